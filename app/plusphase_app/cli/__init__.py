@@ -1,0 +1,1 @@
+"""The command line. Nothing here imports Qt until a window or a picture is asked for."""

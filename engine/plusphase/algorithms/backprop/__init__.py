@@ -1,0 +1,1 @@
+"""Backpropagation (Rumelhart, Hinton and Williams, 1986)."""

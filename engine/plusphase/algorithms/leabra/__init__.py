@@ -1,0 +1,1 @@
+"""Classic Leabra (O'Reilly and Munakata, 2000)."""

@@ -1,0 +1,1 @@
+"""Numba compilation and the vector operations that the kernels are written in."""

@@ -1,0 +1,84 @@
+"""Events: what an environment gives to a network."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from plusphase.arrays import Flags, Floats, Ints
+from plusphase.errors import PlusphaseError, unknown
+from plusphase.network.layout import PATTERNED, Layout
+from plusphase.project.project import Project
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """The events of one epoch. Make them with `Events.of`, and never change them."""
+
+    layout: Layout
+    names: Sequence[str]
+    patterns: Floats
+    """[event, unit], as the layout places the units."""
+    given: frozenset[str]
+    """The layers that have patterns; the others' are zero."""
+    starts: Flags
+    """True where a sequence starts. All False if the events form no sequences."""
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What else is known of each event, such as its agent or its node, to group and colour by."""
+
+    @classmethod
+    def of(
+        cls,
+        layout: Layout,
+        names: Sequence[str],
+        patterns: Mapping[str, ArrayLike],
+        labels: Mapping[str, Sequence[str]] | None = None,
+        starts: ArrayLike | None = None,
+    ) -> "Events":
+        """Events from an [event, unit] array for each layer."""
+        if not len(names):
+            raise PlusphaseError("there are no events.")
+        flat = np.zeros((len(names), layout.pattern_width), np.float32)
+        for layer, pattern in patterns.items():
+            if layer not in (allowed := layout.named(*PATTERNED)):
+                raise PlusphaseError(unknown("input, target or display layer", layer, allowed))
+            with np.errstate(over="ignore"):
+                values = np.asarray(pattern, np.float32).reshape(len(names), -1)
+            if values.shape[1] != (count := layout.layers[layer].count):
+                raise PlusphaseError(
+                    f"{layer} has {count} units, but its patterns have {values.shape[1]} values."
+                )
+            if not np.isfinite(values).all():
+                raise PlusphaseError(f"a pattern for {layer} holds a value that is not finite.")
+            flat[:, layout.spans[layer]] = values
+        flags = np.zeros(len(names), bool) if starts is None else np.array(starts, bool)
+        return cls(layout, names, flat, frozenset(patterns), flags, labels or {})
+
+    def __len__(self) -> int:
+        return len(self.patterns)
+
+    def pattern(self, layer: str) -> Floats:
+        """One layer's patterns, [event, unit]."""
+        return self.patterns[:, self.layout.span(layer)]
+
+    def shuffled(self, rng: np.random.Generator) -> Ints:
+        """A random order that keeps each sequence together."""
+        if not self.starts[0]:
+            return rng.permutation(len(self.patterns))
+        sequence = np.cumsum(self.starts) - 1
+        return np.argsort(rng.permutation(sequence[-1] + 1)[sequence], kind="stable")
+
+
+Source = Callable[[int, np.random.Generator], Events]
+"""Gives the events of an epoch, counted from 1. All its chance comes from the generator."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What an environment is built for."""
+
+    project: Project
+    layout: Layout
+    seed: int
+    """The run's seed, for what is drawn once and then holds for the whole run."""

@@ -1,0 +1,76 @@
+"""Opening a project: a shipped name, a `.proj` file or its folder."""
+
+import tomllib
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from plusphase.errors import PlusphaseError, spelled, unknown
+from plusphase.formats.files import decoded, read_file, unpacked
+from plusphase.project.project import Project
+from plusphase.project.shipped import shipped
+
+MOST_PROJECT_BYTES = 8 * 2**20
+MOST_DEPTH = 16
+FILE_KEYS = ("file", "lesson", "weights")
+"""Text under one of these keys, anywhere in a project, names a file in its folder."""
+
+
+def find_project(name: str | PathLike[str]) -> Path:
+    path = Path(name).expanduser()
+    if not path.is_file() and isinstance(name, str) and (match := spelled(name, shipped())):
+        return shipped()[match]
+    if path.is_dir():
+        found = list(path.glob("*.proj"))
+        if len(found) != 1:
+            raise PlusphaseError(f"{path}: this folder holds {len(found)} .proj files; name one.")
+        return found[0]
+    if not path.exists() and not path.suffix:
+        raise PlusphaseError(unknown("project", name, shipped()))
+    return path
+
+
+def open_project(name: str | PathLike[str]) -> Project:
+    path = find_project(name)
+    content = unpacked(read_file(path), path.name)
+    if len(content) > MOST_PROJECT_BYTES:
+        raise PlusphaseError(f"{path.name}: over the limit of {MOST_PROJECT_BYTES >> 20} MB.")
+    text = decoded(content, path.name)
+    try:
+        data = tomllib.loads(text)
+        names = set(named_files(data))
+    except RecursionError:
+        raise PlusphaseError(f"{path.name}: tables nest over {MOST_DEPTH} deep.") from None
+    except ValueError as error:
+        raise PlusphaseError(f"{path.name}: this is not a valid project: {error}.") from None
+    files = {each: read_file(_within(path, each)) for each in sorted(names)}
+    project = Project(path.stem, data, files, path=path.absolute(), text=text)
+    project.check_alternatives()
+    return project
+
+
+def named_files(value: Any, key: str = "", depth: int = 0) -> Iterator[str]:
+    """The files that a project's tables name, under any of its choices."""
+    if depth > MOST_DEPTH:
+        raise RecursionError
+    if isinstance(value, str) and key.rpartition(".")[2].casefold() in FILE_KEYS:
+        if value != "auto":
+            yield value
+    elif isinstance(value, dict):
+        for inner, member in value.items():
+            if (depth, inner.casefold()) != (0, "controls"):
+                yield from named_files(member, inner, depth + 1)
+    elif isinstance(value, list):
+        for member in value:
+            yield from named_files(member, "", depth + 1)
+
+
+def _within(project: Path, name: str) -> Path:
+    """Saving copies a project's files, so one from a stranger must not reach outside its folder."""
+    folder = project.parent.resolve()
+    written = PureWindowsPath(name)
+    inside = "\0" not in name and not written.anchor and ".." not in written.parts
+    if not inside or not (path := folder.joinpath(*written.parts)).resolve().is_relative_to(folder):
+        raise PlusphaseError(f"{project.name}: '{name}' is outside the project's folder.")
+    return path

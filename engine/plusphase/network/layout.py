@@ -1,0 +1,65 @@
+"""Where each layer's units stand in a network's flat arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from plusphase.errors import PlusphaseError, choose
+from plusphase.project.spec import MOST_UNITS, Layer, Projection, Role
+
+LANES = 16
+"""Kernels work on this many units at a time, so each layer is padded to a multiple."""
+PATTERNED: tuple[Role, ...] = ("input", "target", "display")
+
+
+def padded(count: int) -> int:
+    return -(-count // LANES) * LANES
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A network's layers and projections. Layers that events give patterns for come first."""
+
+    layers: dict[str, Layer]
+    projections: dict[str, Projection]
+
+    def __post_init__(self) -> None:
+        if (count := sum(layer.count for layer in self.layers.values())) > MOST_UNITS:
+            raise PlusphaseError(f"layers: {count:,} units are over the limit of {MOST_UNITS:,}.")
+
+    @cached_property
+    def spans(self) -> dict[str, slice]:
+        spans, start = {}, 0
+        for name in sorted(self.layers, key=lambda name: self.layers[name].role not in PATTERNED):
+            spans[name] = slice(start, start + self.layers[name].count)
+            start += padded(self.layers[name].count)
+        return spans
+
+    @cached_property
+    def width(self) -> int:
+        """The length of a flat array of units. The last lanes belong to no layer."""
+        return self.width_of(list(self.layers)) + LANES
+
+    @cached_property
+    def pattern_width(self) -> int:
+        return self.width_of(self.named(*PATTERNED))
+
+    def width_of(self, names: list[str]) -> int:
+        """How much of a flat array holds these layers."""
+        return padded(max((self.spans[name].stop for name in names), default=0))
+
+    def named(self, *roles: Role) -> list[str]:
+        return [name for name, layer in self.layers.items() if layer.role in roles]
+
+    def span(self, layer: str) -> slice:
+        return self.spans[choose("layer", layer, self.layers)]
+
+    def incoming(self, layer: str) -> list[str]:
+        return [name for name, each in self.projections.items() if each.receiver == layer]
+
+    def outgoing(self, layer: str) -> list[str]:
+        return [name for name, each in self.projections.items() if each.sender == layer]
+
+    def between(self, sender: str, receiver: str) -> str | None:
+        """The projection from one layer to another, if there is one."""
+        joining = (n for n in self.incoming(receiver) if self.projections[n].sender == sender)
+        return next(joining, None)

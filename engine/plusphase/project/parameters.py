@@ -1,0 +1,88 @@
+"""Every parameter of a project as a flat list, for control panels, settings and checks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from plusphase.project.params import Params, Section, fields_by_key, mark, plain_type
+from plusphase.project.plugins import Algorithm
+from plusphase.project.spec import Spec
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One value in a project, with all that its declaration says."""
+
+    path: str
+    value: Any
+    type: Any
+    """int, float, bool or str for a single value; otherwise the annotation."""
+    help: str
+    default: Any = None
+    optional: bool = False
+    """Whether it may be None, which is written "auto"."""
+    low: float | None = None
+    high: float | None = None
+    options: tuple[str, ...] = ()
+    rebuilds: bool = False
+    refers: Section | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """The things that it refers to."""
+        if self.refers is None or self.value is None:
+            return []
+        return [self.value] if isinstance(self.value, str) else list(self.value)
+
+
+def describe(path: str, field: FieldInfo, value: Any) -> Parameter:
+    kind, optional = plain_type(field)
+    listed = get_origin(kind) is Literal
+    return Parameter(
+        path=path,
+        value=value,
+        type=str if listed else kind,
+        help=field.description or "",
+        default=None if field.is_required() else field.default,
+        optional=optional,
+        low=next((limit.ge for limit in field.metadata if hasattr(limit, "ge")), None),
+        high=next((limit.le for limit in field.metadata if hasattr(limit, "le")), None),
+        options=get_args(kind) if listed else (),
+        rebuilds=bool(mark(field, "rebuilds")),
+        refers=mark(field, "refers"),
+    )
+
+
+def walk(table: Params, prefix: str = "") -> Iterator[Parameter]:
+    """The parameters of a table and of the tables within it, as the file has them."""
+    for key, (name, field) in fields_by_key(type(table)).items():
+        value = getattr(table, name)
+        if isinstance(value, Params):
+            yield from walk(value, f"{prefix}{key}.")
+            continue
+        yield describe(prefix + key, field, value)
+        if isinstance(value, dict):
+            # Algorithms' tables stand at the top of the file.
+            inner = "" if key == "algorithms" else f"{prefix}{key}."
+            for entry, member in value.items():
+                if isinstance(member, Params):
+                    yield from walk(member, f"{inner}{entry}.")
+
+
+def _inherited(name: str, rule: Algorithm, spec: Spec) -> Iterator[Parameter]:
+    for section, table in (("layers", rule.per_layer), ("projections", rule.per_projection)):
+        if table is not None:
+            for entry in getattr(spec, section):
+                own = getattr(rule, section).get(entry)
+                yield from walk(rule.inherited(table, own), f"{name}.{section}.{entry}.")
+
+
+def parameters(spec: Spec) -> dict[str, Parameter]:
+    """All parameters by dotted path, with what each layer and projection inherits filled in."""
+    found = {each.path: each for each in walk(spec)}
+    del found["algorithms"]
+    for name, rule in spec.algorithms.items():
+        found |= {each.path: each for each in _inherited(name, rule, spec)}
+    return found

@@ -1,0 +1,119 @@
+"""The three kinds of part that plug in to the engine, and their tables."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
+
+from plusphase.project.params import Params, param
+from plusphase.registry import Registry
+
+if TYPE_CHECKING:
+    from plusphase.arrays import Floats
+    from plusphase.environments.events import Scene, Source
+    from plusphase.network.base import Network
+    from plusphase.project.spec import Layer, Projection, Spec
+    from plusphase.simulation.outcome import Outcome
+
+Table = TypeVar("Table", bound=Params)
+
+
+class Algorithm(Params):
+    """An algorithm's parameters: the project's table of the same name.
+
+    One that has parameters per layer or projection inherits from their table, which makes its
+    own values the defaults, and declares `layers` or `projections` for the exceptions.
+    """
+
+    per_layer: ClassVar[type[Params] | None] = None
+    per_projection: ClassVar[type[Params] | None] = None
+
+    def network_type(self) -> type[Network[Any]]:
+        raise NotImplementedError
+
+    def wiring(self, spec: Spec) -> tuple[dict[str, Layer], dict[str, Projection]]:
+        """The layers and projections that this algorithm builds: by default, all but feedback."""
+        return spec.layers, {name: p for name, p in spec.projections.items() if not p.feedback}
+
+    def inherited(self, table: type[Table], own: Params | None) -> Table:
+        """One layer's or projection's parameters: its own where set, else the algorithm's."""
+        values = {name: getattr(self, name) for name in table.model_fields}
+        if own is not None:
+            values |= {name: getattr(own, name) for name in own.model_fields_set}
+        return table.model_construct(**values)
+
+
+class Environment(Params):
+    """A source of events: one of the project's `[environments.NAME]` tables."""
+
+    kind: str = param(..., "Which kind of environment this is.")
+    order: Literal["shuffled", "sequential"] = param(
+        "shuffled", "The order of events, or of whole sequences, in a training epoch."
+    )
+
+    def source(self, scene: Scene) -> Source:
+        """Check this environment against the network, and return what makes its epochs."""
+        raise NotImplementedError
+
+
+class Statistic(Params):
+    """A number for each trial, totalled over the epoch: a `[statistics.NAME]` table."""
+
+    kind: str = param(..., "Which kind of statistic this is.")
+    help: str = param("", "What this statistic means, for tooltips.")
+    color: str = param("", "Its colour in graphs, by name, such as red.")
+    environment: str | None = param(
+        None, "Test on this environment; by default, score the training.", refers="environments"
+    )
+    every: int = param(1, "Epochs between tests on that environment.", 1, 1_000_000)
+    set: dict[str, Any] = param({}, "Settings that hold during those tests only.")
+    total: Literal["sum", "mean", "percent", "max", "min"] = param(
+        "sum", "How the trials' values make the epoch's."
+    )
+
+    def reads(self, network: Network[Any]) -> list[str]:
+        """The layers whose activity it needs recorded."""
+        return []
+
+    def needs(self, network: Network[Any]) -> list[str]:
+        """The layers for which the events must have patterns."""
+        return []
+
+    def scorer(self, network: Network[Any]) -> Scorer:
+        """What gives each trial's value. Names are looked up here, once, and not per epoch."""
+        raise NotImplementedError
+
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Scorer = Callable[[Outcome], Floats]
+
+ALGORITHMS: Registry[Algorithm] = Registry(
+    "algorithm",
+    {
+        "leabra": "plusphase.algorithms.leabra.params:Leabra",
+        "backprop": "plusphase.algorithms.backprop.params:Backprop",
+        "markov": "plusphase.algorithms.markov:Markov",
+        "td": "plusphase.algorithms.td:TemporalDifferences",
+    },
+)
+ENVIRONMENTS: Registry[Environment] = Registry(
+    "environment",
+    {
+        "table": "plusphase.environments.table:TableEnvironment",
+        "patterns": "plusphase.environments.patterns:Patterns",
+        "grammar": "plusphase.environments.grammar:Grammar",
+        "conditioning": "plusphase.environments.conditioning:Conditioning",
+    },
+)
+STATISTICS: Registry[Statistic] = Registry(
+    "statistic",
+    {
+        "sse": "plusphase.simulation.statistics:SquaredError",
+        "errors": "plusphase.simulation.statistics:Errors",
+        "wrong_winner": "plusphase.simulation.statistics:WrongWinner",
+        "unique_patterns": "plusphase.simulation.statistics:UniquePatterns",
+        "activity": "plusphase.simulation.statistics:Activity",
+        "measure": "plusphase.simulation.statistics:Measure",
+    },
+)

@@ -1,0 +1,202 @@
+"""The tables of a project file, format 1."""
+
+from functools import partial
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from plusphase.errors import PlusphaseError, spelled, unknown
+from plusphase.project.params import KeyedError, Params, fields_by_key, param
+from plusphase.project.plugins import (
+    ALGORITHMS,
+    ENVIRONMENTS,
+    STATISTICS,
+    Algorithm,
+    Environment,
+    Statistic,
+)
+from plusphase.registry import Registry
+
+FORMAT = 1
+MOST_UNITS = 1_000_000
+MOST_CONNECTIONS = 100_000_000
+MOST_ENTRIES = 500
+"""Of layers, of projections, and of each other section."""
+
+Side = Annotated[int, Field(ge=1, le=MOST_UNITS)]
+Size = Annotated[
+    tuple[Side, Side], BeforeValidator(lambda size: size if isinstance(size, list | tuple) else (size, 1))
+]
+Role = Literal["input", "hidden", "target", "context", "display"]
+
+
+class Layer(Params):
+    """A sheet of units. Unit 0 is at the bottom left, and x runs first."""
+
+    size: Size = param(..., "Units across and up, or a count for one row.", rebuilds=True)
+    role: Role = param(
+        "hidden",
+        "Inputs are clamped to the event, targets are taught by it, a context copies another "
+        "layer's last trial, and a display only shows a pattern.",
+        rebuilds=True,
+    )
+    units: list[str] = param([], "A name for each unit, from the bottom left.")
+    position: tuple[float, float] | None = param(
+        None, "Where the bottom left corner is drawn, across and up in unit widths."
+    )
+    copies: str | None = param(
+        None, "The layer that a context copies.", rebuilds=True, refers="layers"
+    )
+    fm_hid: float = param(1.0, "A context's share of the copied layer's last activity.", 0, 1)
+    fm_prv: float = param(0.0, "A context's share of its own last activity.", 0, 1)
+    bias: list[float] = param([], "Starting biases, one per unit.", rebuilds=True)
+
+    @property
+    def count(self) -> int:
+        return self.size[0] * self.size[1]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.count > MOST_UNITS:
+            raise KeyedError("size", f"{self.count:,} units are over the limit of {MOST_UNITS:,}.")
+        for key, values in (("units", self.units), ("bias", self.bias)):
+            if values and len(values) != self.count:
+                raise KeyedError(key, f"{len(values)} values are given for {self.count} units.")
+        if (self.role == "context") != (self.copies is not None):
+            raise KeyedError("copies", "a context layer, and no other, names the layer it copies.")
+        return self
+
+
+class Projection(Params):
+    """The connections from one layer to another."""
+
+    sender: str = param(..., "The sending layer.", rebuilds=True, refers="layers", key="from")
+    receiver: str = param(..., "The receiving layer.", rebuilds=True, refers="layers", key="to")
+    pattern: Literal["full", "one_to_one", "random"] = param(
+        "full", "Which units connect. Within one layer, only one_to_one joins a unit to itself.",
+        rebuilds=True,
+    )
+    share: float = param(
+        0.25, "The share of senders that each unit of a random projection hears.", 0, 1,
+        rebuilds=True,
+    )
+    wiring_seed: int = param(
+        0, "Picks a random projection's connections, which are the same in every run.", 0, 2**31,
+        rebuilds=True,
+    )
+    feedback: bool = param(
+        False, "Runs back towards the input; feed-forward algorithms leave it out.", rebuilds=True
+    )
+    weights: list[list[float]] = param(
+        [], "Starting weights: a row for each receiving unit.", rebuilds=True
+    )
+
+
+class Training(Params):
+    """What a run trains on, and when it stops."""
+
+    environment: str | None = param(
+        None, "The environment to train on; by default, the first.", refers="environments"
+    )
+    epochs: int = param(100, "The most epochs in a run.", 0, 100_000_000)
+    runs: int = param(5, "Runs in a Batch Run.", 1, 100_000)
+    criterion: str | None = param(
+        None, "The statistic that says whether the task is learned.", refers="statistics"
+    )
+    at_most: float = param(0.0, "An epoch passes if that statistic is no more than this.")
+    stop_after: int = param(
+        0, "Stop after this many passing epochs in a row; 0 never stops early.", 0, 1_000_000
+    )
+    weights: str | None = param(
+        None, "A weights file that every run starts from.", rebuilds=True, refers="files"
+    )
+
+
+class Choice(Params):
+    """A named set of alternatives, each of which changes some of the project's values."""
+
+    default: str = param(..., "The option in force when the project opens.")
+    help: str = param("", "What is being chosen.")
+    options: dict[str, dict[str, Any]] = param(..., "What each option changes.")
+
+
+class TrainedWeights(Params):
+    """A weights file that comes with the project, and the recipe that makes it."""
+
+    file: str = param(..., "The file, in the project's folder.", refers="files")
+    help: str = param("", "What this network has learned.")
+    set: dict[str, Any] = param({}, "The settings under which it was trained.")
+    environment: str | None = param(
+        None, "Training goes on until a test on this passes the criterion.", refers="environments"
+    )
+
+
+class View(BaseModel):
+    """A view that the window shows. The view itself checks the keys beside `kind`."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
+    kind: str
+
+
+def _plugged(registry: Registry[Any], table: Any) -> Any:
+    if not isinstance(table, dict):
+        return table
+    kind = table.get(spelled("kind", table) or "kind")
+    if kind is None:
+        raise KeyedError("kind", f"this key is missing. Allowed: {', '.join(registry.names())}.")
+    try:
+        part = registry[str(kind)]
+    except PlusphaseError as error:
+        raise KeyedError("kind", str(error)) from None
+    return part.model_validate(table)
+
+
+def _section(help: str, default: Any, least: int = 0) -> Any:
+    return Field(default, description=help, min_length=least, max_length=MOST_ENTRIES)
+
+
+class Spec(Params):
+    """A whole project, with its choices and settings applied."""
+
+    format: int = param(..., "The version of the project format.", 1, FORMAT)
+    title: str = param("", "The project's name in the window.")
+    summary: str = param("", "One line for the gallery.")
+    course: str = param("", "The gallery's heading for it.")
+    rank: int = param(0, "Its place within that course.")
+    lesson: str | None = param(None, "A Markdown file to show beside it.", refers="files")
+    notices: list[str] = param([], "What a user must know on opening it, such as an import's gaps.")
+    algorithm: str = param("leabra", "The learning algorithm.", rebuilds=True)
+    layers: dict[str, Layer] = _section("The layers, by name.", ..., least=1)
+    projections: dict[str, Projection] = _section("The projections, by name.", {})
+    environments: dict[
+        str, Annotated[Environment, BeforeValidator(partial(_plugged, ENVIRONMENTS))]
+    ] = _section("The environments, by name.", ..., least=1)
+    statistics: dict[str, Annotated[Statistic, BeforeValidator(partial(_plugged, STATISTICS))]] = (
+        _section("The statistics, by name.", {})
+    )
+    training: Training = param(Training.model_construct(), "The run's length and stop rule.")
+    choices: dict[str, Choice] = _section("Named choices, such as learn_rule.", {})
+    controls: dict[str, str] = _section("The main controls: a name and its parameter's path.", {})
+    weights: dict[str, TrainedWeights] = _section("Trained weights that come with it.", {})
+    views: dict[str, View] = _section("The views, by title.", {})
+    algorithms: dict[str, Algorithm] = param({}, "The algorithms' own top-level tables.")
+
+    @property
+    def rule(self) -> Algorithm:
+        """The parameters of the algorithm in force."""
+        return self.algorithms[self.algorithm]
+
+    @property
+    def training_environment(self) -> str:
+        return self.training.environment or next(iter(self.environments))
+
+
+def top_level_key(written: str) -> str:
+    """The section or the algorithm that a file's top-level key stands for."""
+    own = [key for key in fields_by_key(Spec) if key != "algorithms"]
+    if key := spelled(written, own):
+        return key
+    if written in ALGORITHMS:
+        return written.casefold()
+    raise PlusphaseError(f"{written}: {unknown('key', written, own + ALGORITHMS.names())}")

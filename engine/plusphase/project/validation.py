@@ -1,0 +1,110 @@
+"""From a file's tables to a checked Spec, with mistakes put in the user's terms."""
+
+import re
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from plusphase.errors import PlusphaseError, unknown
+from plusphase.project.parameters import walk
+from plusphase.project.params import KeyedError
+from plusphase.project.plugins import ALGORITHMS
+from plusphase.project.spec import FORMAT, Spec, top_level_key
+
+Model = TypeVar("Model", bound=BaseModel)
+NAME = re.compile(r"\w(?:[\w\- ]{0,78}\w)?")
+"""Names appear in dotted paths, in weights files' tags and in logs' headers."""
+LOG_COLUMNS = ("run", "seed", "epoch", "trial", "name")
+
+
+def _explain(error: ErrorDetails, prefix: str) -> str:
+    place = [str(part) for part in (prefix, *error["loc"]) if part != ""]
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, KeyedError):
+        place.append(cause.key)
+    if cause is not None:
+        message = str(cause)
+    elif error["type"] == "missing":
+        message = "this key is missing."
+    elif error["type"] in ("model_type", "dict_type"):
+        message = f"should be a table of keys, not {error['input']!r:.60}."
+    else:
+        message = f"{error['msg'].removeprefix('Input ')}, not {error['input']!r:.60}."
+    return f"{'.'.join(place)}: {message}" if place else message
+
+
+def validated(model: type[Model], table: Any, prefix: str = "") -> Model:
+    """`table` as a `model`, or an error that names the key at fault."""
+    try:
+        return model.model_validate(table)
+    except ValidationError as error:
+        raise PlusphaseError(_explain(error.errors()[0], prefix)) from None
+
+
+def build_spec(data: dict[str, Any], files: Collection[str]) -> Spec:
+    tables = {top_level_key(key): value for key, value in data.items()}
+    if isinstance(version := tables.get("format"), int) and version > FORMAT:
+        raise PlusphaseError(
+            f"format: version {version} comes from a newer plusphase; this one reads {FORMAT}."
+        )
+    chosen = tables["algorithm"] = str(tables.get("algorithm", "leabra")).strip().casefold()
+    if chosen not in ALGORITHMS:
+        raise PlusphaseError(f"algorithm: {unknown('algorithm', chosen, ALGORITHMS.names())}")
+    tables.setdefault(chosen, {})
+    algorithms = {
+        name: validated(ALGORITHMS[name], tables.pop(name), name)
+        for name in list(tables)
+        if name not in Spec.model_fields
+    }
+    spec = validated(Spec, tables | {"algorithms": algorithms})
+    _check_names(spec)
+    _check_references(spec, files)
+    _check_wiring(spec)
+    return spec
+
+
+def _check_names(spec: Spec) -> None:
+    for section in ("layers", "projections", "environments", "statistics", "choices", "controls"):
+        for name in getattr(spec, section):
+            if not NAME.fullmatch(name):
+                raise PlusphaseError(
+                    f"{section}.{name:.80}: a name is up to 80 letters, digits, spaces, - and _."
+                )
+    if taken := set(LOG_COLUMNS) & set(spec.statistics):
+        raise PlusphaseError(f"statistics.{min(taken)}: the logs have a column of this name.")
+
+
+def _check_references(spec: Spec, files: Collection[str]) -> None:
+    for parameter in walk(spec):
+        if parameter.refers is not None:
+            known = files if parameter.refers == "files" else getattr(spec, parameter.refers)
+            for name in parameter.names:
+                if name not in known:
+                    message = unknown(parameter.refers.removesuffix("s"), name, known)
+                    raise PlusphaseError(f"{parameter.path}: {message}")
+
+
+def _check_wiring(spec: Spec) -> None:
+    for name, layer in spec.layers.items():
+        if layer.copies is not None and spec.layers[layer.copies].count != layer.count:
+            raise PlusphaseError(
+                f"layers.{name}.size: a context needs as many units as {layer.copies}, "
+                f"which has {spec.layers[layer.copies].count}."
+            )
+    joined: dict[tuple[str, str], str] = {}
+    for name, projection in spec.projections.items():
+        ends = projection.sender, projection.receiver
+        senders, receivers = (spec.layers[end].count for end in ends)
+        if joined.setdefault(ends, name) != name:
+            raise PlusphaseError(f"projections.{name}: {joined[ends]} already joins these layers.")
+        if projection.pattern == "one_to_one" and senders != receivers:
+            raise PlusphaseError(
+                f"projections.{name}.pattern: one_to_one needs layers of one size, "
+                f"not of {senders} and {receivers} units."
+            )
+        if projection.weights and [len(row) for row in projection.weights] != [senders] * receivers:
+            raise PlusphaseError(
+                f"projections.{name}.weights: there should be {receivers} rows of {senders} values."
+            )

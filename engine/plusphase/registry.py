@@ -1,0 +1,44 @@
+"""The table through which one kind of part plugs in."""
+
+from pkgutil import resolve_name
+from typing import Generic, TypeVar
+
+from plusphase.errors import choose, spelled
+
+Part = TypeVar("Part")
+
+
+class Registry(Generic[Part]):
+    """Classes by name. One given as "module:Class" is imported when first asked for.
+
+    Installed packages add theirs through the entry-point group `plusphase.<what>s`.
+    """
+
+    def __init__(self, what: str, built_in: dict[str, str]) -> None:
+        self.what = what
+        self._parts: dict[str, str | type[Part]] = dict(built_in)
+        self._searched = False
+
+    def register(self, name: str, part: type[Part]) -> None:
+        self._parts[name] = part
+
+    def unregister(self, name: str) -> None:
+        del self._parts[name]
+
+    def names(self) -> list[str]:
+        if not self._searched:
+            # Reading every package's metadata is slow, so it waits until a name is missing.
+            from importlib.metadata import entry_points
+
+            for entry in entry_points(group=f"plusphase.{self.what}s"):
+                self._parts.setdefault(entry.name, entry.value)
+            self._searched = True
+        return list(self._parts)
+
+    def __contains__(self, name: str) -> bool:
+        return bool(spelled(name, self._parts) or spelled(name, self.names()))
+
+    def __getitem__(self, name: str) -> type[Part]:
+        part = self._parts[spelled(name, self._parts) or choose(self.what, name, self.names())]
+        loaded: type[Part] = resolve_name(part) if isinstance(part, str) else part
+        return loaded

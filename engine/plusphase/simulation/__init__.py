@@ -1,0 +1,1 @@
+"""The resumable loop, statistics, logs and batches."""

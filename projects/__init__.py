@@ -1,0 +1,1 @@
+"""The shipped projects: one folder of data each."""
