@@ -12,13 +12,14 @@ from plusphase.errors import PlusphaseError
 
 MOST_BYTES = 256 * 2**20
 """Of any one file, after unpacking."""
+ENCODINGS = ["utf_8", "utf_16", "cp1250", "cp1252"]
 
 
 def read_file(path: Path) -> bytes:
     try:
         if path.exists() and not path.is_file():
             raise PlusphaseError(f"{path}: this is not a file.")
-        _check_size(path.stat().st_size, str(path))
+        check_bytes(path.stat().st_size, str(path))
         return path.read_bytes()
     except OSError as error:
         raise PlusphaseError(f"{path}: cannot be read: {error.strerror}.") from None
@@ -32,11 +33,11 @@ def unpacked(content: bytes, name: str) -> bytes:
         content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise PlusphaseError(f"{name}: the gzip data is damaged: {error}.") from None
-    _check_size(len(content), name)
+    check_bytes(len(content), name)
     return content
 
 
-def _check_size(size: int, name: str) -> None:
+def check_bytes(size: int, name: str) -> None:
     if size > MOST_BYTES:
         raise PlusphaseError(f"{name}: it is over the limit of {MOST_BYTES >> 20} MB.")
 
@@ -47,6 +48,19 @@ def decoded(content: bytes, name: str) -> str:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise PlusphaseError(f"{name}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+
+
+def legacy_text(content: bytes, name: str) -> str:
+    """Text from programs that choose their own encoding, such as a Polish or Finnish Excel."""
+    from charset_normalizer import from_bytes
+
+    # Tables of numbers look like noise to it, so no threshold may rule an encoding out.
+    match = from_bytes(
+        content, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise PlusphaseError(f"{name}: this is not text. Save it as UTF-8.")
+    return text
 
 
 def write_file(path: Path, content: bytes) -> None:

@@ -1,0 +1,86 @@
+"""How the cells of a table's column become the activity of units."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BeforeValidator, model_validator
+
+from plusphase.arrays import Floats
+from plusphase.errors import PlusphaseError, choose, spelled
+from plusphase.formats.table import Table
+from plusphase.project.params import KeyedError, Params, param
+
+
+class Encoding(Params):
+    """One column, or a run of like columns, and the units that stand for it."""
+
+    column: str = param(..., "The column or matrix column.")
+    through: str | None = param(None, "The last of a run of columns that starts at `column`.")
+    range: tuple[float, float] | None = param(None, "The values that become 0 and 1.")
+    units: int = param(1, "Spread each number over this many units, as Leabra needs.", 1, 1000)
+    categories: list[str] = param([], "A unit for each of these values, in this order.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.range is not None and self.range[0] == self.range[1]:
+            raise KeyedError("range", "its two ends should differ.")
+        if self.categories and (self.range is not None or self.units > 1):
+            raise KeyedError("categories", "these go with neither range nor units.")
+        return self
+
+    def columns(self, table: Table) -> list[str]:
+        if self.through is not None:
+            names = table.columns
+            first, last = (names.index(table.column(end)) for end in (self.column, self.through))
+            if last < first:
+                raise PlusphaseError(f"{table.name}: {self.through} stands before {self.column}.")
+            return names[first : last + 1]
+        if not table.find(self.column) and (matrix := spelled(self.column, table.matrices)):
+            return table.matrices[matrix]
+        return [table.column(self.column)]
+
+    def width(self, table: Table) -> int:
+        return len(self.columns(table)) * (len(self.categories) or self.units)
+
+    def encode(self, table: Table, column: str) -> Floats:
+        """One column's activity, [row, unit]."""
+        if self.categories:
+            return by_cell(table, column, self._category)
+        values = table.numbers(column)[:, None]
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.range is not None:
+                values = (values - self.range[0]) / (self.range[1] - self.range[0])
+            if self.units > 1:
+                # A bump of activity whose place is the value, so near values share units.
+                distance = values.clip(0, 1) * (self.units - 1) - np.arange(self.units)
+                values = np.exp(-0.5 * distance**2)
+            return values.astype(np.float32)
+
+    def _category(self, cell: str) -> ArrayLike:
+        chosen = choose("category", cell, self.categories)
+        return [category == chosen for category in self.categories]
+
+
+def _listed(value: Any) -> Any:
+    entries = value if isinstance(value, list) else [value]
+    return [{"column": each} if isinstance(each, str) else each for each in entries]
+
+
+Encodings = Annotated[list[Encoding], BeforeValidator(_listed)]
+
+
+def by_cell(table: Table, column: str, read: Callable[[str], ArrayLike]) -> Floats:
+    """[row, unit] from a function of a cell, called once for each different cell."""
+    cells = table.text(column)
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    patterns = []
+    for cell in places:
+        try:
+            if not cell:
+                raise PlusphaseError("the cell is empty.")
+            patterns.append(np.asarray(read(cell), np.float32))
+        except PlusphaseError as error:
+            raise table.mistake(cells.index(cell), column, str(error)) from None
+    return np.array(patterns)[[places[cell] for cell in cells]]

@@ -1,0 +1,1 @@
+"""The files of PDP++, emergent and Go emergent."""

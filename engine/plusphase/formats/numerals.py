@@ -1,0 +1,74 @@
+"""Numbers as spreadsheets write them in any locale."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from plusphase.arrays import Doubles
+from plusphase.errors import PlusphaseError
+
+BETWEEN = "\0"
+"""A column is kept as one string, its cells joined by this: a tenth of a list's memory."""
+
+_PLAIN = re.compile(r"[0-9.,eE+\-\0]*+")
+_EITHER = r"[+\-−]?[1-9]\d{{0,2}}{0}\d{{3}} ?%?(?![^\0])"
+"""Such as 1,234, whose mark may set off decimals or thousands."""
+_AMBIGUOUS = {mark: re.compile(r"(?<![^\0])" + _EITHER.format(re.escape(mark))) for mark in ".,"}
+_DECIMAL = {
+    mark: re.compile(
+        rf"(?<![^\0])(?!{_EITHER.format(re.escape(mark))})"
+        rf"[+\-−]?[\d\s'’{other}]*+{re.escape(mark)}\d++(?:[eE][+\-−]?\d++)? ?%?(?![^\0])"
+    )
+    for mark, other in (".,", ",.")
+}
+_NUMBER = re.compile(
+    r"(?P<sign>[+-]?)"
+    r"(?P<whole>[1-9]\d{0,2}(?P<group>[\s'’.,])\d{3}(?:(?P=group)\d{3})*|\d*)"
+    r"(?:(?P<mark>[.,])(?P<decimals>\d*))?(?P<power>[eE][+-]?\d+)?\s?(?P<percent>%?)"
+)
+MOST_DIGITS = 400
+
+
+def decimal_marks(cells: str) -> str:
+    """The marks that some cell shows, beyond doubt, to set off decimals."""
+    return "".join(mark for mark in ".," if mark in cells and _DECIMAL[mark].search(cells))
+
+
+def is_number(cell: str) -> bool:
+    return not np.isnan(read_number(cell, ".,", strict=False))
+
+
+def read_number(cell: str, marks: str, *, strict: bool = True) -> float:
+    """A cell's value, or NaN if it is no number. `marks` are the decimal marks seen around it."""
+    found = _NUMBER.fullmatch(cell.replace("−", "-")) if len(cell) < MOST_DIGITS else None
+    if not found or not (found["whole"] or found["decimals"]):
+        return np.nan
+    whole, group, decimals = found["whole"], found["group"], found["decimals"] or ""
+    if group and group == found["mark"]:
+        return np.nan
+    if group in (".", ",") and not found["mark"] and whole.count(group) == 1:
+        if found["power"] or marks == group or (group == "." and marks != ","):
+            whole, decimals = whole.split(group)
+        elif strict and (group, marks) != (",", "."):
+            thousands, decimal = whole.replace(group, ""), whole.replace(group, marks or ".")
+            raise PlusphaseError(f"'{cell}' is ambiguous: write {thousands} or {decimal[:9]}0.")
+    whole = re.sub(r"\D", "", whole)
+    value = float(f"{found['sign']}{whole}.{decimals}{found['power'] or ''}")
+    return value / 100 if found["percent"] else value
+
+
+def read_numbers(cells: str, marks: Callable[[], str]) -> Doubles | None:
+    """A column of plain numbers at once, or None if its cells need reading one by one."""
+    if not _PLAIN.fullmatch(cells):
+        return None
+    if "," in cells:
+        if "." in cells or (_AMBIGUOUS[","].search(cells) and marks() != ","):
+            return None
+        cells = cells.replace(",", ".")
+    elif "." in cells and _AMBIGUOUS["."].search(cells) and marks() == ",":
+        return None
+    try:
+        return np.array(cells.split(BETWEEN), np.float64)
+    except ValueError:
+        return None

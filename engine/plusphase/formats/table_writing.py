@@ -1,0 +1,85 @@
+"""Writing logs and other tables: CSV, TSV, or Go emergent's table."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plusphase.errors import PlusphaseError
+
+SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t", ".dat": "\t"}
+FORMULA = re.compile(r"\s*'*[=+\-@]")
+
+Column = Sequence[Any] | NDArray[Any]
+
+
+def table_suffix(name: str) -> str:
+    """Which format a file's name asks for. Call it early to refuse a name before a long run."""
+    if (suffix := PurePath(name).suffix.casefold()) not in SEPARATORS:
+        raise PlusphaseError(f"{name}: a table's name should end in {', '.join(SEPARATORS)}.")
+    return suffix
+
+
+def write_table(
+    columns: Mapping[str, Column], name: str, provenance: Mapping[str, object] = {}
+) -> bytes:
+    """A table in the format that `name` ends in. A [row, unit] array becomes a matrix column.
+
+    Each item of `provenance` becomes a last column, the same in every row.
+    """
+    suffix = table_suffix(name)
+    emergent = suffix == ".dat"
+    count = len(next(iter(columns.values()), ()))
+    header, body = (["_H:"], [["_D:"] * count]) if emergent else ([], [])
+    for title, column in columns.items():
+        matrix = isinstance(column, np.ndarray) and column.ndim == 2
+        for unit, part in enumerate(np.transpose(column) if matrix else [column]):
+            kind, cells = _cells(part)
+            index = f"[{unit}]" if matrix else ""
+            if matrix and emergent:
+                index = f"[2:0,{unit}]" + (f"<2:1,{np.shape(column)[1]}>" if unit == 0 else "")
+            header.append(kind + title + index if emergent else _defused(title + index))
+            body.append(cells)
+    for key, value in provenance.items():
+        if not isinstance(value, str | int | float | None):
+            value = json.dumps(value, ensure_ascii=False, default=str)
+        kind, cells = _cells([value])
+        title = f"provenance_{key}" if key in columns else key
+        header.append(kind + title if emergent else _defused(title))
+        body.append(cells * count)
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=SEPARATORS[suffix], lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(zip(*body, strict=True))
+    written = text.getvalue()
+    # Without the mark, Excel takes accents for another code page.
+    return written.encode("utf-8" if emergent or written.isascii() else "utf-8-sig", "replace")
+
+
+def _cells(column: Column) -> tuple[str, list[str]]:
+    """A column's type as Go emergent marks it, and its cells."""
+    if not isinstance(column, np.ndarray) or column.dtype.kind not in "biuf":
+        if not all(isinstance(cell, int | float | np.number | np.bool_ | None) for cell in column):
+            return "$", ["" if cell is None else _defused(str(cell)) for cell in column]
+        whole = all(isinstance(cell, int | np.integer | np.bool_ | None) for cell in column)
+        if whole and None in list(column):
+            return "#", ["" if cell is None else str(int(cell)) for cell in column]
+        column = np.array([np.nan if cell is None else cell for cell in column])
+    if column.dtype.kind != "f":
+        return "|", [str(int(cell)) for cell in column.tolist()]
+    single = column.dtype == np.float32
+    digits = map(str, column if single else column.tolist())
+    cells = ["" if cell == "nan" else cell.removesuffix(".0") for cell in digits]
+    return "%" if single else "#", cells
+
+
+def _defused(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula, unless an apostrophe leads."""
+    text = text.replace("\0", "").replace("\r", "\n").strip()
+    return f"'{text}" if FORMULA.match(text) else text

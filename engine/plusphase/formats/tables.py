@@ -1,0 +1,92 @@
+"""Reading a table from CSV, TSV, xlsx or emergent's formats, told apart by content."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice, pairwise
+
+import numpy as np
+
+from plusphase.arrays import Doubles
+from plusphase.errors import PlusphaseError
+from plusphase.formats.emergent.headers import emergent_table, is_emergent_header
+from plusphase.formats.files import unpacked
+from plusphase.formats.numerals import is_number
+from plusphase.formats.sheets import SAMPLE_ROWS, delimited_rows, workbook_rows
+from plusphase.formats.table import Row, Table, gather
+from plusphase.formats.table_writing import write_table
+
+__all__ = ["Table", "read_log", "read_table", "write_table"]
+
+NOT_A_NUMBER = {"", "nan", "-nan", "inf", "+inf", "-inf"}
+
+
+def read_table(content: bytes, name: str) -> Table:
+    content = unpacked(content, name)
+    if content.startswith(b"PK\x03\x04"):
+        rows, mark = workbook_rows(content, name), "."
+    else:
+        rows, mark = delimited_rows(content, name)
+    top = list(islice(rows, SAMPLE_ROWS))
+    if not top:
+        raise PlusphaseError(f"{name}: the table is empty.")
+    for place, (_, cells) in enumerate(top):
+        if is_emergent_header(cells):
+            return emergent_table(name, cells, chain(top[place + 1 :], rows))
+    place = _header_place(top)
+    header = [" ".join(cell.split()) for cell in top[place][1]]
+    _check_header(name, top[place][0], header)
+    body = _without_repeats(top[place], chain(top[place + 1 :], rows))
+    return Table(name, *gather(name, header, body), decimal_mark=mark)
+
+
+def read_log(content: bytes, name: str) -> dict[str, Doubles]:
+    """The numeric columns of a log, ours or emergent's. An empty cell is NaN."""
+    table = read_table(content, name)
+    columns = {}
+    for column in table.columns:
+        values = table.numbers_or_nan(column)
+        gaps = np.flatnonzero(np.isnan(values))
+        if len(gaps) == len(values):
+            continue
+        text = table.text(column) if len(gaps) else []
+        words = [int(row) for row in gaps if text[row].casefold() not in NOT_A_NUMBER]
+        if not words:
+            columns[column] = values
+        elif len(words) < len(values) - len(gaps) and "name" not in column.casefold():
+            raise table.mistake(words[0], column, f"'{text[words[0]]:.40}' is not a number.")
+    if not columns:
+        raise PlusphaseError(f"{name}: it has no column of numbers.")
+    return columns
+
+
+def _header_place(top: list[Row]) -> int:
+    """Below any title and notes: the first row that is about as full as the usual one."""
+    filled = [[place for place, cell in enumerate(cells) if cell.strip()] for _, cells in top]
+    counts = Counter(len(places) for places in filled)
+    usual = max(counts, key=lambda count: (count > 1, counts[count], count))
+    for row, places in enumerate(filled):
+        # pandas and R leave the cell above their row names empty.
+        lacks_corner = len(places) == usual - 1 and places[0] == 1
+        if len(places) >= usual or lacks_corner:
+            return row
+        below = top[row + 1][1]
+        if len(places) > max(1, usual / 2) and any(is_number(cell.strip()) for cell in below):
+            return row
+    return 0
+
+
+def _check_header(name: str, row: int, header: list[str]) -> None:
+    numbers = [cell for cell in header if is_number(cell)]
+    counting = all(cell.isdecimal() for cell in numbers) and len(numbers) > 2
+    if counting and all(int(left) < int(right) for left, right in pairwise(numbers)):
+        return
+    if 2 * len(numbers) >= sum(map(bool, header)):
+        raise PlusphaseError(
+            f"{name}, row {row}: this row holds numbers, such as {numbers[0]}, where the "
+            "columns' names should be. Add a row of names above it."
+        )
+
+
+def _without_repeats(header: Row, rows: Iterator[Row]) -> Iterator[Row]:
+    """Files joined end to end repeat their header."""
+    return (row for row in rows if row[1] != header[1])
