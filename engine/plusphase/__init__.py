@@ -1,1 +1,42 @@
+"""A neural-network simulator for teaching.
 
+sim = plusphase.load("my_model.proj", seed=1)
+sim.set(hebb=0.05).run()
+sim.epoch_log["cnt_err"]
+sim.save_weights("trained.wts")
+"""
+
+from os import PathLike
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from plusphase.errors import PlusphaseError
+
+if TYPE_CHECKING:
+    from plusphase.formats.project_file import open_project
+    from plusphase.project.project import Project
+    from plusphase.simulation.batch import batch
+    from plusphase.simulation.simulation import Simulation
+
+__all__ = ["PlusphaseError", "Project", "Simulation", "batch", "load", "open_project"]
+
+# Numba and pydantic take most of a second to import, which not every command needs.
+_HOMES = {
+    "open_project": "formats.project_file",
+    "Project": "project.project",
+    "batch": "simulation.batch",
+    "Simulation": "simulation.simulation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'plusphase' has no attribute '{name}'")
+    return resolve_name(f"plusphase.{_HOMES[name]}:{name}")
+
+
+def load(project: str | PathLike[str], seed: int = 0, **settings: Any) -> "Simulation":
+    """A simulation of a shipped project or a project file, ready to run."""
+    from plusphase import Simulation, open_project
+
+    return Simulation(open_project(project).set(settings), seed)

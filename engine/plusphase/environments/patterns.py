@@ -53,6 +53,8 @@ class Patterns(Environment):
                         labels[key].append(label)
                     else:
                         layer = choose("input, target or display layer", key, layers)
-                        patterns.setdefault(layer, []).append(read_pattern(event[key], layers[layer]))
+                        patterns.setdefault(layer, []).append(
+                            read_pattern(event[key], layers[layer])
+                        )
         events = Events.of(scene.layout, list(self.events), patterns, labels)
         return lambda epoch, rng: events

@@ -25,7 +25,8 @@ MOST_ENTRIES = 500
 
 Side = Annotated[int, Field(ge=1, le=MOST_UNITS)]
 Size = Annotated[
-    tuple[Side, Side], BeforeValidator(lambda size: size if isinstance(size, list | tuple) else (size, 1))
+    tuple[Side, Side],
+    BeforeValidator(lambda size: size if isinstance(size, list | tuple) else (size, 1)),
 ]
 Role = Literal["input", "hidden", "target", "context", "display"]
 
@@ -73,15 +74,22 @@ class Projection(Params):
     sender: str = param(..., "The sending layer.", rebuilds=True, refers="layers", key="from")
     receiver: str = param(..., "The receiving layer.", rebuilds=True, refers="layers", key="to")
     pattern: Literal["full", "one_to_one", "random"] = param(
-        "full", "Which units connect. Within one layer, only one_to_one joins a unit to itself.",
+        "full",
+        "Which units connect. Within one layer, only one_to_one joins a unit to itself.",
         rebuilds=True,
     )
     share: float = param(
-        0.25, "The share of senders that each unit of a random projection hears.", 0, 1,
+        0.25,
+        "The share of senders that each unit of a random projection hears.",
+        0,
+        1,
         rebuilds=True,
     )
     wiring_seed: int = param(
-        0, "Picks a random projection's connections, which are the same in every run.", 0, 2**31,
+        0,
+        "Picks a random projection's connections, which are the same in every run.",
+        0,
+        2**31,
         rebuilds=True,
     )
     feedback: bool = param(

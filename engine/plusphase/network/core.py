@@ -1,0 +1,210 @@
+"""What every algorithm's kernel sees, and the compiled steps that they share.
+
+A kernel's loop has this outline, whatever the stride, which is why stepping is running:
+
+    while trials.cursor[POSITION] < stop:
+        begin_cycle(core, trials)
+        ...one cycle of phase trials.cursor[PHASE]; record(...) once the answer is there...
+        if end_cycle(trials, phase_is_over, stride):
+            return
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plusphase.arrays import Bits, Flags, Floats, Ints, Records, record_type
+from plusphase.compiled.jit import step
+from plusphase.compiled.noise import Stream
+from plusphase.compiled.simd import (
+    Vector,
+    bits,
+    gather,
+    load,
+    load_mask,
+    lowest_bit,
+    multiply_add,
+    scatter_add,
+    store,
+    vector,
+    where,
+)
+from plusphase.network.layout import LANES
+
+Record = Any
+"""One row of a structured array."""
+
+INPUT, HIDDEN, TARGET, CONTEXT, DISPLAY = range(5)
+LAYER = record_type(ints="start stop count role source", floats="fm_hid fm_prv")
+"""`stop` includes the padding. `source` is the first unit of the layer that a context copies."""
+
+POSITION, PHASE, CYCLE = 0, 1, 2
+"""In a cursor: what runs next."""
+LAST_POSITION, LAST_PHASE, LAST_CYCLE, CYCLES_RUN = 3, 4, 5, 6
+CURSOR_SIZE = 7
+
+BY_CYCLE, BY_PHASE, BY_TRIAL = range(3)
+
+WORD = 64
+"""Senders are taken this many at a time, as the bits of one integer."""
+
+
+class Core(NamedTuple):
+    layers: Records
+    links: Records
+    rows: Ints
+    receivers: NDArray[np.int32]
+    weights: Floats
+    bias: Floats
+    live_units: Bits
+    live_connections: Bits
+    act: Floats
+    ext: Floats
+    """The event's patterns, and the contexts' values."""
+    noise: Stream
+
+
+class Trials(NamedTuple):
+    """One pass through some events. The results are in the order of presentation."""
+
+    patterns: Floats
+    starts: Flags
+    order: Ints
+    cursor: Ints
+    answers: Floats
+    """[trial, unit], for as many of the layout's first units as it has room for."""
+    measures: Floats
+    """[trial, measure]."""
+    phases: int
+    learn: bool
+
+
+@step
+def starts_sequence(trials: Trials) -> bool:
+    position = trials.cursor[POSITION]
+    return bool(position == 0 or trials.starts[trials.order[position]])
+
+
+@step
+def is_clamped(layer: Record) -> bool:
+    """Whether the layer takes its activity from outside in every phase."""
+    return bool(layer.role != HIDDEN and layer.role != TARGET)
+
+
+@step
+def begin_cycle(core: Core, trials: Trials) -> None:
+    """At a trial's start: show the event, move the contexts on, and silence the rest."""
+    if trials.cursor[PHASE] != 0 or trials.cursor[CYCLE] != 0:
+        return
+    width = trials.patterns.shape[1]
+    first = trials.order[trials.cursor[POSITION]] * width
+    for unit in range(0, width, LANES):
+        store(core.ext, unit, load(trials.patterns, first + unit))
+    for layer in core.layers:
+        if layer.role == CONTEXT:
+            for unit in range(layer.start, layer.stop, LANES):
+                copied = load(core.act, layer.source + unit - layer.start)
+                value = layer.fm_hid * copied + layer.fm_prv * load(core.ext, unit)
+                store(core.ext, unit, vector(0) if starts_sequence(trials) else value)
+    for layer in core.layers:
+        for unit in range(layer.start, layer.stop, LANES):
+            shown = where(load_mask(core.live_units, unit), load(core.ext, unit), 0)
+            store(core.act, unit, shown if is_clamped(layer) else vector(0))
+
+
+@step
+def record(trials: Trials, values: Floats) -> None:
+    """Keep a unit variable as this trial's answer, which statistics and analyses read."""
+    width = trials.answers.shape[1]
+    for unit in range(0, width, LANES):
+        store(trials.answers, trials.cursor[POSITION] * width + unit, load(values, unit))
+
+
+@step
+def end_cycle(trials: Trials, phase_is_over: bool, stride: int) -> bool:
+    """Move the cursor on, and say whether the stride ends here."""
+    cursor = trials.cursor
+    cursor[CYCLE] += 1
+    cursor[CYCLES_RUN] += 1
+    cursor[LAST_POSITION] = cursor[POSITION]
+    cursor[LAST_PHASE] = cursor[PHASE]
+    cursor[LAST_CYCLE] = cursor[CYCLE]
+    if not phase_is_over:
+        return stride == BY_CYCLE
+    cursor[CYCLE] = 0
+    cursor[PHASE] += 1
+    if cursor[PHASE] == trials.phases:
+        cursor[PHASE] = 0
+        cursor[POSITION] += 1
+    return stride != BY_TRIAL
+
+
+@step
+def row_of(core: Core, link: Record, sender: int) -> tuple[int, int]:
+    """Where the weights from one of a link's senders, counted within its layer, start and stop."""
+    return core.rows[link.first_row + sender], core.rows[link.first_row + sender + 1]
+
+
+@step
+def at_receivers(core: Core, link: Record, values: Floats, row: int, place: int) -> Vector:
+    """A unit variable at the receivers of the sixteen connections from `place` on."""
+    if link.sparse:
+        return gather(values, core.receivers, place)
+    return load(values, core.layers[link.receiver].start + place - row)
+
+
+@step
+def send_word(
+    core: Core, link: Record, first: int, senders: int, signal: Floats, scale: float, net: Floats
+) -> None:
+    """Add scale·signal·weight to `net`, for the senders whose bits are set, from unit `first` on."""
+    sender, receiver = core.layers[link.sender], core.layers[link.receiver]
+    if link.sparse:
+        while senders:
+            unit = first + lowest_bit(senders)
+            senders &= senders - 1
+            row, stop = row_of(core, link, unit - sender.start)
+            for place in range(row, stop, LANES):
+                sent = scale * signal[np.uint64(unit)] * load(core.weights, place)
+                scatter_add(net, core.receivers, place, sent)
+        return
+    stride = receiver.stop - receiver.start
+    column = core.rows[link.first_row] + (first - sender.start) * stride - receiver.start
+    unit = receiver.start
+    # Sums stay in registers, four vectors at a time while the layer lasts.
+    while unit + 4 * LANES <= receiver.stop:
+        a = b = c = d = vector(0)
+        left = senders
+        while left:
+            bit = lowest_bit(left)
+            left &= left - 1
+            value, place = signal[np.uint64(first + bit)], column + bit * stride + unit
+            a = multiply_add(value, load(core.weights, place), a)
+            b = multiply_add(value, load(core.weights, place + LANES), b)
+            c = multiply_add(value, load(core.weights, place + 2 * LANES), c)
+            d = multiply_add(value, load(core.weights, place + 3 * LANES), d)
+        for part in (a, b, c, d):
+            store(net, unit, multiply_add(scale, part, load(net, unit)))
+            unit += LANES
+    while unit < receiver.stop:
+        a = vector(0)
+        left = senders
+        while left:
+            bit = lowest_bit(left)
+            left &= left - 1
+            weights = load(core.weights, column + bit * stride + unit)
+            a = multiply_add(signal[np.uint64(first + bit)], weights, a)
+        store(net, unit, multiply_add(scale, a, load(net, unit)))
+        unit += LANES
+
+
+@step
+def send(core: Core, link: Record, signal: Floats, net: Floats) -> None:
+    """Add signal·weight to `net` over a whole link. Silent senders cost nothing."""
+    sender = core.layers[link.sender]
+    for first in range(sender.start, sender.stop, WORD):
+        active = 0
+        for unit in range(first, min(first + WORD, sender.stop), LANES):
+            active |= bits(load(signal, unit) != 0) << (unit - first)
+        send_word(core, link, first, active, signal, np.float32(1), net)

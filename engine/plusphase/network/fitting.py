@@ -1,0 +1,101 @@
+"""Between a network's weights and a file's."""
+
+import numpy as np
+
+from plusphase.errors import PlusphaseError, spelled, unknown
+from plusphase.formats.weight_set import Connections, LayerWeights, WeightSet
+from plusphase.network.weights import Weights
+from plusphase.network.wiring import CHUNK
+
+
+def exported(weights: Weights, network: str, epoch: int) -> WeightSet:
+    """Lesions are an experiment on a network, not part of it, so the weights go out whole."""
+    if weights.lesioned:
+        weights = weights.copy(planes=False)
+        weights.restore()
+    layers = []
+    for layer in weights.layout.layers:
+        incoming = []
+        for name in weights.layout.incoming(layer):
+            parts = [
+                (senders.astype(np.int32), receivers.astype(np.int32), weights.values[places])
+                for senders, receivers, places in weights.wiring.chunks(name)
+            ]
+            columns = map(np.concatenate, zip(*parts, strict=True))
+            incoming.append(Connections(weights.layout.projections[name].sender, *columns))
+        layers.append(LayerWeights(layer, weights.biases(layer), incoming))
+    return WeightSet(layers, network, epoch)
+
+
+def fitted(saved: WeightSet, blank: Weights, limits: tuple[float, float]) -> Weights:
+    """Fill `blank` from a file that has each of its connections exactly once."""
+    layout, filled = blank.layout, set()
+    for index, layer in enumerate(saved.layers):
+        in_order = list(layout.layers)[index : index + 1]
+        name = spelled(layer.name or "".join(in_order), layout.layers)
+        if name is None:
+            raise PlusphaseError(f"in this network {unknown('layer', layer.name, layout.layers)}")
+        if layer.biases is not None:
+            if len(layer.biases) != (count := layout.layers[name].count):
+                raise PlusphaseError(
+                    f"layer {name} has {len(layer.biases)} units in the file, "
+                    f"but {count} in this network."
+                )
+            if not np.isfinite(layer.biases).all():
+                raise PlusphaseError(f"layer {name} has a bias that is not a finite number.")
+            blank.bias[layout.spans[name]] = layer.biases
+        for order, connections in enumerate(layer.incoming):
+            projection = _projection(blank, name, order, connections.sender)
+            if projection in filled:
+                raise PlusphaseError(f"projection {projection} is in the file twice.")
+            _fill(blank, projection, connections, limits)
+            filled.add(projection)
+    for projection, count in blank.wiring.counts.items():
+        if count and projection not in filled:
+            raise PlusphaseError(f"the file has no weights for projection {projection}.")
+    return blank
+
+
+def _projection(weights: Weights, receiver: str, order: int, sender: str | None) -> str:
+    layout = weights.layout
+    if sender is None:
+        name = next(iter(layout.incoming(receiver)[order:]), None)
+    else:
+        name = layout.between(spelled(sender, layout.layers) or sender, receiver)
+    if name is None:
+        source = sender or f"sender {order + 1}"
+        raise PlusphaseError(
+            f"the file has a projection from {source} to {receiver}, which this network lacks."
+        )
+    return name
+
+
+def _fill(weights: Weights, name: str, saved: Connections, limits: tuple[float, float]) -> None:
+    wiring = weights.wiring
+    if len(saved.values) != wiring.counts[name]:
+        raise PlusphaseError(
+            f"projection {name} has {len(saved.values):,} connections in the file, "
+            f"but {wiring.counts[name]:,} in this network."
+        )
+    fits = np.isfinite(saved.values) & (saved.values >= limits[0]) & (saved.values <= limits[1])
+    if not fits.all():
+        raise PlusphaseError(
+            f"projection {name} has a weight of {saved.values[~fits][0]:g}, but this algorithm's "
+            f"lie between {limits[0]:g} and {limits[1]:g}."
+        )
+    seen = np.zeros(wiring.size, bool)
+    most_senders, most_receivers = wiring.shapes[name]
+    for start in range(0, len(saved.values), CHUNK):
+        part = slice(start, start + CHUNK)
+        senders, receivers = (e[part].astype(np.int64) for e in (saved.senders, saved.receivers))
+        inside = (senders >= 0) & (senders < most_senders)
+        inside &= (receivers >= 0) & (receivers < most_receivers)
+        places = np.where(inside, wiring.find(name, senders * inside, receivers * inside), -1)
+        if places[stray := places.argmin()] < 0:
+            raise PlusphaseError(
+                f"projection {name} joins unit {senders[stray]} to unit {receivers[stray]} in the "
+                "file, but not in this network."
+            )
+        weights.values[places], seen[places] = saved.values[part], True
+    if seen.sum() != len(saved.values):
+        raise PlusphaseError(f"projection {name} has a connection twice in the file.")

@@ -1,0 +1,135 @@
+"""A network's weights and biases, and the lesions that it has suffered."""
+
+import copy
+
+import numpy as np
+
+from plusphase.arrays import Flags, Floats, Ints, aligned_copy, aligned_zeros, pack, unpack
+from plusphase.errors import PlusphaseError
+from plusphase.network.wiring import Wiring
+
+
+class Weights:
+    """Reading gives NaN where there is no connection, and 0 where it is lesioned."""
+
+    def __init__(self, wiring: Wiring) -> None:
+        self.wiring = wiring
+        self.layout = wiring.layout
+        self.values = aligned_zeros(wiring.size)
+        self.bias = aligned_zeros(self.layout.width)
+        self.planes: dict[str, Floats] = {}
+        """What else the algorithm keeps for each connection or unit, such as momentum."""
+        self.live_units = pack(self._units())
+        self.live_connections = wiring.exists.copy()
+        self._cut: tuple[tuple[Ints, Floats], ...] = ()
+
+    def plane(self, name: str, like: Floats) -> Floats:
+        if name not in self.planes:
+            self.planes[name] = aligned_zeros(*like.shape)
+        return self.planes[name]
+
+    def copy(self, planes: bool = True) -> "Weights":
+        """An independent copy. Without its planes it is smaller, and only good for reading."""
+        twin = copy.copy(self)
+        twin.values, twin.bias = aligned_copy(self.values), aligned_copy(self.bias)
+        twin.planes = {name: aligned_copy(each) for name, each in self.planes.items() if planes}
+        twin.live_units = self.live_units.copy()
+        twin.live_connections = self.live_connections.copy()
+        return twin
+
+    @property
+    def nbytes(self) -> int:
+        return sum(each.nbytes for each in (self.values, self.bias, *self.planes.values()))
+
+    def matrix(self, projection: str) -> Floats:
+        """[receiver, sender]."""
+        name = self.wiring.named(projection)
+        matrix = np.full(self.wiring.shapes[name][::-1], np.nan, np.float32)
+        for senders, receivers, places in self.wiring.chunks(name):
+            matrix[receivers, senders] = self.values[places]
+        return matrix
+
+    def receiving(self, projection: str, unit: int) -> Floats:
+        """r.wt: the weight from each sender to one receiver."""
+        name = self.wiring.named(projection)
+        senders = np.arange(self.wiring.shapes[name][0])
+        places = self.wiring.find(name, senders, np.full_like(senders, unit))
+        return np.where(places >= 0, self.values[places], np.float32("nan"))
+
+    def sending(self, projection: str, unit: int) -> Floats:
+        """s.wt: the weight from one sender to each receiver."""
+        name = self.wiring.named(projection)
+        weights = np.full(self.wiring.shapes[name][1], np.nan, np.float32)
+        _, receivers, places = self.wiring.sent_by(name, unit, unit + 1)
+        weights[receivers] = self.values[places]
+        return weights
+
+    def biases(self, layer: str) -> Floats:
+        return self.bias[self.layout.span(layer)].copy()
+
+    def assign(self, projection: str, matrix: Floats) -> None:
+        """Set the connections that exist from a [receiver, sender] matrix."""
+        for senders, receivers, places in self.wiring.chunks(projection):
+            self.values[places] = matrix[receivers, senders]
+
+    def place(self, projection: str, sender: int, receiver: int) -> int:
+        """Where one connection stands in `values`."""
+        name = self.wiring.named(projection)
+        senders, receivers = self.wiring.shapes[name]
+        if 0 <= sender < senders and 0 <= receiver < receivers:
+            place = int(self.wiring.find(name, np.array([sender]), np.array([receiver]))[0])
+            if place >= 0:
+                return place
+        raise PlusphaseError(f"{name} has no connection from unit {sender} to unit {receiver}.")
+
+    def randomize(
+        self, projection: str, mean: float, spread: float, rng: np.random.Generator
+    ) -> None:
+        """Draw one projection's weights evenly from mean ± spread."""
+        span = self.wiring.span(projection)
+        block = self.values[span]
+        rng.random(dtype=np.float32, out=block)
+        block *= 2 * spread
+        block += mean - spread
+        block *= unpack(self.wiring.exists[span.start >> 4 : span.stop >> 4])
+
+    def mirror(self, projection: str, source: str) -> None:
+        """Give each connection the weight of the one that runs the other way in `source`."""
+        for senders, receivers, places in self.wiring.chunks(projection):
+            opposite = self.wiring.find(source, receivers, senders)
+            paired = (opposite >= 0) & (opposite < places if source == projection else True)
+            self.values[places[paired]] = self.values[opposite[paired]]
+
+    @property
+    def lesioned(self) -> bool:
+        return bool(self._cut) or bool(self.lesioned_units().any())
+
+    def lesioned_units(self) -> Flags:
+        """A flag for each place in the layout."""
+        return self._units() & ~unpack(self.live_units)
+
+    def lesion_units(self, layer: str, units: Ints) -> None:
+        live = unpack(self.live_units)
+        live[self.layout.span(layer)][units] = False
+        self.live_units[:] = pack(live)
+
+    def lesion_connections(self, places: Ints) -> None:
+        live = unpack(self.live_connections)
+        places = places[live[places]]
+        self._cut += ((places, self.values[places]),)
+        self.values[places], live[places] = 0, False
+        self.live_connections[:] = pack(live)
+
+    def restore(self) -> None:
+        """Undo every lesion. Connections return with the weights that they had."""
+        for places, values in self._cut:
+            self.values[places] = values
+        self._cut = ()
+        self.live_units[:] = pack(self._units())
+        self.live_connections[:] = self.wiring.exists
+
+    def _units(self) -> Flags:
+        real = np.zeros(self.layout.width, bool)
+        for span in self.layout.spans.values():
+            real[span] = True
+        return real

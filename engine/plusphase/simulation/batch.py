@@ -1,0 +1,150 @@
+"""Many runs of one project, and their summary."""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from plusphase.formats.weight_set import WeightSet
+from plusphase.project.project import Project
+from plusphase.simulation.log import Log
+from plusphase.simulation.loop import provenance
+from plusphase.simulation.simulation import Simulation
+
+SLICE_SECONDS = 0.02
+"""How long a run goes without looking whether it was cancelled."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A finished run. `trials` and `cycles` count training; `seconds` includes periodic tests."""
+
+    seed: int
+    epochs: int
+    first_zero: int | None
+    met_criterion: bool
+    trials: int
+    cycles: int
+    seconds: float
+    final: dict[str, float]
+    epoch_log: Log
+
+    @classmethod
+    def of(cls, sim: Simulation) -> "Run":
+        progress = sim.progress
+        counts = sim.trials, sim.cycles, progress.seconds
+        return cls(
+            sim.seed,
+            sim.epoch,
+            progress.first_zero,
+            sim.met_criterion,
+            *counts,
+            sim.final,
+            sim.epoch_log,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    project: Project
+    runs: Sequence[Run]
+
+    def _provenance(self) -> dict[str, object]:
+        # Each row has its own seed.
+        return {k: v for k, v in provenance(self.project, 0).items() if k != "seed"}
+
+    @property
+    def run_log(self) -> Log:
+        """A row for each run."""
+        columns = {
+            "run": list(range(1, len(self.runs) + 1)),
+            "seed": [run.seed for run in self.runs],
+            "epochs": [run.epochs for run in self.runs],
+            "first_zero": np.array([run.first_zero for run in self.runs], float),
+            "met_criterion": [run.met_criterion for run in self.runs],
+        }
+        for name in self.project.spec.statistics:
+            columns[name] = [run.final.get(name, np.nan) for run in self.runs]
+        return Log(columns, self._provenance())  # type: ignore[arg-type]
+
+    @property
+    def epoch_log(self) -> Log:
+        """Every run's epochs, one run after the other."""
+        logs = [
+            Log(
+                {
+                    "run": np.full(run.epochs, i),
+                    "seed": np.full(run.epochs, run.seed),
+                    **run.epoch_log,
+                }
+            )
+            for i, run in enumerate(self.runs, 1)
+        ]
+        return Log.joined(logs, self._provenance())
+
+    @property
+    def summary(self) -> dict[str, dict[str, float]]:
+        """The mean, sample sd, min and max of each statistic, over the runs that have it."""
+        log, summary = self.run_log, {}
+        for name in (*self.project.spec.statistics, "epochs", "first_zero"):
+            values = log[name].astype(float)
+            if len(values := values[np.isfinite(values)]):
+                summary[name] = {
+                    "mean": float(values.mean()),
+                    "sd": float(values.std(ddof=1)) if len(values) > 1 else 0.0,
+                    "min": float(values.min()),
+                    "max": float(values.max()),
+                }
+        return summary
+
+
+def train(
+    project: Project,
+    seed: int,
+    weights: WeightSet | None = None,
+    cancel: threading.Event | None = None,
+) -> Run | None:
+    """One run, or None if it was cancelled."""
+    sim = Simulation(project, seed)
+    if weights is not None:
+        sim.use_weights(weights)
+    while not sim.done:
+        if cancel is not None and cancel.is_set():
+            return None
+        sim.run_for(SLICE_SECONDS)
+    return Run.of(sim)
+
+
+def run_each(
+    work: Iterable[tuple[Project, int]],
+    jobs: int | None = None,
+    weights: WeightSet | None = None,
+    cancel: threading.Event | None = None,
+) -> Iterator[Run]:
+    """Train each (project, seed), on all cores by default, and yield the runs in that order.
+
+    Setting `cancel` or dropping the iterator stops them within milliseconds.
+    """
+    stop = cancel or threading.Event()
+    with ThreadPoolExecutor(jobs or os.cpu_count(), "plusphase-batch") as pool:
+        futures = [pool.submit(train, project, seed, weights, stop) for project, seed in work]
+        try:
+            for future in futures:
+                if (run := future.result()) is None:
+                    return
+                yield run
+        finally:
+            if not all(future.done() for future in futures):
+                stop.set()
+                pool.shutdown(cancel_futures=True)
+
+
+def batch(
+    project: Project, runs: int | None = None, seed: int = 0, jobs: int | None = None
+) -> Batch:
+    """Run the project with seeds `seed`, `seed + 1`, and so on."""
+    seeds = range(seed, seed + (project.spec.training.runs if runs is None else runs))
+    return Batch(project, list(run_each([(project, each) for each in seeds], jobs)))

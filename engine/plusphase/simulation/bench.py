@@ -1,0 +1,156 @@
+"""A network together with its project's environments and statistics."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from plusphase.arrays import Floats, Ints
+from plusphase.environments.events import Events, Scene, Source
+from plusphase.errors import PlusphaseError, choose
+from plusphase.network.base import Network
+from plusphase.network.core import BY_CYCLE, BY_TRIAL
+from plusphase.network.frame import Frame
+from plusphase.network.weights import Weights
+from plusphase.project.nested import leaves
+from plusphase.project.project import Project
+from plusphase.simulation.outcome import Outcome, frame_of
+from plusphase.simulation.streams import TEST_EVENTS, TEST_NOISE, noise_state, stream
+
+TOTALS: dict[str, Callable[[list[float]], float]] = {
+    "sum": sum,
+    "mean": lambda values: sum(values) / len(values),
+    "percent": lambda values: 100 * sum(values) / len(values),
+    "max": max,
+    "min": min,
+}
+
+
+class Bench:
+    """Tests run on a twin of the network, which shares only its weights: they disturb nothing."""
+
+    def __init__(self, project: Project, weights: Weights, seed: int) -> None:
+        self.project, self.weights, self.seed = project, weights, seed
+        spec = project.spec
+        self._sources: dict[str, Source] = {}
+        self._twins: dict[str, Network[Any]] = {}
+        # Seeding a generator takes as long as a small test; winding one back does not.
+        self._rng = stream(seed, TEST_EVENTS)
+        self._rng_start = self._rng.bit_generator.state
+        self._noise_start = noise_state(seed, TEST_NOISE)
+        self.network = self._build(project)
+        self.scorers: dict[str, Callable[[Outcome], Floats]] = {}
+        self._needs: dict[str, frozenset[str]] = {}
+        read: list[str] = []
+        for name, statistic in spec.statistics.items():
+            with project.blamed(f"statistics.{name}"):
+                layers = statistic.reads(self.network)
+                self._needs[name] = frozenset(statistic.needs(self.network))
+                self.scorers[name] = statistic.scorer(self.network)
+                if statistic.environment is None:
+                    read += layers
+                    if statistic.set:
+                        raise PlusphaseError("`set` is for tests, so it needs an `environment`.")
+        self.on_training = [n for n, each in spec.statistics.items() if each.environment is None]
+        self.training_width = weights.layout.width_of(read)
+        """How much of each training trial's answer those statistics read."""
+
+    def _build(self, project: Project) -> Network[Any]:
+        with project.blamed():
+            return project.spec.rule.network_type()(project.spec, self.weights)
+
+    def source(self, environment: str) -> Source:
+        if environment not in self._sources:
+            scene = Scene(self.project, self.weights.layout, self.seed)
+            with self.project.blamed(f"environments.{environment}"):
+                self._sources[environment] = self.project.spec.environments[environment].source(
+                    scene
+                )
+        return self._sources[environment]
+
+    def events(self, environment: str | None = None, epoch: int = 1) -> Events:
+        """An environment's events for a test. Any chance in them is the same at each test."""
+        spec = self.project.spec
+        name = choose("environment", environment or spec.training_environment, spec.environments)
+        self._rng.bit_generator.state = self._rng_start
+        events = self.source(name)(max(epoch, 1), self._rng)
+        self.require(events, self.weights.layout.named("input"), name)
+        return events
+
+    def require(self, events: Events, layers: Iterable[str], environment: str) -> None:
+        for layer in layers:
+            if layer not in events.given:
+                with self.project.blamed(f"environments.{environment}"):
+                    raise PlusphaseError(f"it has no patterns for the layer {layer}.")
+
+    def check(self, epoch: int) -> None:
+        """Find now the mistakes that would otherwise stop a run halfway."""
+        spec = self.project.spec
+        training = spec.training_environment
+        self.require(self.events(training, epoch), self.weights.layout.named("target"), training)
+        for name, statistic in spec.statistics.items():
+            environment = statistic.environment or training
+            self.require(self.events(environment, epoch), self._needs[name], environment)
+            self._twin(name)
+
+    def score(self, outcome: Outcome, name: str) -> float:
+        outcome.stats[name] = values = self.scorers[name](outcome)
+        total = TOTALS[self.project.spec.statistics[name].total]
+        outcome.totals[name] = value = total(values.tolist())
+        return value
+
+    def _twin(self, statistic: str = "") -> Network[Any]:
+        """The network for tests, under a statistic's own settings if it has any."""
+        settings = self.project.spec.statistics[statistic].set if statistic else {}
+        key = statistic if settings else ""
+        if key not in self._twins:
+            with self.project.blamed(f"statistics.{statistic}.set" if settings else ""):
+                changed = self.project.set(dict(leaves(settings)))
+                if settings and self.project.rebuilds(changed):
+                    raise PlusphaseError("these settings would take another network.")
+                self._twins[key] = self._build(changed)
+        return self._twins[key]
+
+    def _begin(
+        self, events: Events, order: Ints, statistic: str = ""
+    ) -> tuple[Network[Any], Outcome]:
+        twin = self._twin(statistic)
+        twin.core.noise[0] = self._noise_start
+        return twin, Outcome(twin, events, order, twin.layout.width, learn=False)
+
+    def present(self, events: Events, statistic: str = "") -> Outcome:
+        """Run the events without learning or scoring."""
+        twin, outcome = self._begin(events, np.arange(len(events)), statistic)
+        twin.advance(outcome.trials, len(events), BY_TRIAL)
+        return outcome
+
+    def measure(self, statistic: str, epoch: int) -> float:
+        """A statistic that has an environment of its own."""
+        events = self.events(self.project.spec.statistics[statistic].environment, epoch)
+        return self.score(self.present(events, statistic), statistic)
+
+    def test(self, events: Events, environment: str | None = None) -> Outcome:
+        """Score the training's statistics where the events allow, and the environment's own."""
+        outcome = self.present(events)
+        for name, statistic in self.project.spec.statistics.items():
+            if statistic.environment in (None, environment) and self._needs[name] <= events.given:
+                scored = self.present(events, name) if statistic.set else outcome
+                outcome.totals[name] = self.score(scored, name)
+                outcome.stats[name] = scored.stats[name]
+        return outcome
+
+    def trace(self, events: Events, index: int, epoch: int) -> list[Frame]:
+        """One event's test, a frame for each cycle, after the events that lead up to it."""
+        if not 0 <= index < len(events):
+            raise PlusphaseError(f"there is no event {index} among these {len(events)}.")
+        first = 0 if self.weights.layout.named("context") else index
+        if len(starts := np.flatnonzero(events.starts[: index + 1])):
+            first = int(starts[-1])
+        twin, outcome = self._begin(events, np.arange(first, index + 1))
+        twin.advance(outcome.trials, index - first, BY_TRIAL)
+        frames = []
+        while outcome.finished == index - first:
+            twin.advance(outcome.trials, len(outcome.order), BY_CYCLE)
+            frames.append(replace(frame_of(twin, outcome, epoch), trial=index + 1))
+        return frames

@@ -1,0 +1,211 @@
+"""The resumable training loop: run, epoch, sequence, trial, phase and cycle."""
+
+import copy
+import json
+import time
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+
+from plusphase.errors import PlusphaseError, choose
+from plusphase.network.base import Network
+from plusphase.network.core import BY_CYCLE, BY_PHASE, BY_TRIAL, CYCLES_RUN, POSITION
+from plusphase.network.frame import Frame
+from plusphase.network.weights import Weights
+from plusphase.project.project import Project
+from plusphase.simulation.bench import Bench
+from plusphase.simulation.log import Log
+from plusphase.simulation.outcome import Outcome, frame_of
+from plusphase.simulation.progress import Progress, TrialRows, trial_log
+from plusphase.simulation.streams import EVENTS, NOISE, noise_state, stream
+
+Level = Literal["cycle", "phase", "trial", "sequence", "epoch", "run"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+WHOLE_EPOCH = 2**62
+
+
+class Loop:
+    """Every stride calls the same compiled steps, so a seed gives the same bits at any pace."""
+
+    def __init__(self, bench: Bench) -> None:
+        self.progress = Progress()
+        self._order_rng = stream(bench.seed, EVENTS)
+        self._pass: Outcome | None = None
+        """The epoch under way or, between epochs, the one before."""
+        self._in_epoch = False
+        self._seconds_per_trial = 1.0
+        self._use(bench)
+        self.network.core.noise[0] = noise_state(bench.seed, NOISE)
+
+    def _use(self, bench: Bench) -> None:
+        self.bench = bench
+        self.project: Project = bench.project
+        self.network: Network[Any] = bench.network
+        self.weights: Weights = bench.weights
+        self.seed: int = bench.seed
+        spec = self.project.spec
+        self._training = spec.training
+        self._source = bench.source(spec.training_environment)
+        self._shuffle = spec.environments[spec.training_environment].order == "shuffled"
+        self._periodic = {n: each.every for n, each in spec.statistics.items() if each.environment}
+        self.progress.track(list(spec.statistics))
+
+    def _move_to(self, bench: Bench) -> None:
+        """Go on from the same moment with another bench of the same structure."""
+        bench.network.carry_on_from(self.network)
+        self._use(bench)
+
+    def fork(self) -> Self:
+        """An independent copy, which goes on exactly as this one would."""
+        twin = copy.copy(self)
+        twin.progress = self.progress.copy()
+        twin._order_rng = copy.deepcopy(self._order_rng)
+        twin._pass = self._pass and self._pass.copy()
+        twin._move_to(Bench(self.project, self.weights.copy(), self.seed))
+        return twin
+
+    def _leave_epoch(self) -> None:
+        if self._pass is not None and self._in_epoch:
+            self.progress.trials += self._pass.finished
+            self.progress.cycles += self._pass.trials.cursor.item(CYCLES_RUN)
+        self._in_epoch = False
+
+    @property
+    def epoch(self) -> int:
+        """Epochs completed."""
+        return self.progress.epoch
+
+    @property
+    def trials(self) -> int:
+        """Training trials completed in this run."""
+        return self.progress.trials + self._under_way(POSITION)
+
+    @property
+    def cycles(self) -> int:
+        return self.progress.cycles + self._under_way(CYCLES_RUN)
+
+    def _under_way(self, counter: int) -> int:
+        return int(self._pass.trials.cursor[counter]) if self._pass and self._in_epoch else 0
+
+    @property
+    def met_criterion(self) -> bool:
+        return self.progress.streak >= max(self._training.stop_after, 1)
+
+    @property
+    def done(self) -> bool:
+        """Whether the run has met its stop rule or used up its epochs."""
+        training, progress = self._training, self.progress
+        return progress.epoch >= training.epochs or 0 < training.stop_after <= progress.streak
+
+    def step(self, level: Level = "trial") -> Self:
+        """Run to the end of the present cycle, phase, trial, sequence, epoch or run."""
+        chosen = choose("step level", level, LEVELS)
+        if chosen == "run":
+            return self.run()
+        if not self.done:
+            stride = {"cycle": BY_CYCLE, "phase": BY_PHASE}.get(chosen, BY_TRIAL)
+            count = self._rest_of_sequence() if chosen == "sequence" else 1
+            self._advance(WHOLE_EPOCH if chosen == "epoch" else count, stride)
+        return self
+
+    def run(self) -> Self:
+        """Train until the run is done."""
+        while not self.done:
+            self.run_for(0.1)  # Ctrl+C is only heard between compiled calls
+        return self
+
+    def run_trials(self, count: int) -> Self:
+        """Train for this many trials, or until the run is done."""
+        while count > 0 and not self.done:
+            count -= self._advance(count, BY_TRIAL)
+        return self
+
+    def run_for(self, seconds: float) -> Self:
+        """Train for about this long, in whole trials, and for at least one."""
+        progress = self.progress
+        until = progress.seconds + seconds
+        while not self.done:
+            before = progress.seconds
+            trials = self._advance(int(seconds / self._seconds_per_trial) + 1, BY_TRIAL)
+            self._seconds_per_trial = max((progress.seconds - before) / trials, 1e-8)
+            if progress.seconds >= until:
+                break
+        return self
+
+    def _advance(self, count: int, stride: int) -> int:
+        """Run up to `count` trials of the present epoch, and say how many ended."""
+        started = time.perf_counter()
+        outcome = self._present_pass()
+        first, length = outcome.finished, len(outcome.order)
+        self.network.advance(outcome.trials, min(first + count, length), stride)
+        if (finished := outcome.finished) == length:
+            self._end_epoch(outcome)
+        self.progress.seconds += time.perf_counter() - started
+        return finished - first
+
+    def _present_pass(self) -> Outcome:
+        if self._pass is None or not self._in_epoch:
+            epoch = self.progress.epoch + 1
+            events = self._source(epoch, self._order_rng)
+            order = events.shuffled(self._order_rng) if self._shuffle else np.arange(len(events))
+            self._pass = Outcome(self.network, events, order, self.bench.training_width, True)
+            self._in_epoch = True
+            self.network.begin_epoch(epoch)
+        return self._pass
+
+    def _rest_of_sequence(self) -> int:
+        outcome = self._present_pass()
+        later = np.flatnonzero(outcome.events.starts[outcome.order[outcome.finished + 1 :]])
+        return int(later[0]) + 1 if len(later) else WHOLE_EPOCH
+
+    def _end_epoch(self, outcome: Outcome) -> None:
+        bench, progress = self.bench, self.progress
+        epoch = progress.epoch + 1
+        values = {name: bench.score(outcome, name) for name in bench.on_training}
+        for name, every in self._periodic.items():
+            if epoch % every == 0:
+                values[name] = bench.measure(name, epoch)
+        self._leave_epoch()
+        rows = TrialRows(epoch, outcome.events.names, outcome.order, outcome.stats)
+        progress.add_epoch(rows, values, self._training)
+        if self._periodic and self.done:
+            # The run's final values are its final weights', whatever the interval.
+            for name in self._periodic.keys() - values.keys():
+                progress.columns[name][-1] = progress.latest[name] = bench.measure(name, epoch)
+
+    def frame(self) -> Frame:
+        """The units' values and the counters, now."""
+        return frame_of(self.network, self._pass, self.epoch + self._in_epoch)
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        """What it takes to make this run again."""
+        return provenance(self.project, self.seed)
+
+    @property
+    def epoch_log(self) -> Log:
+        """Every statistic for every epoch."""
+        return self.progress.epoch_log(self.provenance)
+
+    @property
+    def trial_log(self) -> Log:
+        """The training's statistics for each of the last 50,000 trials or so."""
+        parts = list(self.progress.recent)
+        if self._pass is not None and (count := self._under_way(POSITION)):
+            outcome, scorers = self._pass, self.bench.scorers
+            stats = {name: scorers[name](outcome)[:count] for name in self.bench.on_training}
+            parts.append(
+                TrialRows(self.epoch + 1, outcome.events.names, outcome.order[:count], stats)
+            )
+        return trial_log(parts, self.bench.on_training, self.provenance)
+
+
+def provenance(project: Project, seed: int) -> dict[str, object]:
+    settings = {name: project[name] for name in project.choices} | dict(project.settings)
+    text = json.dumps(settings, ensure_ascii=False, default=str)
+    return {"project": project.name, "seed": seed, "settings": text}
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**63:
+        raise PlusphaseError(f"a seed is a whole number from 0 up, not {seed}.")

@@ -1,0 +1,88 @@
+"""What a run has done so far: its counters, its logs and its standing with the stop rule."""
+
+import copy
+import math
+from array import array
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from plusphase.arrays import Floats, Ints
+from plusphase.project.spec import Training
+from plusphase.simulation.log import Log
+
+MOST_TRIALS_LOGGED = 50_000
+
+
+class TrialRows(NamedTuple):
+    epoch: int
+    names: Sequence[str]
+    order: Ints
+    stats: Mapping[str, Floats]
+
+
+@dataclass
+class Progress:
+    epoch: int = 0
+    """Epochs completed. `trials` and `cycles` are theirs."""
+    trials: int = 0
+    cycles: int = 0
+    seconds: float = 0.0
+    first_zero: int | None = None
+    streak: int = 0
+    """Passing epochs in a row."""
+    latest: dict[str, float] = field(default_factory=dict)
+    columns: dict[str, "array[float]"] = field(default_factory=dict)
+    recent: deque[TrialRows] = field(default_factory=deque)
+    recent_trials: int = 0
+
+    def copy(self) -> "Progress":
+        twin = copy.copy(self)
+        twin.latest, twin.recent = dict(self.latest), self.recent.copy()
+        twin.columns = {name: column[:] for name, column in self.columns.items()}
+        return twin
+
+    def track(self, statistics: Sequence[str]) -> None:
+        """Log these statistics from now on."""
+        blank = array("d", [math.nan]) * self.epoch
+        self.columns = {name: self.columns.get(name, blank[:]) for name in statistics}
+        self.latest = {name: value for name, value in self.latest.items() if name in statistics}
+
+    def add_epoch(self, rows: TrialRows, values: dict[str, float], training: Training) -> None:
+        self.epoch += 1
+        self.latest.update(values)
+        for name, column in self.columns.items():
+            column.append(values.get(name, math.nan))
+        self.recent.append(rows)
+        self.recent_trials += len(rows.order)
+        while self.recent_trials > MOST_TRIALS_LOGGED and len(self.recent) > 1:
+            self.recent_trials -= len(self.recent.popleft().order)
+        if training.criterion in values:
+            passed = values[training.criterion] <= training.at_most
+            self.streak = self.streak + 1 if passed else 0
+            if passed and self.first_zero is None:
+                self.first_zero = self.epoch
+
+    def epoch_log(self, provenance: Mapping[str, object]) -> Log:
+        columns = {name: np.array(column) for name, column in self.columns.items()}
+        return Log({"epoch": np.arange(1, self.epoch + 1), **columns}, provenance)
+
+
+def trial_log(
+    parts: Sequence[TrialRows], statistics: Sequence[str], provenance: Mapping[str, object]
+) -> Log:
+    lengths = np.array([len(part.order) for part in parts], np.int64)
+    columns = {
+        "epoch": np.repeat(np.array([part.epoch for part in parts], np.int64), lengths),
+        "trial": np.arange(1, lengths.sum() + 1) - np.repeat(lengths.cumsum() - lengths, lengths),
+        "name": np.array([p.names[event] for p in parts for event in p.order.tolist()], object),
+    }
+    for name in statistics:
+        values = [
+            p.stats[name] if name in p.stats else np.full(len(p.order), np.nan) for p in parts
+        ]
+        columns[name] = np.concatenate([np.zeros(0, np.float32), *values])
+    return Log(columns, provenance)

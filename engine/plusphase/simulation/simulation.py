@@ -1,0 +1,227 @@
+"""One run of a project: the object that the window, the command line and notebooks drive."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from plusphase.environments.events import Events
+from plusphase.errors import PlusphaseError, choose, spelled, unknown
+from plusphase.formats.files import read_file, write_file
+from plusphase.formats.weight_set import WeightSet
+from plusphase.network.core import BY_TRIAL
+from plusphase.network.fitting import exported, fitted
+from plusphase.network.frame import Frame
+from plusphase.network.layout import Layout
+from plusphase.network.weights import Weights
+from plusphase.network.wiring import Wiring
+from plusphase.project.project import Project
+from plusphase.simulation.bench import Bench
+from plusphase.simulation.log import Log
+from plusphase.simulation.loop import Loop, check_seed
+from plusphase.simulation.outcome import Outcome
+from plusphase.simulation.streams import LESIONS, WEIGHTS, stream
+
+FileName = str | PathLike[str]
+
+
+def layout_of(project: Project) -> Layout:
+    with project.blamed():
+        return Layout(*project.spec.rule.wiring(project.spec))
+
+
+def find_weights(project: Project, name: FileName) -> tuple[bytes, str]:
+    """The content and name of a weights file: one on disk, or one that the project ships."""
+    path = Path(name).expanduser()
+    shipped = {each.file: each.file for each in project.spec.weights.values()}
+    shipped |= {title: each.file for title, each in project.spec.weights.items()}
+    if not path.exists() and path.name == str(name) and shipped:
+        if (match := spelled(str(name), shipped)) is None:
+            raise PlusphaseError(unknown("weights file", name, dict.fromkeys(shipped.values())))
+        return project.files[shipped[match]], shipped[match]
+    return read_file(path), str(name)
+
+
+class Simulation(Loop):
+    """A network in training. Making one compiles what it needs; a mistake changes nothing."""
+
+    def __init__(self, project: Project, seed: int = 0) -> None:
+        check_seed(seed)
+        layout = layout_of(project)
+        with project.blamed():
+            bench = Bench(project, Weights(Wiring(layout)), seed)
+            bench.network.initialize(stream(seed, WEIGHTS))
+        bench.check(epoch=1)
+        super().__init__(bench)
+        if (file := project.spec.training.weights) is not None:
+            self.read_weights(project.files[file], file)
+        self._compile()
+
+    def _compile(self) -> None:
+        """Call the kernels on no trials, so that no run's time includes their compiling."""
+        nothing = Outcome(self.network, self.events(), np.arange(0), self.layout.width, False)
+        self.network.advance(nothing.trials, 0, BY_TRIAL)
+        for scorer in self.bench.scorers.values():
+            scorer(nothing)
+
+    def __repr__(self) -> str:
+        return f"<Simulation of {self.project.name}, seed {self.seed}, {self.epoch} epochs>"
+
+    @property
+    def layout(self) -> Layout:
+        return self.weights.layout
+
+    @property
+    def final(self) -> dict[str, float]:
+        """The latest value of each statistic that has been measured."""
+        latest = self.progress.latest
+        return {name: latest[name] for name in self.project.spec.statistics if name in latest}
+
+    def set(self, settings: Mapping[str, Any] | None = None, /, **named: Any) -> Self:
+        """Change settings, as `Project.set` does, and apply them."""
+        return self.apply(self.project.set(settings, **named))
+
+    def apply(self, project: Project) -> Self:
+        """Go on under a changed project, or start afresh if the change takes a new network."""
+        if self.project.rebuilds(project):
+            vars(self).update(vars(type(self)(project, self.seed)))
+            return self
+        self.weights.layout = layout_of(project)  # names and positions may have changed
+        try:
+            bench = Bench(project, self.weights, self.seed)
+            bench.check(self.epoch + 1)
+        except PlusphaseError:
+            self.weights.layout = layout_of(self.project)
+            raise
+        if _task(project) != _task(self.project):
+            self._leave_epoch()
+            self.progress.streak = 0
+        self._move_to(bench)
+        return self
+
+    def events(self, environment: str | None = None) -> Events:
+        """An environment's events, as a test would get them; by default, the training's."""
+        return self.bench.events(environment, self.epoch + self._in_epoch)
+
+    def test(self, on: str | Events | None = None) -> Outcome:
+        """Answer every event of an environment without learning, and score the answers."""
+        if isinstance(on, Events):
+            return self.bench.test(on)
+        spec = self.project.spec
+        name = choose("environment", on or spec.training_environment, spec.environments)
+        return self.bench.test(self.events(name), name)
+
+    def trace(self, events: Events, index: int) -> list[Frame]:
+        """The test of one event, as a frame for each cycle."""
+        return self.bench.trace(events, index, self.epoch)
+
+    def probe(self, patterns: Mapping[str, ArrayLike]) -> Frame:
+        """The answer to one set of patterns, given by layer."""
+        return self.trace(Events.of(self.layout, ["painted"], patterns), 0)[-1]
+
+    def cycle_log(self) -> Log:
+        """Each layer's mean activity in each cycle of the next trial, which is not yet run."""
+        twin, frames = self.fork(), list[Frame]()
+        while not twin.done and twin.trials == self.trials:
+            frames.append(twin.step("cycle").frame())
+        return cycle_log(frames, self.provenance)
+
+    def load_weights(self, name: FileName) -> Self:
+        """Take the weights from a file, or from one that the project ships."""
+        return self.read_weights(*find_weights(self.project, name))
+
+    def read_weights(self, content: bytes, name: str) -> Self:
+        from plusphase.formats.weights import read_weights
+
+        return self.use_weights(read_weights(content, name), name)
+
+    def use_weights(self, saved: WeightSet, name: str = "the weights") -> Self:
+        """Take these weights. Lesions end."""
+        try:
+            loaded = fitted(saved, Weights(self.weights.wiring), self.network.weight_limits)
+        except PlusphaseError as error:
+            raise PlusphaseError(f"{name} does not fit {self.project.name}: {error}") from None
+        self.weights.restore()
+        self.weights.values[:], self.weights.bias[:] = loaded.values, loaded.bias
+        self.progress.streak = 0
+        self.network.weights_changed()
+        return self
+
+    def weight_set(self) -> WeightSet:
+        return exported(self.weights, self.project.name, self.epoch)
+
+    def save_weights(self, name: FileName) -> Self:
+        """Write emergent's text format, gzipped if the name ends in .gz."""
+        from plusphase.formats.weights import write_weights
+
+        write_file(Path(name), write_weights(self.weight_set(), Path(name).name))
+        return self
+
+    def set_weight(self, projection: str, sender: int, receiver: int, value: float) -> Self:
+        place = self.weights.place(projection, sender, receiver)
+        self.network.check_weights(np.array([value], np.float32), projection)
+        if not self.weights.live_connections[place >> 4] >> (place & 15) & 1:
+            raise PlusphaseError(f"{projection}: this connection is lesioned.")
+        self.weights.values[place] = value
+        self.network.weights_changed()
+        return self
+
+    def set_bias(self, layer: str, unit: int, value: float) -> Self:
+        if not np.isfinite(value):
+            raise PlusphaseError(f"{layer}: a bias must be a finite number.")
+        self.weights.bias[self.layout.span(layer)][self._units(layer, [unit])] = value
+        return self
+
+    def lesion_units(self, layer: str, units: Sequence[int]) -> Self:
+        self.weights.lesion_units(layer, self._units(layer, units))
+        return self
+
+    def lesion(self, part: str, share: float, draw: int = 0) -> Self:
+        """Silence a random share of a layer's units, or cut one of a projection's connections.
+
+        Under one `draw`, a larger share includes a smaller one.
+        """
+        if not 0 <= share <= 1:
+            raise PlusphaseError(f"a lesion's share lies between 0 and 1, not at {share}.")
+        name = choose("layer or projection", part, [*self.layout.layers, *self.layout.projections])
+        rng = stream(self.seed, LESIONS, draw)
+        if name in self.layout.layers:
+            units = rng.permutation(self.layout.layers[name].count)
+            self.weights.lesion_units(name, units[: round(share * len(units))])
+        else:
+            places = np.concatenate([chunk[2] for chunk in self.weights.wiring.chunks(name)])
+            rng.shuffle(places)
+            self.weights.lesion_connections(places[: round(share * len(places))])
+        return self
+
+    def restore(self) -> Self:
+        """Undo every lesion."""
+        self.weights.restore()
+        return self
+
+    def _units(self, layer: str, units: Sequence[int]) -> "np.typing.NDArray[np.int64]":
+        count = self.layout.layers[choose("layer", layer, self.layout.layers)].count
+        if any(not 0 <= unit < count for unit in units):
+            raise PlusphaseError(f"{layer} has units 0 to {count - 1}.")
+        return np.array(units, np.int64)
+
+
+def _task(project: Project) -> tuple[object, ...]:
+    """What an epoch under way cannot outlast."""
+    spec = project.spec
+    rule = spec.training.criterion, spec.training.at_most
+    return spec.environments[spec.training_environment], spec.statistics, rule, project.files
+
+
+def cycle_log(frames: Sequence[Frame], provenance: Mapping[str, object] = {}) -> Log:
+    """Each layer's mean activity in each of these frames."""
+    columns: dict[str, ArrayLike] = {
+        counter: [getattr(frame, counter) for frame in frames]
+        for counter in ("epoch", "trial", "phase", "cycle")
+    }
+    for layer in frames[0].layout.layers if frames else ():
+        columns[f"{layer}_act"] = [frame.values(layer).mean() for frame in frames]
+    return Log(columns, provenance)

@@ -1,0 +1,170 @@
+"""The statistics that a project can declare."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from plusphase.arrays import Floats, Ints
+from plusphase.compiled.jit import kernel
+from plusphase.compiled.simd import bits, load, total, vector, where
+from plusphase.errors import PlusphaseError, choose
+from plusphase.network.base import Network
+from plusphase.network.layout import LANES, PATTERNED, padded
+from plusphase.project.params import param
+from plusphase.project.plugins import Statistic
+from plusphase.simulation.outcome import Outcome
+
+Scorer = Callable[[Outcome], Floats]
+
+
+@kernel
+def _compare(
+    answers: Floats,
+    patterns: Floats,
+    order: Ints,
+    firsts: Ints,
+    tolerance: float,
+    count: bool,
+    scores: Floats,
+) -> None:
+    for trial in range(len(order)):
+        squares, missed = vector(0), 0
+        for unit in firsts:
+            target = load(patterns, order[trial] * patterns.shape[1] + unit)
+            miss = abs(target - load(answers, trial * answers.shape[1] + unit))
+            # Written so that an answer that is not a number counts as a miss.
+            counted = ~((miss < tolerance) | (miss == 0))
+            squares += where(counted, miss * miss, 0)
+            missed |= bits(counted)
+        scores[trial] = np.float32(missed != 0) if count else total(squares)
+
+
+class OnTargets(Statistic):
+    """A statistic that compares answers with targets."""
+
+    layer: str | None = param(
+        None, "The layer to score; by default, every target.", refers="layers"
+    )
+
+    def reads(self, network: Network[Any]) -> list[str]:
+        if self.layer is not None:
+            return [choose("layer with patterns", self.layer, network.layout.named(*PATTERNED))]
+        if targets := network.layout.named("target"):
+            return targets
+        raise PlusphaseError('this compares answers with targets, but no layer has role "target".')
+
+    def needs(self, network: Network[Any]) -> list[str]:
+        return self.reads(network)
+
+
+class SquaredError(OnTargets):
+    """The sum of (target − answer)² over the units that miss."""
+
+    tolerance: float = param(0.5, "A unit misses if it is at least this far from its target.", 0)
+
+    def scorer(self, network: Network[Any], count: bool = False) -> Scorer:
+        spans = [network.layout.spans[layer] for layer in self.reads(network)]
+        firsts = np.concatenate([np.arange(s.start, padded(s.stop), LANES) for s in spans])
+        tolerance = self.tolerance
+
+        def score(outcome: Outcome) -> Floats:
+            trials, scores = outcome.trials, np.empty(len(outcome.order), np.float32)
+            _compare(
+                trials.answers, trials.patterns, trials.order, firsts, tolerance, count, scores
+            )
+            return scores
+
+        return score
+
+
+class Errors(SquaredError):
+    """1 for a trial on which any unit misses."""
+
+    def scorer(self, network: Network[Any], count: bool = True) -> Scorer:
+        return super().scorer(network, count)
+
+
+class WrongWinner(OnTargets):
+    """1 for a trial whose most active unit is not among those that are on in the target."""
+
+    against: str | None = param(
+        None, "The layer whose pattern shows the right answers, if not its own.", refers="layers"
+    )
+    least: float = param(0.0, "A winner less active than this counts as wrong.")
+
+    def needs(self, network: Network[Any]) -> list[str]:
+        return [self.against] if self.against else self.reads(network)
+
+    def scorer(self, network: Network[Any]) -> Scorer:
+        pairs = [(layer, self.against or layer) for layer in self.reads(network)]
+        for layer, against in pairs:
+            if network.layout.layers[layer].count != network.layout.layers[against].count:
+                raise PlusphaseError(f"{layer} and {against} should have as many units.")
+
+        def score(outcome: Outcome) -> Floats:
+            trials, right = np.arange(len(outcome.order)), np.ones(len(outcome.order), bool)
+            for layer, against in pairs:
+                winner = (act := outcome.act(layer)).argmax(axis=1)
+                right &= outcome.events.pattern(against)[outcome.order, winner] >= 0.5
+                right &= act[trials, winner] >= self.least
+            return (~right).astype(np.float32)
+
+        return score
+
+
+class OnLayer(Statistic):
+    """A statistic of one layer's activity."""
+
+    layer: str = param(..., "The layer to look at.", refers="layers")
+
+    def reads(self, network: Network[Any]) -> list[str]:
+        return [choose("layer", self.layer, network.layout.layers)]
+
+
+@kernel
+def _unique(answers: Floats, start: int, stop: int, tolerance: float, scores: Floats) -> None:
+    width = answers.shape[1]
+    for trial in range(len(answers)):
+        scores[trial] = 1
+        for other in range(len(answers)):
+            differs = other == trial
+            for unit in range(start, stop, LANES):
+                apart = load(answers, trial * width + unit) - load(answers, other * width + unit)
+                differs |= bits(abs(apart) >= tolerance) != 0
+            if not differs:
+                scores[trial] = 0
+                break
+
+
+class UniquePatterns(OnLayer):
+    """1 for a trial whose pattern on the layer differs from every other trial's."""
+
+    tolerance: float = param(0.5, "Patterns differ if some unit does by at least this.", 1e-6)
+
+    def scorer(self, network: Network[Any]) -> Scorer:
+        span = network.layout.spans[self.layer]
+
+        def score(outcome: Outcome) -> Floats:
+            scores = np.empty(len(outcome.order), np.float32)
+            _unique(outcome.trials.answers, span.start, span.stop, self.tolerance, scores)
+            return scores
+
+        return score
+
+
+class Activity(OnLayer):
+    """The layer's mean activity."""
+
+    def scorer(self, network: Network[Any]) -> Scorer:
+        return lambda outcome: outcome.act(self.layer).mean(axis=1)
+
+
+class Measure(Statistic):
+    """A number that the algorithm gives for each trial, such as the cycles taken to settle."""
+
+    measure: str = param(..., "Which of the algorithm's measures to take.")
+
+    def scorer(self, network: Network[Any]) -> Scorer:
+        column = network.measures.index(choose("measure", self.measure, network.measures))
+        return lambda outcome: outcome.trials.measures[:, column].copy()
