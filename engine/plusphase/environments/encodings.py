@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, model_validator
 
 from plusphase.arrays import Floats
 from plusphase.errors import PlusphaseError, choose, spelled
+from plusphase.formats.numerals import read_number
 from plusphase.formats.table import Table
 from plusphase.project.params import KeyedError, Params, param
 
@@ -59,6 +60,10 @@ class Encoding(Params):
             return values.astype(np.float32)
 
     def _category(self, cell: str) -> ArrayLike:
+        # Classes that are numbered may be written 1, 1.0 or 1,0.
+        number = f"{read_number(cell, '.,', strict=False):.15g}"
+        if cell not in self.categories and number != "nan" and number in self.categories:
+            cell = number
         chosen = choose("category", cell, self.categories)
         return [category == chosen for category in self.categories]
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from plusphase.errors import PlusphaseError, spelled, unknown
 from plusphase.formats.files import decoded, read_file, unpacked
+from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped
 
@@ -44,7 +45,7 @@ def open_project(name: str | PathLike[str]) -> Project:
         raise PlusphaseError(f"{path.name}: tables nest over {MOST_DEPTH} deep.") from None
     except ValueError as error:
         raise PlusphaseError(f"{path.name}: this is not a valid project: {error}.") from None
-    files = {each: read_file(_within(path, each)) for each in sorted(names)}
+    files = {each: read_file(within(path, each)) for each in sorted(names)}
     project = Project(path.stem, data, files, path=path.absolute(), text=text)
     project.check_alternatives()
     return project
@@ -54,9 +55,8 @@ def named_files(value: Any, key: str = "", depth: int = 0) -> Iterator[str]:
     """The files that a project's tables name, under any of its choices."""
     if depth > MOST_DEPTH:
         raise RecursionError
-    if isinstance(value, str) and key.rpartition(".")[2].casefold() in FILE_KEYS:
-        if value != "auto":
-            yield value
+    if names_file(key, value):
+        yield value
     elif isinstance(value, dict):
         for inner, member in value.items():
             if (depth, inner.casefold()) != (0, "controls"):
@@ -66,7 +66,12 @@ def named_files(value: Any, key: str = "", depth: int = 0) -> Iterator[str]:
             yield from named_files(member, "", depth + 1)
 
 
-def _within(project: Path, name: str) -> Path:
+def names_file(key: str, value: Any) -> bool:
+    is_text = isinstance(value, str) and value.casefold() != AUTOMATIC
+    return is_text and key.rpartition(".")[2].casefold() in FILE_KEYS
+
+
+def within(project: Path, name: str) -> Path:
     """Saving copies a project's files, so one from a stranger must not reach outside its folder."""
     folder = project.parent.resolve()
     written = PureWindowsPath(name)

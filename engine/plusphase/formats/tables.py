@@ -8,6 +8,8 @@ import numpy as np
 
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
+from plusphase.formats.emergent.data_tables import read_dtbl
+from plusphase.formats.emergent.dump import is_dump
 from plusphase.formats.emergent.headers import emergent_table, is_emergent_header
 from plusphase.formats.files import unpacked
 from plusphase.formats.numerals import is_number
@@ -22,6 +24,8 @@ NOT_A_NUMBER = {"", "nan", "-nan", "inf", "+inf", "-inf"}
 
 def read_table(content: bytes, name: str) -> Table:
     content = unpacked(content, name)
+    if is_dump(content):
+        return read_dtbl(content, name)
     if content.startswith(b"PK\x03\x04"):
         rows, mark = workbook_rows(content, name), "."
     else:

@@ -1,0 +1,70 @@
+"""The commands that make a project from another kind of file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plusphase.errors import PlusphaseError
+
+if TYPE_CHECKING:
+    from plusphase.project.project import Project
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder for the new project.")]
+
+
+def new(
+    folder: Folder,
+    table: Annotated[
+        Path, typer.Option("--from", metavar="TABLE", help="A CSV, TSV, xlsx or emergent table.")
+    ],
+    target: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A column to predict; by default, it is guessed."),
+    ] = None,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Option("--input", metavar="COLUMN", help="A column to use; by default, the rest."),
+    ] = None,
+    algorithm: Annotated[
+        str, typer.Option(metavar="NAME", help="backprop or leabra.")
+    ] = "backprop",
+    held_out: Annotated[
+        float, typer.Option(metavar="SHARE", help="The share of rows kept for testing.")
+    ] = 0.2,
+) -> None:
+    """Make a project that learns a table."""
+    from plusphase.formats.files import read_file
+    from plusphase.formats.from_table import project_from_table
+
+    project = project_from_table(
+        read_file(table), table.name, inputs or None, target or None, None, algorithm, held_out
+    )
+    _save(project, folder)
+    typer.echo(project.spec.summary)
+
+
+def import_(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .proj or .proj.gz file.")],
+    folder: Folder,
+) -> None:
+    """Convert a PDP++ or emergent project."""
+    from plusphase.formats.emergent.importing import import_project
+
+    from plusphase.formats.files import read_file
+
+    project = import_project(read_file(file), file.name)
+    _save(project, folder)
+    for notice in project.spec.notices:
+        typer.echo(f"- {notice}")
+
+
+def _save(project: "Project", folder: Path) -> None:
+    from plusphase.formats.project_save import save_project
+
+    folder = folder.expanduser()
+    if taken := next(folder.glob("*.proj"), None):
+        raise PlusphaseError(f"{folder}: this folder holds {taken.name} already. Choose another.")
+    saved = save_project(project, folder / f"{folder.resolve().name}.proj")
+    layers = ", ".join(f"{name} ({layer.count})" for name, layer in saved.spec.layers.items())
+    typer.echo(f"Wrote {folder / saved.name}.proj, with layers {layers}.")

@@ -1,0 +1,18 @@
+"""Names from other people's files, made fit for a project's tables and for a disk."""
+
+import re
+from collections.abc import Iterable
+
+LONGEST = 60
+WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d", re.IGNORECASE)
+
+
+def fresh_name(wanted: str, taken: Iterable[str], fallback: str) -> str:
+    """`wanted` in letters, digits, spaces, - and _, unlike any taken name in any letter case."""
+    stem = re.sub(r"[^\w\- ]+", "_", wanted)[:LONGEST].strip(" -") or fallback
+    used = {name.casefold() for name in taken}
+    name, number = stem, 1
+    while name.casefold() in used or WINDOWS_DEVICES.fullmatch(name):
+        number += 1
+        name = f"{stem}_{number}"
+    return name

@@ -1,0 +1,128 @@
+"""The network, statistics and controls for a table's layers, under backprop and under Leabra."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from plusphase.formats.naming import fresh_name
+from plusphase.project.nested import Tables, leaves
+
+ALGORITHMS = ("backprop", "leabra")
+SPREAD = 10
+"""Leabra's units are mostly on or off, so it gets a row of this many for each number."""
+TRIALS = {"backprop": 200_000, "leabra": 20_000}
+"""A run is about this long, whatever the size of the table."""
+SHORTEST, LONGEST = 20, 2000
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A layer that stands for columns, with one unit for each number."""
+
+    role: str
+    kind: Literal["number", "class", "pattern"]
+    size: tuple[int, int]
+    columns: list[dict[str, Any]]
+    units: list[str] = field(default_factory=list)
+    active: int = 1
+    """How many units are usually on."""
+
+
+def network_tables(
+    sheets: dict[str, Sheet], environment: Tables, algorithm: str, rows: int
+) -> Tables:
+    """A project's tables. Its `learn_rule` choice changes whatever the other algorithm needs."""
+    variants = {each: _variant(sheets, environment, each, rows) for each in ALGORITHMS}
+    tables = variants[algorithm]
+    own = dict(leaves(tables))
+    options = {
+        name.upper(): {"algorithm": name}
+        | {path: value for path, value in leaves(variant) if own.get(path) != value}
+        for name, variant in variants.items()
+    }
+    choice = {"default": algorithm.upper(), "help": "How the network learns.", "options": options}
+    controls = {
+        "hidden_size": "layers.Hidden.size",
+        "epochs": "training.epochs",
+        "backprop_lrate": "backprop.lrate",
+        "momentum": "backprop.momentum",
+        "leabra_lrate": "leabra.lrate",
+        "hebb": "leabra.hebb",
+    }
+    return (
+        tables
+        | _parameters(sheets, rows)
+        | {"controls": controls, "choices": {"learn_rule": choice}}
+    )
+
+
+def _variant(sheets: dict[str, Sheet], environment: Tables, algorithm: str, rows: int) -> Tables:
+    layers: Tables = {}
+    columns: Tables = {}
+    for name, sheet in sheets.items():
+        if sheet.role == "target":
+            layers.setdefault("Hidden", {"size": [7, 7]})
+        layers[name] = {"size": list(sheet.size), "role": sheet.role}
+        layers[name] |= {"units": sheet.units} if sheet.units else {}
+        columns[name] = sheet.columns
+        if sheet.kind == "number" and algorithm == "leabra":
+            layers[name] |= {"size": [SPREAD, len(sheet.columns)], "units": []}
+            columns[name] = [each | {"units": SPREAD} for each in sheet.columns]
+    projections: Tables = {}
+    for name, sheet in sheets.items():
+        links: list[Tables] = [{"from": name, "to": "Hidden"}]
+        if sheet.role == "target":
+            links = [{"from": "Hidden", "to": name}, links[0] | {"feedback": True}]
+        for link in links:
+            projections[fresh_name(f"{link['from']}_to_{link['to']}", projections, "")] = link
+    environments = {"train": environment | {"columns": columns}}
+    if "held_out" in environment:
+        environments["held_out"] = {"kind": "table", "like": "train", "part": "held_out"}
+    epochs = min(max(round(TRIALS[algorithm] / rows, -1), SHORTEST), LONGEST)
+    statistics = _statistics(sheets, "held_out" in environments)
+    training: Tables = {"epochs": int(epochs)}
+    if "cnt_err" in statistics:
+        training |= {"criterion": "cnt_err", "stop_after": 5}
+    return {
+        "algorithm": algorithm,
+        "layers": layers,
+        "projections": projections,
+        "environments": environments,
+        "statistics": statistics,
+        "training": training,
+    }
+
+
+def _statistics(sheets: dict[str, Sheet], split: bool) -> Tables:
+    kinds = {sheet.kind for sheet in sheets.values() if sheet.role == "target"}
+    statistics: Tables = {}
+    if "number" in kinds:
+        name, score = "mse", {"kind": "sse", "tolerance": 0, "total": "mean"}
+        meaning = "The mean squared error of the {} rows, with targets scaled to 0 to 1."
+    else:
+        kind = "wrong_winner" if kinds == {"class"} else "errors"
+        name, score = "pct_err", {"kind": kind, "total": "percent"}
+        meaning = "The percentage of {} rows answered wrongly."
+    statistics[name] = score | {"help": meaning.format("training")}
+    if split:
+        held_out = {"environment": "held_out", "color": "blue", "help": meaning.format("held-out")}
+        statistics[f"held_out_{name}"] = score | held_out
+    if name == "pct_err":
+        statistics["cnt_err"] = {"kind": score["kind"], "help": "Training rows answered wrongly."}
+    return statistics
+
+
+def _parameters(sheets: dict[str, Sheet], rows: int) -> Tables:
+    targets = {name: sheet for name, sheet in sheets.items() if sheet.role == "target"}
+    softmax = {name: {"units": "softmax"} for name, s in targets.items() if s.kind == "class"}
+    # A spread number keeps about three units on.
+    winners = {
+        name: {"kwta": "basic", "k": sheet.active}
+        if sheet.kind != "number"
+        else {"kwta": "average", "k": 3, "gain": 50}
+        for name, sheet in targets.items()
+    }
+    backprop = {"error": "cross_entropy", "lrate": 0.05, "momentum": 0.5}
+    return {
+        "backprop": backprop | ({"layers": softmax} if softmax else {}),
+        "leabra": {"lrate": 0.01, "hebb": 0.001, "layers": winners},
+    }
