@@ -1,0 +1,71 @@
+"""One layer's answers to the events of an environment: what every analysis starts from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from plusphase.arrays import Doubles, Floats, Ints
+from plusphase.errors import PlusphaseError, choose
+from plusphase.simulation.simulation import Simulation
+
+MOST_EVENTS = 2000
+"""Comparing all pairs grows with the square of this, so more events are sampled."""
+NAME = "name"
+"""The label that every event has: its own name."""
+
+
+@dataclass(frozen=True, eq=False)
+class Activity:
+    layer: str
+    environment: str
+    values: Floats
+    """[event, unit]"""
+    names: Sequence[str]
+    labels: Mapping[str, Sequence[str]]
+    """The environment's labels for these events, and last their names."""
+    total: int
+    """How many events the environment has, of which these may be a sample."""
+
+    def label_name(self, wanted: str | None = None) -> str:
+        """The label that `wanted` stands for; by default, the first that groups the events."""
+        if wanted:
+            return choose("label", wanted, self.labels)
+        grouping = (name for name, each in self.labels.items() if 1 < len(set(each)) < len(each))
+        return next(grouping, NAME)
+
+
+def layer_activity(
+    sim: Simulation, layer: str, environment: str | None = None, epoch: int | None = None
+) -> Activity:
+    """Test every event, and keep the answers to at most `MOST_EVENTS` of them.
+
+    `epoch` is for environments that change during a run; by default it is the simulation's own.
+    """
+    spec = sim.project.spec
+    layer = choose("layer", layer, sim.layout.layers)
+    environment = choose("environment", environment or spec.training_environment, spec.environments)
+    events = sim.events(environment) if epoch is None else sim.bench.events(environment, epoch)
+    kept = sample(len(events))
+    labels = {**events.labels, NAME: events.names}
+    picked = {name: [str(each[i]) for i in kept.tolist()] for name, each in labels.items()}
+    values = sim.bench.present(events).act(layer)[kept]
+    return Activity(layer, environment, values, picked[NAME], picked, len(events))
+
+
+def sample(count: int) -> Ints:
+    """Which of so many events are analysed, in order: all, or always the same random ones."""
+    if count <= MOST_EVENTS:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, MOST_EVENTS, replace=False))
+
+
+def as_patterns(activity: ArrayLike) -> Doubles:
+    """[event, unit] in double precision, checked."""
+    patterns = np.asarray(activity, np.float64)
+    if patterns.ndim != 2 or not patterns.size:
+        raise PlusphaseError("an analysis needs a row of activity for each event.")
+    if not np.isfinite(patterns).all():
+        raise PlusphaseError("the activity is not finite: the weights have grown without bound.")
+    return patterns
