@@ -1,21 +1,19 @@
 """Many runs of one project, and their summary."""
 
-import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 
+from plusphase.errors import PlusphaseError
 from plusphase.formats.weight_set import WeightSet
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log
-from plusphase.simulation.loop import provenance
+from plusphase.simulation.loop import check_seed, provenance
+from plusphase.simulation.parallel import POLL_SECONDS, Stopped, on_threads
 from plusphase.simulation.simulation import Simulation
-
-SLICE_SECONDS = 0.02
-"""How long a run goes without looking whether it was cancelled."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,19 +100,18 @@ class Batch:
 
 
 def train(
-    project: Project,
-    seed: int,
-    weights: WeightSet | None = None,
-    cancel: threading.Event | None = None,
+    project: Project, seed: int, weights: WeightSet | None = None, stopped: Stopped = lambda: False
 ) -> Run | None:
-    """One run, or None if it was cancelled."""
+    """One run, or None if it was stopped."""
+    if stopped():
+        return None
     sim = Simulation(project, seed)
     if weights is not None:
         sim.use_weights(weights)
     while not sim.done:
-        if cancel is not None and cancel.is_set():
+        if stopped():
             return None
-        sim.run_for(SLICE_SECONDS)
+        sim.run_for(POLL_SECONDS)
     return Run.of(sim)
 
 
@@ -126,25 +123,35 @@ def run_each(
 ) -> Iterator[Run]:
     """Train each (project, seed), on all cores by default, and yield the runs in that order.
 
-    Setting `cancel` or dropping the iterator stops them within milliseconds.
+    `work` is read only as far as the cores need. Setting `cancel` or dropping the iterator
+    stops the runs within milliseconds.
     """
-    stop = cancel or threading.Event()
-    with ThreadPoolExecutor(jobs or os.cpu_count(), "plusphase-batch") as pool:
-        futures = [pool.submit(train, project, seed, weights, stop) for project, seed in work]
-        try:
-            for future in futures:
-                if (run := future.result()) is None:
-                    return
-                yield run
-        finally:
-            if not all(future.done() for future in futures):
-                stop.set()
-                pool.shutdown(cancel_futures=True)
+
+    def one(item: tuple[int, tuple[Project, int]], stopped: Stopped) -> Run | None:
+        return train(*item[1], weights, stopped)
+
+    early, due = dict[int, Run](), 0
+    with closing(on_threads(one, enumerate(work), jobs, cancel)) as finished:
+        for (place, _), run in finished:
+            early[place] = run
+            while due in early:
+                yield early.pop(due)
+                due += 1
+
+
+def seeds_of(project: Project, runs: int | None, seed: int) -> range:
+    """Run i has `seed + i`. By default, there are as many runs as the project says."""
+    count = project.spec.training.runs if runs is None else runs
+    if count < 1:
+        raise PlusphaseError(f"the number of runs should be at least 1, not {count}.")
+    check_seed(seed)
+    check_seed(seed + count - 1)
+    return range(seed, seed + count)
 
 
 def batch(
     project: Project, runs: int | None = None, seed: int = 0, jobs: int | None = None
 ) -> Batch:
     """Run the project with seeds `seed`, `seed + 1`, and so on."""
-    seeds = range(seed, seed + (project.spec.training.runs if runs is None else runs))
-    return Batch(project, list(run_each([(project, each) for each in seeds], jobs)))
+    work = ((project, each) for each in seeds_of(project, runs, seed))
+    return Batch(project, list(run_each(work, jobs)))

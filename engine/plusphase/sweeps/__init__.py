@@ -1,0 +1,1 @@
+"""Sweeps: a grid of settings, each run with the same seeds."""

@@ -1,0 +1,80 @@
+"""Running a sweep, on this machine's cores or on a cluster."""
+
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import groupby
+from math import nan
+from os import PathLike
+from pathlib import Path
+
+from plusphase.formats.project_file import open_project
+from plusphase.project.project import Project
+from plusphase.simulation.batch import train
+from plusphase.simulation.parallel import Stopped, on_threads
+from plusphase.sweeps.grid import Grid, Task, Vary, measured
+from plusphase.sweeps.journal import Journal
+from plusphase.sweeps.results import Sweep
+
+
+def sweep(
+    project: Project | str | PathLike[str],
+    vary: Vary,
+    runs: int | None = None,
+    seed: int = 0,
+    *,
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[Sweep], object] = lambda _: None,
+    cancel: threading.Event | None = None,
+) -> Sweep:
+    """Run every combination of the values in `vary` with seeds `seed`, `seed + 1`, and so on.
+
+        found = sweep("my_model.proj", {"lrate": [0.01, 0.1]}, runs=10, out="lrate.csv")
+        found.table["epochs"], found.estimate("epochs").mean
+
+    Each run goes into the file `out` as it ends, and those already there are not run again.
+    `scheduler` is the address of a Dask cluster to run on. `progress` is called at the start and
+    after each run. Once `cancel` is set, the runs finished so far are returned.
+    """
+    opened = project if isinstance(project, Project) else open_project(project)
+    found = Sweep(Grid.of(opened, vary, runs, seed))
+    grid = found.grid
+    journal = None if out is None else Journal(Path(out).expanduser(), found)
+    progress(found)
+    if found.complete:
+        return found
+    tasks = (task for task in grid.tasks() if not found.done[task.row])
+    if scheduler is None:
+        results = _on_this_machine(opened, tasks, jobs, cancel)
+    else:
+        from plusphase.sweeps.cluster import on_cluster
+
+        results = on_cluster(opened, tasks, scheduler, (cancel or threading.Event()).is_set)
+    with closing(results):
+        for task, values in results:
+            found.add(task.row, [values.get(name, nan) for name in grid.measures])
+            if journal:
+                journal.append(task.row)
+            progress(found)
+    if journal:
+        journal.tidy()
+    return found
+
+
+def _on_this_machine(
+    project: Project, tasks: Iterable[Task], jobs: int | None, cancel: threading.Event | None
+) -> Generator[tuple[Task, dict[str, float]], None, None]:
+    def prepared() -> Iterator[tuple[Project, Task]]:
+        for settings, same in groupby(tasks, lambda task: task.settings):
+            changed = project.set(settings)
+            yield from ((changed, task) for task in same)
+
+    def one(item: tuple[Project, Task], stopped: Stopped) -> dict[str, float] | None:
+        run = train(item[0], item[1].seed, stopped=stopped)
+        return None if run is None else measured(run)
+
+    with closing(on_threads(one, prepared(), jobs, cancel)) as finished:
+        for (_, task), values in finished:
+            yield task, values
