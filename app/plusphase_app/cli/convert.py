@@ -50,7 +50,6 @@ def import_(
 ) -> None:
     """Convert a PDP++ or emergent project."""
     from plusphase.formats.emergent.importing import import_project
-
     from plusphase.formats.files import read_file
 
     project = import_project(read_file(file), file.name)

@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from plusphase.errors import PlusphaseError, spelled, unknown
+from plusphase.formats.emergent.dump import is_dump
 from plusphase.formats.files import decoded, read_file, unpacked
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
@@ -23,7 +24,7 @@ def find_project(name: str | PathLike[str]) -> Path:
     if not path.is_file() and isinstance(name, str) and (match := spelled(name, shipped())):
         return shipped()[match]
     if path.is_dir():
-        found = list(path.glob("*.proj"))
+        found = list(path.glob("*.proj")) or list(path.glob("*.proj.gz"))
         if len(found) != 1:
             raise PlusphaseError(f"{path}: this folder holds {len(found)} .proj files; name one.")
         return found[0]
@@ -35,6 +36,10 @@ def find_project(name: str | PathLike[str]) -> Path:
 def open_project(name: str | PathLike[str]) -> Project:
     path = find_project(name)
     content = unpacked(read_file(path), path.name)
+    if is_dump(content):
+        from plusphase.formats.emergent.importing import import_project
+
+        return import_project(content, path.name)
     if len(content) > MOST_PROJECT_BYTES:
         raise PlusphaseError(f"{path.name}: over the limit of {MOST_PROJECT_BYTES >> 20} MB.")
     text = decoded(content, path.name)

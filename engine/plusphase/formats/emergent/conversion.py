@@ -1,0 +1,138 @@
+"""What the parts of an import share: the dump, the report, and what has been read so far."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import prod
+
+from plusphase.arrays import Floats
+from plusphase.formats.emergent.dump import Dump, Node
+
+MOST_PLACES_NAMED = 8
+
+
+class Report:
+    """What did not come in. A gap that recurs is told once, with all its places."""
+
+    def __init__(self) -> None:
+        self._gaps: dict[str, dict[str, None]] = {}
+
+    def add(self, message: str, place: str = "") -> None:
+        self._gaps.setdefault(message[:400], {})[place[:80]] = None
+
+    def notices(self) -> list[str]:
+        notices = []
+        for message, places in self._gaps.items():
+            named = [place for place in places if place]
+            more = len(named) - MOST_PLACES_NAMED
+            where = ", ".join(named[:MOST_PLACES_NAMED]) + (f" and {more} more" if more > 0 else "")
+            notices.append(f"{where}: {message}" if where else message)
+        return notices
+
+
+@dataclass(frozen=True)
+class Specs:
+    """A spec followed by its ancestors, from which it takes all that it does not call unique."""
+
+    line: tuple[Node, ...]
+
+    def __bool__(self) -> bool:
+        return bool(self.line[0])
+
+    @property
+    def type(self) -> str:
+        return self.line[0].type
+
+    def owner(self, path: str) -> Node:
+        member, node = path.partition(".")[0], self.line[0]
+        for parent in self.line[1:]:
+            inherits = member in parent.values or member in parent.children
+            if member in node["unique"].cells() or not inherits:
+                break
+            node = parent
+        return node
+
+    def text(self, path: str) -> str:
+        return self.owner(path).text(path)
+
+    def number(self, path: str, default: float = 0.0) -> float:
+        # Singles were saved with the digits of doubles.
+        return float(f"{self.owner(path).number(path, default):.7g}")
+
+    def numbers(self, paths: Mapping[str, str]) -> dict[str, float]:
+        """Under our names, the values that this version has."""
+        return {key: self.number(path) for key, path in paths.items() if self.text(path)}
+
+
+@dataclass
+class Conversion:
+    dump: Dump
+    report: Report = field(default_factory=Report)
+
+    def spec(self, owner: Node, member: str) -> Specs:
+        """The spec that a layer, projection or other spec points to."""
+        line = [self.dump.follow(owner, f"{member}.spec")]
+        while parent := self._parents.get(line[-1]):
+            line.append(parent)
+        return Specs(tuple(line))
+
+    def expect(self, spec: Specs, place: str, usual: Mapping[str, float | str]) -> None:
+        """Report each setting that we have no counterpart of, unless it is at its neutral value."""
+        for path, neutral in usual.items():
+            if written := spec.text(path):
+                value = written if isinstance(neutral, str) else spec.number(path)
+                if value != neutral:
+                    self.report.add(
+                        f"{path} = {written:.40} did not come in; this runs as with {neutral}.",
+                        place,
+                    )
+
+    @cached_property
+    def _parents(self) -> dict[Node, Node]:
+        owners = [self.dump.top, *self.dump.top["networks"].leaves()]
+        waiting = [spec for owner in owners for spec in owner["specs"].leaves()]
+        parents = {}
+        while waiting:
+            parent = waiting.pop()
+            for child in parent["children"].leaves():
+                parents[child] = parent
+                waiting.append(child)
+        return parents
+
+
+@dataclass(frozen=True)
+class OldLayer:
+    """A layer of the original, under its name here."""
+
+    name: str
+    node: Node
+    role: str
+    dimensions: tuple[int, int, int, int]
+    """Units across and up in a group, and groups across and up."""
+
+    @property
+    def count(self) -> int:
+        return prod(self.dimensions)
+
+
+@dataclass(frozen=True)
+class OldTable:
+    name: str
+    events: list[str]
+    patterns: dict[str, Floats]
+    """[event, unit] by layer."""
+    sequences: list[str] | None = None
+
+
+@dataclass
+class Schedule:
+    """How the original trained."""
+
+    epochs: int | None = None
+    runs: int | None = None
+    order: str = "PERMUTED"
+    update: str = "ON_LINE"
+    tolerance: float | None = None
+    stop: tuple[str, float, int] | None = None
+    """A statistic, its threshold, and for how many epochs in a row."""
+    settling: dict[str, float] = field(default_factory=dict)

@@ -1,0 +1,182 @@
+"""A PDP++ or emergent project as one of ours, with a report of what did not come in."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from plusphase.errors import PlusphaseError
+from plusphase.formats.emergent.algorithms import algorithm_tables
+from plusphase.formats.emergent.conversion import Conversion, OldLayer, OldTable, Schedule
+from plusphase.formats.emergent.dump import Dump, is_dump
+from plusphase.formats.emergent.gathering import check_count
+from plusphase.formats.emergent.notes import lesson
+from plusphase.formats.emergent.processes import Processes
+from plusphase.formats.emergent.programs import Programs
+from plusphase.formats.emergent.saved_weights import saved_weights
+from plusphase.formats.emergent.structure import layer_tables, read_layers, read_projections
+from plusphase.formats.files import unpacked
+from plusphase.formats.naming import fresh_name
+from plusphase.formats.table import MOST_CELLS
+from plusphase.formats.table_writing import Column, write_table
+from plusphase.formats.weight_set import WeightSet
+from plusphase.formats.weights import write_weights
+from plusphase.project.nested import Tables
+from plusphase.project.project import Project
+
+STATISTICS: dict[str, Tables] = {
+    "cnt_err": {"kind": "errors"},
+    "sum_sse": {"kind": "sse"},
+    "avg_sse": {"kind": "sse", "total": "mean"},
+    "pct_err": {"kind": "errors", "total": "mean"},
+}
+CONTROLS = {"leabra": ("lrate", "hebb"), "backprop": ("lrate", "momentum")}
+
+
+def import_project(content: bytes, name: str) -> Project:
+    """The project has no path, so that saving cannot replace the original."""
+    content = unpacked(content, name)
+    title = fresh_name(name.removesuffix(".gz").removesuffix(".proj"), (), "imported")
+    try:
+        if not is_dump(content):
+            raise PlusphaseError("this is not a PDP++ or emergent project.")
+        tables, files = _converted(Conversion(Dump(content)))
+        header = {"format": 1, "title": title, "summary": f"Converted from {name}."}
+        return Project(title, header | tables, files)
+    except PlusphaseError as error:
+        raise PlusphaseError(f"{name}: {str(error).removeprefix(f'{title}: ')}") from None
+    except RecursionError:
+        raise PlusphaseError(f"{name}: its objects nest too deeply.") from None
+
+
+def _converted(conversion: Conversion) -> tuple[Tables, dict[str, bytes]]:
+    top, report = conversion.dump.top, conversion.report
+    if not top.type.endswith("Project"):
+        raise PlusphaseError(f"this holds a {top.type:.40}, not a project.")
+    training = Processes(conversion) if conversion.dump.version == 1 else Programs(conversion)
+    network = training.network
+    for other in top["networks"].leaves():
+        if other is not network:
+            report.add("only the network that is trained came in, and not this one.", other.name)
+    layers = read_layers(conversion, network, training.role)
+    schedule = training.schedule()
+    files: dict[str, bytes] = {}
+    environments, given = _environments(
+        conversion, training.tables(layers), layers, schedule, files
+    )
+    for place, layer in enumerate(layers):
+        if layer.role in ("input", "target") and layer.name not in given:
+            report.add("the training table has no patterns for it, so it is hidden.", layer.name)
+            layers[place] = replace(layer, role="hidden")
+    projections = read_projections(conversion, layers)
+    algorithm = algorithm_tables(conversion, network, layers, projections, schedule)
+    rule = algorithm["algorithm"]
+    tables = {
+        "layers": layer_tables(conversion, network, layers),
+        "projections": {each.name: each.table for each in projections},
+        "environments": environments,
+        **_training(conversion, schedule, layers),
+        **algorithm,
+        "controls": {key: f"{rule}.{key}" for key in CONTROLS[rule]}
+        | {"epochs": "training.epochs"},
+    }
+    weights = saved_weights(conversion, network, layers, projections)
+    if weights and _usable(
+        conversion, weights, rule, any(p.table.get("feedback") for p in projections)
+    ):
+        tables["training"]["weights"] = "saved.wts.gz"
+        files["saved.wts.gz"] = write_weights(weights, "saved.wts.gz")
+    if notes := lesson(top):
+        tables["lesson"] = "lesson.md"
+        files["lesson.md"] = notes.encode() + b"\n"
+    # A missing algorithm outweighs every other gap.
+    notices = sorted(report.notices(), key=lambda each: not each.startswith("The algorithm"))
+    return {"notices": notices} | tables, files
+
+
+def _usable(conversion: Conversion, weights: WeightSet, algorithm: str, feedback: bool) -> bool:
+    values = [each.values for layer in weights.layers for each in layer.incoming]
+    bounded = all(each.min() >= 0 and each.max() <= 1 for each in values)
+    usable = bounded if algorithm == "leabra" else not feedback
+    conversion.report.add(
+        "Every run starts from the weights that were saved in the project. "
+        'For random ones, set training.weights to "auto".'
+        if usable
+        else "The saved weights did not come in, as they do not suit the algorithm here."
+    )
+    return usable
+
+
+def _environments(
+    conversion: Conversion,
+    tables: Iterable[OldTable],
+    layers: list[OldLayer],
+    schedule: Schedule,
+    files: dict[str, bytes],
+) -> tuple[Tables, set[str]]:
+    """The environments, whose files it adds to `files`, and the layers that training feeds."""
+    if schedule.order not in ("SEQUENTIAL", "PERMUTED"):
+        conversion.report.add(
+            f"The order {schedule.order:.40} did not come in; events are shuffled."
+        )
+    environments: Tables = {}
+    given: set[str] = set()
+    cells = 0
+    for table in tables:
+        if not environments:
+            table = table if table.events and table.patterns else _blank(conversion, layers)
+            given = set(table.patterns)
+        patterns = {layer: each for layer, each in table.patterns.items() if layer in given}
+        if not table.events or not patterns:
+            continue
+        cells += sum(each.size for each in patterns.values())
+        if cells > MOST_CELLS:
+            raise PlusphaseError(f"its tables are over the limit of {MOST_CELLS:,} cells.")
+        if not all(np.isfinite(each).all() for each in patterns.values()):
+            raise PlusphaseError(f"table {table.name:.80}: a value is not a finite number.")
+        columns: dict[str, Column] = {"name": table.events}
+        columns |= {"sequence": table.sequences} if table.sequences else {}
+        name = fresh_name(table.name, environments, "patterns")
+        files[f"{name}.csv"] = write_table(columns | patterns, f"{name}.csv")
+        environments[name] = {"kind": "table", "file": f"{name}.csv"}
+        if schedule.order == "SEQUENTIAL":
+            environments[name]["order"] = "sequential"
+        check_count(len(environments), "tables")
+    return environments, given
+
+
+def _blank(conversion: Conversion, layers: list[OldLayer]) -> OldTable:
+    conversion.report.add(
+        "The training patterns did not come in: the project made them as it ran, or read them "
+        "from another file. One blank event stands in their place."
+    )
+    patterned = [layer for layer in layers if layer.role in ("input", "target")]
+    if not patterned:
+        raise PlusphaseError("its network has no input or target layer.")
+    return OldTable(
+        "blank", ["blank"], {e.name: np.zeros((1, e.count), np.float32) for e in patterned}
+    )
+
+
+def _training(conversion: Conversion, schedule: Schedule, layers: list[OldLayer]) -> Tables:
+    training: Tables = {} if schedule.epochs is None else {"epochs": schedule.epochs}
+    training |= {"runs": schedule.runs} if schedule.runs else {}
+    targets = [conversion.spec(each.node, "unit_spec") for each in layers if each.role == "target"]
+    if not targets:
+        return {"training": training}
+    tolerances = {spec.number("sse_tol", schedule.tolerance or 0) for spec in targets}
+    if len(tolerances) > 1:
+        conversion.report.add("The targets' error tolerances differed; all use the smallest.")
+    tolerance = min(tolerances)
+    # Without a tolerance every event counts as an error, which tells nothing.
+    shown = ["cnt_err", "sum_sse"] if tolerance else ["sum_sse"]
+    if schedule.stop and schedule.stop[0] in STATISTICS:
+        criterion, at_most, repeats = schedule.stop
+        training |= {"criterion": criterion, "at_most": at_most, "stop_after": repeats}
+        shown.insert(0, criterion)
+    elif schedule.stop:
+        conversion.report.add(f"The stop rule on {schedule.stop[0]} did not come in.")
+    elif tolerance:
+        training["criterion"] = "cnt_err"
+    statistics = {name: STATISTICS[name] | {"tolerance": tolerance} for name in shown}
+    return {"statistics": statistics, "training": training}
