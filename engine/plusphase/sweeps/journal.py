@@ -1,5 +1,6 @@
 """A sweep's table on disk: a row is added as each run ends, and read again to resume."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ class Journal:
         self._path, self._sweep = path, sweep
         self._others: dict[str, list[Any]] = {}
         """This sweep's rows for values or seeds that are not asked for now. They stay."""
-        content = read_file(path) if path.exists() else b""
+        content = self._mended(read_file(path)) if path.exists() else b""
         if content.strip() and content != self._text(np.arange(0)):
             self._resume(content)
         sweep.resumed = sweep.finished
@@ -49,6 +50,17 @@ class Journal:
     def _text(self, rows: Ints) -> bytes:
         table = self._sweep.rows(rows)
         return write_table(table, self._path.name, table.provenance)
+
+    def _mended(self, content: bytes) -> bytes:
+        """Without a half line left by a power cut, which starts like a row, but has no end."""
+        grid, last = self._sweep.grid, content.rpartition(b"\n")[2]
+        firsts = np.arange(0, len(grid), len(grid) // grid.shape[0])
+        header, *rows = self._text(firsts).splitlines()
+        start = re.split(rb"[,\t]", last)[0]
+        torn = str(grid.provenance["sweep"]).encode() not in last
+        if torn and content.startswith(header + b"\n") and any(r.startswith(start) for r in rows):
+            return content.removesuffix(last)
+        return content
 
     def _resume(self, content: bytes) -> None:
         grid = self._sweep.grid
@@ -80,13 +92,8 @@ class Journal:
 
     def _read(self, content: bytes) -> Table:
         """The file's rows, if it has exactly this sweep's columns."""
-        header = self._text(np.arange(0))
-        whole, _, last = content.rpartition(b"\n")
-        # A power cut can leave half a line, which then lacks the mark at its end.
-        mark = str(self._sweep.grid.provenance["sweep"]).encode()
-        torn = content.startswith(header) and mark in whole and mark not in last
         try:
-            table = read_table(whole if torn else content, str(self._path))
+            table = read_table(content, str(self._path))
         except PlusphaseError:
             raise PlusphaseError(f"{self._path}: this is not a sweep's table. {KEPT}") from None
         wanted = [*self._sweep.table, *self._sweep.grid.provenance]

@@ -73,13 +73,17 @@ class Sweep:
         }
 
     def measure(self, name: str | None = None) -> str:
-        """The measure that a name stands for; by default, the one that tells most."""
+        """The measure that a name stands for.
+
+        By default: the epochs that a stop rule took, else the last test, else the first statistic.
+        """
         if name:
             return choose("measure", name, self.grid.measures)
         spec = self.grid.project.spec
         if spec.training.criterion and spec.training.stop_after:
             return "epochs"
-        return spec.training.criterion or next(iter(spec.statistics), "epochs")
+        tests = [name for name, each in spec.statistics.items() if each.environment]
+        return [*tests[::-1], *spec.statistics, "epochs"][0]
 
     def estimate(self, measure: str | None = None) -> Estimate:
         from scipy.special import ndtri, stdtrit
