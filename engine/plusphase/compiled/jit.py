@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -16,26 +18,36 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so they can do without reference counting, which would cost more
 # than their arithmetic. Without fastmath, no result depends on how a loop was arranged.
 OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+IMPORT = re.compile(rb"^(?:from|import) ([\w.]+)", re.MULTILINE)
 
 
 @cache
-def cache_folder() -> Path:
-    """A folder named after the engine's source.
+def _source(module: str) -> bytes:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return Path(file).read_bytes() if file and file.endswith(".py") else b""
+
+
+@cache
+def cache_folder(module: str) -> Path:
+    """A folder named after the source of a module and of all that it imports from our packages.
 
     Numba watches only a kernel's own file, and would miss a change to a step that it calls.
     """
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
-        if b"plusphase.compiled" in (text := source.read_bytes()):
-            digest.update(text)
+    ours, modules = ("plusphase", module.partition(".")[0]), [module]
+    for each in modules:
+        for imported in map(bytes.decode, IMPORT.findall(_source(each))):
+            if imported.partition(".")[0] in ours and imported not in modules:
+                modules.append(imported)
+    digest = hashlib.sha256(b"".join(map(_source, modules))).hexdigest()
     root = os.environ.get("PLUSPHASE_CACHE") or user_cache_path("plusphase", appauthor=False)
-    return Path(root) / "kernels" / digest.hexdigest()[:16]
+    return Path(root) / "kernels" / digest[:16]
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the result. Python calls it without the GIL."""
     compiled = numba.njit(**OPTIONS)(function)
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(cache_folder(function.__module__))
     try:
         with suppress(RuntimeError):  # with nowhere to write, each start compiles
             compiled.enable_caching()

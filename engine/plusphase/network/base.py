@@ -10,8 +10,16 @@ from numpy.typing import NDArray
 from plusphase.arrays import Floats, aligned_zeros, records
 from plusphase.compiled.jit import kernel
 from plusphase.errors import PlusphaseError
-from plusphase.network import core
-from plusphase.network.core import LAYER, PHASE, POSITION, Core, Trials
+from plusphase.network.core import (
+    LAYER,
+    PHASE,
+    POSITION,
+    Core,
+    Trials,
+    begin_cycle,
+    end_cycle,
+    record,
+)
 from plusphase.network.layout import padded
 from plusphase.network.weights import Weights
 from plusphase.project.plugins import Algorithm
@@ -50,7 +58,7 @@ class Network(Generic[Rule]):
     measures: ClassVar[tuple[str, ...]] = ()
     """Numbers that it gives for each trial, such as the time taken to settle."""
     weight_limits: ClassVar[tuple[float, float]] = (-math.inf, math.inf)
-    gives_probabilities: ClassVar[bool] = False
+    gives_probabilities = False
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
         self.spec = spec
@@ -147,11 +155,11 @@ class Network(Generic[Rule]):
 
 @kernel
 def _begin_phase(net: Core, trials: Trials) -> None:
-    core.begin_cycle(net, trials)
+    begin_cycle(net, trials)
 
 
 @kernel
 def _end_phase(net: Core, trials: Trials, test_phases: int, stride: int) -> bool:
     if trials.cursor[PHASE] == test_phases - 1:
-        core.record(trials, net.act)
-    return core.end_cycle(trials, True, stride)
+        record(trials, net.act)
+    return end_cycle(trials, True, stride)

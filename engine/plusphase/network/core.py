@@ -158,7 +158,7 @@ def at_receivers(core: Core, link: Record, values: Floats, row: int, place: int)
 def send_word(
     core: Core, link: Record, first: int, senders: int, signal: Floats, scale: float, net: Floats
 ) -> None:
-    """Add scale·signal·weight to `net`, for the senders whose bits are set, from unit `first` on."""
+    """Add scale·signal·weight to `net`, for each sender from `first` on whose bit is set."""
     sender, receiver = core.layers[link.sender], core.layers[link.receiver]
     if link.sparse:
         while senders:

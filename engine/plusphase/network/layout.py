@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 
 from plusphase.errors import PlusphaseError, choose
 from plusphase.project.spec import MOST_UNITS, Layer, Projection, Role
@@ -63,3 +64,15 @@ class Layout:
         """The projection from one layer to another, if there is one."""
         joining = (n for n in self.incoming(receiver) if self.projections[n].sender == sender)
         return next(joining, None)
+
+    def feed_forward_order(self) -> list[str]:
+        """The hidden and target layers, each after all those that send to it."""
+        free = self.named("hidden", "target")
+        senders = {n: [self.projections[each].sender for each in self.incoming(n)] for n in free}
+        try:
+            return [name for name in TopologicalSorter(senders).static_order() if name in free]
+        except CycleError as error:
+            raise PlusphaseError(
+                f"projections: {' → '.join(error.args[1])} is a loop, which this algorithm cannot "
+                "run. Mark the projection that runs back with feedback = true."
+            ) from None

@@ -120,13 +120,15 @@ class Weights:
         self.values[places], live[places] = 0, False
         self.live_connections[:] = pack(live)
 
-    def restore(self) -> None:
-        """Undo every lesion. Connections return with the weights that they had."""
+    def restore(self) -> bool:
+        """Undo every lesion, and say whether any connections got their old weights back."""
+        changed = bool(self._cut)
         for places, values in self._cut:
             self.values[places] = values
         self._cut = ()
         self.live_units[:] = pack(self._units())
         self.live_connections[:] = self.wiring.exists
+        return changed
 
     def _units(self) -> Flags:
         real = np.zeros(self.layout.width, bool)

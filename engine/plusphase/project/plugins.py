@@ -95,6 +95,10 @@ ALGORITHMS: Registry[Algorithm] = Registry(
         "backprop": "plusphase.algorithms.backprop.params:Backprop",
         "markov": "plusphase.algorithms.markov:Markov",
         "td": "plusphase.algorithms.td:TemporalDifferences",
+        "single_layer": "plusphase.algorithms.single_layer:SingleLayer",
+        "competitive": "plusphase.algorithms.competitive:Competitive",
+        "kohonen": "plusphase.algorithms.kohonen:Kohonen",
+        "autoassociator": "plusphase.algorithms.autoassociator:Autoassociator",
     },
 )
 ENVIRONMENTS: Registry[Environment] = Registry(
@@ -104,6 +108,9 @@ ENVIRONMENTS: Registry[Environment] = Registry(
         "patterns": "plusphase.environments.patterns:Patterns",
         "grammar": "plusphase.environments.grammar:Grammar",
         "conditioning": "plusphase.environments.conditioning:Conditioning",
+        "noisy": "plusphase.environments.noisy:Noisy",
+        "cloud": "plusphase.environments.cloud:Cloud",
+        "random_patterns": "plusphase.environments.random_patterns:RandomPatterns",
     },
 )
 STATISTICS: Registry[Statistic] = Registry(

@@ -42,6 +42,7 @@ class Layer(Params):
         rebuilds=True,
     )
     units: list[str] = param([], "A name for each unit, from the bottom left.")
+    groups: Size = param((1, 1), "Unit groups across and up; weights files go group by group.")
     position: tuple[float, float] | None = param(
         None, "Where the bottom left corner is drawn, across and up in unit widths."
     )
@@ -60,6 +61,8 @@ class Layer(Params):
     def _consistent(self) -> Self:
         if self.count > MOST_UNITS:
             raise KeyedError("size", f"{self.count:,} units are over the limit of {MOST_UNITS:,}.")
+        if self.size[0] % self.groups[0] or self.size[1] % self.groups[1]:
+            raise KeyedError("groups", "the groups should divide the layer's size evenly.")
         for key, values in (("units", self.units), ("bias", self.bias)):
             if values and len(values) != self.count:
                 raise KeyedError(key, f"{len(values)} values are given for {self.count} units.")

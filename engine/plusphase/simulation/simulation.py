@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from plusphase.arrays import Ints
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
 from plusphase.formats.files import read_file, write_file
@@ -195,14 +196,16 @@ class Simulation(Loop):
             places = np.concatenate([chunk[2] for chunk in self.weights.wiring.chunks(name)])
             rng.shuffle(places)
             self.weights.lesion_connections(places[: round(share * len(places))])
+            self.network.weights_changed()
         return self
 
     def restore(self) -> Self:
         """Undo every lesion."""
-        self.weights.restore()
+        if self.weights.restore():
+            self.network.weights_changed()
         return self
 
-    def _units(self, layer: str, units: Sequence[int]) -> "np.typing.NDArray[np.int64]":
+    def _units(self, layer: str, units: Sequence[int]) -> Ints:
         count = self.layout.layers[choose("layer", layer, self.layout.layers)].count
         if any(not 0 <= unit < count for unit in units):
             raise PlusphaseError(f"{layer} has units 0 to {count - 1}.")

@@ -1,0 +1,105 @@
+"""The weight change after a trial. x sends, y receives, and w is the linear weight.
+
+err  = x⁺y⁺ − x⁻y⁻ (CHL), x⁻(y⁺ − y⁻) (GeneRec) or ½(x⁺ + x⁻)(y⁺ − y⁻) (midpoint)
+err *= 1 − w if positive, else w
+Hebb = y⁺·(m·x⁺ − w), with m = 0.5/(0.5 + savg_cor·(k/n − 0.5)) for the sender's k and n
+Δw   = lrate·(hebb·Hebb + (1 − hebb)·err), w kept in [0, 1]
+ŵ    = 1/(1 + (wt_offset·(1 − w)/w)^wt_gain), which is what units send through
+Δb   = bias_lrate·(y⁺ − y⁻), where the difference is at least bias_threshold
+"""
+
+import numpy as np
+
+from plusphase.algorithms.leabra.state import State
+from plusphase.arrays import Floats
+from plusphase.compiled.jit import step
+from plusphase.compiled.simd import (
+    Vector,
+    load,
+    load_mask,
+    maximum,
+    minimum,
+    multiply_add,
+    power,
+    store,
+    total,
+    vector,
+    where,
+)
+from plusphase.network.core import Core, Record, at_receivers, row_of
+from plusphase.network.layout import LANES
+
+ONE, HALF = np.float32(1), np.float32(0.5)
+
+
+@step
+def learn(core: Core, state: State) -> None:
+    for number in range(len(core.links)):
+        sender = core.layers[core.links[number].sender]
+        plus_sum = vector(0)
+        for unit in range(sender.start, sender.stop, LANES):
+            plus_sum += load(state.act_p, unit)
+        if state.links[number].lrate > 0 and total(plus_sum) >= state.quiet * sender.count:
+            _learn_link(core, state, number)
+    for index in range(len(core.layers)):
+        layer, own = core.layers[index], state.layers[index]
+        for unit in range(layer.start, layer.stop, LANES):
+            difference = load(state.act_p, unit) - load(state.act_m, unit)
+            change = where(abs(difference) >= own.bias_threshold, own.bias_lrate * difference, 0)
+            store(core.bias, unit, load(core.bias, unit) + change)
+
+
+@step
+def _learn_link(core: Core, state: State, number: int) -> None:
+    link, own = core.links[number], state.links[number]
+    sender = core.layers[link.sender]
+    share = np.float32(state.now[link.sender].k) / np.float32(sender.count)
+    ceiling = HALF / (HALF + own.savg_cor * (share - HALF))
+    hebb_rate, error_rate = own.lrate * own.hebb, own.lrate * (ONE - own.hebb)
+    gain, offset, whole = own.wt_gain, own.wt_offset, own.whole_gain
+    for unit in range(sender.count):
+        x_m, x_p = state.act_m[sender.start + unit], state.act_p[sender.start + unit]
+        if hebb_rate == 0 and x_m == 0 and x_p == 0:
+            continue
+        # The three rules differ only in the mix of x⁻ and x⁺ that multiplies y⁺, and y⁻.
+        with_plus = error_rate * (own.plus_share * x_p + (ONE - own.plus_share) * x_m)
+        with_minus = -error_rate * (own.minus_share * x_p + (ONE - own.minus_share) * x_m)
+        row, stop = row_of(core, link, unit)
+        for place in range(row, stop, LANES):
+            y_m = at_receivers(core, link, state.act_m, row, place)
+            y_p = at_receivers(core, link, state.act_p, row, place)
+            w = load(state.linear, place)
+            error = multiply_add(with_plus, y_p, with_minus * y_m)
+            change = multiply_add(
+                error, where(error > 0, 1 - w, w), hebb_rate * y_p * (ceiling * x_p - w)
+            )
+            live = load_mask(core.live_connections, place)
+            w = where(live, minimum(maximum(w + change, 0), 1), w)
+            store(state.linear, place, w)
+            store(core.weights, place, where(live, _enhanced(w, gain, offset, whole), 0))
+
+
+@step
+def _enhanced(w: Vector, gain: Record, offset: Record, whole: int) -> Vector:
+    # The floor keeps the powers out of the denormal range, where processors crawl.
+    high = _raised(maximum(w, 1e-3 if whole > 6 else 1e-5), gain, whole)
+    return high / (high + _raised(offset * (1 - w), gain, whole))
+
+
+@step
+def _raised(base: Vector, gain: Record, whole: int) -> Vector:
+    if whole == 6:
+        cube = base * base * base
+        return cube * cube
+    if whole == 0:
+        return power(base, gain)
+    raised = base
+    for _ in range(whole - 1):
+        raised *= base
+    return raised
+
+
+def linear_from(enhanced: Floats, gain: float, offset: float) -> Floats:
+    """The inverse of contrast enhancement."""
+    high = offset * enhanced ** (1 / gain)
+    return high / (high + (1 - enhanced) ** (1 / gain))

@@ -1,0 +1,150 @@
+"""Builds Leabra's arrays from a project."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from plusphase.algorithms.leabra.activation import ABOVE, BELOW, ROWS_PER_WIDTH, activation_table
+from plusphase.algorithms.leabra.kernel import advance
+from plusphase.algorithms.leabra.learning import linear_from
+from plusphase.algorithms.leabra.params import Leabra
+from plusphase.algorithms.leabra.state import (
+    AVERAGE,
+    BASIC,
+    LAYER,
+    LINK,
+    NO_INHIBITION,
+    PHASE_STATE,
+    State,
+)
+from plusphase.arrays import Floats, records
+from plusphase.errors import PlusphaseError
+from plusphase.network.base import ACT, BIAS, TARG, Network, Variable
+from plusphase.network.core import Trials
+from plusphase.network.weights import Weights
+from plusphase.network.wiring import CHUNK
+from plusphase.project.spec import Spec
+
+KWTA = {"basic": (BASIC, 0.25), "average": (AVERAGE, 0.6), "none": (NO_INHIBITION, 0.0)}
+"""Each form's code and usual pt."""
+SHARES = {"CHL": (1.0, 0.0), "GENEREC": (0.0, 0.0), "MIDPOINT": (0.5, 0.5)}
+"""The share of x⁺, as against x⁻, in what multiplies y⁺ and in what multiplies y⁻."""
+
+
+class LeabraNetwork(Network[Leabra]):
+    variables: ClassVar = {
+        "act": ACT,
+        "act_m": Variable("Activity at the end of the minus phase: the expectation."),
+        "act_p": Variable("Activity at the end of the plus phase: the outcome."),
+        "act_dif": Variable("act_p − act_m: the error signal.", -1, 1),
+        "net": Variable("Excitatory net input."),
+        "v_m": Variable("Membrane potential.", 0, 0.5),
+        "targ": TARG,
+        "bias": BIAS,
+    }
+    side_by_side = ("act_m", "act_p", "act_dif")
+    phases = ("minus", "plus")
+    measures = ("cycles",)
+    weight_limits = (0.0, 1.0)
+
+    def __init__(self, spec: Spec, weights: Weights) -> None:
+        super().__init__(spec, weights)
+        layout, rule = self.layout, self.rule
+        self._layers = {name: rule.layer(name) for name in layout.layers}
+        self._links = {name: rule.projection(name) for name in layout.projections}
+        self._curves = list(dict.fromkeys((p.gain, p.noise_width) for p in self._layers.values()))
+        numbers = {name: number for number, name in enumerate(layout.projections)}
+        outgoing: list[int] = []
+        layers = []
+        for name in layout.layers:
+            first = len(outgoing)
+            outgoing += [numbers[each] for each in layout.outgoing(name)]
+            span = {"first_outgoing": first, "stop_outgoing": len(outgoing)}
+            layers.append(self._layer_constants(name) | span)
+        self.state["now"] = np.zeros(len(layers), PHASE_STATE)
+        self.state["top"] = np.zeros_like(weights.live_units)
+        self._arrays = State(
+            records(LAYER, layers),
+            records(LINK, [self._link_constants(name) for name in layout.projections]),
+            np.array(outgoing, np.int64),
+            self.state["now"],
+            np.concatenate([activation_table(*curve) for curve in self._curves]),
+            weights.plane("linear", weights.values),
+            *map(self.unit_array, ("act_m", "act_p", "net", "v_m", "raw", "sent", "work")),
+            self.state["top"],
+            rule.min_cycles,
+            rule.max_cycles,
+            rule.settled,
+            rule.quiet,
+        )
+
+    def _k(self, name: str) -> int:
+        own, layer = self._layers[name], self.layout.layers[name]
+        if own.k is None and layer.copies and not self.layout.layers[layer.copies].copies:
+            return self._k(layer.copies)
+        return own.k or int(own.pct * layer.count + 1e-9)
+
+    def _layer_constants(self, name: str) -> dict[str, Any]:
+        own, layer = self._layers[name], self.layout.layers[name]
+        if own.k_from_pattern and layer.role == "hidden":
+            raise PlusphaseError(f"leabra.layers.{name}.k_from_pattern: hidden layers have none.")
+        counted = layer.role == "input" and own.k is None
+        incoming = sum(self.weights.wiring.counts[each] for each in self.layout.incoming(name))
+        first_row = self._curves.index((own.gain, own.noise_width)) * (BELOW + ABOVE + 1)
+        return vars(own) | {
+            "kwta": KWTA[own.kwta][0],
+            "pt": KWTA[own.kwta][1] if own.pt is None else own.pt,
+            "k": self._k(name),
+            "k_from_pattern": counted if own.k_from_pattern is None else own.k_from_pattern,
+            "bias_share": layer.count / incoming if incoming else 1.0,
+            "table_scale": ROWS_PER_WIDTH / own.noise_width,
+            "table_first": first_row,
+            "table_zero": first_row + BELOW,
+            "table_last": first_row + BELOW + ABOVE,
+        }
+
+    def _link_constants(self, name: str) -> dict[str, Any]:
+        own, projection = self._links[name], self.layout.projections[name]
+        rivals = sum(self._links[each].rel for each in self.layout.incoming(projection.receiver))
+        return vars(own) | {
+            "strength": own.abs * own.rel / rivals if rivals else 0.0,
+            "plus_share": SHARES[own.error_rule][0],
+            "minus_share": SHARES[own.error_rule][1],
+            "whole_gain": int(own.wt_gain) if own.wt_gain % 1 == 0 else 0,
+        }
+
+    def randomize(self, rng: np.random.Generator) -> None:
+        drawn = set()
+        for name, own in self._links.items():
+            self.weights.randomize(name, own.wt_mean, own.wt_spread, rng)
+            drawn.add(name)
+            projection = self.layout.projections[name]
+            back = self.layout.between(projection.receiver, projection.sender)
+            if back in drawn and own.symmetric and self._links[back].symmetric:
+                self.weights.mirror(name, back)
+        np.clip(self.weights.values, 0, 1, out=self.weights.values)
+
+    def weights_changed(self) -> None:
+        for name in self._links:
+            self._derive_linear(name)
+
+    def _derive_linear(self, name: str) -> None:
+        own, span = self._links[name], self.weights.wiring.span(name)
+        for start in range(span.start, span.stop, CHUNK):
+            part = slice(start, min(start + CHUNK, span.stop))
+            self._arrays.linear[part] = linear_from(
+                self.weights.values[part], own.wt_gain, own.wt_offset
+            )
+
+    def carry_on_from(self, earlier: Self) -> None:
+        super().carry_on_from(earlier)
+        for name, own in self._links.items():
+            before = earlier._links[name]
+            if (own.wt_gain, own.wt_offset) != (before.wt_gain, before.wt_offset):
+                self._derive_linear(name)
+
+    def unit_values(self) -> dict[str, Floats]:
+        return super().unit_values() | {"act_dif": self.state["act_p"] - self.state["act_m"]}
+
+    def advance(self, trials: Trials, stop: int, stride: int) -> None:
+        advance(self.core, self._arrays, trials, stop, stride)

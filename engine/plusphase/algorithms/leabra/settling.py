@@ -1,0 +1,145 @@
+"""A phase: from rest, cycle by cycle, until nothing moves.
+
+raw = Σ_prj abs·rel/Σrel · (Σ_i act_i·w_ij)/k_sender + bias/n_incoming
+net += dt_net·(raw − net)
+I   = net·(E_e − v_m) + g_l·(E_l − v_m) + g_i·(E_i − v_m)
+v_m += dt_vm·I, by no more than max_vm_step
+act = noisy XX1 of (v_m − θ)
+"""
+
+import numpy as np
+
+from plusphase.algorithms.leabra.inhibition import add_to_top, inhibition
+from plusphase.algorithms.leabra.state import PLUS, State
+from plusphase.compiled.jit import step
+from plusphase.compiled.noise import gaussian
+from plusphase.compiled.simd import (
+    Vector,
+    bits,
+    count,
+    interpolate,
+    load,
+    load_mask,
+    mask_of,
+    maximum,
+    minimum,
+    multiply_add,
+    store,
+    store_mask,
+    total,
+    vector,
+    where,
+)
+from plusphase.network.core import TARGET, WORD, Core, Record, is_clamped, send_word
+from plusphase.network.layout import LANES
+
+
+@step
+def begin_phase(core: Core, state: State, phase: int) -> None:
+    """Put the free layers at rest, and clamp the others."""
+    for index in range(len(core.layers)):
+        layer, own, now = core.layers[index], state.layers[index], state.now[index]
+        now.free = not (is_clamped(layer) or (layer.role == TARGET and phase == PLUS))
+        on = living = 0
+        for unit in range(layer.start, layer.stop, LANES):
+            pattern, live = load(core.ext, unit), load_mask(core.live_units, unit)
+            on += count(pattern >= 0.5)
+            living += count(live)
+            clamped = where(live, minimum(pattern, own.clamp_max), 0)
+            store(core.act, unit, vector(0) if now.free else clamped)
+            store(state.v_m, unit, own.v_rest)
+            for cleared in (state.net, state.raw, state.sent, state.work):
+                store(cleared, unit, 0)
+            store_mask(state.top, unit, mask_of(0))
+        now.k = max(min(on if own.k_from_pattern else own.k, layer.count - 1), 1)
+        now.living, now.winners = living, min(now.k, living - 1)
+        if now.free and living > 1:
+            add_to_top(core, state, layer, now.winners, 0)
+
+
+@step
+def cycle(core: Core, state: State, number: int) -> bool:
+    """Run one cycle, counted from 0, and say whether the phase is over."""
+    for index in range(len(core.layers)):
+        if state.now[index].free or number == 0:
+            _send_changes(core, state, index)
+    for index in range(len(core.layers)):
+        if state.now[index].free:
+            _integrate_net(core, state, index)
+    for index in range(len(core.layers)):
+        if state.now[index].free:
+            state.now[index].g_i = inhibition(core, state, index)
+    moving = False
+    for index in range(len(core.layers)):
+        if state.now[index].free:
+            moving |= _update_units(core, state, index)
+    return number + 1 >= state.max_cycles or (number >= state.min_cycles and not moving)
+
+
+@step
+def _send_changes(core: Core, state: State, index: int) -> None:
+    """Tell the receivers only what has changed, which after the first cycles is little."""
+    layer, own = core.layers[index], state.layers[index]
+    per_winner = np.float32(1) / np.float32(state.now[index].k)
+    for first in range(layer.start, layer.stop, WORD):
+        senders = 0
+        for unit in range(first, min(first + WORD, layer.stop), LANES):
+            act, sent = load(core.act, unit), load(state.sent, unit)
+            signal = where(act > own.send_threshold, act, 0)
+            changed = abs(signal - sent) > where(signal == 0, 0, own.send_delta)
+            store(state.work, unit, signal - sent)
+            store(state.sent, unit, where(changed, signal, sent))
+            senders |= bits(changed) << (unit - first)
+        if senders:
+            for number in state.outgoing[own.first_outgoing : own.stop_outgoing]:
+                link = core.links[number]
+                if state.now[link.receiver].free:
+                    scale = state.links[number].strength * per_winner
+                    send_word(core, link, first, senders, state.work, scale, state.raw)
+
+
+@step
+def _integrate_net(core: Core, state: State, index: int) -> None:
+    layer, own = core.layers[index], state.layers[index]
+    for unit in range(layer.start, layer.stop, LANES):
+        bias, net = own.bias_share * load(core.bias, unit), load(state.net, unit)
+        net = multiply_add(own.dt_net, load(state.raw, unit) + (bias - net), net)
+        store(state.net, unit, net)
+        store(state.work, unit, net - bias)
+
+
+@step
+def _update_units(core: Core, state: State, index: int) -> bool:
+    """Move the membranes and the activities on, and say whether the layer is still moving."""
+    layer, own, g_i = core.layers[index], state.layers[index], state.now[index].g_i
+    if own.noise > 0:
+        for unit in range(layer.start, layer.start + layer.count):
+            state.work[unit] = own.noise * gaussian(core.noise)
+    act_sum, moved, flowing = vector(0), mask_of(0), mask_of(0)
+    for unit in range(layer.start, layer.stop, LANES):
+        v_m, live = load(state.v_m, unit), load_mask(core.live_units, unit)
+        current = load(state.net, unit) * (own.e_excite - v_m) + own.g_leak * (own.e_leak - v_m)
+        current = multiply_add(g_i, own.e_inhibit - v_m, current)
+        v_m += minimum(maximum(own.dt_vm * current, -own.max_vm_step), own.max_vm_step)
+        if own.noise > 0:
+            v_m += load(state.work, unit)
+        act = where(live, _noisy_xx1(state, own, v_m - own.threshold), 0)
+        act_sum += act
+        moved = moved | (abs(act - load(core.act, unit)) >= state.settled)
+        flowing = flowing | (live & (abs(current) >= state.settled))
+        store(state.v_m, unit, v_m)
+        store(core.act, unit, act)
+    # Activity says nothing about a layer that is still below threshold, but its current does.
+    awake = total(act_sum) > state.quiet * layer.count
+    return bool(bits(moved if awake else flowing) != 0)
+
+
+@step
+def _noisy_xx1(state: State, own: Record, above: Vector) -> Vector:
+    """The table near the threshold, and plain XX1 beyond it, where the blur no longer shows."""
+    position = multiply_add(above, own.table_scale, own.table_zero)
+    within = minimum(maximum(position, own.table_first), own.table_last)
+    drive = own.gain * above
+    return where(
+        position < own.table_last, interpolate(state.activation, within), drive / (drive + 1)
+    )

@@ -1,0 +1,53 @@
+"""The arrays that Leabra's kernel works on."""
+
+from typing import NamedTuple
+
+from plusphase.arrays import Bits, Floats, Ints, Records, record_type
+
+BASIC, AVERAGE, NO_INHIBITION = range(3)
+MINUS, PLUS = range(2)
+
+LAYER = record_type(
+    ints="kwta k k_from_pattern first_outgoing stop_outgoing",
+    floats="pt bias_share bias_lrate bias_threshold noise threshold gain e_excite e_leak "
+    "e_inhibit v_rest g_leak dt_net dt_vm max_vm_step clamp_max send_threshold send_delta "
+    "table_scale table_first table_zero table_last",
+)
+"""`bias_share` is 1/(incoming connections). The table's fields place a layer's activation table."""
+
+LINK = record_type(
+    ints="whole_gain",
+    floats="strength lrate hebb plus_share minus_share savg_cor wt_gain wt_offset",
+)
+"""`strength` is abs·rel/Σrel. The two shares select the error rule."""
+
+PHASE_STATE = record_type(ints="free k winners living", floats="g_i")
+"""A layer in this phase: `k` scales what it sends, `winners` is k among the units left alive."""
+
+
+class State(NamedTuple):
+    layers: Records
+    links: Records
+    outgoing: Ints
+    """The links' numbers, sorted by sending layer."""
+    now: Records
+    activation: Floats
+    """Each layer's noisy XX1, as rows of (value, slope)."""
+    linear: Floats
+    """The weights that learning works on. Units send through their contrast-enhanced form."""
+    act_m: Floats
+    act_p: Floats
+    net: Floats
+    v_m: Floats
+    raw: Floats
+    """The sum of all that has been sent in this phase."""
+    sent: Floats
+    """The activity that each unit's receivers have been told of."""
+    work: Floats
+    """Room for a number per unit, within one step."""
+    top: Bits
+    """The k most excited units of each layer."""
+    min_cycles: int
+    max_cycles: int
+    settled: float
+    quiet: float
