@@ -1,0 +1,1 @@
+"""An open project at work: the worker thread, its commands, snapshots and undo. No widgets."""

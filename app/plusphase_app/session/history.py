@@ -1,0 +1,99 @@
+"""The past of a run, in bounded memory.
+
+A seed gives the same bits at any pace, so a few copies of the simulation are enough: any moment
+between them is found by training a copy again.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.recorder import Recorder
+
+HISTORY_BYTES = 48 * 2**20
+MOST_CHECKPOINTS = 64
+CHECKPOINT_SECONDS = 0.05
+"""Of training between checkpoints, before any are thinned out."""
+
+
+class Checkpoint(NamedTuple):
+    sim: Simulation
+    """Never advanced: replays fork it."""
+    is_change: bool
+    """The user changed something here, so no replay from further back may pass it."""
+
+
+def bytes_of(sim: Simulation) -> int:
+    """About what a fork takes."""
+    logs = 8 * (sim.epoch * len(sim.progress.columns) + len(sim.progress.recent))
+    state = sum(each.nbytes for each in sim.network.state.values())
+    return sim.weights.nbytes + state + logs
+
+
+class History(NamedTuple):
+    """A value: each method that changes it gives a new one, so any thread may replay it."""
+
+    checkpoints: tuple[Checkpoint, ...] = ()
+
+    @property
+    def nbytes(self) -> int:
+        return sum(bytes_of(each.sim) for each in self.checkpoints)
+
+    @property
+    def first_epoch(self) -> int | None:
+        """The earliest epoch whose end can be replayed."""
+        if not self.checkpoints:
+            return None
+        first = self.checkpoints[0].sim
+        return first.epoch + (first.frame().epoch > first.epoch)
+
+    def after_change(self, sim: Simulation) -> "History":
+        return self._with(sim, is_change=True)
+
+    def after_training(self, sim: Simulation) -> "History":
+        last = self.checkpoints[-1].sim.progress.seconds if self.checkpoints else 0
+        due = sim.progress.seconds - last >= CHECKPOINT_SECONDS
+        return self._with(sim, is_change=False) if due else self
+
+    def _with(self, sim: Simulation, is_change: bool) -> "History":
+        if 2 * bytes_of(sim) > HISTORY_BYTES:
+            return History()
+        kept = (each for each in self.checkpoints if each.sim.cycles < sim.cycles)
+        return History((*kept, Checkpoint(sim.fork(), is_change))).within(HISTORY_BYTES)
+
+    def within(self, budget: int) -> "History":
+        """Thinned where checkpoints are closest, sparing the last two."""
+        kept = list(self.checkpoints)
+        most = min(budget // bytes_of(kept[-1].sim), MOST_CHECKPOINTS) if kept else 0
+        while len(kept) > most:
+            spare = [i for i in range(1, len(kept) - 2) if not kept[i].is_change]
+            gaps = {i: kept[i + 1].sim.cycles - kept[i - 1].sim.cycles for i in spare}
+            del kept[min(gaps, key=gaps.__getitem__, default=0)]
+        return History(tuple(kept))
+
+    def _latest(self, fits: Callable[[Simulation], bool]) -> Simulation:
+        found = (each.sim for each in reversed(self.checkpoints) if fits(each.sim))
+        return next(found, self.checkpoints[0].sim).fork()
+
+    def replay_to(self, trials: int, cycles: int, most_trials: int) -> Recorder:
+        """A recording of the last few trials before the moment that these counters name."""
+        start = max(trials - most_trials, 0)
+        sim = self._latest(lambda each: each.trials < start or each.cycles == 0)
+        recorder = Recorder(sim.run_trials(start - sim.trials))
+        changes = {each.sim.cycles: each.sim for each in self.checkpoints if each.is_change}
+        while True:
+            if (changed := changes.get(recorder.sim.cycles)) is not None:
+                recorder.sim = changed.fork()
+                recorder.changed()
+            if recorder.sim.cycles >= cycles or recorder.sim.done:
+                return recorder
+            recorder.cycle()
+
+    def replay_epoch(self, epoch: int, wanted: Callable[[], bool]) -> Recorder | None:
+        """A recording of the end of an epoch, or None once it is no longer wanted."""
+        sim = self._latest(lambda each: each.epoch < epoch or each.cycles == 0)
+        while sim.epoch < epoch and not sim.done:
+            if not wanted():
+                return None
+            sim.step("epoch")
+        return self.replay_to(sim.trials, sim.cycles, Recorder(sim).most_trials)

@@ -1,0 +1,11 @@
+"""The paces at which a run can be watched, and the strides of a step."""
+
+PACES = {
+    "cycles": "Each cycle",
+    "trials": "Each trial",
+    "watch": "Ten seconds",
+    "full": "Full speed",
+}
+"""Their labels by name, slowest first. "watch" makes a whole run last about ten seconds."""
+
+STEP_LEVELS = ("cycle", "phase", "trial", "sequence", "epoch", "run")

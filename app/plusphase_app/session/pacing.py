@@ -1,0 +1,117 @@
+"""Training a frame's worth at a time, at the pace that the user chose."""
+
+import math
+import time
+
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.recorder import Recorder, is_large
+
+FRAME_SECONDS = 1 / 40
+SLICE_SECONDS = 0.02
+CYCLES_PER_SECOND = 25
+TRIALS_PER_SECOND = 3
+WATCH_SECONDS = 10
+SCOUT_SECONDS = 2.0
+
+
+class Stint:
+    """One press of Run or Step: training until the end of a cycle, trial, epoch or the like."""
+
+    def __init__(self, level: str, is_step: bool) -> None:
+        self.level, self.is_step = level, is_step
+        self._last_epoch = self._last_trial = math.inf
+        self._begun = self._over = False
+        self._scout: Simulation | None = None
+        self._scouted = 0.0
+        self._owed = 1.0
+        self._clock = time.perf_counter()
+
+    def _begin(self, sim: Simulation) -> None:
+        self._begun = True
+        self._clock = time.perf_counter()
+        if self.level != "run":
+            self._last_epoch = sim.epoch + 1
+            rest = {"epoch": math.inf, "sequence": sim._rest_of_sequence()}.get(self.level, 1)
+            self._last_trial = sim.trials + rest
+
+    def is_over(self, sim: Simulation) -> bool:
+        reached = sim.epoch >= self._last_epoch or sim.trials >= self._last_trial
+        return self._over or reached or sim.done
+
+    def replan(self) -> None:
+        """The simulation was changed, so the run may take another length."""
+        self._scout, self._scouted = None, 0.0
+
+    def advance(self, recorder: Recorder, pace: str) -> float:
+        """Do what is due, within a few milliseconds. Returns how long to rest."""
+        sim, started = recorder.sim, time.perf_counter()
+        if not self._begun:
+            self._begin(sim)
+        elapsed, self._clock = min(max(started - self._clock, 0), 0.1), started
+        if self.is_step and (pace in ("watch", "full") or self.level in ("cycle", "run")):
+            pace = "full"
+        if pace == "full" or (self.level in ("phase", "trial") and pace == "trials"):
+            self._hurry(recorder, started + SLICE_SECONDS)
+            return 0
+        by_cycle, rate = self._rate(sim, pace)
+        self._owed += elapsed * rate
+        due, self._owed = int(self._owed), self._owed % 1
+        if by_cycle:
+            for _ in range(due):
+                if not self.is_over(sim):
+                    self._cycle(recorder)
+        elif due:
+            self._trials(recorder, due, time.perf_counter() + FRAME_SECONDS)
+        return max(started + FRAME_SECONDS - time.perf_counter(), 0)
+
+    def _cycle(self, recorder: Recorder) -> None:
+        recorder.cycle()
+        if self.level == "phase":
+            self._over = recorder.sim._pass.trials.cursor[2] == 0
+        else:
+            self._over = self.level == "cycle"
+
+    def _hurry(self, recorder: Recorder, deadline: float) -> None:
+        sim = recorder.sim
+        if self.level == "run":
+            recorder.skip(lambda: sim.run_for(SLICE_SECONDS))
+        elif self.level in ("epoch", "sequence"):
+            while not self.is_over(sim) and time.perf_counter() < deadline:
+                sim.step("trial")
+            recorder.restart()
+        else:
+            while not self.is_over(sim) and time.perf_counter() < deadline:
+                self._cycle(recorder)
+
+    def _trials(self, recorder: Recorder, count: int, deadline: float) -> None:
+        """Train this many trials if time allows, and record the last."""
+        sim = recorder.sim
+        last, stride = sim.trials + count - 1, 1
+        while sim.trials < last and not self.is_over(sim) and time.perf_counter() < deadline:
+            sim.run_trials(min(stride, last - sim.trials))
+            stride += stride // 2 + 1
+        if count > 1:
+            recorder.restart()
+        if sim.trials >= last and not self.is_over(sim):
+            recorder.trial()
+
+    def _rate(self, sim: Simulation, pace: str) -> tuple[bool, float]:
+        """Whether to go by cycles or by trials, and how many a second."""
+        if pace == "cycles":
+            single = sim.trials and sim.cycles / sim.trials < 5
+            return True, TRIALS_PER_SECOND if single else CYCLES_PER_SECOND
+        if pace == "trials":
+            return False, TRIALS_PER_SECOND
+        if is_large(sim):
+            return False, 1e9
+        # A stop rule can end a run at any epoch, so a copy runs ahead to find out which.
+        self._scout = scout = self._scout or sim.fork()
+        if not scout.done:
+            if self._scouted > SCOUT_SECONDS:
+                per_epoch = scout.trials / max(scout.epoch, 1)
+                return False, per_epoch * sim.project.spec.training.epochs / WATCH_SECONDS
+            scout.run_for(SLICE_SECONDS)
+            self._scouted += SLICE_SECONDS
+        if scout.done and scout.trials < TRIALS_PER_SECOND * WATCH_SECONDS:
+            return True, max(scout.cycles / WATCH_SECONDS, TRIALS_PER_SECOND)
+        return False, max(scout.trials / WATCH_SECONDS, TRIALS_PER_SECOND)

@@ -1,0 +1,221 @@
+"""An open project, as the window and its views drive it.
+
+`SessionCore` has the general commands that views use: `apply`, `set`, `change`, `ask`, `show`,
+`select` and `notify`. `Session` adds those behind the toolbar's buttons.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+
+from plusphase.errors import choose
+from plusphase_app.session.core import SessionCore
+from plusphase_app.session.paces import PACES, STEP_LEVELS
+from plusphase_app.session.playback import Past
+from plusphase_app.session.questions import Question
+from plusphase_app.session.snapshot import Tested
+from plusphase_app.session.studies import Kind
+from plusphase_app.session.worker import Command
+
+if TYPE_CHECKING:
+    from plusphase.network.frame import Frame
+    from plusphase.project.project import Project
+    from plusphase.simulation.outcome import Outcome
+    from plusphase.simulation.simulation import Simulation
+    from plusphase_app.session.desk import Desk, Memento
+
+WHAT_IF_RUNS = 3
+
+
+class Session(SessionCore):
+    options_changed = Signal()
+    """The pace, the step level or the environment to test has changed."""
+
+    step_level = "trial"
+    _environment: str | None = None
+    _next_event = 0
+
+    def set_pace(self, pace: str) -> None:
+        """One of `PACES`: cycles, trials, watch or full."""
+        self.pace = chosen = choose("pace", pace, PACES)
+        self._worker.send(Command(lambda desk: setattr(desk, "pace", chosen)))
+        self.options_changed.emit()
+
+    def set_step_level(self, level: str) -> None:
+        self.step_level = choose("step level", level, STEP_LEVELS)
+        self.options_changed.emit()
+
+    @property
+    def environment(self) -> str:
+        """The environment that Test uses: at first, the training's."""
+        spec = self.project.spec
+        chosen = self._environment
+        return chosen if chosen and chosen in spec.environments else spec.training_environment
+
+    def set_environment(self, name: str) -> None:
+        self._environment = choose("environment", name, self.project.spec.environments)
+        self._next_event = 0
+        self.options_changed.emit()
+
+    def init(self, same_seed: bool = False, seed: int | None = None) -> None:
+        """Start a new run: with the next seed, the same one, or the one given."""
+
+        def work(desk: Desk) -> Memento:
+            following = desk.sim.seed + (not same_seed)
+            return desk.restart(desk.sim.project, following if seed is None else seed)
+
+        self._move_on()
+        self._undoable(work, "Init")
+
+    def run(self) -> None:
+        """Train at the chosen pace. After a finished run, start the next."""
+        self._train("run", is_step=False)
+
+    def step(self, level: str | None = None) -> None:
+        self._train(choose("step level", level or self.step_level, STEP_LEVELS), is_step=True)
+
+    def _train(self, level: str, is_step: bool) -> None:
+        self._move_on()
+        self._undoable(lambda desk: desk.train(level, is_step), "Next run", trains=True)
+
+    def _move_on(self) -> None:
+        self._studies.stop()
+        self._study_is_current = False
+        self.show_present()
+
+    def stop(self) -> None:
+        self._halt()
+        self._studies.stop()
+        self.playback.pause()
+        self._invalidate()
+
+    def test(self) -> None:
+        """Answer every event of `environment`. The result is the snapshot's `tested`."""
+
+        def tested(result: tuple[str, Outcome]) -> None:
+            name, outcome = result
+            self._tested = Tested(name, outcome, self.snapshot.weights_version)
+            self._invalidate()
+            totals = ", ".join(f"{key} {value:.4g}" for key, value in outcome.totals.items())
+            self.notify(f"Tested {len(outcome.order)} events of {name}. {totals}".strip())
+
+        def work(sim: Simulation) -> tuple[str, Outcome]:
+            name = self._environment_of(sim)
+            return name, sim.test(name)
+
+        self._halt_run()
+        self.ask("test", work, tested)
+
+    def test_trial(self) -> None:
+        """Show the test of the next event of `environment`, cycle by cycle."""
+        index, self._next_event = self._next_event, self._next_event + 1
+
+        def trace(sim: Simulation) -> list[Frame]:
+            events = sim.events(self._environment_of(sim))
+            return sim.trace(events, index % len(events))
+
+        self.show(trace)
+
+    def _environment_of(self, sim: Simulation) -> str:
+        spec, chosen = sim.project.spec, self._environment
+        return chosen if chosen and chosen in spec.environments else spec.training_environment
+
+    def _halt_run(self) -> None:
+        if self.present.snapshot.running:
+            self._halt()
+
+    def load_weights(self, name: str | Path) -> None:
+        """Load a file or, under the settings that they need, weights that the project ships."""
+
+        def load(sim: Simulation) -> None:
+            if isinstance(name, str) and (shipped := sim.project.spec.weights.get(name)):
+                from plusphase.project.nested import leaves
+
+                sim.set(dict(leaves(shipped.set)))
+                sim.read_weights(sim.project.files[shipped.file], shipped.file)
+            else:
+                sim.load_weights(name)
+
+        self._halt_run()
+        self.change("Load weights", load, done=lambda: self.notify(f"Loaded {Path(name).name}."))
+
+    def save_weights(self, path: Path) -> None:
+        """Save the weights of the epoch on show."""
+        saved = f"Saved {path.name}."
+        self.ask(path, lambda sim: sim.save_weights(path), lambda _: self.notify(saved))
+
+    def batch_run(self) -> None:
+        """`training.runs` runs, from the present seed up. The network on show is left alone."""
+        self._study_of("batch", "", lambda project: {"Batch Run": project})
+
+    def compare(self, name: str) -> None:
+        """A batch for each option of a choice, over the same seeds."""
+
+        def variants(project: Project) -> dict[str, Project]:
+            return {each: project.set({name: each}) for each in project.parameter(name).options}
+
+        self._study_of("compare", name, variants)
+
+    def what_if(self, name: str, value: object) -> None:
+        """A small batch with one setting changed, beside one under the present settings."""
+
+        def variants(project: Project) -> dict[str, Project]:
+            both = project, project.set({name: value})
+            return {f"{name} = {shown(each[name])}": each for each in both}
+
+        self._study_of("what_if", name, variants, WHAT_IF_RUNS)
+
+    def _study_of(
+        self,
+        kind: Kind,
+        name: str,
+        variants: Callable[[Project], dict[str, Project]],
+        runs: int | None = None,
+    ) -> None:
+        def start(_: object) -> None:
+            project, seed = self.project, self.present.snapshot.seed
+            seeds = range(seed, seed + (runs or project.spec.training.runs))
+            self._studies.start(kind, name, lambda: variants(project), seeds, self.present.is_large)
+            self._study_is_current = True
+
+        self._worker.send(
+            Command(lambda desk: desk.stints.clear(), start, key="study", trains=True)
+        )
+
+    def scrub_epoch(self, epoch: int) -> None:
+        """Show the end of an earlier epoch, weights and all. The latest one is the present."""
+        history, self._shown = self.present.history, None
+        if epoch >= self.present.snapshot.epoch or history.first_epoch is None:
+            self.show_present()
+            return
+
+        def replay(first: int) -> Past | None:
+            from plusphase_app.session.recorder import trial_log_reader
+
+            made = history.replay_epoch(max(epoch, first), lambda: not question.dropped)
+            return made and Past(made.sim, tuple(made.reel), trial_log_reader(made.sim))
+
+        self._halt_run()
+        self.drop("show")
+        question = Question(
+            lambda begin, _: begin(history.first_epoch),
+            replay,
+            self.playback.go_to,
+            self.fail,
+            still_useful=lambda: True,  # so that the picture follows a drag
+        )
+        self._questions.ask("past", question)
+
+    def scrub_cycle(self, position: int) -> None:
+        """Show one of the moments of `playback.reel`."""
+        self._halt_run()
+        self.playback.seek(position)
+
+
+def shown(value: object) -> str:
+    """A setting as the user would type it."""
+    return "auto" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,133 @@
+"""What views draw: plain data that never changes, made on the worker thread."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from plusphase.network.frame import Frame
+    from plusphase.network.layout import Layout
+    from plusphase.network.weights import Weights
+    from plusphase.project.project import Project
+    from plusphase.simulation.batch import Batch, Run
+    from plusphase.simulation.log import Log
+    from plusphase.simulation.outcome import Outcome
+
+
+class Selection(NamedTuple):
+    layer: str
+    unit: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """The network at one cycle: one position of the scrubber."""
+
+    frame: Frame
+    cycles: tuple[Frame, ...]
+    weights: Weights
+    weights_before: Weights | None
+    weights_version: int
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierRun:
+    """A run that Init or a rebuild ended."""
+
+    project: Project
+    run: Run
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The runs of a Batch Run, a Compare or a What if that have arrived so far."""
+
+    kind: Literal["batch", "compare", "what_if"]
+    parameter: str
+    """The name of what is varied; empty for a Batch Run."""
+    batches: Mapping[str, Batch]
+    """By label, such as "PURE_ERR" or "hebb = 0.05". A batch may have no runs yet."""
+    planned: int
+    finished: bool = False
+    """Whether no more will come: all have arrived, or it was stopped."""
+
+    @property
+    def arrived(self) -> int:
+        return sum(len(batch.runs) for batch in self.batches.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """The result of the Test button."""
+
+    environment: str
+    outcome: Outcome
+    weights_version: int
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The moment on show: the present, one that was scrubbed back to, or a cycle of a test.
+
+    Parts that have not changed are the same objects as in the snapshot before, so `is` tells a
+    view what it can skip: `project`, `epoch_log`, `trial_log`, `earlier`, `study`, `tested`.
+    """
+
+    project: Project
+    seed: int
+    moment: Moment
+    epoch_log: Log
+    """The whole run's, even while scrubbing: `epoch` says where to draw the cursor."""
+    read_trial_log: Callable[[], Log]
+    epoch: int
+    """Epochs completed at the moment on show."""
+    trials: int
+    """Training trials completed at that moment."""
+    run_id: int
+    """Changes when another run takes this one's place: Init, a rebuild, or undoing those."""
+    running: bool
+    done: bool
+    met_criterion: bool
+    earlier: tuple[EarlierRun, ...] = ()
+    """The last few runs, oldest first."""
+    study: Study | None = None
+    """The latest study, until a Step, Run or Init moves on from it."""
+    last_study: Study | None = None
+    """The latest study, however old, for tables of runs."""
+    tested: Tested | None = None
+    showing: Literal["present", "past", "test"] = "present"
+
+    @property
+    def frame(self) -> Frame:
+        return self.moment.frame
+
+    @property
+    def layout(self) -> Layout:
+        return self.frame.layout
+
+    @property
+    def cycles(self) -> tuple[Frame, ...]:
+        """The cycles of the trial on show, up to and with `frame`. At full speed, only that."""
+        return self.moment.cycles
+
+    @property
+    def weights(self) -> Weights:
+        """Read-only. Those of a very large network are no copy, and move on as it trains."""
+        return self.moment.weights
+
+    @property
+    def weights_before(self) -> Weights | None:
+        """The weights before the last trial that learned, where they are known."""
+        return self.moment.weights_before
+
+    @property
+    def weights_version(self) -> int:
+        """Differs whenever weights, lesions or settings do: the key for cached answers."""
+        return self.moment.weights_version
+
+    @property
+    def trial_log(self) -> Log:
+        """The recent training trials, up to the epoch on show. Built when first read."""
+        return self.read_trial_log()

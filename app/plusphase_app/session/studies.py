@@ -1,0 +1,80 @@
+"""Batch Run, Compare and What if: many runs in the background, reported as they arrive."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+from plusphase_app.session.snapshot import Study
+from plusphase_app.session.worker import Mailbox
+
+if TYPE_CHECKING:
+    from plusphase.project.project import Project
+
+Kind = Literal["batch", "compare", "what_if"]
+Variants = Callable[[], Mapping[str, "Project"]]
+
+
+class Studies:
+    """One study at a time: starting another stops the one before."""
+
+    def __init__(self, mailbox: Mailbox, arrived: Callable[[Study], None]) -> None:
+        self._mailbox, self._arrived = mailbox, arrived
+        self._cancel = threading.Event()
+        self._latest: Study | None = None
+        self.threads: list[threading.Thread] = []
+        self.running = False
+
+    def start(
+        self, kind: Kind, parameter: str, variants: Variants, seeds: range, one_at_a_time: bool
+    ) -> None:
+        self.stop()
+        self._cancel = cancel = threading.Event()
+        self.running = True
+        # One core is left to the window.
+        jobs = 1 if one_at_a_time else max((os.cpu_count() or 1) - 1, 1)
+
+        def work() -> None:
+            from plusphase.simulation.batch import Batch, run_each
+
+            try:
+                projects = variants()
+                batches = {label: Batch(project, ()) for label, project in projects.items()}
+                # Seed by seed, so that every curve appears early.
+                plan = [(label, seed) for seed in seeds for label in projects]
+                study = Study(kind, parameter, batches, len(plan))
+                if kind != "what_if":  # whose old curves stay until there are new ones
+                    self._mailbox.post(self._report, cancel, study)
+                runs = run_each(
+                    [(projects[name], seed) for name, seed in plan], jobs, cancel=cancel
+                )
+                for (label, _), run in zip(plan, runs, strict=False):
+                    grown = Batch(projects[label], (*study.batches[label].runs, run))
+                    study = replace(study, batches={**study.batches, label: grown})
+                    self._mailbox.post(self._report, cancel, study)
+            except Exception as error:
+                self._mailbox.post(self._mailbox.failed, error)
+            self._mailbox.post(self._end, cancel)
+
+        thread = threading.Thread(target=work, name="plusphase-study", daemon=True)
+        self.threads = [*(each for each in self.threads if each.is_alive()), thread]
+        thread.start()
+
+    def stop(self) -> None:
+        self._cancel.set()
+        self._end(self._cancel)
+
+    def _report(self, cancel: threading.Event, study: Study) -> None:
+        if cancel is self._cancel and self.running:
+            self._latest = study
+            self._arrived(study)
+
+    def _end(self, cancel: threading.Event) -> None:
+        if cancel is self._cancel:
+            self.running = False
+            study, self._latest = self._latest, None
+            if study is not None:
+                self._arrived(replace(study, finished=True))

@@ -1,0 +1,178 @@
+"""The thread that owns the simulation, and the way back from any thread to the window's."""
+
+from __future__ import annotations
+
+import logging
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from plusphase.errors import PlusphaseError
+
+if TYPE_CHECKING:
+    from plusphase_app.session.desk import Desk, Report
+
+
+def explain(error: Exception) -> str:
+    """A failure as a notice. One that is no mistake of the user's is also logged in full."""
+    if isinstance(error, PlusphaseError):
+        return str(error)
+    logging.getLogger("plusphase").error("Unexpected failure", exc_info=error)
+    cause = "not enough memory" if isinstance(error, MemoryError) else repr(error)
+    return f"That did not work ({cause}). Your work is kept."
+
+
+class Mailbox(QObject):
+    """Runs on the window's thread what other threads post."""
+
+    _posted = Signal()
+
+    def __init__(self, failed: Callable[[Exception], None]) -> None:
+        super().__init__()
+        self.failed = failed
+        self.closed = False
+        self._calls: deque[Callable[[], object]] = deque()
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def post(self, call: Callable[..., object], *arguments: object) -> None:
+        if not self.closed:
+            self._calls.append(partial(call, *arguments))
+            self._posted.emit()
+
+    def _deliver(self) -> None:
+        call = self._calls.popleft()
+        if not self.closed:
+            try:
+                call()
+            except Exception as error:
+                self.failed(error)
+
+
+@dataclass(eq=False)
+class Command:
+    work: Callable[[Desk], Any] | None
+    """Runs on the worker. Without it, `done` only waits its turn."""
+    done: Callable[[Any], object] | None = None
+    failed: Callable[[Exception], object] | None = None
+    key: object = None
+    """A waiting command gives way to the next if that has the same key."""
+    trains: bool = False
+    """Whether Stop takes it back while it waits."""
+
+
+class Worker:
+    """Takes commands one at a time, in order, and trains in between.
+
+    The next command is sent only when the window has heard the result of the last, so the undo
+    stack and the simulation never disagree.
+    """
+
+    def __init__(
+        self, make: Callable[[], Desk], mailbox: Mailbox, reported: Callable[[Report], None]
+    ) -> None:
+        self._mailbox, self._reported = mailbox, reported
+        self.waiting: deque[Command] = deque()
+        self._sent = False
+        self._inbox: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
+        self._latest: deque[Report] = deque(maxlen=1)
+        self._replaying = False
+        self.thread = threading.Thread(
+            target=self._serve, args=(make,), name="plusphase-worker", daemon=True
+        )
+        self.thread.start()
+
+    @property
+    def busy(self) -> bool:
+        return self._sent or bool(self.waiting or self._latest) or self._replaying
+
+    def send(self, command: Command, first: bool = False) -> None:
+        if first:
+            self.waiting.appendleft(command)
+        elif command.key is not None and self.waiting and self.waiting[-1].key == command.key:
+            self.waiting[-1] = command
+        else:
+            self.waiting.append(command)
+        self._send_next()
+
+    def close(self) -> None:
+        self.waiting.clear()
+        self._inbox.put(None)
+
+    def _send_next(self) -> None:
+        if self.waiting and not self._sent:
+            self._sent = True
+            self._inbox.put(self.waiting.popleft())
+
+    def _answered(self, callback: Callable[[Any], object] | None, result: object) -> None:
+        try:
+            self._collect()
+            if callback is not None:
+                callback(result)
+        finally:
+            self._sent = False
+            self._send_next()
+
+    def _collect(self) -> None:
+        if self._latest:
+            self._reported(self._latest.pop())
+
+    def _publish(self, desk: Desk) -> None:
+        self._latest.append(desk.report())
+        self._mailbox.post(self._collect)
+
+    def _serve(self, make: Callable[[], Desk]) -> None:
+        try:
+            desk = make()
+            self._publish(desk)
+        except Exception as error:
+            self._mailbox.post(self._mailbox.failed, error)
+            return
+        rest = 0.0
+        while True:
+            try:
+                command = self._inbox.get(timeout=rest if desk.stints else None)
+            except queue.Empty:
+                rest = self._train(desk)
+            else:
+                if command is None:
+                    return
+                self._obey(desk, command)
+                rest = 0
+            if not desk.stints and self._inbox.empty():
+                self._fill_gap(desk)
+
+    def _obey(self, desk: Desk, command: Command) -> None:
+        try:
+            result, callback = command.work and command.work(desk), command.done
+            self._latest.append(desk.report())
+        except Exception as error:
+            result, callback = error, command.failed or self._mailbox.failed
+        self._replaying = desk.recorder.has_gap
+        self._mailbox.post(self._answered, callback, result)
+
+    def _train(self, desk: Desk) -> float:
+        rest = 0.0
+        try:
+            rest = desk.work()
+        except Exception as error:
+            desk.stints.clear()
+            self._mailbox.post(self._mailbox.failed, error)
+        self._replaying = desk.recorder.has_gap
+        self._publish(desk)
+        return rest
+
+    def _fill_gap(self, desk: Desk) -> None:
+        if desk.recorder.has_gap:
+            try:
+                desk.fill_gap()
+            except Exception as error:
+                self._mailbox.post(self._mailbox.failed, error)
+            desk.recorder.has_gap = False
+            self._publish(desk)
+        self._replaying = False

@@ -1,0 +1,73 @@
+"""The application's palette and style sheet.
+
+A widget picks a look with `setProperty("look", ...)`. Labels have "title", "heading", "muted"
+and "bad"; buttons have "primary".
+"""
+
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QApplication
+
+from plusphase_app.theme.theme import Role, Theme
+
+_current = Theme()
+
+
+def current_theme() -> Theme:
+    return _current
+
+
+def apply_theme(theme: Theme) -> None:
+    global _current
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    if theme == _current and app.styleSheet():
+        return
+    _current = theme
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+    app.setPalette(_palette(theme))
+    app.setFont(theme.font())
+    app.setStyleSheet(_style_sheet(theme))
+
+
+def _palette(theme: Theme) -> QPalette:
+    palette, role = QPalette(theme.raised, theme.surface), QPalette.ColorRole
+    for color, roles in (
+        (theme.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (theme.surface, (role.Window, role.Base, role.ToolTipBase)),
+        (theme.raised, (role.AlternateBase, role.Button)),
+        (theme.accent, (role.Highlight, role.Link, role.LinkVisited, role.Accent)),
+        (theme.on_accent, (role.HighlightedText,)),
+        (theme.muted, (role.PlaceholderText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, color)
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, theme.border)
+    return palette
+
+
+def _style_sheet(theme: Theme) -> str:
+    folder, font = files(__package__), theme.font_px
+    roles = [name for name, each in vars(Theme).items() if isinstance(each, Role)]
+    handle = round(font * 0.55)
+    sizes = {
+        "font": font,
+        "small": theme.small_px,
+        "title": round(font * 1.5),
+        "gap": theme.spacing,
+        "half": theme.spacing // 2,
+        "arrow": round(font * 0.8),
+        "button": round(font * 1.3),
+        "handle": 2 * handle,
+        "handle_radius": handle,
+        "overhang": 2 - handle,
+    }
+    return Template((folder / "style.qss").read_text("utf-8")).substitute(
+        {name: getattr(theme, name).name() for name in roles},
+        **{name: f"{size}px" for name, size in sizes.items()},
+        folder=str(folder).replace("\\", "/"),
+    )

@@ -1,0 +1,1 @@
+"""The views: one widget each, which draws snapshots and sends commands to the session."""

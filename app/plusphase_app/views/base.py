@@ -1,0 +1,89 @@
+"""What every view is."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
+
+from PySide6.QtCore import QPoint, QRectF, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from plusphase.project.params import Params
+from plusphase_app.theme import Theme, current_theme
+
+if TYPE_CHECKING:
+    from plusphase.simulation.log import Log
+    from plusphase_app.session.session import Session
+    from plusphase_app.session.snapshot import Snapshot
+    from plusphase_app.window.main_window import MainWindow
+
+
+class Offer(NamedTuple):
+    """An action that a view offers. Pressing it raises the view and calls its method `name`."""
+
+    name: str
+    text: str
+    icon: str = "play-outline"
+    help: str = ""
+    on_toolbar: bool = True
+    """Whether the toolbar shows it, in a project that declares this view."""
+
+
+class View(QWidget):
+    """One pane's content. A subclass names its options like this:
+
+        class GraphView(View):
+            Options = GraphOptions  # a `Params` model
+            options: GraphOptions
+
+    They come from the project's `[views.TITLE]` table, less `kind` and `place`; a view that the
+    project does not declare gets the defaults. Names in options declared with `refers` are
+    checked. A PlusphaseError from the constructor or a hook is shown in the view's place, and
+    the view is built again when the project next changes.
+
+    After building a view the window calls `restyle`, then `refresh`. Keep the minimum size
+    small: a pane can be 300 by 200 pixels, with text of 20.
+    """
+
+    Options: ClassVar[type[Params]] = Params
+    offers: ClassVar[tuple[Offer, ...]] = ()
+
+    refresh_wanted = Signal()
+    """Emit it to have `refresh` called again although the snapshot is the same."""
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__()
+        self.session = session
+        self.options = options
+        self.theme = current_theme()
+
+    @property
+    def host(self) -> MainWindow:
+        """The main window, for `press`, `show_view` and the like."""
+        return cast("MainWindow", self.session.parent())
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        """Show this snapshot. A change of selection also brings a new one.
+
+        Called only while the view is visible, or before an export, and less often if it is
+        slow, so snapshots are skipped; the last one always arrives. The project, and with it
+        the layers, may differ from one to the next.
+        """
+
+    def restyle(self, theme: Theme) -> None:
+        """Take on a theme, which is already in `self.theme`. `refresh` follows."""
+        self.update()
+
+    def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
+        """Draw the view, without its buttons, for PNG, SVG, the clipboard and PDF.
+
+        `rect` is in screen-sized pixels and already filled with `theme.surface`.
+        """
+        scale = min(rect.width() / self.width(), rect.height() / self.height())
+        painter.translate(rect.topLeft())
+        painter.scale(scale, scale)
+        self.render(painter, QPoint())
+
+    def table(self) -> Log | None:
+        """The numbers on show, for CSV. The window adds the seed and settings if it has none."""
+        return None

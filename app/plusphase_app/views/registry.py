@@ -1,0 +1,49 @@
+"""The kinds of view, each imported when first shown."""
+
+from plusphase.registry import Registry
+from plusphase_app.views.base import View
+
+_BUILT_IN = {
+    "network": "views.network.view:NetworkView",
+    "weights": "views.weight_grid:WeightGrid",
+    "graph": "views.graph.view:GraphView",
+    "events": "views.events_table:EventsView",
+    "logs": "views.log_table:LogView",
+    "runs": "views.runs_table:RunsView",
+    "ticks": "views.ticks:TicksView",
+    "heat_map": "views.heat_map:HeatMapView",
+    "automaton": "views.automaton:AutomatonView",
+    "strings": "views.strings:StringsView",
+    "diagram": "views.diagram:DiagramView",
+    "cluster": "views.analysis.view:AnalysisView",
+    "sweep": "views.sweep.view:SweepView",
+    "vectors": "views.vectors:VectorsView",
+    "stimulus": "views.stimulus:StimulusView",
+    "plane": "views.plane:PlaneView",
+    "error_surface": "views.error_surface:ErrorSurfaceView",
+    "pad": "views.pad:PadView",
+    "confusion": "views.confusion:ConfusionView",
+    "damage": "views.damage:DamageView",
+    "map": "views.map:MapView",
+    "settling": "views.settling:SettlingView",
+    "trajectory": "views.trajectory:TrajectoryView",
+    "editor": "editor.view:EditorView",
+    "lesson": "lesson.view:LessonView",
+}
+
+VIEWS: Registry[View] = Registry(
+    "view", {kind: f"plusphase_app.{home}" for kind, home in _BUILT_IN.items()}
+)
+
+STANDARD = {
+    "network": ("Network", "left"),
+    "graph": ("Graph", "right"),
+    "weights": ("Weights", "right"),
+    "events": ("Events", "right"),
+    "runs": ("Runs", "below"),
+    "logs": ("Logs", "right"),
+    "cluster": ("Cluster", "left"),
+    "sweep": ("Sweep", "right"),
+    "editor": ("Editor", "left"),
+}
+"""The title and place of the views that every project has, whether it declares them or not."""
