@@ -12,37 +12,10 @@ from plusphase.formats.weight_set import WeightSet
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase.simulation.loop import check_seed, provenance
-from plusphase.simulation.parallel import POLL_SECONDS, Stopped, on_threads
-from plusphase.simulation.simulation import Simulation
+from plusphase.simulation.pool import finished_runs
+from plusphase.simulation.run import Run
 
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """A finished run. `trials` and `cycles` count training; `seconds` includes periodic tests."""
-
-    seed: int
-    epochs: int
-    first_zero: int | None
-    met_criterion: bool
-    trials: int
-    cycles: int
-    seconds: float
-    final: dict[str, float]
-    epoch_log: Log
-
-    @classmethod
-    def of(cls, sim: Simulation) -> "Run":
-        progress = sim.progress
-        counts = sim.trials, sim.cycles, progress.seconds
-        return cls(
-            sim.seed,
-            sim.epoch,
-            progress.first_zero,
-            sim.met_criterion,
-            *counts,
-            sim.final,
-            sim.epoch_log,
-        )
+__all__ = ["Batch", "Run", "batch", "run_each", "seeds_of"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,22 +72,6 @@ class Batch:
         return summary
 
 
-def train(
-    project: Project, seed: int, weights: WeightSet | None = None, stopped: Stopped = lambda: False
-) -> Run | None:
-    """One run, or None if it was stopped."""
-    if stopped():
-        return None
-    sim = Simulation(project, seed)
-    if weights is not None:
-        sim.use_weights(weights)
-    while not sim.done:
-        if stopped():
-            return None
-        sim.run_for(POLL_SECONDS)
-    return Run.of(sim)
-
-
 def run_each(
     work: Iterable[tuple[Project, int]],
     jobs: int | None = None,
@@ -126,13 +83,10 @@ def run_each(
     `work` is read only as far as the cores need. Setting `cancel` or dropping the iterator
     stops the runs within milliseconds.
     """
-
-    def one(item: tuple[int, tuple[Project, int]], stopped: Stopped) -> Run | None:
-        return train(*item[1], weights, stopped)
-
+    numbered = ((place, project, seed) for place, (project, seed) in enumerate(work))
     early, due = dict[int, Run](), 0
-    with closing(on_threads(one, enumerate(work), jobs, cancel)) as finished:
-        for (place, _), run in finished:
+    with closing(finished_runs(numbered, jobs, weights, cancel)) as finished:
+        for place, run in finished:
             early[place] = run
             while due in early:
                 yield early.pop(due)

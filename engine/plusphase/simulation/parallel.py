@@ -1,15 +1,12 @@
-"""Spreading calls over threads or a cluster, a few at a time."""
+"""Handing work to threads or a cluster, a little at a time."""
 
 import os
-import threading
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
 from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import TypeVar
-
-from plusphase.errors import PlusphaseError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,8 +14,6 @@ Stopped = Callable[[], bool]
 
 POLL_SECONDS = 0.02
 """How long work goes without looking whether it was cancelled."""
-WAITING_PER_THREAD = 4
-MOST_JOBS = 1024
 
 
 def cores() -> int:
@@ -50,36 +45,3 @@ def as_finished(
     finally:
         for future in out:
             future.cancel()
-
-
-def on_threads(
-    work: Callable[[Item, Stopped], Result | None],
-    items: Iterable[Item],
-    jobs: int | None = None,
-    cancel: threading.Event | None = None,
-) -> Generator[tuple[Item, Result], None, None]:
-    """Each item with its result, as they come, on all cores by default.
-
-    `work` gives up, with None, once its second argument says so: when `cancel` is set, another
-    item fails, or the iterator is closed. No thread outlives the iterator.
-    """
-    jobs = cores() if jobs is None else jobs
-    if not 1 <= jobs <= MOST_JOBS:
-        raise PlusphaseError(f"the number of jobs lies between 1 and {MOST_JOBS}, not at {jobs}.")
-    left = threading.Event()
-
-    def stopped() -> bool:
-        return left.is_set() or (cancel is not None and cancel.is_set())
-
-    with ThreadPoolExecutor(jobs, "plusphase-batch") as pool:
-        try:
-            for item, result in as_finished(
-                lambda item: pool.submit(work, item, stopped),
-                items,
-                WAITING_PER_THREAD * jobs,
-                stopped,
-            ):
-                if result is not None:
-                    yield item, result
-        finally:
-            left.set()

@@ -10,8 +10,8 @@ from typing import Any
 
 from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
-from plusphase.simulation.batch import Run
 from plusphase.simulation.parallel import Stopped, as_finished
+from plusphase.simulation.run import Run
 from plusphase.simulation.simulation import Simulation
 from plusphase.sweeps.grid import Task, measured
 

@@ -62,7 +62,8 @@ class Sweep:
         points, runs = np.divmod(rows, len(grid.seeds))
         columns = self._settings(points) | {"seed": runs + grid.seeds.start}
         for name, values in zip(grid.measures, self.values[rows].T, strict=True):
-            columns[name] = values.astype(WHOLE_NUMBERS.get(name, np.float64))
+            whole = WHOLE_NUMBERS.get(name)
+            columns[name] = values if whole is None else np.nan_to_num(values).astype(whole)
         return Log(columns, grid.provenance)
 
     def _settings(self, points: Ints) -> dict[str, NDArray[Any]]:

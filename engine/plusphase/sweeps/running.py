@@ -10,8 +10,7 @@ from pathlib import Path
 
 from plusphase.formats.project_file import open_project
 from plusphase.project.project import Project
-from plusphase.simulation.batch import train
-from plusphase.simulation.parallel import Stopped, on_threads
+from plusphase.simulation.pool import finished_runs
 from plusphase.sweeps.grid import Grid, Task, Vary, measured
 from plusphase.sweeps.journal import Journal
 from plusphase.sweeps.results import Sweep
@@ -66,15 +65,11 @@ def sweep(
 def _on_this_machine(
     project: Project, tasks: Iterable[Task], jobs: int | None, cancel: threading.Event | None
 ) -> Generator[tuple[Task, dict[str, float]], None, None]:
-    def prepared() -> Iterator[tuple[Project, Task]]:
+    def prepared() -> Iterator[tuple[Task, Project, int]]:
         for settings, same in groupby(tasks, lambda task: task.settings):
             changed = project.set(settings)
-            yield from ((changed, task) for task in same)
+            yield from ((task, changed, task.seed) for task in same)
 
-    def one(item: tuple[Project, Task], stopped: Stopped) -> dict[str, float] | None:
-        run = train(item[0], item[1].seed, stopped=stopped)
-        return None if run is None else measured(run)
-
-    with closing(on_threads(one, prepared(), jobs, cancel)) as finished:
-        for (_, task), values in finished:
-            yield task, values
+    with closing(finished_runs(prepared(), jobs, cancel=cancel)) as finished:
+        for task, run in finished:
+            yield task, measured(run)
