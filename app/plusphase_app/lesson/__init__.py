@@ -1,0 +1,1 @@
+"""Lessons: their text and mathematics, links that work the window, and answers."""

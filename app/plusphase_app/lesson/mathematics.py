@@ -1,0 +1,87 @@
+"""Setting LaTeX as vector pictures, with a cache that spares a warm start the typesetter."""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import astuple
+from pathlib import Path
+from xml.etree import ElementTree
+
+from plusphase.errors import PlusphaseError
+from plusphase.formats.files import write_file
+from plusphase_app.lesson.content import Formula
+
+MOST_CHARACTERS = 600
+MOST_DEPTH = 16
+MOST_WORK = 1_500
+"""The typesetter sets all within a pair of brackets twice, so each pair doubles the work."""
+MOST_EMS = 100
+EM = 100
+MACRO = re.compile(r"\\(newcommand|newenvironment|def|DeclareMathOperator)")
+LONG_LENGTH = re.compile(r"(?<![.\d])\d[\d_]|\d[eE][+\d]|inf", re.IGNORECASE)
+CACHED_LESSONS = 100
+
+
+def typeset(source: str) -> Formula:
+    """Set `$...$` in the style of a line of text, or `$$...$$` in that of a display."""
+    import ziamath
+    from ziamath.tex import tex2mml
+
+    if len(source) > MOST_CHARACTERS:
+        raise PlusphaseError(f"it is over the limit of {MOST_CHARACTERS} characters.")
+    if MACRO.search(source):
+        raise PlusphaseError("a lesson cannot define commands.")
+    ziamath.config.svg2 = False  # Qt draws SVG Tiny, which has no <symbol>
+    try:
+        mathml = tex2mml(source.strip("$"), inline=not source.startswith("$$"))
+        if _work(ElementTree.fromstring(mathml)) > MOST_WORK:
+            raise PlusphaseError("its brackets nest too deeply.")
+        picture = ziamath.Math(mathml, size=EM).svgxml()
+    except PlusphaseError:
+        raise
+    except Exception:  # the two libraries raise a dozen unrelated kinds
+        raise PlusphaseError("this is not valid LaTeX.") from None
+    _, top, width, height = (float(each) / EM for each in picture.attrib["viewBox"].split())
+    if not (0 < width < MOST_EMS and 0 < height < MOST_EMS):
+        raise PlusphaseError("it is empty or too large.")
+    return Formula(ElementTree.tostring(picture, encoding="unicode"), width, height, top + height)
+
+
+def _work(element: ElementTree.Element, depth: int = 0) -> int:
+    """How many pieces the typesetter would set. Refuses what it cannot set well."""
+    if depth > MOST_DEPTH:
+        raise PlusphaseError("it nests too deeply.")
+    if any(LONG_LENGTH.search(v) for v in element.attrib.values() if not v.endswith("%")):
+        raise PlusphaseError("it asks for too much space.")
+    if unknown := re.fullmatch(r"\\[A-Za-z]+", element.text or ""):
+        raise PlusphaseError(f"there is no command {unknown[0]}.")
+    brackets = any(child.get("fence") == "true" for child in element)
+    inner = sum(_work(child, depth + 1) for child in element)
+    return 1 + inner * (2 if brackets else 1)
+
+
+def typeset_all(sources: Collection[str], cache: Path) -> tuple[dict[str, Formula], dict[str, str]]:
+    """The formulas that can be set, and the reason for each that cannot."""
+    if not sources:
+        return {}, {}
+    digest = hashlib.sha256(json.dumps(sorted(sources)).encode()).hexdigest()
+    file = cache / f"{digest[:32]}.json"
+    with suppress(OSError, ValueError):
+        return {
+            source: Formula(*each) for source, each in json.loads(file.read_bytes()).items()
+        }, {}
+    formulas, faults = {}, {}
+    for source in sources:
+        try:
+            formulas[source] = typeset(source)
+        except PlusphaseError as error:
+            faults[source] = str(error)
+    if not faults:
+        with suppress(OSError, PlusphaseError):  # without a cache, the next start is only slower
+            cache.mkdir(parents=True, exist_ok=True)
+            write_file(file, json.dumps({s: astuple(f) for s, f in formulas.items()}).encode())
+            for old in sorted(cache.iterdir(), key=lambda p: p.stat().st_mtime)[:-CACHED_LESSONS]:
+                old.unlink()
+    return formulas, faults
