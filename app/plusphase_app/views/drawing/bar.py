@@ -1,0 +1,114 @@
+"""The row of choosers and buttons above a view."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from plusphase_app.theme import Theme, current_theme, icon
+from plusphase_app.views.drawing.text import draw_text
+
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def tooltip(text: str) -> str:
+    """Text for `setToolTip`, which would otherwise read a user's words as markup."""
+    return f"<span>{html.escape(text)}</span>" if text else ""
+
+
+class Chooser(QComboBox):
+    """A drop-down list that shrinks in a narrow pane. `textActivated` is the user's choice."""
+
+    def __init__(self, help: str) -> None:
+        super().__init__()
+        self.options: list[str] = []
+        self.setToolTip(tooltip(help))
+        self.setAccessibleName(help)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(min(60, self.sizeHint().width()), self.sizeHint().height())
+
+    def offer(self, options: Iterable[str], default: str | None = None) -> str:
+        """List these, keeping the choice if it is among them. Gives the choice."""
+        if (options := list(options)) != self.options:
+            kept, self.options = self.currentText(), options
+            self.clear()
+            self.addItems(options)
+            self.setCurrentText(kept if kept in options else default or "")
+        return self.currentText()
+
+
+class Caption(QLabel):
+    """One line of plain text that is shortened to fit, and never widens its pane."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(current_theme().font())
+            room = QRectF(self.rect()).adjusted(4, 0, 0, 0)
+            draw_text(painter, room, self.text(), current_theme().muted)
+
+
+class Bar(QWidget):
+    """Call `restyle` from the view's own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(6, 4, 6, 2)
+        self.row.setSpacing(3)
+        self._icons: dict[QToolButton, str] = {}
+
+    def add(self, widget: Widget, stretch: int = 0) -> Widget:
+        self.row.addWidget(widget, stretch)
+        return widget
+
+    def chooser(self, help: str, chosen: Callable[[], object]) -> Chooser:
+        box = self.add(Chooser(help))
+        box.activated.connect(lambda _: chosen())
+        return box
+
+    def button(
+        self, name: str, help: str, pressed: Callable[[], object], checkable: bool = False
+    ) -> QToolButton:
+        """A button with the Material Design icon of that name."""
+        button = self.add(QToolButton())
+        button.setCheckable(checkable)
+        button.setToolTip(tooltip(help))
+        button.setAccessibleName(help)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        button.clicked.connect(lambda _=False: pressed())
+        self._icons[button] = name
+        return button
+
+    def restyle(self, theme: Theme) -> None:
+        side = round(theme.font_px * (1.15 if theme.projector else 1.4))
+        for button, name in self._icons.items():
+            button.setIcon(icon(name))
+            button.setIconSize(QSize(side, side))
+
+
+def stack(view: QWidget, *parts: QWidget) -> None:
+    """Fill a view with these widgets, from the top down."""
+    column = QVBoxLayout(view)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for part in parts:
+        column.addWidget(part)

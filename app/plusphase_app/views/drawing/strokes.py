@@ -1,0 +1,168 @@
+"""Thick curves, dashes, markers and arrows, drawn in the ways that Qt is fast at."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPolygonF
+
+from plusphase.arrays import Doubles
+
+Dash = tuple[float, ...]
+"""Lengths on and off, in line widths, as in the theme's `Series`."""
+DASHED: Dash = (4, 2)
+
+
+def _corners(radii: list[float], turned: float = 0) -> list[tuple[float, float]]:
+    angles = (2 * math.pi * (step + turned) / len(radii) for step in range(len(radii)))
+    return [(r * math.sin(a), -r * math.cos(a)) for r, a in zip(radii, angles, strict=True)]
+
+
+MARKERS = {
+    "o": _corners([1] * 16),
+    "s": _corners([1.25] * 4, 0.5),
+    "t1": _corners([1.35] * 3),
+    "d": _corners([1.3] * 4),
+    "t": _corners([1.35] * 3, 0.5),
+    "star": _corners([1.45, 0.7] * 5),
+    "p": _corners([1.15] * 5),
+    "x": _corners([0.55, 1.5] * 4),
+}
+FAR = 1e4
+"""Pixels beyond this are off any screen."""
+
+
+def mixed(color: QColor, background: QColor, share: float) -> QColor:
+    """The opaque colour that `share` of a colour gives on a background."""
+    pairs = ((color.redF(), background.redF()), (color.greenF(), background.greenF()))
+    red, green, blue = (
+        share * own + (1 - share) * other
+        for own, other in (*pairs, (color.blueF(), background.blueF()))
+    )
+    return QColor.fromRgbF(red, green, blue)
+
+
+def polygon(x: Doubles, y: Doubles) -> QPolygonF:
+    return QPolygonF(list(map(QPointF, x.tolist(), y.tolist())))
+
+
+def thinned(x: Doubles, y: Doubles, pixels: float) -> tuple[Doubles, Doubles]:
+    """A curve that runs left to right, with only the extremes of each stretch of `pixels`."""
+    if len(x) < 4 or len(x) <= 2 * (x[-1] - x[0]) / pixels or (np.diff(x) < 0).any():
+        return x, y
+    firsts = np.flatnonzero(np.diff((x - x[0]) // pixels, prepend=-1))
+    lasts = np.append(firsts[1:], len(x)) - 1
+    low, high = np.minimum.reduceat(y, firsts), np.maximum.reduceat(y, firsts)
+    rising = y[firsts] <= y[lasts]
+    ends = np.where(rising, low, high), np.where(rising, high, low)
+    return np.stack((x[firsts], x[lasts]), 1).ravel(), np.stack(ends, 1).ravel()
+
+
+def draw_curve(
+    painter: QPainter, x: Doubles, y: Doubles, color: QColor, width: float, dash: Dash = ()
+) -> None:
+    """A line through finite pixels."""
+    if len(x) < 2:
+        return
+    x, y = thinned(x.clip(-FAR, FAR), y.clip(-FAR, FAR), max(2 * width, 3))
+    pattern = [each * max(width, 1.5) for each in dash]
+    pen = QPen(color, width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+    on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster
+    if not on_screen or width <= 1 or len(x) <= 4:
+        if pattern:
+            pen.setDashPattern([each / width for each in pattern])
+        pen.setCosmetic(on_screen and width <= 1)
+        painter.setPen(pen)
+        painter.drawPolyline(polygon(x, y))
+        return
+    # Stroking a thick, jagged polyline takes Qt fifty times as long as its segments one by one.
+    painter.setPen(pen)
+    painter.drawLines([QLineF(*each) for each in _segments(x, y, pattern, width).tolist()])
+
+
+def _segments(x: Doubles, y: Doubles, pattern: list[float], width: float) -> Doubles:
+    """Rows of x1, y1, x2, y2, each a little overlong so that no notch shows at a corner."""
+    shown = np.ones(len(x) - 1, bool)
+    along = np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum())
+    # Dashes on a curve that is mostly jitter are only noise.
+    if pattern and along[-1] < 400 * sum(pattern):
+        edges = np.tile(pattern, int(along[-1] / sum(pattern)) + 1).cumsum()
+        cuts = np.union1d(along, edges[edges < along[-1]])
+        x, y = np.interp(cuts, along, x), np.interp(cuts, along, y)
+        shown = np.searchsorted(edges, cuts[:-1], "right") % 2 == 0
+    points = np.stack((x, y), 1)
+    step = np.diff(points, axis=0)
+    spare = step * (0.18 * width / np.hypot(*step.T).clip(1e-6))[:, None]
+    return np.hstack((points[:-1] - spare, points[1:] + spare))[shown]
+
+
+def draw_markers(
+    painter: QPainter,
+    x: Doubles,
+    y: Doubles,
+    color: QColor,
+    radius: float,
+    marker: str = "o",
+    edge: QColor | None = None,
+) -> None:
+    painter.save()
+    if len(x) > 1500:
+        painter.setPen(QPen(color, max(radius, 2), c=Qt.PenCapStyle.SquareCap))
+        painter.drawPoints(polygon(x, y))
+    else:
+        corners = MARKERS[marker]
+        shape = QPolygonF([QPointF(across * radius, up * radius) for across, up in corners])
+        painter.setPen(QPen(edge, max(1, radius / 5)) if edge else Qt.PenStyle.NoPen)
+        painter.setBrush(color)
+        for across, up in zip(x.tolist(), y.tolist(), strict=True):
+            painter.drawPolygon(shape.translated(across, up))
+    painter.restore()
+
+
+def draw_arrow(
+    painter: QPainter, points: QPolygonF, color: QColor, width: float, dash: Dash = ()
+) -> None:
+    """A line through the points, with a head at the last."""
+    x, y = np.array([(p.x(), p.y()) for p in points.toList()]).T
+    back = np.append(np.hypot(np.diff(x), np.diff(y))[::-1].cumsum()[::-1], 0)
+    if back[0] < 1:
+        return
+    length = min(5 + 2.8 * width, back[0] * 0.7)
+    neck = np.array([np.interp(-length, -back, x), np.interp(-length, -back, y)])
+    tip, shaft = np.array([x[-1], y[-1]]), back > length
+    into_head = neck + (tip - neck) * 0.2
+    shaft_x, shaft_y = np.append(x[shaft], into_head[0]), np.append(y[shaft], into_head[1])
+    draw_curve(painter, shaft_x, shaft_y, color, width, dash)
+    wing = (tip - neck)[::-1] * (0.45, -0.45)
+    painter.save()
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(color)
+    painter.drawConvexPolygon(polygon(*np.array([tip, neck + wing, neck - wing]).T))
+    painter.restore()
+
+
+def bent(start: QPointF, control: QPointF, stop: QPointF) -> QPolygonF:
+    """The points of a smooth curve that is pulled towards `control`."""
+    shares = [step / 20 for step in range(21)]
+    return QPolygonF(
+        [start * (1 - t) ** 2 + control * (2 * t * (1 - t)) + stop * t**2 for t in shares]
+    )
+
+
+def draw_box(
+    painter: QPainter,
+    rect: QRectF,
+    fill: QColor | None,
+    edge: QColor | None = None,
+    width: float = 1.0,
+    radius: float = 0.0,
+) -> None:
+    painter.save()
+    painter.setPen(QPen(edge, width, j=Qt.PenJoinStyle.MiterJoin) if edge else Qt.PenStyle.NoPen)
+    painter.setBrush(fill or Qt.BrushStyle.NoBrush)
+    if radius:
+        painter.drawRoundedRect(rect, radius, radius)
+    else:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.drawRect(rect)
+    painter.restore()

@@ -1,0 +1,1 @@
+"""The network view, and the geometry and painting that the editor shares."""

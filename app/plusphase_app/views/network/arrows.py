@@ -1,0 +1,110 @@
+"""The routes of the arrows that show what feeds what."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPolygonF
+
+from plusphase_app.views.drawing.strokes import bent
+from plusphase_app.views.network.geometry import Geometry
+
+CLEARANCE = 3
+
+
+@dataclass(frozen=True)
+class Route:
+    projection: str | None
+    """None for a context's copying."""
+    sender: str
+    receiver: str
+    points: QPolygonF
+
+
+def routes_of(geometry: Geometry) -> list[Route]:
+    """A route for each projection and each context. Those between one pair run side by side."""
+    layout = geometry.layout
+    links: list[tuple[str | None, str, str]] = [
+        (name, each.sender, each.receiver) for name, each in layout.projections.items()
+    ]
+    links += [(None, each.copies, name) for name, each in layout.layers.items() if each.copies]
+    totals = Counter(frozenset(link[1:]) for link in links)
+    drawn: Counter[frozenset[str]] = Counter()
+    routes = []
+    for name, sender, receiver in links:
+        pair = frozenset((sender, receiver))
+        lane = (drawn[pair] - (totals[pair] - 1) / 2) * geometry.line * 0.85
+        drawn[pair] += 1
+        if sender == receiver:
+            points = _loop(geometry.places[sender].grid.rect, geometry.line)
+        else:
+            first, second = sorted(pair)
+            way = _way(geometry, first, second, lane)
+            points = QPolygonF(way if first == sender else way[::-1])
+        routes.append(Route(name, sender, receiver, points))
+    return routes
+
+
+def route_at(routes: Iterable[Route], point: QPointF) -> Route | None:
+    stroker = QPainterPathStroker()
+    stroker.setWidth(12)
+    for route in routes:
+        path = QPainterPath()
+        path.addPolygon(route.points)
+        if stroker.createStroke(path).contains(point):
+            return route
+    return None
+
+
+def _loop(rect: QRectF, line: float) -> QPolygonF:
+    x, y, half = rect.right() + CLEARANCE, rect.center().y(), min(rect.height() / 2, 0.6 * line)
+    path = QPainterPath(QPointF(x, y + half))
+    path.cubicTo(x + 1.6 * line, y + 2 * half, x + 1.6 * line, y - 2 * half, x, y - half)
+    return path.toSubpathPolygons()[0]
+
+
+def _way(geometry: Geometry, first: str, second: str, lane: float) -> list[QPointF]:
+    one, other = geometry.places[first].box, geometry.places[second].box
+    if one.top() > other.bottom() or other.top() > one.bottom():
+        start_x, stop_x = _facing(one.left(), one.right(), other.left(), other.right())
+        start_y, stop_y = _edges(one.top(), one.bottom(), other.top(), other.bottom())
+    else:
+        start_x, stop_x = _edges(one.left(), one.right(), other.left(), other.right())
+        start_y, stop_y = _facing(one.top(), one.bottom(), other.top(), other.bottom())
+    start, stop = QPointF(start_x, start_y), QPointF(stop_x, stop_y)
+    normal = QLineF(start, stop).normalVector().unitVector() if start != stop else QLineF()
+    aside = QPointF(normal.dx(), normal.dy())
+    start, stop = start + aside * lane, stop + aside * lane
+    obstacles = [
+        place.box.adjusted(-6, -6, 6, 6)
+        for name, place in geometry.places.items()
+        if name not in (first, second)
+    ]
+    span = QLineF(start, stop).length()
+    for bend in (0, 0.25, -0.25, 0.5, -0.5, 0.8, -0.8, 1.2, -1.2, 1.8, -1.8):
+        curve = bent(start, (start + stop) / 2 + aside * (bend * span), stop)
+        near = [
+            box for box in obstacles if box.intersects(curve.boundingRect().adjusted(0, 0, 1, 1))
+        ]
+        if not any(box.contains(point) for box in near for point in curve.toList()):
+            return list(curve.toList()) if bend else [start, stop]
+    return [start, stop]
+
+
+def _edges(low: float, high: float, other_low: float, other_high: float) -> tuple[float, float]:
+    """The edges of two stretches that face one another."""
+    if low + high < other_low + other_high:
+        return high + CLEARANCE, other_low - CLEARANCE
+    return low - CLEARANCE, other_high + CLEARANCE
+
+
+def _facing(low: float, high: float, other_low: float, other_high: float) -> tuple[float, float]:
+    """A spot in the middle half of each of two stretches, as nearly opposite as can be."""
+    middle = (max(low, other_low) + min(high, other_high)) / 2
+
+    def within(start: float, stop: float) -> float:
+        margin = (stop - start) / 4
+        return min(max(middle, start + margin), stop - margin)
+
+    return within(low, high), within(other_low, other_high)

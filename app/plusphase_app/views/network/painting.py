@@ -1,0 +1,94 @@
+"""Drawing a network: its arrows, and each layer's title and units."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from plusphase.arrays import Flags, Floats
+from plusphase_app.theme import Theme
+from plusphase_app.views.drawing.colors import ColorScale
+from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid
+from plusphase_app.views.drawing.strokes import DASHED, draw_arrow, draw_box
+from plusphase_app.views.drawing.text import LEFT, RIGHT, draw_text, text_width
+from plusphase_app.views.network.arrows import Route
+from plusphase_app.views.network.geometry import Geometry, Place
+
+MOST_CROSSES = 2000
+
+
+def draw_routes(
+    painter: QPainter, routes: Iterable[Route], theme: Theme, lit: Collection[str] = ()
+) -> None:
+    """`lit` names the projections that stand out. A context's copying is dashed."""
+    for route in routes:
+        color = theme.selection if route.projection in lit else theme.muted
+        dash = () if route.projection else DASHED
+        draw_arrow(painter, route.points, color, theme.line_width * 0.75, dash)
+
+
+def draw_layer(
+    painter: QPainter,
+    geometry: Geometry,
+    name: str,
+    theme: Theme,
+    values: Floats | None = None,
+    scale: ColorScale | None = None,
+    lesioned: Flags | None = None,
+    active: str = "",
+) -> None:
+    """A layer's title and units, which are blank for NaN and zero without `values`.
+
+    `active` is written by the title if the units are too small for their names.
+    """
+    place, layer = geometry.places[name], geometry.layout.layers[name]
+    values = np.zeros(layer.count, np.float32) if values is None else values
+    pixels = (scale or ColorScale()).pixels(values, theme)
+    blank = np.isnan(values)
+    pixels[blank] = theme.surface.getRgb()
+    draw_grid(painter, place.grid, pixels, theme.grid if blank.all() else theme.surface)
+    draw_box(painter, place.grid.rect, None, theme.border)
+    if layer.groups != (1, 1):
+        _draw_groups(painter, Grid(place.grid.rect, *layer.groups), theme)
+    painter.setFont(theme.font())
+    named = draw_cell_texts(painter, place.grid, pixels, layer.units)
+    if lesioned is not None and lesioned.any():
+        _draw_crosses(painter, place.grid, np.flatnonzero(lesioned).tolist(), theme)
+    _draw_title(painter, place, name, "" if named else active, theme)
+
+
+def outline(painter: QPainter, rect: QRectF, color: QColor, theme: Theme) -> None:
+    """Mark a unit or a layer as chosen."""
+    draw_box(painter, rect, None, color, theme.line_width + 1)
+
+
+def _draw_title(painter: QPainter, place: Place, name: str, active: str, theme: Theme) -> None:
+    title = QRectF(place.title)
+    painter.setFont(theme.font(bold=True))
+    if place.title_beside:
+        align = RIGHT if title.left() < place.grid.rect.left() else LEFT
+        rest = title.translated(0, title.height() / 2)
+        title.translate(0, -title.height() / 2 if active else 0)
+    else:
+        align = LEFT
+        rest = title.adjusted(text_width(painter, name + " "), 0, 0, 0)
+    draw_text(painter, title, name, theme.text, align)
+    painter.setFont(theme.font())
+    if active and rest.width() > 2 * rest.height():
+        draw_text(painter, rest, active, theme.accent, align)
+
+
+def _draw_groups(painter: QPainter, groups: Grid, theme: Theme) -> None:
+    if min(groups.cell_width, groups.cell_height) > 10:
+        for index in range(groups.columns * groups.rows):
+            draw_box(painter, groups.cell(index), None, theme.muted)
+
+
+def _draw_crosses(painter: QPainter, grid: Grid, units: Sequence[int], theme: Theme) -> None:
+    side = min(grid.cell_width, grid.cell_height)
+    cells = [grid.cell(unit) for unit in units[:MOST_CROSSES]]
+    cells = [cell.adjusted(side / 5, side / 5, -side / 5, -side / 5) for cell in cells]
+    painter.setPen(QPen(theme.text, min(theme.line_width, max(side / 8, 1))))
+    painter.drawLines([QLineF(cell.topLeft(), cell.bottomRight()) for cell in cells])
+    painter.drawLines([QLineF(cell.topRight(), cell.bottomLeft()) for cell in cells])
