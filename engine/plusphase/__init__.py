@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from plusphase.project.project import Project
     from plusphase.simulation.batch import batch
     from plusphase.simulation.simulation import Simulation
+    from plusphase.sweeps.running import sweep
 
-__all__ = ["PlusphaseError", "Project", "Simulation", "batch", "load", "open_project"]
+__all__ = ["PlusphaseError", "Project", "Simulation", "batch", "load", "open_project", "sweep"]
 
 # Numba and pydantic take most of a second to import, which not every command needs.
 _HOMES = {
@@ -26,6 +27,7 @@ _HOMES = {
     "Project": "project.project",
     "batch": "simulation.batch",
     "Simulation": "simulation.simulation",
+    "sweep": "sweeps.running",
 }
 
 

@@ -62,6 +62,13 @@ class Events:
         """One layer's patterns, [event, unit]."""
         return self.patterns[:, self.layout.span(layer)]
 
+    def labelled(self, wanted: Mapping[str, str]) -> Flags:
+        """Which events have all these labels."""
+        chosen = np.ones(len(self), bool)
+        for label, value in wanted.items():
+            chosen &= [each == value for each in self.labels.get(label, [None])]
+        return chosen
+
     def shuffled(self, rng: np.random.Generator) -> Ints:
         """A random order that keeps each sequence together."""
         if not self.starts[0]:

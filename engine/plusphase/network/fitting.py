@@ -1,11 +1,22 @@
 """Between a network's weights and a file's."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from plusphase.arrays import Ints
 from plusphase.errors import PlusphaseError, spelled, unknown
+from plusphase.formats.emergent.headers import sheet_order
 from plusphase.formats.weight_set import Connections, LayerWeights, WeightSet
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import CHUNK
+from plusphase.project.spec import Layer
+
+
+def _file_numbers(layer: Layer) -> Ints:
+    """Each unit's number in a file, where units go group by group."""
+    (across, up), (groups_across, groups_up) = layer.size, layer.groups
+    return sheet_order((across // groups_across, up // groups_up, groups_across, groups_up))
 
 
 def exported(weights: Weights, network: str, epoch: int) -> WeightSet:
@@ -13,17 +24,21 @@ def exported(weights: Weights, network: str, epoch: int) -> WeightSet:
     if weights.lesioned:
         weights = weights.copy(planes=False)
         weights.restore()
-    layers = []
-    for layer in weights.layout.layers:
+    layout, layers = weights.layout, []
+    numbers = {name: _file_numbers(each).astype(np.int32) for name, each in layout.layers.items()}
+    for layer in layout.layers:
         incoming = []
-        for name in weights.layout.incoming(layer):
+        for name in layout.incoming(layer):
+            sender = layout.projections[name].sender
             parts = [
-                (senders.astype(np.int32), receivers.astype(np.int32), weights.values[places])
+                (numbers[sender][senders], numbers[layer][receivers], weights.values[places])
                 for senders, receivers, places in weights.wiring.chunks(name)
             ]
             columns = map(np.concatenate, zip(*parts, strict=True))
-            incoming.append(Connections(weights.layout.projections[name].sender, *columns))
-        layers.append(LayerWeights(layer, weights.biases(layer), incoming))
+            incoming.append(Connections(sender, *columns))
+        layers.append(
+            LayerWeights(layer, weights.biases(layer)[numbers[layer].argsort()], incoming)
+        )
     return WeightSet(layers, network, epoch)
 
 
@@ -43,7 +58,7 @@ def fitted(saved: WeightSet, blank: Weights, limits: tuple[float, float]) -> Wei
                 )
             if not np.isfinite(layer.biases).all():
                 raise PlusphaseError(f"layer {name} has a bias that is not a finite number.")
-            blank.bias[layout.spans[name]] = layer.biases
+            blank.bias[layout.spans[name]] = layer.biases[_file_numbers(layout.layers[name])]
         for order, connections in enumerate(layer.incoming):
             projection = _projection(blank, name, order, connections.sender)
             if projection in filled:
@@ -70,6 +85,18 @@ def _projection(weights: Weights, receiver: str, order: int, sender: str | None)
     return name
 
 
+def _with_senders(weights: Weights, name: str, saved: Connections) -> Connections:
+    """PDP++ 3 lists each receiver's weights in its senders' order, without their numbers."""
+    receiver = weights.layout.projections[name].receiver
+    layer = next(each for each in exported(weights, "", 0).layers if each.name == receiver)
+    own = layer.incoming[weights.layout.incoming(receiver).index(name)]
+    senders = np.empty_like(own.senders)
+    senders[np.lexsort((saved.senders, saved.receivers))] = own.senders[
+        np.lexsort((own.senders, own.receivers))
+    ]
+    return replace(saved, senders=senders)
+
+
 def _fill(weights: Weights, name: str, saved: Connections, limits: tuple[float, float]) -> None:
     wiring = weights.wiring
     if len(saved.values) != wiring.counts[name]:
@@ -85,12 +112,20 @@ def _fill(weights: Weights, name: str, saved: Connections, limits: tuple[float, 
         )
     seen = np.zeros(wiring.size, bool)
     most_senders, most_receivers = wiring.shapes[name]
+    projection, layers = weights.layout.projections[name], weights.layout.layers
+    sender_units = _file_numbers(layers[projection.sender]).argsort()
+    receiver_units = _file_numbers(layers[projection.receiver]).argsort()
+    if saved.sender is None:
+        saved = _with_senders(weights, name, saved)
     for start in range(0, len(saved.values), CHUNK):
         part = slice(start, start + CHUNK)
         senders, receivers = (e[part].astype(np.int64) for e in (saved.senders, saved.receivers))
         inside = (senders >= 0) & (senders < most_senders)
         inside &= (receivers >= 0) & (receivers < most_receivers)
-        places = np.where(inside, wiring.find(name, senders * inside, receivers * inside), -1)
+        found = wiring.find(
+            name, sender_units[senders * inside], receiver_units[receivers * inside]
+        )
+        places = np.where(inside, found, -1)
         if places[stray := places.argmin()] < 0:
             raise PlusphaseError(
                 f"projection {name} joins unit {senders[stray]} to unit {receivers[stray]} in the "

@@ -66,6 +66,7 @@ class Statistic(Params):
     )
     every: int = param(1, "Epochs between tests on that environment.", 1, 1_000_000)
     set: dict[str, Any] = param({}, "Settings that hold during those tests only.")
+    where: dict[str, str] = param({}, "Total only the events that have these labels.")
     total: Literal["sum", "mean", "percent", "max", "min"] = param(
         "sum", "How the trials' values make the epoch's."
     )

@@ -1,7 +1,9 @@
 """The projects that come with plusphase."""
 
+import tomllib
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 
 def shipped_folder() -> Path:
@@ -11,3 +13,21 @@ def shipped_folder() -> Path:
 def shipped() -> dict[str, Path]:
     """Each shipped project's file, by name."""
     return {path.stem: path for path in sorted(shipped_folder().glob("*/*.proj"))}
+
+
+class Entry(NamedTuple):
+    name: str
+    path: Path
+    title: str
+    summary: str
+    course: str
+    rank: int
+
+
+def catalogue() -> list[Entry]:
+    """The shipped projects' headings, in the order of their courses, without checking the rest."""
+    entries = []
+    for name, path in shipped().items():
+        data = tomllib.loads(path.read_text(encoding="utf-8"))
+        entries.append(Entry(name, path, *(data[key] for key in Entry._fields[2:])))
+    return sorted(entries, key=lambda entry: (entry.course, entry.rank))

@@ -1,5 +1,6 @@
 """A network together with its project's environments and statistics."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from plusphase.arrays import Floats, Ints
 from plusphase.environments.events import Events, Scene, Source
-from plusphase.errors import PlusphaseError, choose
+from plusphase.errors import PlusphaseError, choose, unknown
 from plusphase.network.base import Network
 from plusphase.network.core import BY_CYCLE, BY_TRIAL
 from plusphase.network.frame import Frame
@@ -88,16 +89,25 @@ class Bench:
         """Find now the mistakes that would otherwise stop a run halfway."""
         spec = self.project.spec
         training = spec.training_environment
-        self.require(self.events(training, epoch), self.weights.layout.named("target"), training)
+        samples = {training: self.events(training, epoch)}
+        self.require(samples[training], self.weights.layout.named("target"), training)
         for name, statistic in spec.statistics.items():
             environment = statistic.environment or training
-            self.require(self.events(environment, epoch), self._needs[name], environment)
+            if environment not in samples:
+                samples[environment] = self.events(environment, epoch)
+            self.require(samples[environment], self._needs[name], environment)
+            with self.project.blamed(f"statistics.{name}.where"):
+                for label in statistic.where.keys() - samples[environment].labels.keys():
+                    raise PlusphaseError(unknown("label", label, samples[environment].labels))
             self._twin(name)
 
     def score(self, outcome: Outcome, name: str) -> float:
         outcome.stats[name] = values = self.scorers[name](outcome)
-        total = TOTALS[self.project.spec.statistics[name].total]
-        outcome.totals[name] = value = total(values.tolist())
+        statistic = self.project.spec.statistics[name]
+        if statistic.where:
+            values = values[outcome.events.labelled(statistic.where)[outcome.order]]
+        value = TOTALS[statistic.total](values.tolist()) if len(values) else math.nan
+        outcome.totals[name] = value
         return value
 
     def _twin(self, statistic: str = "") -> Network[Any]:
