@@ -1,0 +1,3 @@
+from plusphase_app.cli.main import main
+
+main()

@@ -1,0 +1,79 @@
+"""The `plusphase` command."""
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from plusphase.errors import PlusphaseError, unknown
+from plusphase_app.cli import options
+from plusphase_app.cli.convert import import_, new
+from plusphase_app.cli.output import print_json, print_table
+from plusphase_app.cli.run import remake_weights, run
+from plusphase_app.cli.testing import test
+
+app = typer.Typer(
+    help="A neural-network simulator. `plusphase [PROJECT]` opens the window.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def window(project: Annotated[str | None, typer.Argument(metavar="[PROJECT]")] = None) -> None:
+    """Open the window; the word `window` can be left out."""
+    from plusphase.formats.project_file import find_project
+    from plusphase.project.shipped import shipped
+
+    if project is not None:
+        try:
+            find_project(project)
+        except PlusphaseError:
+            known = [*COMMANDS, *shipped()]
+            raise PlusphaseError(unknown("command or project", project, known)) from None
+    from plusphase_app.window.launch import launch
+
+    raise typer.Exit(launch(project))
+
+
+def list_projects(as_json: options.Json = False) -> None:
+    """List the shipped projects."""
+    from plusphase.project.shipped import catalogue
+
+    entries = catalogue()
+    if as_json:
+        print_json({"projects": [entry.name for entry in entries]})
+    else:
+        print_table([{"project": e.name, "course": e.course, "shows": e.summary} for e in entries])
+
+
+COMMANDS = {
+    "window": window,
+    "list": list_projects,
+    "run": run,
+    "test": test,
+    "new": new,
+    "import": import_,
+    "weights": remake_weights,
+}
+for _name, _command in COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments == ["--version"]:
+        print(f"plusphase {version('plusphase')}")
+        return
+    if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+        arguments = ["window", *arguments]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows pipe has no arrows or Greek
+    try:
+        app(arguments, prog_name="plusphase")
+    except PlusphaseError as error:
+        print(f"plusphase: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,63 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plusphase.errors import PlusphaseError
+
+if TYPE_CHECKING:
+    from plusphase.project.project import Project
+
+ProjectName = Annotated[
+    str, typer.Argument(metavar="PROJECT", help="A shipped project's name, or a project file.")
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A choice, a control or a dotted path."),
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**62, metavar="N", help="Run i uses seed + i.")]
+Runs = Annotated[int | None, typer.Option(min=1, max=100_000, metavar="N", help="How many runs.")]
+Jobs = Annotated[
+    int | None,
+    typer.Option(min=1, max=1024, metavar="N", help="Runs at once; by default, one per core."),
+]
+Epochs = Annotated[int | None, typer.Option(min=0, metavar="N", help="The most epochs.")]
+WeightsFile = Annotated[
+    str | None,
+    typer.Option("--weights", metavar="FILE", help="Start from a file, or from shipped weights."),
+]
+EnvironmentName = Annotated[
+    str | None, typer.Option("--env", metavar="NAME", help="By default, the training environment.")
+]
+PlotFile = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Draw a PNG or SVG.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def split_setting(text: str, option: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not name.strip():
+        raise PlusphaseError(f"{option} takes NAME=VALUE, not '{text}'.")
+    return name.strip(), value.strip()
+
+
+def configured(name: str, settings: list[str] | None, epochs: int | None = None) -> "Project":
+    """Open a project, apply `--set` and `--epochs`, and pass on what its user must know."""
+    from plusphase.formats.project_file import open_project
+
+    values: dict[str, object] = dict(split_setting(each, "--set") for each in settings or ())
+    if epochs is not None:
+        values["training.epochs"] = epochs
+    project = open_project(name).set(values)
+    for notice in project.spec.notices:
+        typer.echo(f"Note: {notice}", err=True)
+    return project
+
+
+def check_writable(*paths: Path | None) -> None:
+    """Refuse a hopeless output file before the work, not after it."""
+    for path in filter(None, paths):
+        if path.is_dir() or not path.parent.is_dir():
+            cause = "it is a folder" if path.is_dir() else "its folder does not exist"
+            raise PlusphaseError(f"{path}: cannot be written: {cause}.")

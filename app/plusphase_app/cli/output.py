@@ -1,0 +1,60 @@
+"""What commands print: JSON, plain tables and progress."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_finite(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_json(result: dict[str, Any]) -> None:
+    try:
+        print(json.dumps(result, allow_nan=False))
+    except ValueError:
+        print(json.dumps(_finite(result)))
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if _finite(value) is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+    return "".join(letter if letter.isprintable() else " " for letter in str(value))
+
+
+def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
+    """Rows with the same keys, as aligned columns under those keys."""
+    columns = []
+    for name in rows[0] if rows else ():
+        cells = [name, *(cell(row[name]) for row in rows)]
+        align = str.ljust if isinstance(rows[0][name], str) else str.rjust
+        width = max(map(len, cells))
+        columns.append([align(each, width) for each in cells])
+    for line in zip(*columns, strict=True):
+        print("  ".join(line).rstrip())
+
+
+@contextmanager
+def progress(title: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal, and nothing elsewhere. Call what it gives with the count done."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda done: bar.update(task, completed=done)
