@@ -13,7 +13,9 @@ Role = Literal["input", "target", "name", "unused"]
 MOST_CATEGORIES = 100
 NAMES = {"name", "id", "nazwa", "imię", "nimi"}
 COUNTERS = {"column 1", "index", "row", "no", "nr", "lp", "lp.", "#"}
-TARGETS = {"target", "output", "class", "label", "category", "klasa", "luokka"}
+TARGETS = {"target", "output", "label"}
+CLASSES = {"class", "category", "klasa", "luokka"}
+"""A target if it stands first; among the others it is as likely to be an input."""
 MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-", "."}
 
 
@@ -43,7 +45,8 @@ def guess_roles(table: Table) -> list[ColumnRole]:
     if matrices := [each for each in usable if each.kind == "matrix"]:
         # Beside whole patterns, other columns only describe the event.
         usable = matrices if len(matrices) > 1 else usable
-    targets = [each for each in usable if each.name.casefold() in TARGETS][-1:] or usable[-1:]
+    targets = [each for each in usable if each.name.casefold() in TARGETS][-1:]
+    targets = targets or [e for e in usable[:1] if e.name.casefold() in CLASSES] or usable[-1:]
     final: dict[ColumnRole, Role] = dict.fromkeys(usable, "input")
     final |= dict.fromkeys(targets, "target")
     final |= dict.fromkeys(naming[:1], "name")

@@ -12,7 +12,7 @@ from plusphase.errors import PlusphaseError
 
 MOST_BYTES = 256 * 2**20
 """Of any one file, after unpacking."""
-ENCODINGS = ["utf_8", "utf_16", "cp1250", "cp1252"]
+ENCODINGS = ["utf_16", "cp1250", "cp1252"]
 
 
 def read_file(path: Path) -> bytes:
@@ -52,14 +52,16 @@ def decoded(content: bytes, name: str) -> str:
 
 def legacy_text(content: bytes, name: str) -> str:
     """Text from programs that choose their own encoding, such as a Polish or Finnish Excel."""
-    from charset_normalizer import from_bytes
+    try:
+        # Asked to choose, the library takes short UTF-8 tables for Windows-1250.
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        from charset_normalizer import from_bytes
 
-    # Tables of numbers look like noise to it, so no threshold may rule an encoding out.
-    match = from_bytes(
-        content, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in (text := str(match)):
-        raise PlusphaseError(f"{name}: this is not text. Save it as UTF-8.")
+        # Tables of numbers look like noise to it, so no threshold may rule an encoding out.
+        text = str(from_bytes(content, cp_isolation=ENCODINGS, threshold=100).best() or "\0")
+    if "\0" in text:
+        raise PlusphaseError(f"{name}: this is not text, or holds a NUL. Save it as UTF-8.")
     return text
 
 

@@ -1,5 +1,6 @@
 """A project that trains at once, made from a user's table."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import isqrt
@@ -38,7 +39,7 @@ def project_from_table(
     held_out: float = 0.2,
 ) -> Project:
     """Columns left as None are guessed, as by `guess_roles`; a `name_column` of "" means none."""
-    file = PureWindowsPath(name).name
+    file = unicodedata.normalize("NFC", PureWindowsPath(name).name)
     table = cached_table(content, file)
     if len(table) < 2:
         raise PlusphaseError(f"{file}: a table needs at least two rows below its header.")
@@ -181,7 +182,8 @@ class _Plan:
 
     def _matrix(self, name: str, role: str) -> Sheet:
         columns = self.table.matrices[name]
-        encoding = self._scaled(columns) | {"column": name}
+        encoding = self._scaled(columns)
+        encoding["column"] = name
         if 0 <= encoding["range"][0] < encoding["range"][1] <= 1:
             del encoding["range"]
         size = self.table.shapes.get(name) or _shape(len(columns))

@@ -27,12 +27,20 @@ _NUMBER = re.compile(
     r"(?P<whole>[1-9]\d{0,2}(?P<group>[\s'’.,])\d{3}(?:(?P=group)\d{3})*|\d*)"
     r"(?:(?P<mark>[.,])(?P<decimals>\d*))?(?P<power>[eE][+-]?\d+)?\s?(?P<percent>%?)"
 )
+_MILLIONS = re.compile(r"(?<![^\0])[+\-−]?[1-9]\d{0,2}([.,])\d{3}\1\d{3}(?:[.,]\d+)*+(?![^\0])")
 MOST_DIGITS = 400
 
 
 def decimal_marks(cells: str) -> str:
     """The marks that some cell shows, beyond doubt, to set off decimals."""
     return "".join(mark for mark in ".," if mark in cells and _DECIMAL[mark].search(cells))
+
+
+def without_thousands(cells: str) -> str:
+    """A column without a mark that, as in 1.234.567, can only set off thousands there."""
+    if (found := _MILLIONS.search(cells)) and found[1] not in decimal_marks(cells):
+        return re.sub(rf"(?<=\d){re.escape(found[1])}(?=\d{{3}}(?!\d))", "", cells)
+    return cells
 
 
 def is_number(cell: str) -> bool:
@@ -51,8 +59,10 @@ def read_number(cell: str, marks: str, *, strict: bool = True) -> float:
         if found["power"] or marks == group or (group == "." and marks != ","):
             whole, decimals = whole.split(group)
         elif strict and (group, marks) != (",", "."):
-            thousands, decimal = whole.replace(group, ""), whole.replace(group, marks or ".")
-            raise PlusphaseError(f"'{cell}' is ambiguous: write {thousands} or {decimal[:9]}0.")
+            raise PlusphaseError(
+                f"'{cell}' is ambiguous. Write {whole.replace(group, '')} if the mark sets off "
+                f"thousands, or {whole}0 if it sets off decimals."
+            )
     whole = re.sub(r"\D", "", whole)
     value = float(f"{found['sign']}{whole}.{decimals}{found['power'] or ''}")
     return value / 100 if found["percent"] else value

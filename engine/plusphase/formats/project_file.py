@@ -1,6 +1,8 @@
 """Opening a project: a shipped name, a `.proj` file or its folder."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path, PureWindowsPath
@@ -8,7 +10,7 @@ from typing import Any
 
 from plusphase.errors import PlusphaseError, spelled, unknown
 from plusphase.formats.emergent.dump import is_dump
-from plusphase.formats.files import decoded, read_file, unpacked
+from plusphase.formats.files import check_bytes, decoded, read_file, unpacked
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped
@@ -17,6 +19,15 @@ MOST_PROJECT_BYTES = 8 * 2**20
 MOST_DEPTH = 16
 FILE_KEYS = ("file", "lesson", "weights")
 """Text under one of these keys, anywhere in a project, names a file in its folder."""
+QUOTED = r""""(?:[^"\\\n]|\\.){0,200}+"|'[^'\n]{0,200}+'"""
+LONG_KEY = re.compile(rf"\.(?:[ \t]*+(?:[\w-]++|{QUOTED})[ \t]*+\.){{{2 * MOST_DEPTH}}}")
+"""The parser's memory grows with the square of a dotted key's length."""
+SLIPS = {
+    r"[“”„‘’]": 'Use straight quotes: "like this".',
+    r"=\s*-?\d+,\d": "Write decimals with a point, as in 0.5.",
+    r"=\s*-?\.\d": "Write a 0 before the decimal point.",
+    r"=\s*(?!true|false)[^\W\d]": "Put text in quotes, and write true and false in small letters.",
+}
 
 
 def find_project(name: str | PathLike[str]) -> Path:
@@ -42,18 +53,38 @@ def open_project(name: str | PathLike[str]) -> Project:
         return import_project(content, path.name)
     if len(content) > MOST_PROJECT_BYTES:
         raise PlusphaseError(f"{path.name}: over the limit of {MOST_PROJECT_BYTES >> 20} MB.")
-    text = decoded(content, path.name)
+    text = _tidied(decoded(content, path.name))
     try:
+        if LONG_KEY.search(text):
+            raise RecursionError
         data = tomllib.loads(text)
         names = set(named_files(data))
     except RecursionError:
         raise PlusphaseError(f"{path.name}: tables nest over {MOST_DEPTH} deep.") from None
     except ValueError as error:
-        raise PlusphaseError(f"{path.name}: this is not a valid project: {error}.") from None
-    files = {each: read_file(within(path, each)) for each in sorted(names)}
+        cause = f"{error}.{_hint(text, str(error))}"
+        raise PlusphaseError(f"{path.name}: this is not a valid project: {cause}") from None
+    files: dict[str, bytes] = {}
+    for each in sorted(names):
+        files[each] = read_file(within(path, each))
+        check_bytes(sum(map(len, files.values())), f"{path.name} with its files")
     project = Project(path.stem, data, files, path=path.absolute(), text=text)
     project.check_alternatives()
     return project
+
+
+def _tidied(text: str) -> str:
+    """Without the unseen differences that come of pasting from a slide or a web page."""
+    text = re.sub(r"\r(?!\n)", "\n", unicodedata.normalize("NFC", text))
+    if "\xa0" in text:
+        text = re.sub(rf"({QUOTED})|\xa0", lambda match: match[1] or " ", text)
+    return text
+
+
+def _hint(text: str, error: str) -> str:
+    place = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(place[1]) - 1 if place else -1][:1000]
+    return next((f" {hint}" for slip, hint in SLIPS.items() if re.search(slip, line)), "")
 
 
 def named_files(value: Any, key: str = "", depth: int = 0) -> Iterator[str]:

@@ -10,7 +10,13 @@ import numpy as np
 
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError, spelled, unknown
-from plusphase.formats.numerals import BETWEEN, decimal_marks, read_number, read_numbers
+from plusphase.formats.numerals import (
+    BETWEEN,
+    decimal_marks,
+    read_number,
+    read_numbers,
+    without_thousands,
+)
 
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 100_000
@@ -101,7 +107,7 @@ class Table:
         marks = cache(lambda: decimal_marks(cells) or self._marks)
         if (values := read_numbers(cells, marks)) is not None:
             return values
-        text = self.text(column)
+        text = without_thousands(cells).split(BETWEEN)[: len(self)]
         read = {}
         for cell in dict.fromkeys(text):
             try:
@@ -134,14 +140,15 @@ def gather(
     name: str, header: Sequence[str], rows: Iterable[Row]
 ) -> tuple[dict[str, str], list[int]]:
     """Rows turned into the `cells` and `rows` of a Table."""
-    width, rows = len(header), iter(rows)
+    width = len(header)
+    rows = (row if len(row[1]) == width else (row[0], _evened(name, row, width)) for row in rows)
     check_size(name, 0, width)
     pieces: list[list[str]] = [[] for _ in header]
     numbers: list[int] = []
     while chunk := list(islice(rows, max(20, 100_000 // width))):
         numbers += [number for number, _ in chunk]
         check_size(name, len(numbers), width)
-        even = [row[1] if len(row[1]) == width else _evened(name, row, width) for row in chunk]
+        even = [cells for _, cells in chunk]
         for piece, column in zip(pieces, zip(*even, strict=True), strict=True):
             piece.append(BETWEEN.join(map(str.strip, column)))
     cells: dict[str, str] = {}

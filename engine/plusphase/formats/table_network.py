@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from plusphase.formats.naming import fresh_name
-from plusphase.project.nested import Tables, leaves
+from plusphase.project.nested import Tables, leaves, put
 
 ALGORITHMS = ("backprop", "leabra")
 SPREAD = 10
 """Leabra's units are mostly on or off, so it gets a row of this many for each number."""
-TRIALS = {"backprop": 200_000, "leabra": 20_000}
+TRIALS = {"backprop": 200_000, "leabra": 100_000}
 """A run is about this long, whatever the size of the table."""
 SHORTEST, LONGEST = 20, 2000
 
@@ -34,11 +34,11 @@ def network_tables(
     variants = {each: _variant(sheets, environment, each, rows) for each in ALGORITHMS}
     tables = variants[algorithm]
     own = dict(leaves(tables))
-    options = {
-        name.upper(): {"algorithm": name}
-        | {path: value for path, value in leaves(variant) if own.get(path) != value}
-        for name, variant in variants.items()
-    }
+    options: Tables = {name.upper(): {"algorithm": name} for name in variants}
+    for name, variant in variants.items():
+        for path, value in leaves(variant):
+            if own.get(path) != value:
+                options = put(options, f"{name.upper()}.{path}", value)
     choice = {"default": algorithm.upper(), "help": "How the network learns.", "options": options}
     controls = {
         "hidden_size": "layers.Hidden.size",
@@ -77,7 +77,7 @@ def _variant(sheets: dict[str, Sheet], environment: Tables, algorithm: str, rows
     environments = {"train": environment | {"columns": columns}}
     if "held_out" in environment:
         environments["held_out"] = {"kind": "table", "like": "train", "part": "held_out"}
-    epochs = min(max(round(TRIALS[algorithm] / rows, -1), SHORTEST), LONGEST)
+    epochs = min(max(float(f"{TRIALS[algorithm] / rows:.1g}"), SHORTEST), LONGEST)
     statistics = _statistics(sheets, "held_out" in environments)
     training: Tables = {"epochs": int(epochs)}
     if "cnt_err" in statistics:
@@ -97,7 +97,7 @@ def _statistics(sheets: dict[str, Sheet], split: bool) -> Tables:
     statistics: Tables = {}
     if "number" in kinds:
         name, score = "mse", {"kind": "sse", "tolerance": 0, "total": "mean"}
-        meaning = "The mean squared error of the {} rows, with targets scaled to 0 to 1."
+        meaning = "The mean squared error of the {} rows, over units that run from 0 to 1."
     else:
         kind = "wrong_winner" if kinds == {"class"} else "errors"
         name, score = "pct_err", {"kind": kind, "total": "percent"}

@@ -1,5 +1,6 @@
 """Reading a table from CSV, TSV, xlsx or emergent's formats, told apart by content."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice, pairwise
@@ -8,17 +9,22 @@ import numpy as np
 
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
+from plusphase.formats.delimited import SAMPLE_ROWS, delimited_rows
 from plusphase.formats.emergent.data_tables import read_dtbl
 from plusphase.formats.emergent.dump import is_dump
 from plusphase.formats.emergent.headers import emergent_table, is_emergent_header
 from plusphase.formats.files import unpacked
-from plusphase.formats.numerals import is_number
-from plusphase.formats.sheets import SAMPLE_ROWS, delimited_rows, workbook_rows
+from plusphase.formats.numerals import BETWEEN, is_number
 from plusphase.formats.table import Row, Table, gather
 from plusphase.formats.table_writing import write_table
+from plusphase.formats.workbooks import workbook_rows
 
 __all__ = ["Table", "read_log", "read_table", "write_table"]
 
+TOTAL = re.compile(
+    r"(?:grand )?totals?|sum|average|mean|suma|razem|ogółem|średnia|yhteensä|summa|keskiarvo",
+    re.IGNORECASE,
+)
 NOT_A_NUMBER = {"", "nan", "-nan", "inf", "+inf", "-inf"}
 
 
@@ -40,7 +46,7 @@ def read_table(content: bytes, name: str) -> Table:
     header = [" ".join(cell.split()) for cell in top[place][1]]
     _check_header(name, top[place][0], header)
     body = _without_repeats(top[place], chain(top[place + 1 :], rows))
-    return Table(name, *gather(name, header, body), decimal_mark=mark)
+    return _without_totals(Table(name, *gather(name, header, body), decimal_mark=mark))
 
 
 def read_log(content: bytes, name: str) -> dict[str, Doubles]:
@@ -89,6 +95,27 @@ def _check_header(name: str, row: int, header: list[str]) -> None:
             f"{name}, row {row}: this row holds numbers, such as {numbers[0]}, where the "
             "columns' names should be. Add a row of names above it."
         )
+
+
+def _without_totals(table: Table) -> Table:
+    """Last rows that are labelled as totals or means of the rows above, and are, are no events."""
+    end = len(table)
+    if not any(TOTAL.fullmatch(c[c.rfind(BETWEEN) + 1 :].strip(":")) for c in table.cells.values()):
+        return table
+    tails = [cells.rsplit(BETWEEN, 3)[1:] for cells in table.cells.values()]
+    for row in reversed(list(zip(*tails, strict=True))):
+        if end <= 2 or not any(TOTAL.fullmatch(cell.strip(":")) for cell in row):
+            break
+        end -= 1
+    for column in table.columns:
+        values = table.numbers_or_nan(column)
+        with np.errstate(all="ignore"):
+            summaries = values[:end].sum(), values[:end].mean()
+        if end < len(table) and np.isclose(values[end], summaries, rtol=0.01).any():
+            cut = len(table) - end
+            cells = {name: each.rsplit(BETWEEN, cut)[0] for name, each in table.cells.items()}
+            return Table(table.name, cells, table.rows[:end], decimal_mark=table.decimal_mark)
+    return table
 
 
 def _without_repeats(header: Row, rows: Iterator[Row]) -> Iterator[Row]:

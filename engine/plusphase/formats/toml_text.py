@@ -29,13 +29,38 @@ def revised_text(text: str, tables: Tables) -> str:
 
     with suppress(TOMLKitError, ValueError, KeyError):
         document = tomlkit.parse(text.replace("\r\n", "\n"))
+        preambles = _lift_preambles(document)
         _revise(document, old, new, top=True)
+        for table, preamble in preambles:
+            table.trivia.indent = preamble
         revised = tomlkit.dumps(document)
         if _same(tomllib.loads(revised), new):
             return revised.replace("\n", "\r\n") if "\r\n" in text else revised
     # Some layouts cannot take a change in place. Their comments then move to the top.
     comments = [comment.rstrip() + "\n" for comment in COMMENT.findall(text) if comment]
     return "".join(comments) + fresh
+
+
+def _lift_preambles(document: Any) -> list[tuple[Any, str]]:
+    """Take out the comments above each heading, which tomlkit counts to the table before it."""
+    preambles, above = [], document.body
+    for table in _headed(document.body):
+        preamble = table.trivia.indent
+        while above and above[-1][0] is None:
+            preamble = above.pop()[1].as_string() + preamble
+        preambles.append((table, preamble))
+        above = table.value.body
+    return preambles
+
+
+def _headed(body: list[tuple[Any, Any]]) -> Iterator[Any]:
+    from tomlkit.items import Table
+
+    for key, item in body:
+        if isinstance(item, Table) and not key.is_dotted():
+            if not item.is_super_table():
+                yield item
+            yield from _headed(item.value.body)
 
 
 def _same(old: Any, new: Any, depth: int = 0) -> bool:
@@ -60,7 +85,10 @@ def _revise(table: Any, old: Tables, new: Tables, top: bool = False) -> None:
         for before, after in zip(list(old), new, strict=False):
             if before not in new and after not in old and len(old) == len(new):
                 # The one way to rename an entry where it stands, among its comments.
-                table.value._replace(before, after, table.value.item(before))
+                entry: Any = table.value.item(before)
+                table.value._replace(before, after, entry)
+                if isinstance(entry, Table):
+                    entry.invalidate_display_name()
                 old = {after if key == before else key: value for key, value in old.items()}
     for key in old.keys() - new.keys():
         del table[key]
@@ -75,7 +103,7 @@ def _revise(table: Any, old: Tables, new: Tables, top: bool = False) -> None:
             else:
                 table[key] = tomlkit.value(_inline(_in_order_of(old[key], value)))
         elif isinstance(value, dict) and key not in old and headed:
-            table[key] = tomlkit.parse(fresh_text({key: value}) + "\n")[key]
+            table[key] = tomlkit.parse(fresh_text({key: value}))[key]
         else:
             table[key] = tomlkit.value(_value(key, value))
     kept_order = [key for key in old if key in new] + [key for key in new if key not in old]

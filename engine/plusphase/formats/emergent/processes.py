@@ -7,6 +7,7 @@ import numpy as np
 from plusphase.errors import PlusphaseError
 from plusphase.formats.emergent.conversion import Conversion, OldLayer, OldTable, Schedule, Specs
 from plusphase.formats.emergent.dump import Node
+from plusphase.formats.emergent.gathering import check_count
 from plusphase.formats.emergent.headers import sheet_order
 from plusphase.formats.table import check_size
 
@@ -30,9 +31,11 @@ class Processes:
         self.chain = [self.train]
         while (below := self.follow(self.chain[-1], "sub_proc")) and below not in self.chain:
             self.chain.append(below)
+            check_count(len(self.chain), "processes")
         self.network = self._own("network")
         self.environment = self._own("environment")
         self.layers = list(self.network["layers"].leaves())
+        check_count(len(self.layers), "layers")
         self.roles = {
             self._layer(pattern): pattern.text("type").casefold()
             for spec in self.environment["event_specs"].leaves()

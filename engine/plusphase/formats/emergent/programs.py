@@ -9,6 +9,7 @@ from plusphase.arrays import Floats
 from plusphase.formats.emergent.conversion import Conversion, OldLayer, OldTable, Schedule
 from plusphase.formats.emergent.data_tables import data_table
 from plusphase.formats.emergent.dump import Node
+from plusphase.formats.emergent.gathering import check_count
 from plusphase.formats.emergent.headers import sheet_size
 from plusphase.formats.table import Table, check_size
 
@@ -36,6 +37,7 @@ class Programs:
         self.report = conversion.report
         self.top = conversion.dump.top
         self.all = list(self.top["programs"].leaves())
+        check_count(len(self.all), "programs")
         # Others may hold copies of these variables; the training program's count.
         trainers = [each for each in self.all if _variable(each, "max_epoch")]
         trainers.sort(key=lambda each: (not self._calls(each), not each.name.endswith("Train")))

@@ -29,10 +29,10 @@ def saved_weights(
                 incoming.append(connections)
             else:
                 missing.append(projection.name)
-        biases = [unit.number("bias.wt") or _first_weight(unit["bias"]) for unit in units]
+        biases = [_bias(conversion, layer.name, unit["bias"]) for unit in units]
         whole = finite(biases, layer.name) if len(units) == layer.count else None
         found.append(LayerWeights(layer.name, whole, incoming))
-    if any(each["wt_file"] or each.text("wt_file") for each in network["weights"].items()):
+    if network["weights"].items():
         conversion.report.add("Its named sets of weights did not come in.")
     if not any(layer.incoming for layer in found):
         return None
@@ -42,11 +42,13 @@ def saved_weights(
     return WeightSet(found, network.name, max(0, int(network.number("epoch"))))
 
 
-def _first_weight(group: Node) -> float:
-    return (
-        next((each.number("wt") for each in group["cons"].items()), 0.0)
-        or _numbers(group["wt"].cells()[:1] or ["0"])[0]
-    )
+def _bias(conversion: Conversion, layer: str, bias: Node) -> float:
+    """PDP++ saves a bias as a connection, and emergent as a group of one."""
+    if written := bias["wt"].cells()[:1] or bias.text("wt").split():
+        return _numbers(written)[0]
+    if bias:
+        conversion.report.add("its saved biases did not come in, and are 0.", layer)
+    return 0.0
 
 
 def _numbers(cells: list[str]) -> list[float]:

@@ -73,7 +73,12 @@ def read_projections(conversion: Conversion, layers: list[OldLayer]) -> list[Old
     for receiver in layers:
         senders = set()
         for node in receiver.node["projections"].leaves() if receiver.role != "context" else ():
-            sender = by_node.get(conversion.dump.follow(node, "from"))
+            source = conversion.dump.follow(node, "from")
+            if not source:
+                conversion.report.add(
+                    "a projection from no known layer is left out.", receiver.name
+                )
+            sender = by_node.get(source)
             if sender is None or node.number("off") or node.number("lesioned"):
                 continue
             wanted = f"{sender.name}_to_{receiver.name}"

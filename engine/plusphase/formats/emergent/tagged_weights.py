@@ -65,7 +65,7 @@ class _Reader:
         if len(self.tags_until(b"/Lay").keys() & {b"UgUn", b"Un", b"Lay"}):
             raise self.mistake(f"the units of {name} are damaged")
         incoming = [self.connections(name, sender, each) for (_, sender), each in groups.items()]
-        return LayerWeights(name, finite(biases, name), incoming)
+        return LayerWeights(name, finite(biases, name) if biases else None, incoming)
 
     def bias(self) -> float:
         try:

@@ -1,0 +1,147 @@
+import re
+
+import numpy as np
+import pytest
+
+from plusphase import PlusphaseError, Simulation, open_project
+from plusphase.formats.emergent.importing import import_project
+from plusphase.formats.project_save import save_project
+from tests.engine.formats.examples import PROJECT, SAVED_UNITS
+
+
+def changed(old, new):
+    assert old in PROJECT
+    return import_project(PROJECT.replace(old, new), "old.proj")
+
+
+def sizes(project):
+    return [layer.count for layer in project.spec.layers.values()]
+
+
+def test_parameters_come_in_with_their_inheritance():
+    project = import_project(PROJECT, "old.proj")
+    assert project.spec.notices == []
+    wanted = {"lrate": 0.001, "hebb": 0.02, "gain": 100, "max_cycles": 50, "epochs": 12}
+    assert {key: project[key] for key in wanted} == wanted
+    assert project["leabra.layers.In.k"] == 2
+    assert project["layers.Out.position"] == (1, 4)
+
+
+def test_grouped_units_land_in_their_places():
+    sim = Simulation(changed(b"units { };", SAVED_UNITS))
+    assert sim.events().pattern("In").tolist() == [[1, 0, 1, 0], [0, 1, 0, 1]]
+    np.testing.assert_allclose(
+        sim.network.weights.matrix("In_to_Out")[0], [0.1, 0.3, 0.2, 0.4], atol=1e-6
+    )
+
+
+def test_a_context_layer_copies_its_source():
+    spec = b"LeabraContextLayerSpec @[4] { kwta {k_from=USE_K: k=1: }; updt {fm_hid=0.7: fm_prv=0.3: }; };"
+    layer = b"""LeabraLayer @[2] { name="Past"; un_geom {x=4: y=1: n=4: }; unit_spec {spec=$2$: };
+        spec {spec=.projects[0].networks[0].specs[4]$8$: };
+        projections { LeabraPrjn @[0] { from=$4$; }; }; };"""
+    content = PROJECT.replace(b"specs {", b"specs {" + spec)
+    project = import_project(content.replace(b"LeabraLayer @[1]", layer + b"LeabraLayer @[1]"), "o")
+    past = project.spec.layers["Past"]
+    assert (past.role, past.copies, past.fm_hid, past.fm_prv) == ("context", "In", 0.7, 0.3)
+    assert list(project.spec.projections) == ["In_to_Out"]
+
+
+def test_notes_become_a_lesson_that_holds_only_text():
+    lesson = import_project(PROJECT, "old.proj").files["lesson.md"].decode()
+    assert lesson.split() == ["#", "Notes", "**Bold**", "[Run]", "(run)"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "notice"),
+    [
+        (b"hyst {on=0", b"hyst {on=1", "In, Out: hyst.on = 1 did not come in"),
+        (b"NOISY_XX1", b"SPIKE", "act_fun = SPIKE"),
+        (b"KWTA_INHIB", b"UNIT_INHIB", "UNIT_INHIB did not come in"),
+        (b"FullPrjnSpec", b"TesselPrjnSpec", "In_to_Out: TesselPrjnSpec did not come in"),
+        (b"LeabraLayerSpec", b"ScalarValLayerSpec", "ScalarValLayerSpec did not come in"),
+        (b'name="Slow";', b"learn_rule=CTLEABRA_XCAL;", "The algorithm did not come in"),
+        (b"lrate=0.001;", b"lrate=7;", "lrate = 7 is out of our range"),
+        (b"lrate=0.001;", b"lrate_sched { SchedItem @[0] { }; };", "schedule lrate_sched"),
+        (b"ON_LINE", b"BATCH", "BATCH did not come in"),
+        (b"Network::Init_Weights", b"Layer::Lesion", "LeabraTrain: .* not run: Layer::Lesion"),
+        (b"object_val=.projects[0].data[0]$1$;", b"object_val=.projects[0].docs[0];", "One blank"),
+    ],
+)
+def test_what_would_change_results_is_reported(old, new, notice):
+    project = changed(old, new)
+    assert re.search(notice, " ".join(project.spec.notices))
+    Simulation(project).run()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (b"un_geom {x=2: y=1", b"un_geom {x=2000000000: y=2000000000", "limit of 1,000,000 units"),
+        (b"un_geom {x=2: y=1", b"un_geom {x=-2: y=-1", "a size of -2 by -1"),
+        (b"lrate=0.001", b"lrate=nan", "not a finite number"),
+        (b"units { };", SAVED_UNITS.replace(b"0.3", b"nan"), "not a finite number"),
+        (b"1;0;0;1; }", b"1;0;x;1; }", "row 2, column 'Out"),
+        (b"v2.0", b"v4.0", "up to version 3.0"),
+        (b" }; };\n};", b"", "cut short"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_absurd_projects_are_refused(old, new, cause):
+    with pytest.raises(PlusphaseError, match=f"^old.proj: .*{cause}"):
+        changed(old, new)
+
+
+def test_the_original_model_and_task(samples):
+    project = open_project(samples / "projects/emergent4_model_and_task.proj")
+    sim = Simulation(project)
+    assert sizes(project) == [25, 25, 10]
+    assert sum(len(c.values) for each in sim.weight_set().layers for c in each.incoming) == 1125
+    assert [len(sim.events(name)) for name in project.spec.environments] == [35, 45, 10, 10]
+    wanted = {
+        **{"wt_mean": 0.25, "wt_spread": 0.2, "savg_cor": 0.5, "hebb": 0, "lrate": 0.01},
+        **{"max_cycles": 40, "epochs": 100, "runs": 5, "leabra.layers.Input.k_from_pattern": True},
+        **{"leabra.layers.Hidden.k": 6, "leabra.layers.Hidden.kwta": "average"},
+        **{"leabra.layers.Output.k": 2, "leabra.layers.Output.kwta": "basic"},
+    }
+    assert {key: project[key] for key in wanted} == wanted
+    assert project.files["lesson.md"].startswith(b"# Exploration")
+    sim.run()
+    assert len(sim.events()) == 35
+    assert sim.final["cnt_err"] == 0
+
+
+def test_emergents_xor(samples):
+    project = open_project(samples / "projects/emergent4_bp_xor.proj")
+    assert sizes(project) == [2, 2, 1]
+    keys = "algorithm", "lrate", "momentum", "update"
+    assert [project[key] for key in keys] == ["backprop", 0.25, 0.9, "online"]
+
+
+def test_emergent_5s_tutorial_learns(samples):
+    project = open_project(samples / "projects/emergent5_ax_tutorial.proj")
+    assert sizes(project) == [6, 16, 2]
+    assert not any("algorithm" in notice for notice in project.spec.notices)
+    sim = Simulation(project)
+    sim.run()
+    assert sim.final["cnt_err"] == 0
+
+
+def test_modern_leabra_is_not_passed_off_as_the_original(samples, tmp_path):
+    imported = open_project(samples / "projects/emergent8_std4.proj")
+    project = open_project(save_project(imported, tmp_path).path)
+    assert project.spec.notices[0].startswith("The algorithm did not come in")
+    sim = Simulation(project).load_weights(samples / "weights/emergent8_std4.wts")
+    assert sizes(project) == [4, 4, 4]
+    assert sim.events().names == ["checks"]
+    assert sim.weight_set().layers[2].incoming[0].values[-1] == pytest.approx(0.367567, abs=1e-6)
+
+
+def test_the_pdp_xor_project_repeats_the_handbook_run(samples):
+    sim = Simulation(open_project(samples / "projects/pdp3_xor_handbook.proj.gz"))
+    assert sim.weight_set().layers[2].biases[0] == pytest.approx(0.0716136)
+    sim.load_weights(samples / "weights/pdp3_xor_handbook.wts").run()
+    errors = sim.epoch_log["sum_sse"]
+    assert errors[0] == pytest.approx(1.0507, abs=1e-4)
+    assert len(errors) == 289
+    assert errors[-1] < 0.04 < errors[-2]
