@@ -72,7 +72,7 @@ class Answers(QObject):
         return self._pictures[figure.file]
 
     def follow(self, project: Project) -> None:
-        """Belong to this project from now on. Saved under a new name, it takes the answers along."""
+        """Belong to this project from now on. Save As takes the answers along."""
         origin = _origin(project)
         if origin == self._origin or (self._origin and project.path is None):
             return

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import astuple
@@ -15,12 +16,15 @@ from plusphase_app.lesson.content import Formula
 
 MOST_CHARACTERS = 600
 MOST_DEPTH = 16
-MOST_WORK = 1_500
-"""The typesetter sets all within a pair of brackets twice, so each pair doubles the work."""
+MOST_WORK = 3_000
+"""The typesetter sets each row of symbols twice, so each level of nesting doubles the work."""
+NOT_ROWS = ("math", "mfrac", "msub", "msup", "msubsup", "mtable", "mtr")
+MOST_SECONDS = 5
+"""Of processor time, for all the formulas of a lesson."""
 MOST_EMS = 100
 EM = 100
 MACRO = re.compile(r"\\(newcommand|newenvironment|def|DeclareMathOperator)")
-LONG_LENGTH = re.compile(r"(?<![.\d])\d[\d_]|\d[eE][+\d]|inf", re.IGNORECASE)
+LONG_LENGTH = re.compile(r"(?<![.\d])\d[\d_]|\d[eE][+\d]|inf(?!ix)", re.IGNORECASE)
 CACHED_LESSONS = 100
 
 
@@ -37,7 +41,7 @@ def typeset(source: str) -> Formula:
     try:
         mathml = tex2mml(source.strip("$"), inline=not source.startswith("$$"))
         if _work(ElementTree.fromstring(mathml)) > MOST_WORK:
-            raise PlusphaseError("its brackets nest too deeply.")
+            raise PlusphaseError("it nests too deeply.")
         picture = ziamath.Math(mathml, size=EM).svgxml()
     except PlusphaseError:
         raise
@@ -57,9 +61,8 @@ def _work(element: ElementTree.Element, depth: int = 0) -> int:
         raise PlusphaseError("it asks for too much space.")
     if unknown := re.fullmatch(r"\\[A-Za-z]+", element.text or ""):
         raise PlusphaseError(f"there is no command {unknown[0]}.")
-    brackets = any(child.get("fence") == "true" for child in element)
     inner = sum(_work(child, depth + 1) for child in element)
-    return 1 + inner * (2 if brackets else 1)
+    return 1 + inner * (1 if element.tag.endswith(NOT_ROWS) else 2)
 
 
 def typeset_all(sources: Collection[str], cache: Path) -> tuple[dict[str, Formula], dict[str, str]]:
@@ -73,7 +76,10 @@ def typeset_all(sources: Collection[str], cache: Path) -> tuple[dict[str, Formul
             source: Formula(*each) for source, each in json.loads(file.read_bytes()).items()
         }, {}
     formulas, faults = {}, {}
+    deadline = time.thread_time() + MOST_SECONDS
     for source in sources:
+        if time.thread_time() > deadline:
+            raise PlusphaseError("this lesson has too much mathematics to set.")
         try:
             formulas[source] = typeset(source)
         except PlusphaseError as error:
