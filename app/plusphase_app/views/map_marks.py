@@ -1,0 +1,66 @@
+"""The marks of a map: its mesh, and the region in which each unit wins."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from plusphase.arrays import Doubles
+from plusphase_app.views.drawing.marks import Line, Mark, Paper
+from plusphase_app.views.drawing.strokes import FAR, mixed, polygon
+
+MOST_THICK_LINES = 300
+MOST_THREADS = 48
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Threads(Line):
+    """A line along each row of `x` and `y`. A large sheet shows only some of its rows."""
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        x, y = np.asarray(self.x, float), np.asarray(self.y, float)
+        rows = np.unique(np.linspace(0, len(x) - 1, MOST_THREADS).round().astype(int))
+        x, y = paper.x.pixel(x[rows]).clip(-FAR, FAR), paper.y.pixel(y[rows]).clip(-FAR, FAR)
+        ends = np.stack((x[:, :-1], y[:, :-1], x[:, 1:], y[:, 1:]), axis=-1).reshape(-1, 4)
+        length = np.hypot(np.diff(x), np.diff(y)).sum()
+        # A tangle of thick, smoothed lines takes Qt many frames, and reads no better.
+        tangled = len(ends) > MOST_THICK_LINES or length > 25 * paper.rect.width()
+        width = 1 if tangled else self.width * paper.theme.line_width
+        painter.setPen(QPen(self.ink(paper.theme), width, c=Qt.PenCapStyle.FlatCap))
+        painter.drawLines([QLineF(*each) for each in ends.tolist()])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Region(Mark):
+    """The part of the plot that is nearer to one of the points than to any other."""
+
+    index: int
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        rect, theme, points = paper.rect, paper.theme, np.column_stack(self.pixels(paper))
+        left, right, top, bottom = rect.left(), rect.right(), rect.top(), rect.bottom()
+        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+        own = points[self.index]
+        for other in points:
+            corners = _cut(corners, (corners - (own + other) / 2) @ (other - own))
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(mixed(self.ink(theme), theme.surface, 0.13))
+        painter.drawConvexPolygon(polygon(*corners.T))
+        painter.restore()
+
+
+def _cut(corners: Doubles, beyond: Doubles) -> Doubles:
+    """A convex polygon, less the part on the positive side of a line."""
+    if not (beyond > 0).any():
+        return corners
+    kept = []
+    for index, (corner, here) in enumerate(zip(corners, beyond.tolist(), strict=True)):
+        before = beyond[index - 1]
+        if (before > 0) != (here > 0):
+            kept.append(corner + (corners[index - 1] - corner) * here / (here - before))
+        if here <= 0:
+            kept.append(corner)
+    return np.reshape(kept, (-1, 2))

@@ -1,0 +1,48 @@
+"""The confusion matrix: which answers a network gives to each class of event."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from plusphase.arrays import Ints
+from plusphase.errors import PlusphaseError, choose
+from plusphase.simulation.simulation import Simulation
+
+MOST_CLASSES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    environment: str
+    classes: list[str]
+    counts: Ints
+    """[right class, answer]"""
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.trace(self.counts) / self.counts.sum())
+
+
+def confusion(
+    sim: Simulation, layer: str | None = None, environment: str | None = None
+) -> Confusion:
+    """Test every event. A class is the most active unit, or a lone unit's off or on."""
+    spec, targets = sim.project.spec, sim.layout.named("target")
+    if not targets:
+        raise PlusphaseError('a confusion matrix needs a layer with role "target".')
+    layer = choose("target layer", layer or targets[0], targets)
+    environment = choose("environment", environment or spec.training_environment, spec.environments)
+    sheet = sim.layout.layers[layer]
+    if sheet.count > MOST_CLASSES:
+        raise PlusphaseError(f"{layer} has more than the {MOST_CLASSES} classes that can be shown.")
+    events = sim.events(environment)
+    sim.bench.require(events, [layer], environment)
+    both = events.pattern(layer), sim.bench.present(events).act(layer)
+    if sheet.count == 1:
+        classes = ["off", "on"]
+        right, answered = ((each[:, 0] >= 0.5).astype(np.int64) for each in both)
+    else:
+        classes = sheet.units or [str(unit) for unit in range(sheet.count)]
+        right, answered = (each.argmax(axis=1) for each in both)
+    counts = np.bincount(right * len(classes) + answered, minlength=len(classes) ** 2)
+    return Confusion(environment, classes, counts.reshape(len(classes), -1))
