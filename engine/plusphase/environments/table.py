@@ -64,10 +64,10 @@ class TableEnvironment(Environment):
         return self
 
     def source(self, scene: Scene) -> Source:
-        events = self._completed(scene)._events(scene)
+        events = self.completed(scene)._events(scene)
         return lambda epoch, rng: events
 
-    def _completed(self, scene: Scene) -> "TableEnvironment":
+    def completed(self, scene: Scene) -> "TableEnvironment":
         if self.like is None:
             return self
         model = scene.project.spec.environments[self.like]
@@ -114,7 +114,7 @@ class TableEnvironment(Environment):
         for name, layer in layers.items():
             encodings = self.columns.get(name, None)
             if encodings is None:
-                encodings = _own_columns(table, name, layer)
+                encodings = own_columns(table, name, layer)
             if encodings:
                 if (width := sum(each.width(table) for each in encodings)) != layer.count:
                     raise PlusphaseError(
@@ -127,7 +127,7 @@ class TableEnvironment(Environment):
                 pictures = True
             elif name not in self.columns and (column := table.find(name)):
                 pattern = by_cell(table, column, lambda cell: read_pattern(cell, layer))  # noqa: B023
-                pictures = not _names_units(table.text(column), layer)
+                pictures = not names_units(table.text(column), layer)
                 used |= {column} if pictures else set()
             else:
                 continue
@@ -168,17 +168,17 @@ class TableEnvironment(Environment):
         return kept
 
 
-def _own_columns(table: Table, name: str, layer: Layer) -> list[Encoding]:
+def own_columns(table: Table, name: str, layer: Layer) -> list[Encoding]:
     """The columns of numbers that a layer takes by default."""
     if matrix := spelled(name, table.matrices):
         return [Encoding(column=column) for column in table.matrices[matrix]]
     if table.find(name):
-        named_unit = layer.units and _names_units(table.text(name), layer)
+        named_unit = layer.units and names_units(table.text(name), layer)
         return [Encoding(column=name)] if layer.count == 1 and not named_unit else []
     if any(table.find(unit) for unit in layer.units):
         return [Encoding(column=unit) for unit in layer.units]
     return []
 
 
-def _names_units(cells: list[str], layer: Layer) -> bool:
+def names_units(cells: list[str], layer: Layer) -> bool:
     return any(cell in layer.units or any(map(str.isalpha, cell)) for cell in set(cells))

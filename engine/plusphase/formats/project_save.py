@@ -14,7 +14,8 @@ from plusphase.errors import PlusphaseError
 from plusphase.formats.emergent.dump import is_dump
 from plusphase.formats.files import read_file, unpacked, write_file
 from plusphase.formats.project_file import MOST_PROJECT_BYTES, named_files, names_file, within
-from plusphase.formats.toml_text import fresh_text, revised_text
+from plusphase.formats.toml_revision import revised_text
+from plusphase.formats.toml_text import fresh_text
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
 

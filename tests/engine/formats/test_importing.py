@@ -36,7 +36,7 @@ def test_grouped_units_land_in_their_places():
 
 
 def test_a_context_layer_copies_its_source():
-    spec = b"LeabraContextLayerSpec @[4] { kwta {k_from=USE_K: k=1: }; updt {fm_hid=0.7: fm_prv=0.3: }; };"
+    spec = b"LeabraContextLayerSpec @[4] { updt {fm_hid=0.7: fm_prv=0.3: }; };"
     layer = b"""LeabraLayer @[2] { name="Past"; un_geom {x=4: y=1: n=4: }; unit_spec {spec=$2$: };
         spec {spec=.projects[0].networks[0].specs[4]$8$: };
         projections { LeabraPrjn @[0] { from=$4$; }; }; };"""

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from plusphase import PlusphaseError, open_project
 from plusphase.formats import project_save
 from plusphase.formats.project_save import project_text, save_project
-from plusphase.formats.toml_text import fresh_text, revised_text
+from plusphase.formats.toml_revision import revised_text
+from plusphase.formats.toml_text import fresh_text
 from plusphase.project.shipped import shipped, shipped_folder
 from tests.engine.formats.examples import PROJECT, seeded
 
@@ -72,6 +73,36 @@ def test_new_entries_follow_the_style_of_their_siblings(project):
 def test_a_removed_table_leaves_the_comments_of_the_next(project):
     text = TEXT.replace("[leabra]", "[training]\nepochs = 5\n\n# Why.\n[leabra]")
     assert revised_text(text, project.data) == TEXT.replace("[leabra]", "# Why.\n[leabra]")
+
+
+DOTTED = """[leabra]
+# Few on.
+layers.A = { k = 1 }  # one
+layers.B.k = 2  # two
+projections = { C = { rel = 1 } }  # inline
+note = '''a # b
+[c]'''
+
+[[other.list]]
+x = [  # first
+  1,
+]
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("layers.A", "layers.Z"),
+        ("layers.B.k = 2  # two\n", ""),
+        ("layers.B.k", "layers.M = { k = 3 }\nlayers.B.k"),
+        ("k = 2", "k = 5"),
+        ("{ C = {", "{ D = {"),
+    ],
+)
+def test_dotted_keys_are_changed_where_they_stand(old, new):
+    wanted = DOTTED.replace(old, new)
+    assert revised_text(DOTTED, tomllib.loads(wanted)) == wanted
 
 
 keys = st.sampled_from(["a", "b", "c", "d e", "ż.x"])

@@ -22,6 +22,7 @@ def read_dtbl(content: bytes, name: str) -> Table:
 def data_table(node: Node, name: str) -> Table:
     columns: dict[str, str] = {}
     shapes = {}
+    seen = set()
     # From version 6 on, rows that were deleted or filtered out stay in the arrays.
     listed = node["row_indexes"].cells() if "row_indexes" in node.children else None
     rows: list[int] | None = None
@@ -30,8 +31,10 @@ def data_table(node: Node, name: str) -> Table:
         width = prod(cell)
         check_size(name, stored, len(columns) + width)
         values = column["ar"].cells()
-        if not values:
-            continue  # Columns may be saved without their rows.
+        # Columns may be saved without their rows. Of two with one name, programs see the first.
+        if not values or column.name.casefold() in seen:
+            continue
+        seen.add(column.name.casefold())
         if rows is None:
             indices = range(stored) if listed is None else listed
             rows = [int(i) if str(i).isdecimal() and len(str(i)) < 10 else stored for i in indices]
