@@ -1,0 +1,199 @@
+"""The drawing pad: write a character with the mouse, and the network reads it as you go."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QPushButton
+
+from plusphase.analysis.handwriting import Hand
+from plusphase.arrays import Floats
+from plusphase.errors import PlusphaseError
+from plusphase.project.params import Params, param
+from plusphase.project.project import Project
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.base import Offer
+from plusphase_app.views.drawing.bar import Caption
+from plusphase_app.views.drawing.canvas import Canvas
+from plusphase_app.views.drawing.canvas_view import CanvasView
+from plusphase_app.views.drawing.grid import Grid, draw_grid
+from plusphase_app.views.drawing.strokes import draw_box
+from plusphase_app.views.drawing.text import (
+    CENTER,
+    draw_paragraph,
+    draw_text,
+    fitting_font,
+    line_height,
+)
+from plusphase_app.views.live import Live, show_everywhere
+from plusphase_app.views.meters import draw_meters
+
+SURE = 0.5
+"""A winner that is less active than this gets a question mark."""
+
+
+class PadOptions(Params):
+    layer: str | None = param(None, "The input layer; by default, the first.", refers="layers")
+    answer: str | None = param(
+        None, "The layer that names the character; by default, the first target.", refers="layers"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    project: Project
+    hand: Hand
+    picture: Floats
+    answers: dict[str, float]
+    points: int
+    """How much had been drawn."""
+
+    @property
+    def winner(self) -> str:
+        return max(self.answers, key=self.answers.__getitem__) if self.points else ""
+
+
+class PadView(CanvasView[Canvas]):
+    Options = PadOptions
+    options: PadOptions
+    offers = (Offer("clear", "Clear", "eraser", "Wipe the pad.", on_toolbar=False),)
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(Canvas(self._draw))
+        self.reading: Live[Reading] = Live(self)
+        self.paper = QRectF(0, 0, 1, 1)
+        self._strokes: list[list[QPointF]] = []
+        """In shares of the paper's side, so that they outlast a change of size."""
+        self._pen_is_down = self._to_show = False
+        self._edits = 0
+        self.clear_button = self.bar.add(QPushButton("Clear"))
+        self.clear_button.clicked.connect(self.clear)
+        self.bar.add(Caption(), 1).setText("A right click clears too")
+        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.canvas.customContextMenuRequested.connect(self.clear)
+        self.canvas.setCursor(Qt.CursorShape.CrossCursor)
+        self.canvas.pressed.connect(self._press)
+        self.canvas.dragged.connect(self._drag)
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        layout, last = snapshot.layout, self.reading.answer
+        image = self.options.layer or next(iter(layout.named("input")), "")
+        answer = self.options.answer or next(iter(layout.named("target")), "")
+        if image not in layout.named("input") or min(layout.layers[image].size) < 2 or not answer:
+            raise PlusphaseError(
+                "The pad needs an input layer with rows and columns, and a target."
+            )
+        strokes = [np.array([(p.x(), -p.y()) for p in stroke]) for stroke in self._strokes]
+        points = sum(map(len, strokes))
+
+        def read(sim: Simulation) -> Reading:
+            if last is not None and last.project is sim.project:
+                hand = last.hand
+            else:
+                hand = Hand.of(sim.events().pattern(image), sim.layout.layers[image].size)
+            picture = hand.picture(strokes)
+            values = sim.probe({image: picture}).values(answer).tolist()
+            names = sim.layout.layers[answer].units or list(map(str, range(len(values))))
+            return Reading(
+                sim.project, hand, picture, dict(zip(names, values, strict=True)), points
+            )
+
+        self.reading.want(self._edits, read)
+        if self._to_show and last is not None and last.points == points:
+            self._to_show = False
+            show_everywhere(self, {image: last.picture})
+        self.canvas.update()
+
+    def clear(self) -> None:
+        self._strokes, self._pen_is_down = [], False
+        self._edited()
+
+    def _press(self, point: QPointF) -> None:
+        self._pen_is_down = self.paper.contains(point)
+        if self._pen_is_down:
+            self._strokes.append([])
+            self._drag(point)
+
+    def _drag(self, point: QPointF) -> None:
+        if self._pen_is_down:
+            share = (point - self.paper.topLeft()) / self.paper.width()
+            self._strokes[-1].append(QPointF(*np.clip((share.x(), share.y()), 0, 1)))
+            self._edited()
+
+    def _edited(self) -> None:
+        self._edits += 1
+        self._to_show = bool(self._strokes)
+        self.refresh_wanted.emit()
+        self.canvas.update()
+
+    def _draw(self, painter: QPainter, rect: QRectF) -> None:
+        line = line_height(painter)
+        area = rect.adjusted(line / 2, line / 4, -line / 2, -line / 2)
+        rest = QRectF(area)
+        if area.width() > 1.15 * area.height():
+            side = min(area.height(), 0.56 * area.width())
+            self.paper = QRectF(area.left(), area.center().y() - side / 2, side, side)
+            rest.setLeft(self.paper.right() + line * 0.7)
+        else:
+            side = min(area.width(), max(area.height() - 9 * line, 0.45 * area.height()))
+            self.paper = QRectF(area.center().x() - side / 2, area.top(), side, side)
+            rest.setTop(self.paper.bottom() + line / 2)
+        self._draw_paper(painter)
+        if (reading := self.reading.answer) is None:
+            draw_paragraph(painter, rest, self.reading.problem, self.theme.muted)
+        else:
+            self._draw_reading(painter, rest, reading)
+
+    def _draw_paper(self, painter: QPainter) -> None:
+        paper, theme = self.paper, self.theme
+        draw_box(painter, paper, theme.raised, theme.border, theme.line_width / 2, 8)
+        if not self._strokes:
+            draw_paragraph(painter, paper, "Draw here,\nat any size", theme.muted)
+        width = max(paper.width() / 36, theme.line_width)
+        painter.setPen(QPen(theme.text, width, c=Qt.PenCapStyle.RoundCap))
+        for stroke in self._strokes:
+            points = [paper.topLeft() + each * paper.width() for each in stroke]
+            painter.drawPoints(QPolygonF(points[:1]))
+            painter.drawLines([end for pair in pairwise(points) for end in pair])
+
+    def _draw_reading(self, painter: QPainter, rect: QRectF, reading: Reading) -> None:
+        """What the network sees and what it says, above or beside every unit's activity."""
+        theme, hand, line = self.theme, reading.hand, line_height(painter)
+        meters = QRectF(rect)
+        if rect.width() > rect.height():
+            side = min(rect.height() / 2 - line, 0.35 * rect.width())
+            seen = QRectF(rect.left(), rect.top() + line, side, side)
+            said = seen.translated(0, rect.height() / 2)
+            meters.setLeft(seen.right() + line * 0.7)
+        else:
+            side = min(
+                rect.width() / 2,
+                max(rect.height() - 11 * line, 0.2 * rect.height()),
+                rect.height() / 3,
+            )
+            seen = QRectF(rect.left(), rect.top() + line, rect.width() / 2, side)
+            said = seen.translated(rect.width() / 2, 0)
+            meters.setTop(seen.bottom() + line / 3)
+        for room, title in ((seen, "sees"), (said, "reads")):
+            above = QRectF(room.left(), room.top() - line, room.width(), line)
+            draw_text(painter, above, title, theme.muted, CENTER)
+        pixels = theme.colorize(reading.picture - hand.blank, 0, hand.full - hand.blank)
+        draw_grid(painter, Grid.fitted(seen, *hand.size), pixels, theme.surface)
+        shown = reading.answers if reading.points else dict.fromkeys(reading.answers, 0.0)
+        draw_meters(painter, meters, shown, reading.winner, theme)
+        text = reading.winner + "?" * (not shown.get(reading.winner, 0) >= SURE)
+        font = theme.font(bold=True)
+        painter.setFont(fitting_font(font, text, said.width(), 1.1 * said.height(), 20) or font)
+        draw_text(painter, said, text, theme.accent if reading.points else theme.border, CENTER)
+
+    def table(self) -> Log | None:
+        if (reading := self.reading.answer) is None:
+            return None
+        names, values = zip(*reading.answers.items(), strict=True)
+        return Log({"unit": np.array(names, object), "act": values})

@@ -1,0 +1,99 @@
+"""A survey as the marks of a plot."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from plusphase.analysis.regions import classes_of
+from plusphase.arrays import Doubles, Floats
+from plusphase_app.theme import Theme
+from plusphase_app.views.drawing.marks import Arrow, Line, Mark, Paper, Points, marker_radius
+from plusphase_app.views.drawing.strokes import draw_box
+from plusphase_app.views.plane.survey import Survey
+
+FAINTEST, STRONGEST = 0.07, 0.3
+MOST_RINGS = 300
+POINT_SIZE = 1.9
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Wash(Mark):
+    """An image stretched smoothly between the two edges in `x` and the two in `y`."""
+
+    image: QImage
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        x, y = self.pixels(paper)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(QRectF(QPointF(x[0], y[1]), QPointF(x[1], y[0])), self.image)
+        painter.restore()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rings(Mark):
+    size: float
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        for x, y in list(zip(*self.pixels(paper), strict=True))[:MOST_RINGS]:
+            self._ring(painter, QPointF(x, y), self.size * marker_radius(paper.theme), paper.theme)
+
+    def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
+        self._ring(painter, rect.center(), 0.33 * rect.height(), theme)
+
+    def _ring(self, painter: QPainter, centre: QPointF, radius: float, theme: Theme) -> None:
+        ring = QRectF(centre - QPointF(radius, radius), centre + QPointF(radius, radius))
+        draw_box(painter, ring, None, self.ink(theme), 0.5 + theme.line_width * 0.6, radius)
+
+
+def regions(answers: Floats, theme: Theme) -> QImage:
+    """Each answer in its class's colour, the stronger the surer."""
+    side, _, units = answers.shape
+    sure = abs(2 * answers[..., 0] - 1) if units == 1 else answers.max(axis=-1)
+    shares = np.linspace(FAINTEST, STRONGEST, 32)[:, None]
+    colors = np.array([theme.series(kind).color.getRgb() for kind in range(max(units, 2))])
+    table = (colors[:, None] * shares + np.array(theme.surface.getRgb()) * (1 - shares)).round()
+    pixels = table.astype(np.uint8)[classes_of(answers), (sure.clip(0, 1) * 31).astype(int)]
+    upright = np.ascontiguousarray(pixels[::-1])
+    image = QImage(upright.data, side, side, 4 * side, QImage.Format.Format_RGBX8888)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def line_marks(survey: Survey, theme: Theme) -> list[Mark]:
+    """Each boundary, with an arrow along the weights, to the side on which the unit is on."""
+    box = survey.box
+    marks: list[Mark] = [
+        Line(*box.crossing(each.normal, each.offset).T, strength=0.4, dash=1)
+        for each in survey.earlier
+    ]
+    span = np.array([box.right - box.left, box.top - box.bottom])
+    for number, each in enumerate(survey.boundaries):
+        ends = box.crossing(each.normal, each.offset)
+        color: QColor = theme.text if each.decides else theme.series(2 + number % 4).color
+        name, dash = ("", 0) if each.decides else (each.name, number)
+        marks.append(Line(*ends.T, color=color, name=name, dash=dash, width=1.25))
+        if len(ends) == 2:
+            middle, heading = ends.mean(axis=0), each.normal * span
+            tip = middle + 0.09 * span * heading / np.hypot(*heading)
+            marks.append(Arrow(*np.array([middle, tip]).T, color=color))
+    return marks
+
+
+def point_marks(survey: Survey, points: Doubles, current: str, theme: Theme) -> list[Mark]:
+    size = POINT_SIZE if len(points) <= 60 else 1
+    marks: list[Mark] = []
+    if current in survey.names:
+        x, y = points[list(survey.names).index(current), :, None]
+        marks.append(
+            Points(x, y, color=theme.warning, strength=0.55, size=2.3 * size, labels=[current])
+        )
+    for kind, name in enumerate(survey.class_names):
+        own = np.flatnonzero(survey.classes == kind)
+        labels = [f"{survey.names[each]}: class {name}" for each in own.tolist()]
+        color = theme.series(kind).color
+        marks.append(
+            Points(*points[own].T, color=color, name=name, marker=kind, size=size, labels=labels)
+        )
+    return [*marks, Rings(*points[survey.wrong].T, name="wrong", size=2.2 * size)]

@@ -1,0 +1,150 @@
+"""The plane view: points that the user adds and drags, under the network's live answer."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage
+
+from plusphase.analysis.regions import Box
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.bar import Caption
+from plusphase_app.views.drawing.canvas_view import CanvasView
+from plusphase_app.views.drawing.marks import Mark
+from plusphase_app.views.drawing.plot import Plot
+from plusphase_app.views.drawing.plot_canvas import PlotCanvas
+from plusphase_app.views.drawing.readout import nearest_point
+from plusphase_app.views.live import Live
+from plusphase_app.views.plane.marks import Wash, line_marks, point_marks, regions
+from plusphase_app.views.plane.points import events_of, fresh_name, placed, removed
+from plusphase_app.views.plane.survey import Survey, class_names, survey
+
+REMOVE = "Click removes"
+
+
+class PlaneOptions(Params):
+    environment: str | None = param(
+        None, "The points to show; by default, the training's.", refers="environments"
+    )
+
+
+class PlaneView(CanvasView[PlotCanvas]):
+    Options = PlaneOptions
+    options: PlaneOptions
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(PlotCanvas())
+        self.surveyed: Live[tuple[Survey, QImage]] = Live(self)
+        self._held: str | None = None
+        self._held_at: tuple[float, float] | None = None
+        self.tool = self.bar.chooser(
+            "What a click does. A right click removes a point.", lambda: None
+        )
+        self.caption = self.bar.add(Caption(), 1)
+        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.canvas.customContextMenuRequested.connect(self._remove)
+        self.canvas.pressed.connect(self._press)
+        self.canvas.dragged.connect(self._drag)
+        self.canvas.released.connect(self._release)
+
+    @property
+    def survey(self) -> Survey | None:
+        return self.surveyed.answer[0] if self.surveyed.answer else None
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        environment = self.options.environment or snapshot.project.spec.training_environment
+        adding = [f"Click adds {name}" for name in class_names(snapshot.layout)]
+        self.tool.offer([*adding, REMOVE], adding[-1])
+        self.tool.setVisible(events_of(snapshot.project, environment) is not None)
+        last, theme = self.survey, self.theme
+        box: Box | None = last.box if last and last.environment == environment else None
+        before = snapshot.weights_before
+
+        def look(sim: Simulation) -> tuple[Survey, QImage]:
+            found = survey(sim, self.options.environment, box, before)
+            return found, regions(found.answers, theme)
+
+        self.surveyed.want(theme, look)
+        self._show(snapshot)
+
+    def _show(self, snapshot: Snapshot) -> None:
+        if self.surveyed.answer is None:
+            self.canvas.set_plots(Plot(hint=self.surveyed.problem))
+            return
+        found, image = self.surveyed.answer
+        box, points = found.box, found.points.astype(float)
+        if self._held_at is not None and self._held in found.names:
+            points[list(found.names).index(self._held)] = self._held_at
+        current = "" if snapshot.done else snapshot.frame.event
+        marks = [
+            Wash((box.left, box.right), (box.bottom, box.top), image=image),
+            *line_marks(found, self.theme),
+            *point_marks(found, points, current, self.theme),
+        ]
+        across, up = (
+            Axis(found.axes[0], box.left, box.right),
+            Axis(found.axes[1], box.bottom, box.top),
+        )
+        square = 0.5 < (box.right - box.left) / (box.top - box.bottom) < 2
+        self.canvas.set_plots(Plot(across, up, marks, square=square))
+        self.caption.setText(f"{found.wrong.sum()} of {len(points)} wrong")
+
+    def _name_at(self, point: QPointF) -> str | None:
+        found, paper = self.survey, self.canvas.paper
+        if found is None or paper is None:
+            return None
+        index = nearest_point(Mark(*found.points.T), paper, point)
+        return None if index is None else found.names[index]
+
+    def _press(self, point: QPointF) -> None:
+        found, paper = self.survey, self.canvas.paper
+        events = found and events_of(self.session.project, found.environment)
+        if not events or paper is None or not paper.rect.contains(point):
+            return
+        if self.tool.currentText() == REMOVE:
+            self._remove(point.toPoint())
+        elif name := self._name_at(point):
+            self._held = name
+        else:
+            self._held = fresh_name(events)
+            self._drag(point)
+
+    def _drag(self, point: QPointF) -> None:
+        found, paper = self.survey, self.canvas.paper
+        if self._held is None or found is None or paper is None:
+            return
+        x, y = (
+            _tidy(ruler.value(at), ruler.low, ruler.high)
+            for ruler, at in ((paper.x, point.x()), (paper.y, point.y()))
+        )
+        self._held_at = x, y
+        edit = placed(found.environment, self._held, x, y, self.tool.currentIndex())
+        self.session.apply(edit, "Place point", merge=("point", self._held))
+        self._show(self.session.snapshot)
+
+    def _release(self, point: QPointF) -> None:
+        self._held = self._held_at = None
+        self.session.end_merge()
+
+    def _remove(self, point: QPoint) -> None:
+        if (found := self.survey) and (name := self._name_at(QPointF(point))):
+            self.session.apply(removed(found.environment, name), "Remove point")
+
+    def table(self) -> Log | None:
+        if (found := self.survey) is None:
+            return None
+        kinds = np.array(found.class_names, object)[found.classes]
+        x, y = found.points.T
+        names = np.array(found.names, object)
+        return Log({"name": names, "x": x, "y": y, "class": kinds, "wrong": found.wrong})
+
+
+def _tidy(value: float, low: float, high: float) -> float:
+    """Just inside the axis, and with few enough digits to read well in the project file."""
+    span = high - low
+    inside = min(max(value, low + span / 50), high - span / 50)
+    return round(inside, 2 - int(np.floor(np.log10(span))))

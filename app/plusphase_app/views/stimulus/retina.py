@@ -1,0 +1,110 @@
+"""The retina: a unit's weights, lit where the stimulus falls, and the knobs that shape it."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase.arrays import Floats
+from plusphase.environments.stimuli import Stimulus
+from plusphase_app.theme import Theme
+from plusphase_app.views.drawing.grid import Grid, draw_grid
+from plusphase_app.views.drawing.strokes import draw_box
+from plusphase_app.views.drawing.text import draw_text, line_height, text_width
+
+DAYLIGHT = Theme()
+"""Light must look light, in the dark theme too."""
+DIMMED = 0.42
+KEY = ((1, "excites"), (-1, "inhibits"))
+KNOB_PIXELS = 18
+
+
+class Retina:
+    def __init__(self) -> None:
+        self.grid = Grid(QRectF(0, 0, 1, 1), 1, 1)
+
+    def pixel(self, x: float, y: float) -> QPointF:
+        return self.grid.rect.center() + QPointF(x, -y) * self.grid.cell_width
+
+    def place(self, point: QPointF) -> tuple[float, float]:
+        """In units from the middle, and never off the sheet."""
+        grid = self.grid
+        offset = (point - grid.rect.center()) / grid.cell_width
+        x, y = np.clip(
+            (offset.x(), -offset.y()), -(half := np.array([grid.columns, grid.rows]) / 2), half
+        )
+        return float(x), float(y)
+
+    def knobs(self, stimulus: Stimulus) -> dict[str, QPointF]:
+        """Where to take hold of each property that this shape has."""
+        cos, sin = math.cos(math.radians(stimulus.angle)), math.sin(math.radians(stimulus.angle))
+        arm, half = 0.36 * min(self.grid.columns, self.grid.rows), stimulus.size / 2
+        places = {}
+        if stimulus.shape in ("spot", "bar"):
+            places["size"] = -half * sin, half * cos
+        if stimulus.shape in ("bar", "edge"):
+            places["angle"] = arm * cos, arm * sin
+        knobs = {
+            name: self.pixel(stimulus.x + x, stimulus.y + y) for name, (x, y) in places.items()
+        }
+        return {name: QPointF(*self._kept_inside(point)) for name, point in knobs.items()}
+
+    def _kept_inside(self, point: QPointF) -> tuple[float, float]:
+        rect = self.grid.rect
+        return (
+            min(max(point.x(), rect.left()), rect.right()),
+            min(max(point.y(), rect.top()), rect.bottom()),
+        )
+
+    def grip_at(self, stimulus: Stimulus, point: QPointF) -> str | None:
+        """A knob's property, or "place" anywhere else on the sheet."""
+        for name, knob in self.knobs(stimulus).items():
+            if QLineF(point, knob).length() <= KNOB_PIXELS:
+                return name
+        return "place" if self.grid.rect.contains(point) else None
+
+    def dragged(self, stimulus: Stimulus, grip: str, point: QPointF) -> Stimulus:
+        x, y = self.place(point)
+        angle, distance = (
+            math.atan2(y - stimulus.y, x - stimulus.x),
+            math.dist((x, y), (stimulus.x, stimulus.y)),
+        )
+        if grip == "angle":
+            return stimulus.model_copy(update={"angle": round(math.degrees(angle)) % 360})
+        if grip == "size":
+            if stimulus.shape == "bar":
+                distance *= abs(math.sin(angle - math.radians(stimulus.angle)))
+            return stimulus.model_copy(update={"size": round(2 * distance, 1)})
+        # The middle is where the fields are, and too small to hit without help.
+        x, y = (0, 0) if math.hypot(x, y) < 0.4 else (round(x, 1), round(y, 1))
+        return stimulus.model_copy(update={"x": x, "y": y})
+
+    def draw(
+        self,
+        painter: QPainter,
+        rect: QRectF,
+        size: tuple[int, int],
+        weights: Floats,
+        stimulus: Stimulus,
+        theme: Theme,
+    ) -> None:
+        line = line_height(painter)
+        self.grid = grid = Grid.fitted(rect.adjusted(0, 0, 0, -1.4 * line), *size)
+        # The root brings out a surround, whose many weights are each weak.
+        shown = np.sign(weights) * np.sqrt(abs(weights) / (abs(weights).max() or 1))
+        pixels = DAYLIGHT.colorize(0.8 * shown, -1, 1)
+        pixels[:, :3] = pixels[:, :3] * (DIMMED + (1 - DIMMED) * stimulus.image(size))[:, None]
+        draw_grid(painter, grid, pixels)
+        draw_box(painter, grid.rect, None, theme.border)
+        for knob in self.knobs(stimulus).values():
+            disc = QRectF(0, 0, 0.8 * line, 0.8 * line)
+            disc.moveCenter(knob)
+            draw_box(painter, disc, DAYLIGHT.surface, DAYLIGHT.text, theme.line_width * 0.75, line)
+        widths = [text_width(painter, text) + 1.6 * line for _, text in KEY]
+        left, top = grid.rect.center().x() - sum(widths) / 2, grid.rect.bottom() + 0.3 * line
+        for (sign, text), width in zip(KEY, widths, strict=True):
+            swatch = Grid(QRectF(left, top + 0.15 * line, 0.7 * line, 0.7 * line), 1, 1)
+            draw_grid(painter, swatch, DAYLIGHT.colorize([0.6 * sign], -1, 1))
+            draw_text(painter, QRectF(left + line, top, width - line, line), text, theme.text)
+            left += width

@@ -1,0 +1,237 @@
+"""The stimulus view: the retina, each cell's answer, and the chosen cell's tuning curve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast, get_args
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase.analysis.tuning import Property, tuning_curve
+from plusphase.arrays import Doubles, Floats
+from plusphase.environments.stimuli import Shape, Stimuli, Stimulus
+from plusphase.errors import PlusphaseError, choose
+from plusphase.network.frame import Frame
+from plusphase.network.layout import Layout
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Selection, Snapshot
+from plusphase_app.views.base import Offer
+from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.canvas import Canvas
+from plusphase_app.views.drawing.canvas_view import CanvasView
+from plusphase_app.views.drawing.marks import Line, Paper, Points
+from plusphase_app.views.drawing.plot import Plot, draw_plots
+from plusphase_app.views.drawing.text import draw_paragraph, line_height
+from plusphase_app.views.live import Live, show_everywhere
+from plusphase_app.views.meters import ROW_LINES, draw_meters
+from plusphase_app.views.stimulus.retina import Retina
+
+MOST_CELLS = 500
+AXES = {"angle": "angle (degrees)", "size": "size (units)", "x": "place across (units)"}
+USUAL_PROPERTY = {"spot": "size", "bar": "angle", "edge": "x", "even": "x"}
+HELP = {"place": "Drag to move the light", "size": "Drag to resize", "angle": "Drag to turn"}
+
+
+class StimulusOptions(Params):
+    layer: str | None = param(
+        None, "The input layer to light; by default, the first.", refers="layers"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    frame: Frame
+    varied: Property
+    values: Doubles
+    curve: Floats
+    at: tuple[float, float]
+    """The stimulus itself, as a point of the curve."""
+
+
+def cells_of(layout: Layout, retina: str) -> dict[str, Selection]:
+    """The units that the retina sends to, by name."""
+    cells = {}
+    for projection in layout.outgoing(retina):
+        name = layout.projections[projection].receiver
+        layer = layout.layers[name]
+        for unit in range(min(layer.count, MOST_CELLS)):
+            own = layer.units[unit] if layer.units else unit
+            cells[name if layer.count == 1 else f"{name} {own}"] = Selection(name, unit)
+    return cells
+
+
+class StimulusView(CanvasView[Canvas]):
+    Options = StimulusOptions
+    options: StimulusOptions
+    offers = (
+        Offer("shine", "Shine", help="Show a shape, or a named stimulus.", on_toolbar=False),
+        Offer("cell", "Cell", help="Choose the cell to record from.", on_toolbar=False),
+        Offer("tuning", "Tuning", help="Choose what the tuning curve varies.", on_toolbar=False),
+    )
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(Canvas(self._draw, self._note))
+        self.stimulus = next(iter(self._named().values()), Stimulus())
+        self.retina = Retina()
+        self.answers: Live[Answers] = Live(self)
+        self.meters: dict[str, QRectF] = {}
+        self._cells: dict[str, Selection] = {}
+        self._layer, self._size, self._weights = "", (1, 1), np.zeros(1, np.float32)
+        self._seen: tuple[Frame | None, Selection | None] = None, None
+        self._grip: str | None = None
+        self._paper: Paper | None = None
+
+        bar = self.bar
+        self.cell_box = bar.chooser("The cell to record from", lambda: self.cell())
+        self.shape_box = bar.chooser("The shape of the light", lambda: self.shine())
+        self.dark_button = bar.button(
+            "invert-colors", "Dark on light", self._invert, checkable=True
+        )
+        bar.row.addStretch()
+        self.varied_box = bar.chooser("What the tuning curve varies", self.refresh_wanted.emit)
+        self.shape_box.offer(get_args(Shape))
+        self.varied_box.offer(AXES.values())
+        self._adopt(self.stimulus)
+        self.canvas.pressed.connect(self._press)
+        self.canvas.dragged.connect(self._drag)
+
+    def _named(self) -> dict[str, Stimulus]:
+        environments = self.session.project.spec.environments.values()
+        lights = (each.events for each in environments if isinstance(each, Stimuli))
+        return {name: stimulus for events in lights for name, stimulus in events.items()}
+
+    @property
+    def _varied(self) -> Property:
+        return cast(Property, list(AXES)[self.varied_box.currentIndex()])
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        layout, frame, selection = snapshot.layout, snapshot.frame, self.session.selection
+        self._layer = retina = self.options.layer or next(iter(layout.named("input")), "")
+        self._cells = cells_of(layout, retina)
+        if retina not in layout.named("input") or not self._cells:
+            raise PlusphaseError("This view needs an input layer that sends to another layer.")
+        self.cell_box.offer(self._cells)
+        if frame is not self._seen[0] and (named := self._named().get(frame.event)):
+            self._adopt(named)
+        if selection != self._seen[1] and selection in self._cells.values():
+            self.cell_box.setCurrentIndex(list(self._cells.values()).index(selection))
+        self._seen = frame, selection
+        layer, unit = self._cells[self.cell_box.currentText()]
+        weights = snapshot.weights.receiving(str(layout.between(retina, layer)), unit or 0)
+        size = layout.layers[retina].size
+        self._size, self._weights = size, np.nan_to_num(weights)
+        stimulus, varied = self.stimulus, self._varied
+
+        def answer(sim: Simulation) -> Answers:
+            values, outcome = tuning_curve(sim, retina, stimulus, varied)
+            now = sim.probe({retina: stimulus.image(size)})
+            own = (
+                getattr(stimulus, varied) % values[-1]
+                if varied == "angle"
+                else getattr(stimulus, varied)
+            )
+            at = own, float(now.values(layer)[unit or 0])
+            return Answers(now, varied, values, outcome.act(layer)[:, unit or 0], at)
+
+        self.answers.want((stimulus, varied, layer, unit), answer)
+        self.canvas.update()
+
+    def shine(self, name: str = "") -> None:
+        shapes = {
+            each: self.stimulus.model_copy(update={"shape": each}) for each in get_args(Shape)
+        }
+        known = shapes | self._named() if name else shapes
+        self._set(known[choose("stimulus", name or self.shape_box.currentText(), known)])
+
+    def cell(self, name: str = "") -> None:
+        self.refresh(self.session.snapshot)
+        name = choose("cell", name or self.cell_box.currentText(), self._cells)
+        self.cell_box.setCurrentText(name)
+        self.session.select(*self._cells[name])
+        self.refresh_wanted.emit()
+
+    def tuning(self, varied: str = "angle") -> None:
+        self.varied_box.setCurrentText(AXES[choose("property", varied, AXES)])
+        self.refresh_wanted.emit()
+
+    def _invert(self) -> None:
+        self._set(self.stimulus.model_copy(update={"dark": self.dark_button.isChecked()}))
+
+    def _adopt(self, stimulus: Stimulus) -> None:
+        if stimulus.shape != self.stimulus.shape or not self._cells:
+            self.varied_box.setCurrentText(AXES[USUAL_PROPERTY[stimulus.shape]])
+        self.stimulus = stimulus
+        self.shape_box.setCurrentText(stimulus.shape)
+        self.dark_button.setChecked(stimulus.dark)
+
+    def _set(self, stimulus: Stimulus) -> None:
+        self.refresh(self.session.snapshot)
+        self._adopt(stimulus)
+        show_everywhere(self, {self._layer: stimulus.image(self._size)})
+        self.refresh_wanted.emit()
+
+    def _press(self, point: QPointF) -> None:
+        self._grip = self.retina.grip_at(self.stimulus, point)
+        if self._paper is not None and self._paper.rect.contains(point):
+            self._grip = "curve"
+        for name, rect in self.meters.items():
+            if rect.contains(point) and name in self._cells:
+                self.cell(name)
+        self._drag(point)
+
+    def _drag(self, point: QPointF) -> None:
+        if self._grip == "curve" and (paper := self._paper) is not None:
+            value = min(max(paper.to_data(point)[0], paper.x.low), paper.x.high)
+            self._set(self.stimulus.model_copy(update={self._varied: round(value, 1)}))
+        elif self._grip in HELP:
+            self._set(self.retina.dragged(self.stimulus, self._grip, point))
+
+    def _note(self, point: QPointF) -> Sequence[str]:
+        grip = self.retina.grip_at(self.stimulus, point)
+        if grip == "place" and (unit := self.retina.grid.index_at(point)) is not None:
+            return f"weight {self._weights[unit : unit + 1].sum():.3f}", HELP[grip]
+        return [HELP[grip]] if grip else ()
+
+    def _draw(self, painter: QPainter, rect: QRectF) -> None:
+        theme, line, answers = self.theme, line_height(painter), self.answers.answer
+        area = rect.adjusted(line / 2, line / 3, -line / 2, -line / 3)
+        sheet, side = QRectF(area), QRectF(area)
+        if area.width() > 0.9 * area.height():
+            sheet.setWidth(
+                min(area.height() - line, area.width() - max(12 * line, 0.4 * area.width()))
+            )
+            side.setLeft(sheet.right() + line / 2)
+        else:
+            sheet.setHeight(0.42 * area.height())
+            side.setTop(sheet.bottom())
+        self.retina.draw(painter, sheet, self._size, self._weights, self.stimulus, theme)
+        self.meters, self._paper = {}, None
+        if answers is None or answers.frame.layout != self.session.snapshot.layout:
+            draw_paragraph(painter, side, self.answers.problem, theme.muted)
+            return
+        chosen, room = self.cell_box.currentText(), QRectF(side)
+        room.setHeight(min(len(self._cells) * ROW_LINES * line, 0.45 * side.height()))
+        values = {
+            name: float(answers.frame.values(layer)[unit or 0])
+            for name, (layer, unit) in self._cells.items()
+        }
+        self.meters = draw_meters(painter, room, values, chosen, theme)
+        side.setTop(room.bottom() + line / 3)
+        marks = [
+            Line(answers.values, answers.curve, color=theme.accent),
+            Points([answers.at[0]], [answers.at[1]], color=theme.text, size=1.3),
+        ]
+        across = Axis(AXES[answers.varied], answers.values[0], answers.values[-1])
+        up = Axis("answer", high=1 if answers.curve.max() <= 1 else None, from_zero=True)
+        drawn = draw_plots(painter, side, [Plot(across, up, marks, f"Tuning of {chosen}")], theme)
+        self._paper = next(iter(drawn.papers), None)
+
+    def table(self) -> Log | None:
+        if (answers := self.answers.answer) is None:
+            return None
+        return Log({answers.varied: answers.values, "answer": answers.curve})

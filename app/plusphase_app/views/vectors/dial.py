@@ -1,0 +1,138 @@
+"""The input and the weights as arrows, in the plane that holds them both."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainter, QPen
+
+from plusphase.analysis.one_unit import angle_between, length, plane_of
+from plusphase.arrays import Doubles
+from plusphase_app.theme import Theme
+from plusphase_app.views.drawing.axis import round_step
+from plusphase_app.views.drawing.strokes import draw_arrow, draw_box, draw_curve, mixed, polygon
+from plusphase_app.views.drawing.text import (
+    CENTER,
+    draw_text,
+    fitting_font,
+    line_height,
+    number,
+    text_width,
+)
+from plusphase_app.views.vectors.neuron import BOTH, Neuron, Which, color_of, rounded
+
+SNAP_PIXELS = 12
+"""A tip that is dragged this near to its old length keeps that length."""
+
+
+class Dial:
+    def __init__(self) -> None:
+        self.plane: Doubles = np.eye(2)
+        self._reach, self._radius, self._centre = 1.0, 1.0, QPointF()
+
+    def fit(self, neuron: Neuron) -> None:
+        """Choose the plane and the scale, which then hold for the length of a drag."""
+        self.plane = plane_of(neuron.w, neuron.x, self.plane)
+        self._reach = 1.2 * max(length(neuron.x), length(neuron.w), 1)
+
+    def tip(self, vector: Doubles) -> QPointF:
+        across, up = self.plane @ vector * self._radius / self._reach
+        return self._centre + QPointF(across, -up)
+
+    def nearest(self, neuron: Neuron, point: QPointF) -> Which | None:
+        if QLineF(point, self._centre).length() > self._radius:
+            return None
+        return min(BOTH, key=lambda which: QLineF(point, self.tip(neuron[which])).length())
+
+    def vector_at(self, point: QPointF, old_length: float) -> Doubles:
+        offset, scale = point - self._centre, self._reach / self._radius
+        flat = np.array([offset.x(), -offset.y()]) * scale
+        wanted = min(length(flat), self._reach)
+        if abs(wanted - old_length) < SNAP_PIXELS * scale:
+            wanted = old_length
+        return np.asarray(flat * (wanted / (length(flat) or 1)) @ self.plane)
+
+    def draw(self, painter: QPainter, rect: QRectF, neuron: Neuron, theme: Theme) -> None:
+        line = line_height(painter)
+        self._radius = radius = max(min(rect.width() - line, rect.height() - 2.8 * line) / 2, 1)
+        self._centre = rect.center() - QPointF(0, 1.2 * line)
+        self._draw_ground(painter, neuron, theme)
+        self._draw_angle(painter, neuron, theme)
+        for which in reversed(BOTH):
+            self._draw_vector(painter, neuron[which], which, theme)
+        angle = angle_between(neuron.x, neuron.w)
+        factors = length(neuron.x), length(neuron.w), math.cos(math.radians(angle))
+        product = f"{' × '.join(map(rounded, factors))} = {rounded(neuron.net)}"
+        top = self._centre.y() + radius + 0.3 * line
+        for row, text in enumerate(("net = |x| |w| cos θ", product)):
+            font = theme.font(bold=row == 1)
+            painter.setFont(fitting_font(font, text, rect.width(), 2 * line) or font)
+            room = QRectF(rect.left(), top + row * line, rect.width(), line)
+            draw_text(painter, room, text, theme.text, CENTER)
+
+    def _circle(self, radius: float) -> QRectF:
+        return QRectF(
+            self._centre - QPointF(radius, radius), self._centre + QPointF(radius, radius)
+        )
+
+    def _draw_ground(self, painter: QPainter, neuron: Neuron, theme: Theme) -> None:
+        """Rings of equal length, with the half that excites the unit tinted."""
+        radius, centre, line = self._radius, self._centre, line_height(painter)
+        draw_box(painter, self._circle(radius), theme.raised, None, radius=radius)
+        if length(neuron.w):
+            heading = QLineF(centre, self.tip(neuron.w)).angle()
+            painter.setPen(QPen(theme.border, 1))
+            painter.setBrush(mixed(color_of("w", theme), theme.surface, 0.12))
+            painter.drawPie(self._circle(radius), round(16 * (heading - 90)), 16 * 180)
+        step = round_step(self._reach, max(min(radius / (2.2 * line), 4), 1.5))
+        for value in np.arange(step, self._reach, step).tolist():
+            ring = self._circle(value * radius / self._reach)
+            draw_box(painter, ring, None, theme.border, 1, ring.width() / 2)
+            place = QRectF(centre.x() - 2.2 * line, ring.bottom() - line, 2 * line, line)
+            draw_text(painter, place.translated(line / 2, 0), number(value), theme.muted, CENTER)
+        if len(neuron.names) <= 2:
+            for name, end in zip(neuron.names, ((radius, 0), (0, -radius)), strict=False):
+                painter.setPen(QPen(theme.muted, 1))
+                painter.drawLine(centre - QPointF(*end), centre + QPointF(*end))
+                room = QRectF(0, 0, min(text_width(painter, name), radius) + 6, line)
+                room.moveTopRight(centre + QPointF(*end))
+                draw_text(painter, room, name, theme.muted)
+
+    def _draw_angle(self, painter: QPainter, neuron: Neuron, theme: Theme) -> None:
+        """The arc between the two, and the input's shadow on the weights' line."""
+        if math.isnan(angle := angle_between(neuron.x, neuron.w)):
+            return
+        centre, tip, line = self._centre, self.tip(neuron.x), line_height(painter)
+        foot = self.tip(neuron.w * neuron.net / (neuron.w @ neuron.w))
+        x, y = np.array([(point.x(), point.y()) for point in (tip, foot, centre)]).T
+        draw_curve(painter, x, y, theme.muted, theme.line_width / 2, dash=1)
+        start = QLineF(centre, self.tip(neuron.w))
+        sweep = (start.angleTo(QLineF(centre, tip)) + 180) % 360 - 180
+        arc = min(1.6 * line, QLineF(centre, tip).length() / 2, start.length() / 2)
+        painter.setPen(QPen(theme.text, theme.line_width / 2))
+        painter.drawArc(self._circle(arc), round(16 * start.angle()), round(16 * sweep))
+        # The label goes opposite the arc, where no arrow can be.
+        away = QLineF.fromPolar(1, start.angle() + sweep / 2 + 180).p2()
+        text = f"θ = {angle:.0f}°"
+        room = QRectF(0, 0, text_width(painter, text) + 8, line)
+        shift = QPointF(away.x() * (room.width() + line) / 2, away.y() * line)
+        room.moveCenter(centre + shift)
+        draw_box(painter, room, theme.surface, None, radius=4)
+        draw_text(painter, room, text, theme.text, CENTER)
+
+    def _draw_vector(self, painter: QPainter, vector: Doubles, which: Which, theme: Theme) -> None:
+        centre, tip, color = self._centre, self.tip(vector), color_of(which, theme)
+        line, halo = line_height(painter), color_of(which, theme)
+        halo.setAlphaF(0.22)
+        grip = QRectF(0, 0, 1.3 * line, 1.3 * line)
+        grip.moveCenter(tip)
+        draw_box(painter, grip, halo, None, radius=line)
+        shaft = polygon(np.array([centre.x(), tip.x()]), np.array([centre.y(), tip.y()]))
+        draw_arrow(painter, shaft, color, 1.5 * theme.line_width + 1)
+        side = QLineF.fromPolar(
+            1.15 * line, QLineF(centre, tip).angle() + (75 if which == "x" else -75)
+        )
+        painter.save()
+        painter.setFont(theme.font(1.25, bold=True))
+        draw_text(painter, grip.translated(side.p2()), which, color, CENTER)
+        painter.restore()

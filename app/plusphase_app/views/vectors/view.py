@@ -1,0 +1,219 @@
+"""The vectors view: drag one unit's input and weights, and see its output."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase.analysis.one_unit import length, responses, turned
+from plusphase.arrays import Doubles
+from plusphase.errors import PlusphaseError
+from plusphase.network.frame import Frame
+from plusphase.project.params import Params, param, typed_number
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.base import Offer
+from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.canvas import Canvas
+from plusphase_app.views.drawing.canvas_view import CanvasView
+from plusphase_app.views.drawing.marks import Line, Points
+from plusphase_app.views.drawing.plot import Plot, draw_plots
+from plusphase_app.views.drawing.text import draw_paragraph, line_height
+from plusphase_app.views.live import Live, show_everywhere
+from plusphase_app.views.vectors.dial import Dial
+from plusphase_app.views.vectors.neuron import TITLES, Neuron, Which, rounded
+from plusphase_app.views.vectors.sum_table import SumTable
+
+
+class VectorsOptions(Params):
+    projection: str | None = param(
+        None, "A projection from an input layer; by default, the first.", refers="projections"
+    )
+    unit: int = param(0, "The receiving unit, until another is selected.", 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    x: Doubles
+    output: float
+    sums: Doubles
+    outputs: Doubles
+
+
+class VectorsView(CanvasView[Canvas]):
+    Options = VectorsOptions
+    options: VectorsOptions
+    offers = (
+        Offer(
+            "turn_input",
+            "Turn input",
+            "angle-acute",
+            "Point the input along the weights, and keep its length.",
+            on_toolbar=False,
+        ),
+    )
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(Canvas(self._draw, self._note))
+        self.dial, self.sums = Dial(), SumTable()
+        self.neuron: Neuron | None = None
+        self.response: Live[Response] = Live(self)
+        self._projection, self._sender, self._unit = "", "", self.options.unit
+        self._x: Doubles | None = None
+        self._seen: tuple[int, Frame] | None = None
+        self._grip: tuple[Which, int | None] | None = None
+        self._gripped_length = 0.0
+        self.canvas.pressed.connect(self._press)
+        self.canvas.dragged.connect(self._drag)
+        self.canvas.released.connect(self._release)
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        self._find_unit(snapshot)
+        self._follow(snapshot)
+        name, sender, unit, x = self._projection, self._sender, self._unit, self._x
+        w = np.nan_to_num(snapshot.weights.receiving(name, unit).astype(float))
+
+        def respond(sim: Simulation) -> Response:
+            shown = sim.events().pattern(sender)[0].astype(float) if x is None else x
+            reach = 2 * math.ceil(0.55 * max(length(shown) * length(w), 3))
+            return Response(shown, *responses(sim, name, unit, shown, reach))
+
+        self.response.want((name, unit, None if x is None else x.tobytes()), respond)
+        if self._grip is None:
+            first = self.response.answer
+            shown = first.x if x is None and first and len(first.x) == len(w) else x
+            names = snapshot.layout.layers[sender].units or [str(i) for i in range(len(w))]
+            self.neuron = Neuron(names, np.zeros(len(w)) if shown is None else shown, w)
+            self.dial.fit(self.neuron)
+            self.sums.fit(self.neuron)
+        self.canvas.update()
+
+    def _find_unit(self, snapshot: Snapshot) -> None:
+        layout, selection = snapshot.layout, self.session.selection
+        usable = [name for layer in layout.named("input") for name in layout.outgoing(layer)]
+        self._projection = self.options.projection or next(iter(usable), "")
+        if self._projection not in usable:
+            raise PlusphaseError("This view needs a projection from an input layer.")
+        ends = layout.projections[self._projection]
+        if selection and selection.layer == ends.receiver and selection.unit is not None:
+            self._unit = selection.unit
+        self._sender = ends.sender
+        self._unit = min(self._unit, layout.layers[ends.receiver].count - 1)
+
+    def _follow(self, snapshot: Snapshot) -> None:
+        """Take the input of each event that is run or painted. A new run starts with the first."""
+        frame, seen = snapshot.frame, self._seen
+        if seen is None or seen[0] != snapshot.run_id:
+            self._x = self._grip = None
+        if frame.event and self._grip is None and (seen is None or seen[1] is not frame):
+            self._x = frame.values(self._sender).astype(float)
+        self._seen = snapshot.run_id, frame
+
+    def turn_input(self, degrees: str = "0") -> None:
+        self.refresh(self.session.snapshot)
+        try:
+            angle = float(typed_number(degrees))
+        except ValueError:
+            angle = math.nan
+        if not math.isfinite(angle):
+            raise PlusphaseError(f"'{degrees:.40}' is not a number of degrees.")
+        if (neuron := self.neuron) is not None:
+            self._set("x", turned(neuron.x, neuron.w, self.dial.plane, angle))
+
+    def _press(self, point: QPointF) -> None:
+        if self.neuron is None:
+            return
+        self._grip = self.sums.slider_at(point)
+        if self._grip is None and (which := self.dial.nearest(self.neuron, point)):
+            self._grip, self._gripped_length = (which, None), length(self.neuron[which])
+        self._drag(point)
+
+    def _drag(self, point: QPointF) -> None:
+        if self._grip is None or self.neuron is None:
+            return
+        which, index = self._grip
+        if index is None:
+            self._set(which, self.dial.vector_at(point, self._gripped_length))
+        elif (which, index) in self.sums.sliders:
+            vector = self.neuron[which].copy()
+            vector[index] = self.sums.value_at((which, index), point)
+            self._set(which, vector)
+
+    def _release(self, point: QPointF) -> None:
+        self._grip = None
+        self.session.end_merge()
+        self.refresh_wanted.emit()
+
+    def _set(self, which: Which, vector: Doubles) -> None:
+        assert self.neuron is not None
+        self.neuron = (
+            replace(self.neuron, x=vector) if which == "x" else replace(self.neuron, w=vector)
+        )
+        name, unit, self._x = self._projection, self._unit, self.neuron.x
+        if self._grip is None or self._grip[1] is not None:
+            self.dial.fit(self.neuron)
+
+        def set_weights(sim: Simulation) -> None:
+            now = sim.weights.receiving(name, unit)
+            for sender in np.flatnonzero(abs(now - vector) > 0).tolist():
+                sim.set_weight(name, sender, unit, vector[sender])
+
+        if which == "w":
+            self.session.change("Set weights", set_weights, merge="weights")
+        show_everywhere(self, {self._sender: self._x})
+        self.refresh_wanted.emit()
+        self.canvas.update()
+
+    def _note(self, point: QPointF) -> Sequence[str]:
+        if self.neuron is None:
+            return ()
+        if slider := self.sums.slider_at(point):
+            return f"{TITLES[slider[0]]}: {self.neuron.names[slider[1]]}", "Drag to change it"
+        which = self.dial.nearest(self.neuron, point)
+        if which and (self.dial.tip(self.neuron[which]) - point).manhattanLength() < 40:
+            return TITLES[which], f"length {rounded(length(self.neuron[which]))}", "Drag the tip"
+        return ()
+
+    def _draw(self, painter: QPainter, rect: QRectF) -> None:
+        if (neuron := self.neuron) is None or self.response.problem:
+            draw_paragraph(painter, rect, self.response.problem, self.theme.muted)
+            return
+        line = line_height(painter)
+        area = rect.adjusted(line / 2, line / 3, -line / 2, -line / 3)
+        dial, side = QRectF(area), QRectF(area)
+        if area.width() > 0.9 * area.height():
+            dial.setWidth(min(area.height(), area.width() - max(12 * line, 0.4 * area.width())))
+            side.setLeft(dial.right() + line / 2)
+        else:
+            dial.setHeight(0.45 * area.height())
+            side.setTop(dial.bottom())
+        table = QRectF(side)
+        table.setHeight(min(self.sums.height(painter, neuron), 0.48 * side.height()))
+        side.setTop(table.bottom())
+        for part, room in ((self.dial, dial), (self.sums, table)):
+            painter.save()
+            part.draw(painter, room, neuron, self.theme)
+            painter.restore()
+        if (response := self.response.answer) is not None:
+            draw_plots(painter, side, [self._output_plot(response, neuron.net)], self.theme)
+
+    def _output_plot(self, response: Response, net: float) -> Plot:
+        reach = float(np.abs(response.sums).max(initial=1))
+        marks = [
+            Line(response.sums, response.outputs, color=self.theme.muted),
+            Points([net], [response.output], color=self.theme.color("green"), size=1.5),
+        ]
+        title = f"output = {rounded(response.output)}"
+        return Plot(Axis("net", -reach, reach), Axis("output", from_zero=True), marks, title)
+
+    def table(self) -> Log | None:
+        if (neuron := self.neuron) is None:
+            return None
+        columns = {"input": neuron.x, "weight": neuron.w, "product": neuron.x * neuron.w}
+        return Log({"unit": np.array(neuron.names, object), **columns})

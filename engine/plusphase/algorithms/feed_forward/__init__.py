@@ -1,0 +1,1 @@
+"""What backpropagation and the single-layer rules share: the forward pass and the update."""

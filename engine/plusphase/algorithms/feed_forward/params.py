@@ -1,0 +1,35 @@
+"""The parameters that every feed-forward algorithm has."""
+
+from typing import Literal
+
+from plusphase.project.params import Params, param
+from plusphase.project.plugins import Algorithm
+
+
+class Biases(Params):
+    biases: bool = param(True, "Whether the units have bias weights, which learn.", rebuilds=True)
+
+
+class Rates(Params):
+    """A layer's biases start and learn as its first incoming projection does."""
+
+    lrate: float = param(0.2, "The learning rate.", 0, 10)
+    momentum: float = param(0.0, "The share of the last weight change that is added again.", 0, 1)
+    decay: float = param(0.0, "Each update also takes lrate·decay·w from a weight.", 0, 1)
+    wt_mean: float = param(0.0, "The mean of the starting weights.", -10, 10, rebuilds=True)
+    wt_spread: float = param(
+        0.5, "Starting weights lie this far either side.", 0, 10, rebuilds=True
+    )
+
+
+class FeedForward(Algorithm):
+    update: Literal["online", "batch"] = param(
+        "online", "Change the weights after each trial, or by the epoch's summed changes."
+    )
+
+    def layer(self, name: str) -> Biases:
+        """One layer's parameters, which include its `units`."""
+        raise NotImplementedError
+
+    def projection(self, name: str) -> Rates:
+        raise NotImplementedError

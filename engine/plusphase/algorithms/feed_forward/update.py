@@ -1,0 +1,71 @@
+"""The weight change, from the sender's activity x and the δ that a rule gives the receiver.
+
+    Δw = lrate·(Σ x·δ − decay·w) + momentum·Δw_before, summed over the trial or the epoch
+
+A bias is a weight whose x is always 1.
+"""
+
+from plusphase.algorithms.feed_forward.state import State
+from plusphase.arrays import Floats
+from plusphase.compiled.jit import step
+from plusphase.compiled.simd import Vector, load, load_mask, multiply_add, store, vector, where
+from plusphase.network.core import POSITION, Core, Record, Trials, at_receivers, row_of
+from plusphase.network.layout import LANES
+
+
+@step
+def change_weights(core: Core, state: State, trials: Trials) -> None:
+    now = not state.batch or trials.cursor[POSITION] == len(trials.order) - 1
+    for number in range(len(core.links)):
+        _change_link(core, state, core.links[number], state.links[number], now)
+    planes = core.bias, state.bias_slope, state.bias_velocity
+    for index in state.sequence:
+        layer, rates = core.layers[index], state.layers[index]
+        for unit in range(layer.start, layer.stop, LANES):
+            _descend(planes, unit, load(state.delta, unit), rates, state.batch, now)
+
+
+@step
+def _change_link(core: Core, state: State, link: Record, rates: Record, now: bool) -> None:
+    sender = core.layers[link.sender]
+    planes = core.weights, state.slope, state.velocity
+    plain = not state.batch and rates.momentum == 0 and rates.decay == 0
+    for unit in range(sender.count):
+        x = core.act[sender.start + unit]
+        if x == 0 and (plain or not now):
+            continue
+        row, stop = row_of(core, link, unit)
+        for place in range(row, stop, LANES):
+            slope = x * at_receivers(core, link, state.delta, row, place)
+            slope = where(load_mask(core.live_connections, place), slope, 0)
+            if plain:
+                store(core.weights, place, load(core.weights, place) + rates.lrate * slope)
+            else:
+                _descend(planes, place, slope, rates, state.batch, now)
+
+
+@step
+def _descend(
+    planes: tuple[Floats, Floats, Floats],
+    place: int,
+    slope: Vector,
+    rates: Record,
+    batch: bool,
+    now: bool,
+) -> None:
+    weights, slopes, velocity = planes
+    if batch:
+        slope += load(slopes, place)
+        store(slopes, place, vector(0) if now else slope)
+    if now:
+        weight = load(weights, place)
+        change = rates.lrate * (slope - rates.decay * weight)
+        change = flushed(multiply_add(rates.momentum, load(velocity, place), change))
+        store(velocity, place, change)
+        store(weights, place, weight + change)
+
+
+@step
+def flushed(value: Vector) -> Vector:
+    """Fading values would become denormal, and processors crawl through those."""
+    return where(abs(value) < 1e-18, 0, value)

@@ -1,0 +1,118 @@
+"""A statistic as a function of two weights, with all the others held still."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from plusphase.arrays import Doubles
+from plusphase.errors import PlusphaseError, choose
+from plusphase.network.core import BY_TRIAL
+from plusphase.network.weights import Weights
+from plusphase.simulation.outcome import Outcome
+from plusphase.simulation.simulation import Simulation
+
+MOST_SITES = 2000
+FEWEST_STEPS, MOST_STEPS = 7, 25
+SURFACE_SECONDS = 0.5
+"""A slow network gets as many steps as fit into about this long."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where one weight is. A bias has no projection."""
+
+    layer: str
+    receiver: int
+    projection: str | None = None
+    sender: int = 0
+
+    def read(self, weights: Weights) -> float:
+        array, place = self.cell(weights)
+        return float(array[place])
+
+    def write(self, sim: Simulation, value: float) -> None:
+        if self.projection is None:
+            sim.set_bias(self.layer, self.receiver, value)
+        else:
+            sim.set_weight(self.projection, self.sender, self.receiver, value)
+
+    def cell(self, weights: Weights) -> tuple["np.typing.NDArray[np.float32]", int]:
+        if self.projection is None:
+            return weights.bias, weights.layout.spans[self.layer].start + self.receiver
+        return weights.values, weights.place(self.projection, self.sender, self.receiver)
+
+
+def sites(weights: Weights) -> dict[str, Site]:
+    """The first few weights and biases of each part, by names such as "x1 → h1" or "bias → h1"."""
+    layout = weights.layout
+    own = [unit for layer in layout.layers.values() for unit in layer.units]
+    distinct = len(set(own)) == len(own)
+
+    def unit(layer: str, index: int) -> str:
+        names = layout.layers[layer].units
+        return names[index] if names and distinct else f"{layer}[{index}]"
+
+    def connections(name: str) -> Iterator[tuple[int, int]]:
+        for senders, receivers, _ in weights.wiring.chunks(name):
+            yield from zip(senders[:most].tolist(), receivers[:most].tolist(), strict=True)
+
+    found, most = {}, MOST_SITES // (len(layout.projections) + len(layout.layers)) + 1
+    for name, ends in layout.projections.items():
+        for sender, receiver in islice(connections(name), most):
+            title = f"{unit(ends.sender, sender)} → {unit(ends.receiver, receiver)}"
+            found[title] = Site(ends.receiver, receiver, name, sender)
+    for layer in layout.named("hidden", "target"):
+        for index in range(min(layout.layers[layer].count, most)):
+            found[f"bias → {unit(layer, index)}"] = Site(layer, index)
+    return found
+
+
+def site_named(name: str, known: dict[str, Site]) -> str:
+    """The name that is meant, which may be typed with "->"."""
+    return choose("weight", " → ".join(map(str.strip, name.replace("->", "→").split("→"))), known)
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    across: Doubles
+    up: Doubles
+    heights: Doubles
+    """[up, across]"""
+    here: float
+    """The height at the network's own weights."""
+
+
+def error_surface(
+    sim: Simulation, across: Site, up: Site, statistic: str, reach: float, steps: int | None = None
+) -> Surface:
+    """The statistic on the training events, for each pair of values from −reach to reach."""
+    if across == up:
+        raise PlusphaseError("Choose two different weights.")
+    statistic = choose("statistic", statistic, sim.project.spec.statistics)
+    twin = sim.fork()
+    network, weights = twin.network, twin.weights
+    events = twin.events(sim.project.spec.statistics[statistic].environment)
+    outcome = Outcome(network, events, np.arange(len(events)), twin.layout.width, learn=False)
+    cells, noise = (across.cell(weights), up.cell(weights)), network.core.noise[0]
+
+    def height(*values: float) -> float:
+        for (array, place), value in zip(cells, values, strict=False):
+            array[place] = value
+        network.weights_changed()
+        outcome.trials.cursor[:], network.core.noise[0] = 0, noise
+        network.advance(outcome.trials, len(events), BY_TRIAL)
+        return twin.bench.score(outcome, statistic)
+
+    started = time.thread_time()
+    here = height()
+    if steps is None:
+        affordable = math.sqrt(SURFACE_SECONDS / max(time.thread_time() - started, 1e-9))
+        steps = min(max(int(affordable), FEWEST_STEPS), MOST_STEPS)
+    low, high = network.weight_limits
+    values = np.linspace(max(-reach, low), min(reach, high), steps)
+    heights = [[height(x, y) for x in values.tolist()] for y in values.tolist()]
+    return Surface(values, values, np.array(heights), here)

@@ -1,0 +1,66 @@
+"""One unit: the geometry of its input and its weights, and its output function."""
+
+import math
+
+import numpy as np
+
+from plusphase.arrays import Doubles
+from plusphase.environments.events import Events
+from plusphase.simulation.simulation import Simulation
+
+TINY = 1e-6
+SWEEP = 241
+
+
+def length(vector: Doubles) -> float:
+    return float(np.linalg.norm(vector))
+
+
+def angle_between(first: Doubles, second: Doubles) -> float:
+    """In degrees; NaN if either has no length."""
+    if (lengths := length(first) * length(second)) < TINY:
+        return math.nan
+    return math.degrees(math.acos(np.clip(first @ second / lengths, -1, 1)))
+
+
+def plane_of(weights: Doubles, inputs: Doubles, before: Doubles | None = None) -> Doubles:
+    """[2, unit]: axes for a plane that holds both vectors, and so shows their true angle.
+
+    The plane `before` is kept for as long as it holds them. Two units have their own axes.
+    """
+    count, both = len(weights), np.array([weights, inputs])
+    if count <= 2:
+        return np.eye(2, count)
+    fits = before is not None and before.shape == (2, count)
+    if before is not None and fits and np.allclose(both @ before.T @ before, both, atol=1e-4):
+        return before
+    axes: list[Doubles] = []
+    for vector in (*both, *np.eye(3, count)):
+        rest = vector - sum((vector @ axis * axis for axis in axes), np.zeros(count))
+        if len(axes) < 2 and length(rest) > 1e-4:
+            axes.append(rest / length(rest))
+    return np.array(axes)
+
+
+def turned(inputs: Doubles, weights: Doubles, plane: Doubles, degrees: float) -> Doubles:
+    """The input at its own length, turned within the plane to this angle from the weights."""
+    across, up = plane @ weights
+    angle = math.atan2(up, across) + math.radians(degrees)
+    return np.asarray(length(inputs) * np.array([math.cos(angle), math.sin(angle)]) @ plane)
+
+
+def responses(
+    sim: Simulation, projection: str, unit: int, inputs: Doubles, reach: float
+) -> tuple[float, Doubles, Doubles]:
+    """A unit's answer to the inputs; then weighted sums from −reach to reach, and its answers.
+
+    The sums are made by inputs that lie along the weights, so this holds for any algorithm.
+    """
+    ends = sim.layout.projections[projection]
+    weights = np.nan_to_num(sim.weights.receiving(projection, unit).astype(float))
+    sums = np.linspace(-reach, reach, SWEEP if length(weights) > TINY else 0)
+    patterns = np.vstack((inputs, np.outer(sums, weights / max(weights @ weights, TINY**2))))
+    count = len(patterns)
+    events = Events.of(sim.layout, [""] * count, {ends.sender: patterns}, starts=np.ones(count))
+    answers = sim.bench.present(events).act(ends.receiver)[:, unit].astype(float)
+    return float(answers[0]), sums, answers[1:]

@@ -1,0 +1,60 @@
+"""Another environment's events, with noise on their inputs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from plusphase.arrays import Floats
+from plusphase.environments.events import Events, Scene, Source
+from plusphase.environments.table import MOST_VALUES
+from plusphase.errors import PlusphaseError
+from plusphase.project.params import param
+from plusphase.project.plugins import Environment
+
+
+class Noisy(Environment):
+    """Training draws fresh noise each epoch; every test of a run gets the same. Targets stay."""
+
+    environment: str = param(..., "The environment with the clean events.", refers="environments")
+    sd: float = param(0.0, "The standard deviation of Gaussian noise on each input.", 0, 10)
+    flip: float = param(
+        0.0, "The share of an event's inputs that swap between the lowest and highest value.", 0, 1
+    )
+    copies: int = param(1, "How many noisy versions each event has in an epoch.", 1, 10_000)
+
+    def source(self, scene: Scene) -> Source:
+        original = scene.project.spec.environments[self.environment]
+        if isinstance(original, Noisy):
+            raise PlusphaseError(f"environment: {self.environment} should be one without noise.")
+        with scene.project.blamed(self.environment):
+            clean = original.source(scene)
+
+        def noisy(epoch: int, rng: np.random.Generator) -> Events:
+            with scene.project.blamed("copies"):
+                events = self._repeated(clean(epoch, rng))
+            for layer in scene.layout.named("input"):
+                self._disturb(events.pattern(layer), rng)
+            return events
+
+        return noisy
+
+    def _repeated(self, events: Events) -> Events:
+        """The copies follow one another, which keeps sequences whole."""
+        if events.patterns.size * self.copies > MOST_VALUES:
+            raise PlusphaseError(f"events times units is over the limit of {MOST_VALUES:,}.")
+        return replace(
+            events,
+            names=[*events.names] * self.copies,
+            patterns=np.tile(events.patterns, (self.copies, 1)),
+            starts=np.tile(events.starts, self.copies),
+            labels={name: [*each] * self.copies for name, each in events.labels.items()},
+        )
+
+    def _disturb(self, patterns: Floats, rng: np.random.Generator) -> None:
+        units = patterns.shape[1]
+        if count := round(self.flip * units):
+            chosen = np.broadcast_to(np.arange(units) < count, patterns.shape)
+            flipped = rng.permuted(chosen, axis=1)
+            patterns[flipped] = patterns.min() + patterns.max() - patterns[flipped]
+        if self.sd:
+            patterns += self.sd * rng.standard_normal(patterns.shape, np.float32)
