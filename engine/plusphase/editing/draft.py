@@ -1,0 +1,111 @@
+"""A project in the middle of an edit, when it need not be valid."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from plusphase.formats.project_file import named_files
+from plusphase.project.nested import Tables, leaves, put
+from plusphase.project.project import Project
+
+Path = tuple[str, ...]
+Change = Callable[[Path, Any], tuple[Path, Any] | None]
+"""Gives a key's new path, of the same length, and its new value; None removes the key."""
+
+OVERLAYS = (
+    "choices.*.options.*",
+    "statistics.*.set",
+    "weights.*.set",
+    "views.*.set",
+    "views.*.vary",
+)
+"""The tables whose keys are paths from the top of the project."""
+
+
+def matches(path: Path, pattern: str) -> bool:
+    """Whether a path fits a dotted pattern, in any letter case. * stands for any one key."""
+    parts = pattern.casefold().split(".")
+    return len(path) == len(parts) and all(
+        part in ("*", key.casefold()) for key, part in zip(path, parts, strict=True)
+    )
+
+
+def variants(project: Project) -> list[Project]:
+    """The project as it is, then under each other option of each choice."""
+    return [project] + [
+        project.set({name: option})
+        for name, choice in project.choices.items()
+        for option in choice.options
+        if option != project[name]
+    ]
+
+
+class Draft:
+    def __init__(self, project: Project) -> None:
+        self.original = project
+        self.variants = variants(project)
+        self.data, self.settings = project.data, dict(project.settings)
+        self.files = dict(project.files)
+
+    def put(self, path: str, value: Any) -> None:
+        """Set a value where it takes effect: in a chosen option, if one governs it."""
+        self.settings = {
+            key: kept for key, kept in self.settings.items() if not f"{key}.".startswith(f"{path}.")
+        }
+        for name, choice in self.original.choices.items():
+            option = self.original[name]
+            if path in dict(leaves(choice.options[option])):
+                place = f"choices.{name}.options.{option}"
+                values = {key: each for key, each in leaves(self._table(place)) if key != path}
+                self.data = put(self.data, place, values | ({} if value is None else {path: value}))
+                if value is not None:
+                    return
+        self.data = put(self.data, path, value)
+
+    def _table(self, path: str) -> Tables:
+        table = self.data
+        for part in path.casefold().split("."):
+            table = next(each for key, each in table.items() if key.casefold() == part)
+        return table
+
+    def rewrite(self, change: Change) -> None:
+        """Put every key through `change`, in the tables, options, settings and controls alike."""
+        self.data = _rewritten(self.data, (), change, dotted=False)
+        self.settings = _rewritten(self.settings, (), change, dotted=True)
+
+    def project(self) -> Project:
+        named = {*named_files(self.data), *named_files(self.settings)}
+        files = {name: content for name, content in self.files.items() if name in named}
+        return replace(self.original, data=self.data, settings=self.settings, files=files)
+
+
+def _rewritten(table: Tables, place: Path, change: Change, dotted: bool) -> Tables:
+    result = {}
+    for key, old in table.items():
+        path = (*place, *(key.split(".") if dotted else [key]))
+        if (changed := _changed(path, len(place), old, change)) is None:
+            continue
+        new_path, value = changed
+        if matches(path, "controls.*") and isinstance(value, str):
+            if (target := _changed(tuple(value.split(".")), 0, None, change)) is None:
+                continue
+            value = ".".join(target[0])
+        elif isinstance(value, dict) and any(matches(path, each) for each in OVERLAYS):
+            value = _rewritten(value, (), change, dotted=True)
+        elif isinstance(value, dict) and value:
+            value = _rewritten(value, path, change, dotted)
+            if dotted and not value:
+                continue  # an empty table here would wipe out the project's own
+        result[".".join(new_path[len(place) :])] = value
+    return result
+
+
+def _changed(path: Path, known: int, value: Any, change: Change) -> tuple[Path, Any] | None:
+    """A dotted key stands for tables within tables, and `change` must see each of them."""
+    keys = list(path[:known])
+    for length in range(known + 1, len(path) + 1):
+        if (changed := change(path[:length], value if length == len(path) else None)) is None:
+            return None
+        keys.append(changed[0][-1])
+    assert changed is not None
+    return tuple(keys), changed[1]

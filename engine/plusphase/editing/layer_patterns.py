@@ -1,0 +1,120 @@
+"""Patterns follow their layer when it comes, goes, or changes its name or its units."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from plusphase.editing.draft import Draft, Path, matches
+from plusphase.editing.table_copy import TableCopy
+from plusphase.editing.units import as_written, resized
+from plusphase.environments.patterns import Patterns, read_pattern
+from plusphase.environments.table import TableEnvironment
+from plusphase.errors import PlusphaseError, spelled
+from plusphase.project.spec import Layer
+
+COLUMN_KEYS = ("views.*.label", "environments.*.stratify", "environments.*.name_column")
+TABLES_OWN = ("name", "sequence")
+
+
+def _tables(draft: Draft) -> Iterator[TableCopy]:
+    """Each table once, whichever choice brings it in."""
+    seen = set()
+    for variant in draft.variants:
+        for environment in variant.spec.environments.values():
+            if isinstance(environment, TableEnvironment) and environment.file not in {None, *seen}:
+                seen.add(environment.file)
+                yield TableCopy(variant, environment)
+
+
+def _has_column(copy: TableCopy, name: str) -> bool:
+    return bool(spelled(name, [*copy.table.columns, *copy.table.matrices, *TABLES_OWN]))
+
+
+def add(draft: Draft, name: str, layer: Layer) -> None:
+    """Blank patterns, in each table that has no columns of this name yet."""
+    blank = as_written(np.zeros(layer.count, np.float32), layer, like="")
+    _check_no_label(draft, name)
+
+    def change(path: Path, value: Any) -> tuple[Path, Any]:
+        is_event = matches(path, "environments.*.events.*") and isinstance(value, dict)
+        return path, value | {name: blank} if is_event else value
+
+    draft.rewrite(change)
+    for copy in _tables(draft):
+        if spelled(name, TABLES_OWN):
+            raise PlusphaseError(f"A table's column '{name}' has a meaning of its own.")
+        if not _has_column(copy, name):
+            copy.set_layer(name, layer, np.zeros((len(copy.table), layer.count), np.float32), [])
+            copy.store(draft)
+
+
+def remove(draft: Draft, name: str) -> None:
+    def change(path: Path, value: Any) -> tuple[Path, Any] | None:
+        named = matches(path, "environments.*.events.*.*") or matches(
+            path, "environments.*.columns.*"
+        )
+        return None if named and path[-1] == name else (path, value)
+
+    draft.rewrite(change)
+    for copy in _tables(draft):
+        if columns := copy.namesakes(name):
+            copy.replace_columns(columns, {})
+            copy.store(draft)
+            _follow_column(draft, columns[0], None)
+
+
+def rename(draft: Draft, old: str, new: str) -> None:
+    """The tables' columns only: patterns in the project's file are references like any other."""
+    _check_no_label(draft, new)
+    for copy in _tables(draft):
+        if old in copy.environment.columns:
+            continue
+        if old.casefold() != new.casefold() and _has_column(copy, new):
+            raise PlusphaseError(f"In {copy.file}, the column name '{new}' is taken.")
+        if columns := copy.namesakes(old):
+            renamed = {new + column[len(old) :]: copy.cells[column] for column in columns}
+            copy.replace_columns(columns, renamed)
+            copy.store(draft)
+            _follow_column(draft, columns[0], new)
+
+
+def _check_no_label(draft: Draft, name: str) -> None:
+    for title, environment in draft.original.spec.environments.items():
+        if isinstance(environment, Patterns) and any(
+            name in e for e in environment.events.values()
+        ):
+            raise PlusphaseError(f"The events of {title} have a label called {name}.")
+
+
+def reshape(draft: Draft, name: str, old: Layer, new: Layer) -> None:
+    """The layer has another size, or other names for its units."""
+
+    def change(path: Path, value: Any) -> tuple[Path, Any]:
+        if matches(path, "environments.*.events.*.*") and path[-1] == name and value is not None:
+            return path, as_written(
+                resized(read_pattern(value, old), old.size, new.size), new, value
+            )
+        return path, value
+
+    draft.rewrite(change)
+    for copy in _tables(draft):
+        if name in copy.environment.columns:
+            if old.count != new.count and copy.encodings(name):
+                raise PlusphaseError(
+                    f"{name} has its {old.count} units from the columns of {copy.file}, "
+                    "so only its shape can change."
+                )
+        elif columns := copy.columns_of(name):
+            patterns = resized(copy.events().pattern(name), old.size, new.size)
+            copy.set_layer(name, new, patterns, columns)
+            copy.store(draft)
+
+
+def _follow_column(draft: Draft, old: str, new: str | None) -> None:
+    def change(path: Path, value: Any) -> tuple[Path, Any] | None:
+        if value == old and any(matches(path, each) for each in COLUMN_KEYS):
+            return None if new is None else (path, new)
+        return path, value
+
+    draft.rewrite(change)

@@ -1,0 +1,225 @@
+"""Adding, renaming, resizing, moving and removing layers."""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from plusphase.editing import layer_patterns, references
+from plusphase.editing.draft import Draft, Path, matches
+from plusphase.editing.finishing import finished
+from plusphase.editing.models import ERROR_STATISTICS
+from plusphase.editing.projections import usual_name
+from plusphase.editing.units import numbers, origins, resized
+from plusphase.errors import PlusphaseError, choose
+from plusphase.formats.naming import fresh_name
+from plusphase.network.layout import PATTERNED, Layout
+from plusphase.project.project import Project
+from plusphase.project.spec import MOST_UNITS, Layer, Role
+from plusphase.project.validation import validated
+
+USUAL_NAMES = {"target": "Output"}
+USUAL_SIZES = {"hidden": (4, 4)}
+
+
+def add_layer(
+    project: Project,
+    role: Role = "hidden",
+    name: str | None = None,
+    size: tuple[int, int] | None = None,
+) -> Project:
+    """An input, target or display gets blank patterns. A context copies the last hidden layer."""
+    spec, draft = project.spec, Draft(project)
+    taken = [*spec.layers, *spec.projections]
+    if name is None:
+        name = fresh_name(USUAL_NAMES.get(role, role.title()), taken, "Layer")
+    name = references.checked_name(name, taken, "layer")
+    table: dict[str, Any] = {"size": list(size or USUAL_SIZES.get(role, (2, 1)))}
+    table |= {} if role == "hidden" else {"role": role}
+    if role == "context":
+        source = _to_copy(project, name)
+        table |= {"size": list(spec.layers[source].size), "copies": source}
+    layer = validated(Layer, table, f"layers.{name}")
+    _check_room(project, layer.count)
+    draft.put(f"layers.{name}", table)
+    _follow_role(draft, name, "hidden", layer)
+    return finished(draft)
+
+
+def rename_layer(project: Project, old: str, new: str) -> Project:
+    """Projections that are named after their ends are renamed too."""
+    spec, draft = project.spec, Draft(project)
+    old = choose("layer", old, spec.layers)
+    if new.strip() == old:
+        return project
+    taken = [each for each in (*spec.layers, *spec.projections) if each != old]
+    new = references.checked_name(new, taken, "layer")
+    if spec.layers[old].role in PATTERNED:
+        layer_patterns.rename(draft, old, new)
+    references.rename(draft, "layers", old, new)
+    for name, projection in spec.projections.items():
+        ends = projection.sender, projection.receiver
+        if old in ends and name == usual_name(*ends, ()):
+            others = [new, *(each for each in taken if each != name)]
+            taken.append(usual_name(*(new if end == old else end for end in ends), others))
+            references.rename(draft, "projections", name, taken[-1])
+    return finished(draft)
+
+
+def resize_layer(project: Project, name: str, size: tuple[int, int]) -> Project:
+    """A layer and the contexts that copy it change together."""
+    spec, draft = project.spec, Draft(project)
+    name = choose("layer", name, spec.layers)
+    sized = validated(Layer, {"size": list(size)}, f"layers.{name}")
+    _check_room(project, sized.count - spec.layers[name].count)
+    family = [name]
+    for each in family if sized.count != spec.layers[name].count else ():
+        copying = [other for other, layer in spec.layers.items() if layer.copies == each]
+        family += [n for n in (*copying, spec.layers[each].copies) if n and n not in family]
+    for member in family:
+        _resize(draft, member, sized.size)
+    return finished(draft)
+
+
+def _resize(draft: Draft, name: str, size: tuple[int, int]) -> None:
+    old = draft.original.spec.layers[name]
+    new = old.model_copy(update={"size": size, "units": _unit_names(old.units, old.size, size)})
+    draft.put(f"layers.{name}.size", list(size))
+    if size[0] % old.groups[0] or size[1] % old.groups[1]:
+        draft.put(f"layers.{name}.groups", None)
+    if old.role in PATTERNED:
+        layer_patterns.reshape(draft, name, old, new)
+
+    def fitted(values: list[Any]) -> list[Any]:
+        if len(values) != old.count:
+            return values  # they belong to another option's size
+        return numbers(resized(np.array(values, np.float32), old.size, size))
+
+    def follow(path: Path, value: Any) -> tuple[Path, Any]:
+        if not isinstance(value, list) or not value:
+            return path, value
+        if matches(path, f"layers.{name}.units") and len(value) == old.count:
+            value = _unit_names(list(map(str, value)), old.size, size)
+        elif matches(path, f"layers.{name}.bias"):
+            value = fitted(value)
+        for title, projection in draft.original.spec.projections.items():
+            if matches(path, f"projections.{title}.weights"):
+                if projection.sender == name:
+                    value = [fitted(row) for row in value]
+                if projection.receiver == name:
+                    columns = (fitted(list(column)) for column in zip(*value, strict=True))
+                    value = [list(row) for row in zip(*columns, strict=True)]
+        return path, value
+
+    def keep_share(path: Path, value: Any) -> tuple[Path, Any]:
+        """With every unit a winner, a layer could tell no two events apart."""
+        if matches(path, f"*.layers.{name}.k") and isinstance(value, int) and value >= new.count:
+            return path, max(1, min(round(value * new.count / old.count), new.count))
+        return path, value
+
+    draft.rewrite(follow)
+    draft.rewrite(keep_share)
+
+
+def _unit_names(names: list[str], old: tuple[int, int], new: tuple[int, int]) -> list[str]:
+    """New units are numbered."""
+    if not names:
+        return []
+    taken = set(names)
+    spare = (name for number in count(len(names)) if (name := f"u{number}") not in taken)
+    return [names[place] if place >= 0 else next(spare) for place in origins(old, new).tolist()]
+
+
+def move_layers(project: Project, positions: Mapping[str, tuple[float, float] | None]) -> Project:
+    """Draw these layers elsewhere. With no positions at all, layers are arranged in rows."""
+    draft = Draft(project)
+    for name, position in positions.items():
+        place = position and numbers(np.round(np.array(position, np.float32), 2))
+        draft.put(f"layers.{choose('layer', name, project.spec.layers)}.position", place)
+    return draft.project()
+
+
+def remove_layer(project: Project, name: str) -> Project:
+    """Its projections, patterns and statistics go with it, as do the contexts that copy it."""
+    spec, draft = project.spec, Draft(project)
+    name = choose("layer", name, spec.layers)
+    _check_not_last_input(project, name)
+    going = [name]
+    for each in going:
+        going += [n for n, layer in spec.layers.items() if layer.copies == each and n not in going]
+    if spec.layers[name].role in PATTERNED:
+        layer_patterns.remove(draft, name)
+    for each in going:
+        references.remove(draft, "layers", each)
+    return finished(draft)
+
+
+def set_role(project: Project, name: str, role: Role, copies: str | None = None) -> Project:
+    """A layer that becomes a context takes the size of the layer that it copies."""
+    name = choose("layer", name, project.spec.layers)
+    if role != "input":
+        _check_not_last_input(project, name)
+    old, draft = project.spec.layers[name], Draft(project)
+    source = None
+    if role == "context":
+        others = [each for each in project.spec.layers if each != name]
+        source = choose("other layer", copies or old.copies or _to_copy(project, name), others)
+        if (copied := project.spec.layers[source]).count != old.count:
+            return set_role(
+                resize_layer(set_role(project, name, "hidden"), name, copied.size),
+                name,
+                role,
+                source,
+            )
+    draft.put(f"layers.{name}.role", role)
+    draft.put(f"layers.{name}.copies", source)
+    _follow_role(draft, name, old.role, old.model_copy(update={"role": role}))
+    return finished(draft)
+
+
+def name_units(project: Project, name: str, units: list[str]) -> Project:
+    """Give each unit a name or, with an empty list, none. The patterns stay what they were."""
+    name = choose("layer", name, project.spec.layers)
+    old, draft = project.spec.layers[name], Draft(project)
+    new = validated(Layer, {"size": list(old.size), "units": units}, f"layers.{name}")
+    draft.put(f"layers.{name}.units", units or None)
+    if old.role in PATTERNED:
+        layer_patterns.reshape(draft, name, old, new)
+    return finished(draft)
+
+
+def _follow_role(draft: Draft, name: str, before: Role, layer: Layer) -> None:
+    if layer.role in PATTERNED and before not in PATTERNED:
+        layer_patterns.add(draft, name, layer)
+    elif before in PATTERNED and layer.role not in PATTERNED:
+        layer_patterns.remove(draft, name)
+    spec = draft.original.spec
+    if layer.role == "target" and not _having(draft.original, "target"):
+        for title, statistic in ERROR_STATISTICS.items():
+            if title not in spec.statistics:
+                draft.put(f"statistics.{title}", statistic)
+                if spec.training.criterion is None and statistic["kind"] == "errors":
+                    draft.put("training.criterion", title)
+
+
+def _having(project: Project, role: Role) -> list[str]:
+    return Layout(project.spec.layers, {}).named(role)
+
+
+def _to_copy(project: Project, context: str) -> str:
+    hidden = [each for each in _having(project, "hidden") if each != context]
+    if not hidden:
+        raise PlusphaseError("A context copies a hidden layer. Add one first.")
+    return hidden[-1]
+
+
+def _check_not_last_input(project: Project, name: str) -> None:
+    if _having(project, "input") == [name]:
+        raise PlusphaseError(f"{name} is the only input layer. Add another one first.")
+
+
+def _check_room(project: Project, added: int) -> None:
+    """Before any patterns are made for so many units."""
+    if sum(layer.count for layer in project.spec.layers.values()) + added > MOST_UNITS:
+        raise PlusphaseError(f"A network has at most {MOST_UNITS:,} units.")

@@ -1,0 +1,114 @@
+"""The weights files within a project."""
+
+from dataclasses import replace
+
+from plusphase.editing.draft import Draft, matches
+from plusphase.errors import PlusphaseError, spelled
+from plusphase.formats.weight_set import WeightSet
+from plusphase.formats.weights import read_weights, write_weights
+from plusphase.network.layout import Layout
+from plusphase.project.nested import leaves
+from plusphase.project.project import Project
+from plusphase.simulation.simulation import Simulation, layout_of
+
+KEPT = "Saved"
+KEPT_FILE, STARTING_FILE = "saved.wts.gz", "start.wts.gz"
+
+
+def with_kept_weights(sim: Simulation) -> Project:
+    """The project with these weights among those that Load Weights offers."""
+    project = sim.project
+    entry = {"file": KEPT_FILE, "help": f"Saved at epoch {sim.epoch}."}
+    chosen = {"set": {name: project[name] for name in project.choices}} if project.choices else {}
+    content = write_weights(sim.weight_set(), KEPT_FILE)
+    return project.edit({f"weights.{KEPT}": entry | chosen}, {KEPT_FILE: content})
+
+
+def with_starting_weights(sim: Simulation) -> Project:
+    """The project with every run starting from these weights, under the present choices."""
+    draft, project = Draft(sim.project), sim.project
+    draft.files[STARTING_FILE] = write_weights(sim.weight_set(), STARTING_FILE)
+    draft.put("training.weights", None)
+    places = [
+        f"choices.{name}.options.{project[name]}.training.weights"
+        for name in project.choices
+        if any(v[name] != project[name] and not _alike(v, project) for v in draft.variants)
+    ]
+    if len(places) > 1:
+        raise PlusphaseError(
+            "Several choices change this network, so its runs cannot all start from one file."
+        )
+    draft.put(places[0] if places else "training.weights", STARTING_FILE)
+    return draft.project()
+
+
+def without_starting_weights(project: Project) -> Project:
+    draft = Draft(project)
+    _forget_start(draft, str(project.spec.training.weights))
+    return draft.project()
+
+
+def follow_structure(draft: Draft, before: Project) -> None:
+    """After a rename the files take the new names. Those that no longer fit are left out."""
+    after, fitting = draft.original, {}
+    for name, entry in after.spec.weights.items():
+        try:
+            old = before.set(dict(leaves(before.spec.weights[name].set)))
+            new = after.set(dict(leaves(entry.set)))
+        except PlusphaseError:
+            old = new = None
+        if old and new and _alike(old, new):
+            fitting[entry.file] = old, new
+        else:
+            draft.put(f"weights.{name}", None)
+    for new in draft.variants:
+        if (file := new.spec.training.weights) is None:
+            continue
+        earlier = {n: new[n] for n, each in before.choices.items() if new[n] in each.options}
+        if _alike(old := before if new is after else before.set(earlier), new):
+            fitting[file] = old, new
+        else:
+            _forget_start(draft, file)
+    for file, (old, new) in fitting.items():
+        names = dict(zip(layout_of(old).layers, layout_of(new).layers, strict=False))
+        if not layout_of(old).layers.keys() <= layout_of(new).layers.keys():
+            saved = _renamed(read_weights(draft.files[file], file), names)
+            draft.files[file] = write_weights(saved, file)
+
+
+def _forget_start(draft: Draft, file: str) -> None:
+    draft.rewrite(
+        lambda path, value: (
+            None if matches(path, "training.weights") and value == file else (path, value)
+        )
+    )
+
+
+def _alike(old: Project, new: Project) -> bool:
+    """Whether the two have the same units and connections, whatever their names."""
+    same_rule = old.spec.algorithm == new.spec.algorithm
+    return same_rule and outline(layout_of(old)) == outline(layout_of(new))
+
+
+def outline(layout: Layout) -> object:
+    places = {name: place for place, name in enumerate(layout.layers)}
+    links = {
+        (places[p.sender], places[p.receiver], p.pattern, p.share, p.wiring_seed)
+        for p in layout.projections.values()
+    }
+    return [(each.count, each.groups) for each in layout.layers.values()], links
+
+
+def _renamed(saved: WeightSet, names: dict[str, str]) -> WeightSet:
+    def new(name: str) -> str:
+        return names.get(spelled(name, names) or "", name)
+
+    layers = [
+        replace(
+            layer,
+            name=new(layer.name),
+            incoming=[replace(c, sender=c.sender and new(c.sender)) for c in layer.incoming],
+        )
+        for layer in saved.layers
+    ]
+    return replace(saved, layers=layers)

@@ -1,0 +1,170 @@
+"""The project's own copy of an environment's table, opened for changes."""
+
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from plusphase.arrays import Floats
+from plusphase.editing import references
+from plusphase.editing.draft import Draft
+from plusphase.editing.units import as_text, numbers
+from plusphase.environments.encodings import Encoding
+from plusphase.environments.events import Events, Scene
+from plusphase.environments.table import TableEnvironment, cached_table, names_units, own_columns
+from plusphase.errors import PlusphaseError, spelled
+from plusphase.formats.naming import fresh_name
+from plusphase.formats.tables import write_table
+from plusphase.project.project import Project
+from plusphase.project.spec import Layer
+from plusphase.simulation.simulation import layout_of
+
+PLAIN_SUFFIXES = (".csv", ".tsv", ".txt")
+
+
+class TableCopy:
+    def __init__(self, project: Project, environment: TableEnvironment) -> None:
+        self._scene = Scene(project, layout_of(project), seed=0)
+        self.environment = environment.completed(self._scene)
+        self.file = str(self.environment.file)
+        self.table = cached_table(project.files[self.file], self.file)
+        self.cells = {column: self.table.text(column) for column in self.table.columns}
+        self._name_column = self.table.find(self.environment.name_column or "name")
+
+    def events(self) -> Events:
+        """Every row as it was, held out or not."""
+        whole = self.environment.model_copy(update={"part": "all"})
+        return whole.source(self._scene)(1, np.random.default_rng(0))
+
+    def encodings(self, name: str) -> list[Encoding]:
+        """A layer's columns of numbers or categories: none if one column holds whole patterns."""
+        if name in self.environment.columns:
+            return self.environment.columns[name]
+        return own_columns(self.table, name, self._scene.layout.layers[name])
+
+    def namesakes(self, name: str) -> list[str]:
+        """The columns that a layer takes because they have its name."""
+        if name in self.environment.columns:
+            return []
+        if matrix := spelled(name, self.table.matrices):
+            return self.table.matrices[matrix]
+        return [column] if (column := self.table.find(name)) else []
+
+    def columns_of(self, name: str) -> list[str]:
+        listed = [column for each in self.encodings(name) for column in each.columns(self.table)]
+        return listed or self.namesakes(name)
+
+    def replace_columns(self, old: list[str], new: dict[str, list[str]]) -> None:
+        """The new columns stand where the first old one did, or last."""
+        items = list(self.cells.items())
+        place = list(self.cells).index(old[0]) if old else len(items)
+        gone = set(old)
+        before, after = (
+            {k: v for k, v in p if k not in gone} for p in (items[:place], items[place:])
+        )
+        self.cells = before | new | after
+
+    def set_layer(self, name: str, layer: Layer, patterns: Floats, old: list[str]) -> None:
+        """Write all of a layer's patterns in the place of some columns, in their style."""
+        whole = len(old) <= 1 and not any(column.endswith("]") for column in old)
+        by_name = whole and bool(old) and names_units(self.cells[old[0]], layer)
+        pictures = self._as_pictures(patterns, layer)
+        if whole:
+            for values, named in [(patterns, True)] * by_name + [(pictures, False)]:
+                cells = [as_text(row, layer, named) or "" for row in values]
+                if all(cells) and names_units(cells, layer) == named:
+                    self.replace_columns(old, {name: cells})
+                    return
+        columns = {f"{name}[{u}]": list(map(str, numbers(v))) for u, v in enumerate(pictures.T)}
+        self.replace_columns(old, columns)
+
+    def paint(self, row: int, name: str, values: Floats) -> None:
+        layer, encodings = self._scene.layout.layers[name], self.encodings(name)
+        if not encodings:
+            patterns = self.events().pattern(name).copy()
+            patterns[row] = values
+            self.set_layer(name, layer, patterns, self.namesakes(name))
+            return
+        before = self.events().pattern(name)[row]
+        if not any(each.categories for each in encodings):
+            before, values = self._as_pictures(np.array([before, values]), layer)
+        start = 0
+        for encoding in encodings:
+            for column in encoding.columns(self.table):
+                part = slice(start, start + (len(encoding.categories) or encoding.units))
+                if not np.array_equal(values[part], before[part]):
+                    self.cells[column][row] = _cell(encoding, column, before[part], values[part])
+                start = part.stop
+
+    def _as_pictures(self, patterns: Floats, layer: Layer) -> Floats:
+        if not self.environment.top_row_first:
+            return patterns
+        return patterns.reshape(len(patterns), layer.size[1], -1)[:, ::-1].reshape(patterns.shape)
+
+    def rename_row(self, row: int, name: str) -> None:
+        self._names()[row] = name
+
+    def repeat_row(self, row: int, name: str) -> None:
+        names = self._names()
+        for cells in self.cells.values():
+            cells.insert(row + 1, cells[row])
+        names[row + 1] = name
+
+    def delete_row(self, row: int) -> None:
+        sequences = self.table.find(self.environment.sequence_column or "sequence")
+        for column, cells in self.cells.items():
+            gone = cells.pop(row)
+            # A sequence may be named in its first row only.
+            if column == sequences and cells[row : row + 1] == [""]:
+                cells[row] = gone
+
+    def _names(self) -> list[str]:
+        """The column of names, which is added if there is none."""
+        if self._name_column is None:
+            self._name_column = "name"
+            self.cells = {"name": list(self.events().names)} | self.cells
+        return self.cells[self._name_column]
+
+    def store(self, draft: Draft) -> None:
+        """Workbooks and emergent's tables become TSV, under a name that says so."""
+        file = self.file
+        if (path := PurePosixPath(file)).suffix.casefold() not in PLAIN_SUFFIXES:
+            taken = [
+                PurePosixPath(each).name.partition(".")[0] for each in draft.files if each != file
+            ]
+            file = fresh_name(path.name.partition(".")[0], taken, "table") + ".tsv"
+            references.rename(draft, "files", self.file, file)
+        columns = {column: self._plain(column, cells) for column, cells in self.cells.items()}
+        draft.files[file] = write_table(columns, file)
+
+    def _plain(self, column: str, cells: list[str]) -> Any:
+        """Signed numbers are no formulas, and decimal commas must not mix with painted points."""
+        joined = "".join(cells)
+        if column != self._name_column and any(mark in joined for mark in ",-+"):
+            with suppress(ValueError):
+                read = {}
+                if column in self.table.cells:
+                    read = dict(
+                        zip(self.table.text(column), self.table.numbers(column), strict=True)
+                    )
+                return np.array([read[cell] if cell in read else float(cell) for cell in cells])
+        return cells
+
+
+def _cell(encoding: Encoding, column: str, before: Floats, values: Floats) -> str:
+    """What a cell must hold to give these values, or the nearest that it can."""
+    if len(values) > 1 or encoding.categories:
+        if not (values > before).any():
+            raise PlusphaseError(
+                f"These units stand for the column '{column}', which always has a value. "
+                "Turn on the unit that it should have."
+            )
+        unit = int(np.where(values > before, values, -np.inf).argmax())
+        if encoding.categories:
+            return encoding.categories[unit]
+        values = np.array([unit / (len(values) - 1)], np.float32)
+    if encoding.range is None:
+        return str(numbers(values)[0])
+    low, high = encoding.range
+    return f"{low + float(values[0]) * (high - low):.7g}"
