@@ -1,5 +1,7 @@
 """The `plusphase` command."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -9,10 +11,12 @@ import typer
 
 from plusphase.errors import PlusphaseError, unknown
 from plusphase_app.cli import options
+from plusphase_app.cli.cluster import cluster
 from plusphase_app.cli.convert import import_, new
 from plusphase_app.cli.output import print_json, print_table
 from plusphase_app.cli.run import remake_weights, run
-from plusphase_app.cli.testing import test
+from plusphase_app.cli.sweep import sweep
+from plusphase_app.cli.testing import answer
 
 app = typer.Typer(
     help="A neural-network simulator. `plusphase [PROJECT]` opens the window.",
@@ -54,7 +58,9 @@ COMMANDS = {
     "window": window,
     "list": list_projects,
     "run": run,
-    "test": test,
+    "test": answer,
+    "cluster": cluster,
+    "sweep": sweep,
     "new": new,
     "import": import_,
     "weights": remake_weights,
@@ -72,6 +78,10 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = ["window", *arguments]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe has no arrows or Greek
+    # Imports make objects by the hundred thousand, and looking through them for garbage, as they
+    # come and again at exit, would take a quarter of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="plusphase")
     except PlusphaseError as error:

@@ -55,6 +55,7 @@ def progress(title: str, total: int | None = None) -> Iterator[Callable[[int], N
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
+    # A bar with a total has no thread of its own, which lets a batch fork.
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=total is None) as bar:
         task = bar.add_task(title, total=total)
-        yield lambda done: bar.update(task, completed=done)
+        yield lambda done: bar.update(task, completed=done, refresh=True)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from plusphase.simulation.outcome import Outcome
 
 
-def test(
+def answer(
     project: options.ProjectName,
     settings: options.Settings = None,
     seed: options.Seed = 0,

@@ -176,7 +176,8 @@ def _learn(core: Core, state: State) -> None:
         if link.receiver == state.prediction:
             sender = core.layers[link.sender]
             for unit in range(sender.count):
-                if (earlier := state.before[sender.start + unit]) != 0:
+                earlier = state.before[sender.start + unit]
+                if earlier != 0:
                     place = row_of(core, link, unit)[0]
                     live = load_mask(core.live_connections, place)
                     change = where(live, state.lrate * td * earlier, 0)

@@ -99,8 +99,9 @@ class Conditioning(Environment):
         for name, (first, last, comes) in timings.items():
             on = (tick >= first) & (tick <= last) & comes
             strength[name] = on * self.stimuli[name].size
-            # The onset is marked even if nothing comes: an omitted reward is an event too.
-            labels[name] = np.where(tick == first, "onset", np.where(on, "on", "off")).tolist()
+            # The reward's onset is marked even if nothing comes: its omission is an event too.
+            due = (tick == first) & (comes or name == reward)
+            labels[name] = np.where(due, "onset", np.where(on, "on", "off")).tolist()
         names = [" ".join([f"t={t}", *(n for n in strength if strength[n][t])]) for t in tick]
         rows = [strength[name][:, None] * code for name in strength if name != reward]
         patterns = {source: np.hstack(rows), target: strength[reward]}

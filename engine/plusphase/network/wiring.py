@@ -84,7 +84,7 @@ class Wiring:
         for name in sorted(self.shapes, key=lambda name: name not in self.sparse):
             if name in self.sparse:
                 listed.append(self._list_receivers(name))
-                exists.append(pack(listed[-1] != layout.width - 1))
+                exists.append(pack(listed[-1] < layout.width - LANES))
             else:
                 exists.append(pack(self._dense_flags(name)))
             self.size = int(self.starts[name][-1])
@@ -120,7 +120,9 @@ class Wiring:
         spaces = -(-lengths // LANES) * LANES
         self.starts[name] = self.size + np.concatenate([[0], np.cumsum(spaces)])
         used = np.repeat(np.tile([True, False], senders), np.c_[lengths, spaces - lengths].ravel())
-        listed = np.full(len(used), self.layout.width - 1, np.int32)
+        # Each lane pads with a unit of its own, or the sums would have to wait for each other.
+        spare = np.arange(self.layout.width - LANES, self.layout.width, dtype=np.int32)
+        listed = np.tile(spare, len(used) // LANES)
         first = self.layout.spans[projection.receiver].start
         listed[used] = first + np.argsort(chosen.ravel(), kind="stable") // chosen.shape[1]
         return listed

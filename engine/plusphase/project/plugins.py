@@ -110,6 +110,8 @@ ENVIRONMENTS: Registry[Environment] = Registry(
         "grammar": "plusphase.environments.grammar:Grammar",
         "conditioning": "plusphase.environments.conditioning:Conditioning",
         "noisy": "plusphase.environments.noisy:Noisy",
+        "stimuli": "plusphase.environments.stimuli:Stimuli",
+        "parity": "plusphase.environments.parity:Parity",
         "cloud": "plusphase.environments.cloud:Cloud",
         "random_patterns": "plusphase.environments.random_patterns:RandomPatterns",
     },

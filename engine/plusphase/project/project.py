@@ -126,6 +126,10 @@ class Project:
         if not wanted:
             return project
         paths = {project.parameter(name).path: value for name, value in wanted.items()}
+        for path in paths:
+            if not project.in_force(path):
+                with self.blamed(path):
+                    raise PlusphaseError(f"this has no effect under {project.spec.algorithm}.")
         values = {path: _as_data(project.parameters[path], v) for path, v in paths.items()}
         typed = replace(project, settings=kept | values)
         # Keep the numbers that were understood, not the text that was typed.
@@ -133,6 +137,22 @@ class Project:
             if isinstance(value := typed.parameters[path].value, int | float | str):
                 values[path] = value
         return replace(project, settings=kept | values)
+
+    def under(self, tables: Tables) -> "Project":
+        """The project with a statistic's own settings, but for those of other algorithms."""
+        settings = dict(leaves(tables))
+        key = repr(settings)
+        if settings and key not in self._variants:
+            applying = {k: v for k, v in settings.items() if self.in_force(self.parameter(k).path)}
+            if self.rebuilds(changed := self.set(applying)):
+                raise PlusphaseError("these settings would take another network.")
+            self._variants[key] = changed
+        return self._variants.get(key, self)
+
+    @cached_property
+    def _variants(self) -> dict[str, "Project"]:
+        """Each run of a batch asks for the same ones, and checking takes longer than a small run."""
+        return {}
 
     def reset(self, *names: str) -> "Project":
         """The project without the named settings."""

@@ -1,5 +1,6 @@
 """A network together with its project's environments and statistics."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -14,7 +15,6 @@ from plusphase.network.base import Network
 from plusphase.network.core import BY_CYCLE, BY_TRIAL
 from plusphase.network.frame import Frame
 from plusphase.network.weights import Weights
-from plusphase.project.nested import leaves
 from plusphase.project.project import Project
 from plusphase.simulation.outcome import Outcome, frame_of
 from plusphase.simulation.streams import TEST_EVENTS, TEST_NOISE, noise_state, stream
@@ -56,6 +56,13 @@ class Bench:
         self.on_training = [n for n, each in spec.statistics.items() if each.environment is None]
         self.training_width = weights.layout.width_of(read)
         """How much of each training trial's answer those statistics read."""
+
+    def with_weights(self, weights: Weights) -> "Bench":
+        """The same environments and statistics, around a new network."""
+        bench = copy.copy(self)
+        bench.weights, bench._twins, bench._rng = weights, {}, stream(self.seed, TEST_EVENTS)
+        bench.network = bench._build(self.project)
+        return bench
 
     def _build(self, project: Project) -> Network[Any]:
         with project.blamed():
@@ -116,9 +123,7 @@ class Bench:
         key = statistic if settings else ""
         if key not in self._twins:
             with self.project.blamed(f"statistics.{statistic}.set" if settings else ""):
-                changed = self.project.set(dict(leaves(settings)))
-                if settings and self.project.rebuilds(changed):
-                    raise PlusphaseError("these settings would take another network.")
+                changed = self.project.under(settings)
                 self._twins[key] = self._build(changed)
         return self._twins[key]
 

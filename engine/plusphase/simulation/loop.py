@@ -9,7 +9,7 @@ import numpy as np
 
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.base import Network
-from plusphase.network.core import BY_CYCLE, BY_PHASE, BY_TRIAL, CYCLES_RUN, POSITION
+from plusphase.network.core import BY_CYCLE, BY_PHASE, BY_TRIAL, CYCLE, CYCLES_RUN, POSITION
 from plusphase.network.frame import Frame
 from plusphase.network.weights import Weights
 from plusphase.project.project import Project
@@ -61,7 +61,7 @@ class Loop:
         twin.progress = self.progress.copy()
         twin._order_rng = copy.deepcopy(self._order_rng)
         twin._pass = self._pass and self._pass.copy()
-        twin._move_to(Bench(self.project, self.weights.copy(), self.seed))
+        twin._move_to(self.bench.with_weights(self.weights.copy()))
         return twin
 
     def _leave_epoch(self) -> None:
@@ -88,6 +88,10 @@ class Loop:
         return int(self._pass.trials.cursor[counter]) if self._pass and self._in_epoch else 0
 
     @property
+    def phase_is_over(self) -> bool:
+        return self._under_way(CYCLE) == 0
+
+    @property
     def met_criterion(self) -> bool:
         return self.progress.streak >= max(self._training.stop_after, 1)
 
@@ -104,7 +108,7 @@ class Loop:
             return self.run()
         if not self.done:
             stride = {"cycle": BY_CYCLE, "phase": BY_PHASE}.get(chosen, BY_TRIAL)
-            count = self._rest_of_sequence() if chosen == "sequence" else 1
+            count = self.rest_of_sequence() if chosen == "sequence" else 1
             self._advance(WHOLE_EPOCH if chosen == "epoch" else count, stride)
         return self
 
@@ -153,7 +157,8 @@ class Loop:
             self.network.begin_epoch(epoch)
         return self._pass
 
-    def _rest_of_sequence(self) -> int:
+    def rest_of_sequence(self) -> int:
+        """How many trials the present sequence has left; WHOLE_EPOCH if it is the last."""
         outcome = self._present_pass()
         later = np.flatnonzero(outcome.events.starts[outcome.order[outcome.finished + 1 :]])
         return int(later[0]) + 1 if len(later) else WHOLE_EPOCH
@@ -190,6 +195,10 @@ class Loop:
     @property
     def trial_log(self) -> Log:
         """The training's statistics for each of the last 50,000 trials or so."""
+        return trial_log(self.trial_rows(), self.bench.on_training, self.provenance)
+
+    def trial_rows(self) -> list[TrialRows]:
+        """What the trial log is made from, which is quicker to get."""
         parts = list(self.progress.recent)
         if self._pass is not None and (count := self._under_way(POSITION)):
             outcome, scorers = self._pass, self.bench.scorers
@@ -197,7 +206,7 @@ class Loop:
             parts.append(
                 TrialRows(self.epoch + 1, outcome.events.names, outcome.order[:count], stats)
             )
-        return trial_log(parts, self.bench.on_training, self.provenance)
+        return parts
 
 
 def provenance(project: Project, seed: int) -> dict[str, object]:

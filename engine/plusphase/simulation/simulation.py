@@ -19,6 +19,7 @@ from plusphase.network.frame import Frame
 from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
+from plusphase.project.nested import leaves
 from plusphase.project.project import Project
 from plusphase.simulation.bench import Bench
 from plusphase.simulation.log import Log
@@ -78,8 +79,8 @@ class Simulation(Loop):
     @property
     def final(self) -> dict[str, float]:
         """The latest value of each statistic that has been measured."""
-        latest = self.progress.latest
-        return {name: latest[name] for name in self.project.spec.statistics if name in latest}
+        latest = {name: self.progress.latest.get(name, np.nan) for name in self.progress.columns}
+        return {name: value for name, value in latest.items() if not np.isnan(value)}
 
     def set(self, settings: Mapping[str, Any] | None = None, /, **named: Any) -> Self:
         """Change settings, as `Project.set` does, and apply them."""
@@ -132,7 +133,15 @@ class Simulation(Loop):
 
     def load_weights(self, name: FileName) -> Self:
         """Take the weights from a file, or from one that the project ships."""
-        return self.read_weights(*find_weights(self.project, name))
+        content, file = find_weights(self.project, name)
+        try:
+            return self.read_weights(content, file)
+        except PlusphaseError as error:
+            for recipe in self.project.spec.weights.values():
+                if self.project.files[recipe.file] == content and recipe.set:
+                    settings = ", ".join(f"{key}={value}" for key, value in leaves(recipe.set))
+                    raise PlusphaseError(f"{error} It was trained with {settings}.") from None
+            raise
 
     def read_weights(self, content: bytes, name: str) -> Self:
         from plusphase.formats.weights import read_weights
