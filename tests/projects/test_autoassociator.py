@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from plusphase.analysis.damage import damage_curve
+from tests.support.seeds import finals, finished
+
+RANDOM_ONLY = {"environments.Study.first": "auto"}
+
+
+def recalled(statistic, **settings):
+    """The mean over ten trained networks, with other cues."""
+    runs = finished("autoassociator")[:10]
+    return np.mean([run.fork().set(settings).test("Recall").totals[statistic] for run in runs])
+
+
+@pytest.mark.parametrize("patterns", [{}, RANDOM_ONLY])
+def test_at_five_patterns_to_a_hundred_units_noisy_cues_are_restored(patterns):
+    assert finals(finished("autoassociator", **patterns), "failed").mean() <= 1
+
+
+@pytest.mark.parametrize("patterns", [{}, RANDOM_ONLY])
+def test_at_thirty_recall_breaks_down(patterns):
+    runs = finished("autoassociator", 10, memories="OVERLOAD", **patterns)
+    assert finals(runs, "failed").min() > 80
+    assert finals(runs, "wrong_units").mean() > 10  # worse than the cues
+
+
+def test_the_delta_rule_stores_more():
+    runs = finished("autoassociator", 5, memories="OVERLOAD", learn_rule="DELTA")
+    assert finals(runs, "failed").mean() < 20
+
+
+def test_half_a_picture_is_completed():
+    assert recalled("failed", noise=0, missing=0.5) == 0
+
+
+def test_settling_takes_longer_with_noise_and_less_with_practice():
+    times = [recalled("cycles", noise=noise) for noise in (0.05, 0.2, 0.3)]
+    assert times == pytest.approx([12, 16, 21], rel=0.15)
+    assert 35 < recalled("failed", noise=0.4) < 65
+    for run in finished("autoassociator"):
+        assert (np.diff(run.epoch_log["cycles"]) < 0).all()
+        assert run.epoch_log["failed"][2] == 0
+
+
+def test_a_mostly_flipped_cue_recalls_the_negative():
+    assert recalled("wrong_units", noise=0.9) == 100
+
+
+def test_exemplars_settle_into_prototypes_that_were_never_seen():
+    runs = finished("autoassociator", 5, memories="EXEMPLARS")
+    assert finals(runs, "wrong_units").mean() < 0.5  # an exemplar has 15
+    prototypes = runs[0].events("Pictures").pattern("Cue")
+    studied = runs[0].events("Study").pattern("Memory")
+    assert np.abs(studied[:, None] - prototypes).sum(axis=2).min() == 15
+
+
+def test_recall_outlasts_the_loss_of_half_the_connections():
+    run = finished("autoassociator")[0]
+    half, whole = damage_curve(run, "Memory_to_Memory", "failed", shares=[0.5, 1]).values.mean(0)
+    assert half < 10
+    assert whole == 100
