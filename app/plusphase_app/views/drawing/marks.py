@@ -148,7 +148,7 @@ class Arrow(Mark):
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
         width, points = self.width * paper.theme.line_width, polygon(*self.pixels(paper))
-        if len(points) > 1:
+        if points.size() > 1:
             draw_arrow(painter, points, self.ink(paper.theme), width, self.dash)
 
 

@@ -51,7 +51,7 @@ def draw_plots(
     theme: Theme,
     hidden: Collection[str] = (),
 ) -> Drawn:
-    """One plot, or several above one another that share the first's x axis and one legend."""
+    """One plot, or several, stacked or abreast, that share the first's x axis and one legend."""
     if not plots:
         return Drawn()
     painter.save()
@@ -75,13 +75,23 @@ def draw_plots(
     shown = [
         plot for plot, whole in zip(shown, plots, strict=True) if plot.marks or not whole.marks
     ] or shown[:1]
-    papers = _papers(painter, area, shown, plots[0].x, theme)
-    label_room = _label_room(painter, shown, papers)
-    for plot, paper in zip(shown, papers, strict=False):
-        _draw_axes(painter, plots[0].x, plot.y, paper, paper is papers[-1], label_room)
-        _draw_marks(painter, plot, paper)
+    abreast = area.width() / len(shown) > max(0.8 * area.height(), 9 * line)
+    columns = [[plot] for plot in shown] if abreast else [shown]
+    width = (area.width() + line / 2) / len(columns)
+    papers: list[Paper] = []
+    for place, column in enumerate(columns):
+        part = QRectF(area.left() + place * width, area.top(), width - line / 2, area.height())
+        own = _papers(painter, part, column, plots[0].x, theme)
+        if not own:
+            shown, papers = [], []
+            break
+        label_room = _label_room(painter, column, own)
+        for plot, paper in zip(column, own, strict=True):
+            _draw_axes(painter, plots[0].x, plot.y, paper, paper is own[-1], label_room)
+            _draw_marks(painter, plot, paper)
+        papers += own
     painter.restore()
-    return Drawn(shown[: len(papers)], papers, legend)
+    return Drawn(shown, papers, legend)
 
 
 def _bar_picture(plot: Plot) -> Picture | None:

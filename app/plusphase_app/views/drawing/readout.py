@@ -1,5 +1,6 @@
 """What a plot holds under the pointer."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -31,7 +32,7 @@ def nearest_point(mark: Mark, paper: Paper, point: QPointF) -> int | None:
 def readout(drawn: Drawn, point: QPointF) -> Readout:
     for plot, paper in zip(drawn.plots, drawn.papers, strict=True):
         if paper.rect.adjusted(-6, -6, 6, 6).contains(point):
-            found = _of_points(plot, paper, point) or _of_curves(drawn, point)
+            found = _of_points(plot, paper, point) or _of_curves(drawn, paper.x.value(point.x()))
             return found or _of_picture(plot, paper, point) or Readout()
     return Readout()
 
@@ -51,9 +52,9 @@ def _of_points(plot: Plot, paper: Paper, point: QPointF) -> Readout | None:
     return None
 
 
-def _of_curves(drawn: Drawn, point: QPointF) -> Readout | None:
+def _of_curves(drawn: Drawn, wanted: float) -> Readout | None:
     """Each curve's value nearest the pointer's x, in all the plots."""
-    wanted = drawn.papers[0].x.value(point.x())
+    names = Counter(name for plot in drawn.plots for name in {m.name for m in plot.marks} - {""})
     found: list[tuple[str, float, float, Paper]] = []
     for plot, paper in zip(drawn.plots, drawn.papers, strict=True):
         for mark in plot.marks:
@@ -61,7 +62,10 @@ def _of_curves(drawn: Drawn, point: QPointF) -> Readout | None:
                 x, y = mark.finite()
                 if len(x):
                     index = np.abs(x - wanted).argmin()
-                    found.append((mark.name or plot.y.label, x[index], y[index], paper))
+                    name = mark.name or plot.y.label
+                    if names[mark.name] > 1:
+                        name = f"{name} {plot.y.label}"
+                    found.append((name, x[index], y[index], paper))
     if not found:
         return None
     axis, at = drawn.plots[0].x, min((x for _, x, _, _ in found), key=lambda x: abs(x - wanted))

@@ -46,7 +46,7 @@ def draw_layer(
     values = np.zeros(layer.count, np.float32) if values is None else values
     pixels = (scale or ColorScale()).pixels(values, theme)
     blank = np.isnan(values)
-    pixels[blank] = theme.surface.getRgb()
+    pixels[blank] = np.array(theme.surface.getRgb())
     draw_grid(painter, place.grid, pixels, theme.grid if blank.all() else theme.surface)
     draw_box(painter, place.grid.rect, None, theme.border)
     if layer.groups != (1, 1):

@@ -1,0 +1,136 @@
+"""An environment's events as pictures, beside the network's answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from plusphase.arrays import Flags
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase.simulation.outcome import Outcome
+from plusphase.simulation.simulation import Simulation
+from plusphase.simulation.statistics import Errors, WrongWinner
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.drawing.bar import Caption
+from plusphase_app.views.drawing.colors import ColorScale
+from plusphase_app.views.drawing.live import LiveAnswer
+from plusphase_app.views.tables.columns import Column, Pictures, Verdicts
+from plusphase_app.views.tables.table import TableView
+
+MISS = 0.5
+"""Where no statistic counts errors, an answer is wrong if a unit is this far from its target."""
+
+
+class EventsOptions(Params):
+    environment: str | None = param(
+        None,
+        "The environment to show at first; by default, the one that Test uses.",
+        refers="environments",
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Answered:
+    outcome: Outcome
+    columns: list[Column]
+    wrong: Flags | None
+
+
+def answered(sim: Simulation, environment: str) -> Answered:
+    outcome = sim.test(environment)
+    events, layout, wrong = outcome.events, sim.layout, _wrong(sim, outcome)
+    columns = [Column("event", np.array(events.names, object))]
+    if wrong is not None:
+        columns.insert(0, Verdicts("", wrong))
+    outputs = layout.named("target") or layout.named("hidden")[-1:]
+    for name in (*layout.named("input"), *outputs, *layout.named("display")):
+        layer = layout.layers[name]
+        parts = {name: outcome.act(name)} if name in outputs else {}
+        if name in events.given:
+            parts["target" if parts else name] = events.pattern(name)
+        # The extremes of each part stand for all its values, which may be very many.
+        scale = ColorScale.around([[each.min(), each.max()] for each in parts.values()], high=1)
+        for title, values in parts.items():
+            several = title != name and len(outputs) > 1
+            columns.append(Pictures(f"{name} target" if several else title, values, layer, scale))
+    columns += [Column(name, values) for name, values in outcome.stats.items()]
+    return Answered(outcome, columns, wrong)
+
+
+def _wrong(sim: Simulation, outcome: Outcome) -> Flags | None:
+    """By the project's own count of errors, if it has one for these events."""
+    spec = sim.project.spec
+    for name in sorted(outcome.stats, key=lambda name: name != spec.training.criterion):
+        if isinstance(spec.statistics[name], Errors | WrongWinner):
+            return outcome.stats[name] > 0
+    targets = [name for name in sim.layout.named("target") if name in outcome.events.given]
+    right = [(abs(outcome.act(n) - outcome.events.pattern(n)) < MISS).all(axis=1) for n in targets]
+    return ~np.all(right, axis=0) if right else None
+
+
+class EventsView(TableView):
+    Options = EventsOptions
+    options: EventsOptions
+
+    def __init__(self, session: Session, options: EventsOptions) -> None:
+        super().__init__(session, options)
+        self.build()
+        self.answer: LiveAnswer[Answered] = LiveAnswer(self)
+        self.chooser = self.bar.chooser("The environment to show and to test", self._chosen)
+        self.caption = self.bar.add(Caption(), 1)
+        self.errors_button = self.bar.button(
+            "filter-outline", "Show only the errors", self.redraw, True
+        )
+        self.grid.picked.connect(self._show_test)
+        self._followed = session.environment
+        session.options_changed.connect(self.refresh_wanted)
+
+    def _chosen(self) -> None:
+        self.session.set_environment(self.chooser.currentText())
+
+    def _show_test(self, row: int) -> None:
+        if self.answer.value is not None:
+            events = self.answer.value.outcome.events
+            self.session.show(lambda sim: sim.trace(events, row))
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        tested = self.session.environment
+        self.chooser.offer(snapshot.project.spec.environments, self.options.environment or tested)
+        if tested != self._followed:
+            self._followed = tested
+            self.chooser.setCurrentText(tested)
+        name = self.chooser.currentText()
+        self.answer.update(snapshot, (name, snapshot.run_id), lambda sim: answered(sim, name))
+        if not self.is_new(result := self.answer.value, self.answer.failure):
+            return
+        self.grid.hint = self.answer.failure or ("No errors." if result else "Testing…")
+        self.errors_button.setEnabled(result is not None and result.wrong is not None)
+        if result is None:
+            self.caption.setText("")
+            self.grid.show_columns([])
+            return
+        count, wrong = len(result.outcome.events), result.wrong
+        self.caption.setText(
+            f"{count:,} events" if wrong is None else f"{wrong.sum():,} of {count:,} wrong"
+        )
+        rows = (
+            np.flatnonzero(wrong) if wrong is not None and self.errors_button.isChecked() else None
+        )
+        self.grid.show_columns(result.columns, wrong, rows)
+
+    def table(self) -> Log | None:
+        """A row for each event, and a column for each unit of each picture."""
+        if self.answer.value is None:
+            return None
+        flat: dict[str, ArrayLike] = {}
+        for column in self.answer.value.columns:
+            if isinstance(column, Pictures):
+                units = column.layer.units or range(column.layer.count)
+                flat |= {
+                    f"{column.title}_{u}": v for u, v in zip(units, column.values.T, strict=True)
+                }
+            else:
+                flat[column.title or "wrong"] = column.values
+        return Log(flat)

@@ -1,0 +1,95 @@
+"""Epoch logs as plots. Nothing here needs a session or a widget."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from plusphase.project.project import Project
+from plusphase.simulation.log import Log
+from plusphase_app.theme import Series, Theme
+from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.marks import Band, Line, Mark
+from plusphase_app.views.drawing.plot import Plot
+from plusphase_app.views.graph.curves import MOST_PANELS, curve, panels, spread
+
+MOST_FAINT_LINES = 90
+LONGEST_FIXED_AXIS = 500
+"""A run of up to this many epochs that cannot stop early gets its whole axis from the start."""
+
+
+def run_plots(
+    project: Project,
+    logs: Sequence[Log],
+    theme: Theme,
+    statistics: Sequence[str] = (),
+    earlier: Sequence[Log] = (),
+) -> list[Plot]:
+    """One run's statistics, or several runs' with their mean and spread. By default, all."""
+    names = list(statistics or project.spec.statistics)
+    faint = [*earlier, *(logs if len(logs) > 1 else ())]
+    faint = faint[-most_faint_runs(len(names)) :]
+    plots = []
+    for group in panels(project, names, [*logs, *earlier]) or [[]]:
+        back: list[Mark] = []
+        front: list[Mark] = []
+        for name in group:
+            look = _look(project, name, names, theme)
+            back += [
+                Line(*curve(log, name), color=look.color, name=name, strength=0.3, width=0.5)
+                for log in faint
+            ]
+            band, line = _summary(logs, name, name, look)
+            back, front = band + back, [*front, line]
+        y = Axis(", ".join(group), from_zero=True)
+        plots.append(Plot(epoch_axis([project], [*logs, *earlier]), y, back + front))
+    return plots
+
+
+def comparison_plots(
+    batches: Mapping[str, tuple[Project, Sequence[Log]]],
+    theme: Theme,
+    statistics: Sequence[str],
+) -> list[Plot]:
+    """A plot for each statistic, with the mean and spread of each labelled batch."""
+    projects = [project for project, _ in batches.values()]
+    x = epoch_axis(projects, [log for _, logs in batches.values() for log in logs])
+    plots = []
+    for name in statistics[:MOST_PANELS]:
+        parts = [
+            _summary(logs, name, label, theme.series(place))
+            for place, (label, (_, logs)) in enumerate(batches.items())
+        ]
+        marks = [mark for band, _ in parts for mark in band] + [line for _, line in parts]
+        plots.append(Plot(x, Axis(name, from_zero=True), marks))
+    return plots
+
+
+def most_faint_runs(statistics: int) -> int:
+    return max(MOST_FAINT_LINES // max(statistics, 1), 1)
+
+
+def epoch_axis(projects: Sequence[Project], logs: Sequence[Log]) -> Axis:
+    trainings = [project.spec.training for project in projects]
+    planned = max(training.epochs for training in trainings)
+    reached = max((log.rows for log in logs), default=0)
+    axis = Axis("epoch", 0, whole=True)
+    if reached <= planned <= LONGEST_FIXED_AXIS and not any(t.stop_after for t in trainings):
+        return replace(axis, high=max(planned, 1))
+    return replace(axis, high=axis.ends(0, max(reached, 10))[1])
+
+
+def _look(project: Project, name: str, shown: Sequence[str], theme: Theme) -> Series:
+    """A statistic keeps its colour whatever is shown; the first on show has the solid line."""
+    statistics = project.spec.statistics
+    color = theme.series(list(statistics).index(name), statistics[name].color).color
+    return replace(theme.series(shown.index(name)), color=color)
+
+
+def _summary(logs: Sequence[Log], name: str, label: str, look: Series) -> tuple[list[Mark], Mark]:
+    band: list[Mark] = []
+    if len(logs) == 1:
+        x, y = curve(logs[0], name)
+    else:
+        x, y, low, high = spread(logs, name)
+        band = [Band(x, low, high, color=look.color, name=label, strength=0.14)]
+    marker = look.marker if look.dash else ""
+    return band, Line(x, y, color=look.color, name=label, dash=look.dash, marker=marker)

@@ -1,0 +1,137 @@
+"""The graph: statistics by epoch, for the run on show or for a batch."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog
+
+from plusphase.errors import choose
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot, Study
+from plusphase_app.theme import Theme
+from plusphase_app.views.base import Offer
+from plusphase_app.views.drawing.bar import Caption
+from plusphase_app.views.drawing.canvas_view import CanvasView
+from plusphase_app.views.drawing.marks import Rule
+from plusphase_app.views.drawing.plot import Plot
+from plusphase_app.views.drawing.plot_canvas import PlotCanvas
+from plusphase_app.views.graph.figure import comparison_plots, run_plots
+from plusphase_app.views.graph.old_log import OldLog
+from plusphase_app.views.tables.study_logs import study_log
+
+MAIN, MATCHING = "main statistics", "same names"
+
+
+class GraphOptions(Params):
+    statistics: list[str] = param(
+        [], "The statistics to draw; by default, all.", refers="statistics"
+    )
+
+
+class GraphView(CanvasView[PlotCanvas]):
+    Options = GraphOptions
+    options: GraphOptions
+    offers = (Offer("statistic", "Show a statistic", on_toolbar=False),)
+
+    def __init__(self, session: Session, options: GraphOptions) -> None:
+        super().__init__(session, options)
+        self.build(PlotCanvas())
+        self._old: OldLog | None = None
+        self._drawn: tuple[object, ...] = ()
+        self.chooser = self.bar.chooser("The statistics to draw", self._redraw)
+        self.caption = self.bar.add(Caption(), 1)
+        self.old_column = self.bar.chooser("The old log's column to draw", self._redraw)
+        self.earlier_button = self.bar.button(
+            "history", "Show earlier runs faintly", self._redraw, checkable=True
+        )
+        self.earlier_button.setChecked(True)
+        self.old_button = self.bar.button(
+            "file-chart-outline", "Lay a saved log over the graph", self._pick_log, checkable=True
+        )
+
+    def statistic(self, name: str = MAIN) -> None:
+        """Draw only this statistic."""
+        self.refresh(self.session.snapshot)
+        self.chooser.setCurrentText(choose("statistic", name, self.chooser.options))
+        self._redraw()
+
+    def lay_over(self, path: Path) -> None:
+        self.session.ask(self, lambda _: OldLog.read(path), self._use_old)
+
+    def _pick_log(self) -> None:
+        had_one = self._old is not None
+        self._use_old(None)
+        if not had_one and (name := QFileDialog.getOpenFileName(self, "Lay a log over")[0]):
+            self.lay_over(Path(name))
+
+    def _use_old(self, old: OldLog | None) -> None:
+        self._old = old
+        self.old_button.setChecked(old is not None)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self._drawn = ()
+        self.refresh_wanted.emit()
+
+    def restyle(self, theme: Theme) -> None:
+        super().restyle(theme)
+        self._drawn = ()
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        project, log, study = snapshot.project, snapshot.epoch_log, snapshot.study
+        cursor = snapshot.epoch if snapshot.epoch < log.rows and not study else None
+        if (state := (project, id(log), snapshot.earlier, study, cursor)) == self._drawn[:-1]:
+            return
+        self._drawn = (*state, log)  # holding the log keeps its id its own
+        known = list(project.spec.statistics)
+        main = [name for name in self.options.statistics or known if name in known] or known
+        chosen = self.chooser.offer([MAIN, *known] if len(known) > 1 else known)
+        self.chooser.setVisible(len(known) > 1)
+        names = [chosen] if chosen in known else main
+        self.earlier_button.setVisible(bool(snapshot.earlier) and not study)
+        plots = self._study_plots(study, names) if study and names else self._run(snapshot, names)
+        if cursor is not None:
+            plots = [replace(p, marks=[*p.marks, Rule(cursor, math.nan)]) for p in plots]
+        self.old_column.setVisible(self._old is not None)
+        if self._old is not None:
+            matching = self._old.matching(names)
+            column = self.old_column.offer([MATCHING] * bool(matching) + list(self._old.columns))
+            plots = self._old.laid_over(
+                plots, matching if column == MATCHING else [column], self.theme
+            )
+        self.canvas.set_plots(*plots)
+
+    def _run(self, snapshot: Snapshot, names: list[str]) -> list[Plot]:
+        earlier = [
+            each.run.epoch_log for each in snapshot.earlier
+        ] * self.earlier_button.isChecked()
+        plots = run_plots(snapshot.project, [snapshot.epoch_log], self.theme, names, earlier)
+        self.caption.setText(f"seed {snapshot.seed}")
+        if not names:
+            return [replace(plots[0], hint="This project declares no statistics.")]
+        if not (snapshot.epoch_log.rows or earlier or self._old or snapshot.running):
+            return [replace(plots[0], hint="Press Run to train."), *plots[1:]]
+        return plots
+
+    def _study_plots(self, study: Study, names: list[str]) -> list[Plot]:
+        batches = {
+            label: (batch.project, [run.epoch_log for run in batch.runs])
+            for label, batch in study.batches.items()
+        }
+        whole = study.arrived == study.planned
+        count = study.planned // len(batches) if whole else f"{study.arrived} of {study.planned}"
+        self.caption.setText(f"{count} runs, mean ± sd")
+        if study.kind == "batch":
+            ((project, logs),) = batches.values()
+            names = [name for name in names if name in project.spec.statistics]
+            return run_plots(project, logs, self.theme, names)
+        return comparison_plots(batches, self.theme, names)
+
+    def table(self) -> Log:
+        snapshot = self.session.snapshot
+        if snapshot.study and snapshot.study.arrived:
+            return study_log(snapshot.study, lambda batch: batch.epoch_log)
+        return snapshot.epoch_log

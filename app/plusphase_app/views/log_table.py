@@ -1,0 +1,74 @@
+"""The logs, as tables: by cycle, trial, epoch and run, and the last test."""
+
+from plusphase.project.params import Params
+from plusphase.simulation.batch import Batch, Run
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import cycle_log
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.drawing.bar import Caption
+from plusphase_app.views.drawing.live import LiveAnswer
+from plusphase_app.views.tables.columns import columns_of
+from plusphase_app.views.tables.study_logs import study_log
+from plusphase_app.views.tables.table import TableView
+
+HINTS = {
+    "cycle": "Press Step to see a trial's cycles.",
+    "trial": "Press Step or Run to train.",
+    "epoch": "No epoch has ended yet. Press Run.",
+    "run": "No run has ended yet. Press Run or Batch Run.",
+    "test": "Press Test.",
+}
+
+
+class LogView(TableView):
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build()
+        self.chooser = self.bar.chooser("The log to show", self.redraw)
+        self.chooser.offer(HINTS, "epoch")
+        self.caption = self.bar.add(Caption(), 1)
+        self._finished: LiveAnswer[Run] = LiveAnswer(self)
+        self._log = Log({})
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        level = self.chooser.currentText()
+        if level == "run" and snapshot.done and snapshot.showing == "present":
+            self._finished.update(snapshot, snapshot.run_id, Run.of)
+        sources = {
+            "cycle": (snapshot.moment,),
+            "trial": (snapshot.read_trial_log,),
+            "epoch": (snapshot.epoch_log,),
+            "run": (snapshot.study, snapshot.earlier, snapshot.done, self._finished.value),
+            "test": (snapshot.tested,),
+        }
+        if not self.is_new(*sources[level]):
+            return
+        self._log = log = self._read(snapshot, level)
+        scroll = self.grid.verticalScrollBar()
+        follows = level != "test" and scroll.value() == scroll.maximum()
+        self.grid.hint = HINTS[level]
+        self.grid.show_columns(columns_of(log))
+        self.caption.setText(f"{log.rows:,} row{'s' * (log.rows != 1)}")
+        if follows:
+            self.grid.scrollToBottom()
+
+    def _read(self, snapshot: Snapshot, level: str) -> Log:
+        if level == "cycle":
+            return cycle_log([frame for frame in snapshot.cycles if frame.cycle])
+        if level == "test":
+            return snapshot.tested.outcome.log() if snapshot.tested else Log({})
+        if level != "run":
+            return snapshot.trial_log if level == "trial" else snapshot.epoch_log
+        if snapshot.study and snapshot.study.arrived:
+            return study_log(snapshot.study, lambda batch: batch.run_log)
+        runs = [(each.project, each.run) for each in snapshot.earlier]
+        if snapshot.done and (run := self._finished.value) and run.seed == snapshot.seed:
+            runs.append((snapshot.project, run))
+        # Settings may have changed between runs, so each row has its own.
+        settings = [Batch(project, [run]).run_log.provenance["settings"] for project, run in runs]
+        log = Batch(snapshot.project, [run for _, run in runs]).run_log
+        return Log({**log, "settings": [str(each) for each in settings]})
+
+    def table(self) -> Log:
+        return self._log

@@ -1,0 +1,225 @@
+"""The network view: units coloured by a variable or by one unit's weights."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QMenu, QToolButton, QVBoxLayout
+
+from plusphase.errors import PlusphaseError, choose, spelled
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.theme import Theme
+from plusphase_app.views.base import Offer
+from plusphase_app.views.drawing.bar import Bar, Caption, tooltip
+from plusphase_app.views.drawing.canvas_view import CanvasView
+from plusphase_app.views.drawing.plot_canvas import PlotCanvas
+from plusphase_app.views.network.brush import Brush
+from plusphase_app.views.network.canvas import ZOOM_STEP, NetworkCanvas
+from plusphase_app.views.network.cycles import cycle_plot
+from plusphase_app.views.network.lesions import fill_lesion_menu
+from plusphase_app.views.network.shown import SIDE_BY_SIDE, WEIGHTS, choices, shown, unit_name
+
+PLOT_SHARE = 1 / 3
+
+
+class NetworkOptions(Params):
+    variable: str = param("act", "What the units show at first.")
+
+
+class NetworkView(CanvasView[NetworkCanvas]):
+    Options = NetworkOptions
+    options: NetworkOptions
+    offers = (
+        Offer("variable", "Show a variable", on_toolbar=False),
+        Offer("unit", "Choose a unit", on_toolbar=False),
+    )
+
+    def __init__(self, session: Session, options: NetworkOptions) -> None:
+        super().__init__(session, options)
+        self.build(NetworkCanvas())
+        self._brush = Brush(session)
+        self._stroke: QPointF | None = None
+        self._painting = False
+        self._build_bar()
+        self._build_unit_bar()
+        canvas = self.canvas
+        canvas.pressed.connect(self._pressed)
+        canvas.dragged.connect(self._dragged)
+        canvas.zoomed.connect(self.refresh_wanted)
+        canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        canvas.customContextMenuRequested.connect(self._context_menu)
+
+    def _build_bar(self) -> None:
+        bar, canvas = self.bar, self.canvas
+        self.chooser = bar.chooser("What the units show", self.refresh_wanted.emit)
+        self.chooser.setMaxVisibleItems(20)
+        self.caption = bar.add(Caption(), 1)
+        self.clear_button = bar.button(
+            "eraser", "Clear the inputs, to paint a pattern", self._brush.clear
+        )
+        self.lesion_button = bar.button("content-cut", "Lesion or restore", self._lesion_menu)
+        self.zoom_out = bar.button(
+            "magnify-minus-outline", "Zoom out", lambda: canvas.zoom_by(1 / ZOOM_STEP)
+        )
+        self.zoom_in = bar.button(
+            "magnify-plus-outline",
+            "Zoom in. The wheel zooms too, and a drag pans.",
+            lambda: canvas.zoom_by(ZOOM_STEP),
+        )
+        self.fit = bar.button(
+            "fit-to-screen-outline", "Fit the whole network", lambda: canvas.zoom_by(0)
+        )
+
+    def _build_unit_bar(self) -> None:
+        self.unit_bar = bar = Bar()
+        self.unit_caption = bar.add(Caption(), 1)
+        self.weight_buttons: dict[str, QToolButton] = {}
+        for name in list(WEIGHTS)[:3]:
+            self.weight_buttons[name] = button = bar.add(QToolButton())
+            button.setText(name)
+            button.setCheckable(True)
+            button.setToolTip(WEIGHTS[name])
+            button.clicked.connect(partial(self._toggle_weights, name))
+        self.plot_button = bar.button(
+            "chart-bell-curve-cumulative",
+            "Plot the unit over cycles",
+            self.refresh_wanted.emit,
+            True,
+        )
+        self.plot = PlotCanvas()
+        column = self.layout()
+        assert isinstance(column, QVBoxLayout)
+        column.setStretchFactor(self.canvas, round(1 / PLOT_SHARE) - 1)
+        column.addWidget(self.plot, 1)
+        column.addWidget(bar)
+
+    def variable(self, name: str = "act") -> None:
+        """Show a variable or a kind of weights; "phases" is side by side."""
+        known = choices(self.session.snapshot.frame)
+        self.chooser.offer(known)
+        wanted = SIDE_BY_SIDE if name.casefold() == "phases" else name
+        self.chooser.setCurrentText(choose("variable", wanted, known))
+        self.refresh_wanted.emit()
+
+    def unit(self, words: str = "") -> None:
+        """Choose a unit by its layer and its name or number, such as "Hidden 3"; or none."""
+        if not words:
+            self.session.select(None)
+            return
+        layers = self.session.snapshot.layout.layers
+        written, _, unit = words.strip().rpartition(" ")
+        layer = layers[name := choose("layer", written, layers)]
+        if (named := spelled(unit, layer.units)) is not None:
+            self.session.select(name, layer.units.index(named))
+        elif unit.isdecimal() and int(unit) < layer.count:
+            self.session.select(name, int(unit))
+        else:
+            raise PlusphaseError(f"{name} has units 0 to {layer.count - 1}, and no '{unit}'.")
+
+    def _toggle_weights(self, name: str, _checked: bool = False) -> None:
+        self.variable(self.chooser.options[0] if self.chooser.currentText() == name else name)
+
+    def _chosen_unit(self) -> tuple[str, int] | None:
+        chosen = self.session.selection
+        if (
+            chosen is None
+            or chosen.unit is None
+            or chosen.layer not in self.session.snapshot.layout.layers
+        ):
+            return None
+        return chosen.layer, chosen.unit
+
+    def _pressed(self, point: QPointF) -> None:
+        hit, inputs = self.canvas.unit_at(point), self.session.snapshot.layout.named("input")
+        self._stroke, self._painting = point, False
+        if hit and hit[0] in inputs and self.chooser.currentText() not in WEIGHTS:
+            self._painting = True
+            self._brush.begin(*hit)
+        elif hit and hit != self._chosen_unit():
+            self.session.select(*hit)
+        elif hit or self.canvas.zoom == 1:
+            self.session.select(None)
+
+    def _dragged(self, point: QPointF) -> None:
+        last, self._stroke = self._stroke or point, point
+        if not self._painting:
+            self.canvas.pan(point - last)
+            return
+        # A quick hand skips units between two events.
+        for share in np.linspace(0, 1, int((point - last).manhattanLength() / 4) + 2).tolist():
+            if hit := self.canvas.unit_at(last + (point - last) * share):
+                self._brush.paint(*hit)
+
+    def _pop_up(self, menu: QMenu, unit: tuple[str, int] | None, where: QPoint) -> None:
+        fill_lesion_menu(menu, self.session, unit)
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(where)
+
+    def _lesion_menu(self) -> None:
+        corner = self.lesion_button.mapToGlobal(self.lesion_button.rect().bottomLeft())
+        self._pop_up(QMenu(self), self._chosen_unit(), corner)
+
+    def _context_menu(self, point: QPoint) -> None:
+        menu = QMenu(self)
+        if hit := self.canvas.unit_at(QPointF(point)):
+            self.session.select(*hit)
+            for name in WEIGHTS:
+                menu.addAction(f"Show {name}", partial(self.variable, name))
+            menu.addSeparator()
+        self._pop_up(menu, hit, self.canvas.mapToGlobal(point))
+
+    def restyle(self, theme: Theme) -> None:
+        super().restyle(theme)
+        self.unit_bar.restyle(theme)
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        frame, canvas, unit = snapshot.frame, self.canvas, self._chosen_unit()
+        choice = self.chooser.offer(choices(frame), self.options.variable)
+        helps = {name: each.help for name, each in frame.variables.items()} | WEIGHTS
+        if (told := helps.get(choice, ", ".join(frame.side_by_side))) != self.caption.text():
+            self.caption.setText(told)
+            self.caption.setToolTip(tooltip(told))
+        canvas.frame, canvas.selection = frame, self.session.selection
+        canvas.shown = shown(snapshot, choice, self.session.selection)
+        canvas.update()
+        self.clear_button.setEnabled(bool(frame.layout.named("input")))
+        for button in (self.zoom_out, self.fit):
+            button.setEnabled(canvas.zoom > 1)
+
+        self.unit_bar.setVisible(unit is not None or not self.theme.projector)
+        hint = "Click a unit, or paint on an input."
+        self.unit_caption.setText(unit_name(frame.layout, *unit) if unit else hint)
+        for name, button in self.weight_buttons.items():
+            button.setChecked(name == choice)
+        self.plot_button.setEnabled(unit is not None)
+        self.plot.setVisible(unit is not None and self.plot_button.isChecked())
+        if unit is not None and self.plot_button.isChecked():
+            self.plot.set_plots(cycle_plot(snapshot.cycles, *unit, choice, self.theme))
+
+    def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
+        if not self.plot.isHidden():
+            edge = rect.height() * PLOT_SHARE
+            self.plot.paint_picture(painter, rect.adjusted(0, rect.height() - edge, 0, 0))
+            rect = rect.adjusted(0, 0, 0, -edge)
+        super().paint_picture(painter, rect)
+
+    def table(self) -> Log:
+        """A row for each unit, with every variable and the weights on show."""
+        snapshot = self.session.snapshot
+        layers, spans = snapshot.layout.layers, snapshot.layout.spans
+        places = np.concatenate([np.arange(spans[name].start, spans[name].stop) for name in layers])
+        flat = dict(snapshot.frame.units) | {each.name: each.values for each in self.canvas.shown}
+        return Log(
+            {
+                "layer": np.repeat(list(layers), [layer.count for layer in layers.values()]),
+                "unit": np.concatenate([np.arange(layer.count) for layer in layers.values()]),
+                "name": [
+                    name for each in layers.values() for name in each.units or [""] * each.count
+                ],
+                **{name: values[places] for name, values in flat.items()},
+            }
+        )

@@ -1,0 +1,67 @@
+"""The runs of the latest Batch Run, Compare or What if, under their summary."""
+
+import numpy as np
+
+from plusphase.project.params import Params
+from plusphase.simulation.batch import Batch
+from plusphase.simulation.log import Log
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot, Study
+from plusphase_app.views.drawing.bar import Caption
+from plusphase_app.views.drawing.text import number
+from plusphase_app.views.tables.columns import Column, SummedUp, columns_of
+from plusphase_app.views.tables.study_logs import study_log
+from plusphase_app.views.tables.table import TableView
+
+TITLES = {"batch": "Batch Run", "compare": "Compare", "what_if": "What if"}
+
+
+class RunsView(TableView):
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build()
+        self.caption = self.bar.add(Caption(), 1)
+        self.grid.hint = "Press Batch Run to train several networks and compare them."
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        if not self.is_new(study := snapshot.last_study):
+            return
+        self.bar.setVisible(study is not None)
+        if study is not None:
+            stopped = ", stopped" * (study.finished and study.arrived < study.planned)
+            self.caption.setText(
+                f"{TITLES[study.kind]}: {study.arrived} of {study.planned} runs{stopped}"
+            )
+        self.grid.show_columns(_columns(study) if study and study.arrived else [])
+
+    def table(self) -> Log | None:
+        study = self.session.snapshot.last_study
+        return study_log(study, lambda batch: batch.run_log) if study and study.arrived else None
+
+
+def _columns(study: Study) -> list[Column]:
+    runs = columns_of(study_log(study, lambda batch: batch.run_log))
+    varied = runs[0].title if study.parameter else ""
+    summaries = [
+        _summary(batch, varied, study.parameter) for batch in study.batches.values() if batch.runs
+    ]
+    heads = [row for rows in zip(*summaries, strict=True) for row in rows]
+    # The results come first, as a narrow pane shows only a few columns.
+    runs.sort(key=lambda column: column.title in ("seed", "first_zero", "met_criterion"))
+    columns: list[Column] = []
+    for column in runs:
+        texts = [row.get(column.title, "") for row in heads]
+        texts += [column.text(row) for row in range(len(column.values))]
+        columns.append(SummedUp(column.title, np.array(texts, object), len(heads)))
+    return columns
+
+
+def _summary(batch: Batch, varied: str, parameter: str) -> list[dict[str, str]]:
+    """A row of means and a row of ranges."""
+    label = {varied: str(batch.project[parameter])} if varied else {}
+    met = f"{sum(run.met_criterion for run in batch.runs)} of {len(batch.runs)}"
+    means, ranges = label | {"run": "mean ± sd", "met_criterion": met}, label | {"run": "range"}
+    for name, each in batch.summary.items():
+        means[name] = f"{number(each['mean'])} ± {number(each['sd'], 2)}"
+        ranges[name] = f"{number(each['min'])} to {number(each['max'])}"
+    return [means, ranges]

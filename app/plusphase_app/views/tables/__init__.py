@@ -1,0 +1,1 @@
+"""Tables that stay fast at any length, and what the views put in them."""

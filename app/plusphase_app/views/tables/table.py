@@ -1,0 +1,219 @@
+"""A table that draws only the rows on screen, and the view that holds one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from plusphase.arrays import Flags, Ints
+from plusphase_app.theme import Theme, current_theme
+from plusphase_app.views.base import View
+from plusphase_app.views.drawing.bar import Bar, stack
+from plusphase_app.views.drawing.strokes import mixed
+from plusphase_app.views.drawing.text import draw_paragraph, draw_text
+from plusphase_app.views.tables.columns import Column
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+MOST_COLUMNS = 200
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: Sequence[Column] = ()
+        self.rows: Ints = np.arange(0)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return self.columns[index.column()].text(self.rows[index.row()])
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Horizontal and section < len(self.columns):
+            if role == Qt.ItemDataRole.DisplayRole:
+                return self.columns[section].title
+            if role == Qt.ItemDataRole.TextAlignmentRole:
+                return self.columns[section].align
+        return None
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, table: "Table") -> None:
+        super().__init__(table)
+        self._table = table
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        chosen = QStyle.StateFlag.State_Selected in option.state
+        self._table.draw_cell(painter, QRectF(option.rect), index.row(), index.column(), chosen)
+
+
+class Table(QTableView):
+    picked = Signal(int)
+    """A row was clicked, or reached with the keys. It is counted as in the columns' arrays."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.content = _Model()
+        self.hint = ""
+        """Shown while there are no rows."""
+        self._marked: Flags | None = None
+        self._theme = current_theme()
+        self._font = self._theme.font()
+        self.setModel(self.content)
+        self.setItemDelegate(_Cells(self))
+        self.setShowGrid(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setMinimumSize(60, 40)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setSectionsClickable(False)
+        self.clicked.connect(self._pick)
+
+    def _pick(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.picked.emit(int(self.content.rows[index.row()]))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentIndex().row()
+        super().keyPressEvent(event)
+        if self.currentIndex().row() != before:
+            self._pick(self.currentIndex())
+
+    def show_columns(
+        self, columns: Sequence[Column], marked: Flags | None = None, rows: Ints | None = None
+    ) -> None:
+        """`marked` rows are tinted; `rows` are those to show. The scrolling stays as it is."""
+        model, theme, columns = self.content, current_theme(), columns[:MOST_COLUMNS]
+        rows = np.arange(len(columns[0].values) if columns else 0) if rows is None else rows
+        alike = [c.title for c in columns] == [c.title for c in model.columns]
+        afresh = not alike or theme != self._theme
+        self._marked, self._theme, self._font = marked, theme, theme.font()
+        if alike and len(rows) > len(model.rows):
+            model.beginInsertRows(ROOT, len(model.rows), len(rows) - 1)
+            model.columns, model.rows = columns, rows
+            model.endInsertRows()
+        elif alike and len(rows) < len(model.rows):
+            model.beginRemoveRows(ROOT, len(rows), len(model.rows) - 1)
+            model.columns, model.rows = columns, rows
+            model.endRemoveRows()
+        elif alike:
+            model.columns, model.rows = columns, rows
+        else:
+            model.beginResetModel()
+            model.columns, model.rows = columns, rows
+            model.endResetModel()
+        self._fit(afresh)
+        self.viewport().update()
+
+    def _fit(self, afresh: bool) -> None:
+        """While the data come in, columns only ever widen, so that they do not jitter."""
+        metrics, pad = QFontMetricsF(self._font), self._theme.spacing
+        tallest = metrics.height()
+        for place, column in enumerate(self.content.columns):
+            wide, high = column.size(metrics)
+            width = round(max(wide, metrics.horizontalAdvance(column.title[:60])) + 2 * pad + 4)
+            if afresh or width > self.columnWidth(place):
+                self.setColumnWidth(place, width)
+            tallest = max(tallest, high)
+        if (height := round(tallest + 0.8 * pad)) != self.verticalHeader().defaultSectionSize():
+            self.verticalHeader().setMinimumSectionSize(1)
+            self.verticalHeader().setDefaultSectionSize(height)
+
+    def draw_cell(
+        self, painter: QPainter, rect: QRectF, place: int, column: int, chosen: bool = False
+    ) -> None:
+        theme, row = self._theme, int(self.content.rows[place])
+        if chosen:
+            painter.fillRect(rect, theme.tint)
+        elif self._marked is not None and self._marked[row]:
+            painter.fillRect(rect, mixed(theme.bad, theme.surface, 0.09))
+        painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), theme.grid)
+        painter.setFont(self._font)
+        inside = rect.adjusted(theme.spacing, 0, -theme.spacing, -1)
+        self.content.columns[column].draw(painter, inside, row, theme)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not len(self.content.rows):
+            with QPainter(self.viewport()) as painter:
+                painter.setFont(self._font)
+                room = QRectF(self.viewport().rect()).adjusted(12, 0, -12, 0)
+                draw_paragraph(painter, room, self.hint, self._theme.muted)
+
+    def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
+        """Every column, and as many rows as fit from the first on screen."""
+        theme, columns = self._theme, self.content.columns
+        edges = np.cumsum([0, *map(self.columnWidth, range(len(columns)))]).tolist()
+        scale = min(1, rect.width() / max(edges[-1], 1))
+        head, high = 1.7 * theme.font_px, self.verticalHeader().defaultSectionSize()
+        fitting = int((rect.height() / scale - head) / high)
+        first = max(min(self.rowAt(0), len(self.content.rows) - fitting), 0)
+        painter.save()
+        painter.translate(rect.topLeft())
+        painter.scale(scale, scale)
+        painter.fillRect(QRectF(0, 0, edges[-1], head), theme.raised)
+        for place, column in enumerate(columns):
+            left, width = edges[place], edges[place + 1] - edges[place]
+            painter.setFont(self._font)
+            title = QRectF(left + theme.spacing, 0, width - 2 * theme.spacing, head)
+            draw_text(painter, title, column.title, theme.muted, column.align)
+            for row in range(first, min(first + fitting, len(self.content.rows))):
+                self.draw_cell(
+                    painter, QRectF(left, head + (row - first) * high, width, high), row, place
+                )
+        painter.restore()
+
+
+class TableView(View):
+    """Its constructor calls `build`. `drawn` is for `refresh` to remember what is on show."""
+
+    def build(self) -> None:
+        self.bar, self.grid = Bar(), Table()
+        self.drawn: tuple[object, ...] = ()
+        stack(self, self.bar, self.grid)
+
+    def is_new(self, *state: object) -> bool:
+        """Whether any of these is another object than at the last call."""
+        same = len(state) == len(self.drawn) and all(
+            a is b for a, b in zip(state, self.drawn, strict=True)
+        )
+        self.drawn = state
+        return not same
+
+    def redraw(self) -> None:
+        self.drawn = ()
+        self.refresh_wanted.emit()
+
+    def restyle(self, theme: Theme) -> None:
+        self.bar.restyle(theme)
+        self.drawn = ()
+
+    def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
+        self.grid.paint_picture(painter, rect)

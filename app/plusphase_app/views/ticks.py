@@ -1,0 +1,58 @@
+"""A statistic over the trials of the current epoch, such as td over an episode's ticks."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from plusphase.simulation.log import Log
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.colors import ColorScale
+from plusphase_app.views.drawing.marks import Band, Line, Mark, Rule
+from plusphase_app.views.drawing.plot import Plot
+from plusphase_app.views.episodes import EpisodeView, Trials
+
+MOST_STRIPS = 4
+STRIP = 0.06
+"""A strip's height, as a share of the statistic's range."""
+
+
+class TicksView(EpisodeView):
+    def plot(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Plot:
+        scale, name = ColorScale.around(trials.values, high=1), trials.statistic
+        if not len(trials.values):
+            return Plot(x, Axis(name, 0, 1), hint="Press Step or Run.")
+        epoch, noun = int(trials.epoch[-1]), self.options.epoch_label
+        now, before = trials.epoch == epoch, trials.epoch == epoch - 1
+        # A dip of a rounding error must not halve the picture.
+        low = scale.low if trials.values.min() < -0.02 * scale.high else 0
+        height = STRIP * (scale.high - low)
+        strips = self._strips(trials.names[now].tolist(), low, height)
+        marks = [
+            Line(trials.tick[before], trials.values[before], strength=0.25),
+            Line(trials.tick[now], trials.values[now], marker="o"),
+            *strips,
+        ]
+        if low < 0:
+            marks.insert(0, Rule(math.nan, 0))
+        floor = low - height * (len({mark.name for mark in strips}) + 1)
+        return Plot(x, Axis(name, floor, scale.high), marks, title=f"{noun} {epoch}")
+
+    def _strips(self, names: Sequence[str], top: float, height: float) -> list[Mark]:
+        """A strip for each word after the first in the events' names, as CS in "t=3 CS"."""
+        words = [name.split()[1:] for name in names]
+        known = list(dict.fromkeys(word for each in words for word in each))
+        strips: list[Mark] = []
+        for place, word in enumerate(known if len(known) <= MOST_STRIPS else ()):
+            edges = np.flatnonzero(np.diff([0, *(word in each for each in words), 0])) - 0.5
+            y = np.full(2, top - height * (place + 0.7))
+            color = self.theme.series(place).color
+            strips += [
+                Band(span, y - 0.8 * height, y, color=color, name=word, strength=1)
+                for span in edges.reshape(-1, 2)
+            ]
+        return strips
+
+    def table(self) -> Log:
+        return self.logged(last_only=True)

@@ -1,0 +1,205 @@
+"""A projection's weights: a picture for each unit, or one matrix."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase.arrays import Floats
+from plusphase.errors import choose
+from plusphase.network.layout import Layout
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.base import Offer
+from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.bar import Caption
+from plusphase_app.views.drawing.canvas import Canvas
+from plusphase_app.views.drawing.canvas_view import CanvasView
+from plusphase_app.views.drawing.colors import ColorScale, color_bar_width, draw_color_bar
+from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid
+from plusphase_app.views.drawing.marks import Picture
+from plusphase_app.views.drawing.mosaic import Mosaic
+from plusphase_app.views.drawing.plot import Plot, draw_plots
+from plusphase_app.views.drawing.text import draw_paragraph, line_height, number
+from plusphase_app.views.network.painting import outline
+from plusphase_app.views.network.shown import unit_name
+
+MOST_WEIGHTS = 300_000
+"""Of a larger projection, only the first receiving units are drawn."""
+
+
+class WeightOptions(Params):
+    projection: str | None = param(
+        None, "The projection to show at first; by default, the first.", refers="projections"
+    )
+    matrix: bool | None = param(
+        None, "One matrix, in place of pictures. By default, if the sender is a single row."
+    )
+
+
+class WeightGrid(CanvasView[Canvas]):
+    Options = WeightOptions
+    options: WeightOptions
+    offers = (Offer("projection", "Show a projection", on_toolbar=False),)
+
+    def __init__(self, session: Session, options: WeightOptions) -> None:
+        super().__init__(session, options)
+        self.build(Canvas(self._draw, self._note))
+        self.chooser = self.bar.chooser("The projection to show", self.refresh_wanted.emit)
+        self.caption = self.bar.add(Caption(), 1)
+        self.matrix_button = self.bar.button("matrix", "Show one matrix", self._switch, True)
+        self.canvas.pressed.connect(self._pressed)
+        self.weights: Floats = np.zeros((0, 0), np.float32)
+        """[receiver, sender]."""
+        self.placed: Mosaic | Grid | None = None
+        self._as_matrix = options.matrix
+        self._layout: Layout | None = None
+        self._sender = self._receiver = ""
+        self._scale = ColorScale()
+        self._state: tuple[object, ...] = ()
+
+    def projection(self, name: str = "") -> None:
+        known = self.session.snapshot.layout.projections
+        self.chooser.offer(known)
+        self.chooser.setCurrentText(choose("projection", name or self.chooser.currentText(), known))
+        self.refresh_wanted.emit()
+
+    def _switch(self) -> None:
+        self._as_matrix = self.matrix_button.isChecked()
+        self.refresh_wanted.emit()
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        layout = snapshot.layout
+        name = self.chooser.offer(layout.projections, self.options.projection)
+        state = name, snapshot.weights_version, layout, self._as_matrix, self.session.selection
+        if state == self._state:
+            return
+        self._state, self._layout, self.placed = state, layout if name else None, None
+        self.canvas.update()
+        if not name:
+            return
+        self._sender, self._receiver = (
+            layout.projections[name].sender,
+            layout.projections[name].receiver,
+        )
+        sender, receiver = layout.layers[self._sender], layout.layers[self._receiver]
+        one_row = sender.size[1] == 1
+        self.matrix_button.setChecked(one_row if self._as_matrix is None else self._as_matrix)
+        if sender.count * receiver.count <= MOST_WEIGHTS:
+            self.weights = snapshot.weights.matrix(name)
+            self.caption.setText(
+                ""
+                if self.matrix_button.isChecked()
+                else f"A picture for each unit of {self._receiver}"
+            )
+        else:
+            units = range(min(max(MOST_WEIGHTS // sender.count, 1), 400))
+            self.weights = np.array([snapshot.weights.receiving(name, unit) for unit in units])
+            self.caption.setText(f"The first {len(units):,} of {receiver.count:,} units")
+        self._scale = ColorScale.around(self.weights)
+
+    def _draw(self, painter: QPainter, rect: QRectF) -> None:
+        if self._layout is None:
+            draw_paragraph(painter, rect, "This network has no projections.", self.theme.muted)
+            return
+        draw = self._draw_matrix if self.matrix_button.isChecked() else self._draw_pictures
+        self.placed = placed = draw(painter, rect, self._layout)
+        chosen = self.session.selection
+        if (
+            placed
+            and chosen
+            and chosen.layer == self._receiver
+            and chosen.unit is not None
+            and chosen.unit < len(self.weights)
+        ):
+            if isinstance(placed, Mosaic):
+                marked = placed.tile(chosen.unit).rect
+            else:
+                marked = Grid(placed.rect, 1, placed.rows).cell(chosen.unit)
+            outline(painter, marked, self.theme.selection, self.theme)
+
+    def _draw_pictures(self, painter: QPainter, rect: QRectF, layout: Layout) -> Mosaic:
+        line, receiver = line_height(painter), layout.layers[self._receiver]
+        area = rect.adjusted(line / 2, line / 3, -line / 2, -line / 3)
+        bar = color_bar_width(painter, self._scale)
+        whole = len(self.weights) == receiver.count and receiver.size[1] > 1
+        beside, above = (
+            Mosaic.fitted(
+                room,
+                len(self.weights),
+                layout.layers[self._sender].size,
+                receiver.size[0] if whole else None,
+                line * bool(receiver.units),
+            )
+            for room in (area.adjusted(0, 0, -bar - line, 0), area.adjusted(0, 0, 0, -1.4 * line))
+        )
+        if beside.cell > above.cell:
+            mosaic, high = beside, min(area.height() - line, 9 * line)
+            key = QRectF(mosaic.rect.right() + line, area.center().y() - high / 2, bar, high)
+        else:
+            mosaic, key = (
+                above,
+                QRectF(area.left(), above.rect.bottom() + 0.4 * line, area.width(), line),
+            )
+        mosaic.draw(
+            painter, self._scale.pixels(self.weights, self.theme), receiver.units, self.theme
+        )
+        draw_color_bar(painter, key, self._scale, self.theme, "weight")
+        return mosaic
+
+    def _draw_matrix(self, painter: QPainter, rect: QRectF, layout: Layout) -> Grid | None:
+        (rows, columns), layers = self.weights.shape, layout.layers
+        picture = Picture(
+            (-0.5, columns - 0.5), (-0.5, rows - 0.5), self.weights, self._scale, label="weight"
+        )
+        x = Axis(
+            f"from {self._sender}", -0.5, columns - 0.5, True, names=layers[self._sender].units
+        )
+        y = Axis(f"to {self._receiver}", -0.5, rows - 0.5, True, names=layers[self._receiver].units)
+        papers = draw_plots(painter, rect, [Plot(x, y, [picture])], self.theme).papers
+        if not papers:
+            return None
+        grid = picture.grid(papers[0])
+        if self.weights.size <= 256:
+            pixels = self._scale.pixels(self.weights, self.theme)
+            draw_grid(painter, grid, pixels, self.theme.surface)
+            texts = [
+                number(round(value, 2)) if value == value else ""
+                for value in self.weights.ravel().tolist()
+            ]
+            draw_cell_texts(painter, grid, pixels, texts)
+        return grid
+
+    def _hit(self, point: QPointF) -> tuple[int, int] | None:
+        """The receiver and the sender under the pointer."""
+        if isinstance(self.placed, Grid):
+            index = self.placed.index_at(point)
+            return None if index is None else divmod(index, self.placed.columns)
+        return self.placed.cell_at(point) if self.placed else None
+
+    def _note(self, point: QPointF) -> Sequence[str]:
+        if self._layout is None or (hit := self._hit(point)) is None:
+            return ()
+        weight = float(self.weights[hit])
+        return (
+            "no connection" if np.isnan(weight) else f"weight {number(weight)}",
+            f"from {unit_name(self._layout, self._sender, hit[1])}",
+            f"to {unit_name(self._layout, self._receiver, hit[0])}",
+        )
+
+    def _pressed(self, point: QPointF) -> None:
+        if hit := self._hit(point):
+            self.session.select(self._receiver, hit[0])
+
+    def table(self) -> Log | None:
+        """A row for each connection of the whole projection."""
+        if not (name := self.chooser.currentText()):
+            return None
+        weights = self.session.snapshot.weights
+        senders, receivers, places = map(
+            np.concatenate, zip(*weights.wiring.chunks(name), strict=True)
+        )
+        return Log({"sender": senders, "receiver": receivers, "weight": weights.values[places]})
