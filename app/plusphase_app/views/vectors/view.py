@@ -39,6 +39,7 @@ class VectorsOptions(Params):
 
 @dataclass(frozen=True, eq=False)
 class Response:
+    run_id: int
     x: Doubles
     output: float
     sums: Doubles
@@ -69,6 +70,8 @@ class VectorsView(CanvasView[Canvas]):
         self._seen: tuple[int, Frame] | None = None
         self._grip: tuple[Which, int | None] | None = None
         self._gripped_length = 0.0
+        self._turn_to: float | None = None
+        """An angle that waits until the input is known."""
         self.canvas.pressed.connect(self._press)
         self.canvas.dragged.connect(self._drag)
         self.canvas.released.connect(self._release)
@@ -82,16 +85,17 @@ class VectorsView(CanvasView[Canvas]):
         def respond(sim: Simulation) -> Response:
             shown = sim.events().pattern(sender)[0].astype(float) if x is None else x
             reach = 2 * math.ceil(0.55 * max(length(shown) * length(w), 3))
-            return Response(shown, *responses(sim, name, unit, shown, reach))
+            return Response(snapshot.run_id, shown, *responses(sim, name, unit, shown, reach))
 
         self.response.want((name, unit, None if x is None else x.tobytes()), respond)
         if self._grip is None:
-            first = self.response.answer
-            shown = first.x if x is None and first and len(first.x) == len(w) else x
             names = snapshot.layout.layers[sender].units or [str(i) for i in range(len(w))]
-            self.neuron = Neuron(names, np.zeros(len(w)) if shown is None else shown, w)
+            self.neuron = Neuron(names, np.zeros(len(w)) if x is None else x, w)
             self.dial.fit(self.neuron)
             self.sums.fit(self.neuron)
+            if x is not None and (angle := self._turn_to) is not None:
+                self._turn_to = None
+                self._set("x", turned(x, w, self.dial.plane, angle))
         self.canvas.update()
 
     def _find_unit(self, snapshot: Snapshot) -> None:
@@ -113,18 +117,19 @@ class VectorsView(CanvasView[Canvas]):
             self._x = self._grip = None
         if frame.event and self._grip is None and (seen is None or seen[1] is not frame):
             self._x = frame.values(self._sender).astype(float)
-        self._seen = snapshot.run_id, frame
+        self._seen, first = (snapshot.run_id, frame), self.response.answer
+        if self._x is None and first is not None and first.run_id == snapshot.run_id:
+            self._x = first.x
 
     def turn_input(self, degrees: str = "0") -> None:
-        self.refresh(self.session.snapshot)
         try:
             angle = float(typed_number(degrees))
         except ValueError:
             angle = math.nan
         if not math.isfinite(angle):
             raise PlusphaseError(f"'{degrees:.40}' is not a number of degrees.")
-        if (neuron := self.neuron) is not None:
-            self._set("x", turned(neuron.x, neuron.w, self.dial.plane, angle))
+        self._turn_to = angle
+        self.refresh(self.session.snapshot)
 
     def _press(self, point: QPointF) -> None:
         if self.neuron is None:

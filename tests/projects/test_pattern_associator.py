@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+import plusphase
+
+SEEDS = range(20)
+
+
+def trained(seed=0, **settings):
+    return plusphase.load("pattern_associator", seed, **settings).run()
+
+
+def test_orthogonal_patterns_are_recalled_exactly_after_one_trial_each():
+    sim = trained()
+    outcome = sim.test()
+    sights, smells = outcome.pattern("Sight"), outcome.pattern("Smell")
+    assert sim.trials == 4
+    assert np.array_equal(sights @ sights.T, 8 * np.eye(4))
+    assert np.array_equal(sim.weights.matrix("Memory"), smells.T @ sights / 8)
+    assert np.array_equal(outcome.act("Smell"), smells)
+
+
+def test_overlapping_patterns_interfere_and_the_delta_rule_mends_that():
+    assert trained(sights="OVERLAPPING").final["sse"] == 4
+    assert trained(sights="OVERLAPPING", epochs=5).final["sse"] > 4
+    mended = trained(sights="OVERLAPPING", learn_rule="DELTA")
+    outcome = mended.test()
+    assert mended.epoch == 9
+    assert outcome.act("Smell") == pytest.approx(outcome.pattern("Smell"), abs=0.01)
+
+
+def test_a_noisy_cue_gives_a_near_answer():
+    errors = np.array([[trained(s, noise=sd).final["noisy_sse"] for sd in (0.5, 1)] for s in SEEDS])
+    assert errors[:, 0].mean() == pytest.approx(1, abs=0.15)
+    assert errors[:, 1] == pytest.approx(4 * errors[:, 0], rel=1e-4)
+
+
+def test_recall_fades_gradually_with_damage():
+    sim, shares = trained(), np.linspace(0, 1, 9)
+    errors = [
+        [sim.restore().lesion("Memory", share, draw).test().totals["sse"] for share in shares]
+        for draw in SEEDS
+    ]
+    mean = np.mean(errors, axis=0)
+    assert (mean[0], mean[-1]) == (0, 8)
+    assert (np.diff(mean) > 0).all()
+    assert np.diff(mean).max() < 2
+    assert mean[[2, 4]] == pytest.approx([1, 3], abs=0.3)

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+import plusphase
+
+SEEDS = range(20)
+
+
+def parameters(sim):
+    return np.append(sim.weights.matrix("Weights"), sim.weights.biases("Output"))
+
+
+@pytest.mark.parametrize("task", ["AND", "OR", "CLOUDS"])
+def test_separable_tasks_converge(task):
+    for seed in SEEDS:
+        sim = plusphase.load("perceptron", seed, task=task).run()
+        assert sim.met_criterion
+        assert sim.test().totals["cnt_err"] == 0
+
+
+def test_any_separable_set_converges():
+    project = plusphase.open_project("perceptron").set(epochs=100_000)
+    for seed in SEEDS:
+        rng = np.random.default_rng(seed)
+        points, normal = rng.uniform(-0.25, 1.25, (30, 2)), rng.normal(size=2)
+        sides = points @ normal > np.median(points @ normal)
+        events = {
+            f"p{i}": {"Input": point.tolist(), "Output": [int(side)]}
+            for i, (point, side) in enumerate(zip(points, sides, strict=True))
+        }
+        sim = plusphase.Simulation(project.edit({"environments.AND.events": events}), seed).run()
+        assert sim.test().totals["cnt_err"] == 0
+
+
+@pytest.mark.parametrize("settings", [{"task": "XOR"}, {"task": "AND", "biases": False}])
+def test_what_no_line_parts_is_never_learned(settings):
+    for seed in SEEDS:
+        errors = plusphase.load("perceptron", seed, **settings).run().epoch_log["cnt_err"]
+        assert len(errors) == 200
+        assert errors.min() >= 1
+
+
+def test_weights_change_by_the_input_on_an_error_and_never_otherwise():
+    signs = set()
+    for seed in SEEDS:
+        sim = plusphase.load("perceptron", seed, task="CLOUDS")
+        while not sim.done:
+            before, frame = parameters(sim), sim.step("trial").frame()
+            sign = float(frame.values("Output", "targ")[0] - frame.values("Output")[0])
+            expected = 0.1 * sign * np.append(frame.values("Input"), 1)
+            assert parameters(sim) - before == pytest.approx(expected, abs=1e-6 * abs(sign))
+            signs.add(sign)
+    assert signs == {-1, 0, 1}
