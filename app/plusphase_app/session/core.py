@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from threading import Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from plusphase.errors import PlusphaseError
+from plusphase_app.lesson.answers import Answers
 from plusphase_app.session.playback import PLAY_SECONDS, Playback
 from plusphase_app.session.questions import MOST_AT_ONCE, Question, Questions
 from plusphase_app.session.snapshot import Selection, Snapshot, Study, Tested
@@ -23,7 +27,6 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 Failed = Callable[[str], object]
-CLOSING_SECONDS = 2.0
 
 
 class SessionCore(QObject):
@@ -36,11 +39,12 @@ class SessionCore(QObject):
 
     ready = Signal()
     """The first snapshot is there. Views are built only after this."""
+    refused = Signal()
+    """The project could not be opened, as a notice has said."""
     changed = Signal()
     """There is a new snapshot. Views need not listen: the window calls their `refresh`."""
     project_changed = Signal()
     selection_changed = Signal()
-    answers_changed = Signal()
     noticed = Signal(str, bool)
     """A message for the user, and whether it tells of a failure."""
 
@@ -49,18 +53,18 @@ class SessionCore(QObject):
     ) -> None:
         super().__init__(parent)
         self.selection: Selection | None = None
-        self.answers: dict[str, str] = {}
-        """What the student typed into the lesson, by question."""
+        self.answers = Answers(self)
+        self.answers.failed.connect(self.noticed)
         self.pace = "watch"
-        self.undo_stack = UndoStack(self._swap)
-        self.playback = Playback(self._invalidate)
+        self.undo_stack = UndoStack(self._swap, self)
+        self.playback = Playback(self._invalidate, self)
         self._report: Report | None = None
         self._snapshot: Snapshot | None = None
         self._study: Study | None = None
         self._study_is_current = False
         self._tested: Tested | None = None
         self._shown: Callable[[Simulation], Sequence[Frame]] | None = None
-        self._mailbox = Mailbox(self.fail)
+        self._mailbox = Mailbox(self._failed)
         self._questions = Questions(self._mailbox)
         self._studies = Studies(self._mailbox, self._study_arrived)
 
@@ -134,7 +138,16 @@ class SessionCore(QObject):
 
     def set(self, name: str, value: object, *, failed: Failed | None = None) -> None:
         """Change one setting, as `Project.set` does. Quick changes of one name merge."""
-        self.apply(lambda p: p.set({name: value}), f"Set {name}", merge=name, failed=failed)
+
+        def edit(project: Project) -> Project:
+            changed = project.set({name: value})
+            # A value that is back where it began no longer counts as changed.
+            with suppress(PlusphaseError):
+                if (plain := changed.reset(name)).spec == changed.spec:
+                    return plain if plain[name] == changed[name] else changed
+            return changed
+
+        self.apply(edit, f"Set {name}", merge=name, failed=failed)
 
     def change(
         self,
@@ -211,11 +224,6 @@ class SessionCore(QObject):
             self.selection_changed.emit()
             self._invalidate()
 
-    def set_answer(self, question: str, text: str) -> None:
-        if self.answers.get(question, "") != text:
-            self.answers[question] = text
-            self.answers_changed.emit()
-
     def notify(self, text: str, failure: bool = False) -> None:
         """Tell the user something, in plain text. A failure stays until it is dismissed."""
         self.noticed.emit(text, failure)
@@ -237,11 +245,16 @@ class SessionCore(QObject):
         self._studies.stop()
         self._questions.close()
         self._worker.close()
+        self.answers.close()
 
-    def join(self) -> None:
-        """After `close`, wait for the threads, though not for long: one may be compiling."""
-        for thread in (self._worker.thread, *self._questions.threads, *self._studies.threads):
-            thread.join(CLOSING_SECONDS)
+    @property
+    def threads(self) -> list[Thread]:
+        return [self._worker.thread, *self._questions.threads, *self._studies.threads]
+
+    def _failed(self, error: Exception) -> None:
+        self.fail(error)
+        if not self.is_ready:
+            self.refused.emit()
 
     def _halt(self) -> None:
         waiting = self._worker.waiting
@@ -309,6 +322,7 @@ class SessionCore(QObject):
         self.playback.present = report.reel
         self._questions.most_at_once = 1 if report.is_large else MOST_AT_ONCE
         if before is None:
+            self.answers.follow(now.project)
             self.ready.emit()
             return
         if now.run_id != before.snapshot.run_id:
@@ -319,5 +333,6 @@ class SessionCore(QObject):
                 layer = now.layout.layers.get(self.selection.layer)
                 if layer is None or (self.selection.unit or 0) >= layer.count:
                     self.select(None)
+            self.answers.follow(now.project)
             self.project_changed.emit()
         self._invalidate()

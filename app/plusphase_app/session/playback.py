@@ -31,8 +31,8 @@ class Past:
 
 
 class Playback(QObject):
-    def __init__(self, moved: Callable[[], None]) -> None:
-        super().__init__()
+    def __init__(self, moved: Callable[[], None], parent: QObject) -> None:
+        super().__init__(parent)
         self._moved = moved
         self.present: tuple[Moment, ...] = ()
         self.past: Past | None = None

@@ -169,6 +169,15 @@ class Session(SessionCore):
 
         self._study_of("what_if", name, variants, WHAT_IF_RUNS)
 
+    def end_what_if(self) -> None:
+        def end(_: object) -> None:
+            if self._studies.kind == "what_if":
+                self._studies.stop()
+                self._study_is_current = False
+            self._invalidate()
+
+        self._worker.send(Command(None, end))
+
     def _study_of(
         self,
         kind: Kind,

@@ -27,13 +27,14 @@ class Studies:
         self._latest: Study | None = None
         self.threads: list[threading.Thread] = []
         self.running = False
+        self.kind: Kind | None = None
 
     def start(
         self, kind: Kind, parameter: str, variants: Variants, seeds: range, one_at_a_time: bool
     ) -> None:
         self.stop()
         self._cancel = cancel = threading.Event()
-        self.running = True
+        self.running, self.kind = True, kind
         # One core is left to the window.
         jobs = 1 if one_at_a_time else max((os.cpu_count() or 1) - 1, 1)
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 if TYPE_CHECKING:
@@ -40,8 +41,8 @@ class Step(QUndoCommand):
 
 
 class UndoStack(QUndoStack):
-    def __init__(self, swap: Callable[[Step], None]) -> None:
-        super().__init__()
+    def __init__(self, swap: Callable[[Step], None], parent: QObject) -> None:
+        super().__init__(parent)
         self.setUndoLimit(MOST_STEPS)
         self._swap = swap
         self._merging: object = None

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from plusphase_app.session.desk import Desk, Report
 
 
-def explain(error: Exception) -> str:
+def explain(error: BaseException) -> str:
     """A failure as a notice. One that is no mistake of the user's is also logged in full."""
     if isinstance(error, PlusphaseError):
         return str(error)

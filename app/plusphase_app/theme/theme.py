@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QPen
+from PySide6.QtGui import QColor, QFont, QGuiApplication
 
 Pixels = NDArray[np.uint8]
 
@@ -45,13 +44,7 @@ class Series:
     dash: tuple[float, ...]
     """For `QPen.setDashPattern`; empty for a solid line."""
     marker: str
-    """A pyqtgraph symbol."""
-
-    def pen(self, width: float) -> QPen:
-        pen = QPen(self.color, width, c=Qt.PenCapStyle.FlatCap)
-        if self.dash:
-            pen.setDashPattern(list(self.dash))
-        return pen
+    """A key of `views.drawing.strokes.MARKERS`."""
 
 
 class Role:

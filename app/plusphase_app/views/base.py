@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 
 
 class Offer(NamedTuple):
-    """An action that a view offers. Pressing it raises the view and calls its method `name`."""
+    """An action that a view offers. Pressing it raises the view and calls its method `name`.
+
+    A lesson may press any offer, so none may read or write a file or reach the network.
+    `press NAME with WORD` passes the word to the method as a string.
+    """
 
     name: str
     text: str
@@ -61,6 +65,14 @@ class View(QWidget):
     def host(self) -> MainWindow:
         """The main window, for `press`, `show_view` and the like."""
         return cast("MainWindow", self.session.parent())
+
+    @property
+    def busy(self) -> bool:
+        """Whether it has background work of its own under way, for which a lesson must wait."""
+        return False
+
+    def stop(self) -> None:
+        """End that work: Stop was pressed, or the view is being closed."""
 
     def refresh(self, snapshot: Snapshot) -> None:
         """Show this snapshot. A change of selection also brings a new one.

@@ -44,6 +44,6 @@ STANDARD = {
     "logs": ("Logs", "right"),
     "cluster": ("Cluster", "left"),
     "sweep": ("Sweep", "right"),
-    "editor": ("Editor", "left"),
+    "editor": ("Build", "left"),
 }
 """The title and place of the views that every project has, whether it declares them or not."""

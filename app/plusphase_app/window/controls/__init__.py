@@ -1,0 +1,1 @@
+"""The control panel, made from what a project declares."""

@@ -1,0 +1,150 @@
+"""One parameter: its name, its editor, a slider if it is a main control, and a reset button."""
+
+import json
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QLineEdit,
+    QSizePolicy,
+    QSlider,
+    QWidget,
+)
+
+from plusphase.project.parameters import Parameter
+from plusphase.project.params import AUTOMATIC
+from plusphase.project.project import Project
+from plusphase_app.session.session import Session, shown
+from plusphase_app.window.controls.scale import Scale, is_number
+from plusphase_app.window.widgets import IconButton, label, set_look, tip
+
+REBUILDS = "Changing it builds a new network; Undo brings this one back."
+
+
+def as_typed(value: object) -> str:
+    return json.dumps(value) if isinstance(value, list | tuple) else shown(value)
+
+
+def options_of(parameter: Parameter, project: Project) -> list[str]:
+    if parameter.type is str and parameter.refers not in (None, "files"):
+        return [AUTOMATIC] * parameter.optional + list(getattr(project.spec, parameter.refers))
+    return [AUTOMATIC] * (parameter.optional and bool(parameter.options)) + list(parameter.options)
+
+
+def describe(parameter: Parameter) -> str:
+    lines = [parameter.help]
+    if parameter.low is not None and parameter.high is not None:
+        lines.append(f"From {parameter.low:g} to {parameter.high:g}.")
+    return "\n".join([*lines, *[REBUILDS] * parameter.rebuilds, parameter.path])
+
+
+class ControlRow(QWidget):
+    """`shape` is "stacked" for the panel, "inline" for the projector's strip, or "plain"."""
+
+    def __init__(self, session: Session, name: str, path: str, shape: str) -> None:
+        super().__init__()
+        self._session, self.name, self.path = session, name, path
+        parameter = session.project.parameters[path]
+        self.label = label(name + " ↻" * parameter.rebuilds)
+        self.reset = IconButton("undo-variant", f"Reset {name}", self._reset)
+        self.slider: QSlider | None = None
+        self.editor = self._editor(parameter)
+        self.editor.setAccessibleName(name)
+        self.setToolTip(tip(describe(parameter)))
+        if is_number(parameter) and shape != "plain":
+            self._scale = Scale.around(parameter)
+            self.slider = QSlider(Qt.Orientation.Horizontal, maximum=self._scale.steps)
+            self.slider.setTracking(not parameter.rebuilds)
+            self.slider.valueChanged.connect(lambda at: self._set(self._scale.value(at)))
+            self.slider.sliderReleased.connect(session.end_merge)
+        for widget in filter(None, (self.editor, self.slider)):
+            widget.installEventFilter(self)
+        self._lay_out(shape)
+        self.refresh()
+
+    def _editor(self, parameter: Parameter) -> QWidget:
+        if options := options_of(parameter, self._session.project):
+            box = QComboBox()
+            box.addItems(options)
+            box.setMinimumWidth(60)
+            box.textActivated.connect(self._set_once)
+            return box
+        if parameter.type is bool:
+            check = QCheckBox()
+            check.clicked.connect(self._set_once)
+            return check
+        line = QLineEdit()
+        line.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0005") + 16)
+        line.editingFinished.connect(lambda: self._typed(line))
+        return line
+
+    def _lay_out(self, shape: str) -> None:
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(2)
+        grid.addWidget(self.label, 0, 0)
+        if shape == "inline":
+            grid.setHorizontalSpacing(6)
+            grid.addWidget(self.editor, 0, 1)
+            self.reset.setParent(self)
+            self.reset.setFixedSize(0, 0)
+            if self.slider is not None:
+                self.slider.setFixedWidth(5 * self.fontMetrics().height())
+                grid.addWidget(self.slider, 0, 2)
+            return
+        policy = self.reset.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.reset.setSizePolicy(policy)
+        self.label.setMinimumWidth(min(self.label.sizeHint().width(), 150))
+        self.label.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        if self.slider is not None:
+            grid.addWidget(self.slider, 0, 1)
+            grid.setColumnStretch(1, 1)
+        else:
+            grid.setColumnStretch(0, 1)
+        grid.setHorizontalSpacing(6)
+        grid.addWidget(self.editor, 0, 2)
+        grid.addWidget(self.reset, 0, 3)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Scrolling the panel must not change the values that pass under the pointer."""
+        if event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
+
+    def refresh(self) -> None:
+        project = self._session.project
+        value, editor = project.parameters[self.path].value, self.editor
+        changed = self.path in project.settings
+        set_look(self.label, "changed" if changed else "")
+        self.reset.setVisible(changed)
+        if isinstance(editor, QComboBox):
+            editor.setCurrentText(shown(value))
+        elif isinstance(editor, QCheckBox):
+            editor.setChecked(bool(value))
+        elif isinstance(editor, QLineEdit) and not editor.isModified():
+            editor.setText(as_typed(value))
+            editor.setCursorPosition(0)
+        if self.slider is not None and not self.slider.isSliderDown():
+            with QSignalBlocker(self.slider):
+                if self._scale.value(self.slider.value()) != value:
+                    self.slider.setValue(self._scale.position(value or 0))
+
+    def _typed(self, line: QLineEdit) -> None:
+        if line.isModified():
+            line.setModified(False)
+            self._set_once(line.text())
+
+    def _set_once(self, value: object) -> None:
+        self._set(value)
+        self._session.end_merge()
+
+    def _set(self, value: object) -> None:
+        self._session.set(self.path, value)
+
+    def _reset(self) -> None:
+        path = self.path
+        self._session.apply(lambda project: project.reset(path), f"Reset {self.name}")

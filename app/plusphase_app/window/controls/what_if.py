@@ -1,0 +1,85 @@
+"""What if: a slider that reruns a small batch as it is dragged, and changes nothing."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QPushButton, QSizePolicy, QSlider
+
+from plusphase.errors import PlusphaseError
+from plusphase_app.session.session import Session, shown
+from plusphase_app.window.controls.panel import main_controls
+from plusphase_app.window.controls.scale import Scale, is_number
+from plusphase_app.window.widgets import IconButton, label, tip
+
+
+class WhatIfBar(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__(objectName="whatIf")
+        self._session = session
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.name = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.name.textActivated.connect(self._vary)
+        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName="The value to try")
+        self.slider.valueChanged.connect(lambda at: self._try(self._scale.value(at)))
+        self._shown = label(look="changed")
+        self.keep = QPushButton("Keep", toolTip=tip("Make this value the project's setting."))
+        self.keep.clicked.connect(self._keep)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(12, 4, 6, 4)
+        for widget in (label("What if"), self.name, label("were"), self._shown):
+            row.addWidget(widget)
+        row.addWidget(self.slider, 1)
+        row.addWidget(self.keep)
+        row.addWidget(IconButton("close", "Close What if", self.end))
+        session.project_changed.connect(self._follow)
+        self.hide()
+
+    def _numbers(self) -> list[str]:
+        project = self._session.project
+        paths = main_controls(project)
+        numbers = [name for name in paths if is_number(project.parameters[paths[name]])]
+        return numbers or ["epochs"]
+
+    def begin(self, name: str | None = None) -> None:
+        numbers = self._numbers()
+        name = name or numbers[0]
+        if not is_number(self._session.project.parameter(name)):
+            raise PlusphaseError(f"What if varies a number, which {name} is not. Try Compare.")
+        self.name.clear()
+        self.name.addItems(list(dict.fromkeys([*numbers, name])))
+        self.name.setCurrentText(name)
+        self.show()
+        self._vary(name)
+
+    def end(self) -> None:
+        self.hide()
+        self._session.end_what_if()
+
+    def _follow(self) -> None:
+        """Close if the setting has gone, as when another algorithm is chosen."""
+        project = self._session.project
+        if not self.isHidden():
+            if self._path not in project.parameters or not project.in_force(self._path):
+                self.end()
+            else:
+                self._try(self._value)
+
+    def _vary(self, name: str) -> None:
+        try:
+            parameter = self._session.project.parameter(name)
+        except PlusphaseError as error:
+            self._session.fail(error)
+            return
+        self._path, self._scale = parameter.path, Scale.around(parameter)
+        self._shown.setFixedWidth(self.fontMetrics().horizontalAdvance("0.000005"))
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(self._scale.steps)
+            self.slider.setValue(self._scale.position(parameter.value or 0))
+        self._try(parameter.value)
+
+    def _try(self, value: float | None) -> None:
+        self._value = value
+        self._shown.setText(shown(value))
+        self._session.what_if(self.name.currentText(), value)
+
+    def _keep(self) -> None:
+        self.end()
+        self._session.set(self._path, self._value)

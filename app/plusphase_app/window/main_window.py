@@ -1,0 +1,290 @@
+"""The one window: a gallery, or an open project."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from threading import Thread
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+
+import plusphase
+from plusphase.errors import PlusphaseError, choose, spelled, unknown
+from plusphase.project.project import Project
+from plusphase.project.shipped import shipped_folder
+from plusphase_app.session.session import Session
+from plusphase_app.session.worker import explain
+from plusphase_app.views.base import View
+from plusphase_app.window.actions import ACTIONS, TAKE_A_WORD
+from plusphase_app.window.commands import Commands
+from plusphase_app.window.display import Display
+from plusphase_app.window.menus import Menus
+from plusphase_app.window.notices import Notices
+from plusphase_app.window.preferences import Preferences
+from plusphase_app.window.start_screen import Gallery, Opening
+from plusphase_app.window.toolbar import Toolbar
+from plusphase_app.window.workspace import Workspace
+
+CLOSING_SECONDS = 3.0
+EXPORTS = ("copy_picture", "export_picture", "export_table")
+
+
+class MainWindow(QMainWindow):
+    project_opened = Signal()
+    """`session` is a new one, and ready."""
+    noticed = Signal(str, bool)
+
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True, windowTitle="plusphase")
+        self.session: Session | None = None
+        self._workspace: Workspace | None = None
+        self._opening: Session | None = None
+        self._ending: list[Thread] = []
+        self.preferences = Preferences()
+        self.display = Display(self, self.preferences)
+        self.commands = Commands(self)
+        self.menus = Menus(self)
+        self.file_menu, self.file_menu_anchor = self.menus.file, self.menus.file_anchor
+        self.toolbar = Toolbar(self)
+        self.gallery, self.opening_page = Gallery(self.open_project), Opening()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.opening_page)
+        self._pages.addWidget(self.gallery)
+        self.notices = Notices(self._pages)
+        self.setCentralWidget(QWidget())
+        column = QVBoxLayout(self.centralWidget())
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.toolbar)
+        column.addWidget(self._pages, 1)
+        QShortcut(QKeySequence("Esc"), self, self._escape)
+        self._presenter = QShortcut(QKeySequence("PgDown"), self, self.commands["step"].trigger)
+        self.display.changed.connect(self._restyle)
+        self.setMinimumSize(640, 480)
+        if not self.restoreGeometry(self.preferences.state("geometry")):
+            self.resize(self.screen().availableSize() * 0.92)
+        self._show_page(self.gallery)
+        self._restyle()
+
+    @property
+    def workspace(self) -> Workspace:
+        if self._workspace is None:
+            raise PlusphaseError("No project is open.")
+        return self._workspace
+
+    @property
+    def at_work(self) -> bool:
+        """Whether a project is on show, and not the gallery."""
+        return self._pages.currentWidget() is self._workspace
+
+    @property
+    def busy(self) -> bool:
+        """Whether anything that was asked for has yet to be done and drawn."""
+        if self._opening is not None or (work := self._workspace) is None:
+            return self._opening is not None
+        return not work.session.idle or work.busy or work.refresher.busy
+
+    def open_project(
+        self,
+        project: Project | str | PathLike[str],
+        prepare: Callable[[Session], object] | None = None,
+    ) -> None:
+        """Open it in the background. If that fails, the open project stays as it was.
+
+        `prepare` is called with the new session once it is ready.
+        """
+        if not self._confirm_close():
+            return
+        self._end(self._opening)
+        if isinstance(project, Project):
+            name, session = project.name, Session(project, parent=self)
+        else:
+            name = Path(project).name.partition(".")[0]
+            session = Session(lambda: plusphase.open_project(project), parent=self)
+        self._opening = session
+        session.noticed.connect(self.notify)
+        session.refused.connect(self._not_opened)
+        session.ready.connect(partial(self._opened, session, prepare))
+        if self._workspace is not None:
+            self._workspace.stop()
+        self.notices.dismiss()
+        self.opening_page.begin(name)
+        self._show_page(self.opening_page)
+
+    def press(self, name: str, word: str | None = None, view: str | None = None) -> None:
+        """Do one of the window's actions, or one that a view offers, by name or by label."""
+        key, words = name.strip().replace(" ", "_"), [word] if word else []
+        if view is None and (own := spelled(key, ACTIONS)):
+            if words and own not in TAKE_A_WORD:
+                raise PlusphaseError(f"'{own}' takes no word after it.")
+            self.commands.do(own, *words)
+            return
+        panes = self.workspace.panes
+        slot = panes.slot(view) if view else panes.offering(key.casefold())
+        if slot is None:
+            raise PlusphaseError(unknown("action", name, self.action_names()))
+        offered = choose("action", key, [offer.name for offer in slot.offers])
+        panes.bring_forward(slot)
+        getattr(slot.required(), offered)(*words)
+
+    def action_names(self) -> list[str]:
+        slots = self.workspace.panes.slots.values()
+        return list(dict.fromkeys([*ACTIONS, *(o.name for slot in slots for o in slot.offers)]))
+
+    def view_titles(self) -> list[str]:
+        """The views that have a tab, in sight or not."""
+        panes = self.workspace.panes
+        return [title for title, slot in panes.slots.items() if panes.pane_of(slot)]
+
+    def view(self, name: str) -> View:
+        """A view by title or by kind, built and up to date, whether or not it is in sight."""
+        slot = self.workspace.panes.slot(name)
+        if not slot.isVisible() and (pane := self.workspace.panes.pane_of(slot)) and pane.front:
+            slot.resize(pane.front.size())
+        return slot.required()
+
+    def show_view(self, name: str) -> View:
+        panes = self.workspace.panes
+        panes.bring_forward(panes.slot(name))
+        return self.view(name)
+
+    def notify(self, text: str, failure: bool = False) -> None:
+        self.notices.add(text, failure)
+        self.noticed.emit(text, failure)
+
+    def guarded(self, do: Callable[[], object]) -> Callable[[], None]:
+        """`do` as a slot whose failure becomes a notice."""
+
+        def slot() -> None:
+            try:
+                do()
+            except Exception as error:
+                self.notify(explain(error), failure=True)
+
+        return slot
+
+    def toggle_gallery(self) -> None:
+        self._end(self._opening)
+        self._opening = None
+        back = self._workspace is not None and not self.at_work
+        self._show_page(self.workspace if back else self.gallery)
+
+    def _show_page(self, page: QWidget) -> None:
+        self._pages.setCurrentWidget(page)
+        self.toolbar.setVisible(self.at_work)
+        self.notices.raise_()
+        if page is self.gallery and self.isVisible():
+            self._fill_gallery()
+        self.commands.update_states()
+
+    def showEvent(self, event: object) -> None:
+        self._show_page(self._pages.currentWidget())
+
+    def _fill_gallery(self) -> None:
+        buttons: dict[str, Callable[[], object]] = {"Open…": self.commands["open"].trigger}
+        if self.display.theme.projector:
+            buttons["Leave projector mode"] = self.commands["projector"].trigger
+        if self.session is not None:
+            buttons[f"Back to {self.session.project.name[:24]}"] = self.toggle_gallery
+        self.gallery.fill(self.preferences.recent, buttons)
+
+    def _opened(self, session: Session, prepare: Callable[[Session], object] | None) -> None:
+        old, self._opening, self.session = self._workspace, None, session
+        if old is not None:
+            session.set_pace(old.session.pace)
+            old.stop()
+            self._end(old.session)
+            self._pages.removeWidget(old)
+            old.deleteLater()
+        exports = [self.commands[name] for name in EXPORTS]
+        self._workspace = work = Workspace(session, self.preferences, exports)
+        self._pages.addWidget(work)
+        for signal in (work.refresher.frame_begins, work.heartbeat.timeout):
+            signal.connect(self.commands.update_states)
+        work.panes.views_changed.connect(self.toolbar.show_project)
+        session.options_changed.connect(self.toolbar.restyle)
+        session.project_changed.connect(self._name_project)
+        self.setWindowModified(False)
+        self._name_project()
+        self._show_page(work)
+        self.toolbar.show_project()
+        if notices := session.project.spec.notices:
+            self.notices.add("\n".join(notices), lasting=True)
+        self.project_opened.emit()
+        if prepare is not None:
+            prepare(session)
+
+    def _not_opened(self) -> None:
+        self._end(self._opening)
+        self._opening = None
+        self._show_page(self._workspace or self.gallery)
+
+    def _name_project(self) -> None:
+        project = self.workspace.session.project
+        name = f"{project.spec.title} ({project.name})" if project.spec.title else project.name
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – plusphase")
+        path = project.path
+        is_own = path is not None and not path.resolve().is_relative_to(shipped_folder())
+        if path is not None and is_own and self.preferences.recent[:1] != [path]:
+            self.preferences.add_recent(path)
+
+    def _restyle(self) -> None:
+        self._presenter.setEnabled(self.display.theme.projector)
+        self.commands.restyle()
+        self.toolbar.restyle()
+        if self._workspace is not None:
+            self._workspace.restyle()
+        self._show_page(self._pages.currentWidget())
+
+    def _escape(self) -> None:
+        work = self._workspace
+        if work is not None and (work.session.running or work.busy):
+            work.stop()
+        elif self.notices.isVisible():
+            self.notices.dismiss()
+        elif work is not None and work.panes.filled:
+            work.panes.fill(None)
+        elif work is not None:
+            work.session.show_present()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        if self.at_work and ".wts" in (suffix.casefold() for suffix in path.suffixes):
+            self.workspace.session.load_weights(path)
+        else:
+            self.open_project(path)
+
+    def _confirm_close(self) -> bool:
+        return True
+
+    def _end(self, session: Session | None) -> None:
+        if session is not None:
+            session.close()
+            self._ending = [each for each in (*self._ending, *session.threads) if each.is_alive()]
+            session.deleteLater()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._confirm_close():
+            event.ignore()
+            return
+        self.preferences.setValue("geometry", self.display.desk_geometry)
+        self.preferences.sync()
+        if (work := self._workspace) is not None:
+            work.stop()
+            self._pages.removeWidget(work)
+            work.deleteLater()
+        self._end(self._opening)
+        self._end(self.session)
+        self._opening = self.session = self._workspace = None
+        # Not for long: a thread may be compiling, and holds nothing that must be saved.
+        deadline = time.monotonic() + CLOSING_SECONDS
+        for thread in self._ending:
+            thread.join(max(deadline - time.monotonic(), 0))

@@ -1,0 +1,63 @@
+"""Messages that float over the foot of the window, so that nothing moves to make room."""
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
+
+from plusphase_app.window.widgets import IconButton, label, set_look
+
+SHOWN_MS = 6000
+MOST_KEPT = 3
+MOST_CHARACTERS = 900
+
+
+class Notices(QFrame):
+    """News fades by itself. What must be read stays until it is dismissed."""
+
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over, objectName="notice")
+        self._over = over
+        self._lasting: list[tuple[str, bool]] = []
+        self._news = ""
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.close_button = IconButton("close", "Dismiss", self.dismiss)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(14, 8, 6, 8)
+        row.addWidget(self.message, 1)
+        row.addWidget(self.close_button, 0, Qt.AlignmentFlag.AlignTop)
+        self._timer = QTimer(self, singleShot=True, interval=SHOWN_MS)
+        self._timer.timeout.connect(lambda: self.add(""))
+        over.installEventFilter(self)
+        self.hide()
+
+    def add(self, text: str, failure: bool = False, lasting: bool = False) -> None:
+        if len(text) > MOST_CHARACTERS:
+            text = f"{text[:MOST_CHARACTERS]}…"
+        if failure or lasting:
+            self._lasting = list(dict.fromkeys([*self._lasting, (text, failure)]))[-MOST_KEPT:]
+        else:
+            self._news = text
+            if text:
+                self._timer.start()
+        texts = [*(each for each, _ in self._lasting), self._news]
+        self.message.setText("\n".join(filter(None, texts)))
+        set_look(self, "bad" if any(failed for _, failed in self._lasting) else "")
+        self.setVisible(any(texts))
+        self._place()
+
+    def dismiss(self) -> None:
+        self._lasting = []
+        self.add("")
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        room, metrics = self._over.size(), self.message.fontMetrics()
+        wanted = metrics.size(0, self.message.text()).width() + 5 * metrics.height()
+        width = min(wanted, room.width() - 32, 55 * metrics.height())
+        height = min(self.heightForWidth(width), room.height() - 24)
+        self.setGeometry((room.width() - width) // 2, room.height() - height - 14, width, height)
+        self.raise_()

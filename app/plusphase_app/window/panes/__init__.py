@@ -1,0 +1,1 @@
+"""The docked panes, and the views that they hold."""

@@ -1,0 +1,69 @@
+"""A dock whose title bar is the tabs of what it holds."""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QFrame,
+    QHBoxLayout,
+    QMenu,
+    QStackedWidget,
+    QTabBar,
+    QWidget,
+)
+
+from plusphase_app.window.widgets import IconButton, menu_text
+
+
+class Header(QFrame):
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, self.sizeHint().height())
+
+
+class Pane(QDockWidget):
+    fill_pressed = Signal()
+
+    def __init__(self, name: str, holds_views: bool = True) -> None:
+        super().__init__(name.capitalize(), objectName=name)
+        self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)
+        self._stack = QStackedWidget(objectName="paneBody")
+        self._stack.setContentsMargins(2, 2, 2, 3)
+        self.setWidget(self._stack)
+        self.tabs = QTabBar(expanding=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
+        self.tabs.setUsesScrollButtons(True)
+        self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
+        self.menu = QMenu(self)
+        self.fill = IconButton("arrow-expand", "Fill the window (F11)", self.fill_pressed.emit)
+        header = Header(objectName="paneHeader")
+        row = QHBoxLayout(header)
+        row.setContentsMargins(6, 0, 4, 0)
+        row.setSpacing(0)
+        row.addWidget(self.tabs)
+        row.addStretch()
+        if holds_views:
+            more = IconButton("dots-horizontal", "Export, move or close this view")
+            more.setMenu(self.menu)
+            row.addWidget(more)
+        row.addWidget(self.fill)
+        self.setTitleBarWidget(header)
+
+    @property
+    def pages(self) -> list[QWidget]:
+        return [page for i in range(self._stack.count()) if (page := self._stack.widget(i))]
+
+    @property
+    def front(self) -> QWidget | None:
+        return self._stack.currentWidget()
+
+    def add(self, title: str, page: QWidget) -> None:
+        self._stack.addWidget(page)
+        self.tabs.addTab(menu_text(title))
+
+    def remove(self, page: QWidget) -> None:
+        index = self._stack.indexOf(page)
+        self._stack.removeWidget(page)
+        self.tabs.removeTab(index)
+        self._stack.setCurrentIndex(self.tabs.currentIndex())
+
+    def bring_forward(self, page: QWidget) -> None:
+        self.tabs.setCurrentIndex(self._stack.indexOf(page))

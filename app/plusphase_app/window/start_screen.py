@@ -1,0 +1,170 @@
+"""The gallery of projects, and the page shown while one opens."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap, QResizeEvent, QTextOption
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from plusphase.project.shipped import Entry, catalogue
+from plusphase_app.theme import current_theme, icon
+from plusphase_app.window.widgets import Flow, label, menu_text, tip
+
+PICTURE = "picture.png"
+PICTURE_SHAPE = 0.5
+CARD_LETTERS = 18
+GAP = 14
+MARGIN = 28
+COMPILING_AFTER_SECONDS = 2.5
+
+
+class Card(QPushButton):
+    def __init__(self, entry: Entry) -> None:
+        super().__init__(objectName="card", accessibleName=entry.title, toolTip=tip(entry.name))
+        self.entry = entry
+        self._picture = QPixmap()
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def fit(self, width: int) -> None:
+        lines = 4 * self.fontMetrics().lineSpacing()
+        self.setFixedSize(width, round(width * PICTURE_SHAPE) + lines + 26)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        theme, ratio = current_theme(), self.devicePixelRatioF()
+        top = QRectF(6, 6, self.width() - 12, self.width() * PICTURE_SHAPE - 6)
+        size = (top.size() * ratio).toSize()
+        if self._picture.size() != size:
+            whole = QPixmap(self.entry.path.with_name(PICTURE))
+            smooth = Qt.TransformationMode.SmoothTransformation
+            self._picture = whole if whole.isNull() else whole.scaled(size, mode=smooth)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            text = QRectF(self.rect()).adjusted(12, top.bottom() + 8, -12, -6)
+            painter.setPen(theme.text)
+            painter.setFont(theme.font(bold=True))
+            metrics = painter.fontMetrics()
+            elide = Qt.TextElideMode.ElideRight
+            painter.drawText(text, metrics.elidedText(self.entry.title, elide, int(text.width())))
+            painter.setPen(theme.muted)
+            painter.setFont(theme.font(0.9))
+            text.setTop(text.top() + metrics.lineSpacing() + 3)
+            painter.drawText(text, self.entry.summary, QTextOption())
+            frame = QPainterPath()
+            frame.addRoundedRect(top, 5, 5)
+            painter.setClipPath(frame)
+            painter.fillRect(top, theme.raised)
+            painter.drawPixmap(top.toRect(), self._picture)
+
+
+class Gallery(QScrollArea):
+    def __init__(self, open_project: Callable[[Path], object]) -> None:
+        super().__init__(widgetResizable=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._open = open_project
+        self.cards: list[Card] = []
+
+    def fill(self, recent: list[Path], buttons: dict[str, Callable[[], object]]) -> None:
+        page = QFrame(objectName="gallery")
+        column = QVBoxLayout(page)
+        column.setContentsMargins(MARGIN, 22, MARGIN, MARGIN)
+        column.setSpacing(8)
+        heading = QHBoxLayout()
+        heading.addWidget(label("plusphase", "title"), 1)
+        for text, pressed in buttons.items():
+            heading.addWidget(self._button(text, pressed))
+        column.addLayout(heading)
+        advice = "Choose a project, or drop a project file on this window."
+        column.addWidget(label(advice, "muted", wrap=True))
+        if recent:
+            flow = self._section(column, "Recent")
+            for path in recent:
+                button = self._button(path.name, partial(self._open, path))
+                button.setIcon(icon("file-outline"))
+                button.setToolTip(tip(str(path)))
+                flow.addWidget(button)
+        self.cards = []
+        for course, entries in groupby(catalogue(), lambda entry: entry.course):
+            flow = self._section(column, course)
+            for entry in entries:
+                self.cards.append(card := Card(entry))
+                card.clicked.connect(lambda _=False, path=entry.path: self._open(path))
+                flow.addWidget(card)
+        column.addStretch()
+        if (old := self.takeWidget()) is not None:
+            old.deleteLater()
+        self.setWidget(page)
+        self._fit()
+
+    def _button(self, text: str, pressed: Callable[[], object]) -> QPushButton:
+        button = QPushButton(menu_text(text))
+        button.clicked.connect(lambda: pressed())
+        return button
+
+    def _section(self, column: QVBoxLayout, title: str) -> Flow:
+        column.addSpacing(12)
+        column.addWidget(label(title, "section"))
+        column.addWidget(holder := QWidget())
+        flow = Flow(holder, GAP, GAP)
+        flow.setContentsMargins(0, 0, 0, 0)
+        return flow
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+        super().resizeEvent(event)
+
+    def _fit(self) -> None:
+        room = self.width() - 2 * MARGIN - 12 + GAP
+        columns = min(max(room // (CARD_LETTERS * current_theme().font_px), 1), 6)
+        for card in self.cards:
+            card.fit(room // columns - GAP)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(200, 200)
+
+
+class Opening(QFrame):
+    """A first start compiles the algorithm, which takes a while and must be seen to go on."""
+
+    def __init__(self) -> None:
+        super().__init__(objectName="page")
+        self._title, self.detail = label(look="title"), label(look="muted")
+        self._started = 0.0
+        bar = QProgressBar(maximum=0, textVisible=False)
+        bar.setFixedWidth(320)
+        column = QVBoxLayout(self)
+        column.setSpacing(14)
+        column.addStretch()
+        self.detail.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for widget in (self._title, bar, self.detail):
+            column.addWidget(widget, 0, Qt.AlignmentFlag.AlignHCenter)
+        column.addStretch()
+        self._timer = QTimer(self, interval=250)
+        self._timer.timeout.connect(self._count)
+
+    def begin(self, name: str) -> None:
+        self._title.setText(f"Opening {name[:40]}")
+        self.detail.setText("\n")
+        self._started = time.monotonic()
+        self._timer.start()
+
+    def _count(self) -> None:
+        if not self.isVisible():
+            self._timer.stop()
+        elif (seconds := time.monotonic() - self._started) > COMPILING_AFTER_SECONDS:
+            self.detail.setText(
+                f"Compiling for this computer: {seconds:.0f} s so far.\n"
+                "This is done once for each algorithm."
+            )

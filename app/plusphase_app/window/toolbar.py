@@ -1,0 +1,133 @@
+"""The row of main buttons, which sheds icons and lesser labels until it fits."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QSizePolicy, QToolButton
+
+from plusphase_app.theme import current_theme, icon
+from plusphase_app.window.widgets import menu_text, tip
+
+if TYPE_CHECKING:
+    from plusphase_app.window.main_window import MainWindow
+
+BOTH = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+TEXT = Qt.ToolButtonStyle.ToolButtonTextOnly
+ICON = Qt.ToolButtonStyle.ToolButtonIconOnly
+
+# How each rank of button looks at each stage of crowding. None hides it.
+STAGES = {
+    "main": (BOTH, BOTH, TEXT, TEXT, TEXT, TEXT, ICON),
+    "study": (BOTH, BOTH, TEXT, TEXT, TEXT, ICON, ICON),
+    "explore": (BOTH, BOTH, TEXT, TEXT, ICON, ICON, ICON),
+    "menu": (BOTH, ICON, ICON, ICON, ICON, ICON, ICON),
+    "icon": (ICON,) * 7,
+    "spare": (ICON, ICON, ICON, None, None, None, None),
+}
+
+
+class Toolbar(QFrame):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(objectName="toolbar")
+        self._window = window
+        self.buttons: dict[str, QToolButton] = {}
+        self._ranks: dict[str, str] = {}
+        self._icons: dict[str, str] = {}
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._row = row = QHBoxLayout(self)
+        row.setContentsMargins(6, 4, 6, 4)
+        row.setSpacing(2)
+        menus, commands = window.menus, window.commands
+
+        def add(name: str, rank: str, menu: QMenu | None = None) -> None:
+            row.addWidget(self._button(name, commands[name], rank, menu))
+
+        add("gallery", "spare")
+        add("init", "main", menus.init)
+        add("step", "main", menus.levels)
+        add("run", "main")
+        add("stop", "main")
+        row.addSpacing(8)
+        add("test", "main", menus.tests)
+        add("batch_run", "study")
+        add("compare", "explore", menus.choices)
+        add("what_if", "explore")
+        self._offers = QHBoxLayout()
+        row.addLayout(self._offers)
+        row.addStretch()
+        add("undo", "icon")
+        add("redo", "spare")
+        for name, menu, picture in (
+            ("weights", menus.weights, "weight"),
+            ("views", menus.views, "view-dashboard-outline"),
+        ):
+            self._icons[name] = picture
+            row.addWidget(self._button(name, menu.menuAction(), "menu"))
+            self.buttons[name].setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        add("projector", "menu")
+        self.buttons["run"].setProperty("look", "primary")
+
+    def _button(
+        self, name: str, action: QAction, rank: str, menu: QMenu | None = None
+    ) -> QToolButton:
+        self.buttons[name] = button = QToolButton(self)
+        self._ranks[name] = rank
+        button.setDefaultAction(action)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+        if menu is not None:
+            button.setMenu(menu)
+            button.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        return button
+
+    def show_project(self) -> None:
+        """Offer what the project's own views do, and name the step's size."""
+        window = self._window
+        for name in [name for name in self.buttons if name.startswith("offer ")]:
+            del self._ranks[name], self._icons[name]
+            button = self.buttons.pop(name)
+            button.hide()
+            button.deleteLater()
+        for title, offer in window.workspace.panes.toolbar_offers():
+            name, action = f"offer {offer.name}", QAction(menu_text(offer.text))
+            action.setToolTip(tip(offer.help or offer.text))
+            action.triggered.connect(window.guarded(partial(window.press, offer.name, view=title)))
+            self._icons[name] = offer.icon
+            self._offers.addWidget(self._button(name, action, "study"))
+            action.setParent(self.buttons[name])
+        self.restyle()
+
+    def restyle(self) -> None:
+        theme, session = current_theme(), self._window.session
+        if session is not None:
+            self._window.commands["step"].setIconText(f"Step {session.step_level.capitalize()}")
+        run = icon("play", theme.on_accent)
+        # The menu shows the action's icon too, on another background.
+        self._window.commands["run"].setIconVisibleInMenu(False)
+        self._window.commands["run"].setIcon(run)
+        for name, button in self.buttons.items():
+            button.setIconSize(
+                QSize(1, 1) * round(theme.font_px * (1.2 if theme.projector else 1.4))
+            )
+            if name in self._icons:
+                button.defaultAction().setIcon(icon(self._icons[name]))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        for stage in range(len(STAGES["main"])):
+            needed = 24
+            for name, button in self.buttons.items():
+                style = STAGES[self._ranks[name]][stage]
+                button.setVisible(style is not None)
+                if style is not None:
+                    button.setToolButtonStyle(style)
+                    needed += button.sizeHint().width() + self._row.spacing()
+            if needed <= self.width():
+                return

@@ -1,0 +1,110 @@
+"""A real window, off the screen, with settings and data of its own."""
+
+import os
+import threading
+import time
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+PATIENCE_SECONDS = 180  # a first run compiles
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    from platformdirs import user_cache_path
+
+    kernels = os.environ.get("PLUSPHASE_CACHE") or user_cache_path("plusphase", appauthor=False)
+    monkeypatch.setenv("PLUSPHASE_CACHE", str(kernels))
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home))
+
+
+@pytest.fixture
+def wait(qapp):
+    """`wait(condition)` handles events until it holds."""
+    from PySide6.QtCore import QEvent
+
+    def until(condition, seconds=PATIENCE_SECONDS):
+        deadline = time.monotonic() + seconds
+        while True:
+            qapp.processEvents()
+            qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            if condition():
+                return
+            assert time.monotonic() < deadline, "waited in vain"
+            time.sleep(0.002)
+
+    return until
+
+
+@pytest.fixture
+def settle(wait):
+    """`settle(window)` waits until all that was asked for is done and drawn."""
+    return lambda window: wait(lambda: not window.busy)
+
+
+class Notices(list):
+    """The text of each notice. A failure that no `expect` takes fails the test."""
+
+    def __init__(self):
+        self.failures = []
+
+    def add(self, text, failure):
+        self.append(text)
+        if failure:
+            self.failures.append(text)
+
+    def expect(self, part):
+        matching = [text for text in self.failures if part in text]
+        assert matching, f"no failure mentions {part!r}: {self.failures}"
+        self.failures = [text for text in self.failures if part not in text]
+        return matching[-1]
+
+
+@pytest.fixture
+def notices():
+    seen = Notices()
+    yield seen
+    assert not seen.failures
+
+
+@pytest.fixture
+def no_leaked_threads():
+    before = set(threading.enumerate())
+    yield
+    for thread in set(threading.enumerate()) - before:
+        thread.join(2)
+        assert not thread.is_alive(), f"{thread.name} was left running"
+
+
+@pytest.fixture
+def open_window(no_leaked_threads, qtbot, wait, settle, notices, caplog, monkeypatch):
+    """`open_window(project)` gives a settled window at full pace; without one, the gallery."""
+    from plusphase_app.window.main_window import MainWindow
+
+    windows = []
+
+    def opened(project=None, size=(1366, 768), pace="full"):
+        window = MainWindow()
+        windows.append(window)
+        window.noticed.connect(notices.add)
+        window.resize(*size)
+        if project is not None:
+            window.open_project(project, lambda session: session.set_pace(pace))
+        window.show()
+        settle(window)
+        return window
+
+    yield opened
+    crashes = [r.exc_info[1] for r in caplog.get_records("call") if r.name == "plusphase"]
+    unexpected = [each for each in crashes if not any(repr(each) in text for text in notices)]
+    monkeypatch.setattr(MainWindow, "_confirm_close", lambda self: True)
+    for window in windows:
+        window.close()
+        window.deleteLater()
+    wait(lambda: True)
+    assert not unexpected, "a view failed"
