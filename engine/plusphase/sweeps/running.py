@@ -38,7 +38,18 @@ def sweep(
     after each run. Once `cancel` is set, the runs finished so far are returned.
     """
     opened = project if isinstance(project, Project) else open_project(project)
-    found = Sweep(Grid.of(opened, vary, runs, seed))
+    return fill(Sweep(Grid.of(opened, vary, runs, seed)), out, jobs, scheduler, progress, cancel)
+
+
+def fill(
+    found: Sweep,
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[Sweep], object] = lambda _: None,
+    cancel: threading.Event | None = None,
+) -> Sweep:
+    """Do the runs that a sweep still lacks. The arguments are those of `sweep`."""
     grid = found.grid
     journal = None if out is None else Journal(Path(out).expanduser(), found)
     progress(found)
@@ -46,11 +57,11 @@ def sweep(
         return found
     tasks = (task for task in grid.tasks() if not found.done[task.row])
     if scheduler is None:
-        results = _on_this_machine(opened, tasks, jobs, cancel)
+        results = _on_this_machine(grid.project, tasks, jobs, cancel)
     else:
         from plusphase.sweeps.cluster import on_cluster
 
-        results = on_cluster(opened, tasks, scheduler, (cancel or threading.Event()).is_set)
+        results = on_cluster(grid.project, tasks, scheduler, (cancel or threading.Event()).is_set)
     with closing(results):
         for task, values in results:
             found.add(task.row, [values.get(name, nan) for name in grid.measures])

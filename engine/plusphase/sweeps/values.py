@@ -1,7 +1,6 @@
 """Lists of values as people type them."""
 
 import re
-from collections.abc import Iterable
 
 from plusphase.errors import PlusphaseError
 
@@ -22,16 +21,3 @@ def split_values(text: str) -> list[str]:
         if "." not in masked and (spaced_unevenly or decimals):
             raise PlusphaseError(f"'{text:.80}' is ambiguous. {SEMICOLONS}")
     return values
-
-
-def read_vary(written: Iterable[str]) -> dict[str, str]:
-    """Each NAME=V1,V2,... as its name and the text of its values."""
-    vary: dict[str, str] = {}
-    for each in written:
-        name, equals, values = (part.strip() for part in each.partition("="))
-        if not (name and equals):
-            raise PlusphaseError(f"'{each:.80}' should read NAME=V1,V2,..., as in lrate=0.01,0.1.")
-        if name in vary:
-            raise PlusphaseError(f"{name} is varied twice.")
-        vary[name] = values
-    return vary

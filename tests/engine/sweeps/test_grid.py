@@ -3,7 +3,6 @@ import pytest
 
 from plusphase import PlusphaseError
 from plusphase.sweeps.grid import Grid
-from plusphase.sweeps.values import read_vary
 
 
 @pytest.mark.parametrize(
@@ -62,9 +61,3 @@ def test_a_setting_of_an_unused_algorithm_is_refused(project):
 def test_a_choice_does_not_silently_undo_a_setting(project):
     with pytest.raises(PlusphaseError, match=r"leabra\.hebb is set to 0\.2"):
         Grid.of(project.set(hebb=0.2), {"learn_rule": ["PURE_ERR", "PURE_HEBB"]})
-
-
-@pytest.mark.parametrize("written", [["hebb"], ["=1"], ["hebb=0", "hebb=1"]])
-def test_vary_must_name_each_setting_once(written):
-    with pytest.raises(PlusphaseError):
-        read_vary(written)

@@ -1,0 +1,105 @@
+"""`plusphase cluster`: which events a layer treats as alike."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from plusphase.errors import PlusphaseError
+from plusphase_app.cli import options
+from plusphase_app.cli.output import cell, print_json, print_table, progress
+from plusphase_app.cli.run import train as train_to_the_end
+
+if TYPE_CHECKING:
+    from plusphase.analysis.study import Study
+
+
+def _name(help: str) -> Any:
+    return typer.Option(metavar="NAME", help=help)
+
+
+def cluster(
+    project: options.ProjectName,
+    layer: Annotated[str, _name("The layer whose activity is compared.")],
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    weights: options.WeightsFile = None,
+    train: Annotated[bool, typer.Option("--train", help="Train first.")] = False,
+    environment: options.EnvironmentName = None,
+    metric: Annotated[str, _name("euclidean, cityblock, cosine or correlation.")] = "euclidean",
+    linkage: Annotated[str, _name("average, single, complete or ward.")] = "average",
+    label: Annotated[str | None, _name("The events' label to group and colour by.")] = None,
+    method: Annotated[str, _name("dendrogram, similarity or pca.")] = "dendrogram",
+    plot: options.PlotFile = None,
+    as_json: options.Json = False,
+) -> None:
+    """Cluster a layer's answers to every event of an environment."""
+    from plusphase.analysis.activity import layer_activity
+    from plusphase.analysis.study import Study
+    from plusphase.simulation.simulation import Simulation
+    from plusphase_app.cli.pictures import check_picture, plot_analysis
+    from plusphase_app.views.analysis.panels import before_and_now, describe, method_named
+
+    if weights and train:
+        raise PlusphaseError("give --weights or --train, not both.")
+    if plot:
+        check_picture(plot)
+    picture = method_named(method)
+    chosen = options.configured(project, settings)
+    with progress("Preparing"):
+        sim = Simulation(chosen, seed)
+    if weights:
+        sim.load_weights(weights)
+    # Made before any training too, so that a wrong name does not wait for it.
+    study = Study(layer_activity(sim, layer, environment), label, metric, linkage)
+    if train:
+        study = Study(
+            layer_activity(train_to_the_end(sim), layer, environment), study.label, metric, linkage
+        )
+    if plot:
+        panels = before_and_now(sim, layer, environment, study.label, metric, linkage)
+        made = sim.provenance | {"weights": weights}
+        plot_analysis(panels if weights or train else panels[:1], picture, plot, made)
+    if as_json:
+        print_json(_as_object(study, picture))
+        return
+    if not plot:
+        print_table(_rows(study, picture))
+        print()
+    print(cell(describe(study)))
+    for name, ratio in _ratios(study).items():
+        print(cell(f"distance ratio by {name}: {ratio:.3f}"))
+
+
+def _ratios(study: "Study") -> dict[str, float]:
+    ratios = {name: study.ratio_by(name) for name in study.activity.labels}
+    return {name: ratio for name, ratio in ratios.items() if ratio is not None}
+
+
+def _as_object(study: "Study", method: str) -> dict[str, Any]:
+    activity = study.activity
+    result = {
+        "labels": activity.names,
+        "linkage": study.dendrogram.linkage.tolist(),
+        "groups": activity.labels[study.label],
+        "distance_ratio": _ratios(study),
+        "events": activity.total,
+    }
+    if method == "pca":
+        found = study.components
+        result["pca"] = {"scores": found.scores.tolist(), "explained": found.explained.tolist()}
+    elif method == "similarity":
+        alike = study.similarity
+        result["similarity"] = {"matrix": alike.matrix.tolist(), "order": alike.order.tolist()}
+    return result
+
+
+def _rows(study: "Study", method: str) -> list[dict[str, Any]]:
+    """The events in the picture's order."""
+    from plusphase_app.views.analysis.panels import Panel, panel_table
+
+    table = panel_table([Panel("", study)], "pca" if method == "pca" else "dendrogram")
+    order = study.dendrogram.order if method == "dendrogram" else study.similarity.order
+    names = dict.fromkeys(
+        ["name", study.label, *(("pc1", "pc2") if method == "pca" else ("joins_at",))]
+    )
+    return [{name: table[name][event] for name in names} for event in order]

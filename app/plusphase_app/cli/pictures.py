@@ -1,0 +1,92 @@
+"""Pictures for the command line, drawn by the views' own code, without a display."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from plusphase.errors import PlusphaseError
+from plusphase_app.cli.options import check_writable
+
+if TYPE_CHECKING:
+    from PySide6.QtCore import QRectF
+    from PySide6.QtGui import QPainter
+
+    from plusphase.simulation.batch import Batch
+    from plusphase.sweeps.results import Sweep
+    from plusphase_app.theme import Theme
+    from plusphase_app.views.analysis.panels import Method, Panel
+    from plusphase_app.views.drawing.plot import Plot
+
+    Draw = Callable[[QPainter, QRectF, Theme], object]
+    Provenance = Mapping[str, object]
+
+SIZE = 900, 560
+PANEL_SIDE = 620
+LEAF_HEIGHT = 15
+MOST_NAMED_LEAVES = 250
+
+
+def check_picture(path: Path) -> None:
+    """Refuse a picture's name before the work that it is to show."""
+    if path.suffix.casefold() not in (".png", ".svg"):
+        raise PlusphaseError(f"{path}: a picture's name should end in .png or .svg.")
+    check_writable(path)
+
+
+def plot_batch(batch: Batch, path: Path) -> None:
+    from plusphase.simulation.loop import provenance
+    from plusphase_app.views.graph.figure import run_plots
+
+    logs = [run.epoch_log for run in batch.runs]
+    made = provenance(batch.project, batch.runs[0].seed) | {"runs": len(logs)}
+    _save_plots(path, lambda theme: run_plots(batch.project, logs, theme), made)
+
+
+def plot_sweep(sweep: Sweep, measure: str, path: Path) -> None:
+    from plusphase_app.views.sweep.figure import SweepFigure
+
+    seeds = sweep.grid.seeds
+    made = sweep.grid.provenance | {"seed": seeds[0], "runs": len(seeds)}
+    _save_plots(path, lambda theme: [SweepFigure(sweep, measure).plot(theme)], made)
+
+
+def plot_analysis(panels: Sequence[Panel], method: Method, path: Path, made: Provenance) -> None:
+    """A dendrogram grows as tall as it must to name each leaf, unless there are very many."""
+    from plusphase_app.views.analysis.figure import Figure, draw_figure
+
+    height, leaves = PANEL_SIDE, len(panels[0].study.activity.names)
+    if method == "dendrogram" and leaves <= MOST_NAMED_LEAVES:
+        height = max(height, LEAF_HEIGHT * (leaves + 6))
+    figure, size = Figure(panels, method), (PANEL_SIDE * len(panels), height)
+    _save(path, size, lambda painter, rect, theme: draw_figure(painter, rect, figure, theme), made)
+
+
+def _save_plots(path: Path, plots: Callable[[Theme], Sequence[Plot]], made: Provenance) -> None:
+    from plusphase_app.views.drawing.plot import draw_plots
+
+    _save(
+        path,
+        SIZE,
+        lambda painter, rect, theme: draw_plots(painter, rect, plots(theme), theme),
+        made,
+    )
+
+
+def _save(path: Path, size: tuple[int, int], draw: Draw, made: Provenance) -> None:
+    from PySide6.QtCore import QSize
+    from PySide6.QtWidgets import QApplication
+
+    from plusphase.formats.files import write_file
+    from plusphase_app.picture_files import Drawing
+    from plusphase_app.theme import Theme
+
+    if QApplication.instance() is None:
+        # Windows and macOS always have a display, and find their fonts only through it.
+        platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
+        QApplication(["plusphase", *platform])
+    theme = Theme()
+    drawing = Drawing(lambda painter, rect: draw(painter, rect, theme), QSize(*size), theme, made)
+    write_file(path, drawing.content(path.suffix))

@@ -1,0 +1,84 @@
+"""Panels side by side, under their headings: the picture for the window and for files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase_app.theme import Theme
+from plusphase_app.views.analysis.labelling import EventsAt, Inks
+from plusphase_app.views.analysis.matrix import draw_matrix
+from plusphase_app.views.analysis.panels import Method, Panel, describe
+from plusphase_app.views.analysis.scatter import draw_scatter
+from plusphase_app.views.analysis.tree import draw_tree, rows_when_zoomed
+from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, text_width
+
+SMALLEST_PANEL = 3
+"""In lines of text, each way."""
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    panels: Sequence[Panel]
+    method: Method = "dendrogram"
+    lit: int | None = None
+    """The group that is picked out."""
+    first: int | None = None
+    """The top leaf of dendrograms that are zoomed to single events."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """What the mouse needs to know of a drawn figure."""
+
+    events_at: Sequence[EventsAt] = ()
+    rows_when_zoomed: int = 1
+
+
+def draw_figure(painter: QPainter, rect: QRectF, figure: Figure, theme: Theme) -> Placed:
+    line, panels = line_height(painter), figure.panels
+    area = rect.adjusted(theme.spacing, 2, -theme.spacing, -2)
+    footer = QRectF(area.left(), area.bottom() - line, area.width(), line)
+    _draw_footer(painter, footer, figure, theme)
+    width = (area.width() - 0.8 * line * (len(panels) - 1)) / len(panels)
+    headings, found = _headings(painter, panels, width), []
+    top = area.top() + (len(headings[0]) + 0.15) * line
+    body = QRectF(0, top, width, footer.top() - top)
+    if min(body.width(), body.height()) < SMALLEST_PANEL * line:
+        return Placed()
+    for place, (panel, heading) in enumerate(zip(panels, headings, strict=True)):
+        body = QRectF(area.left() + place * (width + 0.8 * line), top, width, body.height())
+        for row, text in enumerate(heading):
+            painter.setFont(theme.font(bold=row == 0))
+            space = QRectF(body.left(), area.top() + row * line, width, line)
+            draw_text(painter, space, text, theme.text, CENTER)
+        painter.setFont(theme.font())
+        inks = Inks(panel.study.groups, theme, figure.lit)
+        if figure.method == "dendrogram":
+            found.append(draw_tree(painter, body, panel.study, inks, figure.first))
+        else:
+            draw = draw_matrix if figure.method == "similarity" else draw_scatter
+            found.append(draw(painter, body, panel.study, inks))
+    return Placed(found, rows_when_zoomed(painter, body))
+
+
+def _headings(painter: QPainter, panels: Sequence[Panel], width: float) -> list[list[str]]:
+    """Each panel's title and ratio, in the fewest lines and the most words that fit."""
+    if panels[0].study.ratio is None:
+        return [[panel.title] for panel in panels]
+    for pattern in ("{}: distance ratio {:.2f}", "{}\ndistance ratio {:.2f}", "{}\nratio {:.2f}"):
+        headings = [pattern.format(panel.title, panel.study.ratio).split("\n") for panel in panels]
+        if all(1.15 * text_width(painter, lines[-1]) < width for lines in headings):
+            break
+    return headings
+
+
+def _draw_footer(painter: QPainter, rect: QRectF, figure: Figure, theme: Theme) -> None:
+    study = figure.panels[0].study
+    text, method = describe(study), f"; {study.metric} distance"
+    if figure.method == "dendrogram":
+        method += f", {study.linkage} linkage"
+    if text_width(painter, text + method) <= rect.width():
+        text += method
+    draw_text(painter, rect, text, theme.muted, CENTER)

@@ -1,0 +1,125 @@
+"""Colours for groups of events, and the strip and names that stand beside a row of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontInfo, QPainter, QPolygonF
+
+from plusphase.analysis.groups import Groups, Stretch
+from plusphase.arrays import Doubles, Ints
+from plusphase_app.theme import Theme
+from plusphase_app.views.drawing.axis import Ruler
+from plusphase_app.views.drawing.strokes import mixed
+from plusphase_app.views.drawing.text import LEFT, RIGHT, draw_text, text_width
+
+EventsAt = Callable[[QPointF], Sequence[int]]
+"""The events that a point of a picture stands for."""
+Named = tuple[Stretch, str]
+
+THEME_COLORS = 6
+GOLDEN_TURN = 0.381966
+FADED = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Inks:
+    groups: Groups
+    theme: Theme
+    lit: int | None = None
+    """The group that the user picked out, beside which the others fade."""
+
+    @property
+    def ungrouped(self) -> bool:
+        return len(self.groups.names) == len(self.groups.codes)
+
+    @cached_property
+    def colors(self) -> list[QColor]:
+        colors = [self._own(group) for group in range(len(self.groups.names))]
+        if self.lit is None:
+            return colors
+        faded = [mixed(color, self.theme.surface, FADED) for color in colors]
+        faded[self.lit] = colors[self.lit]
+        return faded
+
+    def _own(self, group: int) -> QColor:
+        if self.ungrouped:
+            return self.theme.accent
+        if len(self.groups.names) <= THEME_COLORS:
+            return self.theme.series(group).color
+        hue, deep = (0.58 + group * GOLDEN_TURN) % 1, group % 3 / 2
+        if self.theme.dark:
+            return QColor.fromHsvF(hue, 0.35 + 0.3 * deep, 1 - 0.1 * deep)
+        # Yellows and greens must be darker than other hues to read on white.
+        return QColor.fromHsvF(hue, 0.9, (0.6 if 0.1 < hue < 0.53 else 0.85) - 0.25 * deep)
+
+
+def pitch(painter: QPainter) -> float:
+    """The least distance between names in a column."""
+    return 1.04 * QFontInfo(painter.font()).pixelSize()
+
+
+def group_names(inks: Inks, order: Ints, room: int) -> list[Named]:
+    """At most `room` stretches to name: all, or else the longest, or else an even sample."""
+    stretches = inks.groups.stretches(order)
+    if inks.lit is not None:
+        stretches = [each for each in stretches if each.group == inks.lit]
+    if len(stretches) > room:
+        if longer := [each for each in stretches if each.stop - each.start > 1]:
+            longer.sort(key=lambda each: each.start - each.stop)
+            stretches = sorted(longer[:room], key=lambda each: each.start)
+        else:
+            stretches = stretches[:: len(stretches) // max(room, 1) + 1]
+    return [(each, inks.groups.names[each.group]) for each in stretches]
+
+
+def names_width(painter: QPainter, texts: Sequence[str], most: float) -> float:
+    """Of a column of some of these names, with its strip."""
+    longest = sorted(texts, key=len)[-8:]
+    widest = max((text_width(painter, text) for text in longest), default=0)
+    return min(widest + 1.7 * pitch(painter), most)
+
+
+def draw_names(
+    painter: QPainter,
+    rect: QRectF,
+    rows: Ruler,
+    inks: Inks,
+    order: Ints,
+    named: Sequence[Named],
+    leftwards: bool = False,
+) -> None:
+    """A coloured strip along one side of `rect`, and a wedge from it to each name."""
+    step, outwards = pitch(painter), -1 if leftwards else 1
+    inner = rect.right() if leftwards else rect.left()
+    outer, tip = inner + outwards * 0.65 * step, inner + outwards * 1.5 * step
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for each in inks.groups.stretches(order):
+        corners = QPointF(inner, rows.pixel(each.start)), QPointF(outer, rows.pixel(each.stop))
+        if (patch := QRectF(*corners).normalized() & rect).isValid():
+            painter.fillRect(patch, inks.colors[each.group])
+    painter.restore()
+    wanted = np.array([rows.pixel((each.start + each.stop) / 2) for each, _ in named])
+    heights = spread(wanted, step, rect.top() + step / 2, rect.bottom() - step / 2)
+    left = rect.left() if leftwards else tip + 0.15 * step
+    for (each, text), y in zip(named, heights.tolist(), strict=True):
+        color = inks.colors[each.group]
+        ends = [QPointF(outer, rows.pixel(place)) for place in (each.start, each.stop)]
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(mixed(color, inks.theme.surface, 0.45))
+        painter.drawPolygon(QPolygonF([*ends, QPointF(tip, y + 0.5), QPointF(tip, y - 0.5)]))
+        space = QRectF(left, y - step / 2, rect.width() - 1.65 * step, step)
+        ink = inks.theme.text if inks.ungrouped else color
+        draw_text(painter, space, text, ink, RIGHT if leftwards else LEFT)
+
+
+def spread(wanted: Doubles, gap: float, low: float, high: float) -> Doubles:
+    """Places near the rising ones wanted, at least `gap` apart, and between the limits."""
+    offsets = gap * np.arange(len(wanted))
+    slack = wanted - offsets
+    pushed_down, pushed_up = np.maximum.accumulate(slack), np.minimum.accumulate(slack[::-1])[::-1]
+    middle = (pushed_down + pushed_up) / 2
+    return np.asarray(middle.clip(low, high - gap * (len(wanted) - 1)) + offsets, np.float64)

@@ -1,0 +1,57 @@
+"""Drawing a similarity matrix."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase.analysis.study import Study
+from plusphase_app.views.analysis.labelling import (
+    EventsAt,
+    Inks,
+    draw_names,
+    group_names,
+    names_width,
+    pitch,
+)
+from plusphase_app.views.drawing.axis import Ruler
+from plusphase_app.views.drawing.colors import ColorScale, draw_color_bar
+from plusphase_app.views.drawing.grid import draw_pixels
+from plusphase_app.views.drawing.strokes import draw_box
+from plusphase_app.views.drawing.text import line_height
+
+MOST_ROWS_DRAWN = 600
+
+
+def draw_matrix(painter: QPainter, rect: QRectF, study: Study, inks: Inks) -> EventsAt:
+    """Rows and columns are the same events. Their names fan out over the whole height."""
+    matrix, order = study.similarity.matrix, study.similarity.order
+    line, strip, count = line_height(painter), 0.65 * pitch(painter), len(order)
+    width = names_width(painter, inks.groups.names, 0.45 * rect.width())
+    height = rect.height() - 1.4 * line
+    side = max(min(rect.width() - width, height - strip), 1)
+    left = rect.left() + (rect.width() - width - side) / 2
+    square = QRectF(left + width, rect.top() + (height - side + strip) / 2, side, side)
+    scale = ColorScale(-1 if matrix.min() < -1e-3 else 0, 1)
+    drawn = np.linspace(0, count - 1, min(count, MOST_ROWS_DRAWN)).round().astype(int)
+    draw_pixels(painter, square, scale.pixels(matrix[np.ix_(drawn[::-1], drawn)], inks.theme))
+    rows = Ruler(0, count, square.top(), square.bottom())
+    columns = Ruler(0, count, square.left(), square.right())
+    for each in inks.groups.stretches(order):
+        start, stop = (QPointF(columns.pixel(n), rows.pixel(n)) for n in (each.start, each.stop))
+        above = QRectF(start.x(), square.top() - strip, stop.x() - start.x(), strip)
+        painter.fillRect(above, inks.colors[each.group])
+        if each.group == inks.lit:
+            draw_box(painter, QRectF(start, stop), None, inks.theme.text, inks.theme.line_width / 2)
+    beside = QRectF(left, rect.top(), width, height)
+    named = group_names(inks, order, int(min(height, 2 * side) / pitch(painter)))
+    draw_names(painter, beside, rows, inks, order, named, leftwards=True)
+    below = QRectF(rect.left(), rect.bottom() - line, rect.width(), line)
+    draw_color_bar(painter, below, scale, inks.theme, "similarity")
+
+    def events_at(point: QPointF) -> list[int]:
+        row, column = rows.value(point.y()), columns.value(point.x())
+        if not (0 <= row < count and rect.contains(point) and column < count):
+            return []
+        return [int(order[int(place)]) for place in (row, column) if place >= 0]
+
+    return events_at

@@ -1,0 +1,81 @@
+"""What the analysis view shows, apart from how it is drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, cast
+
+import numpy as np
+
+from plusphase.analysis.activity import NAME, layer_activity
+from plusphase.analysis.study import Study
+from plusphase.errors import choose, spelled
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+
+Method = Literal["dendrogram", "similarity", "pca"]
+METHODS: dict[Method, str] = {"dendrogram": "Dendrogram", "similarity": "Similarity", "pca": "PCA"}
+
+
+def method_named(name: str) -> Method:
+    return cast(Method, choose("method", name, METHODS))
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    title: str
+    study: Study
+
+
+def before_and_now(
+    sim: Simulation,
+    layer: str,
+    environment: str | None,
+    label: str | None,
+    metric: str,
+    linkage: str,
+) -> list[Panel]:
+    """The run's first weights and its present ones, on the same events.
+
+    A label that this environment lacks gives way to its default.
+    """
+    now = layer_activity(sim, layer, environment, sim.epoch)
+    before = layer_activity(Simulation(sim.project, sim.seed), layer, environment, sim.epoch)
+    choices = spelled(label or "", now.labels), metric, linkage
+    first = "Starting weights" if sim.project.spec.training.weights else "Untrained"
+    panels = [Panel(first, Study(before, *choices)), Panel("Current weights", Study(now, *choices))]
+    for panel in panels:
+        for analysis in ("dendrogram", "similarity", "components"):
+            getattr(panel.study, analysis)  # here, and not on the window's thread
+    return panels
+
+
+def describe(study: Study) -> str:
+    activity = study.activity
+    count = f"{len(activity.names):,}"
+    if len(activity.names) < activity.total:
+        count += f" of {activity.total:,}"
+    by = "" if study.label == NAME else f", by {study.label}"
+    return f"{activity.layer} on {count} {activity.environment} events{by}"
+
+
+def panel_table(panels: Sequence[Panel], method: Method) -> Log:
+    """A row for each event in each panel, with its place in the picture."""
+    logs = []
+    for panel in panels:
+        study = panel.study
+        count = len(study.activity.names)
+        columns = {"weights": np.full(count, panel.title, object)}
+        columns |= {name: np.array(each, object) for name, each in study.activity.labels.items()}
+        if method == "pca":
+            columns |= dict(zip(("pc1", "pc2"), study.components.scores.T, strict=True))
+        elif method == "similarity":
+            back = np.argsort(study.similarity.order)
+            columns["similarity"] = study.similarity.matrix[np.ix_(back, back)]
+        else:
+            tree = study.dendrogram
+            joins = np.zeros(2 * count - 1)
+            joins[tree.children] = tree.linkage[:, 2:3]
+            columns |= {"leaf": np.argsort(tree.order) + 1, "joins_at": joins[:count]}
+        columns["distance_ratio"] = np.full(count, study.ratio, float)
+        logs.append(Log(columns))
+    return Log.joined(logs)

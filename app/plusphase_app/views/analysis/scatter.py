@@ -1,0 +1,69 @@
+"""Drawing events on their first two principal components."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase.analysis.study import Study
+from plusphase_app.views.analysis.labelling import EventsAt, Inks, pitch
+from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.marks import Mark, Paper, Points, marker_radius
+from plusphase_app.views.drawing.plot import Plot, draw_plots
+from plusphase_app.views.drawing.readout import nearest_point
+from plusphase_app.views.drawing.strokes import draw_box
+from plusphase_app.views.drawing.text import CENTER, draw_text, text_width
+
+MOST_NAMES = 60
+MANY_EVENTS = 300
+
+
+def draw_scatter(painter: QPainter, rect: QRectF, study: Study, inks: Inks) -> EventsAt:
+    scores, codes = study.components.scores, inks.groups.codes
+    size = 0.85 if len(codes) <= MANY_EVENTS else 0.6
+    if inks.ungrouped:
+        marks = [Points(*scores.T, color=inks.theme.accent, size=size)]
+    else:
+        groups = sorted(range(len(inks.colors)), key=lambda group: group == inks.lit)
+        marks = [
+            Points(
+                *scores[codes == g].T,
+                color=inks.colors[g],
+                marker=inks.theme.series(g).marker,
+                size=size,
+            )
+            for g in groups
+        ]
+    x, y = (Axis(f"PC{n} ({share:.0%})") for n, share in enumerate(study.components.explained, 1))
+    papers = draw_plots(painter, rect, [Plot(x, y, marks)], inks.theme).papers
+    for paper in papers:
+        _name_groups(painter, paper, study, inks)
+
+    def events_at(point: QPointF) -> list[int]:
+        found = (nearest_point(Mark(*scores.T), paper, point) for paper in papers)
+        return [event for event in found if event is not None]
+
+    return events_at
+
+
+def _name_groups(painter: QPainter, paper: Paper, study: Study, inks: Inks) -> None:
+    """Each name beside its group's most central event, larger groups first, where there is room."""
+    scores, codes, theme = study.components.scores, inks.groups.codes, inks.theme
+    largest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_NAMES].tolist()
+    high, taken = pitch(painter), list[QRectF]()
+    clear = high / 2 + 1.3 * marker_radius(theme)
+    for group in largest if inks.lit is None else [inks.lit]:
+        own, text = scores[codes == group], inks.groups.names[group]
+        centre = paper.to_pixel(*own[np.hypot(*(own - np.median(own, axis=0)).T).argmin()])
+        space = QRectF(0, 0, min(text_width(painter, text) + 4, paper.rect.width()), high)
+        for shift in (-clear, clear):
+            space.moveCenter(centre + QPointF(0, shift))
+            space.moveLeft(max(space.left(), paper.rect.left()))
+            space.moveRight(min(space.right(), paper.rect.right()))
+            if paper.rect.contains(space.center()) and not any(map(space.intersects, taken)):
+                taken.append(QRectF(space))
+                backing = theme.surface
+                backing.setAlphaF(0.7)
+                draw_box(painter, space, backing, radius=3)
+                ink = theme.text if inks.ungrouped else inks.colors[group]
+                draw_text(painter, space, text, ink, CENTER)
+                break

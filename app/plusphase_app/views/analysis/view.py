@@ -1,0 +1,174 @@
+"""Cluster Run: a layer's patterns under the untrained and the current weights, side by side."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QMenu
+
+from plusphase.analysis.clusters import LINKAGES, Linkage, checked_linkage
+from plusphase.analysis.distances import METRICS, Metric
+from plusphase.errors import choose
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.analysis.canvas import AnalysisCanvas
+from plusphase_app.views.analysis.panels import (
+    METHODS,
+    Method,
+    Panel,
+    before_and_now,
+    method_named,
+    panel_table,
+)
+from plusphase_app.views.base import Offer
+from plusphase_app.views.drawing.canvas_view import CanvasView
+
+HELP = "Compare a layer's patterns before training and now"
+HINT = "Cluster Run shows which events a layer treats as alike, before training and now."
+EARLIER = "Earlier weights"
+
+
+class AnalysisOptions(Params):
+    layer: str | None = param(None, "The layer; by default, the first hidden.", refers="layers")
+    environment: str | None = param(
+        None, "The events; by default, the training's.", refers="environments"
+    )
+    label: str | None = param(None, "The events' label that colours and groups them.")
+    method: Method = param("dendrogram", "The picture.")
+    metric: Metric = param("euclidean", "The distance between two patterns.")
+    linkage: Linkage = param("average", "The distance between two clusters.")
+
+
+class AnalysisView(CanvasView[AnalysisCanvas]):
+    """Once it has been run, it follows the weights whenever training rests."""
+
+    Options = AnalysisOptions
+    options: AnalysisOptions
+    offers = (
+        Offer("cluster_run", "Cluster Run", "file-tree-outline", HELP),
+        Offer("label_by", "Colour by label", "palette-outline", on_toolbar=False),
+        Offer("method", "Choose the analysis", "chart-scatter-plot", on_toolbar=False),
+    )
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(AnalysisCanvas())
+        checked_linkage(self.options.linkage, self.options.metric)
+        self.chosen: dict[str, str] = {
+            key: value or "" for key, value in self.options if key not in ("layer", "method")
+        }
+        self._asked: int | None = None
+        """The version of the weights that were last analysed."""
+        self._label_must_exist = bool(self.options.label)
+        bar = self.bar
+        self.run_button = bar.button("file-tree-outline", f"Cluster Run. {HELP}", self.cluster_run)
+        self.layers = bar.chooser("The layer", self.cluster_run)
+        self.labels = bar.chooser("Colour by", lambda: self.label_by(self.labels.currentText()))
+        self.methods = bar.chooser("The picture", lambda: self.method(self.methods.currentText()))
+        bar.row.addStretch()
+        self.zoom_button = bar.button(
+            "magnify-plus-outline",
+            "Zoom to single events, or double-click a leaf",
+            lambda: self.canvas.zoom(self.zoom_button.isChecked()),
+            checkable=True,
+        )
+        self.more_button = bar.button("tune", "Environment, metric and linkage", self._show_menu)
+        self.menu = QMenu(self)
+        self.canvas.zoomed.connect(self.zoom_button.setChecked)
+        self.canvas.hint = HINT
+        self.labels.hide()
+        self.methods.offer(METHODS.values())
+        self._show_method(self.options.method)
+
+    def cluster_run(self, layer: str = "") -> None:
+        snapshot = self.session.snapshot
+        self._offer(snapshot)
+        if layer:
+            self.layers.setCurrentText(choose("layer", layer, self.layers.options))
+        self._asked = snapshot.weights_version
+        chosen = self.chosen | {"layer": self.layers.currentText()}
+        if not self.canvas.figure.panels:
+            self._show_hint("Testing every event…")
+        self.session.ask(
+            ("cluster", id(self)),
+            lambda sim: before_and_now(sim, **chosen),
+            self._answered,
+            failed=self._show_hint,
+        )
+
+    def label_by(self, name: str = "") -> None:
+        """Colour by this label or, without one, by the next."""
+        known = self.labels.options
+        following = known[(self.labels.currentIndex() + 1) % len(known)] if known else ""
+        self.chosen["label"], self._label_must_exist = name or following, bool(name)
+        self.cluster_run()
+
+    def method(self, name: str = "dendrogram") -> None:
+        self._show_method(method_named(name))
+        if self._asked is None:
+            self.cluster_run()
+
+    def _show_method(self, method: Method) -> None:
+        self.methods.setCurrentText(METHODS[method])
+        self.zoom_button.setEnabled(method == "dendrogram")
+        self.canvas.change(method=method)
+
+    def _offer(self, snapshot: Snapshot) -> None:
+        layout, spec = snapshot.layout, snapshot.project.spec
+        usual = [*layout.named("hidden"), *reversed(layout.layers)][0]
+        wanted = self.options.layer
+        self.layers.offer(layout.layers, wanted if wanted in layout.layers else usual)
+        if self.chosen["environment"] not in spec.environments:
+            self.chosen["environment"] = ""
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        self._offer(snapshot)
+        if self._asked in (None, snapshot.weights_version):
+            return
+        panels = self.canvas.figure.panels
+        if not snapshot.running:
+            self.cluster_run()
+        elif panels and panels[1].title != EARLIER:
+            self.canvas.change(panels=[panels[0], replace(panels[1], title=EARLIER)])
+
+    def _answered(self, panels: list[Panel]) -> None:
+        study, before = panels[0].study, self.canvas.figure
+        self.labels.offer(study.activity.labels)
+        self.labels.setCurrentText(study.label)
+        self.labels.setVisible(len(study.activity.labels) > 1)
+        same = before.panels and before.panels[0].study.groups.names == study.groups.names
+        self.canvas.change(panels=panels, lit=before.lit if same else None)
+        must_exist, self._label_must_exist = self._label_must_exist, False
+        if must_exist:
+            study.activity.label_name(self.chosen["label"])
+
+    def _show_hint(self, text: str) -> None:
+        self.canvas.hint = text
+        self.canvas.change(panels=(), lit=None)
+
+    def _show_menu(self) -> None:
+        spec = self.session.project.spec
+        current = self.chosen | {
+            "environment": self.chosen["environment"] or spec.training_environment
+        }
+        self.menu.clear()
+        sections = {"environment": spec.environments, "metric": METRICS, "linkage": LINKAGES}
+        for key, values in sections.items():
+            self.menu.addAction(key.capitalize()).setEnabled(False)
+            for value in values:
+                action = self.menu.addAction(value.replace("&", "&&"))
+                action.setCheckable(True)
+                action.setChecked(value == current[key])
+                action.triggered.connect(lambda _=False, k=key, v=value: self._choose(k, v))
+            self.menu.addSeparator()
+        self.menu.popup(self.more_button.mapToGlobal(self.more_button.rect().bottomLeft()))
+
+    def _choose(self, key: str, value: str) -> None:
+        self.chosen[key] = value
+        if self.chosen["linkage"] == "ward" and self.chosen["metric"] != "euclidean":
+            self.chosen |= {"metric": "euclidean"} if key == "linkage" else {"linkage": "average"}
+        self.cluster_run()
+
+    def table(self) -> Log | None:
+        figure = self.canvas.figure
+        return panel_table(figure.panels, figure.method) if figure.panels else None

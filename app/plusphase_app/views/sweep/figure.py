@@ -1,0 +1,152 @@
+"""A sweep as a plot: curves with their intervals, or a heat map."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from plusphase.arrays import Doubles
+from plusphase.sweeps import grid
+from plusphase.sweeps.results import Estimate, Sweep
+from plusphase_app.theme import Theme
+from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.colors import ColorScale
+from plusphase_app.views.drawing.grid import draw_cell_texts
+from plusphase_app.views.drawing.marks import Band, Line, Mark, Paper, Picture, Points
+from plusphase_app.views.drawing.plot import Plot
+from plusphase_app.views.drawing.strokes import draw_curve
+from plusphase_app.views.drawing.text import number
+
+MOST_AXES = 2
+MOST_RUNS_DRAWN = 1000
+MOST_CELLS_WRITTEN = 400
+CROWDED = 0.3
+"""Values closer than this share of their mean distance, as 0.001, 0.01, 0.1, are spaced evenly."""
+
+
+@dataclass(frozen=True, eq=False)
+class Whiskers(Mark):
+    """Upright intervals from `y` to `top`."""
+
+    top: Doubles
+
+    def spread(self) -> tuple[list[Any], list[Any]]:
+        return [self.x], [self.y, self.top]
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        theme, top = paper.theme, Mark(self.x, self.top).pixels(paper)[1]
+        for x, *ends in zip(*self.pixels(paper), top, strict=True):
+            draw_curve(painter, np.full(2, x), np.array(ends), self.ink(theme), theme.line_width)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cells(Picture):
+    """A heat map that writes on its cells the first of `texts` that fit."""
+
+    texts: Sequence[Sequence[str]]
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        super().draw(painter, paper)
+        pixels = self.scale.pixels(self.values, paper.theme)
+        for texts in self.texts:
+            if draw_cell_texts(painter, self.grid(paper), pixels, texts):
+                return
+
+
+@dataclass(frozen=True, eq=False)
+class SweepFigure:
+    """The first setting runs across. A second runs up a heat map, or gets a curve per value."""
+
+    sweep: Sweep
+    measure: str
+    curves: bool = False
+
+    @cached_property
+    def _found(self) -> Estimate:
+        """[up, across]"""
+        found = self.sweep.estimate(self.measure)
+        parts = found.mean, found.low, found.high, found.count
+        return Estimate(*(np.atleast_2d(part.T) for part in parts))  # type: ignore[arg-type]
+
+    @property
+    def _is_map(self) -> bool:
+        return len(self.sweep.grid.axes) > 1 and not self.curves
+
+    @cached_property
+    def _across(self) -> tuple[Axis, Doubles]:
+        """The x axis, and each value's place on it."""
+        axis = self.sweep.grid.axes[0]
+        if self._is_map or not axis.numeric:
+            return _named(axis), np.arange(len(axis.values), dtype=float)
+        values = np.array(axis.values, float)
+        gaps = np.diff(np.sort(values))
+        if len(gaps) and gaps.min() >= CROWDED * gaps.mean():
+            whole = all(isinstance(value, int) for value in axis.values)
+            return Axis(axis.name, whole=whole), values
+        ranked = replace(axis, values=tuple(sorted(axis.values)))
+        return _named(ranked), values.argsort().argsort().astype(float)
+
+    def plot(self, theme: Theme) -> Plot:
+        axes, found, runs = self.sweep.grid.axes, self._found, len(self.sweep.grid.seeds)
+        title = f"Mean of {runs} runs, 95% interval" if runs > 1 else "One run each"
+        if found.count.sum() < self.sweep.finished:
+            title = f"Only the {found.count.sum()} of {self.sweep.finished} runs that have it"
+        if self._is_map:
+            return Plot(self._across[0], _named(axes[1]), [self._cells()], title)
+        marks = [mark for row in range(len(found.mean)) for mark in self._curve(row, theme)]
+        if len(axes) == 1 and runs > 1 and len(self.sweep.grid) <= MOST_RUNS_DRAWN:
+            each = self.sweep.values[:, self.sweep.grid.measures.index(self.measure)].copy()
+            x = np.repeat(self._across[1], runs)
+            marks.insert(0, Points(x, each, color=theme.muted, size=0.6, strength=0.45))
+        return Plot(self._across[0], Axis(self.measure, from_zero=True), marks, title)
+
+    def _curve(self, row: int, theme: Theme) -> list[Mark]:
+        axes, found, look = self.sweep.grid.axes, self._found, theme.series(row)
+        name = f"{axes[1].name} {_text(axes[1].values[row])}" if len(axes) > 1 else ""
+        order = self._across[1].argsort()
+        x, mean = self._across[1][order], found.mean[row, order]
+        low, high = found.low[row, order], found.high[row, order]
+        style: dict[str, Any] = {"color": look.color, "name": name}
+        if axes[0].numeric and len(x) > 1:
+            line = Line(x, mean, dash=look.dash, marker=look.marker, **style)
+            return [Band(x, low, high, **style), line]
+        x = x + 0.5 * (row + 0.5) / len(found.mean) - 0.25
+        points = Points(x, mean, marker=look.marker, size=1.3, **style)
+        return [Whiskers(x, low, high, strength=0.6, **style), points]
+
+    def _cells(self) -> Cells:
+        found = self._found
+        texts = []
+        if found.mean.size <= MOST_CELLS_WRITTEN:
+            means = [number(mean) for mean in found.mean.flat]
+            reaches = np.maximum(found.high - found.mean, found.mean - found.low).flat
+            pairs = zip(means, reaches, strict=True)
+            texts = [[f"{m} ± {number(r, 2)}" if np.isfinite(r) else m for m, r in pairs], means]
+        x, y = ((-0.5, side - 0.5) for side in self.sweep.grid.shape)
+        scale = ColorScale.around(found.mean)
+        return Cells(x, y, found.mean, scale, label=self.measure, texts=texts)
+
+    def lines_at(self, x: float, y: float) -> list[str]:
+        """The numbers behind the place (x, y) of the plot."""
+        axes, found = self.sweep.grid.axes, self._found
+        column = int(np.abs(self._across[1] - x).argmin())
+        rows = range(len(found.mean))
+        lines = [f"{axes[0].name} {_text(axes[0].values[column])}"]
+        for row in rows[max(round(y), 0) :][:1] if self._is_map else rows:
+            name = f"{axes[1].name} {_text(axes[1].values[row])}" if len(axes) > 1 else self.measure
+            mean, low, high = (number(v[row, column]) for v in (found.mean, found.low, found.high))
+            interval = f" ({low} to {high})" if np.isfinite(found.low[row, column]) else ""
+            lines.append(f"{name}: {mean}{interval}, n = {found.count[row, column]}")
+        return lines
+
+
+def _text(value: grid.Value) -> str:
+    return value if isinstance(value, str) else number(value, 6)
+
+
+def _named(axis: grid.Axis) -> Axis:
+    names = [_text(value) for value in axis.values]
+    return Axis(axis.name, -0.5, len(names) - 0.5, names=names)

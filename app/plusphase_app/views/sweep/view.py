@@ -1,0 +1,216 @@
+"""Sweep: one or two settings' values by seeds, drawn as the runs come in."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QSpinBox, QVBoxLayout
+
+from plusphase.errors import PlusphaseError, spelled
+from plusphase.project.params import Params, param
+from plusphase.project.project import Project
+from plusphase.simulation.log import Log
+from plusphase.sweeps.results import Sweep
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.theme import Theme
+from plusphase_app.views.base import Offer
+from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.bar import Caption, tooltip
+from plusphase_app.views.drawing.canvas_view import CanvasView
+from plusphase_app.views.drawing.plot import Plot
+from plusphase_app.views.drawing.plot_canvas import PlotCanvas
+from plusphase_app.views.sweep.figure import MOST_AXES, SweepFigure
+from plusphase_app.views.sweep.job import Job
+from plusphase_app.views.sweep.rows import SettingRow, variable_settings
+
+HELP = "Train with each of these values, over the same seeds"
+HINT = "Choose a setting and its values, and press Sweep."
+POLL_MILLISECONDS = 100
+
+
+class SweepOptions(Params):
+    vary: dict[str, list[Any]] = param({}, "One or two settings, each with its values.")
+    runs: int | None = param(None, "Runs for each value; by default, a batch's.", 1, 100_000)
+    measure: str | None = param(None, "A statistic, epochs, first_zero or met_criterion.")
+
+
+class SweepCanvas(PlotCanvas):
+    figure: SweepFigure | None = None
+
+    def note_at(self, point: QPointF) -> Sequence[str]:
+        if self.figure and self.paper and self.paper.rect.contains(point):
+            return self.figure.lines_at(*self.paper.to_data(point))
+        return super().note_at(point)
+
+
+class SweepView(CanvasView[SweepCanvas]):
+    Options = SweepOptions
+    options: SweepOptions
+    offers = (Offer("sweep", "Sweep", "chart-bell-curve", HELP, on_toolbar=False),)
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        if len(self.options.vary) > MOST_AXES:
+            raise PlusphaseError(f"vary: the window shows at most {MOST_AXES} settings at once.")
+        self.build(SweepCanvas())
+        self.job: Job | None = None
+        self.shown: Sweep | None = None
+        """The latest sweep that began. A mistake in the form does not take it away."""
+        self._drawn = 0
+        self._project: Project | None = None
+        self._timer = QTimer(self, interval=POLL_MILLISECONDS)
+        self._timer.timeout.connect(self._poll)
+        self._build_form()
+
+    def _build_form(self) -> None:
+        self.rows = first, second = SettingRow(self._entered), SettingRow(self._entered)
+        self.second_button = first.button("plus", "Vary a second setting", self._arrange, True)
+        self.curves_button = second.button("chart-line", "Curves, not a map", self._draw, True)
+        self.button = self.bar.add(QPushButton("Sweep"))
+        self.button.setProperty("look", "primary")
+        self.button.setToolTip(tooltip(f"{HELP}. After Stop, it goes on where it was."))
+        self.button.clicked.connect(self._pressed)
+        self.runs = self.bar.add(QSpinBox(minimum=1, maximum=100_000, prefix="× "))
+        self.runs.setToolTip("Runs for each value")
+        self.runs.setMinimumWidth(50)
+        self.runs.setValue(self.options.runs or self.session.project.spec.training.runs)
+        self.measures = self.bar.chooser("What to plot", self._draw)
+        self.status = self.bar.add(Caption(), 1)
+        self.file_button = self.bar.button(
+            "content-save-outline", "Sweep into a file, or resume the one in it", self._choose_file
+        )
+        self.progress = QProgressBar(textVisible=False)
+        policy = self.progress.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.progress.setSizePolicy(policy)
+        column = self.layout()
+        assert isinstance(column, QVBoxLayout)
+        for place, widget in ((0, first), (1, second), (3, self.progress)):
+            column.insertWidget(place, widget)
+        self.second_button.setChecked(len(self.options.vary) > 1)
+        self.measures.hide()
+        self._arrange()
+
+    def _arrange(self) -> None:
+        self.rows[1].setVisible(self.second_button.isChecked())
+        self.button.setText("Stop" if self.busy else "Sweep")
+        self.file_button.setEnabled(not self.busy)
+        self.progress.setVisible(self.busy)
+
+    def restyle(self, theme: Theme) -> None:
+        super().restyle(theme)
+        for row in self.rows:
+            row.restyle(theme)
+            row.names.setMaximumWidth(9 * theme.font_px)
+        self._draw()
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        if (project := snapshot.project) is self._project:
+            return
+        self._project = project
+        declared = [
+            (name, ", ".join(map(_typed, each))) for name, each in self.options.vary.items()
+        ]
+        usual = [name for name in variable_settings(project) if name not in self.options.vary]
+        usual.sort(key=lambda name: name in project.choices)
+        wanted = [*declared, *((name, "") for name in 2 * usual)]
+        for row, (name, values) in zip(self.rows, wanted, strict=False):
+            row.offer(project, name, values)
+
+    @property
+    def busy(self) -> bool:
+        return self._timer.isActive()
+
+    def stop(self) -> None:
+        if self.job is not None:
+            self.job.cancel.set()
+
+    def sweep(self) -> None:
+        self._start(None, keep_file=False)
+
+    def _entered(self) -> None:
+        self._start(None, keep_file=True)
+
+    def _pressed(self) -> None:
+        if self.busy:
+            self.stop()
+        else:
+            self._entered()
+
+    def _choose_file(self) -> None:
+        # Nothing is ever overwritten: a file is resumed or refused.
+        name, _ = QFileDialog.getSaveFileName(
+            self,
+            "Sweep into a file",
+            f"{self.session.project.name}_sweep.csv",
+            "Tables (*.csv *.tsv)",
+            options=QFileDialog.Option.DontConfirmOverwrite,
+        )
+        if name:
+            self._start(Path(name if Path(name).suffix else f"{name}.csv"), keep_file=False)
+
+    def _start(self, out: Path | None, keep_file: bool) -> None:
+        if self.busy:
+            return
+        snapshot = self.session.snapshot
+        self.refresh(snapshot)
+        rows = self.rows[: 1 + self.second_button.isChecked()]
+        vary = {row.names.currentText(): row.values.text() for row in rows}
+        if len(vary) < len(rows):
+            self.session.notify("Choose two different settings to vary.", failure=True)
+            return
+        request, earlier = (snapshot.project, vary, self.runs.value(), snapshot.seed), None
+        if (job := self.job) and request == (job.project, job.vary, job.runs, job.seed):
+            earlier, out = job.sweep, job.out if keep_file and not job.error else out
+        self.job = Job(*request, 1 if self.session.present.is_large else None, out, earlier)
+        self.destroyed.connect(self.job.cancel.set)
+        self.progress.reset()
+        self._timer.start()
+        self._arrange()
+        self.refresh_wanted.emit()
+
+    def _poll(self) -> None:
+        job = self.job
+        assert job is not None
+        over, sweep = not job.thread.is_alive(), job.sweep
+        if sweep is not None and (sweep.finished or not job.error):
+            self._follow(sweep, job, over)
+        if over:
+            self._timer.stop()
+            self._arrange()
+            self.refresh_wanted.emit()
+            if job.error is not None:
+                self.session.fail(job.error)
+
+    def _follow(self, sweep: Sweep, job: Job, over: bool) -> None:
+        total, finished = len(sweep.grid), sweep.finished
+        self.progress.setRange(0, total)
+        self.progress.setValue(finished)
+        text = f"{total:,} runs" if finished == total else f"{finished:,} of {total:,}"
+        self.status.setText(text + (f" in {job.out.name}" if job.out and not job.error else ""))
+        if sweep is not self.shown or finished != self._drawn or over:
+            self.shown, self._drawn = sweep, finished
+            wanted = spelled(self.options.measure or "", sweep.grid.measures)
+            self.measures.offer(sweep.grid.measures, sweep.measure(wanted))
+            self.measures.show()
+            self._draw()
+
+    def _draw(self) -> None:
+        if self.shown is None:
+            self.canvas.set_plots(Plot(Axis("setting"), Axis("result"), hint=HINT))
+            return
+        figure = SweepFigure(
+            self.shown, self.measures.currentText(), self.curves_button.isChecked()
+        )
+        self.canvas.figure = figure
+        self.canvas.set_plots(figure.plot(self.theme))
+
+    def table(self) -> Log | None:
+        return None if self.shown is None else self.shown.table
+
+
+def _typed(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, default=str)
