@@ -22,9 +22,6 @@ class Registry(Generic[Part]):
     def register(self, name: str, part: type[Part]) -> None:
         self._parts[name] = part
 
-    def unregister(self, name: str) -> None:
-        del self._parts[name]
-
     def names(self) -> list[str]:
         if not self._searched:
             # Reading every package's metadata is slow, so it waits until a name is missing.

@@ -22,9 +22,8 @@ PARTS = [
 libraries = ", ".join(
     f"{name} {version(name)}" for name in ("numpy", "numba", "PySide6-Essentials")
 )
-print(
-    f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}, {libraries}"
-)
+print(f"{platform.platform()}, {os.cpu_count()} cores")
+print(f"Python {platform.python_version()}, {libraries}")
 for part in sys.argv[1:] or PARTS:
     if part not in PARTS:
         sys.exit(f"The parts are: {', '.join(PARTS)}")

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ def chain_project(size, layers, share=None):
     tables = {name: {"size": size} for name in names}
     tables[names[0]]["role"], tables[names[-1]]["role"] = "input", "target"
     keys = {"pattern": "random", "share": share} if share else {}
-    forward = [(a, b, keys) for a, b in zip(names, names[1:], strict=False)]
+    forward = [(a, b, keys) for a, b in pairwise(names)]
     ends = names[0], names[-1]
     events = [{name: random_pattern(rng, size, k) for name in ends} for _ in range(35)]
     leabra = {"k": k, "abs": min(1 / share, 100) if share else 1}
@@ -80,10 +81,12 @@ def report():
         shapes = {
             "lines": ["model_and_task", "--runs", 20],
             "family": ["family_trees", "--runs", 5],
-            "large": [large, "--epochs", 5],
+            "large": [large],
+            "large, first epoch only": [large, "--epochs", 1],
         }
-        print("shape   plusphase us (cycles)   reference us (cycles)   ratio   peer us")
-        for shape, arguments in shapes.items():
+        print(f"{'shape':23} plusphase us (cycles)   reference us (cycles)   ratio   peer us")
+        for title, arguments in shapes.items():
+            shape = title.partition(",")[0]
             rounds = [
                 (*through_the_command_line(*arguments), *reference.time_trials(shape, 1.5))
                 for _ in range(ROUNDS)
@@ -93,6 +96,6 @@ def report():
                 None if shape == "large" else peer_micros(shape)
             )  # it makes an object for each connection
             print(
-                f"{shape:7} {ours:12.1f} ({our_cycles:5.1f}) {theirs:15.0f} ({their_cycles:5.1f})"
+                f"{title:23} {ours:12.1f} ({our_cycles:5.1f}) {theirs:15.0f} ({their_cycles:5.1f})"
                 f" {theirs / ours:8.0f} {f'{peer:.0f}' if peer else '-':>9}"
             )

@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist, squareform
 
 import plusphase
 from plusphase.analysis.distances import distance_ratio
@@ -88,9 +89,22 @@ def test_fsa_shipped_weights():
     sim = plusphase.load("fsa", seed=FIRST_SEED + 1).load_weights("fsa_trained.wts")
     fresh = sim.test("Fresh")
     assert fresh.stats["cnt_err"].mean() <= 0.01
-    assert distance_ratio(fresh.act("Hidden"), fresh.events.labels["node"]) < 0.75
     assert sim.test("Random").totals["missed"] > fresh.totals["missed"] + 30
     assert run_string(sim, "btxse").legal is None
+
+
+@pytest.mark.parametrize(
+    ("rule", "file"), [("HEBB_AND_ERR", "fsa_trained"), ("BACKPROP", "fsa_backprop")]
+)
+def test_fsa_hidden_states_cluster_by_node(rule, file):
+    sim = plusphase.load("fsa", seed=FIRST_SEED + 1, learn_rule=rule)
+    node, letter = (np.array(sim.events().labels[key]) for key in ("node", "letter"))
+    # The letter alone hints at the node, so the telling pairs have one letter at two nodes.
+    twins = (letter[:, None] == letter) & (node[:, None] != node)
+    before, after = sim.test().act("Hidden"), sim.load_weights(file).test().act("Hidden")
+    apart = [squareform(pdist(act))[twins].mean() / pdist(act).mean() for act in (before, after)]
+    assert apart[1] > 1.3 * apart[0]
+    assert distance_ratio(after, node) < min(distance_ratio(before, node), 0.55)
 
 
 @pytest.mark.parametrize(

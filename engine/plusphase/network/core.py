@@ -156,7 +156,7 @@ def at_receivers(core: Core, link: Record, values: Floats, row: int, place: int)
 
 @step
 def send_word(
-    core: Core, link: Record, first: int, senders: int, signal: Floats, scale: float, net: Floats
+    core: Core, link: Record, first: int, senders: int, signal: Floats, scale: Record, net: Floats
 ) -> None:
     """Add scale·signal·weight to `net`, for each sender from `first` on whose bit is set."""
     sender, receiver = core.layers[link.sender], core.layers[link.receiver]

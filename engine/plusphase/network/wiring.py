@@ -7,6 +7,7 @@ for every receiver. A sparse row has places only for its connections, whose rece
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plusphase.arrays import Flags, Ints, pack, record_type, records
 from plusphase.errors import PlusphaseError, choose
@@ -91,7 +92,7 @@ class Wiring:
         self.exists = np.concatenate(exists)
         self.receivers = np.concatenate(listed)
         """The unit at each place of a sparse row. Padding names a unit of no layer."""
-        self.rows = np.concatenate([np.zeros(0, np.int64), *map(self.starts.get, self.shapes)])  # type: ignore[list-item]
+        self.rows = np.concatenate([np.zeros(0, np.int64), *(self.starts[n] for n in self.shapes)])
         index = {name: i for i, name in enumerate(layout.layers)}
         links, first_row = [], 0
         for name, each in layout.projections.items():
@@ -113,7 +114,7 @@ class Wiring:
                 np.fill_diagonal(flags, False)
         return flags
 
-    def _list_receivers(self, name: str) -> "np.typing.NDArray[np.int32]":
+    def _list_receivers(self, name: str) -> NDArray[np.int32]:
         projection, (senders, receivers) = self.layout.projections[name], self.shapes[name]
         chosen = _chosen_senders(projection, senders, receivers)
         lengths = np.bincount(chosen.ravel(), minlength=senders)

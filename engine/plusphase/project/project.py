@@ -120,8 +120,8 @@ class Project:
                     kept.pop(path, None)
                 kept[name] = option
         # The algorithm decides what a bare key such as `lrate` means.
-        if written := spelled("algorithm", wanted):
-            kept["algorithm"] = wanted.pop(written)
+        if key := spelled("algorithm", wanted):
+            kept["algorithm"] = wanted.pop(key)
         project = self if kept == self.settings else replace(self, settings=kept)
         if not wanted:
             return project
@@ -151,7 +151,7 @@ class Project:
 
     @cached_property
     def _variants(self) -> dict[str, "Project"]:
-        """Each run of a batch asks for the same ones, and checking takes longer than a small run."""
+        """Each run of a batch asks for the same ones, and checking them is slow."""
         return {}
 
     def reset(self, *names: str) -> "Project":

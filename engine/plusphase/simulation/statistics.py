@@ -97,6 +97,8 @@ class WrongWinner(OnTargets):
         return [self.against] if self.against else self.reads(network)
 
     def scorer(self, network: Network[Any]) -> Scorer:
+        if self.against:
+            choose("layer with patterns", self.against, network.layout.named(*PATTERNED))
         pairs = [(layer, self.against or layer) for layer in self.reads(network)]
         for layer, against in pairs:
             if network.layout.layers[layer].count != network.layout.layers[against].count:

@@ -1,5 +1,7 @@
 """Leabra against its plain NumPy reference, and the parts that the reference lacks."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -16,7 +18,7 @@ def chain(sizes, extra=(), seed=0, **leabra):
     names = ["Input", *(f"H{i}" for i in range(len(sizes) - 2)), "Output"]
     layers = {name: {"size": size} for name, size in zip(names, sizes, strict=True)}
     layers["Input"]["role"], layers["Output"]["role"] = "input", "target"
-    pairs = list(zip(names, names[1:], strict=False))
+    pairs = list(pairwise(names))
     events = [
         {
             "Input": random_pattern(rng, sizes[0], rng.integers(1, sizes[0] // 2 + 1)),

@@ -48,7 +48,7 @@ def inhibition(core: Core, state: State, index: int) -> np.float32:
         lower = rest_sum / np.float32(now.living - now.winners)
     net = lower + own.pt * (upper - lower)
     holding = net * (own.e_excite - own.threshold) + own.g_leak * (own.e_leak - own.threshold)
-    return max(holding / (own.threshold - own.e_inhibit), np.float32(0))  # type: ignore[no-any-return]
+    return max(holding / (own.threshold - own.e_inhibit), np.float32(0))
 
 
 @step

@@ -6,6 +6,7 @@ from plusphase.algorithms.leabra.state import MINUS, State
 from plusphase.compiled.jit import kernel
 from plusphase.compiled.simd import load, store
 from plusphase.network.core import (
+    BY_CYCLE,
     CYCLE,
     PHASE,
     POSITION,
@@ -26,12 +27,13 @@ def advance(core: Core, state: State, trials: Trials, stop: int, stride: int) ->
             begin_cycle(core, trials)
             begin_phase(core, state, phase)
         over = cycle(core, state, number)
-        if over:
+        if over or stride == BY_CYCLE:  # only then can anyone look
             for unit in range(0, len(core.act), LANES):
                 # Until the plus phase has run, the two phases do not differ.
                 store(state.act_p, unit, load(core.act, unit))
                 if phase == MINUS:
                     store(state.act_m, unit, load(core.act, unit))
+        if over:
             if phase == MINUS:
                 record(trials, core.act)
                 trials.measures[trials.cursor[POSITION], 0] = number + 1

@@ -102,4 +102,5 @@ def _raised(base: Vector, gain: Record, whole: int) -> Vector:
 def linear_from(enhanced: Floats, gain: float, offset: float) -> Floats:
     """The inverse of contrast enhancement."""
     high = offset * enhanced ** (1 / gain)
-    return high / (high + (1 - enhanced) ** (1 / gain))
+    linear: Floats = high / (high + (1 - enhanced) ** (1 / gain))
+    return linear

@@ -29,6 +29,7 @@ KWTA = {"basic": (BASIC, 0.25), "average": (AVERAGE, 0.6), "none": (NO_INHIBITIO
 """Each form's code and usual pt."""
 SHARES = {"CHL": (1.0, 0.0), "GENEREC": (0.0, 0.0), "MIDPOINT": (0.5, 0.5)}
 """The share of x⁺, as against x⁻, in what multiplies y⁺ and in what multiplies y⁻."""
+UNIT_ARRAYS = ("act_m", "act_p", "net", "v_m", "raw", "sent", "work")
 
 
 class LeabraNetwork(Network[Leabra]):
@@ -70,12 +71,12 @@ class LeabraNetwork(Network[Leabra]):
             self.state["now"],
             np.concatenate([activation_table(*curve) for curve in self._curves]),
             weights.plane("linear", weights.values),
-            *map(self.unit_array, ("act_m", "act_p", "net", "v_m", "raw", "sent", "work")),
-            self.state["top"],
-            rule.min_cycles,
-            rule.max_cycles,
-            rule.settled,
-            rule.quiet,
+            top=self.state["top"],
+            min_cycles=rule.min_cycles,
+            max_cycles=rule.max_cycles,
+            settled=rule.settled,
+            quiet=rule.quiet,
+            **{name: self.unit_array(name) for name in UNIT_ARRAYS},
         )
 
     def _k(self, name: str) -> int:

@@ -1,0 +1,45 @@
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+from plusphase.project.plugins import ALGORITHMS, ENVIRONMENTS
+from tests.support.command import command
+from tests.support.pages import PAGES, ROOT, blocks
+
+WITH_EXAMPLES = [
+    page for page in PAGES if {"python", "console"} & {each[0] for each in blocks(page)}
+]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for registry in (ALGORITHMS, ENVIRONMENTS):
+        monkeypatch.setattr(registry, "_parts", dict(registry._parts))
+    names = {}
+    for language, text in blocks(page):
+        if language == "python":
+            exec(text, names)
+        elif language == "console":
+            for line in re.findall(r"^\$ plusphase (.*)", text, re.M):
+                status, _, err = command(*shlex.split(line))
+                assert status == 0, f"{line}: {err}"
+        elif named := re.match(r"# (\S+\.proj)\n", text):
+            Path(named[1]).write_text(text, encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
+    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose)
+    assert [each for each in targets if not (page.parent / each).exists()] == []
+
+
+def test_the_parameter_reference_is_current():
+    maker = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+    assert maker["PAGE"].read_text(encoding="utf-8") == maker["page"](), (
+        "run docs/make_reference.py"
+    )
