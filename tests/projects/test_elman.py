@@ -1,10 +1,12 @@
 import numpy as np
 
+from plusphase.analysis.components import principal_components
+from plusphase.analysis.steps import mean_by_step
 from tests.support.seeds import finished
 
 
 def error_by_step(sim):
-    return sim.test().stats["error"].reshape(-1, 12).mean(axis=0)
+    return mean_by_step(sim, "error").means
 
 
 def test_error_dips_on_every_third_bit_only():
@@ -18,3 +20,12 @@ def test_error_dips_on_every_third_bit_only():
 def test_without_its_context_the_network_can_only_guess():
     for sim in finished("elman", 2, memory="NONE"):
         assert np.abs(error_by_step(sim) - 0.25).max() < 0.02
+
+
+def test_hidden_states_gather_by_the_latest_two_bits():
+    for sim in finished("elman", 10):
+        outcome = sim.test()
+        scores = principal_components(outcome.act("Hidden")).scores
+        latest = np.array(outcome.events.labels["latest"])
+        within = [scores[latest == bits].var(axis=0).sum() for bits in ("00", "01", "10", "11")]
+        assert np.mean(within) < 0.5 * scores.var(axis=0).sum()

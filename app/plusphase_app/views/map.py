@@ -26,6 +26,7 @@ from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.drawing.readout import nearest_point
 from plusphase_app.views.drawing.strokes import draw_box
 from plusphase_app.views.map_marks import Region, Threads
+from plusphase_app.views.watching import trial_is_watched
 
 if TYPE_CHECKING:
     from plusphase.simulation.simulation import Simulation
@@ -104,7 +105,7 @@ class MapView(AskingView[PlotCanvas, Space]):
         self.vectors = np.nan_to_num(snapshot.weights.matrix(name)).astype(float)
         self._live: Flags = ~frame.lesioned[layout.spans[ends.receiver]]
         act = frame.values(ends.receiver)
-        self._winner = int(act.argmax()) if frame.cycle and act.any() else None
+        self._winner = int(act.argmax()) if trial_is_watched(self.session) and act.any() else None
 
     def refresh(self, snapshot: Snapshot) -> None:
         self._take(snapshot)
@@ -175,7 +176,7 @@ class MapView(AskingView[PlotCanvas, Space]):
             marks.append(self._units(places, used, color=theme.accent, marker="d", name="weights"))
         else:
             colors = [theme.series(unit % 6).color for unit in live.tolist()]
-            trail = self._extend_trail(snapshot, places)
+            trail = self._extend_trail(snapshot, space, places)
             if not space.components:
                 marks += [Region(*places[live].T, index=i, color=c) for i, c in enumerate(colors)]
             for unit, color in zip(live.tolist(), colors, strict=True):
@@ -191,9 +192,9 @@ class MapView(AskingView[PlotCanvas, Space]):
             marks.append(self._units(places, dead, color=theme.text, marker="x", size=2, name=name))
         return marks
 
-    def _extend_trail(self, snapshot: Snapshot, places: Doubles) -> Doubles:
+    def _extend_trail(self, snapshot: Snapshot, space: Space, places: Doubles) -> Doubles:
         """[moment, unit, 2]: where the units were in the snapshots so far, less any undone."""
-        if self._trail_of != (run := (snapshot.run_id, self.answer)):
+        if self._trail_of != (run := (snapshot.run_id, places.shape, space.points.tobytes())):
             self._trail_of = run
             self._trail.clear()
         while self._trail and self._trail[-1][0] >= snapshot.trials:
@@ -209,8 +210,7 @@ class MapView(AskingView[PlotCanvas, Space]):
         if selection and selection.layer == self._receiver and selection.unit is not None:
             marks.append(Points(*places[[selection.unit]].T, color=theme.selection, size=1.5))
         shown = np.zeros((0, 2))
-        flickers = snapshot.running and self.session.pace in ("watch", "full")
-        if self._winner is not None and not flickers:
+        if self._winner is not None:
             shown = space.flat([snapshot.frame.values(self._sender)])
             marks.append(Line(*np.vstack((shown, places[self._winner])).T, color=theme.bad))
         return [*marks, Points(*shown.T, color=theme.bad, marker="star", size=2, name="this input")]
@@ -219,7 +219,7 @@ class MapView(AskingView[PlotCanvas, Space]):
         grid, theme = Grid(paper.rect, *self._sheet.size), paper.theme
         rgba = np.column_stack((self.vectors.clip(0, 1), self._live))
         draw_grid(painter, grid, (255 * rgba).round().astype(np.uint8), theme.surface)
-        if self._winner is not None and not self.session.snapshot.running:
+        if self._winner is not None:
             draw_box(painter, grid.cell(self._winner), None, theme.text, theme.line_width)
 
     def _pressed(self, point: QPointF) -> None:

@@ -22,6 +22,7 @@ from plusphase_app.views.drawing.bar import Caption
 from plusphase_app.views.drawing.marks import Line, Mark, Points
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.settling_canvas import SettlingCanvas, Sheet
+from plusphase_app.views.watching import trial_is_watched
 
 if TYPE_CHECKING:
     from plusphase.network.frame import Frame
@@ -124,8 +125,7 @@ class SettlingView(AskingView[SettlingCanvas, "list[Frame]"]):
     def _followed(self, snapshot: Snapshot) -> Sequence[Frame]:
         """The first phase of the trial on show, if it goes by slowly enough to be watched."""
         first = snapshot.cycles[0]
-        hurried = snapshot.done or (snapshot.running and self.session.pace in ("watch", "full"))
-        if first.cycle != 1 or first.trial_is_over or (hurried and snapshot.showing == "present"):
+        if first.cycle != 1 or first.trial_is_over or not trial_is_watched(self.session):
             return ()
         return [frame for frame in snapshot.cycles if frame.phase == first.phase]
 

@@ -23,6 +23,7 @@ from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.drawing.strokes import draw_box
 from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, text_width
+from plusphase_app.views.watching import trial_is_watched
 
 if TYPE_CHECKING:
     from plusphase.simulation.simulation import Simulation
@@ -39,7 +40,6 @@ class TrajectoryOptions(Params):
         None, "The events to run through; by default, the training's.", refers="environments"
     )
     label: str | None = param(None, "The events' label that colours the states.")
-    names: str | None = param(None, "The events' label to write at the middle of its states.")
     steps: int = param(4, "How many of the latest steps the path shows.", 1, 100)
 
 
@@ -62,9 +62,9 @@ class States:
         turned = replace(own, scores=own.scores * signs, axes=own.axes * signs[:, None])
         return replace(self, components=turned)
 
-    def groups(self, label: str | None) -> dict[str, Doubles]:
+    def groups(self, label: str) -> dict[str, Doubles]:
         """The states under each value of a label, if it has few enough to tell apart."""
-        values = np.array(self.labels.get(label or "", ()))
+        values = np.array(self.labels.get(label, ()))
         distinct = np.unique(values).tolist()
         few = distinct if len(distinct) <= MOST_GROUPS else []
         return {value: self.components.scores[values == value] for value in few}
@@ -80,6 +80,10 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
         super().__init__(session, options)
         self.build(PlotCanvas())
         self.canvas.overlay = self._write_names
+        self.labels = self.bar.chooser(
+            "The label that colours the states", self.refresh_wanted.emit
+        )
+        self.bar.row.addStretch()
         self._visited: deque[Floats] = deque(maxlen=self.options.steps + 1)
         self._last_trial: tuple[object, int] = None, 0
         self.path = np.zeros((0, 2))
@@ -100,12 +104,11 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
         self.path = components.scores[: min(states.first_sequence, options.steps + 1)]
         if self._visited:
             self.path = components.project(self._visited)
-        label = options.label or next(iter(states.labels), "")
+        label = self.labels.offer(states.labels, options.label)
         marks: list[Mark] = []
         for index, (value, scores) in enumerate(states.groups(label).items()):
             look = theme.series(index)
-            name = f"{label}: {value}"
-            marks.append(Points(*scores.T, color=look.color, marker=look.marker, name=name))
+            marks.append(Points(*scores.T, color=look.color, marker=look.marker, name=value))
         marks = marks or [Points(*components.scores.T, color=theme.accent, labels=states.names)]
         for age, step in enumerate(reversed(list(pairwise(self.path)))):
             marks.append(Arrow(*np.transpose(step), width=0.7, strength=max(1 - age / 5, 0.3)))
@@ -115,8 +118,7 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
 
     def _follow(self, snapshot: Snapshot, layer: str) -> None:
         frame = snapshot.frame
-        hurried = snapshot.done or (snapshot.running and self.session.pace in ("watch", "full"))
-        if not frame.cycle or (hurried and snapshot.showing == "present"):
+        if not trial_is_watched(self.session):
             self._visited.clear()
             return
         same_pass = snapshot.run_id, frame.training, frame.epoch
@@ -128,11 +130,17 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
         self._visited.append(frame.values(layer))
 
     def _write_names(self, painter: QPainter, paper: Paper) -> None:
-        groups = self.answer.groups(self.options.names) if self.answer else {}
+        """Name each group that holds together, beside its middle."""
+        if (states := self.answer) is None:
+            return
+        whole = states.components.scores.var(axis=0).sum()
+        groups = states.groups(self.labels.currentText()).items()
         theme, line, taken = paper.theme, line_height(painter), list[QRectF]()
         backing = theme.surface
         backing.setAlphaF(0.85)
-        for name, scores in groups.items():
+        for name, scores in groups:
+            if scores.var(axis=0).sum() >= whole / 2:
+                continue
             middle = paper.to_pixel(*np.median(scores, axis=0).tolist())
             card = QRectF(0, 0, text_width(painter, name) + line / 3, line)
             for across, up in ((0, -1), (0, 1), (1, 0), (-1, 0)):
@@ -155,9 +163,8 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
 
 def _states(sim: Simulation, layer: str, options: TrajectoryOptions) -> States:
     events = sim.events(options.environment)
-    for label in filter(None, (options.label, options.names)):
-        if label not in events.labels:
-            raise PlusphaseError(unknown("label", label, events.labels))
+    if options.label and options.label not in events.labels:
+        raise PlusphaseError(unknown("label", options.label, events.labels))
     kept = slice(MOST_STATES)
     start = replace(events, patterns=events.patterns[kept], starts=events.starts[kept])
     later = np.flatnonzero(start.starts[1:])

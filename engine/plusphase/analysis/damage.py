@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from plusphase.analysis.scoring import Exam
 from plusphase.arrays import Doubles
-from plusphase.errors import PlusphaseError, choose
+from plusphase.errors import choose
 from plusphase.simulation.simulation import Simulation
 
 SHARES = tuple(tenth / 10 for tenth in range(11))
@@ -34,19 +35,11 @@ def damage_curve(
 
     By default the test is on the statistic's own environment, or else on the training's.
     """
-    spec = sim.project.spec
     part = choose("layer or projection", part, [*sim.layout.layers, *sim.layout.projections])
-    statistic = choose("statistic", statistic, spec.statistics)
-    wanted = environment or spec.statistics[statistic].environment or spec.training_environment
-    environment = choose("environment", wanted, spec.environments)
-    if not (len(draws) and len(shares)):
-        raise PlusphaseError("a damage curve needs at least one draw and one share.")
-    twin = sim.fork()
-    events, bench = twin.events(environment), twin.bench
-    bench.require(events, spec.statistics[statistic].needs(twin.network), environment)
+    exam, twin = Exam.of(sim, statistic, environment), sim.fork()
     values = np.empty((len(draws), len(shares)))
     for row, draw in enumerate(draws):
         for column, share in enumerate(shares):
             twin.restore().lesion(part, share, draw)
-            values[row, column] = bench.score(bench.present(events, statistic), statistic)
-    return Damage(part, statistic, environment, np.array(shares, np.float64), values)
+            values[row, column] = exam.given_to(twin).totals[exam.statistic]
+    return Damage(part, exam.statistic, exam.environment, np.array(shares, np.float64), values)

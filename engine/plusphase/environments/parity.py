@@ -12,7 +12,7 @@ from plusphase.project.plugins import Environment
 class Parity(Environment):
     """One bit is the input and the next is the target. With two random bits it is temporal XOR.
 
-    An event's `seen` label holds its block's bits so far, and `next` says whether the bit to be
+    An event's `latest` label holds the last `bits` inputs, and `next` says whether the bit to be
     predicted is `random` or the `parity`.
     """
 
@@ -30,22 +30,24 @@ class Parity(Environment):
         check_size(scene, self.sequences * length)
         place = np.tile(np.arange(length), self.sequences)
         labels = {"next": np.where(place % block == self.bits - 1, "parity", "random").tolist()}
-        # A block's first bits are looked up by their value after a leading 1, which keeps zeros.
-        spelling = np.array([f"{code:b}"[1:] for code in range(2 << block)], object)
-        naming = np.array([[f"{seen}→{bit}" for bit in (0, 1)] for seen in spelling], object)
-        weights = 1 << np.arange(self.bits, -1, -1)
+        # Bits are looked up by their value after a leading 1, which keeps their zeros.
+        spelling = np.array([f"{code:b}"[1:] for code in range(2 << self.bits)], object)
+        naming = np.array([[f"{latest}→{bit}" for bit in (0, 1)] for latest in spelling], object)
+        leading = 1 << np.minimum(np.arange(length) + 1, self.bits)
 
         def draw(epoch: int, rng: np.random.Generator) -> Events:
             blocks = rng.integers(2, size=(self.sequences, self.blocks + 1, block))
             blocks[..., -1] = blocks[..., :-1].sum(axis=-1) % 2
             stream = blocks.reshape(self.sequences, -1)
-            now, following = stream[:, :length].ravel(), stream[:, 1 : length + 1].ravel()
-            codes = (((blocks[:, :-1] @ weights)[..., None] + (1 << block)) // weights).ravel()
+            now, following = stream[:, :length], stream[:, 1 : length + 1].ravel()
+            codes = leading + now
+            for back in range(1, self.bits):
+                codes[:, back:] += now[:, :-back] << back
             return Events.of(
                 scene.layout,
-                naming[codes, following].tolist(),
+                naming[codes.ravel(), following].tolist(),
                 dict(zip(layers, (now, following), strict=True)),
-                labels | {"seen": spelling[codes].tolist()},
+                labels | {"latest": spelling[codes.ravel()].tolist()},
                 place == 0,
             )
 

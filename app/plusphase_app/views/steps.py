@@ -1,0 +1,59 @@
+"""A statistic's mean at each step of a sequence, such as the error in predicting the next item."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from plusphase.analysis.steps import Steps, mean_by_step
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase_app.views.asking import AskingView
+from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.marks import Line, Mark, Rule
+from plusphase_app.views.drawing.plot import Plot
+from plusphase_app.views.drawing.plot_canvas import PlotCanvas
+
+if TYPE_CHECKING:
+    from plusphase_app.session.session import Session
+    from plusphase_app.session.snapshot import Snapshot
+
+
+class StepsOptions(Params):
+    statistic: str | None = param(None, "What to show; by default, the first.", refers="statistics")
+    environment: str | None = param(
+        None, "The sequences to test; by default, the statistic's own.", refers="environments"
+    )
+    chance: float | None = param(None, "The level that guessing reaches, drawn as a line.")
+
+
+class StepsView(AskingView[PlotCanvas, Steps]):
+    Options = StepsOptions
+    options: StepsOptions
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(PlotCanvas())
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        options = self.options
+        name = options.statistic or next(iter(snapshot.project.spec.statistics), "")
+        self.ask(snapshot.weights_version, lambda sim: mean_by_step(sim, name, options.environment))
+        if self.answer is None:
+            self.canvas.set_plots(Plot(Axis("step"), Axis(name), hint=self.hint))
+            return
+        means, color = self.answer.means, self.theme.series(0).color
+        marks: list[Mark] = [Line(np.arange(len(means)) + 1, means, color=color, marker="o")]
+        if options.chance is not None:
+            marks.insert(0, Rule(np.nan, options.chance, name="guessing"))
+        across = Axis("step in the sequence", 0.5, len(means) + 0.5, whole=True)
+        self.canvas.set_plots(Plot(across, Axis(name, from_zero=True), marks))
+
+    def table(self) -> Log | None:
+        if (steps := self.answer) is None:
+            return None
+        numbers = np.arange(len(steps.means)) + 1
+        return Log(
+            {"step": numbers, "events": steps.counts, f"mean {steps.statistic}": steps.means}
+        )
