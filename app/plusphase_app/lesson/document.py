@@ -27,7 +27,7 @@ SOURCE = QTextFormat.Property.UserProperty.value + 1
 OBJECT = "\ufffc"
 TEXT_SIZE = 1.08
 """Of running text, against that of the window's labels."""
-FORMULA_SIZE = 1.16
+FORMULA_SIZE = 1.2
 """The mathematical font is drawn small for its size."""
 INK = re.compile(r'(fill|stroke)="(?!none)[^"]*"')
 
@@ -138,20 +138,22 @@ def _style_sheet(theme: Theme, px: int) -> str:
     code = max(theme.small_px, round(px * 0.93))
     return f"""
         body {{ color: {theme.text.name()}; }}
+        p, li {{ line-height: 112%; }}
         p, pre {{ margin: {em(0.6)} 0; }}
         ol, ul {{ margin: {em(0.3)} 0; }}
         li {{ margin: {em(0.4)} 0; }}
         .h1, .h2, .h3, .h4, .h5, .h6 {{ font-weight: bold; margin: {em(1.2)} 0 {em(0.4)} 0; }}
         .h1 {{ font-size: {em(1.3 if theme.projector else 1.55)}; }}
         .h2 {{ font-size: {em(1.1 if theme.projector else 1.2)}; }}
-        .display {{ margin: {em(0.8)} 0; }}
+        .display {{ margin: {em(0.8)} 0; line-height: 100%; }}
         .muted {{ color: {theme.muted.name()}; }}
         a {{ color: {theme.accent.name()}; background-color: {theme.tint.name()};
              text-decoration: none; }}
         code, pre {{ font-family: "{fixed}"; font-size: {code}px; }}
         pre {{ white-space: pre-wrap; background-color: {theme.raised.name()}; }}
         table {{ margin: {em(0.5)} 0; border-collapse: collapse; }}
-        .cell {{ padding: {em(0.3)}; border-bottom: 1px solid {theme.border.name()}; }}
+        .cell {{ padding: {em(0.3)}; vertical-align: middle;
+                 border-bottom: 1px solid {theme.border.name()}; }}
         th {{ background-color: {theme.raised.name()}; }}
         td.note {{ padding: {em(0.5)} {em(0.7)}; background-color: {theme.raised.name()};
                    border-left: 3px solid {theme.accent.name()}; }}

@@ -39,7 +39,9 @@ def typeset(source: str) -> Formula:
         raise PlusphaseError("a lesson cannot define commands.")
     ziamath.config.svg2 = False  # Qt draws SVG Tiny, which has no <symbol>
     try:
-        mathml = tex2mml(source.strip("$"), inline=not source.startswith("$$"))
+        # Unlike TeX, it leaves no space before a sum, and sets an epsilon upright.
+        latex = re.sub(r"\\(?:sum|prod)", r"\\,\g<0>", source.strip("$"))
+        mathml = tex2mml(latex, inline=not source.startswith("$$")).replace("x003F5;", "x1D716;")
         if _work(ElementTree.fromstring(mathml)) > MOST_WORK:
             raise PlusphaseError("it nests too deeply.")
         picture = ziamath.Math(mathml, size=EM).svgxml()

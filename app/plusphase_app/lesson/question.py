@@ -1,0 +1,133 @@
+"""A question, with the box for its answer and the figures attached to it."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QPlainTextEdit,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from plusphase_app.lesson.answers import Answers, Figure
+from plusphase_app.lesson.passage import Passage
+from plusphase_app.theme import Theme, icon
+
+FEWEST_LINES, MOST_LINES = 3, 24
+
+
+class AnswerBox(QPlainTextEdit):
+    """It grows with its text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setPlaceholderText("Your answer")
+        self.setTabChangesFocus(True)
+        self.document().documentLayout().documentSizeChanged.connect(self.fit)
+
+    def fit(self) -> None:
+        lines = min(max(self.document().size().height(), FEWEST_LINES), MOST_LINES)
+        edges = self.document().documentMargin() + self.frameWidth() + 1
+        self.setFixedHeight(round(lines * (self.fontMetrics().lineSpacing() + 1) + 2 * edges))
+
+
+class Thumbnail(QWidget):
+    def __init__(self, png: bytes, caption: str, theme: Theme) -> None:
+        super().__init__()
+        picture, label = QPixmap(), QLabel()
+        picture.loadFromData(png)
+        ratio = self.devicePixelRatioF()
+        side = round(7 * theme.font_px * ratio)
+        small = picture.scaled(
+            side,
+            side,
+            Qt.AspectRatioMode.KeepAspectRatio,
+            Qt.TransformationMode.SmoothTransformation,
+        )
+        small.setDevicePixelRatio(ratio)
+        label.setPixmap(small)
+        words = QLabel(caption, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        words.setProperty("look", "muted")
+        words.setMinimumWidth(1)
+        self.remove = QToolButton(icon=icon("close"), toolTip="Remove this figure")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(label)
+        row.addWidget(words, 1)
+        row.addWidget(self.remove, 0, Qt.AlignmentFlag.AlignTop)
+
+
+class QuestionCard(QFrame):
+    figure_wanted = Signal(str, str)
+    """The question's name, and the title of the view to attach."""
+
+    def __init__(
+        self,
+        name: str,
+        number: int,
+        passage: Passage,
+        answers: Answers,
+        titles: Callable[[], Iterable[str]],
+    ) -> None:
+        super().__init__(objectName="question")
+        self.name, self._answers, self._titles = name, answers, titles
+        self._theme = Theme()
+        self.box = AnswerBox()
+        self.box.setAccessibleName(f"Answer to question {number}")
+        self.box.textChanged.connect(lambda: answers.set_text(name, self.box.toPlainText()))
+        self.attach = QToolButton(text="Attach figure", toolTip="Attach a view as it is now")
+        self.attach.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.attach.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.menu = QMenu(self)
+        self.menu.aboutToShow.connect(self._list_views)
+        self.attach.setMenu(self.menu)
+        heading = QLabel(f"Question {number}")
+        heading.setProperty("look", "changed")
+        self._figures = QVBoxLayout()
+        column = QVBoxLayout(self)
+        for widget in (heading, passage, self.box):
+            column.addWidget(widget)
+        column.addLayout(self._figures)
+        column.addWidget(self.attach, 0, Qt.AlignmentFlag.AlignLeft)
+
+    def restyle(self, theme: Theme) -> None:
+        self._theme = theme
+        self.setStyleSheet(
+            f"#question {{ background: {theme.raised.name()}; border-radius: 7px; }}"
+            f"QTextBrowser {{ background: transparent; }}"
+            f"QPlainTextEdit {{ background: {theme.surface.name()}; padding: 2px; }}"
+            f"QPlainTextEdit:focus {{ border-color: {theme.accent.name()}; }}"
+        )
+        self.attach.setIcon(icon("image-plus-outline"))
+        self.box.setFont(theme.font())
+        self.box.fit()
+        self.show_answer()
+
+    def show_answer(self) -> None:
+        answer = self._answers[self.name]
+        if self.box.toPlainText() != answer.text:
+            self.box.setPlainText(answer.text)
+        while (item := self._figures.takeAt(0)) and (old := item.widget()):
+            old.hide()
+            old.deleteLater()
+        for figure in answer.figures:
+            thumbnail = Thumbnail(self._answers.picture(figure), figure.caption, self._theme)
+            thumbnail.remove.clicked.connect(partial(self._detach, figure))
+            self._figures.addWidget(thumbnail)
+
+    def _detach(self, figure: Figure) -> None:
+        self._answers.detach(self.name, figure)
+        self.show_answer()
+
+    def _list_views(self) -> None:
+        self.menu.clear()
+        for title in self._titles():
+            action = self.menu.addAction(title.replace("&", "&&"))
+            action.triggered.connect(partial(self.figure_wanted.emit, self.name, title))

@@ -1,0 +1,199 @@
+"""The pane that shows a project's lesson and takes a student's answers."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_cache_path
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QFrame,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from plusphase.errors import PlusphaseError
+from plusphase.formats.files import write_file
+from plusphase.project.params import Params
+from plusphase_app.lesson.commands import parse_link
+from plusphase_app.lesson.content import Lesson, Part
+from plusphase_app.lesson.errands import Errands
+from plusphase_app.lesson.passage import Passage
+from plusphase_app.lesson.performing import perform
+from plusphase_app.lesson.question import QuestionCard
+from plusphase_app.lesson.report import caption, report
+from plusphase_app.theme import Theme, icon
+from plusphase_app.views.base import View
+from plusphase_app.window.exports import ask_to_save, png
+
+if TYPE_CHECKING:
+    from plusphase_app.session.session import Session
+    from plusphase_app.session.snapshot import Snapshot
+
+NO_LESSON = 'This project has no lesson. To give it one, put lesson = "lesson.md" in its file.'
+LINE_LENGTH = 46
+"""The widest that the text is set, in ems."""
+FAULTS_SHOWN = 5
+SETTLING_MS = 100
+"""After a change of size, the reader's place is found again once the panes have moved."""
+
+
+class LessonView(View):
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.lesson = Lesson()
+        self._commands, self._attaching = Errands(self), Errands(self)
+        self.passages: list[Passage] = []
+        self.cards: dict[str, QuestionCard] = {}
+        self._source: tuple[str | None, bytes] | None = None
+        self._waiting: list[Part] = []
+        # One part at a time, so that a long lesson never holds up the window.
+        self._builder = QTimer(self, interval=0, timeout=self._add_part)
+
+        self.message = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, visible=False)
+        self.student = QLineEdit(
+            session.answers.student, placeholderText="Your name", maxLength=200
+        )
+        self.student.textEdited.connect(session.answers.set_student)
+        self.export = QPushButton("Export answers as PDF…", clicked=self._ask_to_export)
+        self.export.setProperty("look", "primary")
+        self._hand_in = QWidget(visible=False)
+        footer = QVBoxLayout(self._hand_in)
+        footer.setContentsMargins(0, 0, 0, 0)
+        footer.addWidget(QLabel("Your answers are kept as you type.", wordWrap=True))
+        footer.addWidget(self.student)
+        footer.addWidget(self.export)
+
+        self._page, self._parts = QWidget(), QVBoxLayout()
+        column = QVBoxLayout(self._page)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.message)
+        column.addLayout(self._parts)
+        column.addWidget(self._hand_in)
+        column.addStretch()
+        self.scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self.scroller.setWidget(self._page)
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.addWidget(self.scroller)
+        session.answers.replaced.connect(self._show_answers)
+
+    @property
+    def busy(self) -> bool:
+        return self._builder.isActive() or self._commands.busy or self._attaching.busy
+
+    def stop(self) -> None:
+        self._commands.stop()
+
+    def follow(self, address: str) -> None:
+        self._commands.start(partial(perform, self.host, each) for each in parse_link(address))
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        name = snapshot.project.spec.lesson
+        content = snapshot.project.files[name] if name else b""
+        if (name, content) == self._source:
+            return
+        self._source = name, content
+        if name is None:
+            self._show(Lesson(), NO_LESSON)
+            return
+
+        def read(_: object) -> Lesson:
+            from plusphase_app.lesson.reading import read_lesson
+
+            cache = user_cache_path("plusphase", appauthor=False) / "formulas"
+            return read_lesson(content, name, cache)
+
+        self.session.ask(self, read, self._show, failed=lambda why: self._show(Lesson(), why))
+
+    def restyle(self, theme: Theme) -> None:
+        bar = self.scroller.verticalScrollBar()
+        place = bar.value() / self._page.height()
+        QTimer.singleShot(
+            SETTLING_MS, self, lambda: bar.setValue(round(place * self._page.height()))
+        )
+        edge = round(1.5 * theme.spacing)
+        self._page.setContentsMargins(edge, edge, edge, edge)
+        self._page.setMaximumWidth(LINE_LENGTH * theme.font_px)
+        self._parts.setSpacing(edge)
+        self.export.setIcon(icon("file-export-outline", theme.on_accent))
+        for each in (*self.passages, *self.cards.values()):
+            each.restyle(theme)
+
+    def attach(self, question: str, title: str) -> None:
+        """Add a picture of a view, as it is now, to an answer."""
+
+        def take() -> None:
+            words = caption(title, self.session.snapshot)
+            self.session.answers.attach(question, png(self.host.view(title)), words)
+            self._show_answers()
+
+        # A view that was out of sight may first have to work out what it shows.
+        self._attaching.start([partial(self._bring_up, title), take])
+
+    def _bring_up(self, title: str) -> None:
+        self.host.show_view(title)
+
+    def export_to(self, path: Path) -> None:
+        try:
+            write_file(path, report(self.lesson, self.session.answers, self.session.snapshot))
+        except PlusphaseError as error:
+            self.session.fail(error)
+        else:
+            self.session.notify(f"Saved {path.name}.")
+
+    def _ask_to_export(self) -> None:
+        name = f"{self.session.project.name}_answers.pdf"
+        if path := ask_to_save(self, "Export answers", name, {"PDF (*.pdf)": ".pdf"}):
+            self.export_to(path)
+
+    def _show(self, lesson: Lesson, message: str = "") -> None:
+        while (item := self._parts.takeAt(0)) and (old := item.widget()):
+            old.hide()
+            old.deleteLater()
+        self.lesson, self._waiting = lesson, list(lesson.parts)
+        self.passages, self.cards = [], {}
+        self.message.setText(message or "\n".join(lesson.faults[:FAULTS_SHOWN]))
+        self.message.setProperty("look", "muted" if message == NO_LESSON else "bad")
+        self.message.style().polish(self.message)
+        self.message.setVisible(bool(self.message.text()))
+        self._hand_in.hide()
+        self._builder.start()
+
+    def _add_part(self) -> None:
+        if not self._waiting:
+            self._builder.stop()
+            self._hand_in.setVisible(bool(self.cards))
+            if self.cards:
+                self.setTabOrder([*self.cards.values()][-1].attach, self.student)
+                self.setTabOrder(self.student, self.export)
+            return
+        part = self._waiting.pop(0)
+        passage = Passage(part.html, self.lesson, self.theme)
+        passage.followed.connect(self.follow)
+        self.passages.append(passage)
+        if part.question is None:
+            self._parts.addWidget(passage)
+            return
+        card = self.cards[part.question] = QuestionCard(
+            part.question, len(self.cards) + 1, passage, self.session.answers, self._other_views
+        )
+        card.figure_wanted.connect(self.attach)
+        self._parts.addWidget(card)
+        card.restyle(self.theme)
+
+    def _other_views(self) -> list[str]:
+        slots = self.host.workspace.panes.slots
+        return [title for title in self.host.view_titles() if slots[title].view is not self]
+
+    def _show_answers(self) -> None:
+        for card in self.cards.values():
+            card.show_answer()
