@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -30,10 +31,16 @@ MOST_NAMED_LEAVES = 250
 
 
 def check_picture(path: Path) -> None:
-    """Refuse a picture's name before the work that it is to show."""
+    """Call it before the work that a picture is to show: it refuses what could not be drawn."""
+    from plusphase_app.window.libraries import check_system
+
     if path.suffix.casefold() not in (".png", ".svg"):
         raise PlusphaseError(f"{path}: a picture's name should end in .png or .svg.")
     check_writable(path)
+    # Windows and macOS always have a display, and find their fonts only through it.
+    if sys.platform not in ("win32", "darwin"):
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    check_system()
 
 
 def plot_batch(batch: Batch, path: Path) -> None:
@@ -84,9 +91,7 @@ def _save(path: Path, size: tuple[int, int], draw: Draw, made: Provenance) -> No
     from plusphase_app.theme import Theme
 
     if QApplication.instance() is None:
-        # Windows and macOS always have a display, and find their fonts only through it.
-        platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
-        QApplication(["plusphase", *platform])
+        QApplication(["plusphase"])
     theme = Theme()
     drawing = Drawing(lambda painter, rect: draw(painter, rect, theme), QSize(*size), theme, made)
     write_file(path, drawing.content(path.suffix))

@@ -86,12 +86,15 @@ class Sweep:
         tests = [name for name, each in spec.statistics.items() if each.environment]
         return [*tests[::-1], *spec.statistics, "epochs"][0]
 
+    def column(self, measure: str) -> Doubles:
+        """A copy of one measure for every run of the grid, NaN where there is none yet."""
+        return self.values[:, self.grid.measures.index(self.measure(measure))].copy()
+
     def estimate(self, measure: str | None = None) -> Estimate:
         from scipy.special import ndtri, stdtrit
 
         name, level = self.measure(measure), (1 + CONFIDENCE) / 2
-        values = self.values[:, self.grid.measures.index(name)].copy()
-        values = values.reshape(*self.grid.shape, -1)
+        values = self.column(name).reshape(*self.grid.shape, -1)
         known = np.isfinite(values)
         count = known.sum(axis=-1)
         with np.errstate(all="ignore"):
@@ -100,6 +103,7 @@ class Sweep:
                 pull = ndtri(level) ** 2 / count
                 centre = (mean + pull / 2) / (1 + pull)
                 half = np.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
+                half = np.where(mean == 0, centre, half)  # rounding would leave 1e-17
             else:
                 squares = ((values - mean[..., None]) ** 2).sum(axis=-1, where=known)
                 centre = mean

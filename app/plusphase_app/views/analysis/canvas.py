@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QScrollBar
+from PySide6.QtWidgets import QApplication, QPushButton, QScrollBar, QVBoxLayout
 
 from plusphase.analysis.activity import NAME
 from plusphase.analysis.study import Study
@@ -30,12 +30,20 @@ class AnalysisCanvas(Canvas):
         self.scroll_bar.hide()
         self.scroll_bar.valueChanged.connect(self._scrolled)
         self.pressed.connect(self._pick)
+        self.run_button = QPushButton("Cluster Run")
+        self.run_button.setProperty("look", "primary")
+        column = QVBoxLayout(self)
+        column.addStretch(1)
+        column.addWidget(
+            self.run_button, 1, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop
+        )
 
     def change(self, **changes: Any) -> None:
         """Change some of the figure's fields."""
         self.figure = figure = replace(self.figure, **changes)
         scrolls = figure.first is not None and figure.method == "dendrogram"
         self.scroll_bar.setVisible(scrolls and bool(figure.panels))
+        self.run_button.setVisible(not figure.panels)
         self.update()
 
     def zoom(self, to_events: bool) -> None:
@@ -49,7 +57,9 @@ class AnalysisCanvas(Canvas):
     def draw(self, painter: QPainter, rect: QRectF) -> None:
         self.placed = Placed()
         if not self.figure.panels:
-            draw_paragraph(painter, rect.adjusted(20, 0, -20, 0), self.hint, self.theme.muted)
+            above = rect.adjusted(20, 0, -20, -rect.height() / 2)
+            above.setTop(max(above.top(), above.bottom() - 6 * self.theme.font_px))
+            draw_paragraph(painter, above, self.hint, self.theme.muted)
             return
         room = rect.adjusted(0, 0, -SCROLL_BAR * self.scroll_bar.isVisibleTo(self), 0)
         self.placed = draw_figure(painter, room, self.figure, self.theme)

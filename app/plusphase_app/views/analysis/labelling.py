@@ -20,7 +20,10 @@ EventsAt = Callable[[QPointF], Sequence[int]]
 Named = tuple[Stretch, str]
 
 THEME_COLORS = 6
-GOLDEN_TURN = 0.381966
+EVEN_HUES = 12
+LEAST_NAMED_SHARE = 0.01
+GOLDEN_TURN, SILVER_TURN = 0.381966, 0.414214
+"""Steps of hue and of depth that never come round together, however many groups there are."""
 FADED = 0.2
 
 
@@ -47,13 +50,15 @@ class Inks:
     def _own(self, group: int) -> QColor:
         if self.ungrouped:
             return self.theme.accent
-        if len(self.groups.names) <= THEME_COLORS:
+        if (count := len(self.groups.names)) <= THEME_COLORS:
             return self.theme.series(group).color
-        hue, deep = (0.58 + group * GOLDEN_TURN) % 1, group % 3 / 2
+        hue, deep = (0.58 + group * GOLDEN_TURN) % 1, group * SILVER_TURN % 1
+        if count <= EVEN_HUES:
+            hue, deep = (0.58 + group / count) % 1, group % 2
         if self.theme.dark:
             return QColor.fromHsvF(hue, 0.35 + 0.3 * deep, 1 - 0.1 * deep)
         # Yellows and greens must be darker than other hues to read on white.
-        return QColor.fromHsvF(hue, 0.9, (0.6 if 0.1 < hue < 0.53 else 0.85) - 0.25 * deep)
+        return QColor.fromHsvF(hue, 0.9, (0.6 if 0.1 < hue < 0.53 else 0.9) - 0.3 * deep)
 
 
 def pitch(painter: QPainter) -> float:
@@ -67,7 +72,8 @@ def group_names(inks: Inks, order: Ints, room: int) -> list[Named]:
     if inks.lit is not None:
         stretches = [each for each in stretches if each.group == inks.lit]
     if len(stretches) > room:
-        if longer := [each for each in stretches if each.stop - each.start > 1]:
+        least = max(1, LEAST_NAMED_SHARE * len(order))
+        if longer := [each for each in stretches if each.stop - each.start > least]:
             longer.sort(key=lambda each: each.start - each.stop)
             stretches = sorted(longer[:room], key=lambda each: each.start)
         else:

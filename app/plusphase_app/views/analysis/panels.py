@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, cast
+from typing import Literal, cast, get_args
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 
 Method = Literal["dendrogram", "similarity", "pca"]
-METHODS: dict[Method, str] = {"dendrogram": "Dendrogram", "similarity": "Similarity", "pca": "PCA"}
+METHODS: tuple[Method, ...] = get_args(Method)
 
 
 def method_named(name: str) -> Method:

@@ -14,6 +14,9 @@ from plusphase_app.views.drawing.strokes import draw_box
 from plusphase_app.views.drawing.text import CENTER, draw_text, text_width
 
 MOST_NAMES = 60
+ALWAYS_NAMED = 12
+COMPACT = 0.5
+"""A group's spread, as a share of all events'."""
 MANY_EVENTS = 300
 
 
@@ -46,13 +49,20 @@ def draw_scatter(painter: QPainter, rect: QRectF, study: Study, inks: Inks) -> E
 
 
 def _name_groups(painter: QPainter, paper: Paper, study: Study, inks: Inks) -> None:
-    """Each name beside its group's most central event, larger groups first, where there is room."""
+    """Each name beside its group's most central event, larger groups first, where there is room.
+
+    Among many groups, one that is strewn over the plot has no place that its name would mark.
+    """
     scores, codes, theme = study.components.scores, inks.groups.codes, inks.theme
     largest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_NAMES].tolist()
+    many = inks.lit is None and len(largest) > ALWAYS_NAMED
+    painter.setFont(theme.font() if many else theme.font(1.15, bold=True))
     high, taken = pitch(painter), list[QRectF]()
     clear = high / 2 + 1.3 * marker_radius(theme)
     for group in largest if inks.lit is None else [inks.lit]:
         own, text = scores[codes == group], inks.groups.names[group]
+        if many and np.sqrt(own.var(axis=0).sum()) > COMPACT * np.sqrt(scores.var(axis=0).sum()):
+            continue
         centre = paper.to_pixel(*own[np.hypot(*(own - np.median(own, axis=0)).T).argmin()])
         space = QRectF(0, 0, min(text_width(painter, text) + 4, paper.rect.width()), high)
         for shift in (-clear, clear):
@@ -62,7 +72,7 @@ def _name_groups(painter: QPainter, paper: Paper, study: Study, inks: Inks) -> N
             if paper.rect.contains(space.center()) and not any(map(space.intersects, taken)):
                 taken.append(QRectF(space))
                 backing = theme.surface
-                backing.setAlphaF(0.7)
+                backing.setAlphaF(0.8)
                 draw_box(painter, space, backing, radius=3)
                 ink = theme.text if inks.ungrouped else inks.colors[group]
                 draw_text(painter, space, text, ink, CENTER)

@@ -22,6 +22,7 @@ from plusphase_app.views.drawing.axis import Axis, Ruler
 from plusphase_app.views.drawing.strokes import mixed
 from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, text_width
 
+SCALE = "distance"
 LEAF_PITCHES = 1.15
 """The height of a row when zoomed to single events."""
 
@@ -52,7 +53,8 @@ def draw_tree(
         width = names_width(painter, names, 0.72 * rect.width())
     else:
         named = group_names(inks, tree.order, room)
-        width = names_width(painter, inks.groups.names, 0.6 * rect.width())
+        width = names_width(painter, inks.groups.names, 0.66 * rect.width())
+    width = max(width, text_width(painter, SCALE) + 0.7 * line_height(painter))
     branches = QRectF(rect.left(), rect.top(), rect.width() - width, height)
     reach = 1.03 * float(tree.heights.max()) or 1
     across = Ruler(0, reach, branches.right(), branches.left())
@@ -106,4 +108,4 @@ def _draw_scale(
         space = QRectF(max(x - width / 2, branches.left()), y + 3, width, line)
         draw_text(painter, space, text, theme.muted, CENTER)
     caption = QRectF(beside.left() + 0.6 * line, y + 3, beside.width(), line)
-    draw_text(painter, caption, "distance", theme.muted)
+    draw_text(painter, caption, SCALE, theme.muted)

@@ -1,6 +1,7 @@
 """Cluster Run: a layer's patterns under the untrained and the current weights, side by side."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
@@ -13,7 +14,6 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.analysis.canvas import AnalysisCanvas
 from plusphase_app.views.analysis.panels import (
-    METHODS,
     Method,
     Panel,
     before_and_now,
@@ -26,6 +26,11 @@ from plusphase_app.views.drawing.canvas_view import CanvasView
 HELP = "Compare a layer's patterns before training and now"
 HINT = "Cluster Run shows which events a layer treats as alike, before training and now."
 EARLIER = "Earlier weights"
+METHOD_BUTTONS = {
+    "dendrogram": ("file-tree-outline", "Dendrogram"),
+    "similarity": ("checkerboard", "Similarity matrix"),
+    "pca": ("chart-scatter-plot", "Principal components"),
+}
 
 
 class AnalysisOptions(Params):
@@ -61,10 +66,12 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         """The version of the weights that were last analysed."""
         self._label_must_exist = bool(self.options.label)
         bar = self.bar
-        self.run_button = bar.button("file-tree-outline", f"Cluster Run. {HELP}", self.cluster_run)
+        self.methods = {
+            name: bar.button(icon, help, partial(self.method, name), checkable=True)
+            for name, (icon, help) in METHOD_BUTTONS.items()
+        }
         self.layers = bar.chooser("The layer", self.cluster_run)
         self.labels = bar.chooser("Colour by", lambda: self.label_by(self.labels.currentText()))
-        self.methods = bar.chooser("The picture", lambda: self.method(self.methods.currentText()))
         bar.row.addStretch()
         self.zoom_button = bar.button(
             "magnify-plus-outline",
@@ -76,8 +83,8 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         self.menu = QMenu(self)
         self.canvas.zoomed.connect(self.zoom_button.setChecked)
         self.canvas.hint = HINT
+        self.canvas.run_button.clicked.connect(lambda: self.cluster_run())
         self.labels.hide()
-        self.methods.offer(METHODS.values())
         self._show_method(self.options.method)
 
     def cluster_run(self, layer: str = "") -> None:
@@ -105,11 +112,12 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
 
     def method(self, name: str = "dendrogram") -> None:
         self._show_method(method_named(name))
-        if self._asked is None:
+        if self._asked != self.session.snapshot.weights_version:
             self.cluster_run()
 
     def _show_method(self, method: Method) -> None:
-        self.methods.setCurrentText(METHODS[method])
+        for name, button in self.methods.items():
+            button.setChecked(name == method)
         self.zoom_button.setEnabled(method == "dendrogram")
         self.canvas.change(method=method)
 

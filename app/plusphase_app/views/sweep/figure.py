@@ -97,11 +97,13 @@ class SweepFigure:
         if self._is_map:
             return Plot(self._across[0], _named(axes[1]), [self._cells()], title)
         marks = [mark for row in range(len(found.mean)) for mark in self._curve(row, theme)]
+        each = self.sweep.column(self.measure)
         if len(axes) == 1 and runs > 1 and len(self.sweep.grid) <= MOST_RUNS_DRAWN:
-            each = self.sweep.values[:, self.sweep.grid.measures.index(self.measure)].copy()
             x = np.repeat(self._across[1], runs)
             marks.insert(0, Points(x, each, color=theme.muted, size=0.6, strength=0.45))
-        return Plot(self._across[0], Axis(self.measure, from_zero=True), marks, title)
+        # An interval may reach below zero where no run can.
+        up = Axis(self.measure, None if (each < 0).any() else 0, from_zero=True)
+        return Plot(self._across[0], up, marks, title)
 
     def _curve(self, row: int, theme: Theme) -> list[Mark]:
         axes, found, look = self.sweep.grid.axes, self._found, theme.series(row)
@@ -122,9 +124,8 @@ class SweepFigure:
         texts = []
         if found.mean.size <= MOST_CELLS_WRITTEN:
             means = [number(mean) for mean in found.mean.flat]
-            reaches = np.maximum(found.high - found.mean, found.mean - found.low).flat
-            pairs = zip(means, reaches, strict=True)
-            texts = [[f"{m} ± {number(r, 2)}" if np.isfinite(r) else m for m, r in pairs], means]
+            parts = zip(means, found.low.flat, found.high.flat, strict=True)
+            texts = [[mean + _interval(low, high) for mean, low, high in parts], means]
         x, y = ((-0.5, side - 0.5) for side in self.sweep.grid.shape)
         scale = ColorScale.around(found.mean)
         return Cells(x, y, found.mean, scale, label=self.measure, texts=texts)
@@ -137,10 +138,14 @@ class SweepFigure:
         lines = [f"{axes[0].name} {_text(axes[0].values[column])}"]
         for row in rows[max(round(y), 0) :][:1] if self._is_map else rows:
             name = f"{axes[1].name} {_text(axes[1].values[row])}" if len(axes) > 1 else self.measure
-            mean, low, high = (number(v[row, column]) for v in (found.mean, found.low, found.high))
-            interval = f" ({low} to {high})" if np.isfinite(found.low[row, column]) else ""
-            lines.append(f"{name}: {mean}{interval}, n = {found.count[row, column]}")
+            at = row, column
+            value = number(found.mean[at]) + _interval(found.low[at], found.high[at])
+            lines.append(f"{name}: {value}, n = {found.count[at]}")
         return lines
+
+
+def _interval(low: float, high: float) -> str:
+    return f" ({number(low)} to {number(high)})" if np.isfinite(low) else ""
 
 
 def _text(value: grid.Value) -> str:

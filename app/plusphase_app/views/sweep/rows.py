@@ -39,7 +39,7 @@ class SettingRow(Bar):
 
 
 def variable_settings(project: Project) -> list[str]:
-    """The main controls, then the algorithm's parameters, hidden layers' sizes and the epochs."""
+    """The main controls, the sizes that are free to change, the algorithm's own, the epochs."""
     shown, spec = {each.path for each in project.controls.values()}, project.spec
     own = [
         path.removeprefix(f"{spec.algorithm}.") if path.count(".") == 1 else path
@@ -47,7 +47,12 @@ def variable_settings(project: Project) -> list[str]:
         if path.startswith(f"{spec.algorithm}.") and path not in shown
         if each.type in (int, float, bool) or each.options
     ]
-    sizes = [f"layers.{name}.size" for name, layer in spec.layers.items() if layer.role == "hidden"]
+    copied = {layer.copies for layer in spec.layers.values()}
+    sizes = [
+        f"layers.{name}.size"
+        for name, layer in spec.layers.items()
+        if layer.role == "hidden" and not (layer.units or layer.bias or name in copied)
+    ]
     return [*project.controls, *sizes, *own, "training.epochs"]
 
 

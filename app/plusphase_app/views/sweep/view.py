@@ -73,9 +73,8 @@ class SweepView(CanvasView[SweepCanvas]):
         self.button.setProperty("look", "primary")
         self.button.setToolTip(tooltip(f"{HELP}. After Stop, it goes on where it was."))
         self.button.clicked.connect(self._pressed)
-        self.runs = self.bar.add(QSpinBox(minimum=1, maximum=100_000, prefix="× "))
+        self.runs = self.bar.add(QSpinBox(minimum=1, maximum=100_000, suffix=" runs"))
         self.runs.setToolTip("Runs for each value")
-        self.runs.setMinimumWidth(50)
         self.runs.setValue(self.options.runs or self.session.project.spec.training.runs)
         self.measures = self.bar.chooser("What to plot", self._draw)
         self.status = self.bar.add(Caption(), 1)
@@ -102,6 +101,7 @@ class SweepView(CanvasView[SweepCanvas]):
 
     def restyle(self, theme: Theme) -> None:
         super().restyle(theme)
+        self.runs.setFixedWidth(round(6.3 * theme.font_px))
         for row in self.rows:
             row.restyle(theme)
             row.names.setMaximumWidth(9 * theme.font_px)

@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+
+import plusphase
+from plusphase.analysis.distances import distance_ratio
+from plusphase_app.views.analysis import labelling
+
+WEIGHTS = "family_trees_hebb_and_err.wts"
+LEFT = Qt.MouseButton.LeftButton
+
+
+def ratio(sim, label, metric="euclidean", layer="Hidden"):
+    return distance_ratio(sim.test().act(layer), sim.events().labels[label], metric)
+
+
+def ratios(view):
+    return [panel.study.ratio for panel in view.canvas.figure.panels]
+
+
+@pytest.fixture
+def written(monkeypatch):
+    """`written(view)` gives the place and text of each name beside the leaves."""
+    seen = []
+    monkeypatch.setattr(
+        labelling, "draw_text", lambda _, rect, text, *more: seen.append((rect, text))
+    )
+
+    def names(view):
+        seen.clear()
+        view.canvas.grab()
+        return list(seen)
+
+    return names
+
+
+def test_cluster_run_compares_untrained_and_current_weights(open_window, settle, notices):
+    window = open_window("family_trees")
+    window.press("cluster_run")
+    settle(window)
+    view, fresh = window.view("cluster"), plusphase.load("family_trees")
+    assert ratios(view) == [ratio(fresh, "Patient")] * 2
+
+    window.session.load_weights(WEIGHTS)
+    settle(window)
+    trained = fresh.fork().load_weights(WEIGHTS)
+    assert ratios(view) == [ratio(fresh, "Patient"), ratio(trained, "Patient")]
+
+    window.press("label_by", "agent")
+    window.press("cluster_run", "agent_code")
+    view.more_button.click()
+    for choice in ("ward", "cosine"):
+        next(each for each in view.menu.actions() if each.text() == choice).trigger()
+    view.menu.close()
+    settle(window)
+    assert ratios(view)[1] == ratio(trained, "Agent", "cosine", "Agent_Code")
+    assert view.labels.currentText() == "Agent"
+    for method, column in [("pca", "pc1"), ("similarity", "similarity"), ("dendrogram", "leaf")]:
+        view.methods[method].click()
+        assert len(view.table()[column]) == 2 * 104
+
+    window.press("label_by", "Agnet")
+    settle(window)
+    notices.expect("Did you mean 'Agent'")
+
+
+def test_104_leaves_read_on_a_small_projector(open_window, settle, qtbot, written):
+    window = open_window("family_trees")
+    window.display.set_projector(True)
+    window.showNormal()
+    window.resize(1024, 768)
+    window.session.load_weights(WEIGHTS)
+    window.press("cluster_run")
+    settle(window)
+    view = window.view("cluster")
+    canvas, study = view.canvas, view.canvas.figure.panels[1].study
+    names = [each for each in written(view) if each[0].left() > canvas.width() / 2]
+    assert len(names) >= 12
+    assert {text for _, text in names} <= set(study.groups.names)
+    assert np.diff([rect.top() for rect, _ in names]).min() >= 20
+
+    point = QPoint(canvas.width() * 3 // 4, canvas.height() // 2)
+    event = study.activity.names.index(canvas.note_at(QPointF(point))[0])
+    qtbot.mouseClick(canvas, LEFT, pos=point)
+    assert {text for _, text in written(view)} == {study.activity.labels["Patient"][event]}
+
+    qtbot.mouseDClick(canvas, LEFT, pos=point)
+    assert view.zoom_button.isChecked()
+    assert study.activity.names[event] in [text for _, text in written(view)]
+    reached, bar = set(), canvas.scroll_bar
+    for first in range(0, 104, bar.pageStep()):
+        bar.setValue(first)
+        reached |= {text for _, text in written(view)}
+    assert reached == set(study.activity.names)
+
+
+def test_a_silent_layer_without_labels_draws_at_any_size(open_window, settle):
+    window = open_window("model_and_task")
+    view = window.show_view("cluster")
+    window.session.change("Lesion", lambda sim: sim.lesion("Hidden", 1.0))
+    view.canvas.run_button.click()
+    settle(window)
+    assert not view.canvas.figure.panels[1].study.activity.values.any()
+    for button in view.methods.values():
+        button.click()
+        for size, panels in [((60, 40), 0), ((300, 160), 2), ((1800, 900), 2)]:
+            view.canvas.resize(*size)
+            view.canvas.grab()
+            assert len(view.canvas.placed.events_at) == panels
+
+
+def test_crowded_names_are_spread_within_their_column():
+    places = labelling.spread(np.array([0.0, 1, 2, 50, 99, 100]), 10, 5, 95)
+    assert places.tolist() == [5, 15, 25, 50, 85, 95]
