@@ -146,6 +146,7 @@ def _style_sheet(theme: Theme, px: int) -> str:
         .h1 {{ font-size: {em(1.3 if theme.projector else 1.55)}; }}
         .h2 {{ font-size: {em(1.1 if theme.projector else 1.2)}; }}
         .display {{ margin: {em(0.8)} 0; line-height: 100%; }}
+        .typed {{ margin: 0; white-space: pre-wrap; }}
         .muted {{ color: {theme.muted.name()}; }}
         a {{ color: {theme.accent.name()}; background-color: {theme.tint.name()};
              text-decoration: none; }}

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase_app.lesson.commands import Command
-from plusphase_app.window.actions import ACTIONS
 
 if TYPE_CHECKING:
     from plusphase_app.window.main_window import MainWindow
@@ -35,8 +34,8 @@ def perform(window: MainWindow, command: Command) -> bool:
         case "show":
             window.show_view(command.view)
         case "press":
-            own = None if command.view else spelled(name.replace(" ", "_"), ACTIONS)
-            if own and not ACTIONS[own].for_lessons:
+            own = None if command.view else spelled(name.replace(" ", "_"), window.commands)
+            if own in window.not_for_lessons:
                 raise PlusphaseError(f"A lesson cannot press {own}.")
             window.press(name, value or None, command.view or None)
             return own is not None

@@ -1,10 +1,10 @@
 """A question, with the box for its answer and the figures attached to it."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPixmap
+from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from plusphase_app.lesson.answers import Answers, Figure
 from plusphase_app.lesson.passage import Passage
+from plusphase_app.session.answers import Answers, Figure
 from plusphase_app.theme import Theme, icon
 
 FEWEST_LINES, MOST_LINES = 3, 24
@@ -38,19 +38,18 @@ class AnswerBox(QPlainTextEdit):
         self.setFixedHeight(round(lines * (self.fontMetrics().lineSpacing() + 1) + 2 * edges))
 
 
+@lru_cache(maxsize=64)
+def _shrunk(png: bytes, side: int) -> QImage:
+    return QImage.fromData(png).scaled(
+        side, side, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    )
+
+
 class Thumbnail(QWidget):
     def __init__(self, png: bytes, caption: str, theme: Theme) -> None:
         super().__init__()
-        picture, label = QPixmap(), QLabel()
-        picture.loadFromData(png)
-        ratio = self.devicePixelRatioF()
-        side = round(7 * theme.font_px * ratio)
-        small = picture.scaled(
-            side,
-            side,
-            Qt.AspectRatioMode.KeepAspectRatio,
-            Qt.TransformationMode.SmoothTransformation,
-        )
+        label, ratio = QLabel(), self.devicePixelRatioF()
+        small = QPixmap.fromImage(_shrunk(png, round(7 * theme.font_px * ratio)))
         small.setDevicePixelRatio(ratio)
         label.setPixmap(small)
         words = QLabel(caption, wordWrap=True, textFormat=Qt.TextFormat.PlainText)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
     QImage,
     QPageLayout,
     QPageSize,
@@ -16,9 +17,9 @@ from PySide6.QtGui import (
     QPdfWriter,
 )
 
-from plusphase_app.lesson.answers import Answers, Figure
 from plusphase_app.lesson.content import Lesson
 from plusphase_app.lesson.document import Document
+from plusphase_app.session.answers import Answers, Figure
 from plusphase_app.session.session import shown
 from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.text import RIGHT, draw_text
@@ -29,8 +30,9 @@ if TYPE_CHECKING:
 PAPER = Theme()
 DOTS_PER_INCH = 96
 MARGIN_MM = 20
-FIGURE_HEIGHT = 0.36
+FIGURE_HEIGHT = 0.42
 """At most, as a share of the page."""
+LINES_KEPT_TOGETHER = 10
 ROOM_FOR_A_START = 130
 """A question that would start nearer the page's foot than this starts on the next page."""
 
@@ -41,7 +43,12 @@ def caption(title: str, snapshot: Snapshot) -> str:
     names = {parameter.path: name for name, parameter in project.controls.items()}
     paths = dict.fromkeys([*project.choices, *project.settings])
     settings = "".join(f", {names.get(path, path)} = {shown(project[path])}" for path in paths)
-    return f"{title}. Seed {snapshot.seed}, epoch {snapshot.epoch}{settings}."
+    words = f"{title}. Seed {snapshot.seed}, epoch {snapshot.epoch}{settings}."
+    if study := snapshot.study:
+        seeds = {run.seed for batch in study.batches.values() for run in batch.runs}
+        if seeds:
+            words += f" {', '.join(study.batches)}: seeds {min(seeds)} to {max(seeds)}."
+    return words
 
 
 def report(lesson: Lesson, answers: Answers, snapshot: Snapshot) -> bytes:
@@ -74,9 +81,9 @@ def report(lesson: Lesson, answers: Answers, snapshot: Snapshot) -> bytes:
 
 
 def _answer(text: str) -> str:
-    words = escape(text.strip()).replace("\n", "<br>") or '<i class="muted">No answer.</i>'
-    cell = f'<td class="note" style="white-space: pre-wrap">{words}</td>'
-    return f'<table width="100%" cellspacing="0"><tr>{cell}</tr></table>'
+    lines = [escape(line) or "&nbsp;" for line in text.strip().splitlines()]
+    words = "".join(f'<p class="typed">{line}</p>' for line in lines) or "<i>No answer.</i>"
+    return f'<table width="100%" cellspacing="0"><tr><td class="note">{words}</td></tr></table>'
 
 
 def _settings(snapshot: Snapshot) -> str:
@@ -113,7 +120,11 @@ class _Pages:
                 end = max(fitting, default=start + self.height)
                 self.painter.save()
                 self.painter.translate(0, self.top - start)
-                document.drawContents(self.painter, QRectF(0, start, self.width, end - start))
+                self.painter.setClipRect(QRectF(0, start, self.width, end - start))
+                # Text that only touches the strip would be in the file, though unseen.
+                context = QAbstractTextDocumentLayout.PaintContext()
+                context.clip = QRectF(0, start + 4, self.width, max(end - start - 8, 1))
+                document.documentLayout().draw(self.painter, context)
                 self.painter.restore()
                 self.top, start = self.top + end - start, end
                 if start >= breaks[-1]:
@@ -161,11 +172,12 @@ class _Pages:
 
 
 def _breaks(document: Document) -> list[float]:
-    """The heights at which a page may end: above each line but the first, and at the end."""
+    """The heights at which a page may end: between paragraphs, and within long ones."""
     tops, block = set(), document.begin()
     while block.isValid():
         top, lines = document.documentLayout().blockBoundingRect(block).top(), block.layout()
         if block.length() > 1:
-            tops |= {top + lines.lineAt(i).y() for i in range(lines.lineCount())}
+            count = lines.lineCount() if lines.lineCount() > LINES_KEPT_TOGETHER else 1
+            tops |= {top + lines.lineAt(i).y() for i in range(count)}
         block = block.next()
     return [*sorted(tops)[1:], document.size().height()]

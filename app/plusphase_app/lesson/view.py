@@ -30,7 +30,8 @@ from plusphase_app.lesson.question import QuestionCard
 from plusphase_app.lesson.report import caption, report
 from plusphase_app.theme import Theme, icon
 from plusphase_app.views.base import View
-from plusphase_app.window.exports import ask_to_save, png
+from plusphase_app.views.pictures import drawing_of
+from plusphase_app.widgets.file_dialogs import ask_to_save
 
 if TYPE_CHECKING:
     from plusphase_app.session.session import Session
@@ -133,7 +134,7 @@ class LessonView(View):
 
         def take() -> None:
             words = caption(title, self.session.snapshot)
-            self.session.answers.attach(question, png(self.host.view(title)), words)
+            self.session.answers.attach(question, drawing_of(self.host.view(title)).png(), words)
             self._show_answers()
 
         # A view that was out of sight may first have to work out what it shows.
