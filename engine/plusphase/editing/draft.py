@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from plusphase.environments.patterns import Patterns
 from plusphase.formats.project_file import named_files
 from plusphase.project.nested import Tables, leaves, put
 from plusphase.project.project import Project
@@ -61,6 +62,12 @@ class Draft:
                 if value is not None:
                     return
         self.data = put(self.data, path, value)
+
+    def is_event(self, path: Path) -> bool:
+        """Whether a path leads to an event whose keys are layers and labels."""
+        return matches(path, "environments.*.events.*") and any(
+            isinstance(each.spec.environments.get(path[1]), Patterns) for each in self.variants
+        )
 
     def _table(self, path: str) -> Tables:
         table = self.data

@@ -19,7 +19,7 @@ TABLES_OWN = ("name", "sequence")
 
 def _tables(draft: Draft) -> Iterator[TableCopy]:
     """Each table once, whichever choice brings it in."""
-    seen = set()
+    seen: set[str | None] = set()
     for variant in draft.variants:
         for environment in variant.spec.environments.values():
             if isinstance(environment, TableEnvironment) and environment.file not in {None, *seen}:
@@ -37,7 +37,7 @@ def add(draft: Draft, name: str, layer: Layer) -> None:
     _check_no_label(draft, name)
 
     def change(path: Path, value: Any) -> tuple[Path, Any]:
-        is_event = matches(path, "environments.*.events.*") and isinstance(value, dict)
+        is_event = draft.is_event(path) and isinstance(value, dict)
         return path, value | {name: blank} if is_event else value
 
     draft.rewrite(change)
@@ -51,9 +51,7 @@ def add(draft: Draft, name: str, layer: Layer) -> None:
 
 def remove(draft: Draft, name: str) -> None:
     def change(path: Path, value: Any) -> tuple[Path, Any] | None:
-        named = matches(path, "environments.*.events.*.*") or matches(
-            path, "environments.*.columns.*"
-        )
+        named = draft.is_event(path[:-1]) or matches(path, "environments.*.columns.*")
         return None if named and path[-1] == name else (path, value)
 
     draft.rewrite(change)
@@ -91,7 +89,7 @@ def reshape(draft: Draft, name: str, old: Layer, new: Layer) -> None:
     """The layer has another size, or other names for its units."""
 
     def change(path: Path, value: Any) -> tuple[Path, Any]:
-        if matches(path, "environments.*.events.*.*") and path[-1] == name and value is not None:
+        if draft.is_event(path[:-1]) and path[-1] == name and value is not None:
             return path, as_written(
                 resized(read_pattern(value, old), old.size, new.size), new, value
             )

@@ -62,21 +62,23 @@ def rename_layer(project: Project, old: str, new: str) -> Project:
         ends = projection.sender, projection.receiver
         if old in ends and name == usual_name(*ends, ()):
             others = [new, *(each for each in taken if each != name)]
-            taken.append(usual_name(*(new if end == old else end for end in ends), others))
+            sender, receiver = (new if end == old else end for end in ends)
+            taken.append(usual_name(sender, receiver, others))
             references.rename(draft, "projections", name, taken[-1])
     return finished(draft)
 
 
 def resize_layer(project: Project, name: str, size: tuple[int, int]) -> Project:
-    """A layer and the contexts that copy it change together."""
+    """Layers that must be as large change with it: contexts, and those joined one to one."""
     spec, draft = project.spec, Draft(project)
     name = choose("layer", name, spec.layers)
     sized = validated(Layer, {"size": list(size)}, f"layers.{name}")
     _check_room(project, sized.count - spec.layers[name].count)
+    tied = [(each, layer.copies) for each, layer in spec.layers.items() if layer.copies]
+    tied += [(p.sender, p.receiver) for p in spec.projections.values() if p.pattern == "one_to_one"]
     family = [name]
     for each in family if sized.count != spec.layers[name].count else ():
-        copying = [other for other, layer in spec.layers.items() if layer.copies == each]
-        family += [n for n in (*copying, spec.layers[each].copies) if n and n not in family]
+        family += sorted({n for pair in tied if each in pair for n in pair} - set(family))
     for member in family:
         _resize(draft, member, sized.size)
     return finished(draft)
@@ -135,7 +137,7 @@ def move_layers(project: Project, positions: Mapping[str, tuple[float, float] | 
     """Draw these layers elsewhere. With no positions at all, layers are arranged in rows."""
     draft = Draft(project)
     for name, position in positions.items():
-        place = position and numbers(np.round(np.array(position, np.float32), 2))
+        place = position and numbers(np.round(position, 2).astype(np.float32))
         draft.put(f"layers.{choose('layer', name, project.spec.layers)}.position", place)
     return draft.project()
 

@@ -10,7 +10,7 @@ from plusphase.project.plugins import ALGORITHMS
 from plusphase.project.project import Project
 from plusphase.project.spec import FORMAT
 
-ERROR_STATISTICS = {
+ERROR_STATISTICS: dict[str, dict[str, Any]] = {
     "cnt_err": {"kind": "errors", "help": "Patterns answered wrongly."},
     "sse": {"kind": "sse", "tolerance": 0, "help": "The summed squared error."},
 }

@@ -70,15 +70,13 @@ def _follow(
         # Settings and controls may name exceptions that the algorithm's table does not list.
         tables = {name for variant in draft.variants for name in variant.spec.algorithms}
         keyed |= {f"{section}.{old}", *(f"{table}.{section}.{old}" for table in tables)}
-    if section == "layers":
-        keyed.add(f"environments.*.events.*.{old}")
     valued = {each.path for each in referring if not isinstance(each.value, dict)}
     valued |= {f"views.*.{key}" for key in VIEW_KEYS[section]}
     written = set()
 
     def change(path: Path, value: Any) -> tuple[Path, Any] | None:
-        is_label = len(path) == 5 and path[-1] != old  # events tell `agent` from `Agent`
-        if not is_label and any(matches(path, each) for each in keyed):
+        is_pattern = section == "layers" and path[-1] == old and draft.is_event(path[:-1])
+        if is_pattern or any(matches(path, each) for each in keyed):
             return None if new is None else ((*path[:-1], new), value)
         if value is None or not any(matches(path, each) for each in valued):
             return path, value

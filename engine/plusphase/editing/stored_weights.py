@@ -1,5 +1,6 @@
 """The weights files within a project."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from plusphase.editing.draft import Draft, matches
@@ -52,14 +53,12 @@ def follow_structure(draft: Draft, before: Project) -> None:
     """After a rename the files take the new names. Those that no longer fit are left out."""
     after, fitting = draft.original, {}
     for name, entry in after.spec.weights.items():
-        try:
+        with suppress(PlusphaseError):  # its recipe may name what is gone
             old = before.set(dict(leaves(before.spec.weights[name].set)))
             new = after.set(dict(leaves(entry.set)))
-        except PlusphaseError:
-            old = new = None
-        if old and new and _alike(old, new):
-            fitting[entry.file] = old, new
-        else:
+            if _alike(old, new):
+                fitting[entry.file] = old, new
+        if entry.file not in fitting:
             draft.put(f"weights.{name}", None)
     for new in draft.variants:
         if (file := new.spec.training.weights) is None:

@@ -1,0 +1,1 @@
+"""Building a model in the window, and keeping it: New, Save and recovery."""

@@ -1,0 +1,65 @@
+"""How the editor's pages change the project, and tell what came of it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+from shiboken6 import isValid
+
+from plusphase.editing.carrying import carry_on
+from plusphase.editing.finishing import losses
+from plusphase.project.project import Project
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.session import Session
+
+
+class Edits(QObject):
+    """Each edit is one undo step, and runs on the worker against the project as it then is."""
+
+    told = Signal(str, bool)
+    """What the user should know of the last edit, which may be nothing, and whether it failed."""
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+
+    def restructure(
+        self,
+        text: str,
+        edit: Callable[[Project], Project],
+        done: Callable[[Project, Project], object] | None = None,
+    ) -> None:
+        """An edit that may take a new network. `done` gets the project before and after."""
+        both: list[Project] = []
+
+        def work(sim: Simulation) -> None:
+            both.extend((sim.project, edit(sim.project)))
+            carry_on(sim, both[1])
+
+        def report() -> None:
+            lost = losses(*both)
+            self.tell(f"This also removed {', '.join(lost)}. Undo restores all." if lost else "")
+            if done is not None:
+                done(*both)
+
+        self.session.change(text, work, done=report, failed=self.refuse)
+
+    def adjust(
+        self, text: str, edit: Callable[[Project], Project], ended: Callable[[bool], object] = bool
+    ) -> None:
+        """An edit that leaves the network as it is. `ended` hears whether it was accepted."""
+
+        def end(refusal: str = "") -> None:
+            self.tell(refusal, failure=bool(refusal))
+            ended(not refusal)
+
+        self.session.apply(edit, text, done=end, failed=end)
+
+    def change(self, text: str, edit: Callable[[Simulation], object], outcome: str = "") -> None:
+        self.session.change(text, edit, done=lambda: self.tell(outcome), failed=self.refuse)
+
+    def tell(self, text: str, failure: bool = False) -> None:
+        if isValid(self):  # the view may have closed while the worker was busy
+            self.told.emit(text, failure)
+
+    def refuse(self, message: str) -> None:
+        self.tell(message, failure=True)

@@ -1,0 +1,174 @@
+"""The editor's page for an environment's events."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QLabel, QLineEdit, QListView, QSplitter, QWidget
+
+from plusphase.editing import events as editing
+from plusphase.environments.events import Events
+from plusphase.errors import PlusphaseError
+from plusphase.project.project import Project
+from plusphase_app.editor.edits import Edits
+from plusphase_app.editor.pattern_canvas import PatternCanvas
+from plusphase_app.editor.typed import read_typed
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.drawing.bar import Bar, stack, tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+NOTHING_TO_PAINT = (
+    "This project's environments make their own events, so there are none to paint. "
+    "Their settings are in the control panel."
+)
+
+
+class Names(QAbstractListModel):
+    def __init__(self, renamed: Callable[[int, str], object]) -> None:
+        super().__init__()
+        self.names: Sequence[str] = ()
+        self._renamed = renamed
+
+    def show(self, names: Sequence[str]) -> None:
+        if names != self.names:
+            self.beginResetModel()
+            self.names = names
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.names)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        shown = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
+        return self.names[index.row()] if shown else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        if value != self.names[index.row()]:
+            self._renamed(index.row(), value)
+        return True
+
+
+class PatternsPage(QWidget):
+    HINT = "Click or drag to paint, and again to erase. Double-click a name to change it."
+
+    def __init__(self, edits: Edits) -> None:
+        super().__init__()
+        self._edits, self._session = edits, edits.session
+        self._project: Project | None = None
+        self._events: Events | None = None
+        self._under_way = 0
+        self._wanted_row: int | None = None
+        self.bar = Bar()
+        self.environment = self.bar.chooser("The environment to edit", self._choose)
+        self.add = self.bar.button("plus", "Add a blank event", lambda: self._add(blank=True))
+        self.copy = self.bar.button("content-copy", "Copy this event", lambda: self._add(False))
+        self.delete = self.bar.button("delete-outline", "Delete this event", self._delete)
+        self.bar.row.addStretch()
+        self.bar.add(QLabel("Brush"))
+        self.brush = self.bar.add(QLineEdit("1"))
+        self.brush.setToolTip(tooltip("The value that painting gives to a unit"))
+        self.brush.setMaximumWidth(64)
+        self.brush.textChanged.connect(self._set_brush)
+        self.canvas = PatternCanvas()
+        self.canvas.stroked.connect(self._paint)
+        self._names = Names(self._rename)
+        self.list = QListView()
+        self.list.setAccessibleName("Events")
+        self.list.setUniformItemSizes(True)
+        self.list.setLayoutMode(QListView.LayoutMode.Batched)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setModel(self._names)
+        self.list.selectionModel().currentChanged.connect(self._show)
+        halves = QSplitter()
+        halves.setChildrenCollapsible(False)
+        halves.addWidget(self.list)
+        halves.addWidget(self.canvas)
+        halves.setSizes([1000, 2600])
+        stack(self, self.bar, halves)
+
+    @property
+    def _row(self) -> int:
+        return max(self.list.currentIndex().row(), 0)
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        if snapshot.project is not self._project:
+            self._project = project = snapshot.project
+            self.environment.offer(editing.editable(project), project.spec.training_environment)
+            self._load()
+
+    def _choose(self) -> None:
+        self._loaded(None)
+        self._load()
+
+    def _load(self) -> None:
+        name, project = self.environment.currentText(), self._session.project
+        self.canvas.hint = "" if name else NOTHING_TO_PAINT
+        if name not in editing.editable(project):
+            self._loaded(None)
+        elif not self._under_way:  # or a stroke would vanish until its edit was through
+            self._session.ask(
+                self, lambda _: editing.events_of(project, name), self._loaded, failed=self._failed
+            )
+
+    def _failed(self, message: str) -> None:
+        self.canvas.hint = message
+        self._loaded(None)
+
+    def _loaded(self, events: Events | None) -> None:
+        row = self._row if self._wanted_row is None else self._wanted_row
+        self._events, self._wanted_row = None, None
+        self._names.show(events.names if events else ())
+        self._events = events
+        if events:
+            self.list.setCurrentIndex(self._names.index(min(row, len(events) - 1)))
+        for widget in (self.environment, self.add, self.copy, self.delete, self.brush):
+            widget.setEnabled(bool(self.environment.count()))
+        self.list.setVisible(bool(self.environment.count()))
+        self._show()
+
+    def _show(self) -> None:
+        self.canvas.show_event(self._events, self._row)
+
+    def _set_brush(self, text: str) -> None:
+        try:
+            self.canvas.brush = read_typed(text)
+            self._edits.tell("")
+        except PlusphaseError as error:
+            self._edits.refuse(f"{error} The brush is still {self.canvas.brush:g}.")
+
+    def _edit(self, text: str, edit: Callable[[Project, str, int], Project], move: int = 0) -> None:
+        if self._events is None:
+            return
+        name, row = self.environment.currentText(), self._row
+
+        def ended(accepted: bool) -> None:
+            self._under_way -= 1
+            if accepted and move:
+                self._wanted_row = row + move
+            self._load()
+
+        self._under_way += 1
+        self._session.drop(self)
+        self._edits.adjust(text, lambda project: edit(project, name, row), ended)
+
+    def _paint(self, layer: str, units: Collection[int], value: float) -> None:
+        def edit(project: Project, name: str, row: int) -> Project:
+            values = editing.events_of(project, name).pattern(layer)[row].copy()
+            values[list(units)] = value
+            return editing.paint(project, name, row, layer, values)
+
+        self._edit("Paint", edit)
+
+    def _add(self, blank: bool) -> None:
+        self._edit("Add an event", partial(editing.add_event, blank=blank), move=1)
+
+    def _delete(self) -> None:
+        self._edit("Delete an event", editing.delete_event)
+
+    def _rename(self, row: int, new: str) -> None:
+        self._edit("Rename an event", lambda p, name, _: editing.rename_event(p, name, row, new))
