@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 Failed = Callable[[str], object]
+REBUILT = "That change took a new network. Undo brings back the trained one."
 
 
 class SessionCore(QObject):
@@ -132,7 +133,11 @@ class SessionCore(QObject):
         """
 
         def work(desk: Desk) -> Memento | None:
-            return desk.apply(edit(desk.sim.project) if callable(edit) else edit)
+            had_learned, run_id = desk.sim.trials > 0, desk.run_id
+            memento = desk.apply(edit(desk.sim.project) if callable(edit) else edit)
+            if had_learned and desk.run_id != run_id:
+                self._mailbox.post(self.notify, REBUILT)
+            return memento
 
         self._undoable(work, text, merge, done, failed)
 
@@ -204,8 +209,7 @@ class SessionCore(QObject):
         They play at the chosen pace, or with `animate` off the last is shown at once. They are
         made again after an edit or a lesion, until training or `show_present` ends the show.
         """
-        if self.present.snapshot.running:
-            self._halt()
+        self._halt_run()
         self._shown = trace
         self._trace(PLAY_SECONDS[self.pace] if animate else 0, None)
 
@@ -255,6 +259,10 @@ class SessionCore(QObject):
         self.fail(error)
         if not self.is_ready:
             self.refused.emit()
+
+    def _halt_run(self) -> None:
+        if self.present.snapshot.running:
+            self._halt()
 
     def _halt(self) -> None:
         waiting = self._worker.waiting

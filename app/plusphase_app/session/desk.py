@@ -72,7 +72,11 @@ class Desk:
             stint.replan()
 
     def restart(self, project: Project, seed: int) -> Shelved:
-        sim, earlier = Simulation(project, seed), self.earlier
+        return self.begin(Simulation(project, seed))
+
+    def begin(self, sim: Simulation) -> Shelved:
+        """Start another run. The present one stays in the graph."""
+        earlier = self.earlier
         if self.sim.epoch:
             ended = EarlierRun(self.sim.project, Run.of(self.sim))
             earlier = (*earlier, ended)[-MOST_EARLIER_RUNS:]
@@ -155,6 +159,7 @@ class Desk:
             last.read_trial_log if last and logged == self._logged else trial_log_reader(sim),
             sim.epoch,
             sim.trials,
+            sim.progress.seconds,
             self.run_id,
             bool(self.stints),
             sim.done,

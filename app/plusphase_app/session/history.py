@@ -78,7 +78,7 @@ class History(NamedTuple):
     def replay_to(self, trials: int, cycles: int, most_trials: int) -> Recorder:
         """A recording of the last few trials before the moment that these counters name."""
         start = max(trials - most_trials, 0)
-        sim = self._latest(lambda each: each.trials < start or each.cycles == 0)
+        sim = self._latest(lambda each: each.trials < start)
         recorder = Recorder(sim.run_trials(start - sim.trials))
         changes = {each.sim.cycles: each.sim for each in self.checkpoints if each.is_change}
         while True:
@@ -91,7 +91,7 @@ class History(NamedTuple):
 
     def replay_epoch(self, epoch: int, wanted: Callable[[], bool]) -> Recorder | None:
         """A recording of the end of an epoch, or None once it is no longer wanted."""
-        sim = self._latest(lambda each: each.epoch < epoch or each.cycles == 0)
+        sim = self._latest(lambda each: each.epoch < epoch)
         while sim.epoch < epoch and not sim.done:
             if not wanted():
                 return None

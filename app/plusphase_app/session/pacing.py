@@ -31,7 +31,8 @@ class Stint:
         self._clock = time.perf_counter()
         if self.level != "run":
             self._last_epoch = sim.epoch + 1
-            rest = {"epoch": math.inf, "sequence": sim._rest_of_sequence()}.get(self.level, 1)
+        if self.level not in ("run", "epoch"):
+            rest = sim.rest_of_sequence() if self.level == "sequence" else 1
             self._last_trial = sim.trials + rest
 
     def is_over(self, sim: Simulation) -> bool:
@@ -67,7 +68,7 @@ class Stint:
     def _cycle(self, recorder: Recorder) -> None:
         recorder.cycle()
         if self.level == "phase":
-            self._over = recorder.sim._pass.trials.cursor[2] == 0
+            self._over = recorder.sim.phase_is_over
         else:
             self._over = self.level == "cycle"
 

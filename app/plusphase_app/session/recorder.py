@@ -35,8 +35,7 @@ def _frozen(sim: Simulation) -> Weights:
 
 def trial_log_reader(sim: Simulation) -> Callable[[], Log]:
     """Naming 50,000 trials takes a while, so it is left to whoever reads them."""
-    rows = sim.trial_rows() if hasattr(sim, "trial_rows") else list(sim.progress.recent)
-    return cache(partial(trial_log, rows, sim.bench.on_training, sim.provenance))
+    return cache(partial(trial_log, sim.trial_rows(), sim.bench.on_training, sim.provenance))
 
 
 class Recorder:
@@ -110,7 +109,6 @@ class Recorder:
 
     def take_over(self, replayed: "Recorder") -> None:
         """Take a replay's reel, which ends at this very moment."""
-        version = self.now.weights_version
-        self.reel = replayed.reel
-        self.reel[-1] = replace(self.now, weights_version=version)
+        now, self.reel = self.now, replayed.reel
+        self.reel[-1] = replace(self.now, weights=now.weights, weights_version=now.weights_version)
         self.has_gap = False

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 
 from plusphase.errors import choose
+from plusphase.project.nested import leaves
 from plusphase_app.session.core import SessionCore
 from plusphase_app.session.paces import PACES, STEP_LEVELS
 from plusphase_app.session.playback import Past
@@ -34,6 +35,8 @@ WHAT_IF_RUNS = 3
 class Session(SessionCore):
     options_changed = Signal()
     """The pace, the step level or the environment to test has changed."""
+    moved_on = Signal()
+    """A study has left the graph."""
 
     step_level = "trial"
     _environment: str | None = None
@@ -52,9 +55,7 @@ class Session(SessionCore):
     @property
     def environment(self) -> str:
         """The environment that Test uses: at first, the training's."""
-        spec = self.project.spec
-        chosen = self._environment
-        return chosen if chosen and chosen in spec.environments else spec.training_environment
+        return self._environment_of(self.project)
 
     def set_environment(self, name: str) -> None:
         self._environment = choose("environment", name, self.project.spec.environments)
@@ -79,13 +80,20 @@ class Session(SessionCore):
         self._train(choose("step level", level or self.step_level, STEP_LEVELS), is_step=True)
 
     def _train(self, level: str, is_step: bool) -> None:
+        if is_step and self.present.snapshot.done and not self.working:
+            self.notify("That run was over, so this is the next. Undo goes back to it.")
         self._move_on()
         self._undoable(lambda desk: desk.train(level, is_step), "Next run", trains=True)
 
     def _move_on(self) -> None:
-        self._studies.stop()
-        self._study_is_current = False
+        self._leave_study()
         self.show_present()
+
+    def _leave_study(self) -> None:
+        self._studies.stop()
+        if self._study_is_current:
+            self._study_is_current = False
+            self.moved_on.emit()
 
     def stop(self) -> None:
         self._halt()
@@ -104,7 +112,7 @@ class Session(SessionCore):
             self.notify(f"Tested {len(outcome.order)} events of {name}. {totals}".strip())
 
         def work(sim: Simulation) -> tuple[str, Outcome]:
-            name = self._environment_of(sim)
+            name = self._environment_of(sim.project)
             return name, sim.test(name)
 
         self._halt_run()
@@ -115,33 +123,30 @@ class Session(SessionCore):
         index, self._next_event = self._next_event, self._next_event + 1
 
         def trace(sim: Simulation) -> list[Frame]:
-            events = sim.events(self._environment_of(sim))
+            events = sim.events(self._environment_of(sim.project))
             return sim.trace(events, index % len(events))
 
         self.show(trace)
 
-    def _environment_of(self, sim: Simulation) -> str:
-        spec, chosen = sim.project.spec, self._environment
+    def _environment_of(self, project: Project) -> str:
+        spec, chosen = project.spec, self._environment
         return chosen if chosen and chosen in spec.environments else spec.training_environment
 
-    def _halt_run(self) -> None:
-        if self.present.snapshot.running:
-            self._halt()
-
     def load_weights(self, name: str | Path) -> None:
-        """Load a file or, under the settings that they need, weights that the project ships."""
+        """Start a run from a file, or from weights that the project ships, under their settings."""
 
-        def load(sim: Simulation) -> None:
-            if isinstance(name, str) and (shipped := sim.project.spec.weights.get(name)):
-                from plusphase.project.nested import leaves
+        def load(desk: Desk) -> Memento:
+            from plusphase.simulation.simulation import Simulation
 
-                sim.set(dict(leaves(shipped.set)))
-                sim.read_weights(sim.project.files[shipped.file], shipped.file)
-            else:
-                sim.load_weights(name)
+            project, seed = desk.sim.project, desk.sim.seed
+            if isinstance(name, str) and (shipped := project.spec.weights.get(name)):
+                sim = Simulation(project.set(dict(leaves(shipped.set))), seed)
+                return desk.begin(sim.read_weights(project.files[shipped.file], shipped.file))
+            return desk.begin(Simulation(project, seed).load_weights(name))
 
-        self._halt_run()
-        self.change("Load weights", load, done=lambda: self.notify(f"Loaded {Path(name).name}."))
+        loaded = f"Loaded {Path(name).name}."
+        self._move_on()
+        self._undoable(load, "Load weights", done=lambda: self.notify(loaded))
 
     def save_weights(self, path: Path) -> None:
         """Save the weights of the epoch on show."""
@@ -172,8 +177,7 @@ class Session(SessionCore):
     def end_what_if(self) -> None:
         def end(_: object) -> None:
             if self._studies.kind == "what_if":
-                self._studies.stop()
-                self._study_is_current = False
+                self._leave_study()
             self._invalidate()
 
         self._worker.send(Command(None, end))

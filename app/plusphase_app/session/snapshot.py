@@ -85,6 +85,8 @@ class Snapshot:
     """Epochs completed at the moment on show."""
     trials: int
     """Training trials completed at that moment."""
+    seconds: float
+    """The computing time that this run has taken."""
     run_id: int
     """Changes when another run takes this one's place: Init, a rebuild, or undoing those."""
     running: bool

@@ -27,6 +27,7 @@ _BUILT_IN = {
     "map": "views.map:MapView",
     "settling": "views.settling:SettlingView",
     "trajectory": "views.trajectory:TrajectoryView",
+    "steps": "views.steps:StepsView",
     "editor": "editor.view:EditorView",
     "lesson": "lesson.view:LessonView",
 }
@@ -43,7 +44,7 @@ STANDARD = {
     "runs": ("Runs", "below"),
     "logs": ("Logs", "right"),
     "cluster": ("Cluster", "left"),
-    "sweep": ("Sweep", "right"),
+    "sweep": ("Sweep", "left"),
     "editor": ("Build", "left"),
 }
 """The title and place of the views that every project has, whether it declares them or not."""

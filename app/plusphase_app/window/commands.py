@@ -13,9 +13,10 @@ from PySide6.QtWidgets import QInputDialog
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.theme import icon
+from plusphase_app.widgets.file_dialogs import ask_to_open, ask_to_save
+from plusphase_app.widgets.small import menu_text, tip
 from plusphase_app.window import exports, help
 from plusphase_app.window.actions import ACTIONS, CHECKABLE
-from plusphase_app.window.widgets import menu_text, tip
 
 if TYPE_CHECKING:
     from plusphase_app.session.session import Session
@@ -132,8 +133,11 @@ class Commands(dict[str, QAction]):
             self._session.set_environment(environment)
         self._session.test_trial()
 
-    def _show_study(self, *kinds: str) -> None:
-        self._window.workspace.panes.show_together(kinds)
+    def _show_study(self, *kinds: str, needs_room: bool = False) -> None:
+        panes = self._window.workspace.panes
+        panes.show_together(kinds)
+        if needs_room:
+            panes.make_room(panes.pane_of(panes.slot("graph")))
 
     def _batch_run(self) -> None:
         self._session.batch_run()
@@ -146,27 +150,27 @@ class Commands(dict[str, QAction]):
         if not project.parameter(name).options:
             raise PlusphaseError(f"{name} has no options to compare. What if varies a number.")
         self._session.compare(name)
-        self._show_study("graph", "runs")
+        self._show_study("graph", "runs", needs_room=True)
 
     def _what_if(self, name: str | None = None) -> None:
         bar = self._window.workspace.what_if
         if name or bar.isHidden():
             bar.begin(name)
-            self._show_study("graph")
+            self._show_study("graph", needs_room=True)
         else:
             bar.end()
 
     def _load_weights(self) -> None:
-        if path := exports.ask_to_open(self._window, "Load weights", WEIGHTS_FILES):
+        if path := ask_to_open(self._window, "Load weights", WEIGHTS_FILES):
             self._session.load_weights(path)
 
     def _save_weights(self) -> None:
         name = f"{self._session.project.name}.wts"
         kinds = {"Weights (*.wts)": ".wts", "Gzipped weights (*.wts.gz)": ".wts.gz"}
-        if path := exports.ask_to_save(self._window, "Save weights", name, kinds):
+        if path := ask_to_save(self._window, "Save weights", name, kinds):
             self._session.save_weights(path)
 
     def _open(self) -> None:
         kinds = "Projects (*.proj *.proj.gz);;All files (*)"
-        if path := exports.ask_to_open(self._window, "Open a project", kinds):
+        if path := ask_to_open(self._window, "Open a project", kinds):
             self._window.open_project(Path(path))

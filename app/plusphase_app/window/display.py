@@ -4,8 +4,8 @@ from PySide6.QtCore import QByteArray, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
+from plusphase_app.preferences import Preferences
 from plusphase_app.theme import Theme, apply_theme
-from plusphase_app.window.preferences import Preferences
 
 ZOOM_STEP = 1.1
 LEAST_ZOOM, MOST_ZOOM = -3, 8

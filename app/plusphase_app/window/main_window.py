@@ -17,6 +17,7 @@ import plusphase
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
+from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
 from plusphase_app.session.worker import explain
 from plusphase_app.views.base import View
@@ -25,7 +26,6 @@ from plusphase_app.window.commands import Commands
 from plusphase_app.window.display import Display
 from plusphase_app.window.menus import Menus
 from plusphase_app.window.notices import Notices
-from plusphase_app.window.preferences import Preferences
 from plusphase_app.window.start_screen import Gallery, Opening
 from plusphase_app.window.toolbar import Toolbar
 from plusphase_app.window.workspace import Workspace
@@ -38,6 +38,8 @@ class MainWindow(QMainWindow):
     project_opened = Signal()
     """`session` is a new one, and ready."""
     noticed = Signal(str, bool)
+
+    not_for_lessons = frozenset(name for name, each in ACTIONS.items() if not each.for_lessons)
 
     def __init__(self) -> None:
         super().__init__(acceptDrops=True, windowTitle="plusphase")

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
-from plusphase_app.window.widgets import IconButton, label, set_look
+from plusphase_app.widgets.small import IconButton, label, set_look
 
 SHOWN_MS = 6000
 MOST_KEPT = 3
@@ -58,6 +58,8 @@ class Notices(QFrame):
         room, metrics = self._over.size(), self.message.fontMetrics()
         wanted = metrics.size(0, self.message.text()).width() + 5 * metrics.height()
         width = min(wanted, room.width() - 32, 55 * metrics.height())
-        height = min(self.heightForWidth(width), room.height() - 24)
-        self.setGeometry((room.width() - width) // 2, room.height() - height - 14, width, height)
+        height = min(self.heightForWidth(width), room.height() * 2 // 3)
+        clear_of_scrubbers = 2 * metrics.height() + 20
+        top = room.height() - height - clear_of_scrubbers
+        self.setGeometry((room.width() - width) // 2, top, width, height)
         self.raise_()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QSizePolicy, QSlid
 
 from plusphase_app.session.paces import PACES
 from plusphase_app.session.session import Session
-from plusphase_app.window.widgets import IconButton, label, set_look, tip
+from plusphase_app.widgets.small import IconButton, label, set_look, tip
 
 SLOW_COMMAND_SECONDS = 0.5
 

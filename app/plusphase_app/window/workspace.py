@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
 from plusphase_app.theme import current_theme
 from plusphase_app.window.controls.panel import (
@@ -16,7 +17,6 @@ from plusphase_app.window.controls.panel import (
 from plusphase_app.window.controls.what_if import WhatIfBar
 from plusphase_app.window.panes.panes import Panes
 from plusphase_app.window.panes.refresher import Refresher
-from plusphase_app.window.preferences import Preferences
 from plusphase_app.window.time_bar import TimeBar
 
 HEARTBEAT_MS = 250
@@ -43,6 +43,7 @@ class Workspace(QWidget):
         self.refresher.frame_begins.connect(self.time_bar.refresh)
         for signal in (session.changed, session.options_changed, self.panes.wants_refresh):
             signal.connect(self.refresher.request)
+        session.moved_on.connect(self.panes.unfold)
         session.project_changed.connect(self.time_bar.restyle)
         session.project_changed.connect(self._size_controls)
         # A long command or a view's own work brings no snapshots, yet must show.

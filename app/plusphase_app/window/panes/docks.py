@@ -5,12 +5,13 @@ from urllib.parse import quote
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QMainWindow
 
+from plusphase_app.preferences import Preferences
 from plusphase_app.theme import current_theme
 from plusphase_app.window.panes.pane import Pane
-from plusphase_app.window.preferences import Preferences
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 PANES = ("controls", "lesson", "left", "right", "below")
+ROOMY_LINES = 42
 
 
 class Docks(QMainWindow):
@@ -32,6 +33,7 @@ class Docks(QMainWindow):
         self._arranging = self._on_separator = False
         for pane in self.docks.values():
             pane.setParent(self)
+            pane.folded_changed.connect(self.share_out)
             pane.dockLocationChanged.connect(self._remember)
 
     @property
@@ -49,6 +51,7 @@ class Docks(QMainWindow):
         self._arranging = True
         controls, lesson, left, right, below = self.docks.values()
         for pane in self.docks.values():
+            pane.fold(False)
             self.removeDockWidget(pane)
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, controls)
         for beside, pane, direction in (
@@ -87,6 +90,17 @@ class Docks(QMainWindow):
         ):
             shown = {pane: size for pane, size in sizes.items() if not pane.isHidden()}
             self.resizeDocks(list(shown), list(shown.values()), direction)
+
+    def make_room(self, pane: Pane | None) -> None:
+        """Where the window is low, fold away the pane that shares this one's column."""
+        column = [self.docks["right"], self.docks["below"]]
+        is_low = self.height() < ROOMY_LINES * current_theme().font_px
+        if is_low and pane in column and not self.preferences.contains(self._state_key):
+            column[pane is column[0]].fold(True)
+
+    def unfold(self) -> None:
+        for pane in self.docks.values():
+            pane.fold(False)
 
     def event(self, event: QEvent) -> bool:
         handled = super().event(event)

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from plusphase_app.window.widgets import IconButton, menu_text
+from plusphase_app.widgets.small import IconButton, menu_text
+
+UNLIMITED = 2**24 - 1
 
 
 class Header(QFrame):
@@ -21,6 +23,7 @@ class Header(QFrame):
 
 class Pane(QDockWidget):
     fill_pressed = Signal()
+    folded_changed = Signal()
 
     def __init__(self, name: str, holds_views: bool = True) -> None:
         super().__init__(name.capitalize(), objectName=name)
@@ -32,6 +35,7 @@ class Pane(QDockWidget):
         self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
         self.tabs.setUsesScrollButtons(True)
         self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
+        self.tabs.tabBarClicked.connect(lambda: self.fold(False))
         self.menu = QMenu(self)
         self.fill = IconButton("arrow-expand", "Fill the window (F11)", self.fill_pressed.emit)
         header = Header(objectName="paneHeader")
@@ -65,5 +69,16 @@ class Pane(QDockWidget):
         self.tabs.removeTab(index)
         self._stack.setCurrentIndex(self.tabs.currentIndex())
 
+    @property
+    def is_folded(self) -> bool:
+        return self._stack.maximumHeight() == 0
+
+    def fold(self, folded: bool) -> None:
+        """Show only the tabs, or all again."""
+        if folded != self.is_folded:
+            self._stack.setMaximumHeight(0 if folded else UNLIMITED)
+            self.folded_changed.emit()
+
     def bring_forward(self, page: QWidget) -> None:
+        self.fold(False)
         self.tabs.setCurrentIndex(self._stack.indexOf(page))

@@ -9,13 +9,13 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
 from plusphase.errors import PlusphaseError, spelled, unknown
+from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
 from plusphase_app.views.base import Offer
 from plusphase_app.views.registry import STANDARD
 from plusphase_app.window.panes.docks import Docks
 from plusphase_app.window.panes.pane import Pane
 from plusphase_app.window.panes.slot import PLACES, Slot
-from plusphase_app.window.preferences import Preferences
 
 AT_FIRST = ("network", "graph")
 """What a project that declares no views shows."""

@@ -1,0 +1,1 @@
+"""Widgets and dialogs that any part of the app may use."""

@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+
+import plusphase
+from plusphase import Simulation
+from plusphase_app.session import pacing
+from plusphase_app.session.paces import STEP_LEVELS
+from plusphase_app.session.pacing import Stint
+from plusphase_app.session.recorder import Recorder
+
+
+@pytest.mark.parametrize("level", STEP_LEVELS)
+def test_each_press_of_step_counts_as_the_engines_does(session, project, level):
+    sim = Simulation(project)
+    for _ in range(1 if level == "run" else 3):
+        session.step(level)
+        sim.step(level)
+    snapshot, frame = session.finish(), sim.frame()
+    assert (snapshot.trials, snapshot.frame.phase) == (sim.trials, frame.phase)
+    assert np.array_equal(snapshot.frame.units["act"], frame.units["act"])
+    assert np.array_equal(snapshot.weights.values, sim.weights.values)
+
+
+def test_watching_testing_and_scrubbing_leave_a_run_bit_for_bit(session, project, monkeypatch):
+    monkeypatch.setattr(pacing, "WATCH_SECONDS", 0.3)
+    for action in (
+        lambda: session.step("cycle"),
+        session.test,
+        lambda: session.step("epoch"),
+        lambda: session.scrub_epoch(0),
+        session.test_trial,
+        lambda: session.set_pace("watch"),
+        session.run,
+    ):
+        action()
+        snapshot = session.finish()
+    assert snapshot.done
+    assert np.array_equal(snapshot.weights.values, Simulation(project).run().weights.values)
+
+
+@pytest.mark.parametrize("name", ["model_and_task", "genrec"])
+def test_the_default_pace_spreads_a_run_over_ten_seconds(name, monkeypatch):
+    """By a clock that only the rests move. genrec's stop rule ends it long before its limit."""
+
+    class Clock:
+        now = 0.0
+
+        def perf_counter(self):
+            return self.now
+
+    monkeypatch.setattr(pacing, "time", clock := Clock())
+    recorder, stint = Recorder(plusphase.load(name)), Stint("run", is_step=False)
+    while not stint.is_over(recorder.sim):
+        clock.now += stint.advance(recorder, "watch")
+    assert 9 < clock.now < 11.5
+
+
+def test_stop_ends_an_endless_run_and_takes_back_waiting_steps(start, project, wait):
+    session = start(project.set(epochs=10**7))
+    session.run()
+    wait(lambda: session.snapshot.epoch > 2)
+    session.stop()
+    stopped = session.finish()
+    assert not stopped.running
+    assert len(stopped.cycles) > 1, "the last trial's cycles are replayed"
+    session.set("lrate", 0.02)
+    session.step("epoch")
+    session.stop()
+    assert session.finish().trials == stopped.trials
+
+
+def test_run_after_a_finished_run_starts_the_next_undoably(session):
+    session.run()
+    first = session.finish()
+    session.run()
+    second = session.finish()
+    assert (second.seed, second.done, second.earlier[0].run.seed) == (1, True, 0)
+    session.undo()
+    assert np.array_equal(session.finish().weights.values, first.weights.values)
+
+
+def test_snapshots_cannot_be_written_and_do_not_move(session):
+    before = session.snapshot
+    kept = before.weights.values.copy()
+    session.step("trial")
+    after = session.finish()
+    assert np.array_equal(before.weights.values, kept)
+    assert np.array_equal(after.weights_before.values, kept)
+    assert after.weights_version != before.weights_version
+    assert after.trial_log.rows == 1
+    with pytest.raises(ValueError, match="read-only"):
+        after.weights.values[0] = 1
+
+
+def test_a_failure_in_training_is_a_notice_with_the_work_kept(session, notices, monkeypatch):
+    session.step("epoch")
+    session.finish()
+    with monkeypatch.context() as patch:
+        patch.setattr(Simulation, "run_for", lambda *_: 1 / 0)
+        session.run()
+        assert session.finish().epoch == 1
+    notices.expect("ZeroDivisionError")
+    session.run()
+    assert session.finish().done
+
+
+def test_compare_runs_every_option_on_the_same_seeds(session, project):
+    session.compare("learn_rule")
+    study = session.finish().study
+    assert study.finished
+    assert list(study.batches) == list(project.choices["learn_rule"].options)
+    for option, batch in study.batches.items():
+        expected = plusphase.batch(project.set(learn_rule=option), jobs=1)
+        assert np.array_equal(batch.epoch_log["sse"], expected.epoch_log["sse"])
+    session.step()
+    assert (session.finish().study, session.snapshot.last_study) == (None, study)
+
+
+def test_what_if_ends_on_the_last_value_and_changes_nothing(session, project):
+    for value in (0.1, 0.2, 0.3):
+        session.what_if("hebb", value)
+    assert list(session.finish().study.batches) == ["hebb = 0", "hebb = 0.3"]
+    assert session.project == project
+
+
+def test_stop_ends_a_batch(start, project, wait):
+    session = start(project.set(epochs=10**7))
+    session.batch_run()
+    wait(lambda: session.snapshot.study)
+    session.stop()
+    assert (session.finish().study.finished, session.snapshot.study.arrived) == (True, 0)
