@@ -18,17 +18,16 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.session.trail import Trail
 from plusphase_app.theme.theme import Pixels, Theme
+from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.bar import Caption
-from plusphase_app.views.drawing.canvas_view import CanvasView
 from plusphase_app.views.drawing.colors import ColorScale
 from plusphase_app.views.drawing.grid import draw_pixels
 from plusphase_app.views.drawing.marks import Line, Mark, Paper, Picture, Points
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.drawing.text import number
-from plusphase_app.views.live import Live
 
 SIDE, BANDS = 360, 20
 MOST_DRAWN = 300
@@ -92,9 +91,10 @@ def contours(surface: Surface, statistic: str, theme: Theme) -> Contours:
     return Contours(*ends, heights, scale, label=statistic, colors=colors)
 
 
-class ErrorSurfaceView(CanvasView[PlotCanvas]):
+class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
     Options = SurfaceOptions
     options: SurfaceOptions
+    share_of_time = 0.5
     offers = (
         Offer("across", "Across", help="Choose the weight that runs across.", on_toolbar=False),
         Offer("up", "Up", help="Choose the weight that runs up.", on_toolbar=False),
@@ -103,7 +103,6 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas())
-        self.landscape: Live[Landscape] = Live(self)
         self.boxes = [
             self.bar.chooser(f"The weight that runs {way}", self.refresh_wanted.emit)
             for way in ("across", "up")
@@ -146,7 +145,7 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         self._list_weights(snapshot)
-        spec, theme, last = snapshot.project.spec, self.theme, self.landscape.answer
+        spec, theme, last = snapshot.project.spec, self.theme, self.answer
         statistic = self.options.statistic or spec.training.criterion or next(iter(spec.statistics))
         names, pair = (self.boxes[0].currentText(), self.boxes[1].currentText()), self._chosen()
         if pair not in self._trails:
@@ -167,12 +166,14 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
             return Landscape(names, surface, contours(surface, statistic, theme), path, whole)
 
         # A path that is not whole yet is asked for again.
-        self.landscape.want((pair, theme, last if last and not last.whole else None), look)
+        self.ask(
+            (snapshot.weights_version, pair, theme, last if last and not last.whole else None), look
+        )
         self._show(last)
 
     def _show(self, landscape: Landscape | None) -> None:
         if landscape is None:
-            self.canvas.set_plots(Plot(hint=self.landscape.problem))
+            self.canvas.set_plots(Plot(hint=self.hint))
             self.caption.setText("")
             return
         theme, surface, path = self.theme, landscape.surface, landscape.path
@@ -181,7 +182,7 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
             landscape.contours,
             Line(*drawn.T, color=theme.surface, width=2.2),
             Line(*drawn.T, color=theme.text),
-            Points(*path[:1].T, color=theme.text, name="start", marker=1),
+            Points(*path[:1].T, color=theme.text, name="start", marker="s"),
             Points(*path[-1:].T, color=theme.color("blue"), name="now", size=1.6),
         ]
         across = Axis(landscape.names[0], surface.across[0], surface.across[-1])
@@ -192,7 +193,7 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
 
     def _press(self, point: QPointF) -> None:
         paper = self.canvas.paper
-        self._moving = bool(paper and paper.rect.contains(point) and self.landscape.answer)
+        self._moving = bool(paper and paper.rect.contains(point) and self.answer)
         self._move(point)
 
     def _move(self, point: QPointF) -> None:
@@ -211,7 +212,7 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
         self.session.change("Move weights", move, merge="surface")
 
     def table(self) -> Log | None:
-        if (landscape := self.landscape.answer) is None:
+        if (landscape := self.answer) is None:
             return None
         surface = landscape.surface
         across, up = np.meshgrid(surface.across, surface.up)

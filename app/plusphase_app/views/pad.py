@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QPushButton
 
@@ -17,10 +17,11 @@ from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.theme import Theme
+from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
 from plusphase_app.views.drawing.bar import Caption
 from plusphase_app.views.drawing.canvas import Canvas
-from plusphase_app.views.drawing.canvas_view import CanvasView
 from plusphase_app.views.drawing.grid import Grid, draw_grid
 from plusphase_app.views.drawing.strokes import draw_box
 from plusphase_app.views.drawing.text import (
@@ -28,10 +29,9 @@ from plusphase_app.views.drawing.text import (
     draw_paragraph,
     draw_text,
     fitting_font,
-    line_height,
 )
-from plusphase_app.views.live import Live, show_everywhere
 from plusphase_app.views.meters import draw_meters
+from plusphase_app.views.workbench import Workbench
 
 SURE = 0.5
 """A winner that is less active than this gets a question mark."""
@@ -58,15 +58,15 @@ class Reading:
         return max(self.answers, key=self.answers.__getitem__) if self.points else ""
 
 
-class PadView(CanvasView[Canvas]):
+class PadView(AskingView[Canvas, Reading]):
     Options = PadOptions
     options: PadOptions
+    share_of_time = 0.5
     offers = (Offer("clear", "Clear", "eraser", "Wipe the pad.", on_toolbar=False),)
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(Canvas(self._draw))
-        self.reading: Live[Reading] = Live(self)
         self.paper = QRectF(0, 0, 1, 1)
         self._strokes: list[list[QPointF]] = []
         """In shares of the paper's side, so that they outlast a change of size."""
@@ -82,7 +82,7 @@ class PadView(CanvasView[Canvas]):
         self.canvas.dragged.connect(self._drag)
 
     def refresh(self, snapshot: Snapshot) -> None:
-        layout, last = snapshot.layout, self.reading.answer
+        layout, last = snapshot.layout, self.answer
         image = self.options.layer or next(iter(layout.named("input")), "")
         answer = self.options.answer or next(iter(layout.named("target")), "")
         if image not in layout.named("input") or min(layout.layers[image].size) < 2 or not answer:
@@ -104,10 +104,10 @@ class PadView(CanvasView[Canvas]):
                 sim.project, hand, picture, dict(zip(names, values, strict=True)), points
             )
 
-        self.reading.want(self._edits, read)
+        self.ask((snapshot.weights_version, self._edits), read)
         if self._to_show and last is not None and last.points == points:
             self._to_show = False
-            show_everywhere(self, {image: last.picture})
+            self.show_everywhere({image: last.picture})
         self.canvas.update()
 
     def clear(self) -> None:
@@ -133,25 +133,18 @@ class PadView(CanvasView[Canvas]):
         self.canvas.update()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
-        line = line_height(painter)
-        area = rect.adjusted(line / 2, line / 4, -line / 2, -line / 2)
-        rest = QRectF(area)
-        if area.width() > 1.15 * area.height():
-            side = min(area.height(), 0.56 * area.width())
-            self.paper = QRectF(area.left(), area.center().y() - side / 2, side, side)
-            rest.setLeft(self.paper.right() + line * 0.7)
+        bench = Workbench.laid_out(painter, rect, self.theme)
+        side = max(min(bench.main.width(), bench.main.height()), 1)
+        self.paper = QRectF(0, 0, side, side)
+        self.paper.moveCenter(bench.main.center())
+        self._draw_paper(painter, bench.theme)
+        if (reading := self.answer) is None:
+            draw_paragraph(painter, bench.rest, self.hint, bench.theme.muted)
         else:
-            side = min(area.width(), max(area.height() - 9 * line, 0.45 * area.height()))
-            self.paper = QRectF(area.center().x() - side / 2, area.top(), side, side)
-            rest.setTop(self.paper.bottom() + line / 2)
-        self._draw_paper(painter)
-        if (reading := self.reading.answer) is None:
-            draw_paragraph(painter, rest, self.reading.problem, self.theme.muted)
-        else:
-            self._draw_reading(painter, rest, reading)
+            self._draw_reading(painter, bench, reading)
 
-    def _draw_paper(self, painter: QPainter) -> None:
-        paper, theme = self.paper, self.theme
+    def _draw_paper(self, painter: QPainter, theme: Theme) -> None:
+        paper = self.paper
         draw_box(painter, paper, theme.raised, theme.border, theme.line_width / 2, 8)
         if not self._strokes:
             draw_paragraph(painter, paper, "Draw here,\nat any size", theme.muted)
@@ -160,40 +153,36 @@ class PadView(CanvasView[Canvas]):
         for stroke in self._strokes:
             points = [paper.topLeft() + each * paper.width() for each in stroke]
             painter.drawPoints(QPolygonF(points[:1]))
-            painter.drawLines([end for pair in pairwise(points) for end in pair])
+            painter.drawLines([QLineF(*pair) for pair in pairwise(points)])
 
-    def _draw_reading(self, painter: QPainter, rect: QRectF, reading: Reading) -> None:
+    def _draw_reading(self, painter: QPainter, bench: Workbench, reading: Reading) -> None:
         """What the network sees and what it says, above or beside every unit's activity."""
-        theme, hand, line = self.theme, reading.hand, line_height(painter)
+        (theme, line, _, rect), hand = bench, reading.hand
         meters = QRectF(rect)
-        if rect.width() > rect.height():
-            side = min(rect.height() / 2 - line, 0.35 * rect.width())
+        if rect.width() > 0.9 * rect.height():
+            side = min(rect.height() / 2 - 1.3 * line, 0.35 * rect.width())
             seen = QRectF(rect.left(), rect.top() + line, side, side)
             said = seen.translated(0, rect.height() / 2)
             meters.setLeft(seen.right() + line * 0.7)
         else:
-            side = min(
-                rect.width() / 2,
-                max(rect.height() - 11 * line, 0.2 * rect.height()),
-                rect.height() / 3,
-            )
+            side = min(rect.width() / 2, rect.height() / 4)
             seen = QRectF(rect.left(), rect.top() + line, rect.width() / 2, side)
             said = seen.translated(rect.width() / 2, 0)
             meters.setTop(seen.bottom() + line / 3)
         for room, title in ((seen, "sees"), (said, "reads")):
-            above = QRectF(room.left(), room.top() - line, room.width(), line)
+            above = QRectF(room.left() - line, room.top() - line, room.width() + 2 * line, line)
             draw_text(painter, above, title, theme.muted, CENTER)
         pixels = theme.colorize(reading.picture - hand.blank, 0, hand.full - hand.blank)
         draw_grid(painter, Grid.fitted(seen, *hand.size), pixels, theme.surface)
         shown = reading.answers if reading.points else dict.fromkeys(reading.answers, 0.0)
         draw_meters(painter, meters, shown, reading.winner, theme)
-        text = reading.winner + "?" * (not shown.get(reading.winner, 0) >= SURE)
+        text = reading.winner + ("" if shown.get(reading.winner, 0) >= SURE else "?")
         font = theme.font(bold=True)
         painter.setFont(fitting_font(font, text, said.width(), 1.1 * said.height(), 20) or font)
         draw_text(painter, said, text, theme.accent if reading.points else theme.border, CENTER)
 
     def table(self) -> Log | None:
-        if (reading := self.reading.answer) is None:
+        if (reading := self.answer) is None:
             return None
         names, values = zip(*reading.answers.items(), strict=True)
         return Log({"unit": np.array(names, object), "act": values})

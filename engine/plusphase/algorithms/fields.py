@@ -50,5 +50,5 @@ def field_weights(field: Field, senders: tuple[int, int], receivers: tuple[int, 
 
 
 def _positive_share(shape: Doubles) -> Doubles:
-    part = shape.clip(0)
+    part: Doubles = shape.clip(0)
     return part / max(float(part.sum()), 1e-30)

@@ -2,7 +2,7 @@
 
 Each gives a unit a δ, and then Δw = lrate·x·δ:
 
-    hebbian     δ = t, or y in a layer that has no target
+    hebbian     δ = y, once each unit that has a target has been set to it
     perceptron  δ = +1 if the unit should have fired and did not, −1 the other way round, else 0
     delta       δ = t − y
 
@@ -119,6 +119,7 @@ def _teach(core: Core, state: State, rule: int) -> None:
                 delta = act if rule == HEBBIAN else vector(0)
             elif rule == HEBBIAN:
                 delta = target
+                store(core.act, unit, where(load_mask(core.live_units, unit), target, 0))
             elif rule == PERCEPTRON:
                 fired = output(THRESHOLD, load(state.net, unit) - threshold)
                 delta = where(target > 0.5, 1, 0) - fired

@@ -6,7 +6,7 @@ import numpy as np
 
 from plusphase.arrays import Floats
 from plusphase.environments.events import Events, Scene, Source
-from plusphase.environments.table import MOST_VALUES
+from plusphase.environments.generated import check_size
 from plusphase.errors import PlusphaseError
 from plusphase.project.params import param
 from plusphase.project.plugins import Environment
@@ -30,8 +30,9 @@ class Noisy(Environment):
             clean = original.source(scene)
 
         def noisy(epoch: int, rng: np.random.Generator) -> Events:
-            with scene.project.blamed("copies"):
-                events = self._repeated(clean(epoch, rng))
+            events = clean(epoch, rng)
+            check_size(scene, len(events) * self.copies)
+            events = self._repeated(events)
             for layer in scene.layout.named("input"):
                 self._disturb(events.pattern(layer), rng)
             return events
@@ -40,8 +41,6 @@ class Noisy(Environment):
 
     def _repeated(self, events: Events) -> Events:
         """The copies follow one another, which keeps sequences whole."""
-        if events.patterns.size * self.copies > MOST_VALUES:
-            raise PlusphaseError(f"events times units is over the limit of {MOST_VALUES:,}.")
         return replace(
             events,
             names=[*events.names] * self.copies,

@@ -7,6 +7,7 @@ import numpy as np
 
 from plusphase.arrays import Doubles, Floats
 from plusphase.environments.events import Events, Scene, Source
+from plusphase.environments.generated import check_size
 from plusphase.project.params import Params, param
 from plusphase.project.plugins import Environment
 
@@ -57,6 +58,7 @@ class Stimuli(Environment):
 
     def source(self, scene: Scene) -> Source:
         layout = scene.layout
+        check_size(scene, len(self.events))
         patterns = {
             name: [each.image(layout.layers[name].size) for each in self.events.values()]
             for name in layout.named("input")

@@ -45,7 +45,9 @@ def test_an_epoch_follows_the_equations(units, rule, update):
     for x, t in zip(np.c_[X, np.ones(len(X))], T, strict=True):
         drive = (weights if update == "online" else start) @ x - 0.2
         y = FUNCTIONS[units](drive)
-        assert sim.step("trial").frame().values("Out") == pytest.approx(y, abs=1e-5)
+        assert sim.step("phase").frame().values("Out") == pytest.approx(y, abs=1e-5)
+        taught = sim.step("phase").frame().values("Out")
+        assert taught == pytest.approx(t if rule == "hebbian" else y, abs=1e-5)
         weights += 0.03 * np.outer(DELTAS[rule](t, y, drive), x)
     assert np.c_[sim.weights.matrix("W"), sim.weights.biases("Out")] == pytest.approx(
         weights, abs=1e-5

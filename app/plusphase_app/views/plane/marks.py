@@ -10,7 +10,7 @@ from plusphase.analysis.regions import classes_of
 from plusphase.arrays import Doubles, Floats
 from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.marks import Arrow, Line, Mark, Paper, Points, marker_radius
-from plusphase_app.views.drawing.strokes import draw_box
+from plusphase_app.views.drawing.strokes import DASHED, draw_box
 from plusphase_app.views.plane.survey import Survey
 
 FAINTEST, STRONGEST = 0.07, 0.3
@@ -35,6 +35,7 @@ class Wash(Mark):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rings(Mark):
     size: float
+    width: float = 1.0
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
         for x, y in list(zip(*self.pixels(paper), strict=True))[:MOST_RINGS]:
@@ -45,7 +46,14 @@ class Rings(Mark):
 
     def _ring(self, painter: QPainter, centre: QPointF, radius: float, theme: Theme) -> None:
         ring = QRectF(centre - QPointF(radius, radius), centre + QPointF(radius, radius))
-        draw_box(painter, ring, None, self.ink(theme), 0.5 + theme.line_width * 0.6, radius)
+        draw_box(
+            painter,
+            ring,
+            None,
+            self.ink(theme),
+            self.width * (0.5 + theme.line_width * 0.6),
+            radius,
+        )
 
 
 def regions(answers: Floats, theme: Theme) -> QImage:
@@ -65,14 +73,14 @@ def line_marks(survey: Survey, theme: Theme) -> list[Mark]:
     """Each boundary, with an arrow along the weights, to the side on which the unit is on."""
     box = survey.box
     marks: list[Mark] = [
-        Line(*box.crossing(each.normal, each.offset).T, strength=0.4, dash=1)
+        Line(*box.crossing(each.normal, each.offset).T, strength=0.4, dash=DASHED)
         for each in survey.earlier
     ]
     span = np.array([box.right - box.left, box.top - box.bottom])
     for number, each in enumerate(survey.boundaries):
         ends = box.crossing(each.normal, each.offset)
         color: QColor = theme.text if each.decides else theme.series(2 + number % 4).color
-        name, dash = ("", 0) if each.decides else (each.name, number)
+        name, dash = ("", ()) if each.decides else (each.name, theme.series(number).dash)
         marks.append(Line(*ends.T, color=color, name=name, dash=dash, width=1.25))
         if len(ends) == 2:
             middle, heading = ends.mean(axis=0), each.normal * span
@@ -86,14 +94,12 @@ def point_marks(survey: Survey, points: Doubles, current: str, theme: Theme) -> 
     marks: list[Mark] = []
     if current in survey.names:
         x, y = points[list(survey.names).index(current), :, None]
-        marks.append(
-            Points(x, y, color=theme.warning, strength=0.55, size=2.3 * size, labels=[current])
-        )
+        marks.append(Rings(x, y, color=theme.selection, size=3 * size, width=2))
     for kind, name in enumerate(survey.class_names):
         own = np.flatnonzero(survey.classes == kind)
         labels = [f"{survey.names[each]}: class {name}" for each in own.tolist()]
-        color = theme.series(kind).color
+        color, marker = theme.series(kind).color, theme.series(kind).marker
         marks.append(
-            Points(*points[own].T, color=color, name=name, marker=kind, size=size, labels=labels)
+            Points(*points[own].T, color=color, name=name, marker=marker, size=size, labels=labels)
         )
     return [*marks, Rings(*points[survey.wrong].T, name="wrong", size=2.2 * size)]

@@ -10,14 +10,13 @@ from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.asking import AskingView
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.bar import Caption
-from plusphase_app.views.drawing.canvas_view import CanvasView
 from plusphase_app.views.drawing.marks import Mark
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.drawing.readout import nearest_point
-from plusphase_app.views.live import Live
 from plusphase_app.views.plane.marks import Wash, line_marks, point_marks, regions
 from plusphase_app.views.plane.points import events_of, fresh_name, placed, removed
 from plusphase_app.views.plane.survey import Survey, class_names, survey
@@ -31,14 +30,14 @@ class PlaneOptions(Params):
     )
 
 
-class PlaneView(CanvasView[PlotCanvas]):
+class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
     Options = PlaneOptions
     options: PlaneOptions
+    share_of_time = 0.5
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas())
-        self.surveyed: Live[tuple[Survey, QImage]] = Live(self)
         self._held: str | None = None
         self._held_at: tuple[float, float] | None = None
         self.tool = self.bar.chooser(
@@ -53,7 +52,7 @@ class PlaneView(CanvasView[PlotCanvas]):
 
     @property
     def survey(self) -> Survey | None:
-        return self.surveyed.answer[0] if self.surveyed.answer else None
+        return self.answer[0] if self.answer else None
 
     def refresh(self, snapshot: Snapshot) -> None:
         environment = self.options.environment or snapshot.project.spec.training_environment
@@ -68,16 +67,16 @@ class PlaneView(CanvasView[PlotCanvas]):
             found = survey(sim, self.options.environment, box, before)
             return found, regions(found.answers, theme)
 
-        self.surveyed.want(theme, look)
+        self.ask((snapshot.weights_version, theme), look)
         self._show(snapshot)
 
     def _show(self, snapshot: Snapshot) -> None:
-        if self.surveyed.answer is None:
-            self.canvas.set_plots(Plot(hint=self.surveyed.problem))
+        if self.answer is None:
+            self.canvas.set_plots(Plot(hint=self.hint))
             return
-        found, image = self.surveyed.answer
+        found, image = self.answer
         box, points = found.box, found.points.astype(float)
-        if self._held_at is not None and self._held in found.names:
+        if self._held and self._held_at and self._held in found.names:
             points[list(found.names).index(self._held)] = self._held_at
         current = "" if snapshot.done else snapshot.frame.event
         marks = [

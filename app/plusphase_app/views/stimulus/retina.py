@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
 
 from plusphase.arrays import Floats
 from plusphase.environments.stimuli import Stimulus
@@ -13,9 +13,8 @@ from plusphase_app.views.drawing.grid import Grid, draw_grid
 from plusphase_app.views.drawing.strokes import draw_box
 from plusphase_app.views.drawing.text import draw_text, line_height, text_width
 
-DAYLIGHT = Theme()
-"""Light must look light, in the dark theme too."""
-DIMMED = 0.42
+DAYLIGHT, NIGHT = Theme(), Theme(dark=True)
+"""The colours of lit units and of unlit ones, whatever the window's theme."""
 KEY = ((1, "excites"), (-1, "inhibits"))
 KNOB_PIXELS = 18
 
@@ -91,12 +90,17 @@ class Retina:
     ) -> None:
         line = line_height(painter)
         self.grid = grid = Grid.fitted(rect.adjusted(0, 0, 0, -1.4 * line), *size)
-        # The root brings out a surround, whose many weights are each weak.
-        shown = np.sign(weights) * np.sqrt(abs(weights) / (abs(weights).max() or 1))
-        pixels = DAYLIGHT.colorize(0.8 * shown, -1, 1)
-        pixels[:, :3] = pixels[:, :3] * (DIMMED + (1 - DIMMED) * stimulus.image(size))[:, None]
+        # Each sign has its own scale, or a surround's many weak weights would not show.
+        shown = weights / np.where(weights > 0, weights.max(), -weights.min()).clip(1e-30)
+        lit, light = DAYLIGHT.colorize(0.7 * shown, -1, 1), stimulus.image(size)[:, None]
+        pixels = (
+            (light * lit + (1 - light) * NIGHT.colorize(0.4 * shown, -1, 1))
+            .round()
+            .astype(np.uint8)
+        )
         draw_grid(painter, grid, pixels)
         draw_box(painter, grid.rect, None, theme.border)
+        self._draw_outline(painter, stimulus, theme)
         for knob in self.knobs(stimulus).values():
             disc = QRectF(0, 0, 0.8 * line, 0.8 * line)
             disc.moveCenter(knob)
@@ -108,3 +112,26 @@ class Retina:
             draw_grid(painter, swatch, DAYLIGHT.colorize([0.6 * sign], -1, 1))
             draw_text(painter, QRectF(left + line, top, width - line, line), text, theme.text)
             left += width
+
+    def _draw_outline(self, painter: QPainter, stimulus: Stimulus, theme: Theme) -> None:
+        """The light's true border, which the units only approximate."""
+        half, far = (
+            stimulus.size / 2 * self.grid.cell_width,
+            2 * self.grid.rect.width() + self.grid.rect.height(),
+        )
+        painter.save()
+        painter.setClipRect(
+            self.grid.rect,
+            Qt.ClipOperation.IntersectClip
+            if painter.hasClipping()
+            else Qt.ClipOperation.ReplaceClip,
+        )
+        painter.translate(self.pixel(stimulus.x, stimulus.y))
+        painter.rotate(-stimulus.angle)
+        painter.setPen(QPen(DAYLIGHT.surface, theme.line_width * 0.6))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if stimulus.shape == "spot":
+            painter.drawEllipse(QPointF(), half, half)
+        for across in {"bar": (-half, half), "edge": (0,)}.get(stimulus.shape, ()):
+            painter.drawLine(QLineF(-far, across, far, across))
+        painter.restore()

@@ -19,16 +19,16 @@ from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Selection, Snapshot
+from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.canvas import Canvas
-from plusphase_app.views.drawing.canvas_view import CanvasView
 from plusphase_app.views.drawing.marks import Line, Paper, Points
 from plusphase_app.views.drawing.plot import Plot, draw_plots
-from plusphase_app.views.drawing.text import draw_paragraph, line_height
-from plusphase_app.views.live import Live, show_everywhere
+from plusphase_app.views.drawing.text import draw_paragraph
 from plusphase_app.views.meters import ROW_LINES, draw_meters
 from plusphase_app.views.stimulus.retina import Retina
+from plusphase_app.views.workbench import Workbench
 
 MOST_CELLS = 500
 AXES = {"angle": "angle (degrees)", "size": "size (units)", "x": "place across (units)"}
@@ -44,7 +44,7 @@ class StimulusOptions(Params):
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    frame: Frame
+    cells: dict[str, float]
     varied: Property
     values: Doubles
     curve: Floats
@@ -64,9 +64,10 @@ def cells_of(layout: Layout, retina: str) -> dict[str, Selection]:
     return cells
 
 
-class StimulusView(CanvasView[Canvas]):
+class StimulusView(AskingView[Canvas, Answers]):
     Options = StimulusOptions
     options: StimulusOptions
+    share_of_time = 0.5
     offers = (
         Offer("shine", "Shine", help="Show a shape, or a named stimulus.", on_toolbar=False),
         Offer("cell", "Cell", help="Choose the cell to record from.", on_toolbar=False),
@@ -78,7 +79,6 @@ class StimulusView(CanvasView[Canvas]):
         self.build(Canvas(self._draw, self._note))
         self.stimulus = next(iter(self._named().values()), Stimulus())
         self.retina = Retina()
-        self.answers: Live[Answers] = Live(self)
         self.meters: dict[str, QRectF] = {}
         self._cells: dict[str, Selection] = {}
         self._layer, self._size, self._weights = "", (1, 1), np.zeros(1, np.float32)
@@ -118,27 +118,23 @@ class StimulusView(CanvasView[Canvas]):
         self.cell_box.offer(self._cells)
         if frame is not self._seen[0] and (named := self._named().get(frame.event)):
             self._adopt(named)
-        if selection != self._seen[1] and selection in self._cells.values():
+        if selection and selection != self._seen[1] and selection in self._cells.values():
             self.cell_box.setCurrentIndex(list(self._cells.values()).index(selection))
         self._seen = frame, selection
-        layer, unit = self._cells[self.cell_box.currentText()]
+        layer, unit = self._cells[chosen := self.cell_box.currentText()]
         weights = snapshot.weights.receiving(str(layout.between(retina, layer)), unit or 0)
         size = layout.layers[retina].size
         self._size, self._weights = size, np.nan_to_num(weights)
-        stimulus, varied = self.stimulus, self._varied
+        stimulus, varied, cells = self.stimulus, self._varied, self._cells
 
         def answer(sim: Simulation) -> Answers:
             values, outcome = tuning_curve(sim, retina, stimulus, varied)
-            now = sim.probe({retina: stimulus.image(size)})
-            own = (
-                getattr(stimulus, varied) % values[-1]
-                if varied == "angle"
-                else getattr(stimulus, varied)
-            )
-            at = own, float(now.values(layer)[unit or 0])
-            return Answers(now, varied, values, outcome.act(layer)[:, unit or 0], at)
+            now, own = sim.probe({retina: stimulus.image(size)}), getattr(stimulus, varied)
+            acts = {name: float(now.values(at.layer)[at.unit or 0]) for name, at in cells.items()}
+            point = own % values[-1] if varied == "angle" else own, acts[chosen]
+            return Answers(acts, varied, values, outcome.act(layer)[:, unit or 0], point)
 
-        self.answers.want((stimulus, varied, layer, unit), answer)
+        self.ask((snapshot.weights_version, stimulus, varied, chosen), answer)
         self.canvas.update()
 
     def shine(self, name: str = "") -> None:
@@ -172,7 +168,7 @@ class StimulusView(CanvasView[Canvas]):
     def _set(self, stimulus: Stimulus) -> None:
         self.refresh(self.session.snapshot)
         self._adopt(stimulus)
-        show_everywhere(self, {self._layer: stimulus.image(self._size)})
+        self.show_everywhere({self._layer: stimulus.image(self._size)})
         self.refresh_wanted.emit()
 
     def _press(self, point: QPointF) -> None:
@@ -198,30 +194,15 @@ class StimulusView(CanvasView[Canvas]):
         return [HELP[grip]] if grip else ()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
-        theme, line, answers = self.theme, line_height(painter), self.answers.answer
-        area = rect.adjusted(line / 2, line / 3, -line / 2, -line / 3)
-        sheet, side = QRectF(area), QRectF(area)
-        if area.width() > 0.9 * area.height():
-            sheet.setWidth(
-                min(area.height() - line, area.width() - max(12 * line, 0.4 * area.width()))
-            )
-            side.setLeft(sheet.right() + line / 2)
-        else:
-            sheet.setHeight(0.42 * area.height())
-            side.setTop(sheet.bottom())
-        self.retina.draw(painter, sheet, self._size, self._weights, self.stimulus, theme)
+        bench, answers = Workbench.laid_out(painter, rect, self.theme), self.answer
+        theme, chosen = bench.theme, self.cell_box.currentText()
+        self.retina.draw(painter, bench.main, self._size, self._weights, self.stimulus, theme)
         self.meters, self._paper = {}, None
-        if answers is None or answers.frame.layout != self.session.snapshot.layout:
-            draw_paragraph(painter, side, self.answers.problem, theme.muted)
+        if answers is None:
+            draw_paragraph(painter, bench.rest, self.hint, theme.muted)
             return
-        chosen, room = self.cell_box.currentText(), QRectF(side)
-        room.setHeight(min(len(self._cells) * ROW_LINES * line, 0.45 * side.height()))
-        values = {
-            name: float(answers.frame.values(layer)[unit or 0])
-            for name, (layer, unit) in self._cells.items()
-        }
-        self.meters = draw_meters(painter, room, values, chosen, theme)
-        side.setTop(room.bottom() + line / 3)
+        table, side = bench.share_rest(len(answers.cells) * ROW_LINES * bench.line)
+        self.meters = draw_meters(painter, table, answers.cells, chosen, theme)
         marks = [
             Line(answers.values, answers.curve, color=theme.accent),
             Points([answers.at[0]], [answers.at[1]], color=theme.text, size=1.3),
@@ -232,6 +213,6 @@ class StimulusView(CanvasView[Canvas]):
         self._paper = next(iter(drawn.papers), None)
 
     def table(self) -> Log | None:
-        if (answers := self.answers.answer) is None:
+        if (answers := self.answer) is None:
             return None
         return Log({answers.varied: answers.values, "answer": answers.curve})

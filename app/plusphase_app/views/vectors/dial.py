@@ -10,7 +10,14 @@ from plusphase.analysis.one_unit import angle_between, length, plane_of
 from plusphase.arrays import Doubles
 from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.axis import round_step
-from plusphase_app.views.drawing.strokes import draw_arrow, draw_box, draw_curve, mixed, polygon
+from plusphase_app.views.drawing.strokes import (
+    DASHED,
+    draw_arrow,
+    draw_box,
+    draw_curve,
+    mixed,
+    polygon,
+)
 from plusphase_app.views.drawing.text import (
     CENTER,
     draw_text,
@@ -105,7 +112,7 @@ class Dial:
         centre, tip, line = self._centre, self.tip(neuron.x), line_height(painter)
         foot = self.tip(neuron.w * neuron.net / (neuron.w @ neuron.w))
         x, y = np.array([(point.x(), point.y()) for point in (tip, foot, centre)]).T
-        draw_curve(painter, x, y, theme.muted, theme.line_width / 2, dash=1)
+        draw_curve(painter, x, y, theme.muted, theme.line_width / 2, DASHED)
         start = QLineF(centre, self.tip(neuron.w))
         sweep = (start.angleTo(QLineF(centre, tip)) + 180) % 360 - 180
         arc = min(1.6 * line, QLineF(centre, tip).length() / 2, start.length() / 2)

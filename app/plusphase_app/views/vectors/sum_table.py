@@ -65,7 +65,7 @@ class SumTable:
             text = rounded(neuron.x[unit] * neuron.w[unit])
             draw_text(painter, cell(unit + 1, 5), text, theme.text, RIGHT)
         if shown < count:
-            rest = rounded(neuron.x[shown:] @ neuron.w[shown:])
+            rest = rounded(float(neuron.x[shown:] @ neuron.w[shown:]))
             draw_text(painter, cell(shown + 1, 0, 4), f"and {count - shown} more", theme.muted)
             draw_text(painter, cell(shown + 1, 5), rest, theme.text, RIGHT)
         last = min(shown + 1, count) + 1

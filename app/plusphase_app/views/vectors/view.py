@@ -17,17 +17,17 @@ from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.canvas import Canvas
-from plusphase_app.views.drawing.canvas_view import CanvasView
 from plusphase_app.views.drawing.marks import Line, Points
 from plusphase_app.views.drawing.plot import Plot, draw_plots
-from plusphase_app.views.drawing.text import draw_paragraph, line_height
-from plusphase_app.views.live import Live, show_everywhere
+from plusphase_app.views.drawing.text import draw_paragraph
 from plusphase_app.views.vectors.dial import Dial
 from plusphase_app.views.vectors.neuron import TITLES, Neuron, Which, rounded
 from plusphase_app.views.vectors.sum_table import SumTable
+from plusphase_app.views.workbench import Workbench
 
 
 class VectorsOptions(Params):
@@ -46,9 +46,10 @@ class Response:
     outputs: Doubles
 
 
-class VectorsView(CanvasView[Canvas]):
+class VectorsView(AskingView[Canvas, Response]):
     Options = VectorsOptions
     options: VectorsOptions
+    share_of_time = 0.5
     offers = (
         Offer(
             "turn_input",
@@ -64,7 +65,6 @@ class VectorsView(CanvasView[Canvas]):
         self.build(Canvas(self._draw, self._note))
         self.dial, self.sums = Dial(), SumTable()
         self.neuron: Neuron | None = None
-        self.response: Live[Response] = Live(self)
         self._projection, self._sender, self._unit = "", "", self.options.unit
         self._x: Doubles | None = None
         self._seen: tuple[int, Frame] | None = None
@@ -87,7 +87,9 @@ class VectorsView(CanvasView[Canvas]):
             reach = 2 * math.ceil(0.55 * max(length(shown) * length(w), 3))
             return Response(snapshot.run_id, shown, *responses(sim, name, unit, shown, reach))
 
-        self.response.want((name, unit, None if x is None else x.tobytes()), respond)
+        self.ask(
+            (snapshot.weights_version, name, unit, None if x is None else x.tobytes()), respond
+        )
         if self._grip is None:
             names = snapshot.layout.layers[sender].units or [str(i) for i in range(len(w))]
             self.neuron = Neuron(names, np.zeros(len(w)) if x is None else x, w)
@@ -117,7 +119,7 @@ class VectorsView(CanvasView[Canvas]):
             self._x = self._grip = None
         if frame.event and self._grip is None and (seen is None or seen[1] is not frame):
             self._x = frame.values(self._sender).astype(float)
-        self._seen, first = (snapshot.run_id, frame), self.response.answer
+        self._seen, first = (snapshot.run_id, frame), self.answer
         if self._x is None and first is not None and first.run_id == snapshot.run_id:
             self._x = first.x
 
@@ -171,7 +173,7 @@ class VectorsView(CanvasView[Canvas]):
 
         if which == "w":
             self.session.change("Set weights", set_weights, merge="weights")
-        show_everywhere(self, {self._sender: self._x})
+        self.show_everywhere({self._sender: self._x})
         self.refresh_wanted.emit()
         self.canvas.update()
 
@@ -186,27 +188,16 @@ class VectorsView(CanvasView[Canvas]):
         return ()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
-        if (neuron := self.neuron) is None or self.response.problem:
-            draw_paragraph(painter, rect, self.response.problem, self.theme.muted)
+        if (neuron := self.neuron) is None or self.answer is None:
+            draw_paragraph(painter, rect, self.hint, self.theme.muted)
             return
-        line = line_height(painter)
-        area = rect.adjusted(line / 2, line / 3, -line / 2, -line / 3)
-        dial, side = QRectF(area), QRectF(area)
-        if area.width() > 0.9 * area.height():
-            dial.setWidth(min(area.height(), area.width() - max(12 * line, 0.4 * area.width())))
-            side.setLeft(dial.right() + line / 2)
-        else:
-            dial.setHeight(0.45 * area.height())
-            side.setTop(dial.bottom())
-        table = QRectF(side)
-        table.setHeight(min(self.sums.height(painter, neuron), 0.48 * side.height()))
-        side.setTop(table.bottom())
-        for part, room in ((self.dial, dial), (self.sums, table)):
+        bench = Workbench.laid_out(painter, rect, self.theme)
+        table, plot = bench.share_rest(self.sums.height(painter, neuron))
+        for part, room in ((self.dial, bench.main), (self.sums, table)):
             painter.save()
-            part.draw(painter, room, neuron, self.theme)
+            part.draw(painter, room, neuron, bench.theme)
             painter.restore()
-        if (response := self.response.answer) is not None:
-            draw_plots(painter, side, [self._output_plot(response, neuron.net)], self.theme)
+        draw_plots(painter, plot, [self._output_plot(self.answer, neuron.net)], bench.theme)
 
     def _output_plot(self, response: Response, net: float) -> Plot:
         reach = float(np.abs(response.sums).max(initial=1))
