@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice, pairwise
 
 from plusphase.errors import PlusphaseError
-from plusphase.formats.files import legacy_text
+from plusphase.formats.files import decoded
 from plusphase.formats.table import MOST_CELLS, MOST_COLUMNS, Row, check_size
 
 SAMPLE_ROWS = 60
@@ -23,7 +23,7 @@ def delimited_rows(content: bytes, name: str) -> tuple[Iterator[Row], str]:
     """The rows that are not empty, and the decimal mark that goes with their separator."""
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise PlusphaseError(f"{name}: an .xls or locked workbook. Save it as plain .xlsx or CSV.")
-    text = unicodedata.normalize("NFC", legacy_text(content, name))
+    text = unicodedata.normalize("NFC", decoded(content, name))
     check_size(name, max(text.count("\n"), text.count("\r")) - 1, 0)
     if declared := DECLARED.match(text):
         separator, text = declared[1], text[declared.end() - 1 :]

@@ -8,11 +8,13 @@ import shutil
 import zlib
 from pathlib import Path
 
+import chardet
+
 from plusphase.errors import PlusphaseError
 
 MOST_BYTES = 256 * 2**20
 """Of any one file, after unpacking."""
-ENCODINGS = ["utf_16", "cp1250", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1250", "cp1252"]
 
 
 def read_file(path: Path) -> bytes:
@@ -43,24 +45,9 @@ def check_bytes(size: int, name: str) -> None:
 
 
 def decoded(content: bytes, name: str) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise PlusphaseError(f"{name}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
-
-
-def legacy_text(content: bytes, name: str) -> str:
-    """Text from programs that choose their own encoding, such as a Polish or Finnish Excel."""
-    try:
-        # Asked to choose, the library takes short UTF-8 tables for Windows-1250.
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
-
-        # Tables of numbers look like noise to it, so no threshold may rule an encoding out.
-        text = str(from_bytes(content, cp_isolation=ENCODINGS, threshold=100).best() or "\0")
-    if "\0" in text:
+    """Text in any encoding that a Polish or Finnish Excel or Notepad saves."""
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
+    if not found["encoding"] or "\0" in (text := content.decode(found["encoding"], "replace")):
         raise PlusphaseError(f"{name}: this is not text, or holds a NUL. Save it as UTF-8.")
     return text
 

@@ -13,11 +13,19 @@ from typing import Any
 from plusphase.errors import PlusphaseError
 from plusphase.formats.emergent.dump import is_dump
 from plusphase.formats.files import read_file, unpacked, write_file
-from plusphase.formats.project_file import MOST_PROJECT_BYTES, named_files, names_file, within
+from plusphase.formats.project_file import (
+    MOST_PROJECT_BYTES,
+    named_files,
+    names_file,
+    open_project,
+    within,
+)
 from plusphase.formats.toml_revision import revised_text
 from plusphase.formats.toml_text import fresh_text
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
+
+NUMBERED = re.compile(r"~\d+(?=\.|$)")
 
 
 def project_text(project: Project) -> str:
@@ -53,6 +61,7 @@ def save_project(project: Project, path: str | PathLike[str]) -> Project:
         )
     saved = replace(saved, data=tomllib.loads(content.decode()), path=path, text=text)
     created: list[Path] = []
+    superseded = _superseded(path, files) if path == project.path else []
     try:
         for name, each in files.items():
             if not (place := within(path, name)).exists():
@@ -64,7 +73,22 @@ def save_project(project: Project, path: str | PathLike[str]) -> Project:
             with suppress(OSError):
                 place.unlink()
         raise
+    for place in superseded:
+        with suppress(OSError):
+            place.unlink()
     return saved
+
+
+def _superseded(path: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """The numbered copies from the last save that nothing will need, so that none pile up."""
+    with suppress(PlusphaseError, OSError):
+        neighbours = [open_project(each) for each in path.parent.glob("*.proj") if each != path]
+        needed = {name for each in (files, *(n.files for n in neighbours)) for name in each}
+        unused = [within(path, name) for name in open_project(path).files.keys() - needed]
+        # A copy that was changed since that save is someone's work.
+        saved_at = path.stat().st_mtime_ns
+        return [p for p in unused if NUMBERED.search(p.name) and p.stat().st_mtime_ns <= saved_at]
+    return []
 
 
 def _destination(project: Project, asked: Path) -> Path:
@@ -88,7 +112,7 @@ def _destination(project: Project, asked: Path) -> Path:
 def _free_name(project: Path, name: str, content: bytes, taken: Mapping[str, bytes]) -> str:
     written = PurePosixPath(name.replace("\\", "/"))
     stem, dot, suffixes = written.name.partition(".")
-    stem = re.sub(r"~\d+$", "", stem)
+    stem = NUMBERED.sub("", stem)
     # Windows and macOS do not tell letter cases apart.
     claimed = {each.casefold(): held for each, held in taken.items()}
     for number in count(2):

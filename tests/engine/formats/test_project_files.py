@@ -147,6 +147,15 @@ def test_save_as_takes_the_files_along_and_spares_those_of_others(project, tmp_p
     assert contents(other) == before
 
 
+def test_saving_again_and_again_leaves_one_numbered_copy(project):
+    for version in range(4):
+        project = save_project(
+            project.edit({}, {project.spec.lesson: b"v%d" % version}), project.path
+        )
+    lessons = sorted(each.read_bytes() for each in project.path.parent.glob("lesson*"))
+    assert lessons == [b"# Lesson", b"v3"]
+
+
 def test_a_failed_write_leaves_everything_as_it_was(project, tmp_path, monkeypatch):
     before, write = contents(tmp_path), project_save.write_file
 
