@@ -27,9 +27,9 @@ def report() -> None:
     batch(lines.set(epochs=5), 1)
     print(f"Batches: one job against {cores()}")
     for title, project, runs in [
-        ("model_and_task", lines, 20),
-        ("the same, 250 hidden", lines.set({"layers.Hidden.size": 250, "epochs": 30}), 10),
-        ("the same, 2,500 hidden", lines.set({"layers.Hidden.size": 2500, "epochs": 5}), 8),
+        ("model_and_task", lines, 60),
+        ("the same, 250 hidden", lines.set({"layers.Hidden.size": 250, "epochs": 100}), 20),
+        ("the same, 2,500 hidden", lines.set({"layers.Hidden.size": 2500, "epochs": 10}), 20),
     ]:
         one, many = best(partial(batch, project, runs, jobs=1), partial(batch, project, runs))
         print(f"  {title:24} {runs:4} runs {one:7.2f} s {many:7.2f} s {one / many:5.2f} times")

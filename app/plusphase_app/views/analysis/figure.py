@@ -14,6 +14,7 @@ from plusphase_app.views.analysis.scatter import draw_scatter
 from plusphase_app.views.analysis.tree import draw_tree, rows_when_zoomed
 from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, text_width
 
+TALL = 1.1
 SMALLEST_PANEL = 3
 """In lines of text, each way."""
 
@@ -41,17 +42,16 @@ def draw_figure(painter: QPainter, rect: QRectF, figure: Figure, theme: Theme) -
     area = rect.adjusted(theme.spacing, 2, -theme.spacing, -2)
     footer = QRectF(area.left(), area.bottom() - line, area.width(), line)
     _draw_footer(painter, footer, figure, theme)
-    width = (area.width() - 0.8 * line * (len(panels) - 1)) / len(panels)
-    headings, found = _headings(painter, panels, width), []
-    top = area.top() + (len(headings[0]) + 0.15) * line
-    body = QRectF(0, top, width, footer.top() - top)
-    if min(body.width(), body.height()) < SMALLEST_PANEL * line:
+    cells = _cells(area.adjusted(0, 0, 0, -line), figure, 0.8 * line)
+    headings, found = _headings(painter, panels, cells[0].width()), []
+    above = (len(headings[0]) + 0.15) * line
+    if min(cells[0].width(), cells[0].height() - above) < SMALLEST_PANEL * line:
         return Placed()
-    for place, (panel, heading) in enumerate(zip(panels, headings, strict=True)):
-        body = QRectF(area.left() + place * (width + 0.8 * line), top, width, body.height())
+    for panel, heading, cell in zip(panels, headings, cells, strict=True):
+        body = cell.adjusted(0, above, 0, 0)
         for row, text in enumerate(heading):
             painter.setFont(theme.font(bold=row == 0))
-            space = QRectF(body.left(), area.top() + row * line, width, line)
+            space = QRectF(cell.left(), cell.top() + row * line, cell.width(), line)
             draw_text(painter, space, text, theme.text, CENTER)
         painter.setFont(theme.font())
         inks = Inks(panel.study.groups, theme, figure.lit)
@@ -61,6 +61,18 @@ def draw_figure(painter: QPainter, rect: QRectF, figure: Figure, theme: Theme) -
             draw = draw_matrix if figure.method == "similarity" else draw_scatter
             found.append(draw(painter, body, panel.study, inks))
     return Placed(found, rows_when_zoomed(painter, body))
+
+
+def _cells(area: QRectF, figure: Figure, gap: float) -> list[QRectF]:
+    """Side by side, except that square pictures in a tall pane are larger above one another."""
+    count = len(figure.panels)
+    if figure.method != "dendrogram" and area.height() > TALL * area.width():
+        high = (area.height() - gap * (count - 1)) / count
+        tops = (area.top() + place * (high + gap) for place in range(count))
+        return [QRectF(area.left(), top, area.width(), high) for top in tops]
+    wide = (area.width() - gap * (count - 1)) / count
+    lefts = (area.left() + place * (wide + gap) for place in range(count))
+    return [QRectF(left, area.top(), wide, area.height()) for left in lefts]
 
 
 def _headings(painter: QPainter, panels: Sequence[Panel], width: float) -> list[list[str]]:

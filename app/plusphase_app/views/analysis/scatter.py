@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter
 from plusphase.analysis.study import Study
 from plusphase_app.views.analysis.labelling import EventsAt, Inks, pitch
 from plusphase_app.views.drawing.axis import Axis
+from plusphase_app.views.drawing.grid import ink_on
 from plusphase_app.views.drawing.marks import Mark, Paper, Points, marker_radius
 from plusphase_app.views.drawing.plot import Plot, draw_plots
 from plusphase_app.views.drawing.readout import nearest_point
@@ -56,24 +57,29 @@ def _name_groups(painter: QPainter, paper: Paper, study: Study, inks: Inks) -> N
     scores, codes, theme = study.components.scores, inks.groups.codes, inks.theme
     largest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_NAMES].tolist()
     many = inks.lit is None and len(largest) > ALWAYS_NAMED
-    painter.setFont(theme.font() if many else theme.font(1.15, bold=True))
-    high, taken = pitch(painter), list[QRectF]()
+    painter.setFont(theme.font() if many else theme.font(bold=True))
+    high, taken = 1.15 * pitch(painter), list[QRectF]()
     clear = high / 2 + 1.3 * marker_radius(theme)
     for group in largest if inks.lit is None else [inks.lit]:
         own, text = scores[codes == group], inks.groups.names[group]
         if many and np.sqrt(own.var(axis=0).sum()) > COMPACT * np.sqrt(scores.var(axis=0).sum()):
             continue
         centre = paper.to_pixel(*own[np.hypot(*(own - np.median(own, axis=0)).T).argmin()])
-        space = QRectF(0, 0, min(text_width(painter, text) + 4, paper.rect.width()), high)
+        space = QRectF(0, 0, min(text_width(painter, text) + high / 2, paper.rect.width()), high)
         for shift in (-clear, clear):
             space.moveCenter(centre + QPointF(0, shift))
             space.moveLeft(max(space.left(), paper.rect.left()))
             space.moveRight(min(space.right(), paper.rect.right()))
             if paper.rect.contains(space.center()) and not any(map(space.intersects, taken)):
                 taken.append(QRectF(space))
-                backing = theme.surface
-                backing.setAlphaF(0.8)
+                if many or inks.ungrouped:
+                    ink, backing = (
+                        theme.text if inks.ungrouped else inks.colors[group],
+                        theme.surface,
+                    )
+                    backing.setAlphaF(0.8)
+                else:  # a badge, which stands out from a dense cloud of its own colour
+                    ink, backing = ink_on(inks.colors[group]), inks.colors[group]
                 draw_box(painter, space, backing, radius=3)
-                ink = theme.text if inks.ungrouped else inks.colors[group]
                 draw_text(painter, space, text, ink, CENTER)
                 break

@@ -159,16 +159,16 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         current = self.chosen | {
             "environment": self.chosen["environment"] or spec.training_environment
         }
-        self.menu.clear()
+        self.menu.deleteLater()
+        self.menu = QMenu(self)
         sections = {"environment": spec.environments, "metric": METRICS, "linkage": LINKAGES}
         for key, values in sections.items():
-            self.menu.addAction(key.capitalize()).setEnabled(False)
+            submenu = self.menu.addMenu(f"{key.capitalize()}: {current[key]}".replace("&", "&&"))
             for value in values:
-                action = self.menu.addAction(value.replace("&", "&&"))
+                action = submenu.addAction(value.replace("&", "&&"))
                 action.setCheckable(True)
                 action.setChecked(value == current[key])
                 action.triggered.connect(lambda _=False, k=key, v=value: self._choose(k, v))
-            self.menu.addSeparator()
         self.menu.popup(self.more_button.mapToGlobal(self.more_button.rect().bottomLeft()))
 
     def _choose(self, key: str, value: str) -> None:

@@ -91,7 +91,8 @@ class SweepFigure:
 
     def plot(self, theme: Theme) -> Plot:
         axes, found, runs = self.sweep.grid.axes, self._found, len(self.sweep.grid.seeds)
-        title = f"Mean of {runs} runs, 95% interval" if runs > 1 else "One run each"
+        interval = "" if self._is_map else ", 95% interval"
+        title = f"Mean of {runs} runs{interval}" if runs > 1 else "One run each"
         if found.count.sum() < self.sweep.finished:
             title = f"Only the {found.count.sum()} of {self.sweep.finished} runs that have it"
         if self._is_map:
@@ -145,7 +146,7 @@ class SweepFigure:
 
 
 def _interval(low: float, high: float) -> str:
-    return f" ({number(low)} to {number(high)})" if np.isfinite(low) else ""
+    return f" (95%: {number(low)} to {number(high)})" if np.isfinite(low) else ""
 
 
 def _text(value: grid.Value) -> str:

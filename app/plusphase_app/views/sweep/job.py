@@ -29,7 +29,9 @@ class Job:
 
     def _work(self) -> None:
         try:
-            self.sweep = self.sweep or Sweep(Grid.of(self.project, self.vary, self.runs, self.seed))
+            sweep = self.sweep or Sweep(Grid.of(self.project, self.vary, self.runs, self.seed))
+            sweep.estimate()  # loads SciPy here, where the window does not wait for it
+            self.sweep = sweep
             fill(self.sweep, out=self.out, jobs=self.jobs, cancel=self.cancel)
         except Exception as error:
             self.error = error

@@ -166,7 +166,6 @@ class SweepView(CanvasView[SweepCanvas]):
         if (job := self.job) and request == (job.project, job.vary, job.runs, job.seed):
             earlier, out = job.sweep, job.out if keep_file and not job.error else out
         self.job = Job(*request, 1 if self.session.present.is_large else None, out, earlier)
-        self.destroyed.connect(self.job.cancel.set)
         self.progress.reset()
         self._timer.start()
         self._arrange()

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QAction
 
 import plusphase
 from plusphase.analysis.distances import distance_ratio
@@ -50,7 +51,7 @@ def test_cluster_run_compares_untrained_and_current_weights(open_window, settle,
     window.press("cluster_run", "agent_code")
     view.more_button.click()
     for choice in ("ward", "cosine"):
-        next(each for each in view.menu.actions() if each.text() == choice).trigger()
+        next(each for each in view.menu.findChildren(QAction) if each.text() == choice).trigger()
     view.menu.close()
     settle(window)
     assert ratios(view)[1] == ratio(trained, "Agent", "cosine", "Agent_Code")
