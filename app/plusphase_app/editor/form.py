@@ -16,7 +16,7 @@ from plusphase_app.editor.network_canvas import Part
 from plusphase_app.theme import current_theme
 from plusphase_app.views.drawing.bar import Chooser
 from plusphase_app.widgets.small import label, tip
-from plusphase_app.window.controls.row import ControlRow
+from plusphase_app.widgets.control_row import ControlRow
 
 CONTEXT_ONLY = ("copies", "fm_hid", "fm_prv")
 RANDOM_ONLY = ("share", "wiring_seed")
@@ -46,6 +46,7 @@ class Row(ControlRow):
         self._edits, self._part = edits, part
         super().__init__(edits.session, path.rpartition(".")[2], path, "plain")
         self.label.setText(self.name)
+        self.reset.setFixedSize(0, 0)  # these values are the project's own, not settings
 
     def _set(self, value: object) -> None:
         project, layer = self._session.project, self._part.name
@@ -108,12 +109,12 @@ class Form(QWidget):
         self.receiver.setPlaceholderText("choose")
         self.receiver.addItems(list(project.spec.layers))
         self.receiver.textActivated.connect(self._connect)
-        self._add("send to", self.receiver).addStretch()
+        self._add("send to", self.receiver).insertStretch(1)
 
     def _add(self, name: str, *widgets: QWidget) -> QHBoxLayout:
         row, title = QHBoxLayout(), label(name)
         title.setMinimumWidth(round(4.2 * current_theme().font_px))
-        row.setContentsMargins(0, 0, current_theme().spacing, 0)
+        row.setContentsMargins(0, 0, 6, 0)
         for widget in (title, *widgets):
             row.addWidget(widget, isinstance(widget, QLineEdit | QSpinBox))
         self._column.addLayout(row)
