@@ -100,6 +100,7 @@ def open_window(no_leaked_threads, qtbot, wait, settle, notices, caplog, monkeyp
         return window
 
     yield opened
+    # A view that fails says so in its own place, and gives no notice.
     crashes = [r.exc_info[1] for r in caplog.get_records("call") if r.name == "plusphase"]
     unexpected = [each for each in crashes if not any(repr(each) in text for text in notices)]
     monkeypatch.setattr(MainWindow, "_confirm_close", lambda self: True)
@@ -107,4 +108,4 @@ def open_window(no_leaked_threads, qtbot, wait, settle, notices, caplog, monkeyp
         window.close()
         window.deleteLater()
     wait(lambda: True)
-    assert not unexpected, "a view failed"
+    assert not unexpected

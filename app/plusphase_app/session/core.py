@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from plusphase.errors import PlusphaseError
-from plusphase_app.lesson.answers import Answers
+from plusphase_app.session.answers import Answers
 from plusphase_app.session.playback import PLAY_SECONDS, Playback
 from plusphase_app.session.questions import MOST_AT_ONCE, Question, Questions
 from plusphase_app.session.snapshot import Selection, Snapshot, Study, Tested

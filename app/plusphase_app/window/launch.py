@@ -35,10 +35,12 @@ def start(project: Project | str | None) -> MainWindow:
 def launch(project: str | None) -> int:
     """Run the window until it is closed."""
     window = start(project)
+    from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
     from plusphase_app.session.worker import explain
 
     sys.excepthook = lambda _, error, __: window.notify(explain(error), failure=True)
     signal.signal(signal.SIGINT, lambda *_: window.close())
+    QTimer.singleShot(0, window, window.guarded(window.files.offer_recovery))
     return QApplication.exec()

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from threading import Thread
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
@@ -17,6 +17,7 @@ import plusphase
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
+from plusphase_app.editor.files import ProjectFiles
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
 from plusphase_app.session.worker import explain
@@ -31,6 +32,8 @@ from plusphase_app.window.toolbar import Toolbar
 from plusphase_app.window.workspace import Workspace
 
 CLOSING_SECONDS = 3.0
+WEIGHTS_ENDINGS = (".wts", ".json", ".net")
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".dat", ".dtbl")
 EXPORTS = ("copy_picture", "export_picture", "export_table")
 
 
@@ -52,6 +55,7 @@ class MainWindow(QMainWindow):
         self.commands = Commands(self)
         self.menus = Menus(self)
         self.file_menu, self.file_menu_anchor = self.menus.file, self.menus.file_anchor
+        self.files = ProjectFiles(self)
         self.toolbar = Toolbar(self)
         self.gallery, self.opening_page = Gallery(self.open_project), Opening()
         self._pages = QStackedWidget()
@@ -188,7 +192,8 @@ class MainWindow(QMainWindow):
         self._show_page(self._pages.currentWidget())
 
     def _fill_gallery(self) -> None:
-        buttons: dict[str, Callable[[], object]] = {"Open…": self.commands["open"].trigger}
+        actions = *map(self.files.actions.__getitem__, ("new", "from_table")), self.commands["open"]
+        buttons: dict[str, Callable[[], object]] = {each.text(): each.trigger for each in actions}
         if self.display.theme.projector:
             buttons["Leave projector mode"] = self.commands["projector"].trigger
         if self.session is not None:
@@ -259,13 +264,21 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        if self.at_work and ".wts" in (suffix.casefold() for suffix in path.suffixes):
+        # Once the drop is over: the program that it came from waits until then.
+        QTimer.singleShot(0, self, self.guarded(partial(self._take_file, path)))
+
+    def _take_file(self, path: Path) -> None:
+        suffix = Path(path.name.casefold().removesuffix(".gz")).suffix
+        if suffix in WEIGHTS_ENDINGS:
             self.workspace.session.load_weights(path)
+            self._show_page(self.workspace)
+        elif suffix in TABLE_ENDINGS:
+            self.files.new_from_table(path)
         else:
             self.open_project(path)
 
     def _confirm_close(self) -> bool:
-        return True
+        return self.files.confirm_close()
 
     def _end(self, session: Session | None) -> None:
         if session is not None:
@@ -277,6 +290,7 @@ class MainWindow(QMainWindow):
         if not self._confirm_close():
             event.ignore()
             return
+        self.files.close()
         self.preferences.setValue("geometry", self.display.desk_geometry)
         self.preferences.sync()
         if (work := self._workspace) is not None:

@@ -86,7 +86,7 @@ class Gallery(QScrollArea):
         for text, pressed in buttons.items():
             heading.addWidget(self._button(text, pressed))
         column.addLayout(heading)
-        advice = "Choose a project, or drop a project file on this window."
+        advice = "Choose a project, or drop a project file or a table on this window."
         column.addWidget(label(advice, "muted", wrap=True))
         if recent:
             flow = self._section(column, "Recent")

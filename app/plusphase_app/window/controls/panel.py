@@ -14,8 +14,8 @@ from plusphase.project.parameters import Parameter
 from plusphase.project.project import Project
 from plusphase_app.session.session import Session
 from plusphase_app.theme import current_theme, icon
+from plusphase_app.widgets.control_row import ControlRow, options_of
 from plusphase_app.widgets.small import Flow, label, menu_text
-from plusphase_app.window.controls.row import ControlRow, options_of
 
 NOT_PARAMETERS = ("weights", "views")
 MOST_FOUND = 40

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QPushButton, QSize
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.session.session import Session, shown
+from plusphase_app.widgets.scale import Scale, is_number
 from plusphase_app.widgets.small import IconButton, label, tip
 from plusphase_app.window.controls.panel import main_controls
-from plusphase_app.window.controls.scale import Scale, is_number
 
 
 class WhatIfBar(QFrame):

@@ -17,8 +17,8 @@ from plusphase.project.parameters import Parameter
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
 from plusphase_app.session.session import Session, shown
+from plusphase_app.widgets.scale import Scale, is_number
 from plusphase_app.widgets.small import IconButton, label, set_look, tip
-from plusphase_app.window.controls.scale import Scale, is_number
 
 REBUILDS = "Changing it builds a new network; Undo brings this one back."
 

@@ -1,0 +1,78 @@
+import pytest
+from PySide6.QtCore import Qt
+
+import plusphase
+from plusphase.project.shipped import shipped
+from plusphase_app.widgets.scale import Scale, is_number
+
+
+def row_of(controls, name):
+    return next(row for row in controls.rows if row.name == name)
+
+
+@pytest.fixture
+def type_in(window, qtbot, settle):
+    def typed(line, text):
+        line.selectAll()
+        qtbot.keyClicks(line, text)
+        qtbot.keyClick(line, Qt.Key.Key_Return)
+        settle(window)
+
+    return typed
+
+
+def test_a_typed_value_applies_is_marked_and_resets(window, type_in, click):
+    row = row_of(window.workspace.controls, "hebb")
+    type_in(row.editor, "0,05")
+    assert (window.session.project["hebb"], row.editor.text()) == (0.05, "0.05")
+    assert row.label.property("look") == "changed"
+    assert click(row.reset).project["hebb"] == 0
+    assert not row.reset.isVisible()
+
+
+def test_a_refused_value_is_explained_and_taken_back(window, type_in, notices):
+    row = row_of(window.workspace.controls, "hebb")
+    type_in(row.editor, "<b>lots")
+    assert window.notices.message.text() == notices.expect("<b>lots")
+    assert window.notices.message.textFormat() == Qt.TextFormat.PlainText
+    assert row.editor.text() == "0"
+
+
+def test_a_choice_moves_the_controls_that_it_governs(window, qtbot, settle):
+    qtbot.keyClick(row_of(window.workspace.controls, "learn_rule").editor, Qt.Key.Key_Down)
+    settle(window)
+    assert row_of(window.workspace.controls, "hebb").editor.text() == "0.05"
+
+
+def test_a_drag_of_a_slider_is_one_undo_step(window, settle, click):
+    slider = row_of(window.workspace.controls, "hidden_k").slider
+    slider.setSliderDown(True)
+    for position in (7, 8, 9):
+        slider.setValue(position)
+        settle(window)
+    slider.setSliderDown(False)
+    assert window.session.project["hidden_k"] > 6
+    assert click("undo").project["hidden_k"] == 6
+
+
+def test_any_parameter_can_be_found_and_says_if_it_rebuilds(window, type_in):
+    window.workspace.panes.docks["controls"].tabs.setCurrentIndex(1)
+    panel = window.workspace.parameters
+    panel.search.setText("hidden.size")
+    (row,) = panel.rows
+    assert "new network" in row.toolTip()
+    type_in(row.editor, "[4, 4]")
+    assert window.session.snapshot.layout.layers["Hidden"].count == 16
+
+
+@pytest.mark.parametrize("name", shipped())
+def test_sliders_stay_in_range_and_reach_the_starting_value(name):
+    for control in filter(is_number, plusphase.open_project(name).controls.values()):
+        scale = Scale.around(control)
+        values = [scale.value(position) for position in range(scale.steps + 1)]
+        assert values == sorted(values)
+        assert control.low is None or control.low <= values[0]
+        assert control.high is None or values[-1] <= control.high
+        if control.value is not None:
+            nearest = scale.value(scale.position(control.value))
+            assert nearest == pytest.approx(control.value, rel=0.12, abs=0.005), control.path

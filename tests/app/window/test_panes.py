@@ -1,0 +1,140 @@
+import time
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QTabBar
+
+from plusphase.project.params import Params, param
+from plusphase_app.views.base import Offer, View
+from plusphase_app.views.registry import VIEWS
+from plusphase_app.window.panes import refresher
+
+
+class CounterOptions(Params):
+    layer: str = param("Hidden", "Any layer.", refers="layers")
+    seconds: float = param(0.0, "How long a refresh takes.")
+
+
+class Counter(View):
+    Options = CounterOptions
+    offers = (Offer("shout", "Shout"),)
+
+    def __init__(self, session, options):
+        super().__init__(session, options)
+        self.seen, self.shouts = [], 0
+
+    def refresh(self, snapshot):
+        self.seen.append(snapshot)
+        until = time.thread_time() + self.options.seconds
+        while time.thread_time() < until:
+            pass
+
+    def shout(self):
+        self.shouts += 1
+
+
+@pytest.fixture
+def with_views(open_window, project):
+    VIEWS.register("counter", Counter)
+    yield lambda **views: open_window(project.edit({"views": views}))
+    VIEWS.unregister("counter")
+
+
+def test_a_users_view_is_built_lazily_and_offers_a_button(with_views, settle):
+    window = with_views(Front={"kind": "graph"}, Behind={"kind": "counter", "place": "right"})
+    assert window.workspace.panes.slots["Behind"].view is None
+    window.toolbar.buttons["offer shout"].click()
+    view = window.view("Behind")
+    assert (view.shouts, view.isVisible()) == (1, True)
+    window.show_view("Front")
+    window.press("run")
+    settle(window)
+    assert len(view.seen) == 1, "a view out of sight costs nothing"
+
+
+def test_a_slow_view_is_refreshed_less_often_but_ends_up_to_date(with_views, wait, settle):
+    seconds = 3 * refresher.QUICK_SECONDS
+    window = with_views(
+        Quick={"kind": "counter", "place": "left"}, Slow={"kind": "counter", "seconds": seconds}
+    )
+    quick, slow = window.view("Quick"), window.view("Slow")
+    window.session.set("epochs", 10**6)
+    window.press("run")
+    wait(lambda: len(slow.seen) > 6)
+    window.press("stop")
+    settle(window)
+    assert len(quick.seen) > len(slow.seen)
+    assert slow.seen[-1] is quick.seen[-1] is window.session.snapshot
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({"kind": "grpah"}, "Did you mean 'graph'"),
+        ({"kind": "counter", "layr": "Hidden"}, "views.Mine.layr"),
+        ({"kind": "counter", "layer": "Hiden"}, "Did you mean 'Hidden'"),
+        ({"kind": "counter", "place": "middle"}, "left, right, below"),
+    ],
+)
+def test_a_mistake_in_a_view_is_shown_in_its_place(with_views, settle, table, message):
+    window = with_views(Mine=table)
+    assert message in window.workspace.panes.slots["Mine"].findChild(QLabel).text()
+    window.session.apply(lambda p: p.edit({"views.Mine": {"kind": "counter"}}), "Mend")
+    settle(window)
+    assert window.view("Mine").isVisible()
+
+
+def test_a_view_fills_the_window_and_escape_returns(window, click, key):
+    docks = window.workspace.panes.docks
+    width = docks["left"].width()
+    click(docks["left"].fill)
+    assert docks["left"].width() > window.width() - 20
+    key("Esc")
+    assert (docks["left"].width(), docks["right"].isVisible()) == (width, True)
+
+
+def test_the_layout_is_remembered_until_it_is_reset(window, open_window, project, choose, qtbot):
+    panes = window.workspace.panes
+    choose(panes.docks["below"].menu, "Move Left")
+    usual = panes.docks["left"].width()
+    edge = QPoint(panes.docks["left"].geometry().right() + 3, 200)
+    qtbot.mouseMove(panes, edge)
+    qtbot.mousePress(panes, Qt.MouseButton.LeftButton, pos=edge)
+    qtbot.mouseMove(panes, edge + QPoint(100, 0))
+    qtbot.waitUntil(lambda: panes.docks["left"].width() > usual + 90)
+    qtbot.mouseRelease(panes, Qt.MouseButton.LeftButton, pos=edge + QPoint(100, 0))
+    later = open_window(project)
+    docks = later.workspace.panes.docks
+    assert [page.title for page in docks["left"].pages] == ["Network", "Weights"]
+    assert docks["left"].width() == pytest.approx(usual + 100, abs=8)
+    later.press("reset_layout")
+    qtbot.waitUntil(lambda: docks["left"].width() == usual and docks["below"].isVisible())
+
+
+def test_projector_mode_fits_a_small_screen_with_large_text(window, key, settle):
+    key("F5")
+    assert window.isFullScreen()
+    window.showNormal()
+    window.resize(1024, 768)
+    settle(window)
+    key("PgDown")
+    assert window.session.snapshot.trials == 1
+    assert window.size().toTuple() == (1024, 768)
+    assert [row.name for row in window.workspace.strip.rows] == list(
+        window.session.project.controls
+    )
+    for kind in (QAbstractButton, QComboBox, QLabel, QLineEdit, QTabBar):
+        for widget in window.findChildren(kind):
+            assert not widget.isVisible() or widget.font().pixelSize() >= 20, widget
+    for button in window.toolbar.buttons.values():
+        assert not button.isVisible() or button.width() >= button.sizeHint().width()
+    key("F5")
+    assert window.menuBar().isVisible()
+
+
+def test_zoom_and_theme_reach_the_views_and_are_remembered(window, key, open_window):
+    key("Ctrl+=")
+    key("Ctrl+D")
+    theme = window.view("network").theme
+    assert (theme.dark, theme.font_px) == (True, 14)
+    assert open_window().display.theme == theme
