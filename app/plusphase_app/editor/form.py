@@ -15,8 +15,8 @@ from plusphase_app.editor.edits import Edits
 from plusphase_app.editor.network_canvas import Part
 from plusphase_app.theme import current_theme
 from plusphase_app.views.drawing.bar import Chooser
-from plusphase_app.widgets.small import label, tip
 from plusphase_app.widgets.control_row import ControlRow
+from plusphase_app.widgets.small import label, tip
 
 CONTEXT_ONLY = ("copies", "fm_hid", "fm_prv")
 RANDOM_ONLY = ("share", "wiring_seed")

@@ -6,7 +6,7 @@ from typing import get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QScrollArea, QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy, QSplitter, QToolButton, QWidget
 
 from plusphase.editing import layers, projections
 from plusphase.editing.models import choose_algorithm
@@ -58,6 +58,7 @@ class NetworkPage(QWidget):
         self._halves.addWidget(self.canvas)
         self._halves.addWidget(self._scroll)
         stack(self, self.bar, self._halves)
+        self.bar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         edits.told.connect(self._show_values)  # a refused value goes back to the one in force
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QLabel, QLineEdit, QListView, QSplitter, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QListView, QSizePolicy, QSplitter, QWidget
 
 from plusphase.editing import events as editing
 from plusphase.environments.events import Events
@@ -80,6 +80,7 @@ class PatternsPage(QWidget):
         self.list = QListView()
         self.list.setAccessibleName("Events")
         self.list.setUniformItemSizes(True)
+        self.list.setStyleSheet("QListView::item { padding: 2px 6px; }")
         self.list.setLayoutMode(QListView.LayoutMode.Batched)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setModel(self._names)
@@ -90,6 +91,7 @@ class PatternsPage(QWidget):
         halves.addWidget(self.canvas)
         halves.setSizes([1000, 2600])
         stack(self, self.bar, halves)
+        self.bar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     @property
     def _row(self) -> int:

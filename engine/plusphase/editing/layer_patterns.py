@@ -11,6 +11,7 @@ from plusphase.editing.units import as_written, resized
 from plusphase.environments.patterns import Patterns, read_pattern
 from plusphase.environments.table import TableEnvironment
 from plusphase.errors import PlusphaseError, spelled
+from plusphase.formats.table import check_size
 from plusphase.project.spec import Layer
 
 COLUMN_KEYS = ("views.*.label", "environments.*.stratify", "environments.*.name_column")
@@ -45,6 +46,7 @@ def add(draft: Draft, name: str, layer: Layer) -> None:
         if spelled(name, TABLES_OWN):
             raise PlusphaseError(f"A table's column '{name}' has a meaning of its own.")
         if not _has_column(copy, name):
+            check_size(f"{copy.file} with {name}", len(copy.table), layer.count)
             copy.set_layer(name, layer, np.zeros((len(copy.table), layer.count), np.float32), [])
             copy.store(draft)
 
@@ -104,7 +106,8 @@ def reshape(draft: Draft, name: str, old: Layer, new: Layer) -> None:
                     "so only its shape can change."
                 )
         elif columns := copy.columns_of(name):
-            patterns = resized(copy.events().pattern(name), old.size, new.size)
+            check_size(f"{copy.file} with {name}", len(copy.table), new.count)
+            patterns = resized(copy.events.pattern(name), old.size, new.size)
             copy.set_layer(name, new, patterns, columns)
             copy.store(draft)
 

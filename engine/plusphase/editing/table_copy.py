@@ -1,6 +1,7 @@
 """The project's own copy of an environment's table, opened for changes."""
 
 from contextlib import suppress
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -32,6 +33,7 @@ class TableCopy:
         self.cells = {column: self.table.text(column) for column in self.table.columns}
         self._name_column = self.table.find(self.environment.name_column or "name")
 
+    @cached_property
     def events(self) -> Events:
         """Every row as it was, held out or not."""
         whole = self.environment.model_copy(update={"part": "all"})
@@ -82,11 +84,11 @@ class TableCopy:
     def paint(self, row: int, name: str, values: Floats) -> None:
         layer, encodings = self._scene.layout.layers[name], self.encodings(name)
         if not encodings:
-            patterns = self.events().pattern(name).copy()
+            patterns = self.events.pattern(name).copy()
             patterns[row] = values
             self.set_layer(name, layer, patterns, self.namesakes(name))
             return
-        before = self.events().pattern(name)[row]
+        before = self.events.pattern(name)[row]
         if not any(each.categories for each in encodings):
             before, values = self._as_pictures(np.array([before, values]), layer)
         start = 0
@@ -123,7 +125,7 @@ class TableCopy:
         """The column of names, which is added if there is none."""
         if self._name_column is None:
             self._name_column = "name"
-            self.cells = {"name": list(self.events().names)} | self.cells
+            self.cells = {"name": list(self.events.names)} | self.cells
         return self.cells[self._name_column]
 
     def store(self, draft: Draft) -> None:
