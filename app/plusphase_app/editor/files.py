@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 
+from plusphase.errors import PlusphaseError
 from plusphase_app.editor.autosave import Autosave
 from plusphase_app.editor.dialogs import in_background, question
 from plusphase_app.editor.recovery import Locker, Work
@@ -125,15 +125,20 @@ class ProjectFiles(QObject):
             if answer == "Discard":
                 in_background(self._window, "Discarding…", locker.discard)
                 continue
-            if answer == "Recover":
-                self._window.guarded(partial(self._recover, locker))()
+            if answer == "Later" or not self._recover(locker):
+                locker.release()
             return
 
-    def _recover(self, locker: Locker) -> None:
-        work = in_background(self._window, "Recovering…", locker.read)
+    def _recover(self, locker: Locker) -> bool:
+        try:
+            work = in_background(self._window, "Recovering…", locker.read)
+        except PlusphaseError as error:
+            self._window.notify(str(error), failure=True)
+            return False
         self._window.open_project(
             work.project, lambda session: self._restore(session, work, locker)
         )
+        return True
 
     def _restore(self, session: Session, work: Work, locker: Locker) -> None:
         assert self._open is not None

@@ -72,7 +72,7 @@ class Locker:
 
     @classmethod
     def abandoned(cls) -> Iterator[Locker]:
-        """Those whose windows are gone, newest first, each locked for as long as it is kept."""
+        """Those whose windows are gone, newest first, each locked for the caller."""
         for folder in sorted(_root().glob("*/"), key=_written, reverse=True):
             if folder.is_dir() and (locker := cls(folder))._lock.tryLock(0):
                 if (folder / INDEX).is_file():
@@ -155,12 +155,16 @@ class Locker:
                 f"The work in {self.folder} cannot be recovered: {error}"
             ) from None
 
+    def release(self) -> None:
+        """Leave the work for a later start."""
+        self._lock.unlock()
+
     def discard(self) -> None:
         with suppress(OSError):
             (self.folder / INDEX).unlink()
         shutil.rmtree(self.folder, ignore_errors=True)
         self._names = {}
-        self._lock.unlock()
+        self.release()
 
 
 def _root() -> Path:
