@@ -116,7 +116,7 @@ class AutomatonView(CanvasView[Canvas]):
         radius = min(1.5 * line, area.height() / 10)
         for _ in range(2):  # the radius sets the margins, and the spacing limits the radius
             across = max(area.width() - 2.4 * radius, 1) / wide
-            up = min(max(area.height() - 4.2 * radius - line, 1) / high, 1.5 * across)
+            up = min(max(area.height() - 4.2 * radius - line / 2, 1) / high, 1.5 * across)
             centers = {
                 node: area.center()
                 + QPointF(
@@ -169,7 +169,11 @@ class AutomatonView(CanvasView[Canvas]):
         plate = QRectF(0, 0, text_width(painter, text) + 0.25 * high, 0.85 * high)
         straight = QLineF(way[0], way[-1]).length()
         plate.moveCenter(way[len(way) // 2])
-        if straight < 3.5 * high and QLineF((way[0] + way[-1]) / 2, plate.center()).length() < 2:
+        bulge = QLineF((way[0] + way[-1]) / 2, plate.center()).length()
+        if bulge > 0.8 * straight:  # a loop
+            plate.moveLeft(max(point.x() for point in way) + 2)
+            plate.translate(0, (way[0].y() - plate.center().y()) / 3)
+        elif straight < 3.5 * high and bulge < 2:
             # A short arrow would vanish under its letter.
             normal = QLineF(way[0], way[-1]).normalVector()
             normal.setLength(0.6 * high)

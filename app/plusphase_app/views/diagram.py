@@ -35,7 +35,7 @@ from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, num
 from plusphase_app.views.network.shown import active_names, answer
 
 MOST_NODES = 300
-LEGIBLE = 0.75
+LEGIBLE = 0.85
 """Where the whole diagram's names would be smaller than this, only the subject's part is drawn."""
 
 
@@ -73,7 +73,7 @@ class DiagramView(CanvasView[Canvas]):
         self.person = self.bar.chooser("Who is asked about; or click a name", self.ask)
         self.relation = self.bar.chooser("What is asked", self.ask)
         self.ask_button = self.bar.button("comment-question-outline", "Ask the network", self.ask)
-        self.caption = self.bar.add(Caption(), 1)
+        self.caption = self.bar.add(Caption(optional=True), 1)
         self.caption.setText("or click a name")
         self.canvas.pressed.connect(self._pressed)
         self._parts = families(options.nodes, options.ties)
@@ -84,6 +84,7 @@ class DiagramView(CanvasView[Canvas]):
         self.given: dict[str, float] = {}
         """The network's answer: an activity for each name."""
         self.question = ""
+        self._followed: tuple[list[str], list[str]] = [], []
 
     def ask(self, words: str = "") -> None:
         """Ask a question such as "Colin uncle", or else the one in the choosers."""
@@ -134,6 +135,10 @@ class DiagramView(CanvasView[Canvas]):
         relations = active_names(self.relation.options, frame.values(options.relation))
         self.right = active_names(names, frame.values(options.answer, "targ"), len(names))
         self.given = dict(zip(names, answer(snapshot, options.answer).tolist(), strict=True))
+        if not snapshot.running and (self.subjects, relations) != self._followed:
+            self._followed = self.subjects, relations
+            for chooser, on in zip((self.person, self.relation), self._followed, strict=True):
+                chooser.setCurrentText(on[0] if on else chooser.currentText())
         asked = self.subjects and relations
         self.question = (
             f"{' and '.join(self.subjects)}’s {' and '.join(relations)}?" if asked else ""
@@ -174,22 +179,24 @@ class DiagramView(CanvasView[Canvas]):
             key=lambda p: p.share,
         )
         part = place(own, area, font)
-        return part if whole.share < LEGIBLE and part.share > 1.2 * whole.share else whole
+        return part if whole.share < LEGIBLE and part.share > 1.1 * whole.share else whole
 
     def _draw_heading(self, painter: QPainter, area: QRectF) -> float:
         """The question and both answers, in the colours of their nodes. Gives their lower edge."""
-        theme, line = self.theme, line_height(painter)
+        theme = self.theme
+        painter.setFont(theme.font(1.25 if area.width() > 45 * theme.font_px else 1))
+        line = line_height(painter)
         said = [name for name, value in self.given.items() if value >= 0.5]
         verdict = "" if not self.right else " ✓" if set(said) == set(self.right) else " ✗"
         parts = [
             (self.question or "Pick a person and a relation.", theme.accent),
-            (f"right: {', '.join(self.right) or 'nobody'}", theme.good),
+            (", ".join(self.right) or "nobody", theme.good),
             (f"network: {', '.join(said) or 'nobody'}{verdict}", theme.color("red")),
         ][: 3 if self.question else 1]
-        rows = [parts] if area.width() > 40 * line else [parts[:1], parts[1:]]
+        rows = [parts] if area.width() > 34 * line else [parts[:2], parts[2:]]
         for index, row in enumerate(rows):
-            widths = [text_width(painter, text) + line for text, _ in row]
-            squeeze = min(1, (area.width() + line) / (sum(widths) or 1))
+            widths = [text_width(painter, text) + 0.7 * line for text, _ in row]
+            squeeze = min(1, (area.width() + 0.7 * line) / (sum(widths) or 1))
             left = area.center().x() - sum(widths) * squeeze / 2
             for (text, color), width in zip(row, widths, strict=True):
                 space = QRectF(left, area.top() + index * line, width * squeeze, line)

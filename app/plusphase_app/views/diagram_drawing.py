@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import pairwise
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
 
+from plusphase.arrays import Doubles
 from plusphase.project.params import Params, param
 from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.text import sized
@@ -14,8 +16,8 @@ from plusphase_app.views.drawing.text import sized
 Spots = Mapping[str, tuple[float, float]]
 LARGEST, SMALLEST = 1.7, 0.3
 """The names' size, as a share of the theme's."""
-PAD, APART, ROW = 0.22, 0.45, 1.65
-"""In lines of text: a name's margin, the least gap between neighbours, the least row pitch."""
+PAD, BOX, APART, ROW = 0.2, 1.15, 0.45, 1.65
+"""In lines of text: a name's margin and height, and the least gap across and pitch down."""
 
 
 class Children(Params):
@@ -51,34 +53,40 @@ def abreast(parts: Sequence[Spots]) -> Spots:
 
 
 def place(spots: Spots, area: QRectF, font: QFont) -> Placed:
-    """The largest names that leave room between neighbours."""
+    """The largest names that fit. Within a row, long names push their neighbours aside."""
     metrics = QFontMetricsF(font)
     line = metrics.height()
     widths = {name: metrics.horizontalAdvance(name[:30]) + 2 * PAD * line for name in spots}
-    across = max(
-        (
-            ((widths[a] + widths[b]) / 2 + APART * line) / abs(spots[a][0] - spots[b][0])
-            for a, b in combinations(spots, 2)
-            if spots[a][1] == spots[b][1] and spots[a][0] != spots[b][0]
-        ),
-        default=max(widths.values()),
-    )
     levels = sorted({y for _, y in spots.values()})
-    up = ROW * line / min((b - a for a, b in pairwise(levels)), default=1)
-    left = min(x * across - widths[name] / 2 for name, (x, _) in spots.items())
-    right = max(x * across + widths[name] / 2 for name, (x, _) in spots.items())
+    rows = [sorted((n for n in spots if spots[n][1] == y), key=spots.__getitem__) for y in levels]
+    widest = max(sum(widths[name] + APART * line for name in row) for row in rows) - APART * line
+    pitch = ROW * line / min((b - a for a, b in pairwise(levels)), default=1)
     span = levels[-1] - levels[0]
-    share = min(area.width() / (right - left), area.height() / (span * up + 1.15 * line), LARGEST)
+    share = min(area.width() / widest, area.height() / (span * pitch + BOX * line), LARGEST)
     share = max(int(share * font.pixelSize()) / font.pixelSize(), SMALLEST)
-    # What room is left goes between the nodes.
-    stretch = min(area.width() / (right - left), 1.5 * share)
-    up = min((area.height() - 1.15 * line * share) / (span or 1), 1.9 * up * share)
+
+    xs = [x for x, _ in spots.values()]
+    usual = share * (max(widths.values()) + APART * line)
+    across = min((area.width() - 0.7 * usual) / (max(xs) - min(xs) or 1), 1.5 * usual)
+    up = min((area.height() - BOX * line * share) / (span or 1), 1.9 * pitch * share)
     boxes = {}
-    for name, (x, y) in spots.items():
-        boxes[name] = box = QRectF(0, 0, widths[name] * share, 1.15 * line * share)
-        offset = (x * across - (left + right) / 2) * stretch, (levels[0] + span / 2 - y) * up
-        box.moveCenter(area.center() + QPointF(*offset))
+    for row, level in zip(rows, levels, strict=True):
+        sizes = np.array([widths[name] * share for name in row])
+        wanted = np.array([spots[name][0] - (max(xs) + min(xs)) / 2 for name in row]) * across
+        lefts = _without_overlap(wanted - sizes / 2, sizes, APART * line * share, area.width())
+        top = (levels[0] + span / 2 - level) * up - BOX * line * share / 2
+        for name, left, size in zip(row, lefts.tolist(), sizes.tolist(), strict=True):
+            boxes[name] = QRectF(left, top, size, BOX * line * share).translated(area.center())
     return Placed(boxes, sized(font, share), share)
+
+
+def _without_overlap(lefts: Doubles, sizes: Doubles, gap: float, room: float) -> Doubles:
+    """Left edges near the wanted ones, within `room` around zero."""
+    packed = np.append(0, (sizes + gap).cumsum()[:-1])
+    slack = lefts - packed
+    rising = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+    moved: Doubles = packed + rising.clip(-room / 2, room / 2 - packed[-1] - sizes[-1])
+    return moved
 
 
 def draw_ties(

@@ -77,7 +77,7 @@ class EventsView(TableView):
     def __init__(self, session: Session, options: EventsOptions) -> None:
         super().__init__(session, options)
         self.build()
-        self.answer: LiveAnswer[Answered] = LiveAnswer(self)
+        self.answer: LiveAnswer[Answered] = LiveAnswer(self, least_rest=0.2)
         self.chooser = self.bar.chooser("The environment to show and to test", self._chosen)
         self.caption = self.bar.add(Caption(), 1)
         self.errors_button = self.bar.button(
@@ -102,7 +102,7 @@ class EventsView(TableView):
             self._followed = tested
             self.chooser.setCurrentText(tested)
         name = self.chooser.currentText()
-        self.answer.update(snapshot, (name, snapshot.run_id), lambda sim: answered(sim, name))
+        self.answer.ask((name, snapshot.weights_version), lambda sim: answered(sim, name))
         if not self.is_new(result := self.answer.value, self.answer.failure):
             return
         self.grid.hint = self.answer.failure or ("No errors." if result else "Testing…")

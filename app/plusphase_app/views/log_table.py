@@ -34,7 +34,7 @@ class LogView(TableView):
     def refresh(self, snapshot: Snapshot) -> None:
         level = self.chooser.currentText()
         if level == "run" and snapshot.done and snapshot.showing == "present":
-            self._finished.update(snapshot, snapshot.run_id, Run.of)
+            self._finished.ask((snapshot.run_id, snapshot.epoch), Run.of)
         sources = {
             "cycle": (snapshot.moment,),
             "trial": (snapshot.read_trial_log,),

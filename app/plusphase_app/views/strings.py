@@ -46,7 +46,7 @@ class StringsView(CanvasView[Canvas]):
     def __init__(self, session: Session, options: StringsOptions) -> None:
         super().__init__(session, options)
         self.build(Canvas(self._draw, self._note))
-        self.answer: LiveAnswer[StringResult] = LiveAnswer(self)
+        self.answer: LiveAnswer[StringResult] = LiveAnswer(self, least_rest=0.1)
         self.text = next(iter(options.examples), "")
         self.step: int | None = None
         """The step that the other views are showing."""
@@ -118,7 +118,7 @@ class StringsView(CanvasView[Canvas]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         if text := self.text:
-            self.answer.update(snapshot, (text, snapshot.run_id), lambda sim: run_string(sim, text))
+            self.answer.ask((text, snapshot.weights_version), lambda sim: run_string(sim, text))
         frame, result, self.step = snapshot.frame, self.answer.value, None
         if result and snapshot.showing == "test":
             names = result.outcome.events.names[frame.trial - 1 : frame.trial]

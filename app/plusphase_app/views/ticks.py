@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.episodes import EpisodeView, Trials
 
 MOST_STRIPS = 4
-STRIP = 0.06
+STRIP = 0.08
 """A strip's height, as a share of the statistic's range."""
 
 
@@ -37,7 +38,8 @@ class TicksView(EpisodeView):
         if low < 0:
             marks.insert(0, Rule(math.nan, 0))
         floor = low - height * (len({mark.name for mark in strips}) + 1)
-        return Plot(x, Axis(name, floor, scale.high), marks, title=f"{noun} {epoch}")
+        x = replace(x, label=f"{x.label} of {noun} {epoch}")
+        return Plot(x, Axis(name, floor, scale.high), marks)
 
     def _strips(self, names: Sequence[str], top: float, height: float) -> list[Mark]:
         """A strip for each word after the first in the events' names, as CS in "t=3 CS"."""

@@ -23,7 +23,7 @@ from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid
 from plusphase_app.views.drawing.marks import Picture
 from plusphase_app.views.drawing.mosaic import Mosaic
 from plusphase_app.views.drawing.plot import Plot, draw_plots
-from plusphase_app.views.drawing.text import draw_paragraph, line_height, number
+from plusphase_app.views.drawing.text import CENTER, draw_paragraph, draw_text, line_height, number
 from plusphase_app.views.network.painting import outline
 from plusphase_app.views.network.shown import unit_name
 
@@ -43,13 +43,14 @@ class WeightOptions(Params):
 class WeightGrid(CanvasView[Canvas]):
     Options = WeightOptions
     options: WeightOptions
+    bar_gives_way = True
     offers = (Offer("projection", "Show a projection", on_toolbar=False),)
 
     def __init__(self, session: Session, options: WeightOptions) -> None:
         super().__init__(session, options)
         self.build(Canvas(self._draw, self._note))
         self.chooser = self.bar.chooser("The projection to show", self.refresh_wanted.emit)
-        self.caption = self.bar.add(Caption(), 1)
+        self.caption = self.bar.add(Caption(optional=True), 1)
         self.matrix_button = self.bar.button("matrix", "Show one matrix", self._switch, True)
         self.canvas.pressed.connect(self._pressed)
         self.weights: Floats = np.zeros((0, 0), np.float32)
@@ -98,13 +99,18 @@ class WeightGrid(CanvasView[Canvas]):
         else:
             units = range(min(max(MOST_WEIGHTS // sender.count, 1), 400))
             self.weights = np.array([snapshot.weights.receiving(name, unit) for unit in units])
-            self.caption.setText(f"The first {len(units):,} of {receiver.count:,} units")
+            self.caption.setText("")
         self._scale = ColorScale.around(self.weights)
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
         if self._layout is None:
             draw_paragraph(painter, rect, "This network has no projections.", self.theme.muted)
             return
+        if (count := self._layout.layers[self._receiver].count) > len(self.weights):
+            told = f"The first {len(self.weights):,} of {count:,} units"
+            head = QRectF(rect.left(), rect.top(), rect.width(), line_height(painter))
+            draw_text(painter, head, told, self.theme.warning, CENTER)
+            rect = rect.adjusted(0, head.height(), 0, 0)
         draw = self._draw_matrix if self.matrix_button.isChecked() else self._draw_pictures
         self.placed = placed = draw(painter, rect, self._layout)
         chosen = self.session.selection

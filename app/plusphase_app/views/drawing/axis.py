@@ -22,6 +22,8 @@ class Axis:
     from_zero: bool = False
     names: Sequence[str] = ()
     """Texts for the values 0, 1, 2 and so on, in place of numbers."""
+    brief: str = ""
+    """For a y axis that is too short for its label."""
 
     def ends(self, least: float, most: float) -> tuple[float, float]:
         """Round ends around data from `least` to `most`."""

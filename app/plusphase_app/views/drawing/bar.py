@@ -1,6 +1,5 @@
 """The row of choosers and buttons above a view."""
 
-import html
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -16,15 +15,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from plusphase_app.theme import Theme, current_theme, icon
-from plusphase_app.views.drawing.text import draw_text
+from plusphase_app.theme import Theme, current_theme
+from plusphase_app.views.drawing.text import draw_text, text_width
+from plusphase_app.widgets.small import IconButton, tip
 
 Widget = TypeVar("Widget", bound=QWidget)
 
 
-def tooltip(text: str) -> str:
-    """Text for `setToolTip`, which would otherwise read a user's words as markup."""
-    return f"<span>{html.escape(text)}</span>" if text else ""
+tooltip = tip
 
 
 class Chooser(QComboBox):
@@ -33,7 +31,7 @@ class Chooser(QComboBox):
     def __init__(self, help: str) -> None:
         super().__init__()
         self.options: list[str] = []
-        self.setToolTip(tooltip(help))
+        self.setToolTip(tip(help))
         self.setAccessibleName(help)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
@@ -52,10 +50,14 @@ class Chooser(QComboBox):
 
 
 class Caption(QLabel):
-    """One line of plain text that is shortened to fit, and never widens its pane."""
+    """One line of plain text that is shortened to fit, and never widens its pane.
 
-    def __init__(self) -> None:
+    One that is `optional` is left out, and not shortened.
+    """
+
+    def __init__(self, optional: bool = False) -> None:
         super().__init__()
+        self._optional = optional
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -63,18 +65,18 @@ class Caption(QLabel):
         with QPainter(self) as painter:
             painter.setFont(current_theme().font())
             room = QRectF(self.rect()).adjusted(4, 0, 0, 0)
-            draw_text(painter, room, self.text(), current_theme().muted)
+            if not self._optional or text_width(painter, self.text()) <= room.width():
+                draw_text(painter, room, self.text(), current_theme().muted)
 
 
 class Bar(QWidget):
-    """Call `restyle` from the view's own."""
+    """A row of controls."""
 
     def __init__(self) -> None:
         super().__init__()
         self.row = QHBoxLayout(self)
         self.row.setContentsMargins(6, 4, 6, 2)
         self.row.setSpacing(3)
-        self._icons: dict[QToolButton, str] = {}
 
     def add(self, widget: Widget, stretch: int = 0) -> Widget:
         self.row.addWidget(widget, stretch)
@@ -89,20 +91,12 @@ class Bar(QWidget):
         self, name: str, help: str, pressed: Callable[[], object], checkable: bool = False
     ) -> QToolButton:
         """A button with the Material Design icon of that name."""
-        button = self.add(QToolButton())
+        button = self.add(IconButton(name, help, pressed))
         button.setCheckable(checkable)
-        button.setToolTip(tooltip(help))
-        button.setAccessibleName(help)
-        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        button.clicked.connect(lambda _=False: pressed())
-        self._icons[button] = name
         return button
 
     def restyle(self, theme: Theme) -> None:
-        side = round(theme.font_px * (1.15 if theme.projector else 1.4))
-        for button, name in self._icons.items():
-            button.setIcon(icon(name))
-            button.setIconSize(QSize(side, side))
+        self.row.setContentsMargins(6, theme.spacing // 2, 6, 2)
 
 
 def stack(view: QWidget, *parts: QWidget) -> None:

@@ -61,12 +61,17 @@ def draw_color_bar(
     if rect.height() > 1.5 * line:
         bar = QRectF(round(rect.left()), rect.top(), round(0.65 * line), rect.height())
         draw_pixels(painter, bar, ramp[:, None])
-        left, width = bar.right() + 4, rect.width() - 1.7 * line
+        left, width = (
+            bar.right() + 4,
+            min(rect.width(), color_bar_width(painter, scale)) - 1.7 * line,
+        )
         for share, text in zip((0, 0.5, 1), scale.labels, strict=True):
             if share != 0.5 or bar.height() > 2.5 * line:
                 top = bar.bottom() - share * bar.height() - line / 2
                 draw_text(painter, QRectF(left, top, width, line), text, theme.muted)
-        side = QRectF(rect.right() - line, rect.top() - line / 2, line, rect.height() + line)
+        side = QRectF(
+            left + width - 4 + 0.1 * line, rect.top() - line / 2, line, rect.height() + line
+        )
         draw_upright_text(painter, side, label, theme.text)
     else:
         before, after = text_width(painter, low) + 0.7 * line, text_width(painter, high) + 5

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
 from plusphase_app.theme.theme import Pixels
-from plusphase_app.views.drawing.text import CENTER, draw_text, fitting_font
+from plusphase_app.views.drawing.text import CENTER, draw_text, fitting_font, line_height
 
 SMALLEST_RULED_CELL = 5
 MOST_VECTOR_CELLS = 20_000
@@ -96,7 +96,8 @@ def draw_cell_texts(painter: QPainter, grid: Grid, pixels: Pixels, texts: Sequen
     if len(texts) > MOST_TEXTS:
         return False
     longest = max(texts, key=len, default="")
-    font = fitting_font(painter.font(), longest, grid.cell_width - 4, grid.cell_height + 2)
+    largest = min(max(min(grid.cell_width, grid.cell_height) / line_height(painter) / 2.6, 1), 1.6)
+    font = fitting_font(painter.font(), longest, grid.cell_width - 4, grid.cell_height + 2, largest)
     if font is None or not longest:
         return False
     painter.save()

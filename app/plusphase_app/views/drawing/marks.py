@@ -96,6 +96,7 @@ class Line(Mark):
         if len(x) == 1 or (len(x) and self.marker):
             radius = marker_radius(theme) * (1 if self.marker else self.strength)
             every = int(len(x) * 7 * radius / max(np.ptp(x), np.ptp(y), 1)) + 1
+            every = 1 if len(x) <= 25 else every
             x, y = x[::-every], y[::-every]
             draw_markers(painter, x, y, self.ink(theme), radius, self.marker or "o")
 

@@ -43,7 +43,7 @@ class Mosaic:
             return max(min(area.width() / wide, (area.height() - up * caption) / high), 0.01)
 
         best = max(range(1, min(count, 400) + 1), key=cell)
-        across = columns if columns and cell(columns) * 1.7 > cell(best) else best
+        across = columns if columns and cell(columns) * 1.4 > cell(best) else best
         side = min(math.floor(cell(across)) if cell(across) >= 4 else cell(across), 90)
         spacing = side if many else max(math.floor(gap * side), 1)
         return cls(area.center(), count, shape, across, side, spacing, caption)

@@ -18,6 +18,7 @@ from plusphase_app.views.drawing.text import (
     draw_text,
     draw_upright_text,
     line_height,
+    number,
     text_width,
 )
 
@@ -68,6 +69,9 @@ def draw_plots(
         area.setTop(area.top() + 1.15 * line)
     marks = [mark for plot in plots for mark in plot.marks]
     room = area.adjusted(0, 0, 0, -0.7 * area.height())
+    # Where room is short, an axis that names the only series stands for the legend.
+    if area.height() < 14 * line and {m.name for m in marks} <= {plots[0].y.label, ""} - {*hidden}:
+        marks = []
     legend = draw_legend(painter, room, marks, theme, hidden)
     area.setTop(max((entry.bottom() for entry in legend.values()), default=area.top()) + line * 0.6)
 
@@ -126,10 +130,10 @@ def _papers(
         y_ends = plot.y.ends(*extent([a for _, y in spread for a in y]))
         papers.append(Paper(area, Ruler(), Ruler(*y_ends, top + round(height), top), theme))
     left = area.left() + _label_room(painter, plots, papers)
-    left += 1.15 * line * any(plot.y.label for plot in plots)
+    left += 1.25 * line * any(plot.y.label for plot in plots)
     pictures = filter(None, map(_bar_picture, plots))
     bars = [color_bar_width(painter, each.scale) + line / 2 for each in pictures]
-    right = area.right() - max(bars, default=line / 2)
+    right = area.right() - max(bars, default=text_width(painter, number(x_ends[1])) / 2 - line / 4)
     if height < 8 or right - left < 8:
         return []
     for place, (plot, paper) in enumerate(zip(plots, papers, strict=True)):
@@ -171,8 +175,9 @@ def _draw_axes(
         draw_text(
             painter, QRectF(left, y - line / 2, label_room - 6, line), text, theme.muted, RIGHT
         )
-    side = QRectF(left - 1.15 * line, rect.top() - line / 2, line, rect.height() + line)
-    draw_upright_text(painter, side, y_axis.label, theme.text)
+    side = QRectF(left - 1.25 * line, rect.top() - line / 2, line, rect.height() + line)
+    too_long = y_axis.brief and text_width(painter, y_axis.label) > side.height()
+    draw_upright_text(painter, side, y_axis.brief if too_long else y_axis.label, theme.text)
     if lowest:
         top = rect.bottom() + 0.2 * line
         for x, (_, text) in zip(xs, across, strict=True):

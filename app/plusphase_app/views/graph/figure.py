@@ -27,20 +27,22 @@ def run_plots(
     names = list(statistics or project.spec.statistics)
     faint = [*earlier, *(logs if len(logs) > 1 else ())]
     faint = faint[-most_faint_runs(len(names)) :]
+    strength = 0.32 if len(faint) <= 5 else 0.2
     plots = []
     for group in panels(project, names, [*logs, *earlier]) or [[]]:
+        bands: list[Mark] = []
         back: list[Mark] = []
         front: list[Mark] = []
         for name in group:
             look = _look(project, name, names, theme)
             back += [
-                Line(*curve(log, name), color=look.color, name=name, strength=0.3, width=0.5)
+                Line(*curve(log, name), color=look.color, name=name, strength=strength, width=0.4)
                 for log in faint
             ]
             band, line = _summary(logs, name, name, look)
-            back, front = band + back, [*front, line]
-        y = Axis(", ".join(group), from_zero=True)
-        plots.append(Plot(epoch_axis([project], [*logs, *earlier]), y, back + front))
+            bands, front = bands + band, [*front, line]
+        y = Axis(", ".join(group), from_zero=True, brief="value" * (len(group) > 1))
+        plots.append(Plot(epoch_axis([project], [*logs, *earlier]), y, bands + back + front))
     return plots
 
 

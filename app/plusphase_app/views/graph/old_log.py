@@ -11,6 +11,7 @@ from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.formats.files import read_file
 from plusphase_app.theme import Theme
+from plusphase_app.views.drawing.axis import extent
 from plusphase_app.views.drawing.marks import Line
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.graph.figure import most_faint_runs
@@ -62,6 +63,6 @@ class OldLog:
             ]
             result[place] = replace(result[place], marks=[*result[place].marks, *lines])
         x = result[0].x
-        if np.nanmax(self.epochs, initial=0) > (x.high or 0):
-            result[0] = replace(result[0], x=replace(x, high=None))
+        if (last := extent([self.epochs])[1]) > (x.high or 0):
+            result[0] = replace(result[0], x=replace(x, high=last))
         return result

@@ -4,8 +4,6 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog
-
 from plusphase.errors import choose
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
@@ -21,7 +19,9 @@ from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.graph.figure import comparison_plots, run_plots
 from plusphase_app.views.graph.old_log import OldLog
 from plusphase_app.views.tables.study_logs import study_log
+from plusphase_app.widgets.file_dialogs import ask_to_open
 
+FEWEST_EPOCHS = 4
 MAIN, MATCHING = "main statistics", "same names"
 
 
@@ -34,6 +34,7 @@ class GraphOptions(Params):
 class GraphView(CanvasView[PlotCanvas]):
     Options = GraphOptions
     options: GraphOptions
+    bar_gives_way = True
     offers = (Offer("statistic", "Show a statistic", on_toolbar=False),)
 
     def __init__(self, session: Session, options: GraphOptions) -> None:
@@ -44,6 +45,15 @@ class GraphView(CanvasView[PlotCanvas]):
         self.chooser = self.bar.chooser("The statistics to draw", self._redraw)
         self.caption = self.bar.add(Caption(), 1)
         self.old_column = self.bar.chooser("The old log's column to draw", self._redraw)
+        self._zoom = 1
+        self.zoom_out = self.bar.button(
+            "magnify-minus-outline", "Show more epochs", lambda: self._zoom_to(self._zoom // 2)
+        )
+        self.zoom_in = self.bar.button(
+            "magnify-plus-outline",
+            "Show only the earlier half of the epochs",
+            lambda: self._zoom_to(self._zoom * 2),
+        )
         self.earlier_button = self.bar.button(
             "history", "Show earlier runs faintly", self._redraw, checkable=True
         )
@@ -64,12 +74,16 @@ class GraphView(CanvasView[PlotCanvas]):
     def _pick_log(self) -> None:
         had_one = self._old is not None
         self._use_old(None)
-        if not had_one and (name := QFileDialog.getOpenFileName(self, "Lay a log over")[0]):
-            self.lay_over(Path(name))
+        if not had_one and (path := ask_to_open(self, "Lay a log over the graph", "Logs (*)")):
+            self.lay_over(path)
 
     def _use_old(self, old: OldLog | None) -> None:
         self._old = old
         self.old_button.setChecked(old is not None)
+        self._redraw()
+
+    def _zoom_to(self, zoom: int) -> None:
+        self._zoom = max(zoom, 1)
         self._redraw()
 
     def _redraw(self) -> None:
@@ -102,7 +116,11 @@ class GraphView(CanvasView[PlotCanvas]):
             plots = self._old.laid_over(
                 plots, matching if column == MATCHING else [column], self.theme
             )
-        self.canvas.set_plots(*plots)
+        x = plots[0].x
+        last = max((x.high or 0) / self._zoom, 1)
+        self.zoom_out.setEnabled(self._zoom > 1)
+        self.zoom_in.setEnabled(last >= 2 * FEWEST_EPOCHS)
+        self.canvas.set_plots(replace(plots[0], x=replace(x, high=last)), *plots[1:])
 
     def _run(self, snapshot: Snapshot, names: list[str]) -> list[Plot]:
         earlier = [
@@ -113,7 +131,12 @@ class GraphView(CanvasView[PlotCanvas]):
         if not names:
             return [replace(plots[0], hint="This project declares no statistics.")]
         if not (snapshot.epoch_log.rows or earlier or self._old or snapshot.running):
-            return [replace(plots[0], hint="Press Run to train."), *plots[1:]]
+            hint = (
+                "A point appears after each epoch."
+                if snapshot.frame.cycle and snapshot.frame.training
+                else "Press Run to train."
+            )
+            return [replace(plots[0], hint=hint), *plots[1:]]
         return plots
 
     def _study_plots(self, study: Study, names: list[str]) -> list[Plot]:

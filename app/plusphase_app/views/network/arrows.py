@@ -68,14 +68,17 @@ def _way(geometry: Geometry, first: str, second: str, lane: float) -> list[QPoin
     one, other = geometry.places[first].box, geometry.places[second].box
     if one.top() > other.bottom() or other.top() > one.bottom():
         start_x, stop_x = _facing(one.left(), one.right(), other.left(), other.right())
+        along_edge = QPointF(1, 0)
         start_y, stop_y = _edges(one.top(), one.bottom(), other.top(), other.bottom())
     else:
         start_x, stop_x = _edges(one.left(), one.right(), other.left(), other.right())
+        along_edge = QPointF(0, 1)
         start_y, stop_y = _facing(one.top(), one.bottom(), other.top(), other.bottom())
     start, stop = QPointF(start_x, start_y), QPointF(stop_x, stop_y)
     normal = QLineF(start, stop).normalVector().unitVector() if start != stop else QLineF()
     aside = QPointF(normal.dx(), normal.dy())
-    start, stop = start + aside * lane, stop + aside * lane
+    shift = along_edge * (lane / max(abs(QPointF.dotProduct(aside, along_edge)), 0.6))
+    start, stop = start + shift, stop + shift
     obstacles = [
         place.box.adjusted(-6, -6, 6, 6)
         for name, place in geometry.places.items()

@@ -1,7 +1,7 @@
 """The picture in the network view, with its zoom and what is under the pointer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QWheelEvent
@@ -9,12 +9,15 @@ from PySide6.QtGui import QPainter, QWheelEvent
 from plusphase.network.frame import Frame
 from plusphase_app.session.snapshot import Selection
 from plusphase_app.views.drawing.canvas import Canvas
-from plusphase_app.views.drawing.colors import color_bar_width, draw_color_bar
-from plusphase_app.views.drawing.text import RIGHT, draw_text, line_height, number, text_width
+from plusphase_app.views.drawing.colors import draw_color_bar
+from plusphase_app.views.drawing.grid import Grid
+from plusphase_app.views.drawing.strokes import draw_box
+from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, number
 from plusphase_app.views.network.arrows import Route, route_at, routes_of
 from plusphase_app.views.network.geometry import LARGEST_UNIT, Geometry
 from plusphase_app.views.network.painting import draw_layer, draw_routes, outline
 from plusphase_app.views.network.shown import WEIGHTS, Shown, active_names, unit_name
+from plusphase_app.views.network.status import draw_status
 
 ZOOM_STEP = 1.4
 
@@ -26,7 +29,7 @@ class Panel:
     window: QRectF
     bar: QRectF
     geometry: Geometry
-    routes: list[Route] = field(default_factory=list)
+    routes: list[Route]
 
 
 class NetworkCanvas(Canvas):
@@ -103,78 +106,62 @@ class NetworkCanvas(Canvas):
             return
         line = line_height(painter)
         area = rect.adjusted(line / 2, line / 5, -line / 2, -line / 4)
-        area.setTop(self._draw_status(painter, area, frame) + line / 4)
+        hint = next((each.hint for each in self.shown if each.hint), "")
+        status = draw_status(painter, area, frame, hint, self.theme, len(self.shown) == 1)
+        area.setTop(status.bottom + line / 4)
         if area.width() < line or area.height() < 2 * line:
+            self.panels, self._fitted = [], ()
             return
         state = frame.layout, area, self.theme, len(self.shown), self.zoom, self._anchor
         if state != self._fitted:
-            self._fitted, self.panels = state, self._arranged(painter, area, frame)
+            self._fitted, self.panels = state, self._arranged(painter, area, frame, status.free)
         for panel, shown in zip(self.panels, self.shown, strict=True):
             painter.save()
-            painter.setClipRect(
-                panel.window.adjusted(-4, -2, 4, 4).toRect(), Qt.ClipOperation.IntersectClip
-            )
+            window = panel.window.adjusted(-4, -2, 4, 4).toRect()
+            painter.setClipRect(window, Qt.ClipOperation.IntersectClip)
             self._draw_network(painter, panel, frame, shown)
             painter.restore()
-            draw_color_bar(painter, panel.bar, shown.scale, self.theme, shown.name)
+            label = shown.name
+            if len(self.panels) > 1:
+                heading = panel.bar.translated(0, panel.window.top() - 1.2 * line - panel.bar.top())
+                draw_box(painter, heading, self.theme.tint, radius=4)
+                draw_text(painter, heading, label, self.theme.text, CENTER)
+                label = ""
+            if not hint:
+                draw_color_bar(painter, panel.bar, shown.scale, self.theme, label)
 
-    def _draw_status(self, painter: QPainter, area: QRectF, frame: Frame) -> float:
-        """The event and the counters, on one line or two. Gives their lower edge."""
-        theme, line = self.theme, line_height(painter)
-        hint = next((each.hint for each in self.shown if each.hint), "")
-        counters = f"epoch {frame.epoch}" if frame.training else "test"
-        if frame.trial:
-            counters += f" · trial {frame.trial} · {frame.phase} · cycle {frame.cycle}"
-        # Measured on a long example, so that the picture does not jump as the counters run.
-        usual = text_width(painter, "epoch 100 · trial 100 · minus · cycle 10")
-        first = QRectF(area.left(), area.top(), area.width(), line)
-        if area.width() < usual:
-            counters = (
-                counters.replace(" · ", ", ").replace("epoch", "ep.").replace("cycle", "cyc.")
-            )
-        if area.width() > usual + 7 * line:
-            last = first
-            draw_text(painter, first, counters, theme.muted, RIGHT)
-            first = first.adjusted(0, 0, -text_width(painter, counters) - line / 2, 0)
-        else:
-            last = first.translated(0, line)
-            draw_text(painter, last, counters, theme.muted)
-        painter.setFont(theme.font(bold=not hint))
-        draw_text(
-            painter,
-            first,
-            hint or frame.event or "No event yet",
-            theme.accent if hint else theme.text,
-        )
-        painter.setFont(theme.font())
-        return last.bottom()
-
-    def _arranged(self, painter: QPainter, area: QRectF, frame: Frame) -> list[Panel]:
+    def _arranged(
+        self, painter: QPainter, area: QRectF, frame: Frame, free: QRectF | None
+    ) -> list[Panel]:
         """Of the ways to place the copies and their colour bars, the one with the largest units."""
         count, line, font = len(self.shown), line_height(painter), self.theme.font()
 
+        heading = 1.2 * line * (count > 1)
+
         def lying(columns: int) -> list[tuple[QRectF, QRectF]]:
-            wide, high = (area.width() + line) / columns, area.height() / (count // columns)
-            corners = (QPointF(i % columns * wide, i // columns * high) for i in range(count))
-            parts = [
-                QRectF(area.topLeft() + each, area.topLeft() + each + QPointF(wide - line, high))
-                for each in corners
-            ]
+            slots = Grid(area.adjusted(0, 0, line, 0), columns, count // columns)
+            order = range(count) if columns > 1 else reversed(range(count))
+            parts = [slots.cell(index).adjusted(0, 0, -line, 0) for index in order]
             return [
-                (p.adjusted(0, 0, 0, -1.3 * line), p.adjusted(0, high - line, 0, 0)) for p in parts
+                (
+                    part.adjusted(0, heading, 0, -1.3 * line),
+                    part.adjusted(0, part.height() - line, 0, 0),
+                )
+                for part in parts
             ]
 
         ways = [lying(count), lying(1)]
-        if count == 1:
-            wide = max(color_bar_width(painter, self.shown[0].scale), 4 * line)
-            high = min(area.height() - line, 9 * line)
+        if free is not None:
+            ways = [[(area, free)]]
+        elif count == 1:
+            wide, high = 4.6 * line, min(area.height() - line, 9 * line)
             bar = QRectF(area.right() - wide, area.center().y() - high / 2, wide, high)
-            ways[1] = [(area.adjusted(0, 0, -wide - line / 2, 0), bar)]
+            ways[0] = [(area.adjusted(0, 0, -wide - line / 2, 0), bar)]
         best = max(ways, key=lambda way: Geometry(frame.layout, way[0][0], font).unit)
-        panels = [Panel(w, bar, Geometry(frame.layout, self._area(w), font)) for w, bar in best]
-        for panel in panels:
-            panel.routes = routes_of(panel.geometry)
-        return panels
+        geometries = [Geometry(frame.layout, self._area(window), font) for window, _ in best]
+        return [
+            Panel(*way, each, routes_of(each)) for way, each in zip(best, geometries, strict=True)
+        ]
 
     def _draw_network(self, painter: QPainter, panel: Panel, frame: Frame, shown: Shown) -> None:
         theme, geometry = self.theme, panel.geometry

@@ -13,7 +13,9 @@ from plusphase_app.views.drawing.grid import Grid
 from plusphase_app.views.network.levels import rows_of
 
 LARGEST_UNIT = 5.0
-"""In lines of text."""
+ARROW_GAP = 1.3
+"""Both in lines of text."""
+SHORT_ROW = 12
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Geometry:
     def __init__(self, layout: Layout, area: QRectF, font: QFont) -> None:
         self.layout, self.area = layout, area
         self._metrics = QFontMetricsF(font)
-        self.line = self._metrics.height()
+        self.line = self._metrics.height() + 2
         self.unit = 1.0
         """The side of a unit, in pixels."""
         self._origin = area.bottomLeft()
@@ -42,7 +44,7 @@ class Geometry:
 
     def layer_at(self, point: QPointF) -> str | None:
         places = reversed(self.places.items())
-        return next((n for n, p in places if p.box.united(p.title).contains(point)), None)
+        return next((n for n, p in places if p.box.contains(point)), None)
 
     def unit_at(self, point: QPointF) -> tuple[str, int] | None:
         for name, place in reversed(self.places.items()):
@@ -56,12 +58,12 @@ class Geometry:
         return offset.x(), -offset.y()
 
     def _title_width(self, name: str) -> float:
-        return min(self._metrics.horizontalAdvance(name) * 1.15 + 4, 9 * self.line)
+        return min(self._metrics.horizontalAdvance(name) * 1.17 + 2, 9 * self.line)
 
     def _whole(self, unit: float) -> float:
         """Whole pixels keep the edges sharp."""
         unit = min(unit, LARGEST_UNIT * self.line)
-        return math.floor(unit) if unit >= 4 else max(unit, 1e-3)
+        return math.floor(unit) if unit >= 12 else max(unit, 1e-3)
 
     def _as_positioned(self) -> dict[str, Place]:
         layers, area = self.layout.layers, self.area
@@ -98,33 +100,49 @@ class Geometry:
 
     def _in_rows(self, rows: list[list[str]]) -> dict[str, Place]:
         above, at_side = self._largest_unit(rows, False), self._largest_unit(rows, True)
-        beside = at_side > 1.15 * above
-        self.unit = unit = self._whole(at_side if beside else above)
-        heights = [self._tallest(row) * unit + (0 if beside else self.line) for row in rows]
+        saving = at_side > 1.15 * above
+        self.unit = unit = at_side if saving else above
+        sides = [saving and self._fits(row, unit, True) for row in rows]
+        heights = [self._height(row, unit, side) for row, side in zip(rows, sides, strict=True)]
         gap = min((self.area.height() - sum(heights)) / max(len(rows) - 1, 1), 4 * self.line)
         bottom = self.area.center().y() + (sum(heights) + gap * (len(rows) - 1)) / 2
         places: dict[str, Place] = {}
-        for row, height in zip(rows, heights, strict=True):
+        for row, height, beside in zip(rows, heights, sides, strict=True):
             places |= self._row(row, bottom, beside)
             bottom -= height + gap
         return places
 
-    def _tallest(self, row: Sequence[str]) -> int:
-        return max(self.layout.layers[name].size[1] for name in row)
+    def _side(self, name: str, unit: float) -> float:
+        """A short row of units costs little room, so it is drawn larger."""
+        across, up = self.layout.layers[name].size
+        wanted = min((2.4 if across <= 2 else 1.5) * unit, 2.6 * self.line)
+        return max(unit, self._whole(wanted)) if up == 1 and across <= SHORT_ROW else unit
 
-    def _largest_unit(self, rows: list[list[str]], beside: bool) -> float:
-        text = (0 if beside else len(rows)) + 1.5 * (len(rows) - 1)
-        room = max(self.area.height() - text * self.line, self.area.height() / 4)
-        unit = min(room / sum(map(self._tallest, rows)), LARGEST_UNIT * self.line)
-        least = unit / 1000 if beside else min(unit, self._squeezed(rows))
-        while unit > least and any(self._spare(row, [unit] * len(row), beside) < 0 for row in rows):
-            unit *= 0.97
+    def _height(self, row: Sequence[str], unit: float, beside: bool) -> float:
+        tallest = max(self.layout.layers[name].size[1] * self._side(name, unit) for name in row)
+        return max(tallest, self.line) if beside else tallest + self.line
+
+    def _fits(self, row: Sequence[str], unit: float, beside: bool) -> bool:
+        return self._spare(row, [self._side(name, unit) for name in row], beside) >= 0
+
+    def _largest_unit(self, rows: list[list[str]], saving: bool) -> float:
+        """With `saving`, titles stand beside their layers in the rows that have room for that."""
+        layers, area = self.layout.layers, self.area
+        unit = self._whole(
+            min(
+                area.width() / max(sum(layers[name].size[0] for name in row) for row in rows),
+                area.height() / sum(max(layers[name].size[1] for name in row) for row in rows),
+            )
+        )
+        # Below this, shrinking gains nothing: it is the titles that do not fit.
+        least = max(0.3 * unit, 1e-3)
+        room = area.height() - ARROW_GAP * self.line * (len(rows) - 1)
+        while unit > least and (
+            sum(self._height(r, unit, saving and self._fits(r, unit, True)) for r in rows) > room
+            or not all(self._fits(row, unit, False) for row in rows)
+        ):
+            unit = self._whole(unit * 0.97)
         return unit
-
-    def _squeezed(self, rows: list[list[str]]) -> float:
-        """The unit below which shrinking gains nothing, as titles then set the width."""
-        widest = max(sum(self.layout.layers[name].size[0] for name in row) for row in rows)
-        return self.area.width() / widest / 2
 
     def _widths(self, row: Sequence[str], cells: Sequence[float], beside: bool) -> list[float]:
         grids = [self.layout.layers[n].size[0] * cell for n, cell in zip(row, cells, strict=True)]
@@ -141,37 +159,50 @@ class Geometry:
         return min(self._metrics.horizontalAdvance(longest), 7 * self.line)
 
     def _spare(self, row: Sequence[str], cells: Sequence[float], beside: bool) -> float:
-        taken = sum(self._widths(row, cells, beside)) + 1.5 * self.line * (len(row) - 1)
-        if beside and len(row) == 1:
-            taken += self._side_width(row[0])  # its grid is centred
+        taken = sum(self._widths(row, cells, beside)) + self.line * (len(row) - 1)
         return self.area.width() - taken
 
     def _cell_widths(self, row: Sequence[str], beside: bool) -> list[float]:
         """Units are square, unless the row has room to widen them until their names fit."""
-        for share in (1, 0.85, 0.72) if self.unit >= 0.7 * self.line else ():
-            needed = (math.ceil(self._longest_name(name) * share + 8) for name in row)
-            cells = [max(self.unit, each) for each in needed]
+        sides = {name: self._side(name, self.unit) for name in row}
+        for share in (1, 0.85, 0.72):
+            cells = [
+                max(
+                    side, math.ceil(self._longest_name(name) * share + 6) * (side > 0.7 * self.line)
+                )
+                for name, side in sides.items()
+            ]
             if self._spare(row, cells, beside) >= 0:
                 return cells
-        return [self.unit] * len(row)
+        return list(sides.values())
 
     def _row(self, row: Sequence[str], bottom: float, beside: bool) -> Iterator[tuple[str, Place]]:
-        cells = self._cell_widths(row, beside)
+        cells, area = self._cell_widths(row, beside), self.area
         widths, spare = self._widths(row, cells, beside), self._spare(row, cells, beside)
-        gap = 1.5 * self.line + min(max(spare, -self.line) / len(row), 2 * self.line)
-        squeeze = min(1, self.area.width() / (sum(widths) + gap * (len(row) - 1)))
-        left = self.area.center().x() - squeeze * (sum(widths) + gap * (len(row) - 1)) / 2
+        gap = self.line + min(max(spare, -self.line) / len(row), 2.5 * self.line)
+        total = sum(widths) + gap * (len(row) - 1)
+        squeeze = min(1, area.width() / total)
+        left = area.center().x() - squeeze * total / 2
+        if beside:  # centre the grids, and not the titles, as far as there is room
+            lopsided = self._side_width(row[0]) - self._side_width(row[-1]) * (len(row) > 1)
+            free = max(area.width() - total, 0)
+            left -= min(max(lopsided, -free), free) / 2
         for place, (name, cell, width) in enumerate(zip(row, cells, widths, strict=True)):
             layer, width = self.layout.layers[name], width * squeeze
             cell = min(cell, width / layer.size[0])
-            side = width - layer.size[0] * cell
-            on_right = beside and len(row) > 1 and place == len(row) - 1
-            shift = side / 2 if not beside or len(row) == 1 else 0 if on_right else side
-            grid = _grid(layer, QPointF(left + shift, bottom), cell, self.unit)
+            rest = width - layer.size[0] * cell
+            on_right = len(row) > 1 and place == len(row) - 1
+            shift = rest / 2 if not beside else 0 if on_right else rest
+            grid = _grid(layer, QPointF(left + shift, bottom), cell, self._side(name, self.unit))
             if beside:
-                x = grid.rect.right() + self.line / 3 if on_right else grid.rect.left() - side
-                middle = grid.rect.center().y() - self.line / 2
-                title = QRectF(x, middle, side - self.line / 3, self.line)
+                x = grid.rect.right() + self.line / 3 if on_right else left
+                high = self.line * (2 if layer.units else 1)
+                top = max(min(grid.rect.center().y() - high / 2, area.bottom() - high), area.top())
+                title = QRectF(x, top, rest - self.line / 3, high)
+                if on_right:  # an outer title may use the margin, for several active names
+                    title.setRight(area.right())
+                elif place == 0:
+                    title.setLeft(area.left())
                 yield name, Place(grid, title, grid.rect, True)
             else:
                 title = QRectF(left, grid.rect.top() - self.line, width, self.line)

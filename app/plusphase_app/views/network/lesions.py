@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from plusphase_app.session.session import Session
 from plusphase_app.views.network.shown import unit_name
+from plusphase_app.widgets.small import menu_text
 
 PERCENTS = (10, 25, 50, 75, 100)
 
@@ -22,7 +23,7 @@ def lesion_share(session: Session, part: str, percent: float) -> None:
 def fill_lesion_menu(menu: QMenu, session: Session, unit: tuple[str, int] | None) -> None:
     snapshot = session.snapshot
     if unit is not None:
-        text = _literal(f"Lesion {unit_name(snapshot.layout, *unit)}")
+        text = menu_text(f"Lesion {unit_name(snapshot.layout, *unit)}")
         menu.addAction(text, lambda: lesion_unit(session, *unit))
     for title, parts in (
         ("Lesion a layer's units", snapshot.layout.layers),
@@ -31,15 +32,10 @@ def fill_lesion_menu(menu: QMenu, session: Session, unit: tuple[str, int] | None
         kinds = menu.addMenu(title)
         kinds.setEnabled(bool(parts))
         for part in parts:
-            shares = kinds.addMenu(_literal(part))
+            shares = kinds.addMenu(menu_text(part))
             for percent in PERCENTS:
                 shares.addAction(f"{percent}%", partial(lesion_share, session, part, percent))
     restore = menu.addAction(
         "Restore all", lambda: session.change("Restore", lambda sim: sim.restore())
     )
     restore.setEnabled(snapshot.weights.lesioned)
-
-
-def _literal(text: str) -> str:
-    """A menu reads & as a mark for a shortcut."""
-    return text.replace("&", "&&")

@@ -11,11 +11,13 @@ from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.colors import ColorScale
 from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid
 from plusphase_app.views.drawing.strokes import DASHED, draw_arrow, draw_box
-from plusphase_app.views.drawing.text import LEFT, RIGHT, draw_text, text_width
+from plusphase_app.views.drawing.text import CENTER, LEFT, RIGHT, draw_text, number, text_width
 from plusphase_app.views.network.arrows import Route
 from plusphase_app.views.network.geometry import Geometry, Place
 
 MOST_CROSSES = 2000
+MOST_NUMBERED = 12
+"""Up to this many units without names have their values written on them."""
 
 
 def draw_routes(
@@ -43,7 +45,11 @@ def draw_layer(
     `active` is written by the title if the units are too small for their names.
     """
     place, layer = geometry.places[name], geometry.layout.layers[name]
-    values = np.zeros(layer.count, np.float32) if values is None else values
+    texts = layer.units
+    if values is None:
+        values = np.zeros(layer.count, np.float32)
+    elif not texts and layer.count <= MOST_NUMBERED:
+        texts = [number(round(value, 2)) if value == value else "" for value in values.tolist()]
     pixels = (scale or ColorScale()).pixels(values, theme)
     blank = np.isnan(values)
     pixels[blank] = np.array(theme.surface.getRgb())
@@ -52,7 +58,7 @@ def draw_layer(
     if layer.groups != (1, 1):
         _draw_groups(painter, Grid(place.grid.rect, *layer.groups), theme)
     painter.setFont(theme.font())
-    named = draw_cell_texts(painter, place.grid, pixels, layer.units)
+    named = draw_cell_texts(painter, place.grid, pixels, texts)
     if lesioned is not None and lesioned.any():
         _draw_crosses(painter, place.grid, np.flatnonzero(lesioned).tolist(), theme)
     _draw_title(painter, place, name, "" if named else active, theme)
@@ -68,10 +74,11 @@ def _draw_title(painter: QPainter, place: Place, name: str, active: str, theme: 
     painter.setFont(theme.font(bold=True))
     if place.title_beside:
         align = RIGHT if title.left() < place.grid.rect.left() else LEFT
-        rest = title.translated(0, title.height() / 2)
-        title.translate(0, -title.height() / 2 if active else 0)
+        title.setHeight(title.height() / (2 if active else 1))
+        rest = title.translated(0, title.height())
     else:
-        align = LEFT
+        align = LEFT if title.width() <= place.grid.rect.width() + 1 else CENTER
+        title.translate(0, -1)
         rest = title.adjusted(text_width(painter, name + " "), 0, 0, 0)
     draw_text(painter, title, name, theme.text, align)
     painter.setFont(theme.font())

@@ -48,11 +48,12 @@ def answer(snapshot: Snapshot, layer: str) -> Floats:
 
 
 def active_names(names: list[str], values: Floats, most: int = 3) -> list[str]:
-    """The named units that are on, most active first."""
+    """The named units that are on, or the most active few of them, in the layer's order."""
     if not names:
         return []
     on = np.flatnonzero(values >= 0.5)
-    return [names[unit] for unit in on[np.argsort(-values[on], kind="stable")][:most].tolist()]
+    strongest = on[np.argsort(-values[on], kind="stable")][:most]
+    return [names[unit] for unit in sorted(strongest.tolist())] + ["…"] * (len(on) > most)
 
 
 def shown(snapshot: Snapshot, choice: str, selection: Selection | None) -> list[Shown]:

@@ -12,9 +12,8 @@ from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
-from plusphase_app.views.drawing.bar import Bar, Caption, tooltip
+from plusphase_app.views.drawing.bar import Bar, Caption
 from plusphase_app.views.drawing.canvas_view import CanvasView
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.network.brush import Brush
@@ -22,6 +21,7 @@ from plusphase_app.views.network.canvas import ZOOM_STEP, NetworkCanvas
 from plusphase_app.views.network.cycles import cycle_plot
 from plusphase_app.views.network.lesions import fill_lesion_menu
 from plusphase_app.views.network.shown import SIDE_BY_SIDE, WEIGHTS, choices, shown, unit_name
+from plusphase_app.widgets.small import tip
 
 PLOT_SHARE = 1 / 3
 
@@ -57,7 +57,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
         bar, canvas = self.bar, self.canvas
         self.chooser = bar.chooser("What the units show", self.refresh_wanted.emit)
         self.chooser.setMaxVisibleItems(20)
-        self.caption = bar.add(Caption(), 1)
+        self.caption = bar.add(Caption(optional=True), 1)
         self.clear_button = bar.button(
             "eraser", "Clear the inputs, to paint a pattern", self._brush.clear
         )
@@ -172,17 +172,13 @@ class NetworkView(CanvasView[NetworkCanvas]):
             menu.addSeparator()
         self._pop_up(menu, hit, self.canvas.mapToGlobal(point))
 
-    def restyle(self, theme: Theme) -> None:
-        super().restyle(theme)
-        self.unit_bar.restyle(theme)
-
     def refresh(self, snapshot: Snapshot) -> None:
         frame, canvas, unit = snapshot.frame, self.canvas, self._chosen_unit()
         choice = self.chooser.offer(choices(frame), self.options.variable)
         helps = {name: each.help for name, each in frame.variables.items()} | WEIGHTS
         if (told := helps.get(choice, ", ".join(frame.side_by_side))) != self.caption.text():
             self.caption.setText(told)
-            self.caption.setToolTip(tooltip(told))
+            self.caption.setToolTip(tip(told))
         canvas.frame, canvas.selection = frame, self.session.selection
         canvas.shown = shown(snapshot, choice, self.session.selection)
         canvas.update()

@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -80,6 +80,7 @@ class Table(QTableView):
         self.hint = ""
         """Shown while there are no rows."""
         self._marked: Flags | None = None
+        self._widths: list[int] = []
         self._theme = current_theme()
         self._font = self._theme.font()
         self.setModel(self.content)
@@ -135,16 +136,28 @@ class Table(QTableView):
     def _fit(self, afresh: bool) -> None:
         """While the data come in, columns only ever widen, so that they do not jitter."""
         metrics, pad = QFontMetricsF(self._font), self._theme.spacing
-        tallest = metrics.height()
+        tallest, widths = metrics.height(), []
         for place, column in enumerate(self.content.columns):
             wide, high = column.size(metrics)
             width = round(max(wide, metrics.horizontalAdvance(column.title[:60])) + 2 * pad + 4)
-            if afresh or width > self.columnWidth(place):
-                self.setColumnWidth(place, width)
+            widths.append(width if afresh else max(width, self._widths[place]))
             tallest = max(tallest, high)
+        if afresh or widths != self._widths:
+            self._widths = widths
+            self._spread()
         if (height := round(tallest + 0.8 * pad)) != self.verticalHeader().defaultSectionSize():
             self.verticalHeader().setMinimumSectionSize(1)
             self.verticalHeader().setDefaultSectionSize(height)
+
+    def _spread(self) -> None:
+        """Share the spare width among the columns, but not so that they drift apart."""
+        spare = (self.viewport().width() - sum(self._widths)) // max(len(self._widths), 1)
+        for place, width in enumerate(self._widths):
+            self.setColumnWidth(place, width + min(max(spare, 0), 5 * self._theme.font_px))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._spread()
+        super().resizeEvent(event)
 
     def draw_cell(
         self, painter: QPainter, rect: QRectF, place: int, column: int, chosen: bool = False
@@ -212,7 +225,6 @@ class TableView(View):
         self.refresh_wanted.emit()
 
     def restyle(self, theme: Theme) -> None:
-        self.bar.restyle(theme)
         self.drawn = ()
 
     def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
