@@ -3,6 +3,9 @@ import pytest
 
 import plusphase
 from plusphase.analysis.one_unit import angle_between, length, plane_of, turned
+from tests.support.seeds import FIRST_SEED
+
+SEEDS = range(FIRST_SEED, FIRST_SEED + 20)
 
 INPUT = np.array([0.5, 0.1, 0.7])
 
@@ -21,7 +24,7 @@ def test_the_weighted_sum(example, net):
 
 def test_the_response_peaks_when_input_and_weights_align():
     sim, angles = plusphase.load("neuron"), np.arange(-180, 180, 15)
-    for seed in range(20):
+    for seed in SEEDS:
         x, w = np.random.default_rng(seed).normal(size=(2, 3))
         for sender, value in enumerate(w):
             sim.set_weight("Weights", sender, 0, value)

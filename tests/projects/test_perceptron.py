@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import plusphase
+from tests.support.seeds import FIRST_SEED
 
-SEEDS = range(20)
+SEEDS = range(FIRST_SEED, FIRST_SEED + 20)
 
 
 def parameters(sim):

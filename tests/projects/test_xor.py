@@ -3,6 +3,9 @@ import pytest
 
 import plusphase
 from plusphase.analysis.error_surface import sites
+from tests.support.seeds import FIRST_SEED
+
+SEEDS = range(FIRST_SEED, FIRST_SEED + 20)
 
 
 def test_the_handbook_run():
@@ -30,7 +33,7 @@ def test_gradients_match_finite_differences():
         site.write(sim, value)
         return sim.test().totals["sse"] / 2
 
-    for seed in range(20):
+    for seed in SEEDS:
         sim = plusphase.load("xor", seed, start="RANDOM", wt_spread=2, lrate=1)
         moved = sim.fork().step("epoch")
         for site in sites(sim.weights).values():
@@ -54,6 +57,6 @@ def test_the_stuck_start_stays_stuck():
 
 
 def test_most_random_starts_solve_it():
-    runs = [plusphase.load("xor", seed, start="RANDOM").run() for seed in range(20)]
+    runs = [plusphase.load("xor", seed, start="RANDOM").run() for seed in SEEDS]
     assert sum(run.met_criterion for run in runs) >= 16
     assert 200 < np.median([run.epoch for run in runs]) < 400

@@ -169,14 +169,16 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
         self.ask(
             (snapshot.weights_version, pair, theme, last if last and not last.whole else None), look
         )
-        self._show(last)
+        self._show(last, names, [site.read(snapshot.weights) for site in pair])
 
-    def _show(self, landscape: Landscape | None) -> None:
+    def _show(self, landscape: Landscape | None, names: tuple[str, str], now: list[float]) -> None:
         if landscape is None:
             self.canvas.set_plots(Plot(hint=self.hint))
             self.caption.setText("")
             return
         theme, surface, path = self.theme, landscape.surface, landscape.path
+        if landscape.names == names:
+            path = np.vstack((path, now))  # the weights move faster than their surface is found
         drawn = np.vstack((path[:: len(path) // MOST_DRAWN + 1], path[-1:]))
         marks: list[Mark] = [
             landscape.contours,
@@ -187,7 +189,9 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
         ]
         across = Axis(landscape.names[0], surface.across[0], surface.across[-1])
         self.canvas.set_plots(
-            Plot(across, Axis(landscape.names[1], surface.up[0], surface.up[-1]), marks)
+            Plot(
+                across, Axis(landscape.names[1], surface.up[0], surface.up[-1]), marks, square=True
+            )
         )
         self.caption.setText(f"{landscape.contours.label} {number(surface.here)}")
 

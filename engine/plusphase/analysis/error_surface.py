@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from plusphase.arrays import Doubles
+from plusphase.arrays import Doubles, Floats
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.core import BY_TRIAL
 from plusphase.network.weights import Weights
@@ -40,7 +40,7 @@ class Site:
         else:
             sim.set_weight(self.projection, self.sender, self.receiver, value)
 
-    def cell(self, weights: Weights) -> tuple["np.typing.NDArray[np.float32]", int]:
+    def cell(self, weights: Weights) -> tuple[Floats, int]:
         if self.projection is None:
             return weights.bias, weights.layout.spans[self.layer].start + self.receiver
         return weights.values, weights.place(self.projection, self.sender, self.receiver)
@@ -94,6 +94,8 @@ def error_surface(
         raise PlusphaseError("Choose two different weights.")
     statistic = choose("statistic", statistic, sim.project.spec.statistics)
     twin = sim.fork()
+    for site in (across, up):
+        site.write(twin, site.read(twin.weights))  # refuses one that is lesioned or not finite
     network, weights = twin.network, twin.weights
     events = twin.events(sim.project.spec.statistics[statistic].environment)
     outcome = Outcome(network, events, np.arange(len(events)), twin.layout.width, learn=False)

@@ -4,12 +4,20 @@ import math
 
 import numpy as np
 
+from plusphase.analysis.activity import as_patterns
 from plusphase.arrays import Doubles
 from plusphase.environments.events import Events
+from plusphase.network.weights import Weights
 from plusphase.simulation.simulation import Simulation
 
 TINY = 1e-6
 SWEEP = 241
+
+
+def weights_of(weights: Weights, projection: str, unit: int) -> Doubles:
+    """A unit's weights, with 0 where there is no connection or no finite number."""
+    own: Doubles = weights.receiving(projection, unit).astype(float)
+    return np.nan_to_num(own, posinf=0, neginf=0)
 
 
 def length(vector: Doubles) -> float:
@@ -57,10 +65,10 @@ def responses(
     The sums are made by inputs that lie along the weights, so this holds for any algorithm.
     """
     ends = sim.layout.projections[projection]
-    weights = np.nan_to_num(sim.weights.receiving(projection, unit).astype(float))
+    weights = weights_of(sim.weights, projection, unit)
     sums = np.linspace(-reach, reach, SWEEP if length(weights) > TINY else 0)
-    patterns = np.vstack((inputs, np.outer(sums, weights / max(weights @ weights, TINY**2))))
+    patterns = np.vstack((inputs, np.outer(sums, weights / max(length(weights), TINY) ** 2)))
     count = len(patterns)
     events = Events.of(sim.layout, [""] * count, {ends.sender: patterns}, starts=np.ones(count))
-    answers = sim.bench.present(events).act(ends.receiver)[:, unit].astype(float)
+    answers = as_patterns(sim.bench.present(events).act(ends.receiver))[:, unit]
     return float(answers[0]), sums, answers[1:]

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from plusphase.analysis.activity import as_patterns
 from plusphase.arrays import Doubles, Floats
 from plusphase.environments.events import Events
 from plusphase.network.weights import Weights
@@ -49,14 +51,14 @@ class Box:
         return ends
 
 
-def answers_over(sim: Simulation, inputs: str, layer: str, box: Box, side: int) -> Floats:
+def answers_over(sim: Simulation, inputs: str, layer: str, box: Box, side: int) -> Doubles:
     """[row, column, unit]: a layer's answer to each cell of a grid over the box."""
     cells = box.cells(side)
     events = Events.of(sim.layout, [""] * len(cells), {inputs: cells}, starts=np.ones(len(cells)))
-    return sim.bench.present(events).act(layer).reshape(side, side, -1)
+    return as_patterns(sim.bench.present(events).act(layer)).reshape(side, side, -1)
 
 
-def classes_of(patterns: Floats) -> "np.typing.NDArray[np.intp]":
+def classes_of(patterns: Floats | Doubles) -> NDArray[np.intp]:
     """Along the last axis: whether a single unit is over ½, or which of several is most active."""
     if patterns.shape[-1] == 1:
         return (patterns[..., 0] > 0.5).astype(np.intp)

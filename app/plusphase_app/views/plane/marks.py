@@ -7,13 +7,15 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from plusphase.analysis.regions import classes_of
-from plusphase.arrays import Doubles, Floats
+from plusphase.arrays import Doubles
 from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.marks import Arrow, Line, Mark, Paper, Points, marker_radius
 from plusphase_app.views.drawing.strokes import DASHED, draw_box
 from plusphase_app.views.plane.survey import Survey
 
 FAINTEST, STRONGEST = 0.07, 0.3
+DARK_GAIN = 1.5
+"""A tint shows less on a dark ground."""
 MOST_RINGS = 300
 POINT_SIZE = 1.9
 
@@ -56,11 +58,11 @@ class Rings(Mark):
         )
 
 
-def regions(answers: Floats, theme: Theme) -> QImage:
+def regions(answers: Doubles, theme: Theme) -> QImage:
     """Each answer in its class's colour, the stronger the surer."""
     side, _, units = answers.shape
     sure = abs(2 * answers[..., 0] - 1) if units == 1 else answers.max(axis=-1)
-    shares = np.linspace(FAINTEST, STRONGEST, 32)[:, None]
+    shares = np.linspace(FAINTEST, STRONGEST, 32)[:, None] * (DARK_GAIN if theme.dark else 1)
     colors = np.array([theme.series(kind).color.getRgb() for kind in range(max(units, 2))])
     table = (colors[:, None] * shares + np.array(theme.surface.getRgb()) * (1 - shares)).round()
     pixels = table.astype(np.uint8)[classes_of(answers), (sure.clip(0, 1) * 31).astype(int)]

@@ -39,7 +39,7 @@ class Survey:
     points: Floats
     classes: NDArray[np.intp]
     wrong: Flags
-    answers: Floats
+    answers: Doubles
     """[row, column, unit] over the box."""
     boundaries: list[Boundary]
     earlier: list[Boundary]
@@ -81,7 +81,7 @@ def survey(
         points,
         classes,
         classes_of(sim.bench.present(events).act(target)) != classes,
-        np.nan_to_num(answers_over(sim, inputs, target, box, side)),
+        answers_over(sim, inputs, target, box, side),
         _boundaries(sim, sim.weights),
         [each for each in earlier if each.decides],
     )

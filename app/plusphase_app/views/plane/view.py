@@ -73,6 +73,7 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
     def _show(self, snapshot: Snapshot) -> None:
         if self.answer is None:
             self.canvas.set_plots(Plot(hint=self.hint))
+            self.caption.setText("")
             return
         found, image = self.answer
         box, points = found.box, found.points.astype(float)

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from plusphase.arrays import Floats
+from plusphase.arrays import Doubles
 from plusphase.environments.stimuli import Stimulus
 from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.grid import Grid, draw_grid
@@ -84,7 +84,7 @@ class Retina:
         painter: QPainter,
         rect: QRectF,
         size: tuple[int, int],
-        weights: Floats,
+        weights: Doubles,
         stimulus: Stimulus,
         theme: Theme,
     ) -> None:

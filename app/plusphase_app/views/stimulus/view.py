@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from plusphase.analysis.one_unit import weights_of
 from plusphase.analysis.tuning import Property, tuning_curve
 from plusphase.arrays import Doubles, Floats
 from plusphase.environments.stimuli import Shape, Stimuli, Stimulus
@@ -81,7 +82,7 @@ class StimulusView(AskingView[Canvas, Answers]):
         self.retina = Retina()
         self.meters: dict[str, QRectF] = {}
         self._cells: dict[str, Selection] = {}
-        self._layer, self._size, self._weights = "", (1, 1), np.zeros(1, np.float32)
+        self._layer, self._size, self._weights = "", (1, 1), np.zeros(1)
         self._seen: tuple[Frame | None, Selection | None] = None, None
         self._grip: str | None = None
         self._paper: Paper | None = None
@@ -122,9 +123,8 @@ class StimulusView(AskingView[Canvas, Answers]):
             self.cell_box.setCurrentIndex(list(self._cells.values()).index(selection))
         self._seen = frame, selection
         layer, unit = self._cells[chosen := self.cell_box.currentText()]
-        weights = snapshot.weights.receiving(str(layout.between(retina, layer)), unit or 0)
-        size = layout.layers[retina].size
-        self._size, self._weights = size, np.nan_to_num(weights)
+        self._weights = weights_of(snapshot.weights, str(layout.between(retina, layer)), unit or 0)
+        self._size = size = layout.layers[retina].size
         stimulus, varied, cells = self.stimulus, self._varied, self._cells
 
         def answer(sim: Simulation) -> Answers:

@@ -68,8 +68,9 @@ class Dial:
         for which in reversed(BOTH):
             self._draw_vector(painter, neuron[which], which, theme)
         angle = angle_between(neuron.x, neuron.w)
-        factors = length(neuron.x), length(neuron.w), math.cos(math.radians(angle))
-        product = f"{' × '.join(map(rounded, factors))} = {rounded(neuron.net)}"
+        lengths = " × ".join(rounded(length(neuron[which])) for which in BOTH)
+        cosine = number(round(math.cos(math.radians(angle)), 3))
+        product = f"{lengths} × {cosine} = {rounded(neuron.net)}"
         top = self._centre.y() + radius + 0.3 * line
         for row, text in enumerate(("net = |x| |w| cos θ", product)):
             font = theme.font(bold=row == 1)

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from plusphase.analysis.one_unit import length, responses, turned
+from plusphase.analysis.one_unit import length, responses, turned, weights_of
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.network.frame import Frame
@@ -80,7 +80,7 @@ class VectorsView(AskingView[Canvas, Response]):
         self._find_unit(snapshot)
         self._follow(snapshot)
         name, sender, unit, x = self._projection, self._sender, self._unit, self._x
-        w = np.nan_to_num(snapshot.weights.receiving(name, unit).astype(float))
+        w = weights_of(snapshot.weights, name, unit)
 
         def respond(sim: Simulation) -> Response:
             shown = sim.events().pattern(sender)[0].astype(float) if x is None else x
@@ -167,9 +167,9 @@ class VectorsView(AskingView[Canvas, Response]):
             self.dial.fit(self.neuron)
 
         def set_weights(sim: Simulation) -> None:
-            now = sim.weights.receiving(name, unit)
-            for sender in np.flatnonzero(abs(now - vector) > 0).tolist():
-                sim.set_weight(name, sender, unit, vector[sender])
+            now, wanted = sim.weights.receiving(name, unit), vector.clip(*sim.network.weight_limits)
+            for sender in np.flatnonzero(abs(now - wanted) > 0).tolist():
+                sim.set_weight(name, sender, unit, wanted[sender])
 
         if which == "w":
             self.session.change("Set weights", set_weights, merge="weights")
