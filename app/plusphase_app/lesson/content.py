@@ -21,6 +21,8 @@ class Part:
     html: str
     """Qt's rich text, in which an image stands for a formula and is named by its LaTeX."""
     question: str | None = None
+    heading: str = ""
+    """The title of the section that it starts, in plain text."""
 
 
 @dataclass

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
-from PySide6.QtCore import QObject, QRectF, QSizeF, QUrl
+from PySide6.QtCore import QObject, QRect, QRectF, QSizeF, QUrl
 from PySide6.QtGui import (
     QFont,
     QFontDatabase,
@@ -100,7 +100,7 @@ class _FormulaPainter(QPyTextObject):
     def drawObject(
         self,
         painter: QPainter,
-        rect: QRectF,
+        rect: QRectF | QRect,
         document: QTextDocument,
         position: int,
         look: QTextFormat,
@@ -110,7 +110,7 @@ class _FormulaPainter(QPyTextObject):
         # Font sizes are whole pixels, so the object lies a fraction off the baseline.
         sunk = QFontMetricsF(style.font()).descent()
         off = formula.depth * rect.height() / formula.height - round(sunk)
-        _renderer(formula.svg, ink.name()).render(painter, rect.translated(0, off))
+        _renderer(formula.svg, ink.name()).render(painter, QRectF(rect).translated(0, off))
 
 
 @lru_cache(maxsize=300)

@@ -31,7 +31,6 @@ CACHED_LESSONS = 100
 def typeset(source: str) -> Formula:
     """Set `$...$` in the style of a line of text, or `$$...$$` in that of a display."""
     import ziamath
-    from ziamath.tex import tex2mml
 
     if len(source) > MOST_CHARACTERS:
         raise PlusphaseError(f"it is over the limit of {MOST_CHARACTERS} characters.")
@@ -39,9 +38,7 @@ def typeset(source: str) -> Formula:
         raise PlusphaseError("a lesson cannot define commands.")
     ziamath.config.svg2 = False  # Qt draws SVG Tiny, which has no <symbol>
     try:
-        # Unlike TeX, it leaves no space before a sum, and sets an epsilon upright.
-        latex = re.sub(r"\\(?:sum|prod)", r"\\,\g<0>", source.strip("$"))
-        mathml = tex2mml(latex, inline=not source.startswith("$$")).replace("x003F5;", "x1D716;")
+        mathml = _mathml(source)
         if _work(ElementTree.fromstring(mathml)) > MOST_WORK:
             raise PlusphaseError("it nests too deeply.")
         picture = ziamath.Math(mathml, size=EM).svgxml()
@@ -53,6 +50,19 @@ def typeset(source: str) -> Formula:
     if not (0 < width < MOST_EMS and 0 < height < MOST_EMS):
         raise PlusphaseError("it is empty or too large.")
     return Formula(ElementTree.tostring(picture, encoding="unicode"), width, height, top + height)
+
+
+def _mathml(source: str) -> str:
+    from ziamath.tex import tex2mml
+
+    # Left alone, the typesetter puts no space before a sum, makes brackets round one ten lines
+    # high, widens every hat, and sets epsilon upright.
+    latex = re.sub(r"\\(?:sum|prod)", r"\\,\g<0>", source.strip("$"))
+    mathml = tex2mml(latex, inline=not source.startswith("$$"))
+    mathml = re.sub("<mo>(&#x02211;|&#x0220F;|&#x0222B;)", r'<mo stretchy="false">\1', mathml)
+    if "\\widehat" not in source:
+        mathml = mathml.replace("<mo>&#x00302;", '<mo stretchy="false">&#710;')
+    return mathml.replace("x003F5;", "x1D716;")
 
 
 def _work(element: ElementTree.Element, depth: int = 0) -> int:

@@ -4,7 +4,7 @@ import math
 from html import escape
 
 from PySide6.QtCore import QEvent, Qt, QUrl, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QWheelEvent
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QTextOption, QWheelEvent
 from PySide6.QtWidgets import QTextBrowser, QToolTip
 
 from plusphase_app.lesson.commands import steps
@@ -23,6 +23,7 @@ class Passage(QTextBrowser):
         self._document = Document(lesson.formulas, self)
         self.setOpenLinks(False)
         self.setDocument(self._document)
+        self.setWordWrapMode(QTextOption.WrapMode.WordWrap)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setAutoFillBackground(False)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from plusphase_app.lesson.passage import Passage
 from plusphase_app.session.answers import Answers, Figure
 from plusphase_app.theme import Theme, icon
+from plusphase_app.widgets.small import IconButton, label, menu_text
 
 FEWEST_LINES, MOST_LINES = 3, 24
 
@@ -48,17 +49,16 @@ def _shrunk(png: bytes, side: int) -> QImage:
 class Thumbnail(QWidget):
     def __init__(self, png: bytes, caption: str, theme: Theme) -> None:
         super().__init__()
-        label, ratio = QLabel(), self.devicePixelRatioF()
+        picture, ratio = QLabel(), self.devicePixelRatioF()
         small = QPixmap.fromImage(_shrunk(png, round(7 * theme.font_px * ratio)))
         small.setDevicePixelRatio(ratio)
-        label.setPixmap(small)
-        words = QLabel(caption, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
-        words.setProperty("look", "muted")
+        picture.setPixmap(small)
+        words = label(caption, "muted", wrap=True)
         words.setMinimumWidth(1)
-        self.remove = QToolButton(icon=icon("close"), toolTip="Remove this figure")
+        self.remove = IconButton("close", "Remove this figure")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(label)
+        row.addWidget(picture)
         row.addWidget(words, 1)
         row.addWidget(self.remove, 0, Qt.AlignmentFlag.AlignTop)
 
@@ -75,20 +75,22 @@ class QuestionCard(QFrame):
         answers: Answers,
         titles: Callable[[], Iterable[str]],
     ) -> None:
-        super().__init__(objectName="question")
+        super().__init__()
+        self.setObjectName("question")
         self.name, self._answers, self._titles = name, answers, titles
         self._theme = Theme()
         self.box = AnswerBox()
         self.box.setAccessibleName(f"Answer to question {number}")
         self.box.textChanged.connect(lambda: answers.set_text(name, self.box.toPlainText()))
-        self.attach = QToolButton(text="Attach figure", toolTip="Attach a view as it is now")
+        self.attach = QToolButton()
+        self.attach.setText("Attach figure")
+        self.attach.setToolTip("Attach a view as it is now")
         self.attach.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.attach.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._list_views)
         self.attach.setMenu(self.menu)
-        heading = QLabel(f"Question {number}")
-        heading.setProperty("look", "changed")
+        heading = label(f"Question {number}", "changed")
         self._figures = QVBoxLayout()
         column = QVBoxLayout(self)
         for widget in (heading, passage, self.box):
@@ -128,5 +130,5 @@ class QuestionCard(QFrame):
     def _list_views(self) -> None:
         self.menu.clear()
         for title in self._titles():
-            action = self.menu.addAction(title.replace("&", "&&"))
+            action = self.menu.addAction(menu_text(title))
             action.triggered.connect(partial(self.figure_wanted.emit, self.name, title))

@@ -23,6 +23,8 @@ MOST_DEPTH = 16
 MOST_PIECES = 20_000
 MOST_MATHEMATICS = 10_000
 MOST_QUESTIONS = 100
+MOST_SECTIONS = 200
+SECTIONS = ("h1", "h2")
 PART_LENGTH = 3_000
 """Long text is cut into parts of about this length, each quick to lay out."""
 
@@ -81,6 +83,8 @@ def _tokens(content: bytes, name: str) -> list[Token]:
     _limit(name, max((each.level for each in pieces), default=0), MOST_DEPTH, "levels of nesting")
     questions = sum(each.type == "container_question_open" for each in tokens)
     _limit(name, questions, MOST_QUESTIONS, "questions")
+    sections = sum(each.nesting > 0 and each.tag in SECTIONS for each in tokens)
+    _limit(name, sections, MOST_SECTIONS, "sections")
     return tokens
 
 
@@ -110,22 +114,25 @@ class _Writer:
         self.link_end = ""
 
     def write(self, tokens: Sequence[Token]) -> None:
-        html, question = "", None
-        for token in tokens:
+        html, question, heading = "", None, ""
+        for place, token in enumerate(tokens):
             self.line = token.map[0] + 1 if token.map else self.line
             is_question = token.type.startswith("container_question")
-            starts = token.level == 0 and token.nesting >= 0 and len(html) > PART_LENGTH
-            if token.level == 0 and (is_question or starts):
+            is_section = token.nesting > 0 and token.tag in SECTIONS
+            is_full = token.nesting >= 0 and len(html) > PART_LENGTH
+            if token.level == 0 and (is_question or is_section or is_full):
                 if html or question:
-                    self.lesson.parts.append(Part(html, question))
+                    self.lesson.parts.append(Part(html, question, heading))
                 opens = is_question and token.nesting > 0
                 html, question = "", self._question_name(token) if opens else None
+                words = tokens[place + 1].children or () if is_section else ()
+                heading = "".join(each.content for each in words)
             if not is_question:
                 html += self._html(token)
             elif token.level > 0 and token.nesting > 0:
                 self._fault("a question cannot stand in a list, a quote or another question.")
         if html:
-            self.lesson.parts.append(Part(html))
+            self.lesson.parts.append(Part(html, None, heading))
 
     def _question_name(self, token: Token) -> str:
         written = name = " ".join(token.info.casefold().split()[1:])

@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING
 from platformdirs import user_cache_path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
-    QFrame,
-    QLabel,
     QLineEdit,
     QPushButton,
     QScrollArea,
@@ -23,6 +21,7 @@ from plusphase.formats.files import write_file
 from plusphase.project.params import Params
 from plusphase_app.lesson.commands import parse_link
 from plusphase_app.lesson.content import Lesson, Part
+from plusphase_app.lesson.contents import Contents
 from plusphase_app.lesson.errands import Errands
 from plusphase_app.lesson.passage import Passage
 from plusphase_app.lesson.performing import perform
@@ -32,6 +31,7 @@ from plusphase_app.theme import Theme, icon
 from plusphase_app.views.base import View
 from plusphase_app.views.pictures import drawing_of
 from plusphase_app.widgets.file_dialogs import ask_to_save
+from plusphase_app.widgets.small import label, set_look
 
 if TYPE_CHECKING:
     from plusphase_app.session.session import Session
@@ -55,22 +55,26 @@ class LessonView(View):
         self._source: tuple[str | None, bytes] | None = None
         self._waiting: list[Part] = []
         # One part at a time, so that a long lesson never holds up the window.
-        self._builder = QTimer(self, interval=0, timeout=self._add_part)
+        self._builder = QTimer(self, interval=0)
+        self._builder.timeout.connect(self._add_part)
 
-        self.message = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText, visible=False)
+        self.message = label(wrap=True)
         self.student = QLineEdit(
             session.answers.student, placeholderText="Your name", maxLength=200
         )
         self.student.textEdited.connect(session.answers.set_student)
-        self.export = QPushButton("Export answers as PDF…", clicked=self._ask_to_export)
+        self.export = QPushButton("Export as PDF…")
+        self.export.clicked.connect(self._ask_to_export)
         self.export.setProperty("look", "primary")
         self._hand_in = QWidget(visible=False)
         footer = QVBoxLayout(self._hand_in)
         footer.setContentsMargins(0, 0, 0, 0)
-        footer.addWidget(QLabel("Your answers are kept as you type.", wordWrap=True))
+        footer.addWidget(label("Your answers are kept as you type.", "muted", wrap=True))
         footer.addWidget(self.student)
         footer.addWidget(self.export)
 
+        self.message.setMinimumWidth(1)
+        self.export.setMinimumWidth(1)
         self._page, self._parts = QWidget(), QVBoxLayout()
         column = QVBoxLayout(self._page)
         column.setContentsMargins(0, 0, 0, 0)
@@ -78,12 +82,16 @@ class LessonView(View):
         column.addLayout(self._parts)
         column.addWidget(self._hand_in)
         column.addStretch()
-        self.scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.scroller.setWidget(self._page)
         whole = QVBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(0)
+        self.contents, self._top = Contents(self.scroller), QVBoxLayout()
+        self._top.addWidget(self.contents)
+        whole.addLayout(self._top)
         whole.addWidget(self.scroller)
         session.answers.replaced.connect(self._show_answers)
 
@@ -122,12 +130,15 @@ class LessonView(View):
             SETTLING_MS, self, lambda: bar.setValue(round(place * self._page.height()))
         )
         edge = round(1.5 * theme.spacing)
-        self._page.setContentsMargins(edge, edge, edge, edge)
+        self._page.setContentsMargins(edge, edge // 3, edge, edge)
         self._page.setMaximumWidth(LINE_LENGTH * theme.font_px)
         self._parts.setSpacing(edge)
+        self._top.setContentsMargins(edge, edge // 2, edge, edge // 3)
         self.export.setIcon(icon("file-export-outline", theme.on_accent))
-        for each in (*self.passages, *self.cards.values()):
-            each.restyle(theme)
+        for passage in self.passages:
+            passage.restyle(theme)
+        for card in self.cards.values():
+            card.restyle(theme)
 
     def attach(self, question: str, title: str) -> None:
         """Add a picture of a view, as it is now, to an answer."""
@@ -162,9 +173,9 @@ class LessonView(View):
             old.deleteLater()
         self.lesson, self._waiting = lesson, list(lesson.parts)
         self.passages, self.cards = [], {}
+        self.contents.empty()
         self.message.setText(message or "\n".join(lesson.faults[:FAULTS_SHOWN]))
-        self.message.setProperty("look", "muted" if message == NO_LESSON else "bad")
-        self.message.style().polish(self.message)
+        set_look(self.message, "muted" if message == NO_LESSON else "bad")
         self.message.setVisible(bool(self.message.text()))
         self._hand_in.hide()
         self._builder.start()
@@ -172,6 +183,7 @@ class LessonView(View):
     def _add_part(self) -> None:
         if not self._waiting:
             self._builder.stop()
+            self.refresh_wanted.emit()
             self._hand_in.setVisible(bool(self.cards))
             if self.cards:
                 self.setTabOrder([*self.cards.values()][-1].attach, self.student)
@@ -181,6 +193,8 @@ class LessonView(View):
         passage = Passage(part.html, self.lesson, self.theme)
         passage.followed.connect(self.follow)
         self.passages.append(passage)
+        if part.heading:
+            self.contents.add(part.heading, passage)
         if part.question is None:
             self._parts.addWidget(passage)
             return

@@ -108,6 +108,11 @@ def test_a_bad_formula_is_shown_as_typed(read, latex, cause):
     assert "<code>" in html_of(lesson)
 
 
+def test_brackets_round_a_sum_are_about_as_high_as_it(read):
+    bare, bracketed = read("$$\\sum_i x$$\n\n$$\\left( \\sum_i x \\right)$$").formulas.values()
+    assert bare.height <= bracketed.height < 1.5 * bare.height
+
+
 def test_a_second_reading_needs_no_typesetter(read, monkeypatch):
     first = read("$x^2$")
     monkeypatch.delattr(mathematics, "typeset")

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from plusphase import open_project
-from plusphase_app.lesson import answers as module
-from plusphase_app.lesson.answers import Answer, Answers
+from plusphase_app.session import answers as module
+from plusphase_app.session.answers import Answer, Answers
 
 
 @pytest.fixture
