@@ -103,7 +103,7 @@ class MapView(AskingView[PlotCanvas, Space]):
         self._sender, self._receiver = ends.sender, ends.receiver
         self._inputs, self._sheet = layout.layers[ends.sender], layout.layers[ends.receiver]
         self.vectors = np.nan_to_num(snapshot.weights.matrix(name)).astype(float)
-        self._live: Flags = ~frame.lesioned[layout.spans[ends.receiver]]
+        self._intact: Flags = ~frame.lesioned[layout.spans[ends.receiver]]
         act = frame.values(ends.receiver)
         self._winner = int(act.argmax()) if trial_is_watched(self.session) and act.any() else None
 
@@ -150,29 +150,27 @@ class MapView(AskingView[PlotCanvas, Space]):
         theme, (columns, rows) = self.theme, self._sheet.size
         x, y = places.T.reshape(2, rows, columns)
         data = space.flat(space.points).T
-        marks: list[Mark] = [
-            Points(*data, color=theme.muted, strength=0.4, size=0.6, name="inputs")
-        ]
+        marks: list[Mark] = [Points(*data, color=theme.muted, strength=0.4, size=0.6, name="data")]
         if columns > 1:
             name = "rows" if rows > 1 else "neighbours"
             marks.append(Threads(x, y, color=theme.color("blue"), width=0.8, name=name))
         if rows > 1:
             marks.append(Threads(x.T, y.T, color=theme.color("orange"), width=0.8, name="columns"))
         if len(places) <= MOST_MARKED:
-            marks.append(self._units(places, self._live, size=0.65))
+            marks.append(self._units(places, self._intact, size=0.65))
         return marks
 
     def _rivals(self, snapshot: Snapshot, space: Space, places: Doubles) -> list[Mark]:
         """Each unit in a colour of its own, with the inputs that it would win."""
-        theme, live = self.theme, np.flatnonzero(self._live)
+        theme, live = self.theme, np.flatnonzero(self._intact)
         if not len(live):
-            return [Points(*space.flat(space.points).T, color=theme.muted, name="inputs")]
+            return [Points(*space.flat(space.points).T, color=theme.muted, name="data")]
         rivals = self.vectors[live]
         winners = live[((rivals**2).sum(axis=1) - 2 * space.points @ rivals.T).argmin(axis=1)]
         used, data = np.isin(np.arange(len(places)), winners), space.flat(space.points)
         marks: list[Mark] = []
         if len(places) > MOST_REGIONS:
-            marks.append(Points(*data.T, color=theme.muted, strength=0.5, size=0.8, name="inputs"))
+            marks.append(Points(*data.T, color=theme.muted, strength=0.5, size=0.8, name="data"))
             marks.append(self._units(places, used, color=theme.accent, marker="d", name="weights"))
         else:
             colors = [theme.series(unit % 6).color for unit in live.tolist()]
@@ -182,14 +180,16 @@ class MapView(AskingView[PlotCanvas, Space]):
             for unit, color in zip(live.tolist(), colors, strict=True):
                 marks.append(Points(*data[winners == unit].T, color=color, strength=0.7, size=0.9))
                 marks.append(Line(*trail[:, unit].T, color=color, width=0.5))
-            marks.append(Points([], [], color=theme.muted, name="inputs"))
-            marks.append(self._units(places, used, marker="d", size=2.3, name="weights"))
+            marks.append(Points([], [], color=theme.muted, name="data"))
+            marks.append(self._units(places, used, marker="d", size=1.7, name="weights"))
             for unit, color in zip(live.tolist(), colors, strict=True):
                 only = used & (np.arange(len(places)) == unit)
-                marks.append(self._units(places, only, color=color, marker="d", size=1.4))
-        if (dead := self._live & ~used).any():
+                marks.append(self._units(places, only, color=color, marker="d", size=1.05))
+        if (dead := self._intact & ~used).any():
             name = f"{dead.sum()} dead"
-            marks.append(self._units(places, dead, color=theme.text, marker="x", size=2, name=name))
+            marks.append(
+                self._units(places, dead, color=theme.text, marker="x", size=1.6, name=name)
+            )
         return marks
 
     def _extend_trail(self, snapshot: Snapshot, space: Space, places: Doubles) -> Doubles:
@@ -213,11 +213,11 @@ class MapView(AskingView[PlotCanvas, Space]):
         if self._winner is not None:
             shown = space.flat([snapshot.frame.values(self._sender)])
             marks.append(Line(*np.vstack((shown, places[self._winner])).T, color=theme.bad))
-        return [*marks, Points(*shown.T, color=theme.bad, marker="star", size=2, name="this input")]
+        return [*marks, Points(*shown.T, color=theme.bad, marker="star", size=1.7, name="input")]
 
     def _draw_colours(self, painter: QPainter, paper: Paper) -> None:
         grid, theme = Grid(paper.rect, *self._sheet.size), paper.theme
-        rgba = np.column_stack((self.vectors.clip(0, 1), self._live))
+        rgba = np.column_stack((self.vectors.clip(0, 1), self._intact))
         draw_grid(painter, grid, (255 * rgba).round().astype(np.uint8), theme.surface)
         if self._winner is not None:
             draw_box(painter, grid.cell(self._winner), None, theme.text, theme.line_width)

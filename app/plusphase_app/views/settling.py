@@ -88,6 +88,7 @@ class SettlingView(AskingView[SettlingCanvas, "list[Frame]"]):
         self._stroke: Floats | None = None
         self._ink = 0.0
         self._run = -1
+        self._environments: object = None
 
     def recall(self) -> None:
         self.session.show(self.cue.trace)
@@ -134,6 +135,8 @@ class SettlingView(AskingView[SettlingCanvas, "list[Frame]"]):
         if snapshot.run_id != self._run:
             self._run, self.cue = snapshot.run_id, Cue(self.cue.environment)
             self._earlier.clear()
+        if (environments := snapshot.project.spec.environments) != self._environments:
+            self._environments, self.cue = environments, Cue(self.cue.environment, self.cue.number)
         if not (frames := self._followed(snapshot)):
             self.ask((snapshot.weights_version, self.cue), self.cue.trace)
             frames = self.answer or ()

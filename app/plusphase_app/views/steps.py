@@ -11,9 +11,10 @@ from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.marks import Line, Mark, Rule
+from plusphase_app.views.drawing.marks import Line, Mark
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
+from plusphase_app.views.drawing.strokes import DASHED
 
 if TYPE_CHECKING:
     from plusphase_app.session.session import Session
@@ -46,7 +47,8 @@ class StepsView(AskingView[PlotCanvas, Steps]):
         means, color = self.answer.means, self.theme.series(0).color
         marks: list[Mark] = [Line(np.arange(len(means)) + 1, means, color=color, marker="o")]
         if options.chance is not None:
-            marks.insert(0, Rule(np.nan, options.chance, name="guessing"))
+            level = (0.5, len(means) + 0.5), (options.chance, options.chance)
+            marks.insert(0, Line(*level, dash=DASHED, width=0.5, strength=0.7, name="guessing"))
         across = Axis("step in the sequence", 0.5, len(means) + 0.5, whole=True)
         self.canvas.set_plots(Plot(across, Axis(name, from_zero=True), marks))
 

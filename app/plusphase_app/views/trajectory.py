@@ -65,7 +65,7 @@ class States:
     def groups(self, label: str) -> dict[str, Doubles]:
         """The states under each value of a label, if it has few enough to tell apart."""
         values = np.array(self.labels.get(label, ()))
-        distinct = np.unique(values).tolist()
+        distinct = sorted(np.unique(values).tolist(), key=lambda value: -len(value))
         few = distinct if len(distinct) <= MOST_GROUPS else []
         return {value: self.components.scores[values == value] for value in few}
 
@@ -108,11 +108,14 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
         marks: list[Mark] = []
         for index, (value, scores) in enumerate(states.groups(label).items()):
             look = theme.series(index)
-            marks.append(Points(*scores.T, color=look.color, marker=look.marker, name=value))
+            marks.append(
+                Points(*scores.T, color=look.color, marker=look.marker, size=0.85, name=value)
+            )
         marks = marks or [Points(*components.scores.T, color=theme.accent, labels=states.names)]
-        for age, step in enumerate(reversed(list(pairwise(self.path)))):
-            marks.append(Arrow(*np.transpose(step), width=0.7, strength=max(1 - age / 5, 0.3)))
-        marks.append(Points(*self.path[-1:].T, color=theme.selection, marker="star", size=2))
+        for age, (start, end) in enumerate(reversed(list(pairwise(self.path)))):
+            short_of_end = np.array([start, start + 0.97 * (end - start)])
+            marks.append(Arrow(*short_of_end.T, width=1.2, strength=max(1 - age / 5, 0.3)))
+        marks.append(Points(*self.path[-1:].T, size=1.3, name="now"))
         x, y = (Axis(f"component {n + 1} ({components.explained[n]:.0%})") for n in (0, 1))
         self.canvas.set_plots(Plot(x, y, marks))
 

@@ -1,0 +1,51 @@
+import numpy as np
+from PySide6.QtCore import Qt
+
+import plusphase
+
+
+def wrong(view):
+    return [len(sheet.wrong) for sheet in view.canvas.sheets]
+
+
+def test_a_cue_is_restored_after_training_and_can_be_painted(open_window, settle, qtbot):
+    window = open_window("autoassociator")
+    view = window.view("Settling")
+    assert wrong(view) == [10, 10, 0]
+    window.press("run")
+    settle(window)
+    assert wrong(view) == [10, 0, 0]
+
+    qtbot.mouseClick(view.next, Qt.MouseButton.LeftButton)
+    settle(window)
+    assert window.session.snapshot.frame.event == "L"
+    energy = view.table()["energy"]
+    assert len(energy) == window.session.snapshot.frame.cycle > 5
+    assert np.diff(energy).max() < 1e-4
+
+    right = np.setdiff1d(np.arange(100), view.canvas.sheets[0].wrong)[0]
+    cell = view.canvas.grids[0].cell(int(right)).center().toPoint()
+    qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=cell)
+    settle(window)
+    assert wrong(view) == [11, 0, 0]
+
+    window.session.set("noise", 0.2)
+    settle(window)
+    qtbot.mouseClick(view.replay, Qt.MouseButton.LeftButton)
+    settle(window)
+    assert wrong(view) == [20, 0, 0]
+
+
+def test_it_follows_training_cycle_by_cycle(open_window, settle):
+    window = open_window("autoassociator")
+    for level in ("epoch", "cycle", "cycle", "cycle"):
+        window.session.step(level)
+        settle(window)
+    view = window.view("Settling")
+    assert view.caption.text() == f"Training on {window.session.snapshot.frame.event}"
+    assert view.table().rows == 3
+
+
+def test_it_traces_activity_where_there_is_no_energy(open_window):
+    project = plusphase.open_project("self_org").edit({"views": {"S": {"kind": "settling"}}})
+    assert open_window(project).view("S").table()["act"][-1] > 1
