@@ -156,8 +156,13 @@ class Simulation(Loop):
             raise PlusphaseError(f"{name} does not fit {self.project.name}: {error}") from None
         self.weights.restore()
         self.weights.values[:], self.weights.bias[:] = loaded.values, loaded.bias
+        return self._altered(weights=True)
+
+    def _altered(self, weights: bool) -> Self:
+        """The network was changed from outside, so it has yet to show that it passes."""
         self.progress.streak = 0
-        self.network.weights_changed()
+        if weights:
+            self.network.weights_changed()
         return self
 
     def weight_set(self) -> WeightSet:
@@ -176,18 +181,17 @@ class Simulation(Loop):
         if not self.weights.live_connections[place >> 4] >> (place & 15) & 1:
             raise PlusphaseError(f"{projection}: this connection is lesioned.")
         self.weights.values[place] = value
-        self.network.weights_changed()
-        return self
+        return self._altered(weights=True)
 
     def set_bias(self, layer: str, unit: int, value: float) -> Self:
         if not np.isfinite(value):
             raise PlusphaseError(f"{layer}: a bias must be a finite number.")
         self.weights.bias[self.layout.span(layer)][self._units(layer, [unit])] = value
-        return self
+        return self._altered(weights=False)
 
     def lesion_units(self, layer: str, units: Sequence[int]) -> Self:
         self.weights.lesion_units(layer, self._units(layer, units))
-        return self
+        return self._altered(weights=False)
 
     def lesion(self, part: str, share: float, draw: int = 0) -> Self:
         """Silence a random share of a layer's units, or cut one of a projection's connections.
@@ -205,8 +209,7 @@ class Simulation(Loop):
             places = np.concatenate([chunk[2] for chunk in self.weights.wiring.chunks(name)])
             rng.shuffle(places)
             self.weights.lesion_connections(places[: round(share * len(places))])
-            self.network.weights_changed()
-        return self
+        return self._altered(weights=name not in self.layout.layers)
 
     def restore(self) -> Self:
         """Undo every lesion."""
