@@ -1,11 +1,14 @@
 """Dialogs: a question with named answers, and a wait during which the window stays alive."""
 
+import html
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
+
+from plusphase_app.widgets.small import tip
 
 Result = TypeVar("Result")
 PATIENCE_MS = 400
@@ -20,8 +23,8 @@ def question(parent: QWidget, text: str, detail: str, *answers: str) -> str:
     """The first answer is the default, and the last is what Escape gives."""
     box = QMessageBox(parent)
     box.setWindowTitle("plusphase")
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{text}\n\n{detail}")
+    box.setTextFormat(Qt.TextFormat.RichText)
+    box.setText(f"<b>{html.escape(text)}</b>{tip(detail)}")
     buttons = [box.addButton(a, ROLES.get(a, QMessageBox.ButtonRole.AcceptRole)) for a in answers]
     box.setDefaultButton(buttons[0])
     box.setEscapeButton(buttons[-1])

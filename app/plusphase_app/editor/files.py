@@ -116,8 +116,8 @@ class ProjectFiles(QObject):
             answer = question(
                 self._window,
                 f"Recover your work on {locker.title}?",
-                f"plusphase ended without closing it. It has the project, its settings, the "
-                f"weights and your answers as they were on {when}.",
+                f"plusphase ended without closing it. The project, its settings, the "
+                f"weights and your answers are kept as they were on {when}.",
                 "Recover",
                 "Discard",
                 "Later",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import cast
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from plusphase.editing import layers
@@ -110,6 +110,15 @@ class Form(QWidget):
         self.receiver.addItems(list(project.spec.layers))
         self.receiver.textActivated.connect(self._connect)
         self._add("send to", self.receiver).insertStretch(1)
+        for widget in (*self.sides, self.receiver):
+            widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Scrolling the form must not resize the layer."""
+        if is_wheel := event.type() == QEvent.Type.Wheel:
+            event.ignore()
+        return is_wheel
 
     def _add(self, name: str, *widgets: QWidget) -> QHBoxLayout:
         row, title = QHBoxLayout(), label(name)

@@ -6,7 +6,16 @@ from typing import get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy, QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QToolButton,
+    QWidget,
+)
 
 from plusphase.editing import layers, projections
 from plusphase.editing.models import choose_algorithm
@@ -17,10 +26,10 @@ from plusphase.project.spec import Role
 from plusphase_app.editor.edits import Edits
 from plusphase_app.editor.form import Form, listed_paths
 from plusphase_app.editor.network_canvas import NetworkCanvas, Part
+from plusphase_app.editor.patterns_page import ROOMY_ITEMS
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.theme import Theme, current_theme
+from plusphase_app.theme import Theme, current_theme, icon
 from plusphase_app.views.drawing.bar import Bar, stack
-from plusphase_app.widgets.small import label
 
 FORM_WIDTH = 20
 """In the font's pixel sizes."""
@@ -33,7 +42,7 @@ class NetworkPage(QWidget):
         super().__init__()
         self._edits, self._session = edits, edits.session
         self._shown: tuple[Project, Theme] | None = None
-        self._made_for: tuple[object, object, int] | None = None
+        self._made_for: tuple[object, object, Theme] | None = None
         self.form: Form | None = None
         self.bar = Bar()
         self.add = self.bar.button("plus", "Add a layer", bool)
@@ -101,10 +110,11 @@ class NetworkPage(QWidget):
         self.canvas.update()
         self.delete.setEnabled(part is not None)
         self.algorithm.setCurrentText(project.spec.algorithm)
-        rows = part and (listed_paths(project, part), list(project.spec.layers))
-        made_for = part, rows, size = part, rows, current_theme().font_px
+        spec = project.spec
+        rows = listed_paths(project, part) if part else list(spec.projections), list(spec.layers)
+        made_for = part, rows, current_theme()
         if made_for != self._made_for:
-            if self._made_for is None or self._made_for[2] != size:
+            if self._made_for is None or self._made_for[2] != made_for[2]:
                 self._divide()
             self._made_for = made_for
             self._make_form(part)
@@ -117,14 +127,25 @@ class NetworkPage(QWidget):
             old.deleteLater()
         self.form = part and Form(self._edits, part)
         if self.form is None:
-            hint = label("Click a layer or an arrow to change it.", "muted", wrap=True)
-            hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            hint.setMargin(current_theme().spacing)
-            self._scroll.setWidget(hint)
+            self._scroll.setWidget(self._list_of_parts())
         else:
             self.form.joined.connect(self._join)
             self.form.renamed.connect(self._rename)
             self._scroll.setWidget(self.form)
+
+    def _list_of_parts(self) -> QListWidget:
+        """For the keyboard, and for arrows that are hard to hit."""
+        spec, listed = self._session.project.spec, QListWidget()
+        parts = [Part("layers", name) for name in spec.layers]
+        parts += [Part("projections", name) for name in spec.projections]
+        listed.setAccessibleName("Layers and projections")
+        listed.setStyleSheet(ROOMY_ITEMS)
+        icons = {"layers": icon("grid"), "projections": icon("arrow-up")}
+        for part in parts:
+            listed.addItem(QListWidgetItem(icons[part.section], part.name))
+        for signal in (listed.clicked, listed.activated):
+            signal.connect(lambda index: self.select(parts[index.row()]))
+        return listed
 
     def _select_new(self, before: Project, after: Project) -> None:
         for section in ("layers", "projections"):

@@ -19,6 +19,7 @@ from plusphase_app.views.drawing.bar import Bar, stack, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
+ROOMY_ITEMS = "QListView::item { padding: 2px 6px; }"
 NOTHING_TO_PAINT = (
     "This project's environments make their own events, so there are none to paint. "
     "Their settings are in the control panel."
@@ -80,7 +81,7 @@ class PatternsPage(QWidget):
         self.list = QListView()
         self.list.setAccessibleName("Events")
         self.list.setUniformItemSizes(True)
-        self.list.setStyleSheet("QListView::item { padding: 2px 6px; }")
+        self.list.setStyleSheet(ROOMY_ITEMS)
         self.list.setLayoutMode(QListView.LayoutMode.Batched)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setModel(self._names)

@@ -80,20 +80,19 @@ class Saver:
     def _ask_about_weights(self) -> str:
         return question(
             self._window,
-            "The network's weights are no longer those that it started with.",
-            f"{KEEP}: they are saved with the project, and Load Weights brings them back.\n"
-            f"{START}: the project opens with them, and so does every new run.",
-            KEEP,
-            START,
+            "Save the network's weights too?",
+            f"{KEEP}: the Weights menu brings them back.\n"
+            f"{START}: the project and every run begin with them.",
+            *((START, KEEP) if self._unsaved.set_by_hand else (KEEP, START)),
             LEAVE,
             "Cancel",
         )
 
 
 def _has_own_weights(sim: Simulation) -> bool:
-    """Whether the weights are other than those that the project and the seed would give again."""
-    fresh, weights = type(sim)(sim.project, sim.seed).weights, sim.restore().weights
-    return bool((fresh.values != weights.values).any() or (fresh.bias != weights.bias).any())
+    from plusphase.editing.carrying import has_own_weights
+
+    return has_own_weights(sim)
 
 
 def _save(

@@ -28,6 +28,7 @@ from plusphase_app.editor.dialogs import in_background
 from plusphase_app.session.worker import explain
 from plusphase_app.theme import current_theme
 from plusphase_app.views.drawing.bar import Chooser
+from plusphase_app.views.drawing.text import LEFT
 from plusphase_app.widgets.small import label, set_look
 
 ROLES = ("input", "target", "name", "unused")
@@ -77,7 +78,8 @@ class TableDialog(QDialog):
         self.held_out = QSpinBox(minimum=0, maximum=90, value=20, singleStep=5, suffix=" %")
         self.held_out.setToolTip("The share of the rows that is kept for testing")
         self.message = label(wrap=True)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = QDialogButtonBox()
+        self.buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self.create_button = self.buttons.addButton(
             "Create", QDialogButtonBox.ButtonRole.AcceptRole
         )
@@ -95,6 +97,10 @@ class TableDialog(QDialog):
         table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         table.verticalHeader().hide()
         table.setWordWrap(False)
+        table.setShowGrid(False)
+        table.setAlternatingRowColors(True)
+        table.setStyleSheet("QTableView::item { padding: 0 6px; }")
+        table.horizontalHeader().setDefaultAlignment(LEFT)
         for row, (column, cells) in enumerate(zip(preview.columns, preview.cells, strict=True)):
             for place, text in enumerate(
                 [column.name[:60], "unused ▾", KINDS[column.kind], *cells]

@@ -46,10 +46,14 @@ class Unsaved:
         return now.settings != home.settings and not self.is_shipped
 
     @property
+    def set_by_hand(self) -> bool:
+        return self._last_by_hand() not in (None, self._saved_step)
+
+    @property
     def weights(self) -> str:
         """What is special about the weights, if anything."""
         snapshot = self.session.present.snapshot
-        if self._last_by_hand() not in (None, self._saved_step):
+        if self.set_by_hand:
             return "the weights that you set by hand"
         if snapshot.run_id == self.recovered_run:
             return "the recovered weights"

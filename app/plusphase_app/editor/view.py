@@ -38,7 +38,6 @@ class EditorView(View):
             self._stack.addWidget(page)
         self.tabs.currentChanged.connect(self._turn_to)
         self.message = label(wrap=True)
-        self.message.setContentsMargins(10, 4, 10, 6)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         stack(self, self.tabs, self._stack, self.message)
         edits.told.connect(self._tell)
@@ -53,6 +52,7 @@ class EditorView(View):
         self.page.refresh(snapshot)
 
     def restyle(self, theme: Theme) -> None:
+        self.message.setStyleSheet(f"border-top: 1px solid {theme.grid.name()}; padding: 5px;")
         for page in self._pages.values():
             page.bar.restyle(theme)
 

@@ -107,7 +107,7 @@ class WeightTable(QAbstractTableModel):
 
 
 class WeightsPage(QWidget):
-    HINT = "Select cells and type a value. Init draws new weights, unless you pin these."
+    HINT = "Columns send to rows. Select cells and type a value. The pin keeps them through Init."
 
     def __init__(self, edits: Edits) -> None:
         super().__init__()
@@ -138,8 +138,7 @@ class WeightsPage(QWidget):
             return
         self._shown = shown
         self.model.show(snapshot.weights, name, "bias" in snapshot.frame.variables)
-        caption = "columns: {}, rows: {}".format(*self.model.ends) if name else "No projections yet"
-        self._caption.setText(caption)
+        self._caption.setText("" if name else "No projections yet")
         size = current_theme().font_px
         self.cells.horizontalHeader().setDefaultSectionSize(round(4.8 * size))
         self.cells.verticalHeader().setDefaultSectionSize(2 * size)

@@ -23,11 +23,12 @@ def carry_on(sim: Simulation, project: Project) -> None:
     if sim.weights is before.weights or project.spec.algorithm != before.project.spec.algorithm:
         return
     old_names = _old_names(list(before.layout.layers), list(sim.layout.layers))
-    weights = before.weights.copy(planes=False)
-    weights.restore()
+    weights = _whole(before.weights)
     if _nature(sim) == _nature(before):
         _take_everything(sim, before, weights)
         return
+    if not before.project.spec.training.weights and not has_own_weights(before):
+        return  # so that the seed still tells what the weights are
     units = {
         name: origins(before.layout.layers[old].size, sim.layout.layers[name].size)
         for name, old in old_names.items()
@@ -46,6 +47,20 @@ def carry_on(sim: Simulation, project: Project) -> None:
         ):
             _copy(weights, old, sim.weights, name, units[each.sender], units[each.receiver])
     sim.network.weights_changed()
+
+
+def has_own_weights(sim: Simulation) -> bool:
+    """Whether the weights are other than those that the project and the seed would give again."""
+    fresh, weights = Simulation(sim.project, sim.seed).weights, _whole(sim.weights)
+    return bool((fresh.values != weights.values).any() or (fresh.bias != weights.bias).any())
+
+
+def _whole(weights: Weights) -> Weights:
+    """Without lesions, for reading."""
+    if weights.lesioned:
+        weights = weights.copy(planes=False)
+        weights.restore()
+    return weights
 
 
 def _old_names(old: list[str], new: list[str]) -> dict[str, str]:

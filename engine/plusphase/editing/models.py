@@ -19,8 +19,8 @@ ERROR_STATISTICS: dict[str, dict[str, Any]] = {
 def blank_project(name: str = "Untitled") -> Project:
     """The least that learns: two layers, one projection and two patterns."""
     events = {
-        "left": {"Input": "10 10", "Output": "10"},
-        "right": {"Input": "01 01", "Output": "01"},
+        "left side": {"Input": "10 10", "Output": "10"},
+        "right side": {"Input": "01 01", "Output": "01"},
     }
     tables = {
         "format": FORMAT,

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from plusphase import load
+from plusphase import Simulation, load
 from plusphase.editing import layers, models, projections
-from plusphase.editing.carrying import carry_on
+from plusphase.editing.carrying import carry_on, has_own_weights
+from plusphase.editing.stored_weights import with_starting_weights
 
 
 @pytest.fixture
@@ -40,6 +41,21 @@ def test_other_projections_keep_their_weights_when_one_comes(trained):
     before = trained.weights.matrix("Hidden_to_Output")
     carry_on(trained, projections.add_projection(trained.project, "Input", "Output"))
     assert np.array_equal(trained.weights.matrix("Hidden_to_Output"), before)
+
+
+def test_an_untrained_network_stays_the_one_that_its_seed_gives():
+    sim = load("model_and_task")
+    carry_on(sim, layers.resize_layer(sim.project, "Hidden", (6, 4)))
+    assert not has_own_weights(sim)
+    assert has_own_weights(sim.step())
+
+
+def test_pinned_weights_outlast_an_edit_that_their_file_does_not(trained):
+    pinned = Simulation(with_starting_weights(trained))
+    carry_on(pinned, layers.add_layer(pinned.project))
+    assert pinned.project.spec.training.weights is None
+    for name in trained.layout.projections:
+        assert np.array_equal(pinned.weights.matrix(name), trained.weights.matrix(name))
 
 
 def test_new_starting_values_redraw_only_their_projection(trained):

@@ -13,9 +13,9 @@ MEASURED = "imię;długość;gatunek\na;-1,5;róża\nb;0,5;mak\nc;2,5;róża\n".
 
 def test_a_painted_pattern_keeps_the_style_of_the_file():
     project = events.paint(models.blank_project(), "Train", 0, "Input", [1, 1, 0, 1])
-    assert project.spec.environments["Train"].events["left"]["Input"] == "11 01"
+    assert project.spec.environments["Train"].events["left side"]["Input"] == "11 01"
     project = events.paint(project, "Train", 0, "Input", [0.3, 1, 0, 1])
-    assert project.spec.environments["Train"].events["left"]["Input"] == [0.3, 1, 0, 1]
+    assert project.spec.environments["Train"].events["left side"]["Input"] == [0.3, 1, 0, 1]
 
 
 def test_painting_changes_one_row_of_the_copy_and_not_the_file():
@@ -50,7 +50,7 @@ def test_an_edited_workbook_becomes_a_tsv_file():
 def test_a_new_event_is_blank_and_a_name_may_hold_a_dot():
     project = events.add_event(models.blank_project(), "Train", 0)
     listed = events.events_of(events.rename_event(project, "Train", 1, "no. 2"), "Train")
-    assert listed.names == ["left", "no. 2", "right"]
+    assert listed.names == ["left side", "no. 2", "right side"]
     assert not listed.patterns[1].any()
 
 
