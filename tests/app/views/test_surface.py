@@ -42,6 +42,9 @@ def test_a_click_moves_the_weights_and_the_descent_goes_on_from_there(window, se
     settle(window)
     assert view.answer.path[-1] == pytest.approx([3, -2], abs=0.1)
     assert view.answer.surface.here > 0.5
+    window.press("step")
+    settle(window)
+    assert (window.session.snapshot.seed, window.session.snapshot.trials) == (0, 4 * 289 + 1)
     window.press("undo")
     settle(window)
     assert np.array_equal(view.answer.path, before)
