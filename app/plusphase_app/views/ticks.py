@@ -29,7 +29,7 @@ class TicksView(EpisodeView):
         # A dip of a rounding error must not halve the picture.
         low = scale.low if trials.values.min() < -0.02 * scale.high else 0
         height = STRIP * (scale.high - low)
-        strips = self._strips(trials.names[now].tolist(), low, height)
+        strips = self._strips(trials.names[now].tolist(), low, height, snapshot)
         marks = [
             Line(trials.tick[before], trials.values[before], strength=0.25),
             Line(trials.tick[now], trials.values[now], marker="o"),
@@ -41,15 +41,21 @@ class TicksView(EpisodeView):
         x = replace(x, label=f"{x.label} of {noun} {epoch}")
         return Plot(x, Axis(name, floor, scale.high), marks)
 
-    def _strips(self, names: Sequence[str], top: float, height: float) -> list[Mark]:
+    def _strips(
+        self, names: Sequence[str], top: float, height: float, snapshot: Snapshot
+    ) -> list[Mark]:
         """A strip for each word after the first in the events' names, as CS in "t=3 CS"."""
         words = [name.split()[1:] for name in names]
-        known = list(dict.fromkeys(word for each in words for word in each))
+        known = sorted({word for each in words for word in each})
+        # A stimulus has the colour of the statistic that is taken at it.
+        colors = {
+            word: s.color for s in snapshot.project.spec.statistics.values() for word in s.where
+        }
         strips: list[Mark] = []
         for place, word in enumerate(known if len(known) <= MOST_STRIPS else ()):
             edges = np.flatnonzero(np.diff([0, *(word in each for each in words), 0])) - 0.5
             y = np.full(2, top - height * (place + 0.7))
-            color = self.theme.series(place).color
+            color = self.theme.series(place, colors.get(word, "")).color
             strips += [
                 Band(span, y - 0.8 * height, y, color=color, name=word, strength=1)
                 for span in edges.reshape(-1, 2)

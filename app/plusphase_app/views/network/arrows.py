@@ -103,8 +103,11 @@ def _edges(low: float, high: float, other_low: float, other_high: float) -> tupl
 
 
 def _facing(low: float, high: float, other_low: float, other_high: float) -> tuple[float, float]:
-    """A spot in the middle half of each of two stretches, as nearly opposite as can be."""
-    middle = (max(low, other_low) + min(high, other_high)) / 2
+    """A spot on each of two stretches, as nearly opposite as can be but not at their ends."""
+    shared = max(low, other_low), min(high, other_high)
+    middle = sum(shared) / 2
+    if shared[1] - shared[0] > min(high - low, other_high - other_low) / 4:
+        return middle, middle
 
     def within(start: float, stop: float) -> float:
         margin = (stop - start) / 4

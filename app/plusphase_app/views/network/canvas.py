@@ -144,7 +144,7 @@ class NetworkCanvas(Canvas):
             parts = [slots.cell(index).adjusted(0, 0, -line, 0) for index in order]
             return [
                 (
-                    part.adjusted(0, heading, 0, -1.3 * line),
+                    part.adjusted(0, heading, 0, -1.5 * line),
                     part.adjusted(0, part.height() - line, 0, 0),
                 )
                 for part in parts

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from plusphase.formats.project_file import open_project
+from plusphase.simulation.log import Log
+from plusphase_app.views.graph.curves import panels, spread
+
+
+def log(**columns):
+    return Log({"epoch": np.arange(1, len(next(iter(columns.values()))) + 1), **columns})
+
+
+def test_a_run_that_stopped_counts_with_its_last_value():
+    epochs, mean, low, high = spread([log(e=[4.0, 0]), log(e=[6.0, 4, 2, 2])], "e")
+    assert epochs.tolist() == [1, 2, 3, 4]
+    assert mean.tolist() == [5, 2, 1, 1]
+    assert low.min() == 0
+    assert high.max() == 6
+
+
+def test_the_spread_of_a_periodic_statistic_is_taken_where_it_was_measured():
+    runs = [log(e=[np.nan, value, np.nan, 0]) for value in (1, 2, 3, 4, 5)]
+    epochs, mean, _, high = spread(runs, "e")
+    assert epochs.tolist() == [2, 4]
+    assert high[0] - mean[0] == pytest.approx(np.std([1, 2, 3, 4, 5], ddof=1))
+
+
+@pytest.mark.parametrize(
+    ("sse", "expected"),
+    [(60, [["cnt_err", "gen_cnt", "sse"]]), (5000, [["cnt_err", "gen_cnt"], ["sse"]])],
+)
+def test_a_much_larger_statistic_gets_its_own_axis(sse, expected):
+    logs = [log(cnt_err=[35.0], gen_cnt=[9.0], sse=[float(sse)])]
+    assert panels(open_project("model_and_task"), ["cnt_err", "gen_cnt", "sse"], logs) == expected

@@ -1,0 +1,89 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import plusphase
+from plusphase_app.views.drawing.marks import Band, Line, Rule
+
+SAMPLE = Path(__file__).parents[5] / "shared/samples/tables/emergent8_epoch_log.dat"
+
+
+@pytest.fixture
+def window(open_window):
+    return open_window(plusphase.load("model_and_task", epochs=20, runs=3).project)
+
+
+@pytest.fixture
+def marks(window, settle):
+    def found(kind, name="", faint=False):
+        view = window.show_view("graph")
+        settle(window)
+        every = [mark for plot in view.canvas.plots for mark in plot.marks if mark.name == name]
+        return [
+            m for m in every if type(m) is kind and (kind is not Line or (m.strength < 1) == faint)
+        ]
+
+    return found
+
+
+def test_a_run_is_drawn_in_the_projects_colours_and_stays_faintly_after_init(window, marks):
+    window.press("run")
+    expected = plusphase.load("model_and_task", epochs=20).run().epoch_log
+    (errors,), (generalised,) = marks(Line, "cnt_err"), marks(Line, "gen_cnt")
+    view = window.view("graph")
+    assert np.array_equal(errors.y, expected["cnt_err"])
+    assert generalised.x.tolist() == [5, 10, 15, 20]
+    assert generalised.color == view.theme.color("blue")
+    assert (errors.dash, errors.marker) != (generalised.dash, generalised.marker)
+    assert not marks(Line, "sse")
+    window.session.scrub_epoch(7)
+    assert [rule.x for rule in marks(Rule)] == [7]
+    window.press("init")
+    assert np.array_equal(marks(Line, "cnt_err", faint=True)[0].y, expected["cnt_err"])
+    view.earlier_button.click()
+    assert not marks(Line, "cnt_err", faint=True)
+    window.press("statistic", "sse")
+    view.zoom_in.click()
+    assert marks(Line, "sse")
+    assert view.canvas.plots[0].x.high == 10
+
+
+def test_a_batch_shows_each_run_with_the_mean_and_spread(window, marks):
+    window.press("batch_run")
+    runs = marks(Line, "cnt_err", faint=True)
+    assert len(runs) == 3
+    assert np.allclose(marks(Line, "cnt_err")[0].y, np.mean([run.y for run in runs], axis=0))
+    assert marks(Band, "cnt_err")
+    assert window.view("graph").table().rows == 60
+
+
+def test_compare_overlays_the_options_in_a_plot_for_each_statistic(window, marks):
+    window.press("compare", "learn_rule")
+    rules = ["PURE_ERR", "HEBB_AND_ERR", "PURE_HEBB"]
+    assert [len(marks(Line, rule)) for rule in rules] == [3, 3, 3]
+    assert list(dict.fromkeys(window.view("graph").table()["learn_rule"])) == rules
+    window.session.what_if("hebb", 0.5)
+    assert marks(Line, "hebb = 0.5")
+    assert marks(Line, "hebb = 0")
+
+
+def test_an_old_log_is_matched_by_name_and_split_into_runs(window, marks, tmp_path, notices):
+    (path := tmp_path / "old.csv").write_text("Epoch;CntErr;x\n1;9;0\n50;4,5;0\n1;8;0\n2;3;0\n")
+    view = window.show_view("graph")
+    view.lay_over(path)
+    assert [line.y.tolist() for line in marks(Line, "CntErr (old)")] == [[9, 4.5], [8, 3]]
+    assert view.canvas.plots[0].x.high == 50
+    view.old_button.click()
+    assert not marks(Line, "CntErr (old)")
+    path.write_text("name\nword\n")
+    view.lay_over(path)
+    marks(Line)
+    notices.expect("old.csv")
+
+
+@pytest.mark.skipif(not SAMPLE.exists(), reason="emergent's sample log is not on this machine")
+def test_emergents_own_log_can_be_laid_over(window, marks):
+    view = window.show_view("graph")
+    view.lay_over(SAMPLE)
+    assert len(marks(Line, "cnt_err (old)")[0].y) > 1

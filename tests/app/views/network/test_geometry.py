@@ -1,0 +1,75 @@
+from itertools import combinations
+
+import pytest
+from PySide6.QtCore import QRectF
+
+from plusphase.formats.project_file import open_project
+from plusphase.network.layout import Layout
+from plusphase.project.shipped import shipped
+from plusphase.project.spec import Layer, Projection
+from plusphase_app.theme import Theme
+from plusphase_app.views.network.arrows import routes_of
+from plusphase_app.views.network.geometry import Geometry
+from plusphase_app.views.network.levels import rows_of
+
+AREA = QRectF(10, 20, 480, 440)
+
+
+def layout_of(name):
+    spec = open_project(name).spec
+    return Layout(spec.layers, spec.projections)
+
+
+def joined(layers, *pairs):
+    links = {a + b: Projection.model_validate({"from": a, "to": b}) for a, b in pairs}
+    return Layout(layers, links)
+
+
+def test_inputs_and_contexts_are_at_the_bottom():
+    assert rows_of(layout_of("fsa")) == [["Input", "Context"], ["Hidden"], ["Output", "Targets"]]
+
+
+def test_a_loop_that_is_not_marked_as_feedback_still_has_rows():
+    layers = {
+        "O": Layer(size=2, role="target"),
+        "H": Layer(size=2),
+        "I": Layer(size=2, role="input"),
+    }
+    assert rows_of(joined(layers, "OH", "HH", "HO", "IH")) == [["I"], ["H"], ["O"]]
+
+
+@pytest.mark.parametrize("projector", [False, True])
+def test_no_shipped_network_overlaps_or_leaves_its_pane(qapp, projector):
+    for name in shipped():
+        geometry = Geometry(layout_of(name), AREA, Theme(projector=projector).font())
+        rects = [r for place in geometry.places.values() for r in (place.grid.rect, place.title)]
+        assert all(AREA.adjusted(-2, -2, 2, 2).contains(rect) for rect in rects), name
+        inner = [rect.adjusted(1, 1, -1, -1) for rect in rects]
+        assert not any(a.intersects(b) for a, b in combinations(inner, 2)), name
+
+
+def test_unit_0_is_at_the_bottom_left_and_every_unit_can_be_picked(qapp):
+    geometry = Geometry(layout_of("model_and_task"), AREA, Theme().font())
+    grid = geometry.places["Output"].grid
+    assert grid.cell(0).bottomLeft() == grid.rect.bottomLeft()
+    assert grid.cell(9).topRight() == grid.rect.topRight()
+    for unit in range(10):
+        assert geometry.unit_at(grid.cell(unit).center()) == ("Output", unit)
+
+
+def test_positions_are_kept(qapp):
+    layers = {"A": Layer(size=(2, 2), position=(3, 8)), "B": Layer(size=4, position=(-4, 1))}
+    geometry = Geometry(joined(layers | {"C": Layer(size=1)}), AREA, Theme().font())
+    for name, layer in layers.items():
+        corner = geometry.places[name].grid.rect.bottomLeft()
+        assert geometry.position_at(corner) == pytest.approx(layer.position, abs=0.05)
+    assert AREA.contains(geometry.places["C"].grid.rect.center())
+
+
+def test_an_arrow_goes_round_a_layer_that_it_skips(qapp):
+    layers = {"I": Layer(size=2, role="input"), "H": Layer(size=1), "O": Layer(size=2)}
+    geometry = Geometry(joined(layers, "IH", "HO", "IO"), AREA, Theme().font())
+    points = next(r for r in routes_of(geometry) if r.projection == "IO").points.toList()
+    assert len(points) > 2
+    assert not any(geometry.places["H"].box.contains(point) for point in points)
+    assert points[0].y() > points[-1].y()

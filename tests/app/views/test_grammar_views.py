@@ -1,0 +1,54 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from plusphase.environments.grammar import Grammar
+from plusphase_app.views.automaton import positions_of
+
+
+@pytest.fixture
+def window(open_window):
+    return open_window("fsa")
+
+
+def test_the_automaton_follows_the_string(window, settle):
+    view, node = window.show_view("automaton"), "0"
+    for _ in range(3):
+        window.press("step")
+        settle(window)
+        assert view.node == node
+        node = view.exits[node][view.taken]
+
+
+def test_a_grammar_without_positions_gets_a_place_for_each_node():
+    nodes = {"s": {"A": "a", "B": "b"}, "a": {"A": "a", "B": "b"}, "b": {}, "lost": {"A": "s"}}
+    spots = positions_of(Grammar(kind="grammar", nodes=nodes))
+    assert len(set(spots.values())) == 4
+    assert spots["s"][0] < spots["a"][0] == spots["b"][0]
+
+
+def test_a_typed_string_is_judged_and_stepped_through(window, settle, qtbot):
+    window.session.load_weights("fsa_backprop")
+    view = window.show_view("strings")
+
+    def enter(text):
+        view.entry.clearEditText()
+        qtbot.keyClicks(view.entry.lineEdit(), text)
+        qtbot.keyClick(view.entry.lineEdit(), Qt.Key.Key_Return)
+        settle(window)
+        view.canvas.grab()
+        return view.answer.value
+
+    assert enter("bpvpse").legal
+    assert (window.session.snapshot.frame.event, view.step) == ("S→E", 4)
+    view.back_button.click()
+    settle(window)
+    assert window.session.snapshot.frame.event == "P→S"
+    qtbot.mouseClick(
+        view.canvas, Qt.MouseButton.LeftButton, pos=view.grid.cell(1).center().toPoint()
+    )
+    settle(window)
+    assert window.session.snapshot.frame.event == "B→P"
+    assert enter("BSSXSE").fault == 1
+    assert view.table()["predicted"][0] < 0.1
+    assert enter("BQE") is None
+    assert "no letter 'Q'" in view.answer.failure

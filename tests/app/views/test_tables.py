@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+import plusphase
+from plusphase_app.views.tables.columns import Column
+from plusphase_app.views.tables.table import Table
+
+
+@pytest.fixture
+def window(open_window):
+    return open_window(plusphase.load("model_and_task", epochs=15, runs=3).project)
+
+
+def texts(view, title):
+    model = view.grid.content
+    place = [column.title for column in model.columns].index(title)
+    return [model.index(row, place).data() for row in range(model.rowCount())]
+
+
+def pick(chooser, text):
+    chooser.setCurrentText(text)
+    chooser.activated.emit(chooser.currentIndex())
+
+
+def test_events_mark_the_errors_and_a_click_shows_that_test(window, settle, qtbot):
+    view = window.show_view("events")
+    window.press("run")
+    pick(view.chooser, "Test")
+    settle(window)
+    outcome = plusphase.load("model_and_task", epochs=15).run().test("Test")
+    wrong = [
+        name for name, miss in zip(outcome.names, outcome.stats["cnt_err"], strict=True) if miss
+    ]
+    assert 0 < len(wrong) < 10
+    assert view.caption.text() == f"{len(wrong)} of 10 wrong"
+    assert np.array_equal(view.table()["Output_V1"], outcome.act("Output")[:, 1])
+    view.errors_button.click()
+    settle(window)
+    assert texts(view, "event") == wrong
+    last = view.grid.content.index(len(wrong) - 1, 1)
+    view.grid.scrollTo(last)
+    spot = view.grid.visualRect(last).center()
+    qtbot.mouseClick(view.grid.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+    settle(window)
+    assert window.session.snapshot.frame.event == wrong[-1]
+    qtbot.keyClick(view.grid, Qt.Key.Key_Up)
+    settle(window)
+    assert window.session.snapshot.frame.event == wrong[-2]
+
+
+def test_events_without_targets_are_not_judged(open_window, settle):
+    window = open_window("self_org")
+    view = window.show_view("events")
+    window.session.set_environment("Lines")
+    settle(window)
+    assert view.caption.text() == "10 events"
+    assert "target" not in [column.title for column in view.grid.content.columns]
+
+
+def test_every_log_is_shown(window, settle):
+    for action in ("run", "test"):
+        window.press(action)
+        settle(window)
+    view = window.show_view("logs")
+    cycles = len(window.session.snapshot.cycles)
+    for level, rows in {"cycle": cycles, "trial": 525, "epoch": 15, "run": 1, "test": 35}.items():
+        pick(view.chooser, level)
+        settle(window)
+        assert view.grid.content.rowCount() == view.table().rows == rows, level
+
+
+def test_runs_stand_under_their_summary(window, settle):
+    window.press("batch_run")
+    view = window.show_view("runs")
+    settle(window)
+    assert texts(view, "run") == ["mean ± sd", "range", "1", "2", "3"]
+    summary, _, *each = texts(view, "gen_cnt")
+    assert float(summary.split()[0]) == pytest.approx(np.mean([float(v) for v in each]), abs=0.01)
+    assert view.table()["seed"].tolist() == [0, 1, 2]
+
+
+def test_a_long_table_reads_only_the_rows_on_screen(qtbot):
+    read = []
+
+    class Counted(Column):
+        def text(self, row):
+            read.append(row)
+            return super().text(row)
+
+    table = Table()
+    qtbot.addWidget(table)
+    table.show_columns([Counted("n", np.arange(100_000))])
+    table.show()
+    table.scrollToBottom()
+    read.clear()
+    table.grab()
+    assert 99_999 in read
+    assert len(read) < 200
