@@ -237,7 +237,7 @@ class SessionCore(QObject):
 
     def undo(self) -> None:
         stack = self.undo_stack
-        self._worker.send(Command(None, lambda _: stack.can_undo and stack.undo()))
+        self._worker.send(Command(None, lambda _: stack.undo() if stack.can_undo else None))
 
     def redo(self) -> None:
         self._worker.send(Command(None, lambda _: self.undo_stack.redo()))

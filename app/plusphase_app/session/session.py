@@ -210,7 +210,9 @@ class Session(SessionCore):
             from plusphase_app.session.recorder import trial_log_reader
 
             made = history.replay_epoch(max(epoch, first), lambda: not question.dropped)
-            return made and Past(made.sim, tuple(made.reel), trial_log_reader(made.sim))
+            if made is None:
+                return None
+            return Past(made.sim, tuple(made.reel), trial_log_reader(made.sim))
 
         self._halt_run()
         self.drop("show")

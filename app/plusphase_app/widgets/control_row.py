@@ -55,7 +55,8 @@ class ControlRow(QWidget):
         self.setToolTip(tip(describe(parameter)))
         if is_number(parameter) and shape != "plain":
             self._scale = Scale.around(parameter)
-            self.slider = QSlider(Qt.Orientation.Horizontal, maximum=self._scale.steps)
+            self.slider = QSlider(Qt.Orientation.Horizontal)
+            self.slider.setMaximum(self._scale.steps)
             self.slider.setTracking(not parameter.rebuilds)
             self.slider.valueChanged.connect(lambda at: self._set(self._scale.value(at)))
             self.slider.sliderReleased.connect(session.end_merge)

@@ -16,7 +16,8 @@ OTHER_KEYS = (
 
 
 def _show(window: QMainWindow, title: str, page: str, letters: int, lines: int) -> None:
-    dialog = QDialog(window, windowTitle=title)
+    dialog = QDialog(window)
+    dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     text = QTextBrowser()
     text.setHtml(page)

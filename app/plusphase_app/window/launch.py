@@ -24,7 +24,7 @@ def start(project: Project | str | None) -> MainWindow:
     from plusphase_app.window.main_window import MainWindow
 
     sys.setswitchinterval(SWITCH_SECONDS)
-    QApplication(["plusphase"], applicationName="plusphase")
+    QApplication(["plusphase"])
     window = MainWindow()
     if project is not None:
         window.open_project(project)

@@ -45,7 +45,9 @@ class MainWindow(QMainWindow):
     not_for_lessons = frozenset(name for name, each in ACTIONS.items() if not each.for_lessons)
 
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True, windowTitle="plusphase")
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowTitle("plusphase")
         self.session: Session | None = None
         self._workspace: Workspace | None = None
         self._opening: Session | None = None
@@ -62,8 +64,8 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.opening_page)
         self._pages.addWidget(self.gallery)
         self.notices = Notices(self._pages)
-        self.setCentralWidget(QWidget())
-        column = QVBoxLayout(self.centralWidget())
+        self.setCentralWidget(central := QWidget())
+        column = QVBoxLayout(central)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.toolbar)
@@ -180,16 +182,18 @@ class MainWindow(QMainWindow):
         back = self._workspace is not None and not self.at_work
         self._show_page(self.workspace if back else self.gallery)
 
-    def _show_page(self, page: QWidget) -> None:
-        self._pages.setCurrentWidget(page)
+    def _show_page(self, page: QWidget | None = None) -> None:
+        """Turn to a page, or bring the present one up to date."""
+        if page is not None:
+            self._pages.setCurrentWidget(page)
         self.toolbar.setVisible(self.at_work)
         self.notices.raise_()
-        if page is self.gallery and self.isVisible():
+        if self._pages.currentWidget() is self.gallery and self.isVisible():
             self._fill_gallery()
         self.commands.update_states()
 
     def showEvent(self, event: object) -> None:
-        self._show_page(self._pages.currentWidget())
+        self._show_page()
 
     def _fill_gallery(self) -> None:
         actions = *map(self.files.actions.__getitem__, ("new", "from_table")), self.commands["open"]
@@ -246,7 +250,7 @@ class MainWindow(QMainWindow):
         self.toolbar.restyle()
         if self._workspace is not None:
             self._workspace.restyle()
-        self._show_page(self._pages.currentWidget())
+        self._show_page()
 
     def _escape(self) -> None:
         work = self._workspace

@@ -14,7 +14,8 @@ class Notices(QFrame):
     """News fades by itself. What must be read stays until it is dismissed."""
 
     def __init__(self, over: QWidget) -> None:
-        super().__init__(over, objectName="notice")
+        super().__init__(over)
+        self.setObjectName("notice")
         self._over = over
         self._lasting: list[tuple[str, bool]] = []
         self._news = ""

@@ -32,7 +32,10 @@ COMPILING_AFTER_SECONDS = 2.5
 
 class Card(QPushButton):
     def __init__(self, entry: Entry) -> None:
-        super().__init__(objectName="card", accessibleName=entry.title, toolTip=tip(entry.name))
+        super().__init__()
+        self.setObjectName("card")
+        self.setAccessibleName(entry.title)
+        self.setToolTip(tip(f"{entry.name}\n{entry.summary}"))
         self.entry = entry
         self._picture = QPixmap()
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -77,7 +80,8 @@ class Gallery(QScrollArea):
         self.cards: list[Card] = []
 
     def fill(self, recent: list[Path], buttons: dict[str, Callable[[], object]]) -> None:
-        page = QFrame(objectName="gallery")
+        page = QFrame()
+        page.setObjectName("gallery")
         column = QVBoxLayout(page)
         column.setContentsMargins(MARGIN, 22, MARGIN, MARGIN)
         column.setSpacing(8)
@@ -139,7 +143,8 @@ class Opening(QFrame):
     """A first start compiles the algorithm, which takes a while and must be seen to go on."""
 
     def __init__(self) -> None:
-        super().__init__(objectName="page")
+        super().__init__()
+        self.setObjectName("page")
         self._title, self.detail = label(look="title"), label(look="muted")
         self._started = 0.0
         bar = QProgressBar(maximum=0, textVisible=False)

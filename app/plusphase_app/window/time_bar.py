@@ -15,11 +15,13 @@ SLOW_COMMAND_SECONDS = 0.5
 
 class TimeBar(QFrame):
     def __init__(self, session: Session) -> None:
-        super().__init__(objectName="strip")
+        super().__init__()
+        self.setObjectName("strip")
         self._session = session
         self._working_since: float | None = None
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.pace = QComboBox(focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.pace = QComboBox()
+        self.pace.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.pace.addItems(list(PACES.values()))
         self.pace.setToolTip(tip("How fast Run goes. Ten seconds is for a whole run."))
         self.pace.activated.connect(lambda index: session.set_pace(list(PACES)[index]))
@@ -94,7 +96,9 @@ class TimeBar(QFrame):
 
 
 def _slider(help: str) -> QSlider:
-    slider = QSlider(Qt.Orientation.Horizontal, toolTip=tip(help), accessibleName=help)
+    slider = QSlider(Qt.Orientation.Horizontal)
+    slider.setToolTip(tip(help))
+    slider.setAccessibleName(help)
     slider.setMinimumWidth(30)
     return slider
 

@@ -32,7 +32,8 @@ STAGES = {
 
 class Toolbar(QFrame):
     def __init__(self, window: MainWindow) -> None:
-        super().__init__(objectName="toolbar")
+        super().__init__()
+        self.setObjectName("toolbar")
         self._window = window
         self.buttons: dict[str, QToolButton] = {}
         self._ranks: dict[str, str] = {}

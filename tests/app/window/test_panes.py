@@ -34,10 +34,9 @@ class Counter(View):
 
 
 @pytest.fixture
-def with_views(open_window, project):
-    VIEWS.register("counter", Counter)
-    yield lambda **views: open_window(project.edit({"views": views}))
-    VIEWS.unregister("counter")
+def with_views(open_window, project, monkeypatch):
+    monkeypatch.setitem(VIEWS._parts, "counter", Counter)
+    return lambda **views: open_window(project.edit({"views": views}))
 
 
 def test_a_users_view_is_built_lazily_and_offers_a_button(with_views, settle):

@@ -127,8 +127,8 @@ def test_random_clicks(name, open_window, qtbot, wait, notices, caplog, monkeypa
     for _ in range(ACTIONS_EACH):
         monkey.act()
         wait(lambda: True)
-    wait(lambda: window.workspace.stop() or window.session.idle, 120)
-    wait(lambda: not window.busy, 60)
+    window.workspace.stop()
+    wait(lambda: not window.busy, int(os.environ.get("SHELL_WAIT", 120)))
     # Refusing a typed value is right; an exception that is no PlusphaseError is logged.
     notices.failures.clear()
     assert not [record.exc_info for record in caplog.records if record.name == "plusphase"]

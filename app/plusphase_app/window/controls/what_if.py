@@ -12,15 +12,18 @@ from plusphase_app.window.controls.panel import main_controls
 
 class WhatIfBar(QFrame):
     def __init__(self, session: Session) -> None:
-        super().__init__(objectName="whatIf")
+        super().__init__()
+        self.setObjectName("whatIf")
         self._session = session
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.name = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.name.textActivated.connect(self._vary)
-        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName="The value to try")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("The value to try")
         self.slider.valueChanged.connect(lambda at: self._try(self._scale.value(at)))
         self._shown = label(look="changed")
-        self.keep = QPushButton("Keep", toolTip=tip("Make this value the project's setting."))
+        self.keep = QPushButton("Keep")
+        self.keep.setToolTip(tip("Make this value the project's setting."))
         self.keep.clicked.connect(self._keep)
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 4, 6, 4)
