@@ -17,7 +17,7 @@ class Contents(QComboBox):
 
     def add(self, heading: str, start: QWidget) -> None:
         self._starts.append(start)
-        self.addItem(heading[:100])
+        self.addItem(heading[:100] if self.count() else "Contents")
         self.setVisible(self.count() > 1)
 
     def empty(self) -> None:

@@ -34,6 +34,7 @@ class AnswerBox(QPlainTextEdit):
         self.document().documentLayout().documentSizeChanged.connect(self.fit)
 
     def fit(self) -> None:
+        self.ensurePolished()
         lines = min(max(self.document().size().height(), FEWEST_LINES), MOST_LINES)
         edges = self.document().documentMargin() + self.frameWidth() + 1
         self.setFixedHeight(round(lines * (self.fontMetrics().lineSpacing() + 1) + 2 * edges))

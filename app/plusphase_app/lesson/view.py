@@ -42,7 +42,7 @@ LINE_LENGTH = 46
 """The widest that the text is set, in ems."""
 FAULTS_SHOWN = 5
 SETTLING_MS = 100
-"""After a change of size, the reader's place is found again once the panes have moved."""
+"""For a change of size to reach all the widgets."""
 
 
 class LessonView(View):
@@ -202,8 +202,14 @@ class LessonView(View):
             part.question, len(self.cards) + 1, passage, self.session.answers, self._other_views
         )
         card.figure_wanted.connect(self.attach)
+        card.box.cursorPositionChanged.connect(partial(self._keep_in_sight, card.box))
         self._parts.addWidget(card)
         card.restyle(self.theme)
+
+    def _keep_in_sight(self, box: QWidget) -> None:
+        """Follow the cursor down a box that grows, once it has grown."""
+        if box.hasFocus():
+            QTimer.singleShot(SETTLING_MS, box, lambda: self.scroller.ensureWidgetVisible(box))
 
     def _other_views(self) -> list[str]:
         slots = self.host.workspace.panes.slots
