@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from threading import Thread
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -63,6 +63,7 @@ class SessionCore(QObject):
         self._snapshot: Snapshot | None = None
         self._study: Study | None = None
         self._study_is_current = False
+        self._recording = True
         self._tested: Tested | None = None
         self._shown: Callable[[Simulation], Sequence[Frame]] | None = None
         self._mailbox = Mailbox(self._failed)
@@ -166,6 +167,15 @@ class SessionCore(QObject):
         """Change the simulation undoably: a lesion, a hand-set weight. `merge` is as in `apply`."""
         self._undoable(lambda desk: desk.change(edit), text, merge, done, failed)
 
+    @contextmanager
+    def unrecorded(self) -> Iterator[None]:
+        """Commands sent within make no undo step: a `change` just before stands for them all."""
+        before, self._recording = self._recording, False
+        try:
+            yield
+        finally:
+            self._recording = before
+
     def end_merge(self) -> None:
         """A drag is over: the next edit is a new undo step. A pause has the same effect."""
         self._worker.send(Command(None, lambda _: self.undo_stack.end_merge()))
@@ -185,12 +195,22 @@ class SessionCore(QObject):
         """
         project = self.project
 
+        def still_useful() -> bool:
+            return self.present.snapshot.running and self.project is project
+
+        self._ask(key, compute, answered, failed, still_useful)
+
+    def _ask(
+        self,
+        key: Hashable,
+        compute: Callable[[Simulation], Answer],
+        answered: Callable[[Answer], object],
+        failed: Failed | None,
+        still_useful: Callable[[], bool],
+    ) -> None:
         def fetch(begin: Callable[[Any], None], fail: Callable[[Exception], None]) -> None:
             past = self.playback.past
             self._worker.send(Command(lambda desk: (past or desk).sim.fork(), begin, fail))
-
-        def still_useful() -> bool:
-            return self.present.snapshot.running and self.project is project
 
         question = Question(fetch, compute, answered, self._on_failure(failed), still_useful)
         self._questions.ask(key, question)
@@ -279,7 +299,8 @@ class SessionCore(QObject):
                 self.playback.play(frames, seconds)
 
         if self._shown is not None:
-            self.ask("show", self._shown, play, failed=failed)
+            # A trace that is overtaken is still shown, so that the picture follows a drag.
+            self._ask("show", self._shown, play, failed, still_useful=lambda: True)
 
     def _undoable(
         self,
@@ -290,6 +311,8 @@ class SessionCore(QObject):
         failed: Failed | None = None,
         trains: bool = False,
     ) -> None:
+        text = text if self._recording else None
+
         def record(memento: Memento | None) -> None:
             if memento is not None:
                 if text is not None:
