@@ -6,22 +6,23 @@ import numpy as np
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from plusphase.arrays import Doubles
+from plusphase.arrays import Doubles, Ints
 from plusphase_app.views.drawing.marks import Line, Mark, Paper
 from plusphase_app.views.drawing.strokes import FAR, mixed, polygon
 
 MOST_THICK_LINES = 300
-MOST_THREADS = 48
+MOST_THREADS = 34
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Threads(Line):
-    """A line along each row of `x` and `y`. A large sheet shows only some of its rows."""
+    """A line along each row of `x` and `y`. A large sheet shows only some of its units."""
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
         x, y = np.asarray(self.x, float), np.asarray(self.y, float)
-        rows = np.unique(np.linspace(0, len(x) - 1, MOST_THREADS).round().astype(int))
-        x, y = paper.x.pixel(x[rows]).clip(-FAR, FAR), paper.y.pixel(y[rows]).clip(-FAR, FAR)
+        along = MOST_THREADS if len(x) > 1 else MOST_THREADS**2
+        kept = np.ix_(_evenly(x.shape[0], MOST_THREADS), _evenly(x.shape[1], along))
+        x, y = paper.x.pixel(x[kept]).clip(-FAR, FAR), paper.y.pixel(y[kept]).clip(-FAR, FAR)
         ends = np.stack((x[:, :-1], y[:, :-1], x[:, 1:], y[:, 1:]), axis=-1).reshape(-1, 4)
         length = np.hypot(np.diff(x), np.diff(y)).sum()
         # A tangle of thick, smoothed lines takes Qt many frames, and reads no better.
@@ -50,6 +51,10 @@ class Region(Mark):
         painter.setBrush(mixed(self.ink(theme), theme.surface, 0.13))
         painter.drawConvexPolygon(polygon(*corners.T))
         painter.restore()
+
+
+def _evenly(count: int, most: int) -> Ints:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
 def _cut(corners: Doubles, beyond: Doubles) -> Doubles:
