@@ -1,5 +1,6 @@
 """A projection's weights: a picture for each unit, or one matrix."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from plusphase.arrays import Floats
 from plusphase.errors import choose
 from plusphase.network.layout import Layout
 from plusphase.project.params import Params, param
+from plusphase.project.spec import Layer
 from plusphase.simulation.log import Log
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
@@ -19,7 +21,7 @@ from plusphase_app.views.drawing.bar import Caption
 from plusphase_app.views.drawing.canvas import Canvas
 from plusphase_app.views.drawing.canvas_view import CanvasView
 from plusphase_app.views.drawing.colors import ColorScale, color_bar_width, draw_color_bar
-from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid
+from plusphase_app.views.drawing.grid import Grid, cell_numbers, draw_cell_texts, draw_grid, folded
 from plusphase_app.views.drawing.marks import Picture
 from plusphase_app.views.drawing.mosaic import Mosaic
 from plusphase_app.views.drawing.plot import Plot, draw_plots
@@ -27,8 +29,9 @@ from plusphase_app.views.drawing.text import CENTER, draw_paragraph, draw_text, 
 from plusphase_app.views.network.painting import outline
 from plusphase_app.views.network.shown import unit_name
 
-MOST_WEIGHTS = 300_000
-"""Of a larger projection, only the first receiving units are drawn."""
+MOST_NUMBERED = 256
+MOST_WEIGHTS = 100_000
+"""A larger projection is shown a page of receiving units at a time."""
 
 
 class WeightOptions(Params):
@@ -52,6 +55,13 @@ class WeightGrid(CanvasView[Canvas]):
         self.chooser = self.bar.chooser("The projection to show", self.refresh_wanted.emit)
         self.caption = self.bar.add(Caption(optional=True), 1)
         self.matrix_button = self.bar.button("matrix", "Show one matrix", self._switch, True)
+        self.page_buttons = (
+            self.bar.button("chevron-left", "Earlier units", lambda: self._turn(-1)),
+            self.bar.button("chevron-right", "Later units", lambda: self._turn(1)),
+        )
+        self._page = 0
+        self._units = range(0)
+        """The receiving units on show."""
         self.canvas.pressed.connect(self._pressed)
         self.weights: Floats = np.zeros((0, 0), np.float32)
         """[receiver, sender]."""
@@ -72,115 +82,104 @@ class WeightGrid(CanvasView[Canvas]):
         self._as_matrix = self.matrix_button.isChecked()
         self.refresh_wanted.emit()
 
+    def _turn(self, pages: int) -> None:
+        self._page += pages
+        self.refresh_wanted.emit()
+
     def refresh(self, snapshot: Snapshot) -> None:
-        layout = snapshot.layout
+        layout, chosen = snapshot.layout, self.session.selection
         name = self.chooser.offer(layout.projections, self.options.projection)
-        state = name, snapshot.weights_version, layout, self._as_matrix, self.session.selection
+        state = name, snapshot.weights_version, layout, self._as_matrix, self._page, chosen
         if state == self._state:
             return
         self._state, self._layout, self.placed = state, layout if name else None, None
         self.canvas.update()
-        if not name:
-            return
-        self._sender, self._receiver = (
-            layout.projections[name].sender,
-            layout.projections[name].receiver,
-        )
-        sender, receiver = layout.layers[self._sender], layout.layers[self._receiver]
-        one_row = sender.size[1] == 1
-        self.matrix_button.setChecked(one_row if self._as_matrix is None else self._as_matrix)
-        if sender.count * receiver.count <= MOST_WEIGHTS:
-            self.weights = snapshot.weights.matrix(name)
-            self.caption.setText(
-                ""
-                if self.matrix_button.isChecked()
-                else f"A picture for each unit of {self._receiver}"
-            )
+        if name:
+            self._read(snapshot, name)
+        for button in self.page_buttons:
+            button.setVisible(self._paged)
+
+    def _read(self, snapshot: Snapshot, name: str) -> None:
+        projection, layers = snapshot.layout.projections[name], snapshot.layout.layers
+        self._sender, self._receiver = projection.sender, projection.receiver
+        sender, count = layers[self._sender], layers[self._receiver].count
+        as_matrix = sender.size[1] == 1 if self._as_matrix is None else self._as_matrix
+        self.matrix_button.setChecked(as_matrix)
+        self.caption.setText("" if as_matrix else f"A picture for each unit of {self._receiver}")
+        if sender.count * count <= MOST_WEIGHTS:
+            self._units, self.weights = range(count), snapshot.weights.matrix(name)
         else:
-            units = range(min(max(MOST_WEIGHTS // sender.count, 1), 400))
-            self.weights = np.array([snapshot.weights.receiving(name, unit) for unit in units])
-            self.caption.setText("")
+            length = min(max(MOST_WEIGHTS // sender.count, 1), 400)
+            self._units = range(count)[self._page % math.ceil(count / length) * length :][:length]
+            self.weights = np.array([snapshot.weights.receiving(name, u) for u in self._units])
         self._scale = ColorScale.around(self.weights)
+
+    @property
+    def _paged(self) -> bool:
+        layout = self._layout
+        return layout is not None and len(self._units) < layout.layers[self._receiver].count
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
         if self._layout is None:
             draw_paragraph(painter, rect, "This network has no projections.", self.theme.muted)
             return
-        if (count := self._layout.layers[self._receiver].count) > len(self.weights):
-            told = f"The first {len(self.weights):,} of {count:,} units"
+        units, chosen = self._units, self.session.selection
+        sender, receiver = self._layout.layers[self._sender], self._layout.layers[self._receiver]
+        if self._paged:
+            told = f"Units {units[0]:,} to {units[-1]:,} of {receiver.count:,}"
             head = QRectF(rect.left(), rect.top(), rect.width(), line_height(painter))
-            draw_text(painter, head, told, self.theme.warning, CENTER)
+            draw_text(painter, head, told, self.theme.muted, CENTER)
             rect = rect.adjusted(0, head.height(), 0, 0)
         draw = self._draw_matrix if self.matrix_button.isChecked() else self._draw_pictures
-        self.placed = placed = draw(painter, rect, self._layout)
-        chosen = self.session.selection
-        if (
-            placed
-            and chosen
-            and chosen.layer == self._receiver
-            and chosen.unit is not None
-            and chosen.unit < len(self.weights)
-        ):
+        self.placed = placed = draw(painter, rect, sender, receiver)
+        if placed and chosen and chosen.layer == self._receiver and chosen.unit in units:
+            place = (chosen.unit or 0) - units.start
             if isinstance(placed, Mosaic):
-                marked = placed.tile(chosen.unit).rect
+                marked = placed.tile(place).rect
             else:
-                marked = Grid(placed.rect, 1, placed.rows).cell(chosen.unit)
+                marked = Grid(placed.rect, 1, placed.rows).cell(place)
             outline(painter, marked, self.theme.selection, self.theme)
 
-    def _draw_pictures(self, painter: QPainter, rect: QRectF, layout: Layout) -> Mosaic:
-        line, receiver = line_height(painter), layout.layers[self._receiver]
+    def _draw_pictures(
+        self, painter: QPainter, rect: QRectF, sender: Layer, receiver: Layer
+    ) -> Mosaic:
+        line, bar = line_height(painter), color_bar_width(painter, self._scale)
         area = rect.adjusted(line / 2, line / 3, -line / 2, -line / 3)
-        bar = color_bar_width(painter, self._scale)
-        whole = len(self.weights) == receiver.count and receiver.size[1] > 1
+        columns = None if self._paged or receiver.size[1] == 1 else receiver.size[0]
+        names = receiver.units[self._units.start : self._units.stop]
         beside, above = (
-            Mosaic.fitted(
-                room,
-                len(self.weights),
-                layout.layers[self._sender].size,
-                receiver.size[0] if whole else None,
-                line * bool(receiver.units),
-            )
+            Mosaic.fitted(room, len(self._units), folded(sender.size), columns, line * bool(names))
             for room in (area.adjusted(0, 0, -bar - line, 0), area.adjusted(0, 0, 0, -1.4 * line))
         )
         if beside.cell > above.cell:
             mosaic, high = beside, min(area.height() - line, 9 * line)
             key = QRectF(mosaic.rect.right() + line, area.center().y() - high / 2, bar, high)
         else:
-            mosaic, key = (
-                above,
-                QRectF(area.left(), above.rect.bottom() + 0.4 * line, area.width(), line),
-            )
-        mosaic.draw(
-            painter, self._scale.pixels(self.weights, self.theme), receiver.units, self.theme
-        )
+            mosaic = above
+            key = QRectF(area.left(), above.rect.bottom() + 0.4 * line, area.width(), line)
+        mosaic.draw(painter, self._scale.pixels(self.weights, self.theme), names, self.theme)
         draw_color_bar(painter, key, self._scale, self.theme, "weight")
         return mosaic
 
-    def _draw_matrix(self, painter: QPainter, rect: QRectF, layout: Layout) -> Grid | None:
-        (rows, columns), layers = self.weights.shape, layout.layers
-        picture = Picture(
-            (-0.5, columns - 0.5), (-0.5, rows - 0.5), self.weights, self._scale, label="weight"
-        )
-        x = Axis(
-            f"from {self._sender}", -0.5, columns - 0.5, True, names=layers[self._sender].units
-        )
-        y = Axis(f"to {self._receiver}", -0.5, rows - 0.5, True, names=layers[self._receiver].units)
+    def _draw_matrix(
+        self, painter: QPainter, rect: QRectF, sender: Layer, receiver: Layer
+    ) -> Grid | None:
+        across, up = (-0.5, sender.count - 0.5), (self._units.start - 0.5, self._units.stop - 0.5)
+        picture = Picture(across, up, self.weights, self._scale, label="weight")
+        x = Axis(f"from {self._sender}", *across, whole=True, names=sender.units)
+        y = Axis(f"to {self._receiver}", *up, whole=True, names=receiver.units)
         papers = draw_plots(painter, rect, [Plot(x, y, [picture])], self.theme).papers
         if not papers:
             return None
         grid = picture.grid(papers[0])
-        if self.weights.size <= 256:
+        if self.weights.size <= MOST_NUMBERED:
             pixels = self._scale.pixels(self.weights, self.theme)
             draw_grid(painter, grid, pixels, self.theme.surface)
-            texts = [
-                number(round(value, 2)) if value == value else ""
-                for value in self.weights.ravel().tolist()
-            ]
-            draw_cell_texts(painter, grid, pixels, texts)
+            draw_cell_texts(painter, grid, pixels, cell_numbers(self.weights))
         return grid
 
     def _hit(self, point: QPointF) -> tuple[int, int] | None:
-        """The receiver and the sender under the pointer."""
+        """The row and the column of `weights` under the pointer."""
         if isinstance(self.placed, Grid):
             index = self.placed.index_at(point)
             return None if index is None else divmod(index, self.placed.columns)
@@ -193,12 +192,12 @@ class WeightGrid(CanvasView[Canvas]):
         return (
             "no connection" if np.isnan(weight) else f"weight {number(weight)}",
             f"from {unit_name(self._layout, self._sender, hit[1])}",
-            f"to {unit_name(self._layout, self._receiver, hit[0])}",
+            f"to {unit_name(self._layout, self._receiver, self._units[hit[0]])}",
         )
 
     def _pressed(self, point: QPointF) -> None:
         if hit := self._hit(point):
-            self.session.select(self._receiver, hit[0])
+            self.session.select(self._receiver, self._units[hit[0]])
 
     def table(self) -> Log | None:
         """A row for each connection of the whole projection."""

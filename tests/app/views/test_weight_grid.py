@@ -37,3 +37,16 @@ def test_the_matrix_picks_a_unit_and_exports_every_connection(open_window, settl
     table = view.table()
     assert table.rows == 250
     assert np.array_equal(view.weights[table["receiver"], table["sender"]], table["weight"])
+
+
+def test_a_large_projection_is_shown_a_page_at_a_time(open_window, settle):
+    window = open_window(open_project("model_and_task").set({"layers.Hidden.size": [70, 60]}))
+    view = window.show_view("weights")
+    settle(window)
+    view.page_buttons[0].click()
+    settle(window)
+    view.canvas.grab()
+    assert np.array_equal(
+        view.weights, window.session.snapshot.weights.matrix("Input_to_Hidden")[4000:]
+    )
+    assert view.canvas.note_at(view.placed.tile(199).rect.center())[2] == "to Hidden 4199"

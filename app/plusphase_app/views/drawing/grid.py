@@ -1,5 +1,6 @@
 """A sheet of values as coloured cells. Cell 0 is at the bottom left, and x runs first."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,12 +8,14 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
+from plusphase.arrays import Floats
 from plusphase_app.theme.theme import Pixels
-from plusphase_app.views.drawing.text import CENTER, draw_text, fitting_font, line_height
+from plusphase_app.views.drawing.text import CENTER, draw_text, fitting_font, line_height, number
 
 SMALLEST_RULED_CELL = 5
 MOST_VECTOR_CELLS = 20_000
 MOST_TEXTS = 600
+LONGEST_ROW = 32
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,15 @@ class Grid:
         column = min(int((point.x() - self.rect.left()) / self.cell_width), self.columns - 1)
         row = min(int((self.rect.bottom() - point.y()) / self.cell_height), self.rows - 1)
         return row * self.columns + column
+
+
+def folded(size: tuple[int, int]) -> tuple[int, int]:
+    """A sheet's shape for drawing: one very long row is folded into several equal ones."""
+    count, rows = size
+    if rows > 1 or count <= LONGEST_ROW:
+        return size
+    rows = next(each for each in range(math.isqrt(count), 0, -1) if count % each == 0)
+    return count // rows, rows
 
 
 def draw_pixels(painter: QPainter, rect: QRectF, pixels: Pixels) -> None:
@@ -107,6 +119,11 @@ def draw_cell_texts(painter: QPainter, grid: Grid, pixels: Pixels, texts: Sequen
             draw_text(painter, grid.cell(index), text, ink_on(QColor(*color)), CENTER)
     painter.restore()
     return True
+
+
+def cell_numbers(values: Floats) -> list[str]:
+    """Each value to two decimals, and nothing for NaN."""
+    return ["" if math.isnan(v) else number(round(v, 2)) for v in values.ravel().tolist()]
 
 
 def ink_on(background: QColor) -> QColor:

@@ -8,8 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from plusphase.network.layout import Layout
-from plusphase.project.spec import Layer
-from plusphase_app.views.drawing.grid import Grid
+from plusphase_app.views.drawing.grid import Grid, folded
 from plusphase_app.views.network.levels import rows_of
 
 LARGEST_UNIT = 5.0
@@ -34,6 +33,8 @@ class Geometry:
         self.layout, self.area = layout, area
         self._metrics = QFontMetricsF(font)
         self.line = self._metrics.height() + 2
+        self._shapes = {name: folded(layer.size) for name, layer in layout.layers.items()}
+        self._extent = max(map(max, self._shapes.values()))
         self.unit = 1.0
         """The side of a unit, in pixels."""
         self._origin = area.bottomLeft()
@@ -68,15 +69,15 @@ class Geometry:
     def _as_positioned(self) -> dict[str, Place]:
         layers, area = self.layout.layers, self.area
         spots = {name: layer.position for name, layer in layers.items() if layer.position}
-        right = max(x + layers[name].size[0] for name, (x, _) in spots.items())
+        right = max(x + self._shapes[name][0] for name, (x, _) in spots.items())
         height = min(y for _, y in spots.values())
         for name in layers:
             if name not in spots:
                 spots[name] = right + 2, height
-                height += layers[name].size[1] + 3
+                height += self._shapes[name][1] + 3
         left, bottom = min(x for x, _ in spots.values()), min(y for _, y in spots.values())
-        wide = max(x + layers[name].size[0] for name, (x, _) in spots.items()) - left
-        high = max(y + layers[name].size[1] for name, (_, y) in spots.items()) - bottom
+        wide = max(x + self._shapes[name][0] for name, (x, _) in spots.items()) - left
+        high = max(y + self._shapes[name][1] for name, (_, y) in spots.items()) - bottom
         unit = min(area.width() / wide, (area.height() - self.line) / high)
         for name, (x, _) in spots.items():  # a title may be wider than its layer
             if x > left:
@@ -92,7 +93,7 @@ class Geometry:
         )
         places = {}
         for name, (x, y) in spots.items():
-            grid = _grid(layers[name], self._origin + QPointF(x, -y) * unit, unit, unit)
+            grid = _grid(self._shapes[name], self._origin + QPointF(x, -y) * unit, unit, unit)
             width = max(grid.rect.width(), self._title_width(name))
             title = QRectF(grid.rect.left(), grid.rect.top() - self.line, width, self.line)
             places[name] = Place(grid, title, grid.rect.united(title))
@@ -113,13 +114,17 @@ class Geometry:
         return places
 
     def _side(self, name: str, unit: float) -> float:
-        """A short row of units costs little room, so it is drawn larger."""
-        across, up = self.layout.layers[name].size
-        wanted = min((2.4 if across <= 2 else 1.5) * unit, 2.6 * self.line)
-        return max(unit, self._whole(wanted)) if up == 1 and across <= SHORT_ROW else unit
+        """Short rows, and layers that others dwarf, cost little room and are drawn larger."""
+        across, up = self._shapes[name]
+        if up == 1 and across <= SHORT_ROW:
+            wanted = min((2.4 if across <= 2 else 1.5) * unit, 2.6 * self.line)
+        else:
+            wanted = unit
+        dwarfed = min(unit * self._extent / max(across, up) / 3, 1.2 * self.line)
+        return max(unit, self._whole(max(wanted, dwarfed)))
 
     def _height(self, row: Sequence[str], unit: float, beside: bool) -> float:
-        tallest = max(self.layout.layers[name].size[1] * self._side(name, unit) for name in row)
+        tallest = max(self._shapes[name][1] * self._side(name, unit) for name in row)
         return max(tallest, self.line) if beside else tallest + self.line
 
     def _fits(self, row: Sequence[str], unit: float, beside: bool) -> bool:
@@ -127,11 +132,11 @@ class Geometry:
 
     def _largest_unit(self, rows: list[list[str]], saving: bool) -> float:
         """With `saving`, titles stand beside their layers in the rows that have room for that."""
-        layers, area = self.layout.layers, self.area
+        area = self.area
         unit = self._whole(
             min(
-                area.width() / max(sum(layers[name].size[0] for name in row) for row in rows),
-                area.height() / sum(max(layers[name].size[1] for name in row) for row in rows),
+                area.width() / max(sum(self._shapes[name][0] for name in row) for row in rows),
+                area.height() / sum(max(self._shapes[name][1] for name in row) for row in rows),
             )
         )
         # Below this, shrinking gains nothing: it is the titles that do not fit.
@@ -145,7 +150,7 @@ class Geometry:
         return unit
 
     def _widths(self, row: Sequence[str], cells: Sequence[float], beside: bool) -> list[float]:
-        grids = [self.layout.layers[n].size[0] * cell for n, cell in zip(row, cells, strict=True)]
+        grids = [self._shapes[n][0] * cell for n, cell in zip(row, cells, strict=True)]
         if not beside:
             return [max(grid, self._title_width(n)) for n, grid in zip(row, grids, strict=True)]
         return [grid + self._side_width(n) for n, grid in zip(row, grids, strict=True)]
@@ -189,11 +194,13 @@ class Geometry:
             left -= min(max(lopsided, -free), free) / 2
         for place, (name, cell, width) in enumerate(zip(row, cells, widths, strict=True)):
             layer, width = self.layout.layers[name], width * squeeze
-            cell = min(cell, width / layer.size[0])
-            rest = width - layer.size[0] * cell
+            cell = min(cell, width / self._shapes[name][0])
+            rest = width - self._shapes[name][0] * cell
             on_right = len(row) > 1 and place == len(row) - 1
             shift = rest / 2 if not beside else 0 if on_right else rest
-            grid = _grid(layer, QPointF(left + shift, bottom), cell, self._side(name, self.unit))
+            grid = _grid(
+                self._shapes[name], QPointF(left + shift, bottom), cell, self._side(name, self.unit)
+            )
             if beside:
                 x = grid.rect.right() + self.line / 3 if on_right else left
                 high = self.line * (2 if layer.units else 1)
@@ -210,7 +217,7 @@ class Geometry:
             left += width + gap * squeeze
 
 
-def _grid(layer: Layer, corner: QPointF, wide: float, high: float) -> Grid:
-    columns, rows = layer.size
+def _grid(shape: tuple[int, int], corner: QPointF, wide: float, high: float) -> Grid:
+    columns, rows = shape
     top = round(corner.y() - rows * high)
     return Grid(QRectF(round(corner.x()), top, columns * wide, rows * high), columns, rows)

@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from plusphase.arrays import Flags, Floats
 from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.colors import ColorScale
-from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid
+from plusphase_app.views.drawing.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
 from plusphase_app.views.drawing.strokes import DASHED, draw_arrow, draw_box
-from plusphase_app.views.drawing.text import CENTER, LEFT, RIGHT, draw_text, number, text_width
+from plusphase_app.views.drawing.text import CENTER, LEFT, RIGHT, draw_text, text_width
 from plusphase_app.views.network.arrows import Route
 from plusphase_app.views.network.geometry import Geometry, Place
 
@@ -49,7 +49,7 @@ def draw_layer(
     if values is None:
         values = np.zeros(layer.count, np.float32)
     elif not texts and layer.count <= MOST_NUMBERED:
-        texts = [number(round(value, 2)) if value == value else "" for value in values.tolist()]
+        texts = cell_numbers(values)
     pixels = (scale or ColorScale()).pixels(values, theme)
     blank = np.isnan(values)
     pixels[blank] = np.array(theme.surface.getRgb())

@@ -13,7 +13,7 @@ from plusphase.project.spec import Layer
 from plusphase.simulation.log import Log
 from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.colors import ColorScale
-from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid
+from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid, folded
 from plusphase_app.views.drawing.strokes import draw_box
 from plusphase_app.views.drawing.text import CENTER, LEFT, RIGHT, draw_text, number
 from plusphase_app.views.network.shown import active_names
@@ -96,26 +96,29 @@ class Pictures(Column):
         return ", ".join(active_names(self.layer.units, self.values[row]))
 
     def _cell(self, line: float) -> float:
-        across, up = self.layer.size
+        across, up = folded(self.layer.size)
         side = min(1.1 * line, TALLEST_PICTURE * line / up, WIDEST_PICTURE * line / across)
         return int(side) if side >= 2 else side
 
     @property
     def _names_fit_cells(self) -> bool:
-        across, up = self.layer.size
+        across, up = folded(self.layer.size)
         return up <= 2 and across <= 12 and all(len(name) == 1 for name in self.layer.units)
 
     def size(self, metrics: QFontMetricsF) -> tuple[float, float]:
         line = metrics.height()
         names = 0 if self._names_fit_cells else super().size(metrics)[0]
-        across, up = (cells * self._cell(line) for cells in self.layer.size)
+        across, up = (cells * self._cell(line) for cells in folded(self.layer.size))
         return across + (names and names + line / 2), max(up, line)
 
     def draw(self, painter: QPainter, rect: QRectF, row: int, theme: Theme) -> None:
         line = QFontMetricsF(painter.font()).height()
-        across, up = (max(cells * self._cell(line), 2) for cells in self.layer.size)
+        across, up = (max(cells * self._cell(line), 2) for cells in folded(self.layer.size))
         picture = QRectF(round(rect.left()), round(rect.center().y() - up / 2), across, up)
-        grid, pixels = Grid(picture, *self.layer.size), self.scale.pixels(self.values[row], theme)
+        grid, pixels = (
+            Grid(picture, *folded(self.layer.size)),
+            self.scale.pixels(self.values[row], theme),
+        )
         draw_grid(painter, grid, pixels, theme.surface if grid.cell_width >= 8 else None)
         draw_box(painter, picture, None, theme.border)
         if self._names_fit_cells:

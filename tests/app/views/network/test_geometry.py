@@ -73,3 +73,10 @@ def test_an_arrow_goes_round_a_layer_that_it_skips(qapp):
     assert len(points) > 2
     assert not any(geometry.places["H"].box.contains(point) for point in points)
     assert points[0].y() > points[-1].y()
+
+
+def test_a_long_row_is_folded_so_that_its_units_stay_visible(qapp):
+    layers = {"I": Layer(size=500, role="input"), "O": Layer(size=2)}
+    grid = Geometry(joined(layers, "IO"), AREA, Theme().font()).places["I"].grid
+    assert (grid.columns, grid.rows) == (25, 20)
+    assert grid.cell_width > 10
