@@ -30,18 +30,18 @@ class Components:
 def principal_components(activity: ArrayLike, count: int = 2) -> Components:
     """The first `count` components of [event, unit] activity. Each one's largest entry is +."""
     patterns = as_patterns(activity)
-    shifted = patterns - patterns[0]  # makes equal patterns exactly zero
-    centred = shifted - shifted.mean(axis=0)
+    mean, varying = patterns.mean(axis=0), (patterns != patterns[0]).any(axis=0)
+    centred = patterns[:, varying] - mean[varying]
     # The smaller of the two products has the same eigenvalues, and costs far less than an SVD.
     wide = centred.shape[1] > len(centred)
     variances, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
     total = variances.sum()
-    axes, explained = np.zeros((count, centred.shape[1])), np.zeros(count)
+    axes, explained = np.zeros((count, len(mean))), np.zeros(count)
     for place, (variance, vector) in enumerate(
         zip(variances[::-1][:count], vectors.T[::-1], strict=False)
     ):
         if variance > NO_VARIANCE * total:
             axis = vector @ centred / np.sqrt(variance) if wide else vector
-            axes[place] = axis * np.sign(axis[np.abs(axis).argmax()])
+            axes[place, varying] = axis * np.sign(axis[np.abs(axis).argmax()])
             explained[place] = variance / total
-    return Components(centred @ axes.T, axes, patterns.mean(axis=0), explained)
+    return Components(centred @ axes[:, varying].T, axes, mean, explained)

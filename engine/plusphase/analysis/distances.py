@@ -26,10 +26,10 @@ def distances(activity: ArrayLike, metric: str = "euclidean") -> Doubles:
     metric, patterns = choose("metric", metric, METRICS), as_patterns(activity)
     if len(patterns) > MOST_EVENTS:
         raise PlusphaseError(f"{len(patterns):,} patterns are over the limit of {MOST_EVENTS:,}.")
-    if metric == "euclidean":
-        return pdist(patterns)
-    if metric == "cityblock":
-        return pdist(patterns, "cityblock")
+    if metric in ("euclidean", "cityblock"):
+        # Most units of a wide, sparse layer never change, and add nothing to these.
+        varying = patterns.compress((patterns != patterns[0]).any(axis=0), axis=1)
+        return pdist(varying) if metric == "euclidean" else pdist(varying, "cityblock")
     if metric == "correlation":
         patterns = patterns - patterns.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(patterns, axis=1)

@@ -7,6 +7,7 @@ from plusphase.analysis.components import principal_components
 @pytest.mark.parametrize("shape", [(30, 5), (5, 30)])
 def test_components_match_the_svd(shape):
     patterns = np.random.default_rng(0).random(shape)
+    patterns[:, 1] = 0.3
     left, lengths, _ = np.linalg.svd(patterns - patterns.mean(axis=0), full_matrices=False)
     found = principal_components(patterns, 3)
     assert np.abs(found.scores) == pytest.approx(np.abs(left * lengths)[:, :3])

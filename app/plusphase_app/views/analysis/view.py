@@ -130,7 +130,12 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
             self.chosen["environment"] = ""
 
     def refresh(self, snapshot: Snapshot) -> None:
+        layer = self.layers.currentText()
         self._offer(snapshot)
+        if layer != self.layers.currentText():  # it is gone, and nobody asked for another
+            self._asked = None
+            self.session.drop(("cluster", id(self)))
+            self._show_hint(HINT)
         if self._asked in (None, snapshot.weights_version):
             return
         panels = self.canvas.figure.panels

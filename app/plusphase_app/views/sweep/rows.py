@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from plusphase.project.parameters import Parameter
 from plusphase.project.project import Project
-from plusphase_app.views.drawing.bar import Bar, tooltip
+from plusphase_app.views.drawing.bar import Bar
+from plusphase_app.widgets.small import tip
 
 HELP = "Values, with commas between them. With decimal commas, use semicolons."
 
@@ -18,7 +19,7 @@ class SettingRow(Bar):
         self._project: Project | None = None
         self.names = self.chooser("The setting to vary", self._suggest)
         self.values = self.add(QLineEdit(), 1)
-        self.values.setToolTip(tooltip(HELP))
+        self.values.setToolTip(tip(HELP))
         self.values.setAccessibleName("Values")
         self.values.returnPressed.connect(entered)
 

@@ -18,13 +18,14 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.bar import Caption, tooltip
+from plusphase_app.views.drawing.bar import Caption
 from plusphase_app.views.drawing.canvas_view import CanvasView
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.sweep.figure import MOST_AXES, SweepFigure
 from plusphase_app.views.sweep.job import Job
 from plusphase_app.views.sweep.rows import SettingRow, variable_settings
+from plusphase_app.widgets.small import tip
 
 HELP = "Train with each of these values, over the same seeds"
 HINT = "Choose a setting and its values, and press Sweep."
@@ -71,7 +72,7 @@ class SweepView(CanvasView[SweepCanvas]):
         self.curves_button = second.button("chart-line", "Curves, not a map", self._draw, True)
         self.button = self.bar.add(QPushButton("Sweep"))
         self.button.setProperty("look", "primary")
-        self.button.setToolTip(tooltip(f"{HELP}. After Stop, it goes on where it was."))
+        self.button.setToolTip(tip(f"{HELP}. After Stop, it goes on where it was."))
         self.button.clicked.connect(self._pressed)
         self.runs = self.bar.add(QSpinBox(minimum=1, maximum=100_000, suffix=" runs"))
         self.runs.setToolTip("Runs for each value")
@@ -103,7 +104,6 @@ class SweepView(CanvasView[SweepCanvas]):
         super().restyle(theme)
         self.runs.setFixedWidth(round(6.3 * theme.font_px))
         for row in self.rows:
-            row.restyle(theme)
             row.names.setMaximumWidth(9 * theme.font_px)
         self._draw()
 

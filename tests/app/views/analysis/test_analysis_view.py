@@ -110,6 +110,18 @@ def test_a_silent_layer_without_labels_draws_at_any_size(open_window, settle):
             assert len(view.canvas.placed.events_at) == panels
 
 
+def test_it_stops_following_a_layer_that_is_gone(open_window, settle):
+    window = open_window("fsa")
+    window.press("cluster_run")
+    settle(window)
+    canvas = window.view("cluster").canvas
+    assert canvas.figure.panels
+    window.session.set("learn_rule", "MARKOV")
+    settle(window)
+    assert not canvas.figure.panels
+    assert canvas.run_button.isVisible()
+
+
 def test_crowded_names_are_spread_within_their_column():
     places = labelling.spread(np.array([0.0, 1, 2, 50, 99, 100]), 10, 5, 95)
     assert places.tolist() == [5, 15, 25, 50, 85, 95]
