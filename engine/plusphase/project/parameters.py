@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -38,21 +39,24 @@ class Parameter:
 
 
 def describe(path: str, field: FieldInfo, value: Any) -> Parameter:
+    return Parameter(path, value, **_declared(field))
+
+
+@cache
+def _declared(field: FieldInfo) -> dict[str, Any]:
     kind, optional = plain_type(field)
     listed = get_origin(kind) is Literal
-    return Parameter(
-        path=path,
-        value=value,
-        type=str if listed else kind,
-        help=field.description or "",
-        default=None if field.is_required() else field.default,
-        optional=optional,
-        low=next((limit.ge for limit in field.metadata if hasattr(limit, "ge")), None),
-        high=next((limit.le for limit in field.metadata if hasattr(limit, "le")), None),
-        options=get_args(kind) if listed else (),
-        rebuilds=bool(mark(field, "rebuilds")),
-        refers=mark(field, "refers"),
-    )
+    return {
+        "type": str if listed else kind,
+        "help": field.description or "",
+        "default": None if field.is_required() else field.default,
+        "optional": optional,
+        "low": next((limit.ge for limit in field.metadata if hasattr(limit, "ge")), None),
+        "high": next((limit.le for limit in field.metadata if hasattr(limit, "le")), None),
+        "options": get_args(kind) if listed else (),
+        "rebuilds": bool(mark(field, "rebuilds")),
+        "refers": mark(field, "refers"),
+    }
 
 
 def walk(table: Params, prefix: str = "") -> Iterator[Parameter]:

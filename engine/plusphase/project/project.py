@@ -136,7 +136,8 @@ class Project:
         for path in values:
             if isinstance(value := typed.parameters[path].value, int | float | str):
                 values[path] = value
-        return replace(project, settings=kept | values)
+        settings = kept | values
+        return typed if settings == typed.settings else replace(project, settings=settings)
 
     def under(self, tables: Tables) -> "Project":
         """The project with a statistic's own settings, but for those of other algorithms."""
