@@ -134,7 +134,11 @@ class NetworkCanvas(Canvas):
         if (receiver := geometry.layer_at(point)) not in (None, name):
             self.joined.emit(name, receiver)
             return
-        corners = {each: place.grid.rect.bottomLeft() for each, place in geometry.places.items()}
+        corners = {}
+        for each, place in geometry.places.items():
+            # In rows, units may be widened for their names. Placed by hand, they are square.
+            half, rect = place.grid.columns * geometry.unit / 2, place.grid.rect
+            corners[each] = QPointF(rect.center().x() - half, rect.bottom())
         corners[name] += _clear_of_others(geometry, name, point - start)
         positions = {each: geometry.position_at(corner) for each, corner in corners.items()}
         self.moved.emit(

@@ -36,7 +36,7 @@ FORM_WIDTH = 20
 
 
 class NetworkPage(QWidget):
-    HINT = "Drag a layer onto another to connect them, or anywhere else to move it."
+    hint = "Drag a layer onto another to connect them, or anywhere else to move it."
 
     def __init__(self, edits: Edits) -> None:
         super().__init__()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt
 from PySide6.QtWidgets import QLabel, QLineEdit, QListView, QSizePolicy, QSplitter, QWidget
 
 from plusphase.editing import events as editing
@@ -15,10 +15,10 @@ from plusphase_app.editor.edits import Edits
 from plusphase_app.editor.pattern_canvas import PatternCanvas
 from plusphase_app.editor.typed import read_typed
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.drawing.bar import Bar, stack, tooltip
+from plusphase_app.views.drawing.bar import Bar, stack
+from plusphase_app.widgets.small import tip
 
 Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 ROOMY_ITEMS = "QListView::item { padding: 2px 6px; }"
 NOTHING_TO_PAINT = (
     "This project's environments make their own events, so there are none to paint. "
@@ -26,36 +26,31 @@ NOTHING_TO_PAINT = (
 )
 
 
-class Names(QAbstractListModel):
+class Names(QStringListModel):
+    """A typed name shows only once the project has taken it."""
+
     def __init__(self, renamed: Callable[[int, str], object]) -> None:
         super().__init__()
-        self.names: Sequence[str] = ()
+        self._names: Sequence[str] = ()
         self._renamed = renamed
 
     def show(self, names: Sequence[str]) -> None:
-        if names != self.names:
-            self.beginResetModel()
-            self.names = names
-            self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.names)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        shown = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
-        return self.names[index.row()] if shown else None
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+        if names != self._names:
+            self._names = names
+            self.setStringList(names)
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        if value != self.names[index.row()]:
+        if value != self._names[index.row()]:
             self._renamed(index.row(), value)
         return True
 
 
 class PatternsPage(QWidget):
-    HINT = "Click or drag to paint, and again to erase. Double-click a name to change it."
+    @property
+    def hint(self) -> str:
+        if not self.environment.count():
+            return ""
+        return "Click or drag to paint, and again to erase. Double-click a name to change it."
 
     def __init__(self, edits: Edits) -> None:
         super().__init__()
@@ -72,7 +67,7 @@ class PatternsPage(QWidget):
         self.bar.row.addStretch()
         self.bar.add(QLabel("Brush"))
         self.brush = self.bar.add(QLineEdit("1"))
-        self.brush.setToolTip(tooltip("The value that painting gives to a unit"))
+        self.brush.setToolTip(tip("The value that painting gives to a unit"))
         self.brush.setMaximumWidth(64)
         self.brush.textChanged.connect(self._set_brush)
         self.canvas = PatternCanvas()
@@ -82,7 +77,6 @@ class PatternsPage(QWidget):
         self.list.setAccessibleName("Events")
         self.list.setUniformItemSizes(True)
         self.list.setStyleSheet(ROOMY_ITEMS)
-        self.list.setLayoutMode(QListView.LayoutMode.Batched)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setModel(self._names)
         self.list.selectionModel().currentChanged.connect(self._show)
@@ -129,9 +123,8 @@ class PatternsPage(QWidget):
         self._events = events
         if events:
             self.list.setCurrentIndex(self._names.index(min(row, len(events) - 1)))
-        for widget in (self.environment, self.add, self.copy, self.delete, self.brush):
-            widget.setEnabled(bool(self.environment.count()))
-        self.list.setVisible(bool(self.environment.count()))
+        for widget in (self.bar, self.list):
+            widget.setVisible(bool(self.environment.count()))
         self._show()
 
     def _show(self) -> None:

@@ -99,7 +99,7 @@ class TableDialog(QDialog):
         table.setWordWrap(False)
         table.setShowGrid(False)
         table.setAlternatingRowColors(True)
-        table.setStyleSheet("QTableView::item { padding: 0 6px; }")
+        table.setStyleSheet("QTableView { outline: none; } QTableView::item { padding: 0 6px; }")
         table.horizontalHeader().setDefaultAlignment(LEFT)
         for row, (column, cells) in enumerate(zip(preview.columns, preview.cells, strict=True)):
             for place, text in enumerate(

@@ -53,8 +53,6 @@ class EditorView(View):
 
     def restyle(self, theme: Theme) -> None:
         self.message.setStyleSheet(f"border-top: 1px solid {theme.grid.name()}; padding: 5px;")
-        for page in self._pages.values():
-            page.bar.restyle(theme)
 
     def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
         if isinstance(page := self.page, WeightsPage):
@@ -74,5 +72,6 @@ class EditorView(View):
         self._tell("", False)
 
     def _tell(self, text: str, failure: bool) -> None:
-        self.message.setText(text or self.page.HINT)
+        self.message.setText(text or self.page.hint)
+        self.message.setVisible(bool(self.message.text()))
         set_look(self.message, "bad" if failure else "" if text else "muted")

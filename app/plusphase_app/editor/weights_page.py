@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView, QWidget
 
@@ -18,7 +18,7 @@ from plusphase.network.weights import Weights
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.editor.edits import Edits
-from plusphase_app.editor.patterns_page import ROOT, Index
+from plusphase_app.editor.patterns_page import Index
 from plusphase_app.editor.typed import read_typed
 from plusphase_app.editor.unsaved import BY_HAND
 from plusphase_app.session.snapshot import Snapshot
@@ -29,6 +29,7 @@ from plusphase_app.views.drawing.grid import ink_on
 from plusphase_app.views.drawing.text import number
 
 Role = Qt.ItemDataRole
+ROOT = QModelIndex()
 
 
 class WeightTable(QAbstractTableModel):
@@ -107,7 +108,7 @@ class WeightTable(QAbstractTableModel):
 
 
 class WeightsPage(QWidget):
-    HINT = "Columns send to rows. Select cells and type a value. The pin keeps them through Init."
+    hint = "Columns send to rows. Select cells and type a value. The pin keeps them through Init."
 
     def __init__(self, edits: Edits) -> None:
         super().__init__()

@@ -140,10 +140,16 @@ class TableCopy:
         columns = {column: self._plain(column, cells) for column, cells in self.cells.items()}
         draft.files[file] = write_table(columns, file)
 
+    @cached_property
+    def _worded(self) -> set[str | None]:
+        """The columns of names and categories, which stay as written even if they are "+1"."""
+        feeding = {column for layer in self.events.given for column in self.columns_of(layer)}
+        return {self._name_column, *feeding.intersection(self.events.labels)}
+
     def _plain(self, column: str, cells: list[str]) -> Any:
         """Signed numbers are no formulas, and decimal commas must not mix with painted points."""
         joined = "".join(cells)
-        if column != self._name_column and any(mark in joined for mark in ",-+"):
+        if column not in self._worded and any(mark in joined for mark in ",-+"):
             with suppress(ValueError):
                 read = {}
                 if column in self.table.cells:

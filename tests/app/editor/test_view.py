@@ -175,6 +175,23 @@ def test_a_stroke_paints_with_the_brush_and_a_second_one_erases(student):
     assert s.patterns.canvas.values["Input"][:5].tolist() == [1, 1, 0.5, 0, 0]
 
 
+def test_events_are_renamed_copied_and_deleted(student):
+    s = student()
+    s.turn_to(1)
+    names = s.patterns.list
+    for typed in ("right side", "first"):
+        names.edit(names.currentIndex())
+        s.type(names.indexWidget(names.currentIndex()), typed)
+        s.wait()
+        assert ("already has" in s.editor.message.text()) == (typed == "right side")
+    QTest.mouseClick(s.patterns.copy, LEFT)
+    s.wait()
+    assert names.model().stringList() == ["first", "first copy", "right side"]
+    QTest.mouseClick(s.patterns.delete, LEFT)
+    s.wait()
+    assert events_of(s.session.project, "Train").names == ["first", "right side"]
+
+
 def test_weights_and_biases_are_set_by_hand_and_outlast_init_once_pinned(student):
     s = student()
     s.turn_to(2)

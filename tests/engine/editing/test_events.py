@@ -37,6 +37,20 @@ def test_painting_writes_scaled_numbers_and_categories_in_the_table_s_terms():
         events.paint(project, "train", 1, "gatunek", [0, 0])
 
 
+def test_categories_that_look_like_signed_numbers_stay_as_written():
+    table = b"Input,Output\n1000,+1\n0100,-1\n"
+    changes = {
+        "layers.Output.units": ["+1", "-1"],
+        "environments.Train": {"kind": "table", "file": "t.csv"},
+    }
+    changes["environments.Train"]["columns"] = {
+        "Output": {"column": "Output", "categories": ["+1", "-1"]}
+    }
+    project = models.blank_project().edit(changes, {"t.csv": table})
+    project = events.paint(project, "Train", 0, "Input", [0, 0, 0, -1])
+    assert events.events_of(project, "Train").pattern("Output").tolist() == [[1, 0], [0, 1]]
+
+
 def test_an_edited_workbook_becomes_a_tsv_file():
     book, content = openpyxl.Workbook(), io.BytesIO()
     for row in [("x", "kind"), (1, "a"), (2, "b"), (3, "a")]:
