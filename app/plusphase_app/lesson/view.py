@@ -24,7 +24,7 @@ from plusphase_app.lesson.content import Lesson, Part
 from plusphase_app.lesson.contents import Contents
 from plusphase_app.lesson.errands import Errands
 from plusphase_app.lesson.passage import Passage
-from plusphase_app.lesson.performing import perform
+from plusphase_app.lesson.performing import errands_of
 from plusphase_app.lesson.question import QuestionCard
 from plusphase_app.lesson.report import caption, report
 from plusphase_app.theme import Theme, icon
@@ -103,7 +103,7 @@ class LessonView(View):
         self._commands.stop()
 
     def follow(self, address: str) -> None:
-        self._commands.start(partial(perform, self.host, each) for each in parse_link(address))
+        self._commands.start(errands_of(self.host, parse_link(address)))
 
     def refresh(self, snapshot: Snapshot) -> None:
         name = snapshot.project.spec.lesson

@@ -4,7 +4,7 @@ import pytest
 
 from plusphase import Simulation
 from plusphase.project.shipped import shipped
-from plusphase_app.lesson import view as lesson_view
+from plusphase_app.lesson import performing
 from plusphase_app.lesson.commands import parse_link
 from plusphase_app.lesson.performing import perform
 from plusphase_app.session.session import Session
@@ -121,7 +121,7 @@ def test_every_link_does_what_it_names(name, open_window, settle, click_link, no
     set_pace, chosen = Session.set_pace, []
     window.chosen_paces = chosen
     monkeypatch.setattr(Session, "set_pace", hurried)
-    monkeypatch.setattr(lesson_view, "perform", watched)
+    monkeypatch.setattr(performing, "perform", watched)
     assert not view.lesson.faults
     assert view.lesson.links
     assert view.cards

@@ -30,6 +30,22 @@ def test_each_command_waits_for_the_one_before(opened, click_link, settle):
     assert now.tested.weights_version == now.weights_version
 
 
+def test_one_undo_takes_back_a_whole_link(opened, click_link, settle):
+    window, view = opened("[Go](<do: reset; set learn_rule=BACKPROP; seed 5; press run>)")
+    window.session.set("lrate", 0.02)
+    window.press("run")
+    settle(window)
+    before = window.session.snapshot
+    click_link(view, 0)
+    settle(window)
+    assert window.session.snapshot.seed == 5
+    window.press("undo")
+    settle(window)
+    now = window.session.snapshot
+    assert (now.project, now.seed, now.epoch) == (before.project, 0, before.epoch)
+    assert (now.weights.values == before.weights.values).all()
+
+
 def test_stop_drops_the_waiting_commands(opened, click_link, settle, wait):
     window, view = opened("[Go](<do: press run; set lrate=0.5>)", pace="cycles")
     click_link(view, 0)
@@ -40,7 +56,7 @@ def test_stop_drops_the_waiting_commands(opened, click_link, settle, wait):
 
 
 def test_a_link_works_beside_a_run_and_can_stop_it(opened, click_link, settle, wait):
-    text = "[a](<do: set lrate=0.5; level epoch>) [b](<do: press stop; level phase>)"
+    text = "[a](<do: reset; set lrate=0.5; level epoch>) [b](<do: press stop; level phase>)"
     window, view = opened(text, pace="cycles")
     window.press("run")
     wait(lambda: window.session.running)
