@@ -86,7 +86,6 @@ def watch(window) -> dict:
 
         slot.view.refresh = counted
     session.set_pace("full")
-    window.press("init_same_seed")
     spin(until=lambda: not window.busy)
     frames.update(dict.fromkeys(slots, 0))
     window.press("run")
@@ -105,6 +104,7 @@ def training(projector):
     window, rounds = opened(project, projector), []
     for _ in range(ROUNDS):
         headless = plusphase.Simulation(project).run_for(SECONDS)
+        window.press("init_same_seed")
         rounds.append(figures := watch(window))
         figures["speed"] /= headless.trials / headless.progress.seconds
     worst = {key: max(each[key] for each in rounds) for key in ("gap", "stop")}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 import sys
 from typing import TYPE_CHECKING
@@ -19,13 +20,16 @@ SWITCH_SECONDS = 0.0005
 def start(project: Project | str | None) -> MainWindow:
     """Show the window, on a project or on the gallery."""
     check_system()
+    gc.disable()  # the Collector takes over
     from PySide6.QtWidgets import QApplication
 
+    from plusphase_app.window.collector import Collector
     from plusphase_app.window.main_window import MainWindow
 
     sys.setswitchinterval(SWITCH_SECONDS)
     QApplication(["plusphase"])
     window = MainWindow()
+    window.project_opened.connect(Collector(window).spare_libraries)
     if project is not None:
         window.open_project(project)
     window.show()

@@ -1,0 +1,31 @@
+"""Collecting garbage on the window's thread only.
+
+Python's collector runs on whichever thread happens to allocate, and a Qt object must not be
+destroyed on another thread than its own. Left to itself it would also walk all of Numba's
+objects every so often, which is a visible pause.
+"""
+
+import gc
+
+from PySide6.QtCore import QObject, QTimer
+
+INTERVAL_MS = 200
+
+
+class Collector(QTimer):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent, interval=INTERVAL_MS)
+        self.timeout.connect(self._collect)
+        self._has_frozen = False
+        self.start()
+
+    def spare_libraries(self) -> None:
+        """What exists once the first project is open is mostly libraries, which never go."""
+        if not self._has_frozen:
+            self._has_frozen = True
+            gc.freeze()
+
+    def _collect(self) -> None:
+        due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if due[0]:
+            gc.collect(2 if due[2] and self._has_frozen else int(due[1]))
