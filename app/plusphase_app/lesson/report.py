@@ -33,7 +33,7 @@ MARGIN_MM = 20
 FIGURE_HEIGHT = 0.42
 """At most, as a share of the page."""
 LINES_KEPT_TOGETHER = 10
-ROOM_FOR_A_START = 130
+ROOM_FOR_A_START = 170
 """A question that would start nearer the page's foot than this starts on the next page."""
 
 
@@ -69,12 +69,14 @@ def report(lesson: Lesson, answers: Answers, snapshot: Snapshot) -> bytes:
             answer = answers[name]
             # On paper, a link is only its words.
             question = part.html.replace("<a href=", "<span title=").replace("</a>", "</span>")
-            pages.add(f"<h2>Question {number}</h2>{question}", ROOM_FOR_A_START)
-            if answer.text.strip() or not answer.figures:
+            only_figures = bool(answer.figures) and not answer.text.strip()
+            room = ROOM_FOR_A_START + only_figures * (pages.height * FIGURE_HEIGHT + 50)
+            pages.add(f"<h2>Question {number}</h2>{question}", room)
+            if not only_figures:
                 pages.add(_answer(answer.text), gap=0.6)
             for figure in answer.figures:
                 pages.add_figure(figure, QImage.fromData(answers.picture(figure)))
-        pages.add(_settings(snapshot), 2 * ROOM_FOR_A_START)
+        pages.add(_settings(snapshot), 1.5 * ROOM_FOR_A_START)
     finally:
         pages.end()
     return bytes(file.data().data())
