@@ -127,7 +127,8 @@ class EventsView(TableView):
         flat: dict[str, ArrayLike] = {}
         for column in self.answer.value.columns:
             if isinstance(column, Pictures):
-                units = column.layer.units or range(column.layer.count)
+                names, count = column.layer.units, column.layer.count
+                units = names if len(set(names)) == count else range(count)
                 flat |= {
                     f"{column.title}_{u}": v for u, v in zip(units, column.values.T, strict=True)
                 }

@@ -14,6 +14,7 @@ from plusphase_app.views.tables.study_logs import study_log
 from plusphase_app.views.tables.table import TableView
 
 TITLES = {"batch": "Batch Run", "compare": "Compare", "what_if": "What if"}
+OF_CRITERION = ("first_zero", "met_criterion")
 
 
 class RunsView(TableView):
@@ -46,8 +47,12 @@ def _columns(study: Study) -> list[Column]:
         _summary(batch, varied, study.parameter) for batch in study.batches.values() if batch.runs
     ]
     heads = [row for rows in zip(*summaries, strict=True) for row in rows]
+    trainings = [batch.project.spec.training for batch in study.batches.values()]
+    if not any(training.criterion for training in trainings):
+        runs = [column for column in runs if column.title not in OF_CRITERION]
     # The results come first, as a narrow pane shows only a few columns.
-    runs.sort(key=lambda column: column.title in ("seed", "first_zero", "met_criterion"))
+    later = ["seed", *OF_CRITERION] + ["epochs"] * (not any(t.stop_after for t in trainings))
+    runs.sort(key=lambda column: column.title in later)
     columns: list[Column] = []
     for column in runs:
         texts = [row.get(column.title, "") for row in heads]

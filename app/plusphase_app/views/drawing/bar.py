@@ -15,14 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from plusphase_app.theme import Theme, current_theme
+from plusphase_app.theme import current_theme
 from plusphase_app.views.drawing.text import draw_text, text_width
 from plusphase_app.widgets.small import IconButton, tip
 
 Widget = TypeVar("Widget", bound=QWidget)
-
-
-tooltip = tip
 
 
 class Chooser(QComboBox):
@@ -94,9 +91,6 @@ class Bar(QWidget):
         button = self.add(IconButton(name, help, pressed))
         button.setCheckable(checkable)
         return button
-
-    def restyle(self, theme: Theme) -> None:
-        self.row.setContentsMargins(6, theme.spacing // 2, 6, 2)
 
 
 def stack(view: QWidget, *parts: QWidget) -> None:

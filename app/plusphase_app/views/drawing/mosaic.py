@@ -14,6 +14,7 @@ from plusphase_app.views.drawing.strokes import draw_box
 from plusphase_app.views.drawing.text import CENTER, draw_text
 
 MOST_DRAWN_SINGLY = 150
+LEGIBLE_CELL = 8
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Mosaic:
     def fitted(
         cls, area: QRectF, count: int, shape: tuple[int, int], columns: int | None, caption: float
     ) -> "Mosaic":
-        """With that many columns, unless other rows would make the pictures much larger."""
+        """With that many columns, unless other rows would much enlarge small pictures."""
         many = count > MOST_DRAWN_SINGLY
         caption *= not many
         gap = 1 if many else min(max(shape) / 6, 1)  # in cells
@@ -43,7 +44,9 @@ class Mosaic:
             return max(min(area.width() / wide, (area.height() - up * caption) / high), 0.01)
 
         best = max(range(1, min(count, 400) + 1), key=cell)
-        across = columns if columns and cell(columns) * 1.4 > cell(best) else best
+        across = (
+            columns if columns and cell(columns) >= min(cell(best) / 1.4, LEGIBLE_CELL) else best
+        )
         side = min(math.floor(cell(across)) if cell(across) >= 4 else cell(across), 90)
         spacing = side if many else max(math.floor(gap * side), 1)
         return cls(area.center(), count, shape, across, side, spacing, caption)

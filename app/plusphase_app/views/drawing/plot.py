@@ -79,7 +79,8 @@ def draw_plots(
     shown = [
         plot for plot, whole in zip(shown, plots, strict=True) if plot.marks or not whole.marks
     ] or shown[:1]
-    abreast = area.width() / len(shown) > max(0.8 * area.height(), 9 * line)
+    wide, high = area.width() / len(shown), area.height() / len(shown)
+    abreast = wide > 9 * line and (wide > 0.8 * area.height() or high < 5.5 * line)
     columns = [[plot] for plot in shown] if abreast else [shown]
     width = (area.width() + line / 2) / len(columns)
     papers: list[Paper] = []
@@ -175,9 +176,17 @@ def _draw_axes(
         draw_text(
             painter, QRectF(left, y - line / 2, label_room - 6, line), text, theme.muted, RIGHT
         )
-    side = QRectF(left - 1.25 * line, rect.top() - line / 2, line, rect.height() + line)
-    too_long = y_axis.brief and text_width(painter, y_axis.label) > side.height()
-    draw_upright_text(painter, side, y_axis.brief if too_long else y_axis.label, theme.text)
+    side = QRectF(left - 1.25 * line, rect.top() - line / 3, line, rect.height() + 2 * line / 3)
+    fitting = (t for t in (y_axis.label, y_axis.brief) if text_width(painter, t) <= side.height())
+    if label := next(fitting, ""):
+        draw_upright_text(painter, side, label, theme.text)
+    else:  # in the gap above a low plot
+        draw_text(
+            painter,
+            QRectF(rect.left() + 6, rect.top() - line, rect.width() - 6, line),
+            y_axis.label,
+            theme.text,
+        )
     if lowest:
         top = rect.bottom() + 0.2 * line
         for x, (_, text) in zip(xs, across, strict=True):

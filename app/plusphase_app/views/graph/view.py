@@ -22,7 +22,7 @@ from plusphase_app.views.tables.study_logs import study_log
 from plusphase_app.widgets.file_dialogs import ask_to_open
 
 FEWEST_EPOCHS = 4
-MAIN, MATCHING = "main statistics", "same names"
+MAIN, MATCHING = "statistics", "same names"
 
 
 class GraphOptions(Params):
@@ -97,7 +97,10 @@ class GraphView(CanvasView[PlotCanvas]):
     def refresh(self, snapshot: Snapshot) -> None:
         project, log, study = snapshot.project, snapshot.epoch_log, snapshot.study
         cursor = snapshot.epoch if snapshot.epoch < log.rows and not study else None
-        if (state := (project, id(log), snapshot.earlier, study, cursor)) == self._drawn[:-1]:
+        begun = snapshot.running or snapshot.trials > 0
+        if (state := (project, id(log), snapshot.earlier, study, cursor, begun)) == self._drawn[
+            :-1
+        ]:
             return
         self._drawn = (*state, log)  # holding the log keeps its id its own
         known = list(project.spec.statistics)
@@ -130,10 +133,10 @@ class GraphView(CanvasView[PlotCanvas]):
         self.caption.setText(f"seed {snapshot.seed}")
         if not names:
             return [replace(plots[0], hint="This project declares no statistics.")]
-        if not (snapshot.epoch_log.rows or earlier or self._old or snapshot.running):
+        if not (snapshot.epoch_log.rows or earlier or self._old):
             hint = (
                 "A point appears after each epoch."
-                if snapshot.frame.cycle and snapshot.frame.training
+                if snapshot.running or snapshot.trials
                 else "Press Run to train."
             )
             return [replace(plots[0], hint=hint), *plots[1:]]

@@ -85,14 +85,31 @@ def _way(geometry: Geometry, first: str, second: str, lane: float) -> list[QPoin
         if name not in (first, second)
     ]
     span = QLineF(start, stop).length()
-    for bend in (0, 0.25, -0.25, 0.5, -0.5, 0.8, -0.8, 1.2, -1.2, 1.8, -1.8):
+    for bend in (0, 0.25, -0.25, 0.5, -0.5, 0.8, -0.8):
         curve = bent(start, (start + stop) / 2 + aside * (bend * span), stop)
-        near = [
-            box for box in obstacles if box.intersects(curve.boundingRect().adjusted(0, 0, 1, 1))
-        ]
+        bounds = curve.boundingRect().adjusted(0, 0, 1, 1)
+        near = [box for box in obstacles if box.intersects(bounds)]
         if not any(box.contains(point) for box in near for point in curve.toList()):
             return list(curve.toList()) if bend else [start, stop]
-    return [start, stop]
+    ends = geometry.places[first].grid.rect, geometry.places[second].grid.rect
+    return _round_the_side(*ends, obstacles, geometry.line / 2, lane) or [start, stop]
+
+
+def _round_the_side(
+    one: QRectF, other: QRectF, obstacles: list[QRectF], margin: float, lane: float
+) -> list[QPointF]:
+    """Out of one layer's side, past the layers between, and into the other's side."""
+    top, bottom = sorted((one.center().y(), other.center().y()))
+    passed = [one, other, *(box for box in obstacles if box.bottom() > top and box.top() < bottom)]
+    for side, edge in ((1, QRectF.right), (-1, QRectF.left)):
+        x = side * (max(side * edge(box) for box in passed) + 2 * margin + lane)
+        outward = lane if one.top() > other.top() else -lane
+        start = QPointF(edge(one) + side * CLEARANCE, one.center().y() + outward)
+        stop = QPointF(edge(other) + side * CLEARANCE, other.center().y() - outward)
+        legs = [QRectF(end, QPointF(x, end.y() + 1)).normalized() for end in (start, stop)]
+        if not any(box.intersects(leg) for box in obstacles for leg in legs):
+            return [start, QPointF(x, start.y()), QPointF(x, stop.y()), stop]
+    return []
 
 
 def _edges(low: float, high: float, other_low: float, other_high: float) -> tuple[float, float]:

@@ -101,6 +101,12 @@ class NetworkCanvas(Canvas):
         lines = [f"{name}  {number(float(each[place]))}" for name, each in values.items()]
         return [unit_name(frame.layout, *hit) + ", lesioned" * bool(frame.lesioned[place]), *lines]
 
+    def draw_pointer(self, painter: QPainter, point: QPointF) -> None:
+        if (hit := self.unit_at(point)) and (panel := self._panel_at(point)):
+            cell = panel.geometry.places[hit[0]].grid.cell(hit[1])
+            draw_box(painter, cell, None, self.theme.accent, self.theme.line_width)
+        super().draw_pointer(painter, point)
+
     def draw(self, painter: QPainter, rect: QRectF) -> None:
         if (frame := self.frame) is None:
             return

@@ -11,7 +11,7 @@ from plusphase.network.layout import Layout
 from plusphase_app.views.drawing.grid import Grid, folded
 from plusphase_app.views.network.levels import rows_of
 
-LARGEST_UNIT = 5.0
+LARGEST_UNIT = 7.0
 ARROW_GAP = 1.3
 """Both in lines of text."""
 SHORT_ROW = 12
@@ -117,7 +117,7 @@ class Geometry:
         """Short rows, and layers that others dwarf, cost little room and are drawn larger."""
         across, up = self._shapes[name]
         if up == 1 and across <= SHORT_ROW:
-            wanted = min((2.4 if across <= 2 else 1.5) * unit, 2.6 * self.line)
+            wanted = min((2.4 if across <= 2 else 1.5) * unit, 4 * self.line)
         else:
             wanted = unit
         dwarfed = min(unit * self._extent / max(across, up) / 3, 1.2 * self.line)

@@ -49,7 +49,7 @@ def draw_layer(
     if values is None:
         values = np.zeros(layer.count, np.float32)
     elif not texts and layer.count <= MOST_NUMBERED:
-        texts = cell_numbers(values)
+        texts = cell_numbers(values if lesioned is None else np.where(lesioned, np.nan, values))
     pixels = (scale or ColorScale()).pixels(values, theme)
     blank = np.isnan(values)
     pixels[blank] = np.array(theme.surface.getRgb())

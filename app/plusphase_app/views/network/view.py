@@ -76,7 +76,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
 
     def _build_unit_bar(self) -> None:
         self.unit_bar = bar = Bar()
-        self.unit_caption = bar.add(Caption(), 1)
+        self.unit_caption = bar.add(Caption(optional=True), 1)
         self.weight_buttons: dict[str, QToolButton] = {}
         for name in list(WEIGHTS)[:3]:
             self.weight_buttons[name] = button = bar.add(QToolButton())

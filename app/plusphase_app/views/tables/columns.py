@@ -97,7 +97,11 @@ class Pictures(Column):
 
     def _cell(self, line: float) -> float:
         across, up = folded(self.layer.size)
-        side = min(1.1 * line, TALLEST_PICTURE * line / up, WIDEST_PICTURE * line / across)
+        side = min(
+            (1.5 if across <= 6 and up == 1 else 1.1) * line,
+            TALLEST_PICTURE * line / up,
+            WIDEST_PICTURE * line / across,
+        )
         return int(side) if side >= 2 else side
 
     @property

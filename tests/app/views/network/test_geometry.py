@@ -66,8 +66,9 @@ def test_positions_are_kept(qapp):
     assert AREA.contains(geometry.places["C"].grid.rect.center())
 
 
-def test_an_arrow_goes_round_a_layer_that_it_skips(qapp):
-    layers = {"I": Layer(size=2, role="input"), "H": Layer(size=1), "O": Layer(size=2)}
+@pytest.mark.parametrize("size", [1, (40, 40)])
+def test_an_arrow_goes_round_a_layer_that_it_skips(qapp, size):
+    layers = {"I": Layer(size=2, role="input"), "H": Layer(size=size), "O": Layer(size=2)}
     geometry = Geometry(joined(layers, "IH", "HO", "IO"), AREA, Theme().font())
     points = next(r for r in routes_of(geometry) if r.projection == "IO").points.toList()
     assert len(points) > 2
