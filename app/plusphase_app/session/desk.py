@@ -138,11 +138,13 @@ class Desk:
             return 0
         return rest
 
-    def fill_gap(self) -> None:
+    def fill_gap(self, wanted: Callable[[], bool]) -> None:
         """Replay the last few trials, whose cycles went by too fast to record."""
         sim, recorder = self.sim, self.recorder
-        if recorder.has_gap and self.history.checkpoints:
-            recorder.take_over(self.history.replay_to(sim.trials, sim.cycles, recorder.most_trials))
+        if not self.history.checkpoints:
+            recorder.has_gap = False
+        elif replayed := self.history.replay_to(sim.trials, sim.cycles, wanted):
+            recorder.take_over(replayed)
 
     def report(self) -> Report:
         """The same object as last time, if nothing has happened since."""

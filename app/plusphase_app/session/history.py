@@ -8,12 +8,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.session.recorder import Recorder
+from plusphase_app.session.recorder import Recorder, reel_trials
 
 HISTORY_BYTES = 48 * 2**20
 MOST_CHECKPOINTS = 64
+TRIALS_AT_ONCE = 16
 CHECKPOINT_SECONDS = 0.05
 """Of training between checkpoints, before any are thinned out."""
+SECONDS_PER_BYTE = 1.5e-8
+"""Larger networks are copied less often, which keeps copying to a few percent of the time."""
 
 
 class Checkpoint(NamedTuple):
@@ -52,7 +55,9 @@ class History(NamedTuple):
 
     def after_training(self, sim: Simulation) -> "History":
         last = self.checkpoints[-1].sim.progress.seconds if self.checkpoints else 0
-        due = sim.progress.seconds - last >= CHECKPOINT_SECONDS
+        due = sim.progress.seconds - last >= max(
+            CHECKPOINT_SECONDS, SECONDS_PER_BYTE * sim.weights.nbytes
+        )
         return self._with(sim, is_change=False) if due else self
 
     def _with(self, sim: Simulation, is_change: bool) -> "History":
@@ -62,12 +67,12 @@ class History(NamedTuple):
         return History((*kept, Checkpoint(sim.fork(), is_change))).within(HISTORY_BYTES)
 
     def within(self, budget: int) -> "History":
-        """Thinned where checkpoints are closest, sparing the last two."""
+        """Thinned where checkpoints are closest, sparing the first and the latest if it can."""
         kept = list(self.checkpoints)
         most = min(budget // bytes_of(kept[-1].sim), MOST_CHECKPOINTS) if kept else 0
         while len(kept) > most:
-            spare = [i for i in range(1, len(kept) - 2) if not kept[i].is_change]
-            gaps = {i: kept[i + 1].sim.cycles - kept[i - 1].sim.cycles for i in spare}
+            spare = [i for i in range(1, len(kept) - 1) if not kept[i].is_change]
+            gaps = {i: kept[i + 1].sim.cycles - kept[i - 1].sim.cycles for i in spare[:-1] or spare}
             del kept[min(gaps, key=gaps.__getitem__, default=0)]
         return History(tuple(kept))
 
@@ -75,11 +80,18 @@ class History(NamedTuple):
         found = (each.sim for each in reversed(self.checkpoints) if fits(each.sim))
         return next(found, self.checkpoints[0].sim).fork()
 
-    def replay_to(self, trials: int, cycles: int, most_trials: int) -> Recorder:
-        """A recording of the last few trials before the moment that these counters name."""
-        start = max(trials - most_trials, 0)
+    def replay_to(self, trials: int, cycles: int, wanted: Callable[[], bool]) -> Recorder | None:
+        """A recording of the last few trials before the moment that these counters name.
+
+        None once it is no longer wanted.
+        """
+        start = max(trials - reel_trials(self.checkpoints[0].sim), 0)
         sim = self._latest(lambda each: each.trials < start)
-        recorder = Recorder(sim.run_trials(start - sim.trials))
+        while sim.trials < start and not sim.done:
+            if not wanted():
+                return None
+            sim.run_trials(min(start - sim.trials, TRIALS_AT_ONCE))
+        recorder = Recorder(sim)
         changes = {each.sim.cycles: each.sim for each in self.checkpoints if each.is_change}
         while True:
             if (changed := changes.get(recorder.sim.cycles)) is not None:
@@ -96,4 +108,4 @@ class History(NamedTuple):
             if not wanted():
                 return None
             sim.step("epoch")
-        return self.replay_to(sim.trials, sim.cycles, Recorder(sim).most_trials)
+        return self.replay_to(sim.trials, sim.cycles, wanted)

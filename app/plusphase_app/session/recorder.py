@@ -15,6 +15,7 @@ from plusphase_app.session.snapshot import Moment
 
 MOST_COPIED_BYTES = 8 * 2**20
 """Weights larger than this are shown in place."""
+CHEAP_TO_COPY_BYTES = 2**20
 REEL_BYTES = 16 * 2**20
 REEL_TRIALS = 5
 MOST_FRAMES = 2000
@@ -24,6 +25,11 @@ _versions = itertools.count(1)
 
 def is_large(sim: Simulation) -> bool:
     return sim.weights.values.nbytes > MOST_COPIED_BYTES
+
+
+def reel_trials(sim: Simulation) -> int:
+    """How many trials a reel holds, each with its own copy of the weights."""
+    return min(max(REEL_BYTES // max(sim.weights.values.nbytes, 1), 1), REEL_TRIALS)
 
 
 def _frozen(sim: Simulation) -> Weights:
@@ -68,7 +74,7 @@ class Recorder:
         sim = self.sim
         train()
         before = None
-        if not sim.done and not is_large(sim):
+        if not sim.done and sim.weights.values.nbytes < CHEAP_TO_COPY_BYTES:
             before = _frozen(sim)
             sim.step("trial")
         self.restart(before)
@@ -97,14 +103,10 @@ class Recorder:
         while not self.now.frame.trial_is_over and not self.sim.done:
             self.cycle()
 
-    @property
-    def most_trials(self) -> int:
-        return min(max(REEL_BYTES // max(self.sim.weights.values.nbytes, 1), 1), REEL_TRIALS)
-
     def _trim(self) -> None:
         ends = [i for i, moment in enumerate(self.reel) if moment.frame.trial_is_over]
-        if len(ends) > self.most_trials:
-            for _ in range(ends[-self.most_trials - 1] + 1):
+        if len(ends) > (most := reel_trials(self.sim)):
+            for _ in range(ends[-most - 1] + 1):
                 self.reel.popleft()
 
     def take_over(self, replayed: "Recorder") -> None:

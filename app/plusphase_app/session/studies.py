@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -13,6 +13,7 @@ from plusphase_app.session.worker import Mailbox
 
 if TYPE_CHECKING:
     from plusphase.project.project import Project
+    from plusphase.simulation.batch import Run
 
 Kind = Literal["batch", "compare", "what_if"]
 Variants = Callable[[], Mapping[str, "Project"]]
@@ -25,6 +26,7 @@ class Studies:
         self._mailbox, self._arrived = mailbox, arrived
         self._cancel = threading.Event()
         self._latest: Study | None = None
+        self._ended: Study | None = None
         self.threads: list[threading.Thread] = []
         self.running = False
         self.kind: Kind | None = None
@@ -33,6 +35,7 @@ class Studies:
         self, kind: Kind, parameter: str, variants: Variants, seeds: range, one_at_a_time: bool
     ) -> None:
         self.stop()
+        before = self._ended if kind == self.kind == "what_if" else None
         self._cancel = cancel = threading.Event()
         self.running, self.kind = True, kind
         # One core is left to the window.
@@ -43,16 +46,22 @@ class Studies:
 
             try:
                 projects = variants()
-                batches = {label: Batch(project, ()) for label, project in projects.items()}
+                batches = {
+                    label: Batch(project, _known_runs(before, project, seeds))
+                    for label, project in projects.items()
+                }
                 # Seed by seed, so that every curve appears early.
-                plan = [(label, seed) for seed in seeds for label in projects]
-                study = Study(kind, parameter, batches, len(plan))
-                if kind != "what_if":  # whose old curves stay until there are new ones
+                plan = [
+                    (label, seed)
+                    for place, seed in enumerate(seeds)
+                    for label in projects
+                    if place >= len(batches[label].runs)
+                ]
+                study = Study(kind, parameter, batches, len(seeds) * len(projects))
+                if before is None or not plan:  # What if's curves stay until there are new ones
                     self._mailbox.post(self._report, cancel, study)
-                runs = run_each(
-                    [(projects[name], seed) for name, seed in plan], jobs, cancel=cancel
-                )
-                for (label, _), run in zip(plan, runs, strict=False):
+                each = ((projects[label], seed) for label, seed in plan)
+                for run, (label, _) in zip(run_each(each, jobs, cancel=cancel), plan, strict=False):
                     grown = Batch(projects[label], (*study.batches[label].runs, run))
                     study = replace(study, batches={**study.batches, label: grown})
                     self._mailbox.post(self._report, cancel, study)
@@ -78,4 +87,13 @@ class Studies:
             self.running = False
             study, self._latest = self._latest, None
             if study is not None:
-                self._arrived(replace(study, finished=True))
+                self._ended = replace(study, finished=True)
+                self._arrived(self._ended)
+
+
+def _known_runs(study: Study | None, project: Project, seeds: range) -> Sequence[Run]:
+    """The runs that an earlier study has already made of this very project."""
+    for batch in study.batches.values() if study else ():
+        if batch.project == project and batch.runs and batch.runs[0].seed == seeds[0]:
+            return batch.runs
+    return ()

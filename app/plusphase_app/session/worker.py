@@ -170,9 +170,9 @@ class Worker:
     def _fill_gap(self, desk: Desk) -> None:
         if desk.recorder.has_gap:
             try:
-                desk.fill_gap()
+                desk.fill_gap(wanted=self._inbox.empty)  # a command goes first
             except Exception as error:
+                desk.recorder.has_gap = False
                 self._mailbox.post(self._mailbox.failed, error)
-            desk.recorder.has_gap = False
             self._publish(desk)
-        self._replaying = False
+        self._replaying = desk.recorder.has_gap

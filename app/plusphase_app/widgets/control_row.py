@@ -50,7 +50,7 @@ class ControlRow(QWidget):
         self.label = label(name + " ↻" * parameter.rebuilds)
         self.reset = IconButton("undo-variant", f"Reset {name}", self._reset)
         self.slider: QSlider | None = None
-        self.editor = self._editor(parameter)
+        self.editor = self._editor(parameter, shape)
         self.editor.setAccessibleName(name)
         self.setToolTip(tip(describe(parameter)))
         if is_number(parameter) and shape != "plain":
@@ -65,7 +65,7 @@ class ControlRow(QWidget):
         self._lay_out(shape)
         self.refresh()
 
-    def _editor(self, parameter: Parameter) -> QWidget:
+    def _editor(self, parameter: Parameter, shape: str) -> QWidget:
         if options := options_of(parameter, self._session.project):
             box = QComboBox()
             box.addItems(options)
@@ -77,7 +77,14 @@ class ControlRow(QWidget):
             check.clicked.connect(self._set_once)
             return check
         line = QLineEdit()
-        line.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0005") + 16)
+        room, now = "0.00005", as_typed(parameter.value)
+        if shape == "inline":
+            room = max("00" if parameter.type is int else "0.005", now, key=len)
+        elif not is_number(parameter):
+            room = "0" * 12
+        line.setFixedWidth(self.fontMetrics().horizontalAdvance(room) + 18)
+        # Out of the field, Ctrl+Z undoes the edit and not the typing.
+        line.returnPressed.connect(line.clearFocus)
         line.editingFinished.connect(lambda: self._typed(line))
         return line
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import signal
 import sys
 from typing import TYPE_CHECKING
@@ -21,6 +22,8 @@ def start(project: Project | str | None) -> MainWindow:
     """Show the window, on a project or on the gallery."""
     check_system()
     gc.disable()  # the Collector takes over
+    # Nothing here draws with OpenGL, whose drivers Qt would load all the same.
+    os.environ.setdefault("QT_XCB_GL_INTEGRATION", "none")
     from PySide6.QtWidgets import QApplication
 
     from plusphase_app.window.collector import Collector

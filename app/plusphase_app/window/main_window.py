@@ -11,7 +11,7 @@ from threading import Thread
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 import plusphase
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
@@ -21,6 +21,7 @@ from plusphase_app.editor.files import ProjectFiles
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
 from plusphase_app.session.worker import explain
+from plusphase_app.theme import icon
 from plusphase_app.views.base import View
 from plusphase_app.window.actions import ACTIONS, TAKE_A_WORD
 from plusphase_app.window.commands import Commands
@@ -75,7 +76,7 @@ class MainWindow(QMainWindow):
         self.display.changed.connect(self._restyle)
         self.setMinimumSize(640, 480)
         if not self.restoreGeometry(self.preferences.state("geometry")):
-            self.resize(self.screen().availableSize() * 0.92)
+            self.resize(self.screen().availableSize() * 0.95)
         self._show_page(self.gallery)
         self._restyle()
 
@@ -169,6 +170,9 @@ class MainWindow(QMainWindow):
         """`do` as a slot whose failure becomes a notice."""
 
         def slot() -> None:
+            # Buttons take no focus, so a value typed without Enter would otherwise not count.
+            if isinstance(field := self.focusWidget(), QLineEdit) and field.isModified():
+                field.editingFinished.emit()
             try:
                 do()
             except Exception as error:
@@ -246,6 +250,7 @@ class MainWindow(QMainWindow):
 
     def _restyle(self) -> None:
         self._presenter.setEnabled(self.display.theme.projector)
+        self.setWindowIcon(icon("graph", self.display.theme.accent))
         self.commands.restyle()
         self.toolbar.restyle()
         if self._workspace is not None:

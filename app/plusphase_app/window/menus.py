@@ -15,6 +15,8 @@ from plusphase_app.widgets.small import menu_text, tip
 if TYPE_CHECKING:
     from plusphase_app.window.main_window import MainWindow
 
+BATCH_SIZES = (3, 5, 10, 20, 50, 100)
+
 
 class Menus:
     """Menus that depend on the project are filled each time that they open."""
@@ -36,7 +38,9 @@ class Menus:
         run = self._add(bar.addMenu("&Run"), "init init_same_seed init_seed | step run stop")
         run.addMenu(self.levels)
         run.addMenu(self._live("Pace", self._paces))
-        self._add(run, "| test test_trial | batch_run compare what_if | present")
+        self._add(run, "| test test_trial | batch_run compare what_if")
+        run.addMenu(self._live("Runs in a Batch", self._batch_sizes))
+        self._add(run, "| present")
         run.addMenu(self.weights)
         view = bar.addMenu("&View")
         view.addMenu(self.views)
@@ -89,6 +93,12 @@ class Menus:
         session = self._window.workspace.session
         for pace, text in PACES.items():
             self._item(menu, text, partial(session.set_pace, pace), pace == session.pace)
+
+    def _batch_sizes(self, menu: QMenu) -> None:
+        session = self._window.workspace.session
+        now = session.project.spec.training.runs
+        for runs in sorted({now, *BATCH_SIZES}):
+            self._item(menu, str(runs), partial(session.set, "training.runs", runs), runs == now)
 
     def _tests(self, menu: QMenu) -> None:
         session = self._window.workspace.session

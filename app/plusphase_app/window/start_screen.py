@@ -6,8 +6,17 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap, QResizeEvent, QTextOption
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -24,7 +33,8 @@ from plusphase_app.widgets.small import Flow, label, menu_text, tip
 
 PICTURE = "picture.png"
 PICTURE_SHAPE = 0.5
-CARD_LETTERS = 18
+CARD_LETTERS = 16
+WRAP = Qt.TextFlag.TextWordWrap
 GAP = 14
 MARGIN = 28
 COMPILING_AFTER_SECONDS = 2.5
@@ -35,14 +45,22 @@ class Card(QPushButton):
         super().__init__()
         self.setObjectName("card")
         self.setAccessibleName(entry.title)
-        self.setToolTip(tip(f"{entry.name}\n{entry.summary}"))
+        self.setToolTip(tip(entry.name))
         self.entry = entry
         self._picture = QPixmap()
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def fit(self, width: int) -> None:
-        lines = 4 * self.fontMetrics().lineSpacing()
-        self.setFixedSize(width, round(width * PICTURE_SHAPE) + lines + 26)
+    def _texts(self) -> list[tuple[str, QFont, QColor]]:
+        theme = current_theme()
+        title = self.entry.title, theme.font(bold=True), theme.text
+        return [title, (self.entry.summary, theme.font(0.9), theme.muted)]
+
+    def height_at(self, width: int) -> int:
+        room = QRect(0, 0, width - 24, 0)
+        boxes = (
+            QFontMetrics(font).boundingRect(room, WRAP, text) for text, font, _ in self._texts()
+        )
+        return round(width * PICTURE_SHAPE) + sum(box.height() for box in boxes) + 24
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -56,15 +74,11 @@ class Card(QPushButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             text = QRectF(self.rect()).adjusted(12, top.bottom() + 8, -12, -6)
-            painter.setPen(theme.text)
-            painter.setFont(theme.font(bold=True))
-            metrics = painter.fontMetrics()
-            elide = Qt.TextElideMode.ElideRight
-            painter.drawText(text, metrics.elidedText(self.entry.title, elide, int(text.width())))
-            painter.setPen(theme.muted)
-            painter.setFont(theme.font(0.9))
-            text.setTop(text.top() + metrics.lineSpacing() + 3)
-            painter.drawText(text, self.entry.summary, QTextOption())
+            for words, font, color in self._texts():
+                painter.setPen(color)
+                painter.setFont(font)
+                painter.drawText(text, WRAP, words)
+                text.setTop(painter.boundingRect(text, WRAP, words).bottom() + 3)
             frame = QPainterPath()
             frame.addRoundedRect(top, 5, 5)
             painter.setClipPath(frame)
@@ -132,8 +146,10 @@ class Gallery(QScrollArea):
     def _fit(self) -> None:
         room = self.width() - 2 * MARGIN - 12 + GAP
         columns = min(max(room // (CARD_LETTERS * current_theme().font_px), 1), 6)
+        width = room // columns - GAP
+        height = max((card.height_at(width) for card in self.cards), default=0)
         for card in self.cards:
-            card.fit(room // columns - GAP)
+            card.setFixedSize(width, height)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 200)

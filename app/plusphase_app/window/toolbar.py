@@ -21,12 +21,13 @@ ICON = Qt.ToolButtonStyle.ToolButtonIconOnly
 
 # How each rank of button looks at each stage of crowding. None hides it.
 STAGES = {
-    "main": (BOTH, BOTH, TEXT, TEXT, TEXT, TEXT, ICON),
-    "study": (BOTH, BOTH, TEXT, TEXT, TEXT, ICON, ICON),
-    "explore": (BOTH, BOTH, TEXT, TEXT, ICON, ICON, ICON),
-    "menu": (BOTH, ICON, ICON, ICON, ICON, ICON, ICON),
-    "icon": (ICON,) * 7,
-    "spare": (ICON, ICON, ICON, None, None, None, None),
+    "main": (BOTH, BOTH, TEXT, TEXT, TEXT, TEXT, TEXT, ICON),
+    "study": (BOTH, BOTH, TEXT, TEXT, TEXT, TEXT, ICON, ICON),
+    "compare": (BOTH, BOTH, TEXT, TEXT, TEXT, ICON, ICON, ICON),
+    "what_if": (BOTH, BOTH, TEXT, TEXT, ICON, ICON, ICON, ICON),
+    "menu": (BOTH, *[ICON] * 7),
+    "icon": (ICON,) * 8,
+    "spare": (ICON, ICON, ICON, *[None] * 5),
 }
 
 
@@ -55,8 +56,8 @@ class Toolbar(QFrame):
         row.addSpacing(8)
         add("test", "main", menus.tests)
         add("batch_run", "study")
-        add("compare", "explore", menus.choices)
-        add("what_if", "explore")
+        add("compare", "compare", menus.choices)
+        add("what_if", "what_if")
         self._offers = QHBoxLayout()
         row.addLayout(self._offers)
         row.addStretch()
@@ -123,7 +124,7 @@ class Toolbar(QFrame):
 
     def _fit(self) -> None:
         for stage in range(len(STAGES["main"])):
-            needed = 24
+            needed = 20
             for name, button in self.buttons.items():
                 style = STAGES[self._ranks[name]][stage]
                 button.setVisible(style is not None)

@@ -7,6 +7,7 @@ from plusphase_app.session.history import History
 
 def test_scrubbed_epochs_are_as_they_were_across_changes(session, monkeypatch):
     monkeypatch.setattr(history, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(history, "SECONDS_PER_BYTE", 0)
     monkeypatch.setattr(history, "MOST_CHECKPOINTS", 6)
     seen = {0: session.snapshot.weights.values}
     for epoch in range(1, 11):

@@ -121,6 +121,10 @@ def test_what_if_ends_on_the_last_value_and_changes_nothing(session, project):
         session.what_if("hebb", value)
     assert list(session.finish().study.batches) == ["hebb = 0", "hebb = 0.3"]
     assert session.project == project
+    baseline = session.snapshot.study.batches["hebb = 0"].runs
+    session.what_if("hebb", 0.4)
+    assert session.finish().study.batches["hebb = 0"].runs is baseline, "it is not run again"
+    assert session.snapshot.study.arrived == session.snapshot.study.planned == 6
 
 
 def test_stop_ends_a_batch(start, project, wait):

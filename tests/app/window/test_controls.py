@@ -30,6 +30,14 @@ def test_a_typed_value_applies_is_marked_and_resets(window, type_in, click):
     assert not row.reset.isVisible()
 
 
+def test_a_value_typed_without_enter_counts_when_run_is_pressed(window, qtbot, click):
+    line = row_of(window.workspace.controls, "lrate").editor
+    line.setFocus()
+    line.selectAll()
+    qtbot.keyClicks(line, "0.2")
+    assert click("run").epoch_log.provenance["settings"].count("0.2") == 1
+
+
 def test_a_refused_value_is_explained_and_taken_back(window, type_in, notices):
     row = row_of(window.workspace.controls, "hebb")
     type_in(row.editor, "<b>lots")

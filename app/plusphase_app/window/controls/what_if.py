@@ -1,6 +1,6 @@
 """What if: a slider that reruns a small batch as it is dragged, and changes nothing."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QPushButton, QSizePolicy, QSlider
 
 from plusphase.errors import PlusphaseError
@@ -8,6 +8,9 @@ from plusphase_app.session.session import Session, shown
 from plusphase_app.widgets.scale import Scale, is_number
 from plusphase_app.widgets.small import IconButton, label, tip
 from plusphase_app.window.controls.panel import main_controls
+
+PATIENCE_MS = 120
+"""During a drag, a batch gets this long to show something before the next value replaces it."""
 
 
 class WhatIfBar(QFrame):
@@ -32,6 +35,9 @@ class WhatIfBar(QFrame):
         row.addWidget(self.slider, 1)
         row.addWidget(self.keep)
         row.addWidget(IconButton("close", "Close What if", self.end))
+        self._asked: float | None = None
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
+        self._patience.timeout.connect(self._catch_up)
         session.project_changed.connect(self._follow)
         self.hide()
 
@@ -54,6 +60,7 @@ class WhatIfBar(QFrame):
 
     def end(self) -> None:
         self.hide()
+        self._patience.stop()
         self._session.end_what_if()
 
     def _follow(self) -> None:
@@ -81,7 +88,14 @@ class WhatIfBar(QFrame):
     def _try(self, value: float | None) -> None:
         self._value = value
         self._shown.setText(shown(value))
-        self._session.what_if(self.name.currentText(), value)
+        if not (self._patience.isActive() and self.slider.isSliderDown()):
+            self._asked = value
+            self._patience.start()
+            self._session.what_if(self.name.currentText(), value)
+
+    def _catch_up(self) -> None:
+        if self._asked != self._value:
+            self._try(self._value)
 
     def _keep(self) -> None:
         self.end()
