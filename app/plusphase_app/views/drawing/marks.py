@@ -24,9 +24,7 @@ from plusphase_app.views.drawing.strokes import (
     polygon,
     thinned,
 )
-from plusphase_app.views.drawing.text import draw_text, line_height, text_width
-
-MOST_LABELS = 300
+from plusphase_app.views.drawing.text import draw_text, line_height
 
 
 class Paper(NamedTuple):
@@ -118,22 +116,11 @@ class Points(Mark):
     size: float = 1.0
     labels: Sequence[str] = ()
     """One for each point, shown under the pointer."""
-    write_labels: bool = False
-    """Write them beside the points too, where they do not collide."""
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
         theme, (x, y) = paper.theme, self.pixels(paper)
         radius = 1.3 * self.size * marker_radius(theme)
         draw_markers(painter, x, y, self.ink(theme), radius, self.marker, theme.surface)
-        taken: list[QRectF] = []
-        high, labels = line_height(painter), self.labels[: MOST_LABELS * self.write_labels]
-        for across, up, label in zip(x.tolist(), y.tolist(), labels, strict=False):
-            rect = QRectF(across + radius + 3, up - high / 2, text_width(painter, label), high)
-            if rect.right() > paper.rect.right():
-                rect.moveRight(across - radius - 3)
-            if not any(rect.intersects(other) for other in taken):
-                taken.append(rect)
-                draw_text(painter, rect, label, theme.text)
 
     def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
         x, y = np.array([[rect.center().x()], [rect.center().y()]])
@@ -174,23 +161,6 @@ class Band(Mark):
         painter.setBrush(color)
         painter.drawPolygon(polygon(*np.hstack((low, np.array(high)[:, ::-1]))))
         painter.restore()
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Bars(Mark):
-    """From zero to each value."""
-
-    width: float = 0.7
-
-    def spread(self) -> tuple[list[Any], list[Any]]:
-        x = np.asarray(self.x, float)
-        return [x - self.width / 2, x + self.width / 2], [self.y, 0]
-
-    def draw(self, painter: QPainter, paper: Paper) -> None:
-        color = self.ink(paper.theme)
-        for x, y in zip(*(each.tolist() for each in self.finite()), strict=True):
-            corners = paper.to_pixel(x - self.width / 2, 0), paper.to_pixel(x + self.width / 2, y)
-            painter.fillRect(QRectF(*corners).normalized(), color)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

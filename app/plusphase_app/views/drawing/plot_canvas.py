@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from plusphase_app.views.drawing.canvas import Canvas
@@ -17,8 +17,6 @@ class PlotCanvas(Canvas):
 
     For dragging, `paper.to_data` turns the points of `pressed` and `dragged` into data.
     """
-
-    toggled = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -39,7 +37,6 @@ class PlotCanvas(Canvas):
 
     def toggle(self, name: str) -> None:
         self.hidden ^= {name}
-        self.toggled.emit(name)
         self.update()
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.marks import Bars, Line, Mark, Paper, Picture, Points
+from plusphase_app.views.drawing.marks import Line, Mark, Paper, Picture, Points
 from plusphase_app.views.drawing.plot import Drawn, Plot
 from plusphase_app.views.drawing.text import number
 
@@ -58,7 +58,7 @@ def _of_curves(drawn: Drawn, wanted: float) -> Readout | None:
     found: list[tuple[str, float, float, Paper]] = []
     for plot, paper in zip(drawn.plots, drawn.papers, strict=True):
         for mark in plot.marks:
-            if isinstance(mark, Line | Bars) and mark.strength == 1 and not plot.square:
+            if isinstance(mark, Line) and mark.strength == 1 and not plot.square:
                 x, y = mark.finite()
                 if len(x):
                     index = np.abs(x - wanted).argmin()

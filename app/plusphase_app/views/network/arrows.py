@@ -66,8 +66,9 @@ def _loop(rect: QRectF, line: float) -> QPolygonF:
 
 def _way(geometry: Geometry, first: str, second: str, lane: float) -> list[QPointF]:
     one, other = geometry.places[first].box, geometry.places[second].box
+    ends = geometry.places[first].grid.rect, geometry.places[second].grid.rect
     if one.top() > other.bottom() or other.top() > one.bottom():
-        start_x, stop_x = _facing(one.left(), one.right(), other.left(), other.right())
+        start_x, stop_x = _facing(*(x for end in ends for x in (end.left(), end.right())))
         along_edge = QPointF(1, 0)
         start_y, stop_y = _edges(one.top(), one.bottom(), other.top(), other.bottom())
     else:
@@ -91,7 +92,6 @@ def _way(geometry: Geometry, first: str, second: str, lane: float) -> list[QPoin
         near = [box for box in obstacles if box.intersects(bounds)]
         if not any(box.contains(point) for box in near for point in curve.toList()):
             return list(curve.toList()) if bend else [start, stop]
-    ends = geometry.places[first].grid.rect, geometry.places[second].grid.rect
     return _round_the_side(*ends, obstacles, geometry.line / 2, lane) or [start, stop]
 
 
