@@ -1,11 +1,11 @@
 """A statistic over the trials of the current epoch, such as td over an episode's ticks."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from plusphase.arrays import Flags
 from plusphase.simulation.log import Log
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.drawing.axis import Axis
@@ -29,7 +29,7 @@ class TicksView(EpisodeView):
         # A dip of a rounding error must not halve the picture.
         low = scale.low if trials.values.min() < -0.02 * scale.high else 0
         height = STRIP * (scale.high - low)
-        strips = self._strips(trials.names[now].tolist(), low, height, snapshot)
+        strips = self._strips(trials, now, low, height, snapshot)
         marks = [
             Line(trials.tick[before], trials.values[before], strength=0.25),
             Line(trials.tick[now], trials.values[now], marker="o"),
@@ -42,11 +42,12 @@ class TicksView(EpisodeView):
         return Plot(x, Axis(name, floor, scale.high), marks)
 
     def _strips(
-        self, names: Sequence[str], top: float, height: float, snapshot: Snapshot
+        self, trials: Trials, now: Flags, top: float, height: float, snapshot: Snapshot
     ) -> list[Mark]:
         """A strip for each word after the first in the events' names, as CS in "t=3 CS"."""
-        words = [name.split()[1:] for name in names]
-        known = sorted({word for each in words for word in each})
+        words = [name.split()[1:] for name in trials.names[now].tolist()]
+        # Those of the whole run, so that the legend and the axis hold still.
+        known = sorted({word for name in set(trials.names.tolist()) for word in name.split()[1:]})
         # A stimulus has the colour of the statistic that is taken at it.
         colors = {
             word: s.color for s in snapshot.project.spec.statistics.values() for word in s.where
@@ -56,7 +57,7 @@ class TicksView(EpisodeView):
             edges = np.flatnonzero(np.diff([0, *(word in each for each in words), 0])) - 0.5
             y = np.full(2, top - height * (place + 0.7))
             color = self.theme.series(place, colors.get(word, "")).color
-            strips += [
+            strips += [Band([], [], [], color=color, name=word, strength=1)] + [
                 Band(span, y - 0.8 * height, y, color=color, name=word, strength=1)
                 for span in edges.reshape(-1, 2)
             ]
