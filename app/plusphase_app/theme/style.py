@@ -60,6 +60,7 @@ def _style_sheet(theme: Theme) -> str:
         "title": round(font * 1.5),
         "gap": theme.spacing,
         "half": theme.spacing // 2,
+        "snug": 1 if theme.projector else 4,
         "arrow": round(font * 0.8),
         "button": round(font * 1.3),
         "handle": 2 * handle,

@@ -110,6 +110,11 @@ class ControlRow(QWidget):
         if self.slider is not None:
             grid.addWidget(self.slider, 0, 1)
             grid.setColumnStretch(1, 1)
+        elif shape == "stacked" and isinstance(self.editor, QComboBox):
+            # The name takes what it may, so that the box starts where the sliders do.
+            self.editor.setMinimumWidth(min(self.editor.sizeHint().width(), 160))
+            grid.setColumnStretch(0, 100)
+            grid.setColumnStretch(2, 1)
         else:
             grid.setColumnStretch(0, 1)
         grid.setHorizontalSpacing(6)

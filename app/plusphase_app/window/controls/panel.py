@@ -2,6 +2,7 @@
 
 from PySide6.QtGui import QFontMetrics, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import (
+    QComboBox,
     QFrame,
     QLineEdit,
     QPushButton,
@@ -99,6 +100,8 @@ class MainControls(Controls):
         for row in self.rows:
             if row.slider is not None:
                 row.label.setFixedWidth(widest + 2)
+            elif isinstance(row.editor, QComboBox):
+                row.label.setMaximumWidth(widest + 2)
 
 
 class ControlStrip(MainControls):
