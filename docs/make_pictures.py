@@ -59,7 +59,7 @@ def cover(window: MainWindow, name: str) -> QImage:
 
 def main(root: Path) -> None:
     window, failures = MainWindow(), list[str]()
-    window.noticed.connect(lambda text, failure: failure and failures.append(text))
+    window.noticed.connect(lambda text, failure: failures.extend([text] * failure))
     window.files.confirm_close = lambda: True  # type: ignore[method-assign]
     window.resize(1600, 900)
     window.show()
@@ -85,5 +85,5 @@ if __name__ == "__main__":
         for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
             os.environ[variable] = home
         os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = home
-        application = QApplication(["plusphase", "-platform", "offscreen"])
+        QApplication(["plusphase", "-platform", "offscreen"])
         main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[1])

@@ -62,7 +62,7 @@ def section(title: str, table: type[Params], base: type[Params] = Params, doc: A
 
 
 def page() -> str:
-    own = {
+    own: dict[str, type[Params]] = {
         "The top level": Spec,
         "`[layers.NAME]`": Layer,
         "`[projections.NAME]`": Projection,

@@ -20,7 +20,8 @@ def installed(tmp_path, monkeypatch):
     (info := tmp_path / "users_parts-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: users-parts\nVersion: 1\n")
     (info / "entry_points.txt").write_text(
-        "[plusphase.algorithms]\noja = users_parts:Oja\n[plusphase.environments]\nline = users_parts:Line\n"
+        "[plusphase.algorithms]\noja = users_parts:Oja\n"
+        "[plusphase.environments]\nline = users_parts:Line\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
     for registry in (ALGORITHMS, ENVIRONMENTS):

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
 
@@ -54,7 +55,7 @@ def list_projects(as_json: options.Json = False) -> None:
         print_table([{"project": e.name, "course": e.course, "shows": e.summary} for e in entries])
 
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "window": window,
     "list": list_projects,
     "run": run,

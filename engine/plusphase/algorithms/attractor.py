@@ -40,6 +40,7 @@ from plusphase.network.core import (
     at_receivers,
     begin_cycle,
     end_cycle,
+    is_live,
     record,
     row_of,
     send,
@@ -180,7 +181,7 @@ def _take_turns(core: Core, state: State, loop: Record, memory: Record) -> float
     moved = 0.0
     for unit in range(memory.start, memory.start + memory.count):
         net, before = state.net[np.uint64(unit)], state.signed[np.uint64(unit)]
-        if abs(net) < TIE or not core.live_units[unit >> 4] >> (unit & 15) & 1:
+        if abs(net) < TIE or not is_live(core, unit):
             continue
         after = np.sign(net) if state.threshold else min(max(before + state.rate * net, -1), 1)
         if after != before:

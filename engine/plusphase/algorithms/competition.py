@@ -41,6 +41,7 @@ from plusphase.network.core import (
     Trials,
     begin_cycle,
     end_cycle,
+    is_live,
     record,
 )
 from plusphase.network.layout import LANES
@@ -140,7 +141,7 @@ def _compare(core: Core, state: State, inputs: Record, sheet: Record, conscience
         store(state.pull, unit, 0)
     place = 0
     for sender in range(inputs.start, inputs.start + inputs.count):
-        heard = _is_live(core, sender)
+        heard = is_live(core, sender)
         for unit in range(sheet.start, sheet.stop, LANES):
             if heard:
                 apart = core.act[np.uint64(sender)] - load(core.weights, place)
@@ -150,11 +151,6 @@ def _compare(core: Core, state: State, inputs: Record, sheet: Record, conscience
     for unit in range(sheet.start, sheet.stop, LANES):
         score = load(state.squared, unit) - conscience * load(core.bias, unit)
         store(state.score, unit, where(load_mask(core.live_units, unit), score, np.inf))
-
-
-@step
-def _is_live(core: Core, unit: int) -> bool:
-    return bool(core.live_units[unit >> 4] >> (unit & 15) & 1)
 
 
 @step
@@ -218,7 +214,7 @@ def _learn(core: Core, state: State, inputs: Record, sheet: Record) -> None:
         if bits(pulled):
             place = unit - sheet.start
             for sender in range(inputs.start, inputs.start + inputs.count):
-                if _is_live(core, sender):
+                if is_live(core, sender):
                     weight = load(core.weights, place)
                     way = core.act[np.uint64(sender)] - weight
                     moved = multiply_add(rates.lrate * pull, way, weight)

@@ -21,6 +21,7 @@ from plusphase.network.core import (
     Trials,
     begin_cycle,
     end_cycle,
+    is_live,
     record,
     row_of,
     starts_sequence,
@@ -86,7 +87,7 @@ def _advance(core: Core, seen: int, history: Ints, trials: Trials, stop: int, st
             earlier = 0 if starts_sequence(trials) else history[0]
             history[0] = (earlier * (letters.count + 1) + _digit(core, letters)) % histories.count
             unit = histories.start + history[0]
-            if core.live_units[unit >> 4] >> (unit & 15) & 1:
+            if is_live(core, unit):
                 core.act[unit] = 1
                 _predict(core, outputs, row_of(core, link, history[0])[0])
             record(trials, core.act)

@@ -20,7 +20,6 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from plusphase.network.layout import LANES
 
 Vector = Any
-Mask = Any
 Value = Any
 """An LLVM value."""
 

@@ -87,6 +87,11 @@ def starts_sequence(trials: Trials) -> bool:
 
 
 @step
+def is_live(core: Core, unit: int) -> bool:
+    return bool(core.live_units[unit >> 4] >> (unit & 15) & 1)
+
+
+@step
 def is_clamped(layer: Record) -> bool:
     """Whether the layer takes its activity from outside in every phase."""
     return bool(layer.role != HIDDEN and layer.role != TARGET)
