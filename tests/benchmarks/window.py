@@ -15,6 +15,7 @@ from itertools import pairwise
 
 ROUNDS = 3
 SECONDS = 3.0
+PLACES = ("left", "right", "below")
 
 
 def in_a_window(call: str) -> dict:
@@ -73,10 +74,11 @@ def startup(project):
     print(json.dumps({"shown": shown - started, "usable": time.time() - started}))
 
 
-def watch(window) -> dict:
+def watch(window, seconds=SECONDS) -> dict:
     """Train at full speed for a while, then stop."""
     session, panes = window.session, window.workspace.panes
     slots = [s for s in panes.slots.values() if s.isVisible() and s.kind != "lesson"]
+    spin(until=lambda: not window.busy)
     frames = dict.fromkeys(slots, 0)
     for slot in slots:
 
@@ -89,12 +91,18 @@ def watch(window) -> dict:
     spin(until=lambda: not window.busy)
     frames.update(dict.fromkeys(slots, 0))
     window.press("run")
-    gaps = spin(SECONDS)
+    gaps = spin(seconds)
     speed, fps = session.snapshot.trials / sum(gaps), min(frames.values()) / sum(gaps)
     window.press("stop")
     stop = spin(until=lambda: not session.snapshot.running)
     gaps += stop + spin(until=lambda: not window.busy)
-    return {"fps": fps, "gap": max(gaps), "stop": sum(stop), "speed": speed}
+    return {
+        "slowest": min(frames, key=frames.get).title,
+        "fps": fps,
+        "gap": max(gaps),
+        "stop": sum(stop),
+        "speed": speed,
+    }
 
 
 def training(projector):
@@ -110,6 +118,26 @@ def training(projector):
     worst = {key: max(each[key] for each in rounds) for key in ("gap", "stop")}
     usual = {key: statistics.median(each[key] for each in rounds) for key in ("fps", "speed")}
     print(json.dumps(worst | usual))
+
+
+def every_project():
+    """Each tab of each project's own views, in turn."""
+    import plusphase
+    from plusphase.project.shipped import shipped
+
+    window, worst = opened(None), {}
+    for name in shipped():
+        window.files.close()
+        window.open_project(plusphase.open_project(name).set(epochs=10**7, stop_after=0))
+        spin(until=lambda: not window.busy)
+        panes, rounds = [window.workspace.panes.docks[place] for place in PLACES], []
+        for tab in range(max(len(pane.pages) for pane in panes)):
+            for pane in panes:
+                pane.tabs.setCurrentIndex(tab)
+            rounds.append(watch(window, seconds=1.0))
+        worst[name] = min(rounds, key=lambda each: each["fps"])
+        worst[name]["gap"] = max(each["gap"] for each in rounds)
+    print(json.dumps(worst))
 
 
 def large():
@@ -143,6 +171,9 @@ def report() -> None:
             f"{mode:12} {got['fps']:18.1f} {1000 * got['gap']:16.0f} {1000 * got['stop']:9.0f}"
             f" {got['speed']:19.0%}"
         )
+    print("at full speed        slowest view    fps   longest gap ms")
+    for name, got in in_a_window("every_project()").items():
+        print(f"{name:20} {got['slowest']:12} {got['fps']:6.0f} {1000 * got['gap']:16.0f}")
     got = in_a_window("large()")
     print(
         f"{got['connections']:,} connections: {got['megabytes']:.0f} MB, {got['fps']:.0f} fps,"
