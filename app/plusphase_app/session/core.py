@@ -115,7 +115,7 @@ class SessionCore(QObject):
     @property
     def idle(self) -> bool:
         """Whether everything asked for has been done."""
-        return self.is_ready and not (self.running or self.working or self._questions.busy)
+        return self.is_ready and not (self.running or self.working or self._questions.keys)
 
     def apply(
         self,
@@ -217,7 +217,7 @@ class SessionCore(QObject):
 
     def asking(self, key: Hashable) -> bool:
         """Whether a question under this key has yet to be answered."""
-        return key in self._questions
+        return key in self._questions.keys
 
     def drop(self, key: Hashable) -> None:
         """Never answer the questions asked so far under this key."""

@@ -33,11 +33,8 @@ class Questions:
         self.most_at_once = MOST_AT_ONCE
 
     @property
-    def busy(self) -> bool:
-        return bool(self._waiting or self._under_way)
-
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._waiting or key in self._under_way
+    def keys(self) -> list[Hashable]:
+        return [*self._waiting, *self._under_way]
 
     def ask(self, key: Hashable, question: Question) -> None:
         if (older := self._under_way.get(key)) and not older.still_useful():
@@ -51,7 +48,7 @@ class Questions:
             self._under_way[key].dropped = True
 
     def close(self) -> None:
-        for key in [*self._waiting, *self._under_way]:
+        for key in self.keys:
             self.drop(key)
 
     def _start_next(self) -> None:

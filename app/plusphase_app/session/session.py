@@ -150,8 +150,15 @@ class Session(SessionCore):
 
     def save_weights(self, path: Path) -> None:
         """Save the weights of the epoch on show."""
-        saved = f"Saved {path.name}."
-        self.ask(path, lambda sim: sim.save_weights(path), lambda _: self.notify(saved))
+        self.write(path, lambda sim: sim.save_weights(path))
+
+    def write(self, path: Path, save: Callable[[Simulation], object]) -> None:
+        """Write a file in the background. The project is not closed meanwhile."""
+        self.ask(path, save, lambda _: self.notify(f"Saved {path.name}."))
+
+    @property
+    def is_writing(self) -> bool:
+        return any(isinstance(key, Path) for key in self._questions.keys)
 
     def batch_run(self) -> None:
         """`training.runs` runs, from the present seed up. The network on show is left alone."""

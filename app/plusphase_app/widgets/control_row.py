@@ -49,6 +49,8 @@ class ControlRow(QWidget):
         parameter = session.project.parameters[path]
         self.label = label(name + " ↻" * parameter.rebuilds)
         self.reset = IconButton("undo-variant", f"Reset {name}", self._reset)
+        self.reset.setParent(self)
+        self._shape = shape
         self.slider: QSlider | None = None
         self.editor = self._editor(parameter, shape)
         self.editor.setAccessibleName(name)
@@ -96,8 +98,6 @@ class ControlRow(QWidget):
         if shape == "inline":
             grid.setHorizontalSpacing(6)
             grid.addWidget(self.editor, 0, 1)
-            self.reset.setParent(self)
-            self.reset.setFixedSize(0, 0)
             if self.slider is not None:
                 self.slider.setFixedWidth(5 * self.fontMetrics().height())
                 grid.addWidget(self.slider, 0, 2)
@@ -133,7 +133,7 @@ class ControlRow(QWidget):
         value, editor = project.parameters[self.path].value, self.editor
         changed = self.path in project.settings
         set_look(self.label, "changed" if changed else "")
-        self.reset.setVisible(changed)
+        self.reset.setVisible(changed and self._shape != "inline")
         if isinstance(editor, QComboBox):
             editor.setCurrentText(shown(value))
         elif isinstance(editor, QCheckBox):

@@ -80,6 +80,9 @@ ACTIONS = {
     "zoom_in": _anytime("Zoom In", "magnify-plus-outline", "Ctrl++ Ctrl+=", "Make all larger."),
     "zoom_out": _anytime("Zoom Out", "magnify-minus-outline", "Ctrl+-", "Make all smaller."),
     "zoom_reset": _anytime("Usual Size", "magnify", "Ctrl+0", "Undo the zoom."),
+    "notes": _outside(
+        "About This Project", "note-text-outline", "", "Show its summary and notices."
+    ),
     "help": _anytime("Shortcuts", "keyboard-outline", "F1", "List the actions and their keys."),
     "about": _anytime("About plusphase", "information-outline", "", "Show the version."),
     "quit": _anytime("Quit", "exit-to-app", "Ctrl+Q", "Close the window."),

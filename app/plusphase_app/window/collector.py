@@ -6,6 +6,7 @@ objects every so often, which is a visible pause.
 """
 
 import gc
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -13,9 +14,10 @@ INTERVAL_MS = 200
 
 
 class Collector(QTimer):
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, is_busy: Callable[[], bool]) -> None:
         super().__init__(parent, interval=INTERVAL_MS)
         self.timeout.connect(self._collect)
+        self._is_busy = is_busy
         self._has_frozen = False
         self.start()
 
@@ -28,4 +30,5 @@ class Collector(QTimer):
     def _collect(self) -> None:
         due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
         if due[0]:
-            gc.collect(2 if due[2] and self._has_frozen else int(due[1]))
+            can_pause = self._has_frozen and not self._is_busy()
+            gc.collect(2 if due[2] and can_pause else int(due[1]))

@@ -30,8 +30,7 @@ def export_table(slot: Slot) -> None:
     log = table if table.provenance else Log(table, provenance_of(view))
     kinds = {"CSV (*.csv)": ".csv", "Tab-separated (*.tsv)": ".tsv"}
     if path := ask_to_save(slot, "Export table", _file_name(slot, ".csv"), kinds):
-        session = slot.session
-        session.ask(path, lambda _: log.save(path), lambda _: session.notify(f"Saved {path.name}."))
+        slot.session.write(path, lambda _: log.save(path))
 
 
 def _file_name(slot: Slot, suffix: str) -> str:

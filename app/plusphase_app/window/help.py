@@ -1,4 +1,4 @@
-"""The Help menu's two dialogs."""
+"""The Help menu's dialogs."""
 
 import html
 
@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTextBrowser, QVBoxLayout
 
+from plusphase.project.project import Project
 from plusphase_app.theme import current_theme
 from plusphase_app.window.actions import ACTIONS
 
@@ -52,6 +53,14 @@ def show_shortcuts(window: QMainWindow) -> None:
                 rows.append(_row(keys, name.rstrip("…"), known))
     rows += [_row(keys, "", help) for keys, help in OTHER_KEYS]
     _show(window, "Shortcuts", f"<table cellpadding=3>{''.join(rows)}</table>", 64, 60)
+
+
+def show_notes(window: QMainWindow, project: Project) -> None:
+    spec = project.spec
+    texts = spec.summary, *spec.notices, str(project.path or "")
+    paragraphs = "".join(f"<p>{html.escape(text)}</p>" for text in texts)
+    page = f"<h2>{html.escape(spec.title or project.name)}</h2>{paragraphs}"
+    _show(window, "About this project", page, 50, 30)
 
 
 def show_about(window: QMainWindow) -> None:

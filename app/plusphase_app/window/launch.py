@@ -32,7 +32,7 @@ def start(project: Project | str | None) -> MainWindow:
     sys.setswitchinterval(SWITCH_SECONDS)
     QApplication(["plusphase"])
     window = MainWindow()
-    window.project_opened.connect(Collector(window).spare_libraries)
+    window.project_opened.connect(Collector(window, lambda: window.busy).spare_libraries)
     if project is not None:
         window.open_project(project)
     window.show()

@@ -27,7 +27,7 @@ from plusphase_app.window.actions import ACTIONS, TAKE_A_WORD
 from plusphase_app.window.commands import Commands
 from plusphase_app.window.display import Display
 from plusphase_app.window.menus import Menus
-from plusphase_app.window.notices import Notices
+from plusphase_app.window.notices import MOST_CHARACTERS, Notices
 from plusphase_app.window.start_screen import Gallery, Opening
 from plusphase_app.window.toolbar import Toolbar
 from plusphase_app.window.workspace import Workspace
@@ -229,7 +229,9 @@ class MainWindow(QMainWindow):
         self._show_page(work)
         self.toolbar.show_project()
         if notices := session.project.spec.notices:
-            self.notices.add("\n".join(notices), lasting=True)
+            text = "\n".join(notices)
+            lead = "Help > About This Project has all of this.\n" * (len(text) > MOST_CHARACTERS)
+            self.notices.add(lead + text, lasting=True)
         self.project_opened.emit()
         if prepare is not None:
             prepare(session)
@@ -287,6 +289,9 @@ class MainWindow(QMainWindow):
             self.open_project(path)
 
     def _confirm_close(self) -> bool:
+        if self.session is not None and self.session.is_writing:
+            self.notify("A file is still being saved. Try again in a moment.")
+            return False
         return self.files.confirm_close()
 
     def _end(self, session: Session | None) -> None:

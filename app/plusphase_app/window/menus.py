@@ -47,7 +47,7 @@ class Menus:
         self._add(view, "lesson fill reset_layout | projector")
         view.addMenu(self._live("Project On", self._screens))
         self._add(view, "dark | zoom_in zoom_out zoom_reset")
-        self._add(bar.addMenu("&Help"), "help about")
+        self._add(bar.addMenu("&Help"), "help notes about")
 
     def _add(self, menu: QMenu, names: str) -> QMenu:
         for name in names.split():

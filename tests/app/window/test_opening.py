@@ -1,8 +1,11 @@
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QTextBrowser
 
 from plusphase.project.shipped import shipped
 
@@ -52,6 +55,36 @@ def test_a_projects_notices_outlast_other_news(open_window, project):
     assert window.notices.message.text() == "Its programs did not come in."
     window.notices.close_button.click()
     assert not window.notices.isVisible()
+    window.press("notes")
+    assert "did not come in" in window.findChildren(QTextBrowser)[-1].toPlainText()
+
+
+def test_the_window_stays_until_a_file_is_written(window, tmp_path, settle):
+    window.session.save_weights(tmp_path / "a.wts")
+    assert not window.close()
+    settle(window)
+    assert (tmp_path / "a.wts").exists()
+    assert window.close()
+
+
+LAUNCH = """
+import sys
+from plusphase_app.window import launch
+
+def start(project, start=launch.start):
+    window = start(project)
+    window.project_opened.connect(lambda: print(window.windowTitle()[:7]))
+    window.project_opened.connect(lambda: window.workspace.heartbeat.timeout.connect(window.close))
+    return window
+
+launch.start = start
+sys.exit(launch.launch("genrec"))
+"""
+
+
+def test_a_real_start_opens_the_project_and_ends_cleanly():
+    done = subprocess.run([sys.executable, "-c", LAUNCH], capture_output=True, timeout=180)
+    assert (done.returncode, done.stdout.strip()) == (0, b"GeneRec"), done.stderr
 
 
 def test_a_long_opening_says_that_it_compiles(open_window, project, wait, monkeypatch):

@@ -1,7 +1,8 @@
-"""A seeded monkey, which clicks whatever is in sight and never waits for the engine."""
+"""A seeded monkey, which clicks whatever is in sight and seldom waits for the engine."""
 
 import os
 import random
+import time
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -27,14 +28,14 @@ from plusphase_app.window.actions import ACTIONS
 ACTIONS_EACH = int(os.environ.get("PLUSPHASE_CLICKS", 130))
 SEED = os.environ.get("PLUSPHASE_CLICK_SEED", "0")
 TYPED = ("0", "1", "2", "0,5", "-3", "1e99", "nan", "", "auto", "ten", "<i>&x", "[2, 2]")
-LEAVING = ("quit", "gallery", "help", "about")
+LEAVING = ("quit", "gallery", "help", "notes", "about")
 RESTYLING = ("projector", "dark", "zoom_in", "zoom_out", "zoom_reset")
 LEFT = Qt.MouseButton.LeftButton
 
 
 class Monkey:
-    def __init__(self, window, qtbot, rng):
-        self.window, self.qtbot, self.rng = window, qtbot, rng
+    def __init__(self, window, qtbot, wait, rng):
+        self.window, self.qtbot, self.wait, self.rng = window, qtbot, wait, rng
 
     def any(self, kind, fits=lambda widget: True):
         found = self.window.workspace.findChildren(kind)
@@ -99,6 +100,10 @@ class Monkey:
             self.qtbot.mouseMove(widget, end)
             self.qtbot.mouseRelease(widget, LEFT, pos=end)
 
+    def pause(self):
+        until = time.monotonic() + 0.06
+        self.wait(lambda: not self.window.busy or time.monotonic() > until)
+
     def act(self):
         habits = {
             self.main_action: 15,
@@ -111,6 +116,7 @@ class Monkey:
             self.slider: 10,
             self.typing: 6,
             self.drag: 18,
+            self.pause: 4,
         }
         self.rng.choices(list(habits), list(habits.values()))[0]()
         if isinstance(popup := QApplication.activePopupWidget(), QMenu):
@@ -123,7 +129,7 @@ def test_random_clicks(name, open_window, qtbot, wait, notices, caplog, monkeypa
         monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: ("", ""))
     monkeypatch.setattr(QInputDialog, "getInt", lambda *_, **__: (7, True))
     window = open_window(name, size=(1024, 768))
-    monkey = Monkey(window, qtbot, random.Random(f"{SEED} {name}"))
+    monkey = Monkey(window, qtbot, wait, random.Random(f"{SEED} {name}"))
     for _ in range(ACTIONS_EACH):
         monkey.act()
         wait(lambda: True)
