@@ -28,11 +28,11 @@ MARKERS = ("o", "s", "t1", "d", "t", "star", "p", "x")
 # From zero outwards. Lightness changes steadily, so size reads without hue.
 POSITIVE = (
     ("#eef1f5", "#fbd58c", "#f59a3c", "#d9531a", "#9c2308"),
-    ("#29313f", "#7d4326", "#cb6a1e", "#f7a93b", "#ffe9a3"),
+    ("#29313f", "#74402a", "#bd621f", "#ee9a2c", "#ffd257"),
 )
 NEGATIVE = (
     ("#eef1f5", "#b0d4f1", "#62a6e0", "#226cbd", "#123b80"),
-    ("#29313f", "#234d80", "#2c79c7", "#62b0f5", "#c5e6ff"),
+    ("#29313f", "#22466f", "#2565ab", "#3589e0", "#62b0ff"),
 )
 
 
