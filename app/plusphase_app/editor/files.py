@@ -12,12 +12,12 @@ from PySide6.QtGui import QAction, QKeySequence
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.editor.autosave import Autosave
-from plusphase_app.editor.dialogs import in_background, question
 from plusphase_app.editor.recovery import Locker, Work
 from plusphase_app.editor.saving import Saver
 from plusphase_app.editor.unsaved import Unsaved
 from plusphase_app.session.worker import explain
 from plusphase_app.widgets import file_dialogs
+from plusphase_app.widgets.dialogs import in_background, question
 
 if TYPE_CHECKING:
     from plusphase.project.project import Project

@@ -36,7 +36,7 @@ FORM_WIDTH = 20
 
 
 class NetworkPage(QWidget):
-    hint = "Drag a layer onto another to connect them, or anywhere else to move it."
+    hint = "Drag a layer onto another to connect, or aside to move it."
 
     def __init__(self, edits: Edits) -> None:
         super().__init__()
@@ -122,6 +122,8 @@ class NetworkPage(QWidget):
             self.form.refresh()
 
     def _make_form(self, part: Part | None) -> None:
+        if (focused := self.window().focusWidget()) and self._scroll.isAncestorOf(focused):
+            self.canvas.setFocus()  # or it would pass to the toolbar
         # One of the old form's own signals may have led here.
         if (old := self._scroll.takeWidget()) is not None:
             old.deleteLater()

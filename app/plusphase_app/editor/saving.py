@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from plusphase.errors import PlusphaseError
-from plusphase_app.editor.dialogs import in_background, question, wait_until
 from plusphase_app.editor.unsaved import Unsaved
 from plusphase_app.widgets import file_dialogs
+from plusphase_app.widgets.dialogs import in_background, question, wait_until
 
 if TYPE_CHECKING:
     from plusphase.project.project import Project

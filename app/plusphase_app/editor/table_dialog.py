@@ -24,11 +24,11 @@ from plusphase.formats.files import read_file
 from plusphase.formats.from_table import ColumnRole, guess_roles, project_from_table
 from plusphase.formats.table_network import ALGORITHMS
 from plusphase.project.project import Project
-from plusphase_app.editor.dialogs import in_background
 from plusphase_app.session.worker import explain
 from plusphase_app.theme import current_theme
 from plusphase_app.views.drawing.bar import Chooser
 from plusphase_app.views.drawing.text import LEFT
+from plusphase_app.widgets.dialogs import in_background
 from plusphase_app.widgets.small import label, set_look
 
 ROLES = ("input", "target", "name", "unused")

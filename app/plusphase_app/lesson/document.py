@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 
 from PySide6.QtCore import QObject, QRect, QRectF, QSizeF, QUrl
 from PySide6.QtGui import (
@@ -88,6 +88,7 @@ class _FormulaPainter(QPyTextObject):
     def __init__(self, formulas: Mapping[str, Formula], parent: QObject) -> None:
         super().__init__(parent)
         self.formulas, self.theme, self.em = formulas, Theme(), 1.0
+        self._renderer = cache(_renderer)  # its own, as a PDF is drawn on another thread
 
     def intrinsicSize(self, document: QTextDocument, position: int, look: QTextFormat) -> QSizeF:
         formula = self.formulas[look.property(SOURCE)]
@@ -110,10 +111,9 @@ class _FormulaPainter(QPyTextObject):
         # Font sizes are whole pixels, so the object lies a fraction off the baseline.
         sunk = QFontMetricsF(style.font()).descent()
         off = formula.depth * rect.height() / formula.height - round(sunk)
-        _renderer(formula.svg, ink.name()).render(painter, QRectF(rect).translated(0, off))
+        self._renderer(formula.svg, ink.name()).render(painter, QRectF(rect).translated(0, off))
 
 
-@lru_cache(maxsize=300)
 def _renderer(svg: str, ink: str) -> QSvgRenderer:
     return QSvgRenderer(INK.sub(rf'\1="{ink}"', svg).encode())
 

@@ -55,10 +55,11 @@ class Errands(QObject):
     def _poll(self) -> None:
         if not self._waiting:
             self._timer.stop()
-        elif self._is_finished():
+        elif self.is_finished():
             self._next()
 
-    def _is_finished(self) -> bool:
+    def is_finished(self) -> bool:
+        """Whether the window has done all that the last errand began."""
         if self._beside_a_run and self._session.running:
             return not self._session.working
         workspace = self._owner.host.workspace

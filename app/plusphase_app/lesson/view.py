@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,9 +29,10 @@ from plusphase_app.lesson.passage import Passage
 from plusphase_app.lesson.performing import errands_of
 from plusphase_app.lesson.question import QuestionCard
 from plusphase_app.lesson.report import caption, report
-from plusphase_app.theme import Theme, icon
+from plusphase_app.theme import Theme, current_theme, icon
 from plusphase_app.views.base import View
 from plusphase_app.views.pictures import drawing_of
+from plusphase_app.widgets.dialogs import in_background, wait_until
 from plusphase_app.widgets.file_dialogs import ask_to_save
 from plusphase_app.widgets.small import label, set_look
 
@@ -144,8 +147,9 @@ class LessonView(View):
         """Add a picture of a view, as it is now, to an answer."""
 
         def take() -> None:
-            words = caption(title, self.session.snapshot)
-            self.session.answers.attach(question, drawing_of(self.host.view(title)).png(), words)
+            with self._light_theme():
+                png = drawing_of(self.host.view(title)).png()
+                self.session.answers.attach(question, png, caption(title, self.session.snapshot))
             self._show_answers()
 
         # A view that was out of sight may first have to work out what it shows.
@@ -154,9 +158,26 @@ class LessonView(View):
     def _bring_up(self, title: str) -> None:
         self.host.show_view(title)
 
-    def export_to(self, path: Path) -> None:
+    @contextmanager
+    def _light_theme(self) -> Iterator[None]:
+        """Figures are for paper. The screen stands still while the views change their colours."""
+        host = self.host
+        if not current_theme().dark:
+            yield
+            return
+        host.setUpdatesEnabled(False)
         try:
-            write_file(path, report(self.lesson, self.session.answers, self.session.snapshot))
+            host.display.set_dark(False)
+            wait_until(self, "Drawing…", self._attaching.is_finished)
+            yield
+        finally:
+            host.display.set_dark(True)
+            host.setUpdatesEnabled(True)
+
+    def export_to(self, path: Path) -> None:
+        pdf = partial(report, self.lesson, self.session.answers, self.session.snapshot)
+        try:
+            in_background(self, "Writing the PDF…", lambda: write_file(path, pdf()))
         except PlusphaseError as error:
             self.session.fail(error)
         else:

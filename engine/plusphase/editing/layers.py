@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from plusphase.editing import layer_patterns, references
+from plusphase.editing import layer_patterns, mentions, references
 from plusphase.editing.draft import Draft, Path, matches
 from plusphase.editing.finishing import finished
 from plusphase.editing.models import ERROR_STATISTICS
@@ -58,6 +58,7 @@ def rename_layer(project: Project, old: str, new: str) -> Project:
     if spec.layers[old].role in PATTERNED:
         layer_patterns.rename(draft, old, new)
     references.rename(draft, "layers", old, new)
+    _rename_units(draft, old, new, spec.layers[old].units)
     for name, projection in spec.projections.items():
         ends = projection.sender, projection.receiver
         if old in ends and name == usual_name(*ends, ()):
@@ -186,9 +187,20 @@ def name_units(project: Project, name: str, units: list[str]) -> Project:
     old, draft = project.spec.layers[name], Draft(project)
     new = validated(Layer, {"size": list(old.size), "units": units}, f"layers.{name}")
     draft.put(f"layers.{name}.units", units or None)
+    _rename_units(draft, name, name, units)
     if old.role in PATTERNED:
         layer_patterns.reshape(draft, name, old, new)
     return finished(draft)
+
+
+def _rename_units(draft: Draft, old: str, new: str, units: list[str]) -> None:
+    layer = draft.original.spec.layers[old]
+
+    def titles(name: str, own: list[str]) -> list[str]:
+        return own or [f"{name}[{unit}]" for unit in range(layer.count)]
+
+    pairs = zip(titles(old, layer.units), titles(new, units), strict=True)
+    mentions.rename_units(draft, {before: after for before, after in pairs if before != after})
 
 
 def _follow_role(draft: Draft, name: str, before: Role, layer: Layer) -> None:

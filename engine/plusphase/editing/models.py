@@ -32,7 +32,9 @@ def blank_project(name: str = "Untitled") -> Project:
         "projections": {"Input_to_Output": {"from": "Input", "to": "Output"}},
         "environments": {"Train": {"kind": "patterns", "events": events}},
         "statistics": ERROR_STATISTICS,
-        "training": {"epochs": 200, "criterion": "cnt_err"},
+        # Enough for XOR, which is what most people build first.
+        "training": {"epochs": 500, "criterion": "cnt_err"},
+        "backprop": {"lrate": 0.3, "momentum": 0.9},
         "controls": {"lrate": "lrate", "epochs": "training.epochs"},
     }
     return Project(name, tables)

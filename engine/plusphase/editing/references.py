@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from plusphase.editing import mentions
 from plusphase.editing.draft import Draft, Path, matches
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.project.parameters import Parameter, walk
@@ -10,7 +11,7 @@ from plusphase.project.params import Section
 from plusphase.project.validation import NAME
 
 VIEW_KEYS: dict[str, tuple[str, ...]] = {
-    "layers": ("layer", "layers", "part"),
+    "layers": ("layer", "layers", "part", "subject", "relation", "answer"),
     "projections": ("projection", "projections", "part"),
     "statistics": ("statistic", "statistics", "measure"),
     "environments": ("environment", "environments"),
@@ -43,6 +44,8 @@ def rename(draft: Draft, section: Section, old: str, new: str) -> None:
         # A default, such as an environment's `input = "Input"`, is not in the file.
         if present and each.value == each.default and each.path.casefold() not in written:
             draft.put(each.path, _swapped(each.value, old, new))
+    if section in mentions.ACTIONS:
+        mentions.rename(draft, section, old, new)
 
 
 def remove(draft: Draft, section: Section, name: str) -> None:

@@ -14,8 +14,13 @@ MOST_CATEGORIES = 100
 NAMES = {"name", "id", "nazwa", "imię", "nimi"}
 COUNTERS = {"column 1", "index", "row", "no", "nr", "lp", "lp.", "#"}
 TARGETS = {"target", "output", "label"}
-CLASSES = {"class", "category", "klasa", "luokka"}
+CLASSES = {
+    *("class", "category", "species", "diagnosis"),
+    *("klasa", "kategoria", "gatunek", "diagnoza", "luokka", "laji", "diagnoosi"),
+}
 """A target if it stands first; among the others it is as likely to be an input."""
+MANY_MEASUREMENTS = 10
+"""Words that stand before this many columns of numbers, and nothing else, are their class."""
 MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-", "."}
 
 
@@ -46,11 +51,18 @@ def guess_roles(table: Table) -> list[ColumnRole]:
         # Beside whole patterns, other columns only describe the event.
         usable = matrices if len(matrices) > 1 else usable
     targets = [each for each in usable if each.name.casefold() in TARGETS][-1:]
-    targets = targets or [e for e in usable[:1] if e.name.casefold() in CLASSES] or usable[-1:]
+    targets = targets or (usable[:1] if _begins_with_class(usable) else usable[-1:])
     final: dict[ColumnRole, Role] = dict.fromkeys(usable, "input")
     final |= dict.fromkeys(targets, "target")
     final |= dict.fromkeys(naming[:1], "name")
     return [replace(each, role=final.get(each, "unused")) for each in roles]
+
+
+def _begins_with_class(columns: list[ColumnRole]) -> bool:
+    kinds = [each.kind for each in columns]
+    if kinds[:1] == ["category"] and kinds.count("number") == len(kinds) - 1 >= MANY_MEASUREMENTS:
+        return True
+    return any(each.name.casefold() in CLASSES for each in columns[:1])
 
 
 def categories(table: Table, column: str) -> list[str]:

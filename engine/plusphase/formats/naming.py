@@ -9,7 +9,7 @@ WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d", re.IGNORECASE)
 
 def fresh_name(wanted: str, taken: Iterable[str], fallback: str) -> str:
     """`wanted` in letters, digits, spaces, - and _, unlike any taken name in any letter case."""
-    stem = re.sub(r"[^\w\- ]+", "_", wanted)[:LONGEST].strip(" -") or fallback
+    stem = re.sub(r" *[^\w\- ][^\w\-]*", " ", wanted)[:LONGEST].strip(" -") or fallback
     used = {name.casefold() for name in taken}
     name, number = stem, 1
     while name.casefold() in used or WINDOWS_DEVICES.fullmatch(name):

@@ -114,4 +114,7 @@ def within(project: Path, name: str) -> Path:
     inside = "\0" not in name and not written.anchor and ".." not in written.parts
     if not inside or not (path := folder.joinpath(*written.parts)).resolve().is_relative_to(folder):
         raise PlusphaseError(f"{project.name}: '{name}' is outside the project's folder.")
+    # The folder may be the user's home, whose hidden files hold keys and start programs.
+    if any(part.startswith(".") for part in written.parts):
+        raise PlusphaseError(f"{project.name}: '{name}' is hidden, as no project's file may be.")
     return path

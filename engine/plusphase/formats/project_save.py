@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from os import PathLike
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from plusphase.errors import PlusphaseError
@@ -50,7 +50,9 @@ def save_project(project: Project, path: str | PathLike[str]) -> Project:
     files: dict[str, bytes] = {}
     names = {}
     for name in wanted:
-        names[name] = _free_name(path, name, project.files[name], files)
+        # Elsewhere, a deep path that a stranger chose could lead to a system's start-up folder.
+        short = name if path == project.path else "/".join(PureWindowsPath(name).parts[-2:])
+        names[name] = _free_name(path, short, project.files[name], files)
         files[names[name]] = project.files[name]
     saved = replace(project, name=path.stem, data=_renamed(project.data, names), files=files)
     text = project_text(saved)

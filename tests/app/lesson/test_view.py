@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
 from plusphase_app.lesson.question import Thumbnail
@@ -156,6 +157,17 @@ def test_a_figure_is_attached_with_its_settings_and_removed(opened, settle, qtbo
     assert "lrate = 0.2" in figure.caption
     qtbot.mouseClick(view.findChild(Thumbnail).remove, Qt.MouseButton.LeftButton)
     assert not window.session.answers["why"].figures
+
+
+def test_a_figure_attached_in_the_dark_theme_is_light_for_paper(opened, settle):
+    window, view = opened(QUESTIONS)
+    window.display.set_dark(True)
+    attach(view.cards["why"], "Learning")
+    settle(window)
+    answers = window.session.answers
+    picture = QImage.fromData(answers.picture(answers["why"].figures[0]))
+    assert picture.pixelColor(0, 0).name() == "#ffffff"
+    assert window.view("Learning").theme.dark
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler's pdftotext")

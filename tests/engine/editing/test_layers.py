@@ -25,6 +25,25 @@ def test_a_rename_is_followed_by_all_that_names_the_layer(lines):
     assert spec.views["Weights"].projection == "Input_to_Middle"
 
 
+def test_a_rename_reaches_a_lesson_s_links_but_not_its_prose_or_the_titles_of_views(lines):
+    lesson = (
+        "Hidden [a](<do: set leabra.layers.{0}.k=3; press unit with {0} 12 in Hidden; "
+        "press label_by with Hidden; show Hidden; press projection with Input_to_{0}>)"
+    )
+    before = lines.edit({}, {"lesson.md": lesson.format("Hidden").encode()})
+    after = layers.rename_layer(before, "Hidden", "Środek")
+    assert after.files["lesson.md"].decode() == lesson.format("Środek")
+
+
+def test_views_and_links_follow_the_names_of_layers_and_units():
+    edited = layers.rename_layer(open_project("family_trees"), "Agent", "Kuka")
+    assert "Kuka" in [getattr(view, "subject", "") for view in edited.spec.views.values()]
+    edited = layers.name_units(open_project("xor"), "Hidden", [])
+    edited = layers.rename_layer(edited, "Hidden", "Piilo")
+    assert edited.spec.views["Surface"].across == "Piilo[0] → y"
+    assert "press across with x1 → Piilo[1];" in edited.files["lesson.md"].decode()
+
+
 def test_a_renamed_network_learns_exactly_as_before(lines):
     edited = layers.rename_layer(layers.rename_layer(lines, "Input", "Obraz"), "Output", "Linie")
     logs = [Simulation(each.set(epochs=5)).run().epoch_log["sse"] for each in (lines, edited)]
@@ -54,6 +73,16 @@ def test_a_new_target_brings_back_the_error_statistics():
     bare = layers.remove_layer(models.blank_project(), "Output")
     assert not bare.spec.statistics
     assert layers.add_layer(bare, "target").spec.training.criterion == "cnt_err"
+
+
+def test_xor_built_from_a_blank_project_is_learned_with_no_setting_changed():
+    project = layers.resize_layer(models.blank_project(), "Input", (2, 1))
+    project = layers.add_layer(layers.resize_layer(project, "Output", (1, 1)))
+    for ends in (("Input", "Hidden"), ("Hidden", "Output")):
+        project = projections.add_projection(project, *ends)
+    table = {f"{n:02b}": {"Input": f"{n:02b}", "Output": [n.bit_count() % 2]} for n in range(4)}
+    project = project.edit({"environments.Train.events": table})
+    assert [Simulation(project, seed).run().final["cnt_err"] for seed in range(5)] == [0] * 5
 
 
 def test_the_only_input_stays(lines):

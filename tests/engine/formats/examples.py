@@ -117,3 +117,46 @@ SAVED_UNITS = b"units { %b };" % b"".join(
     % unit
     for unit in range(2)
 )
+
+
+def _event(place, source, target):
+    return b"""Event @[%d] { name="e"; spec {spec=.projects[0].environments[0].event_specs[0]: };
+ patterns { Pattern @[0] { value { %b }; }; Pattern @[1] { value { %b }; }; }; };""" % (
+        place,
+        source,
+        target,
+    )
+
+
+# Leabra in PDP++ 3, with two groups of events.
+PDP_PROJECT = b"""// ta_Dump File v1.0
+Project .projects[0] {
+ specs {
+  LeabraUnitSpec @[0] { act_fun=NOISY_XX1; act {thr=0.25: gain=600: }; };
+  LeabraLayerSpec @[1] { kwta {k_from=USE_K: k=1: }; compute_i=KWTA_AVG_INHIB; i_kwta_pt=0.6; };
+  FullPrjnSpec @[2] { self_con=false; };
+  LeabraConSpec @[3] { lrate=0.02; rnd {type=UNIFORM: mean=0.5: var=0.25: }; };
+ };
+ networks { Network @[0] { layers {
+  LeabraLayer @[0] { name="In"; n_units=2; geom {x=2: y=1: z=1: };
+   unit_spec {spec=.projects[0].specs[0]$1$: }; spec {spec=.projects[0].specs[1]$2$: }; };
+  LeabraLayer @[1] { name="Out"; n_units=2; geom {x=2: y=1: z=1: }; pos {x=0: y=0: z=1: };
+   unit_spec {spec=$1$: }; spec {spec=$2$: };
+   projections { Projection @[0] { from=.projects[0].networks[0].layers[0];
+    spec {spec=.projects[0].specs[2]: }; con_spec {spec=.projects[0].specs[3]: }; }; }; };
+ }; }; };
+ environments { Environment @[0] { name="Strings";
+  event_specs { EventSpec @[0] { patterns {
+   PatternSpec @[0] { type=INPUT; to_layer=FIRST; };
+   PatternSpec @[1] { type=TARGET; to_layer=LAST; };
+  }; }; };
+  events { Event_MGroup @.gp[0] { %b %b }; Event_MGroup @.gp[1] { %b }; };
+ }; };
+ processes {
+  TrainProcess @[0] { epoch {max=9: }; sub_proc=.projects[0].processes[1]; };
+  SequenceEpoch @[1] { order=PERMUTED; wt_update=ON_LINE; sub_proc=.projects[0].processes[2]; };
+  SequenceProcess @[2] { order=SEQUENTIAL; sub_proc=.projects[0].processes[3]; };
+  LeabraSettle @[3] { cycle {max=45: }; min_cycles=15; };
+ };
+};
+""" % (_event(0, b"1;0;", b"0;1;"), _event(1, b"0;1;", b"1;0;"), _event(0, b"1;1;", b"0;1;"))

@@ -31,6 +31,21 @@ def test_roles_are_guessed():
     ]
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "target"),
+    [
+        ("id;Diagnoza;a;b", "{n};{word};{n},5;{n}", "Diagnoza"),
+        ("nr próbki;kind;a;b;c;d;e;f;g;h;i;j;k", "W{n};{word}" + ";{n}" * 11, "kind"),
+        ("sex;height;mass", "{word};{n};{n}", "mass"),
+        ("class;deck;fate", "{word};{word};{word}", "class"),
+    ],
+)
+def test_the_target_is_guessed(header, row, target):
+    rows = [row.format(n=n, word="ab"[n % 2]) for n in range(6)]
+    roles = guess_roles(read_table("\n".join([header, *rows]).encode(), "t.csv"))
+    assert [each.name for each in roles if each.role == "target"] == [target]
+
+
 @pytest.mark.parametrize("made_for", ["backprop", "leabra"])
 @pytest.mark.parametrize("rule", ["BACKPROP", "LEABRA"])
 def test_it_learns_under_either_rule_after_a_save(made_for, rule, tmp_path):
@@ -45,8 +60,8 @@ def test_it_learns_under_either_rule_after_a_save(made_for, rule, tmp_path):
 def test_a_number_is_predicted_better_than_by_its_mean():
     sim = Simulation(project_from_table(FRUIT, "fruit.csv", targets=["Mass (g)"]))
     sim.run()
-    assert list(sim.layout.layers) == ["colour", "state", "Hidden", "mass _g_"]
-    assert sim.final["held_out_mse"] < sim.events("held_out").pattern("mass _g_").var() / 3
+    assert list(sim.layout.layers) == ["colour", "state", "Hidden", "mass g"]
+    assert sim.final["held_out_mse"] < sim.events("held_out").pattern("mass g").var() / 3
 
 
 def test_a_truth_table_trains_on_every_row():

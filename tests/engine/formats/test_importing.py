@@ -6,7 +6,7 @@ import pytest
 from plusphase import PlusphaseError, Simulation, open_project
 from plusphase.formats.emergent.importing import import_project
 from plusphase.formats.project_save import save_project
-from tests.engine.formats.examples import PROJECT, SAVED_UNITS
+from tests.engine.formats.examples import PDP_PROJECT, PROJECT, SAVED_UNITS
 
 
 def changed(old, new):
@@ -45,6 +45,49 @@ def test_a_context_layer_copies_its_source():
     past = project.spec.layers["Past"]
     assert (past.role, past.copies, past.fm_hid, past.fm_prv) == ("context", "In", 0.7, 0.3)
     assert list(project.spec.projections) == ["In_to_Out"]
+
+
+def test_a_pdp_leabra_project_comes_in_with_its_sequences():
+    project = import_project(PDP_PROJECT, "old.proj")
+    assert project.spec.notices == []
+    wanted = {"algorithm": "leabra", "lrate": 0.02, "max_cycles": 45, "epochs": 9}
+    wanted |= {"leabra.layers.Out.k": 1, "leabra.layers.Out.kwta": "average"}
+    assert {key: project[key] for key in wanted} == wanted
+    events = Simulation(project).run().events()
+    assert events.pattern("Out").tolist() == [[0, 1], [1, 0], [0, 1]]
+    assert events.starts.tolist() == [1, 0, 1]
+
+
+def test_rows_that_were_looped_over_in_groups_become_sequences():
+    loop = b"NetGroupedDataLoop @[1] { group_col=0; item_order=SEQUENTIAL; };"
+    content = PROJECT.replace(b"prog_code {", b"prog_code {" + loop)
+    for second, starts in ((b'"second"', [1, 1]), (b'"first"', [1, 0])):
+        project = import_project(content.replace(b'"second"', second), "old.proj")
+        assert project.spec.notices == []
+        assert Simulation(project).events().starts.tolist() == starts
+
+
+@pytest.mark.parametrize(
+    ("condition", "statement", "every"),
+    [
+        (b"network.epoch % 3 == 0", b"", 3),
+        (b"network.epoch > 3", b"", None),
+        (b"network.epoch % 3 == 0", b"MethodCall @[1] { method=Layer::Lesion; };", None),
+    ],
+)
+def test_only_a_plain_test_during_training_comes_in(condition, statement, every):
+    call = b"""If @[1] { cond {expr="%b": };
+        true_code { ProgramCall @[0] { target=.projects[0].programs[1]$9$; }; }; };"""
+    test = b"""Program @[1] { name="Exam";
+        vars { ProgVar @[0] { name="input_data"; object_val=.projects[0].data[0]; }; };
+        objs { NetMonitor @[0] { items { NetMonItem @[0] { name="cnt_err"; variable="cnt_err"; };
+        }; }; };
+        prog_code { MemberAssign @[0] { path="train_mode"; expr {expr="TEST": }; }; %b }; };"""
+    content = PROJECT.replace(b"prog_code {", b"prog_code {" + call % condition)
+    project = import_project(content.replace(b"programs {", b"programs {" + test % statement), "o")
+    tested = project.spec.statistics.get("test_cnt_err")
+    assert (tested and tested.every) == every
+    assert any("Exam: this test" in each for each in project.spec.notices) == (every is None)
 
 
 def test_notes_become_a_lesson_that_holds_only_text():
@@ -105,6 +148,9 @@ def test_the_original_model_and_task(samples):
         **{"leabra.layers.Output.k": 2, "leabra.layers.Output.kwta": "basic"},
     }
     assert {key: project[key] for key in wanted} == wanted
+    tested = project.spec.statistics["gen_cnt"]
+    assert (tested.kind, tested.environment, tested.every) == ("errors", "l5c_g10_2_tst", 5)
+    assert project.spec.notices[0].startswith("LeabraEpochTest4UnqPatStat: this test")
     assert project.files["lesson.md"].startswith(b"# Exploration")
     sim.run()
     assert len(sim.events()) == 35

@@ -1,4 +1,5 @@
 import gzip
+import os
 import tomllib
 
 import pytest
@@ -193,9 +194,34 @@ def test_unseen_differences_make_none(project, text):
         ('"table"', "“table”", "straight quotes"),
         ('"table"', "table", "text in quotes"),
         ("data/t.csv", "../t.csv", "outside the project's folder"),
+        ("data/t.csv", "/t.csv", "outside the project's folder"),
+        ("data/t.csv", "C:t.csv", "outside the project's folder"),
+        ("data/t.csv", ".private/t.csv", "is hidden"),
     ],
 )
 def test_slips_are_explained(project, old, new, cause):
     project.path.write_bytes(TEXT.replace(old, new).encode())
     with pytest.raises(PlusphaseError, match=cause):
         open_project(project.path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges")
+def test_a_link_leads_neither_reading_nor_saving_out_of_the_folder(project, tmp_path_factory):
+    outside, copy = tmp_path_factory.mktemp("outside"), tmp_path_factory.mktemp("copy")
+    (copy / "data").symlink_to(outside)
+    with pytest.raises(PlusphaseError, match="outside the project's folder"):
+        save_project(project, copy)
+    assert not list(outside.iterdir())
+    table = project.path.parent / "data/t.csv"
+    table.symlink_to(table.rename(outside / "t.csv"))
+    with pytest.raises(PlusphaseError, match="outside the project's folder"):
+        open_project(project.path)
+
+
+def test_save_as_puts_no_file_more_than_one_folder_down(project, tmp_path_factory):
+    folder = project.path.parent
+    (folder / "a/b").mkdir(parents=True)
+    (folder / "data").rename(folder / "a/b/data")
+    project.path.write_bytes(TEXT.replace("data/t.csv", "a/b/data/t.csv").encode())
+    saved = save_project(open_project(project.path), tmp_path_factory.mktemp("copy"))
+    assert open_project(saved.path).files["data/t.csv"] == project.files["data/t.csv"]

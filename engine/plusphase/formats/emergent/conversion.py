@@ -7,8 +7,16 @@ from math import prod
 
 from plusphase.arrays import Floats
 from plusphase.formats.emergent.dump import Dump, Node
+from plusphase.project.nested import Tables
 
 MOST_PLACES_NAMED = 8
+STATISTICS: dict[str, Tables] = {
+    "cnt_err": {"kind": "errors"},
+    "sum_sse": {"kind": "sse"},
+    "avg_sse": {"kind": "sse", "total": "mean"},
+    "pct_err": {"kind": "errors", "total": "mean"},
+}
+"""Ours for each of theirs."""
 
 
 class Report:
@@ -124,6 +132,16 @@ class OldTable:
     sequences: list[str] | None = None
 
 
+@dataclass(frozen=True)
+class OldTest:
+    """A statistic that was measured on a table every so many epochs."""
+
+    name: str
+    statistic: str
+    table: str
+    every: int
+
+
 @dataclass
 class Schedule:
     """How the original trained."""
@@ -136,3 +154,4 @@ class Schedule:
     stop: tuple[str, float, int] | None = None
     """A statistic, its threshold, and for how many epochs in a row."""
     settling: dict[str, float] = field(default_factory=dict)
+    tests: list[OldTest] = field(default_factory=list)

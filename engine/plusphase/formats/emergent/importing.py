@@ -7,7 +7,13 @@ import numpy as np
 
 from plusphase.errors import PlusphaseError
 from plusphase.formats.emergent.algorithms import algorithm_tables
-from plusphase.formats.emergent.conversion import Conversion, OldLayer, OldTable, Schedule
+from plusphase.formats.emergent.conversion import (
+    STATISTICS,
+    Conversion,
+    OldLayer,
+    OldTable,
+    Schedule,
+)
 from plusphase.formats.emergent.dump import Dump, is_dump
 from plusphase.formats.emergent.gathering import check_count
 from plusphase.formats.emergent.notes import lesson
@@ -24,12 +30,6 @@ from plusphase.formats.weights import write_weights
 from plusphase.project.nested import Tables
 from plusphase.project.project import Project
 
-STATISTICS: dict[str, Tables] = {
-    "cnt_err": {"kind": "errors"},
-    "sum_sse": {"kind": "sse"},
-    "avg_sse": {"kind": "sse", "total": "mean"},
-    "pct_err": {"kind": "errors", "total": "mean"},
-}
 CONTROLS = {"leabra": ("lrate", "hebb"), "backprop": ("lrate", "momentum")}
 
 
@@ -61,7 +61,7 @@ def _converted(conversion: Conversion) -> tuple[Tables, dict[str, bytes]]:
     layers = read_layers(conversion, network, training.role)
     schedule = training.schedule()
     files: dict[str, bytes] = {}
-    environments, given = _environments(
+    environments, given, complete = _environments(
         conversion, training.tables(layers), layers, schedule, files
     )
     for place, layer in enumerate(layers):
@@ -75,7 +75,7 @@ def _converted(conversion: Conversion) -> tuple[Tables, dict[str, bytes]]:
         "layers": layer_tables(conversion, network, layers),
         "projections": {each.name: each.table for each in projections},
         "environments": environments,
-        **_training(conversion, schedule, layers),
+        **_training(conversion, schedule, layers, complete),
         **algorithm,
         "controls": {key: f"{rule}.{key}" for key in CONTROLS[rule]}
         | {"epochs": "training.epochs"},
@@ -113,14 +113,18 @@ def _environments(
     layers: list[OldLayer],
     schedule: Schedule,
     files: dict[str, bytes],
-) -> tuple[Tables, set[str]]:
-    """The environments, whose files it adds to `files`, and the layers that training feeds."""
+) -> tuple[Tables, set[str], dict[str, str]]:
+    """The environments, whose files it adds to `files`, and the layers that training feeds.
+
+    Last come the new names of the tables that feed all those layers.
+    """
     if schedule.order not in ("SEQUENTIAL", "PERMUTED"):
         conversion.report.add(
             f"The order {schedule.order:.40} did not come in; events are shuffled."
         )
     environments: Tables = {}
     given: set[str] = set()
+    complete = {}
     cells = 0
     for table in tables:
         if not environments:
@@ -139,10 +143,12 @@ def _environments(
         name = fresh_name(table.name, environments, "patterns")
         files[f"{name}.csv"] = write_table(columns | patterns, f"{name}.csv")
         environments[name] = {"kind": "table", "file": f"{name}.csv"}
+        if patterns.keys() == given:
+            complete[table.name] = name
         if schedule.order == "SEQUENTIAL":
             environments[name]["order"] = "sequential"
         check_count(len(environments), "tables")
-    return environments, given
+    return environments, given, complete
 
 
 def _blank(conversion: Conversion, layers: list[OldLayer]) -> OldTable:
@@ -158,7 +164,9 @@ def _blank(conversion: Conversion, layers: list[OldLayer]) -> OldTable:
     )
 
 
-def _training(conversion: Conversion, schedule: Schedule, layers: list[OldLayer]) -> Tables:
+def _training(
+    conversion: Conversion, schedule: Schedule, layers: list[OldLayer], environments: dict[str, str]
+) -> Tables:
     training: Tables = {} if schedule.epochs is None else {"epochs": schedule.epochs}
     training |= {"runs": schedule.runs} if schedule.runs else {}
     targets = [conversion.spec(each.node, "unit_spec") for each in layers if each.role == "target"]
@@ -179,4 +187,14 @@ def _training(conversion: Conversion, schedule: Schedule, layers: list[OldLayer]
     elif tolerance:
         training["criterion"] = "cnt_err"
     statistics = {name: STATISTICS[name] | {"tolerance": tolerance} for name in shown}
+    for test in schedule.tests:
+        if test.table not in environments:
+            conversion.report.add("this test's table did not come in, so nor did it.", test.name)
+            continue
+        name = f"test_{test.name}" if test.name in STATISTICS else test.name
+        statistics[fresh_name(name, statistics, "test")] = STATISTICS[test.statistic] | {
+            "tolerance": tolerance,
+            "environment": environments[test.table],
+            "every": test.every,
+        }
     return {"statistics": statistics, "training": training}

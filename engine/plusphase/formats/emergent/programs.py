@@ -6,15 +6,24 @@ from collections.abc import Iterator
 import numpy as np
 
 from plusphase.arrays import Floats
-from plusphase.formats.emergent.conversion import Conversion, OldLayer, OldTable, Schedule
+from plusphase.formats.emergent.conversion import (
+    STATISTICS,
+    Conversion,
+    OldLayer,
+    OldTable,
+    OldTest,
+    Schedule,
+)
 from plusphase.formats.emergent.data_tables import data_table
 from plusphase.formats.emergent.dump import Node
 from plusphase.formats.emergent.gathering import check_count
 from plusphase.formats.emergent.headers import sheet_size
 from plusphase.formats.table import Table, check_size
 
+MOST_INTERVAL = 1_000_000
 ORDERS = ("SEQUENTIAL", "PERMUTED", "RANDOM")
 STOP = re.compile(r"network(?:\.|->)(\w{1,40}) ?<= ?([\w.\-]{1,40})")
+PERIODIC = re.compile(r"\(?(?:network(?:\.|->))?epoch\)? ?% ?(\w{1,40}) ?== ?0")
 # What the programs that came with emergent are made of. Anything else may change the results.
 USUAL_STATEMENT = re.compile(
     r"Net\w+|\w+Loop|If\w*|Else\w*|Comment|Print\w+|ProgramCall|AssignExpr|VarIncr|LocalVars|"
@@ -54,8 +63,10 @@ class Programs:
         return {"INPUT": "input", "TARGET": "target"}.get(layer.text("layer_type"), "hidden")
 
     def schedule(self) -> Schedule:
-        self._report_programs()
+        tests = self._periodic_tests()
+        self._report_programs(tests)
         schedule = Schedule(update=self.network.text("wt_update", "ON_LINE"))
+        schedule.tests = [each for found in tests.values() for each in found]
         if self.train:
             schedule.epochs = int(_number(self.train, "max_epoch"))
         for program in self.all:
@@ -141,7 +152,33 @@ class Programs:
                 self.report.add(f"The stop rule '{condition:.100}' did not come in.")
         return None
 
-    def _report_programs(self) -> None:
+    def _periodic_tests(self) -> dict[Node, list[OldTest]]:
+        """The test programs that plainly run on their own table every so many epochs."""
+        tests = {}
+        for program in self.called:
+            for statement in _code(program):
+                if not (rule := PERIODIC.fullmatch(statement.text("cond.expr").strip())):
+                    continue
+                every = int(rule[1] if rule[1].isdecimal() else _number(program, rule[1]))
+                for call in statement["true_code"].items():
+                    test = self.follow(call, "target")
+                    is_on = "OFF" not in call.flags("flags") and 1 <= every <= MOST_INTERVAL
+                    given = [each.name for each in call["prog_args"].items()]
+                    if is_on and test in self.tests and "input_data" not in given:
+                        tests[test] = every
+        return {test: list(self._measured(test, every)) for test, every in tests.items()}
+
+    def _measured(self, test: Node, every: int) -> Iterator[OldTest]:
+        """What its own monitors record of an epoch, unless it does more than test."""
+        if any(map(_unusual, self._reached(test))):
+            return
+        table = self._object(test, "input_data").name
+        for program in dict.fromkeys((test, *self._calls(test))):
+            for item in program["objs"].descendants():
+                if (statistic := item.text("variable")) in STATISTICS:
+                    yield OldTest(item.name, statistic, table, every)
+
+    def _report_programs(self, imported: dict[Node, list[OldTest]]) -> None:
         if not self.train:
             self.report.add("No training program was found, so the run's length is our default.")
         for program in self.called:
@@ -150,9 +187,8 @@ class Programs:
                     f"part of training, but not run: {', '.join(unusual)[:300]}.", program.name
                 )
         for program in self.tests:
-            self.report.add(
-                "these tests during training, and their statistics, did not come in.", program.name
-            )
+            if not imported.get(program):
+                self.report.add("this test during training did not come in.", program.name)
         known = {*self.called, *(each for test in self.tests for each in self._reached(test))}
         for program in self.all:
             if program not in known and not _only_records(program) and _unusual(program):
