@@ -133,10 +133,12 @@ class SessionCore(QObject):
         overtaken before their turn are skipped, so each must set a value and not add to one.
         """
 
+        announces = self._recording
+
         def work(desk: Desk) -> Memento | None:
             had_learned, run_id = desk.sim.trials > 0, desk.run_id
             memento = desk.apply(edit(desk.sim.project) if callable(edit) else edit)
-            if had_learned and desk.run_id != run_id:
+            if announces and had_learned and desk.run_id != run_id:
                 self._mailbox.post(self.notify, REBUILT)
             return memento
 
@@ -169,7 +171,7 @@ class SessionCore(QObject):
 
     @contextmanager
     def unrecorded(self) -> Iterator[None]:
-        """Commands sent within make no undo step: a `change` just before stands for them all."""
+        """Commands sent within make no undo step or notice: an earlier `change` covers them."""
         before, self._recording = self._recording, False
         try:
             yield

@@ -7,6 +7,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -80,7 +81,7 @@ class Session(SessionCore):
         self._train(choose("step level", level or self.step_level, STEP_LEVELS), is_step=True)
 
     def _train(self, level: str, is_step: bool) -> None:
-        if is_step and self.present.snapshot.done and not self.working:
+        if is_step and self._recording and self.present.snapshot.done and not self.working:
             self.notify("That run was over, so this is the next. Undo goes back to it.")
         self._move_on()
         self._undoable(lambda desk: desk.train(level, is_step), "Next run", trains=True)
@@ -144,9 +145,9 @@ class Session(SessionCore):
                 return desk.begin(sim.read_weights(project.files[shipped.file], shipped.file))
             return desk.begin(Simulation(project, seed).load_weights(name))
 
-        loaded = f"Loaded {Path(name).name}."
+        loaded = partial(self.notify, f"Loaded {Path(name).name}.")
         self._move_on()
-        self._undoable(load, "Load weights", done=lambda: self.notify(loaded))
+        self._undoable(load, "Load weights", done=loaded if self._recording else None)
 
     def save_weights(self, path: Path) -> None:
         """Save the weights of the epoch on show."""

@@ -131,7 +131,8 @@ class ControlRow(QWidget):
     def refresh(self) -> None:
         project = self._session.project
         value, editor = project.parameters[self.path].value, self.editor
-        changed = self.path in project.settings
+        choice = project.choices.get(self.path)
+        changed = value != choice.default if choice else self.path in project.settings
         set_look(self.label, "changed" if changed else "")
         self.reset.setVisible(changed and self._shape != "inline")
         if isinstance(editor, QComboBox):

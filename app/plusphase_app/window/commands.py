@@ -78,6 +78,7 @@ class Commands(dict[str, QAction]):
         }
 
     def do(self, name: str, *words: str) -> None:
+        self._window.notices.drop_news()
         self.handlers[name](*words)
         self.update_states()
 

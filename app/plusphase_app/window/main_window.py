@@ -138,6 +138,7 @@ class MainWindow(QMainWindow):
         if slot is None:
             raise PlusphaseError(unknown("action", name, self.action_names()))
         offered = choose("action", key, [offer.name for offer in slot.offers])
+        self.notices.drop_news()
         panes.bring_forward(slot)
         getattr(slot.required(), offered)(*words)
 

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
+from plusphase_app.theme import current_theme
 from plusphase_app.widgets.small import IconButton, label, set_look
 
 SHOWN_MS = 6000
@@ -23,11 +24,11 @@ class Notices(QFrame):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.close_button = IconButton("close", "Dismiss", self.dismiss)
         row = QHBoxLayout(self)
-        row.setContentsMargins(14, 8, 6, 8)
+        row.setContentsMargins(14, 5, 6, 5)
         row.addWidget(self.message, 1)
         row.addWidget(self.close_button, 0, Qt.AlignmentFlag.AlignTop)
         self._timer = QTimer(self, singleShot=True, interval=SHOWN_MS)
-        self._timer.timeout.connect(lambda: self.add(""))
+        self._timer.timeout.connect(self.drop_news)
         over.installEventFilter(self)
         self.hide()
 
@@ -46,6 +47,10 @@ class Notices(QFrame):
         self.setVisible(any(texts))
         self._place()
 
+    def drop_news(self) -> None:
+        if self._news:
+            self.add("")
+
     def dismiss(self) -> None:
         self._lasting = []
         self.add("")
@@ -60,7 +65,9 @@ class Notices(QFrame):
         wanted = metrics.size(0, self.message.text()).width() + 5 * metrics.height()
         width = min(wanted, room.width() - 32, 55 * metrics.height())
         height = min(self.heightForWidth(width), room.height() * 2 // 3)
-        clear_of_scrubbers = 2 * metrics.height() + 20
-        top = room.height() - height - clear_of_scrubbers
+        # At the desk it leaves the scrubbers free; on a projector, the views.
+        top = (
+            room.height() - height - (0 if current_theme().projector else 2 * metrics.height() + 20)
+        )
         self.setGeometry((room.width() - width) // 2, top, width, height)
         self.raise_()

@@ -131,6 +131,22 @@ def test_projector_mode_fits_a_small_screen_with_large_text(window, key, settle)
     assert window.menuBar().isVisible()
 
 
+def test_beside_the_lesson_a_small_projector_shows_the_view_in_question(open_window, settle):
+    window = open_window("model_and_task")
+    window.press("projector")
+    window.showNormal()
+    window.resize(1024, 768)
+
+    def in_sight(action):
+        window.press(action)
+        settle(window)
+        return {title for title, slot in window.workspace.panes.slots.items() if slot.isVisible()}
+
+    assert in_sight("lesson") == {"Lesson", "Network"}
+    assert in_sight("batch_run") == {"Lesson", "Learning"}
+    assert in_sight("lesson") == {"Network", "Learning", "Runs"}
+
+
 def test_zoom_and_theme_reach_the_views_and_are_remembered(window, key, open_window):
     key("Ctrl+=")
     key("Ctrl+D")

@@ -12,6 +12,8 @@ from plusphase_app.window.panes.pane import Pane
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 PANES = ("controls", "lesson", "left", "right", "below")
 ROOMY_LINES = 42
+ROOMY_LETTERS = 58
+"""A narrower window has room beside the lesson for only one pane of views."""
 
 
 class Docks(QMainWindow):
@@ -27,6 +29,8 @@ class Docks(QMainWindow):
         self.key = f"layouts/{quote(project, safe='')}"
         self.docks = {name: Pane(name, name != "controls") for name in PANES}
         self.filled: Pane | None = None
+        self.active: Pane | None = None
+        """The pane of views last clicked or brought forward."""
         self.controls_height = 0
         self._lesson_wanted = {False: True, True: False}
         """At the desk, and on the projector."""
@@ -45,6 +49,10 @@ class Docks(QMainWindow):
         if self.filled is not None:
             return self.docks[name] is self.filled
         wanted = {"controls": not projector, "lesson": self._lesson_wanted[projector]}
+        is_narrow = self.isVisible() and self.width() < ROOMY_LETTERS * current_theme().font_px
+        if name not in wanted and is_narrow and self._is_wanted("lesson"):
+            panes = self.active, *(self.docks[each] for each in PANES if each not in wanted)
+            return self.docks[name] is next((p for p in panes if p is not None and p.pages), None)
         return bool(self.docks[name].pages) and wanted.get(name, True)
 
     def arrange(self) -> None:
@@ -95,7 +103,13 @@ class Docks(QMainWindow):
         """Where the window is low, fold away the pane that shares this one's column."""
         column = [self.docks["right"], self.docks["below"]]
         is_low = self.height() < ROOMY_LINES * current_theme().font_px
-        if is_low and pane in column and not self.preferences.contains(self._state_key):
+        is_shared = not any(each.isHidden() for each in column)
+        if (
+            is_low
+            and is_shared
+            and pane in column
+            and not self.preferences.contains(self._state_key)
+        ):
             column[pane is column[0]].fold(True)
 
     def unfold(self) -> None:
@@ -104,7 +118,8 @@ class Docks(QMainWindow):
 
     def event(self, event: QEvent) -> bool:
         handled = super().event(event)
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show):
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show) and not self._arranging:
+            self.show_wanted()
             self.share_out()
         elif event.type() == QEvent.Type.MouseButtonRelease and handled and self._on_separator:
             self._remember()

@@ -31,11 +31,10 @@ class Panes(Docks):
         self.slots: dict[str, Slot] = {}
         """Every view that can be shown, by title: the project's own first."""
         self._declared: object = None
-        self._active: Pane | None = None
         for pane in self.docks.values():
             pane.fill_pressed.connect(partial(self.toggle_fill, pane))
             pane.menu.aboutToShow.connect(partial(self._fill_menu, pane))
-            pane.tabs.tabBarClicked.connect(lambda _, pane=pane: setattr(self, "_active", pane))
+            pane.tabs.tabBarClicked.connect(lambda _, pane=pane: self._activate(pane))
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.focusChanged.connect(self._focus_moved)
@@ -116,7 +115,7 @@ class Panes(Docks):
         if slot.kind == "lesson":
             self.show_lesson(True)
         else:
-            self._active = pane
+            self.active = pane
         if self.filled not in (None, pane):
             self.fill(None)
         self.show_wanted()
@@ -130,6 +129,7 @@ class Panes(Docks):
             free = self.docks["right" if taken is self.docks["below"] else "below"]
             if self.pane_of(slot) is not taken:
                 self.bring_forward(slot, free)
+        self.bring_forward(first)
 
     def offering(self, name: str) -> Slot | None:
         """The view that offers an action, best one that is in sight."""
@@ -147,7 +147,7 @@ class Panes(Docks):
     @property
     def active_slot(self) -> Slot:
         """The view last clicked or brought forward, if it is still in sight."""
-        for pane in (self.filled, self._active, *(self.docks[place] for place in PLACES)):
+        for pane in (self.filled, self.active, *(self.docks[place] for place in PLACES)):
             if pane is not None and not pane.isHidden() and isinstance(pane.front, Slot):
                 return pane.front
         raise PlusphaseError("There is no view in sight. Choose one under Views.")
@@ -161,25 +161,30 @@ class Panes(Docks):
             self._take_out(slot)
         self._place_the_usual()
 
+    def _activate(self, pane: Pane) -> None:
+        if pane.objectName() in PLACES:
+            self.active = pane
+
     def _focus_moved(self, old: QWidget | None, new: QWidget | None) -> None:
         for place in PLACES:
-            if new is not None and self.docks[place].isAncestorOf(new):
-                self._active = self.docks[place]
+            if new is not None and not self._arranging and self.docks[place].isAncestorOf(new):
+                self.active = self.docks[place]
 
     def _take_out(self, slot: Slot) -> None:
         if (pane := self.pane_of(slot)) is not None:
             pane.remove(slot)
 
     def _fill_menu(self, pane: Pane) -> None:
-        menu, slot, self._active = pane.menu, pane.front, pane
+        menu, slot = pane.menu, pane.front
+        self._activate(pane)
         menu.clear()
         if not isinstance(slot, Slot):
             return
-        menu.addActions(self._exports)
-        menu.addSeparator()
         if slot.kind == "lesson":
             menu.addAction("Hide the Lesson", self.toggle_lesson)
             return
+        menu.addActions(self._exports)
+        menu.addSeparator()
         for place in PLACES:
             if self.docks[place] is not pane:
                 menu.addAction(f"Move {place.capitalize()}", partial(self._move, slot, place))
