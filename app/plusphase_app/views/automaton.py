@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from plusphase.environments.grammar import Grammar
 from plusphase.errors import PlusphaseError
@@ -26,6 +26,7 @@ from plusphase_app.views.drawing.text import (
 from plusphase_app.views.network.shown import answer
 
 MOST_NODES = 300
+CRAMPED = "Enlarge this view (F11) to see every letter."
 Spots = Mapping[str, tuple[float, float]]
 
 
@@ -79,35 +80,40 @@ class AutomatonView(CanvasView[Canvas]):
         if not self._spots:
             return
         theme, line = self.theme, line_height(painter)
-        head = QRectF(rect.left() + line / 2, rect.top() + line / 4, rect.width() - line, line)
-        draw_text(painter, head, self.story, theme.text if self.taken else theme.muted, CENTER)
         centers, radius = self._fitted(rect.adjusted(4, 1.4 * line, -4, -4), line)
-        share = min(max(radius / line * 1.15, 0.7), 1.7)
+        share = min(radius / line * 1.15, 1.7)
         middle = QPolygonF(list(centers.values())).boundingRect().center()
+        painter.setFont(sized(theme.font(bold=True), share))
+        plates = []
         for node in sorted(self.exits, key=lambda node: node == self.node):
             ways: dict[str, list[str]] = {}
             for letter, to in self.exits[node].items():
                 ways.setdefault(to, []).append(letter)
             for to, letters in ways.items():
                 if to in centers:
-                    painter.setFont(sized(theme.font(bold=True), share))
                     way = self._way(node, to, centers, radius, middle)
-                    self._draw_exit(painter, way, letters, node == self.node)
+                    plates.append(self._draw_exit(painter, way, letters, node == self.node))
+        # Where letters would collide, those of the present node win.
+        taken: list[QRectF] = []
+        for plate, text, color in reversed(plates):
+            if not any(map(plate.intersects, taken)):
+                taken.append(plate)
+                draw_box(painter, plate, theme.surface, radius=line / 3)
+                draw_text(painter, plate, text, color, CENTER)
+        story = CRAMPED if len(taken) < len(plates) and not self.taken else self.story
+        head = QRectF(rect.left() + line / 2, rect.top() + line / 4, rect.width() - line, line)
+        painter.setFont(theme.font())
+        draw_text(painter, head, story, theme.text if self.taken else theme.muted, CENTER)
         for node, center in centers.items():
             lit = node == self.node
             circle = QRectF(center.x() - radius, center.y() - radius, 2 * radius, 2 * radius)
             edge, fill = (theme.accent, theme.accent) if lit else (theme.muted, theme.raised)
-            draw_box(
-                painter,
-                circle,
-                fill,
-                edge,
-                theme.line_width * (0.6 if self.exits[node] else 1.2),
-                radius,
-            )
-            if font := fitting_font(theme.font(), node, 1.85 * radius, 2 * radius, share):
+            thick = theme.line_width * (0.6 if self.exits[node] else 1.2)
+            draw_box(painter, circle, fill, edge, thick, radius)
+            inside = circle.adjusted(thick, 0, -thick, 0)
+            if font := fitting_font(theme.font(), node, inside.width(), inside.width(), share):
                 painter.setFont(font)
-                draw_text(painter, circle, node, theme.on_accent if lit else theme.text, CENTER)
+                draw_text(painter, inside, node, theme.on_accent if lit else theme.text, CENTER)
 
     def _fitted(self, area: QRectF, line: float) -> tuple[dict[str, QPointF], float]:
         """The nodes' centres, and a radius that leaves room for arrows and loops."""
@@ -156,7 +162,8 @@ class AutomatonView(CanvasView[Canvas]):
 
     def _draw_exit(
         self, painter: QPainter, way: Sequence[QPointF], letters: list[str], open: bool
-    ) -> None:
+    ) -> tuple[QRectF, str, QColor]:
+        """Draw the arrow, and say where its letters belong."""
         theme, taken = self.theme, open and self.taken in letters
         color = theme.color("red") if taken else theme.accent if open else theme.muted
         draw_arrow(
@@ -166,7 +173,7 @@ class AutomatonView(CanvasView[Canvas]):
             theme.line_width * (1.4 if taken else 1 if open else 0.6),
         )
         text, high = " ".join(letters), line_height(painter)
-        plate = QRectF(0, 0, text_width(painter, text) + 0.25 * high, 0.85 * high)
+        plate = QRectF(0, 0, text_width(painter, text) + 0.15 * high, 0.75 * high)
         straight = QLineF(way[0], way[-1]).length()
         plate.moveCenter(way[len(way) // 2])
         bulge = QLineF((way[0] + way[-1]) / 2, plate.center()).length()
@@ -179,9 +186,7 @@ class AutomatonView(CanvasView[Canvas]):
             normal.setLength(0.6 * high)
             aside = QPointF(normal.dx(), normal.dy())
             plate.translate(aside if aside.y() <= 0 else -aside)
-        else:
-            draw_box(painter, plate, theme.surface, radius=high / 3)
-        draw_text(painter, plate, text, color if open else theme.text, CENTER)
+        return plate, text, color if open else theme.text
 
     def table(self) -> Log:
         rows = [(node, *way) for node, exits in self.exits.items() for way in exits.items()]

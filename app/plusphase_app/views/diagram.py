@@ -167,7 +167,8 @@ class DiagramView(CanvasView[Canvas]):
                     radius + 3,
                 )
             draw_box(painter, box, fill, edge, theme.line_width, radius)
-            draw_text(painter, box, name, ink_on(fill), CENTER)
+            if box.height() >= 0.9 * placed.font.pixelSize():
+                draw_text(painter, box.adjusted(2, 0, -2, 0), name, ink_on(fill), CENTER)
 
     def _place(self, area: QRectF) -> Placed:
         own = next((p for p in self._parts if set(self.subjects) & set(p)), self._parts[0])
@@ -182,16 +183,16 @@ class DiagramView(CanvasView[Canvas]):
         return part if whole.share < LEGIBLE and part.share > 1.1 * whole.share else whole
 
     def _draw_heading(self, painter: QPainter, area: QRectF) -> float:
-        """The question and both answers, in the colours of their nodes. Gives their lower edge."""
+        """The question, the right answer and the network's. Gives their lower edge."""
         theme = self.theme
         painter.setFont(theme.font(1.25 if area.width() > 45 * theme.font_px else 1))
         line = line_height(painter)
         said = [name for name, value in self.given.items() if value >= 0.5]
-        verdict = "" if not self.right else " ✓" if set(said) == set(self.right) else " ✗"
+        verdict, ink = (" ✓", theme.good) if set(said) == set(self.right) else (" ✗", theme.bad)
         parts = [
             (self.question or "Pick a person and a relation.", theme.accent),
             (", ".join(self.right) or "nobody", theme.good),
-            (f"network: {', '.join(said) or 'nobody'}{verdict}", theme.color("red")),
+            (f"network: {', '.join(said) or 'nobody'}{verdict * bool(self.right)}", ink),
         ][: 3 if self.question else 1]
         rows = [parts] if area.width() > 34 * line else [parts[:2], parts[2:]]
         for index, row in enumerate(rows):

@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
 
-from plusphase.arrays import Doubles
 from plusphase.project.params import Params, param
 from plusphase_app.theme import Theme
+from plusphase_app.views.drawing.axis import spread
 from plusphase_app.views.drawing.text import sized
 
 Spots = Mapping[str, tuple[float, float]]
-LARGEST, SMALLEST = 1.7, 0.3
+LARGEST = 1.7
 """The names' size, as a share of the theme's."""
 PAD, BOX, APART, ROW = 0.2, 1.15, 0.45, 1.65
 """In lines of text: a name's margin and height, and the least gap across and pitch down."""
@@ -62,31 +62,26 @@ def place(spots: Spots, area: QRectF, font: QFont) -> Placed:
     widest = max(sum(widths[name] + APART * line for name in row) for row in rows) - APART * line
     pitch = ROW * line / min((b - a for a, b in pairwise(levels)), default=1)
     span = levels[-1] - levels[0]
-    share = min(area.width() / widest, area.height() / (span * pitch + BOX * line), LARGEST)
-    share = max(int(share * font.pixelSize()) / font.pixelSize(), SMALLEST)
+    fits = area.width() / widest, area.height() / (span * pitch + BOX * line)
+    share = min(*fits, LARGEST)
+    scaled = sized(font, share)
+    # Where the font may shrink no further, the boxes still do.
+    wide, high = (max(min(fit, scaled.pixelSize() / font.pixelSize()), 0.01) for fit in fits)
 
     xs = [x for x, _ in spots.values()]
-    usual = share * (max(widths.values()) + APART * line)
+    usual = wide * (max(widths.values()) + APART * line)
     across = min((area.width() - 0.7 * usual) / (max(xs) - min(xs) or 1), 1.5 * usual)
-    up = min((area.height() - BOX * line * share) / (span or 1), 1.9 * pitch * share)
+    up = min((area.height() - BOX * line * high) / (span or 1), 1.9 * pitch * high)
     boxes = {}
     for row, level in zip(rows, levels, strict=True):
-        sizes = np.array([widths[name] * share for name in row])
+        sizes = np.array([widths[name] * wide for name in row])
         wanted = np.array([spots[name][0] - (max(xs) + min(xs)) / 2 for name in row]) * across
-        lefts = _without_overlap(wanted - sizes / 2, sizes, APART * line * share, area.width())
-        top = (levels[0] + span / 2 - level) * up - BOX * line * share / 2
+        gap, half = APART * line * wide, area.width() / 2
+        lefts = spread(wanted, sizes + gap, -half - gap / 2, half + gap / 2) - sizes / 2
+        top = (levels[0] + span / 2 - level) * up - BOX * line * high / 2
         for name, left, size in zip(row, lefts.tolist(), sizes.tolist(), strict=True):
-            boxes[name] = QRectF(left, top, size, BOX * line * share).translated(area.center())
-    return Placed(boxes, sized(font, share), share)
-
-
-def _without_overlap(lefts: Doubles, sizes: Doubles, gap: float, room: float) -> Doubles:
-    """Left edges near the wanted ones, within `room` around zero."""
-    packed = np.append(0, (sizes + gap).cumsum()[:-1])
-    slack = lefts - packed
-    rising = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
-    moved: Doubles = packed + rising.clip(-room / 2, room / 2 - packed[-1] - sizes[-1])
-    return moved
+            boxes[name] = QRectF(left, top, size, BOX * line * high).translated(area.center())
+    return Placed(boxes, scaled, share)
 
 
 def draw_ties(

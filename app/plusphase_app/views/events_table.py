@@ -1,9 +1,10 @@
 """An environment's events as pictures, beside the network's answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PySide6.QtGui import QResizeEvent
 
 from plusphase.arrays import Flags
 from plusphase.project.params import Params, param
@@ -16,11 +17,13 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.drawing.bar import Caption
 from plusphase_app.views.drawing.colors import ColorScale
 from plusphase_app.views.drawing.live import LiveAnswer
-from plusphase_app.views.tables.columns import Column, Pictures, Verdicts
+from plusphase_app.views.tables.columns import Column, Names, Pictures, Verdicts
 from plusphase_app.views.tables.table import TableView
 
 MISS = 0.5
 """Where no statistic counts errors, an answer is wrong if a unit is this far from its target."""
+ROOMY_ROW = 8
+"""With this many times the font's height for each event, the pictures are twice as large."""
 
 
 class EventsOptions(Params):
@@ -36,6 +39,17 @@ class Answered:
     outcome: Outcome
     columns: list[Column]
     wrong: Flags | None
+    inputs: list[Column]
+
+    def briefer(self) -> list[list[Column]]:
+        """All the columns; less the statistics; with names for pictures; less the inputs."""
+        drawn = [column for column in self.columns if column.title not in self.outcome.stats]
+        named = {
+            c: Names(c.title, c.values, c.layer) if isinstance(c, Pictures) and c.layer.units else c
+            for c in drawn
+        }
+        answers = [brief for column, brief in named.items() if column not in self.inputs]
+        return [self.columns, drawn, list(named.values()), answers]
 
 
 def answered(sim: Simulation, environment: str) -> Answered:
@@ -56,7 +70,8 @@ def answered(sim: Simulation, environment: str) -> Answered:
             several = title != name and len(outputs) > 1
             columns.append(Pictures(f"{name} target" if several else title, values, layer, scale))
     columns += [Column(name, values) for name, values in outcome.stats.items()]
-    return Answered(outcome, columns, wrong)
+    inputs = [column for column in columns if column.title in layout.named("input")]
+    return Answered(outcome, columns, wrong, inputs)
 
 
 def _wrong(sim: Simulation, outcome: Outcome) -> Flags | None:
@@ -85,7 +100,12 @@ class EventsView(TableView):
         )
         self.grid.picked.connect(self._show_test)
         self._followed = session.environment
+        self._fitted: tuple[object, ...] = ()
+        self._brevity = 0
         session.options_changed.connect(self.refresh_wanted)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.redraw()
 
     def _chosen(self) -> None:
         self.session.set_environment(self.chooser.currentText())
@@ -118,7 +138,14 @@ class EventsView(TableView):
         rows = (
             np.flatnonzero(wrong) if wrong is not None and self.errors_button.isChecked() else None
         )
-        self.grid.show_columns(result.columns, wrong, rows)
+        ways = result.briefer()
+        if count * ROOMY_ROW * self.theme.font_px < self.height():
+            ways.insert(0, [replace(c, zoom=2) if isinstance(c, Pictures) else c for c in ways[0]])
+        fitted = [column.title for column in result.columns], len(ways), self.theme, self.size()
+        if fitted != self._fitted:
+            fitting = (place for place, way in enumerate(ways) if self.grid.fits(way))
+            self._fitted, self._brevity = fitted, next(fitting, -1)
+        self.grid.show_columns(ways[self._brevity], wrong, rows)
 
     def table(self) -> Log | None:
         """A row for each event, and a column for each unit of each picture."""

@@ -11,6 +11,8 @@ from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.episodes import EpisodeView, Trials
 from plusphase_app.views.graph.figure import epoch_axis
 
+FIRST_FEW = 10
+
 
 class HeatMapView(EpisodeView):
     def plot(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Plot:
@@ -26,6 +28,8 @@ class HeatMapView(EpisodeView):
             label=trials.statistic,
         )
         top = max(epoch_axis([snapshot.project], [snapshot.epoch_log]).high or 0, last)
+        if last < FIRST_FEW and not snapshot.running:  # or stepped epochs would be hairlines
+            top = min(top, FIRST_FEW)
         y = Axis(self.options.epoch_label, first - 0.5, top + 0.5, whole=True)
         return Plot(x, y, [picture], hint="" if len(trials.epoch) else "Press Run.")
 

@@ -51,8 +51,9 @@ def _columns(study: Study) -> list[Column]:
     if not any(training.criterion for training in trainings):
         runs = [column for column in runs if column.title not in OF_CRITERION]
     # The results come first, as a narrow pane shows only a few columns.
-    later = ["seed", *OF_CRITERION] + ["epochs"] * (not any(t.stop_after for t in trainings))
-    runs.sort(key=lambda column: column.title in later)
+    stopping = -1 if any(training.stop_after for training in trainings) else 1
+    ranks = {varied: -3, "run": -3, "met_criterion": 2 * stopping, "epochs": stopping}
+    runs.sort(key=lambda column: (ranks | {"seed": 3, "first_zero": 3}).get(column.title, 0))
     columns: list[Column] = []
     for column in runs:
         texts = [row.get(column.title, "") for row in heads]

@@ -25,6 +25,7 @@ from plusphase_app.views.drawing.text import (
     draw_paragraph,
     draw_text,
     fitting_font,
+    least_share,
     line_height,
     number,
     text_width,
@@ -150,7 +151,7 @@ class StringsView(CanvasView[Canvas]):
         wide = min((area.width() - side) // count, 4 * line)
         left = round(area.center().x() - (wide * count - side) / 2)
         # With no room for a row for each letter, show only the output for the one that came.
-        whole = area.height() >= (2.4 + 0.72 * len(result.alphabet)) * line
+        whole = area.height() >= (2.4 + 0.9 * least_share() * len(result.alphabet)) * line
         rows = len(result.alphabet) if whole else 1
         high = max(int(min(area.height() / (rows + 2.4), 2.2 * line)), 1)
         head = min(max((area.height() - rows * high) / 2, line), 1.3 * high)

@@ -158,7 +158,7 @@ class WeightGrid(CanvasView[Canvas]):
             mosaic = above
             key = QRectF(area.left(), above.rect.bottom() + 0.4 * line, area.width(), line)
         mosaic.draw(painter, self._scale.pixels(self.weights, self.theme), names, self.theme)
-        draw_color_bar(painter, key, self._scale, self.theme, "weight")
+        draw_color_bar(painter, key, self._scale, self.theme, f"weight from {self._sender}")
         return mosaic
 
     def _draw_matrix(

@@ -75,7 +75,7 @@ class AnalysisCanvas(Canvas):
             self.scroll_bar.setPageStep(rows)
 
     def _under(self, point: QPointF) -> tuple[Study, Sequence[int]] | None:
-        for panel, events_at in zip(self.figure.panels, self.placed.events_at, strict=False):
+        for panel, events_at in self.placed.events_at.items():
             if events := events_at(point):
                 return panel.study, events
         return None

@@ -1,13 +1,13 @@
 """Panels side by side, under their headings: the picture for the window and for files."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from plusphase_app.theme import Theme
-from plusphase_app.views.analysis.labelling import EventsAt, Inks
+from plusphase_app.views.analysis.labelling import EventsAt, Inks, names_width
 from plusphase_app.views.analysis.matrix import draw_matrix
 from plusphase_app.views.analysis.panels import Method, Panel, describe
 from plusphase_app.views.analysis.scatter import draw_scatter
@@ -33,7 +33,7 @@ class Figure:
 class Placed:
     """What the mouse needs to know of a drawn figure."""
 
-    events_at: Sequence[EventsAt] = ()
+    events_at: Mapping[Panel, EventsAt] = field(default_factory=dict)
     rows_when_zoomed: int = 1
 
 
@@ -42,8 +42,11 @@ def draw_figure(painter: QPainter, rect: QRectF, figure: Figure, theme: Theme) -
     area = rect.adjusted(theme.spacing, 2, -theme.spacing, -2)
     footer = QRectF(area.left(), area.bottom() - line, area.width(), line)
     _draw_footer(painter, footer, figure, theme)
-    cells = _cells(area.adjusted(0, 0, 0, -line), figure, 0.8 * line)
-    headings, found = _headings(painter, panels, cells[0].width()), []
+    names = names_width(painter, panels[0].study.activity.names, area.width())
+    if figure.method == "dendrogram" and figure.first is not None and names > 0.4 * area.width():
+        panels = panels[-1:]  # two trees would leave no room for the events' names
+    cells = _cells(area.adjusted(0, 0, 0, -line), len(panels), figure.method, 0.8 * line)
+    headings, found = _headings(painter, panels, cells[0].width()), {}
     above = (len(headings[0]) + 0.15) * line
     if min(cells[0].width(), cells[0].height() - above) < SMALLEST_PANEL * line:
         return Placed()
@@ -56,17 +59,16 @@ def draw_figure(painter: QPainter, rect: QRectF, figure: Figure, theme: Theme) -
         painter.setFont(theme.font())
         inks = Inks(panel.study.groups, theme, figure.lit)
         if figure.method == "dendrogram":
-            found.append(draw_tree(painter, body, panel.study, inks, figure.first))
+            found[panel] = draw_tree(painter, body, panel.study, inks, figure.first)
         else:
             draw = draw_matrix if figure.method == "similarity" else draw_scatter
-            found.append(draw(painter, body, panel.study, inks))
+            found[panel] = draw(painter, body, panel.study, inks)
     return Placed(found, rows_when_zoomed(painter, body))
 
 
-def _cells(area: QRectF, figure: Figure, gap: float) -> list[QRectF]:
+def _cells(area: QRectF, count: int, method: Method, gap: float) -> list[QRectF]:
     """Side by side, except that square pictures in a tall pane are larger above one another."""
-    count = len(figure.panels)
-    if figure.method != "dendrogram" and area.height() > TALL * area.width():
+    if method != "dendrogram" and area.height() > TALL * area.width():
         high = (area.height() - gap * (count - 1)) / count
         tops = (area.top() + place * (high + gap) for place in range(count))
         return [QRectF(area.left(), top, area.width(), high) for top in tops]

@@ -9,9 +9,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontInfo, QPainter, QPolygonF
 
 from plusphase.analysis.groups import Groups, Stretch
-from plusphase.arrays import Doubles, Ints
+from plusphase.arrays import Ints
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.axis import Ruler
+from plusphase_app.views.drawing.axis import Ruler, spread
 from plusphase_app.views.drawing.strokes import mixed
 from plusphase_app.views.drawing.text import LEFT, RIGHT, draw_text, text_width
 
@@ -109,7 +109,7 @@ def draw_names(
             painter.fillRect(patch, inks.colors[each.group])
     painter.restore()
     wanted = np.array([rows.pixel((each.start + each.stop) / 2) for each, _ in named])
-    heights = spread(wanted, step, rect.top() + step / 2, rect.bottom() - step / 2)
+    heights = spread(wanted, step, rect.top(), rect.bottom())
     left = rect.left() if leftwards else tip + 0.15 * step
     for (each, text), y in zip(named, heights.tolist(), strict=True):
         color = inks.colors[each.group]
@@ -120,12 +120,3 @@ def draw_names(
         space = QRectF(left, y - step / 2, rect.width() - 1.65 * step, step)
         ink = inks.theme.text if inks.ungrouped else color
         draw_text(painter, space, text, ink, RIGHT if leftwards else LEFT)
-
-
-def spread(wanted: Doubles, gap: float, low: float, high: float) -> Doubles:
-    """Places near the rising ones wanted, at least `gap` apart, and between the limits."""
-    offsets = gap * np.arange(len(wanted))
-    slack = wanted - offsets
-    pushed_down, pushed_up = np.maximum.accumulate(slack), np.minimum.accumulate(slack[::-1])[::-1]
-    middle = (pushed_down + pushed_up) / 2
-    return np.asarray(middle.clip(low, high - gap * (len(wanted) - 1)) + offsets, np.float64)

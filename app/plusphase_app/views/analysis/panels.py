@@ -55,7 +55,7 @@ def describe(study: Study) -> str:
     if len(activity.names) < activity.total:
         count += f" of {activity.total:,}"
     by = "" if study.label == NAME else f", by {study.label}"
-    return f"{activity.layer} on {count} {activity.environment} events{by}"
+    return f"{activity.layer}, {count} events of {activity.environment}{by}"
 
 
 def panel_table(panels: Sequence[Panel], method: Method) -> Log:

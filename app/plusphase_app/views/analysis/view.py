@@ -22,6 +22,7 @@ from plusphase_app.views.analysis.panels import (
 )
 from plusphase_app.views.base import Offer
 from plusphase_app.views.drawing.canvas_view import CanvasView
+from plusphase_app.widgets.small import menu_text
 
 HELP = "Compare a layer's patterns before training and now"
 HINT = "Cluster Run shows which events a layer treats as alike, before training and now."
@@ -168,9 +169,9 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         self.menu = QMenu(self)
         sections = {"environment": spec.environments, "metric": METRICS, "linkage": LINKAGES}
         for key, values in sections.items():
-            submenu = self.menu.addMenu(f"{key.capitalize()}: {current[key]}".replace("&", "&&"))
+            submenu = self.menu.addMenu(menu_text(f"{key.capitalize()}: {current[key]}"))
             for value in values:
-                action = submenu.addAction(value.replace("&", "&&"))
+                action = submenu.addAction(menu_text(value))
                 action.setCheckable(True)
                 action.setChecked(value == current[key])
                 action.triggered.connect(lambda _=False, k=key, v=value: self._choose(k, v))

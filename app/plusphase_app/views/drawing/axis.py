@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from plusphase.arrays import Doubles
 from plusphase_app.views.drawing.text import number
 
 
@@ -24,6 +25,8 @@ class Axis:
     """Texts for the values 0, 1, 2 and so on, in place of numbers."""
     brief: str = ""
     """For a y axis that is too short for its label."""
+    step: float = 0.0
+    """Ticks fall on multiples of it, such as 45 for angles."""
 
     def ends(self, least: float, most: float) -> tuple[float, float]:
         """Round ends around data from `least` to `most`."""
@@ -45,8 +48,14 @@ class Axis:
     def ticks(self, low: float, high: float, most: float) -> list[tuple[float, str]]:
         """At most about `most` values, each with its text."""
         step = round_step(high - low, max(most, 2), self.whole or bool(self.names))
+        if self.step:
+            step = self.step * 2 ** max(math.ceil(math.log2(step / self.step) - 0.5), 0)
         first, last = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6)
         values = [count * step for count in range(first, last + 1)]
+        if len(values) < 2 and not self.names:  # a single tick gives no scale
+            finer = round_step(high - low, 8, self.whole)
+            ends = {math.ceil(low / finer - 1e-6), math.floor(high / finer + 1e-6)}
+            values = [count * finer for count in sorted(ends)]
         if self.names:
             return [(v, self.names[int(v)]) for v in values if 0 <= v < len(self.names)]
         digits = max(3, len(str(max(abs(first), abs(last)))) + 1)
@@ -82,3 +91,12 @@ def extent(arrays: Sequence[Any]) -> tuple[float, float]:
     values = np.concatenate([np.zeros(0), *(np.ravel(each) for each in arrays)])
     values = values[np.isfinite(values)]
     return (float(values.min()), float(values.max())) if len(values) else (math.inf, -math.inf)
+
+
+def spread(wanted: Doubles, sizes: Doubles | float, low: float, high: float) -> Doubles:
+    """Middles near the rising ones wanted, for things that must not overlap or pass the limits."""
+    each = np.broadcast_to(sizes, wanted.shape)
+    packed = each.cumsum() - each / 2
+    slack = wanted - packed
+    middle = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+    return np.asarray(packed + middle.clip(low, high - each.sum()), np.float64)

@@ -6,6 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -20,6 +21,7 @@ from plusphase_app.views.drawing.text import draw_text, text_width
 from plusphase_app.widgets.small import IconButton, tip
 
 Widget = TypeVar("Widget", bound=QWidget)
+UNLIMITED = 2**24 - 1
 
 
 class Chooser(QComboBox):
@@ -35,6 +37,12 @@ class Chooser(QComboBox):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(min(60, self.sizeHint().width()), self.sizeHint().height())
+
+    def showPopup(self) -> None:
+        """However narrow the box, its list shows whole names."""
+        widest = self.view().sizeHintForColumn(0) + 2 * current_theme().font_px
+        self.view().setMinimumWidth(min(widest, self.window().width()))
+        super().showPopup()
 
     def offer(self, options: Iterable[str], default: str | None = None) -> str:
         """List these, keeping the choice if it is among them. Gives the choice."""
@@ -75,6 +83,15 @@ class Bar(QWidget):
         self.row.setContentsMargins(6, 4, 6, 2)
         self.row.setSpacing(3)
 
+    def stand(self, upright: bool) -> None:
+        """Be a narrow column of arrows and icons, or a row again."""
+        ways = QBoxLayout.Direction
+        self.row.setDirection(ways.TopToBottom if upright else ways.LeftToRight)
+        self.row.setAlignment(Qt.AlignmentFlag.AlignTop if upright else Qt.AlignmentFlag(0))
+        for kind, width in ((Chooser, round(1.6 * current_theme().font_px)), (Caption, 0)):
+            for widget in self.findChildren(kind):
+                widget.setMaximumWidth(width if upright else UNLIMITED)
+
     def add(self, widget: Widget, stretch: int = 0) -> Widget:
         self.row.addWidget(widget, stretch)
         return widget
@@ -93,10 +110,11 @@ class Bar(QWidget):
         return button
 
 
-def stack(view: QWidget, *parts: QWidget) -> None:
+def stack(view: QWidget, *parts: QWidget) -> QVBoxLayout:
     """Fill a view with these widgets, from the top down."""
     column = QVBoxLayout(view)
     column.setContentsMargins(0, 0, 0, 0)
     column.setSpacing(0)
     for part in parts:
         column.addWidget(part)
+    return column

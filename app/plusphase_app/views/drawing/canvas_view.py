@@ -4,6 +4,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import View
@@ -19,16 +20,21 @@ class CanvasView(View, Generic[Kind]):
     """Its constructor calls `build`. The picture that it exports is the canvas's."""
 
     bar_gives_way: ClassVar[bool] = False
-    """Whether, on a projector, a low pane shows only the canvas."""
+    """Whether, on a projector, the bar of a low pane stands at its side."""
 
     def build(self, canvas: Kind) -> None:
         """Lay out `self.bar`, which shows if it is given any buttons, and `self.canvas`."""
         self.bar, self.canvas = Bar(), canvas
-        stack(self, self.bar, canvas)
+        self.column = stack(self, self.bar, canvas)
 
     def _show_bar(self) -> None:
         cramped = self.theme.projector and self.height() < CRAMPED * self.theme.font_px
-        self.bar.setVisible(self.bar.row.count() > 0 and not (cramped and self.bar_gives_way))
+        self.bar.setVisible(self.bar.row.count() > 0)
+        if self.bar_gives_way:
+            ways = QBoxLayout.Direction
+            self.bar.stand(cramped)
+            self.column.setDirection(ways.RightToLeft if cramped else ways.TopToBottom)
+            self.column.activate()
 
     def restyle(self, theme: Theme) -> None:
         self._show_bar()

@@ -131,7 +131,7 @@ def _papers(
         y_ends = plot.y.ends(*extent([a for _, y in spread for a in y]))
         papers.append(Paper(area, Ruler(), Ruler(*y_ends, top + round(height), top), theme))
     left = area.left() + _label_room(painter, plots, papers)
-    left += 1.25 * line * any(plot.y.label for plot in plots)
+    left += 1.35 * line * any(plot.y.label for plot in plots)
     pictures = filter(None, map(_bar_picture, plots))
     bars = [color_bar_width(painter, each.scale) + line / 2 for each in pictures]
     right = area.right() - max(bars, default=text_width(painter, number(x_ends[1])) / 2 - line / 4)
@@ -176,7 +176,7 @@ def _draw_axes(
         draw_text(
             painter, QRectF(left, y - line / 2, label_room - 6, line), text, theme.muted, RIGHT
         )
-    side = QRectF(left - 1.25 * line, rect.top() - line / 3, line, rect.height() + 2 * line / 3)
+    side = QRectF(left - 1.35 * line, rect.top() - line / 3, line, rect.height() + 2 * line / 3)
     fitting = (t for t in (y_axis.label, y_axis.brief) if text_width(painter, t) <= side.height())
     if label := next(fitting, ""):
         draw_upright_text(painter, side, label, theme.text)

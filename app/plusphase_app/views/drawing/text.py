@@ -5,25 +5,35 @@ import math
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter
 
+from plusphase_app.theme import current_theme
+
 CENTER = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 MOST_CHARACTERS = 400
-SMALLEST_SHARE = 0.7
-"""How far `fitting_font` may shrink a font."""
+NARROWEST = 0.8
+"""How far letters are narrowed before a text is shortened."""
 
 
 def draw_text(
     painter: QPainter, rect: QRectF, text: str, color: QColor, align: Qt.AlignmentFlag = LEFT
 ) -> None:
-    """One line in the painter's font, shortened with an ellipsis if it is too wide."""
+    """One line in the painter's font: narrowed if it is too wide, and then shortened."""
     text = " ".join(text[:MOST_CHARACTERS].splitlines())
-    metrics = QFontMetricsF(painter.font())
-    if metrics.horizontalAdvance(text) > rect.width() + 1:
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, rect.width())
+    metrics, flags = QFontMetricsF(painter.font()), align.value | Qt.TextFlag.TextDontClip.value
     painter.setPen(color)
-    painter.drawText(rect, align.value | Qt.TextFlag.TextDontClip.value, text)
+    if (width := metrics.horizontalAdvance(text)) <= rect.width() + 1:
+        painter.drawText(rect, flags, text)
+        return
+    share = max(rect.width() / max(width, 1), NARROWEST)
+    room = QRectF(0, 0, rect.width() / share, rect.height())
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width() + 2)
+    painter.save()
+    painter.translate(rect.topLeft())
+    painter.scale(share, 1)
+    painter.drawText(room, flags, text)
+    painter.restore()
 
 
 def draw_upright_text(
@@ -51,23 +61,27 @@ def line_height(painter: QPainter) -> float:
     return QFontMetricsF(painter.font()).height()
 
 
-def sized(font: QFont, share: float = 1.0, bold: bool = False) -> QFont:
-    """The font at a share of its size."""
+def least_share() -> float:
+    """How far the theme's font may shrink: on a projector, not at all."""
+    return 1 if current_theme().projector else 0.7
+
+
+def sized(font: QFont, share: float) -> QFont:
+    """The font at a share of its size, but no less than `least_share`."""
     changed = QFont(font)
-    changed.setPixelSize(max(1, round(QFontInfo(font).pixelSize() * share)))
-    changed.setBold(bold or font.bold())
+    changed.setPixelSize(max(1, int(QFontInfo(font).pixelSize() * max(share, least_share()))))
     return changed
 
 
 def fitting_font(
     font: QFont, text: str, width: float, height: float, largest: float = 1.0
 ) -> QFont | None:
-    """The font, scaled by at most `largest` so that the text fits; None if that is too small."""
+    """The font, scaled by at most `largest` so that `draw_text` fits the text; else None."""
     metrics = QFontMetricsF(font)
-    needed = max(metrics.horizontalAdvance(text[:MOST_CHARACTERS]), 1)
-    share = min(largest, width / needed, height / metrics.height())
-    pixels = QFontInfo(font).pixelSize()
-    return sized(font, math.floor(pixels * share) / pixels) if share >= SMALLEST_SHARE else None
+    across = width / max(metrics.horizontalAdvance(text[:MOST_CHARACTERS]), 1)
+    if min(across / NARROWEST, height / QFontInfo(font).pixelSize()) < least_share():
+        return None
+    return sized(font, min(largest, across, height / metrics.height()))
 
 
 def number(value: float, digits: int = 3) -> str:

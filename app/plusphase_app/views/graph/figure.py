@@ -76,7 +76,7 @@ def epoch_axis(projects: Sequence[Project], logs: Sequence[Log]) -> Axis:
     axis = Axis("epoch", 0, whole=True)
     if reached <= planned <= LONGEST_FIXED_AXIS and not any(t.stop_after for t in trainings):
         return replace(axis, high=max(planned, 1))
-    return replace(axis, high=axis.ends(0, max(reached, 10))[1])
+    return replace(axis, high=axis.ends(0, max(reached, min(planned, 10), 1))[1])
 
 
 def _look(project: Project, name: str, shown: Sequence[str], theme: Theme) -> Series:

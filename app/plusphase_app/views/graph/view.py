@@ -22,6 +22,8 @@ from plusphase_app.views.tables.study_logs import study_log
 from plusphase_app.widgets.file_dialogs import ask_to_open
 
 FEWEST_EPOCHS = 4
+LONGEST_EARLIER = 4
+"""How far the axis reaches for earlier runs, in lengths of the finished run on show."""
 MAIN, MATCHING = "statistics", "same names"
 
 
@@ -43,7 +45,7 @@ class GraphView(CanvasView[PlotCanvas]):
         self._old: OldLog | None = None
         self._drawn: tuple[object, ...] = ()
         self.chooser = self.bar.chooser("The statistics to draw", self._redraw)
-        self.caption = self.bar.add(Caption(), 1)
+        self.caption = self.bar.add(Caption(optional=True), 1)
         self.old_column = self.bar.chooser("The old log's column to draw", self._redraw)
         self._zoom = 1
         self.zoom_out = self.bar.button(
@@ -98,9 +100,8 @@ class GraphView(CanvasView[PlotCanvas]):
         project, log, study = snapshot.project, snapshot.epoch_log, snapshot.study
         cursor = snapshot.epoch if snapshot.epoch < log.rows and not study else None
         begun = snapshot.running or snapshot.trials > 0
-        if (state := (project, id(log), snapshot.earlier, study, cursor, begun)) == self._drawn[
-            :-1
-        ]:
+        state = project, id(log), snapshot.earlier, study, cursor, begun, snapshot.done
+        if state == self._drawn[:-1]:
             return
         self._drawn = (*state, log)  # holding the log keeps its id its own
         known = list(project.spec.statistics)
@@ -120,7 +121,10 @@ class GraphView(CanvasView[PlotCanvas]):
                 plots, matching if column == MATCHING else [column], self.theme
             )
         x = plots[0].x
-        last = max((x.high or 0) / self._zoom, 1)
+        last = x.high or 0
+        if snapshot.done and not (study or self._old):  # a long earlier run must not dwarf it
+            last = min(last, max(LONGEST_EARLIER * log.rows, 10))
+        last = max(last / self._zoom, 1)
         self.zoom_out.setEnabled(self._zoom > 1)
         self.zoom_in.setEnabled(last >= 2 * FEWEST_EPOCHS)
         self.canvas.set_plots(replace(plots[0], x=replace(x, high=last)), *plots[1:])

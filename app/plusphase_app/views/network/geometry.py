@@ -9,6 +9,7 @@ from PySide6.QtGui import QFont, QFontMetricsF
 
 from plusphase.network.layout import Layout
 from plusphase_app.views.drawing.grid import Grid, folded
+from plusphase_app.views.drawing.text import NARROWEST, least_share
 from plusphase_app.views.network.levels import rows_of
 
 LARGEST_UNIT = 7.0
@@ -170,7 +171,7 @@ class Geometry:
     def _cell_widths(self, row: Sequence[str], beside: bool) -> list[float]:
         """Units are square, unless the row has room to widen them until their names fit."""
         sides = {name: self._side(name, self.unit) for name in row}
-        for share in (1, 0.85, 0.72):
+        for share in (1, 0.85, NARROWEST * least_share()):
             cells = [
                 max(
                     side, math.ceil(self._longest_name(name) * share + 6) * (side > 0.7 * self.line)

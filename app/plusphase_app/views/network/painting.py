@@ -1,6 +1,7 @@
 """Drawing a network: its arrows, and each layer's title and units."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
@@ -8,16 +9,17 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from plusphase.arrays import Flags, Floats
 from plusphase_app.theme import Theme
+from plusphase_app.theme.theme import Pixels
 from plusphase_app.views.drawing.colors import ColorScale
 from plusphase_app.views.drawing.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
 from plusphase_app.views.drawing.strokes import DASHED, draw_arrow, draw_box
-from plusphase_app.views.drawing.text import CENTER, LEFT, RIGHT, draw_text, text_width
+from plusphase_app.views.drawing.text import CENTER, LEFT, RIGHT, draw_text, line_height, text_width
 from plusphase_app.views.network.arrows import Route
 from plusphase_app.views.network.geometry import Geometry, Place
 
 MOST_CROSSES = 2000
 MOST_NUMBERED = 12
-"""Up to this many units without names have their values written on them."""
+"""Up to this many units have their values written on them."""
 
 
 def draw_routes(
@@ -45,11 +47,11 @@ def draw_layer(
     `active` is written by the title if the units are too small for their names.
     """
     place, layer = geometry.places[name], geometry.layout.layers[name]
-    texts = layer.units
+    numbers = []
     if values is None:
         values = np.zeros(layer.count, np.float32)
-    elif not texts and layer.count <= MOST_NUMBERED:
-        texts = cell_numbers(values if lesioned is None else np.where(lesioned, np.nan, values))
+    elif layer.count <= MOST_NUMBERED:
+        numbers = cell_numbers(values if lesioned is None else np.where(lesioned, np.nan, values))
     pixels = (scale or ColorScale()).pixels(values, theme)
     blank = np.isnan(values)
     pixels[blank] = np.array(theme.surface.getRgb())
@@ -58,7 +60,7 @@ def draw_layer(
     if layer.groups != (1, 1):
         _draw_groups(painter, Grid(place.grid.rect, *layer.groups), theme)
     painter.setFont(theme.font())
-    named = draw_cell_texts(painter, place.grid, pixels, texts)
+    named = _draw_texts(painter, place.grid, pixels, layer.units, numbers)
     if lesioned is not None and lesioned.any():
         _draw_crosses(painter, place.grid, np.flatnonzero(lesioned).tolist(), theme)
     _draw_title(painter, place, name, "" if named else active, theme)
@@ -67,6 +69,20 @@ def draw_layer(
 def outline(painter: QPainter, rect: QRectF, color: QColor, theme: Theme) -> None:
     """Mark a unit or a layer as chosen."""
     draw_box(painter, rect, None, color, theme.line_width + 1)
+
+
+def _draw_texts(
+    painter: QPainter, grid: Grid, pixels: Pixels, names: Sequence[str], numbers: Sequence[str]
+) -> bool:
+    """The units' names or their values, or in a tall cell both. Says whether the names fit."""
+    if not (
+        names and numbers and min(grid.cell_height, grid.cell_width) > 2.4 * line_height(painter)
+    ):
+        return draw_cell_texts(painter, grid, pixels, names or numbers)
+    apart = max(0.55 * line_height(painter), min(grid.cell_height, grid.cell_width) / 5)
+    above, below = (replace(grid, rect=grid.rect.translated(0, y)) for y in (-apart, apart))
+    draw_cell_texts(painter, below, pixels, numbers)
+    return draw_cell_texts(painter, above, pixels, names)
 
 
 def _draw_title(painter: QPainter, place: Place, name: str, active: str, theme: Theme) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QMenu, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QMenu, QToolButton
 
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.project.params import Params, param
@@ -91,11 +91,9 @@ class NetworkView(CanvasView[NetworkCanvas]):
             True,
         )
         self.plot = PlotCanvas()
-        column = self.layout()
-        assert isinstance(column, QVBoxLayout)
-        column.setStretchFactor(self.canvas, round(1 / PLOT_SHARE) - 1)
-        column.addWidget(self.plot, 1)
-        column.addWidget(bar)
+        self.column.setStretchFactor(self.canvas, round(1 / PLOT_SHARE) - 1)
+        self.column.addWidget(self.plot, 1)
+        self.column.addWidget(bar)
 
     def variable(self, name: str = "act") -> None:
         """Show a variable or a kind of weights; "phases" is side by side."""

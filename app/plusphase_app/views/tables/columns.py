@@ -15,11 +15,11 @@ from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.colors import ColorScale
 from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid, folded
 from plusphase_app.views.drawing.strokes import draw_box
-from plusphase_app.views.drawing.text import CENTER, LEFT, RIGHT, draw_text, number
+from plusphase_app.views.drawing.text import CENTER, LEFT, RIGHT, draw_text, line_height, number
 from plusphase_app.views.network.shown import active_names
 
-SAMPLED_ROWS = 40
-TALLEST_PICTURE, WIDEST_PICTURE = 2.6, 14
+SAMPLED_ROWS, FIRST_WORDS = 40, 200
+TALLEST_PICTURE, WIDEST_PICTURE, WIDEST_NAMES = 2.6, 14, 4.5
 """In lines of text."""
 
 
@@ -40,13 +40,18 @@ class Column:
             return "yes" if value else "no"
         return number(float(value), 4) if self.values.dtype.kind == "f" else str(value)
 
-    def size(self, metrics: QFontMetricsF) -> tuple[float, float]:
-        """The room that its cells want."""
+    def text_width(self, metrics: QFontMetricsF) -> float:
+        """The room that its texts want."""
         count = len(self.values)
         rows = {*range(0, count, count // SAMPLED_ROWS + 1), *range(count)[-1:]}
+        if self.values.dtype.kind == "O":
+            rows |= set(range(count)[:FIRST_WORDS])
         longest = sorted((self.text(row) for row in rows), key=len)[-3:]
         widest = max((metrics.horizontalAdvance(text[:100]) for text in longest), default=0)
-        return min(widest, WIDEST_PICTURE * metrics.height()), metrics.height()
+        return min(widest, WIDEST_PICTURE * metrics.height())
+
+    def picture_size(self, line: float) -> tuple[float, float]:
+        return 0, 0
 
     def draw(self, painter: QPainter, rect: QRectF, row: int, theme: Theme) -> None:
         draw_text(painter, rect, self.text(row), theme.text, self.align)
@@ -58,10 +63,6 @@ class SummedUp(Column):
 
     summary_rows: int
     align = RIGHT
-
-    def size(self, metrics: QFontMetricsF) -> tuple[float, float]:
-        heads = Column("", self.values[: self.summary_rows]).size(metrics)[0]
-        return max(heads, super().size(metrics)[0]), metrics.height()
 
     def draw(self, painter: QPainter, rect: QRectF, row: int, theme: Theme) -> None:
         color = theme.accent if row < self.summary_rows else theme.text
@@ -84,53 +85,62 @@ class Verdicts(Column):
 
 
 @dataclass(frozen=True, eq=False)
-class Pictures(Column):
-    """A layer's pattern in each row, and the names of its active units."""
+class Names(Column):
+    """The names of a layer's active units in each row."""
 
     values: Floats
     layer: Layer
-    scale: ColorScale
     align = LEFT
 
     def text(self, row: int) -> str:
-        return ", ".join(active_names(self.layer.units, self.values[row]))
+        """If no unit is on, the most active, in brackets."""
+        names, values = self.layer.units, self.values[row]
+        if not names or values.max() >= 0.5 or not values.max() >= 0.1:
+            return ", ".join(active_names(names, values))
+        return f"({names[values.argmax()]})"
 
-    def _cell(self, line: float) -> float:
+    def text_width(self, metrics: QFontMetricsF) -> float:
+        """Not by the answers, which would make the columns jump as the network learns."""
+        longest = sorted(self.layer.units, key=len)[-3:]
+        return min(metrics.horizontalAdvance(", ".join(longest)), WIDEST_NAMES * metrics.height())
+
+
+@dataclass(frozen=True, eq=False)
+class Pictures(Names):
+    """The layer's pattern, with the names on its cells or beside it."""
+
+    scale: ColorScale
+    zoom: float = 1.0
+
+    @property
+    def _names_beside(self) -> bool:
+        (across, up), names = folded(self.layer.size), self.layer.units
+        return bool(names) and (up > 2 or across > 12 or any(len(name) > 1 for name in names))
+
+    def text_width(self, metrics: QFontMetricsF) -> float:
+        return (super().text_width(metrics) + metrics.height() / 2) * self._names_beside
+
+    def picture_size(self, line: float) -> tuple[float, float]:
         across, up = folded(self.layer.size)
-        side = min(
+        side = self.zoom * min(
             (1.5 if across <= 6 and up == 1 else 1.1) * line,
             TALLEST_PICTURE * line / up,
             WIDEST_PICTURE * line / across,
         )
-        return int(side) if side >= 2 else side
-
-    @property
-    def _names_fit_cells(self) -> bool:
-        across, up = folded(self.layer.size)
-        return up <= 2 and across <= 12 and all(len(name) == 1 for name in self.layer.units)
-
-    def size(self, metrics: QFontMetricsF) -> tuple[float, float]:
-        line = metrics.height()
-        names = 0 if self._names_fit_cells else super().size(metrics)[0]
-        across, up = (cells * self._cell(line) for cells in folded(self.layer.size))
-        return across + (names and names + line / 2), max(up, line)
+        side = int(side) if side >= 2 else side
+        return max(across * side, 2), max(up * side, 2)
 
     def draw(self, painter: QPainter, rect: QRectF, row: int, theme: Theme) -> None:
-        line = QFontMetricsF(painter.font()).height()
-        across, up = (max(cells * self._cell(line), 2) for cells in folded(self.layer.size))
+        across, up = self.picture_size(line := line_height(painter))
         picture = QRectF(round(rect.left()), round(rect.center().y() - up / 2), across, up)
-        grid, pixels = (
-            Grid(picture, *folded(self.layer.size)),
-            self.scale.pixels(self.values[row], theme),
-        )
+        grid = Grid(picture, *folded(self.layer.size))
+        pixels = self.scale.pixels(self.values[row], theme)
         draw_grid(painter, grid, pixels, theme.surface if grid.cell_width >= 8 else None)
         draw_box(painter, picture, None, theme.border)
-        if self._names_fit_cells:
+        if self._names_beside:
+            super().draw(painter, rect.adjusted(across + line / 3, 0, 0, 0), row, theme)
+        else:
             draw_cell_texts(painter, grid, pixels, self.layer.units)
-        elif self.layer.units:
-            draw_text(
-                painter, rect.adjusted(across + line / 3, 0, 0, 0), self.text(row), theme.text
-            )
 
 
 def columns_of(log: Log) -> list[Column]:

@@ -26,7 +26,7 @@ from plusphase_app.theme import Theme, current_theme
 from plusphase_app.views.base import View
 from plusphase_app.views.drawing.bar import Bar, stack
 from plusphase_app.views.drawing.strokes import mixed
-from plusphase_app.views.drawing.text import draw_paragraph, draw_text
+from plusphase_app.views.drawing.text import NARROWEST, draw_paragraph, draw_text
 from plusphase_app.views.tables.columns import Column
 
 Index = QModelIndex | QPersistentModelIndex
@@ -93,6 +93,8 @@ class Table(QTableView):
         self.setMinimumSize(60, 40)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setSectionsClickable(False)
         self.clicked.connect(self._pick)
@@ -113,7 +115,7 @@ class Table(QTableView):
         """`marked` rows are tinted; `rows` are those to show. The scrolling stays as it is."""
         model, theme, columns = self.content, current_theme(), columns[:MOST_COLUMNS]
         rows = np.arange(len(columns[0].values) if columns else 0) if rows is None else rows
-        alike = [c.title for c in columns] == [c.title for c in model.columns]
+        alike = [(type(c), c.title) for c in columns] == [(type(c), c.title) for c in model.columns]
         afresh = not alike or theme != self._theme
         self._marked, self._theme, self._font = marked, theme, theme.font()
         if alike and len(rows) > len(model.rows):
@@ -133,27 +135,52 @@ class Table(QTableView):
         self._fit(afresh)
         self.viewport().update()
 
+    def _widths_of(self, columns: Sequence[Column], share: float = 1.0) -> list[int]:
+        """With their texts narrowed to this share."""
+        theme = current_theme()
+        metrics = QFontMetricsF(theme.font())
+        widths = (
+            max(
+                column.picture_size(metrics.height())[0] + share * column.text_width(metrics),
+                metrics.horizontalAdvance(column.title[:60]),
+            )
+            for column in columns[:MOST_COLUMNS]
+        )
+        return [round(width + 2 * theme.spacing + 2) for width in widths]
+
+    @property
+    def room(self) -> int:
+        """The width for columns, whether or not there is a scroll bar yet."""
+        return self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width()
+
+    def fits(self, columns: Sequence[Column]) -> bool:
+        return sum(self._widths_of(columns, NARROWEST)) <= self.room
+
     def _fit(self, afresh: bool) -> None:
         """While the data come in, columns only ever widen, so that they do not jitter."""
-        metrics, pad = QFontMetricsF(self._font), self._theme.spacing
-        tallest, widths = metrics.height(), []
-        for place, column in enumerate(self.content.columns):
-            wide, high = column.size(metrics)
-            width = round(max(wide, metrics.horizontalAdvance(column.title[:60])) + 2 * pad + 4)
-            widths.append(width if afresh else max(width, self._widths[place]))
-            tallest = max(tallest, high)
+        columns, line = self.content.columns, QFontMetricsF(self._font).height()
+        widths = self._widths_of(columns)
+        if not afresh:
+            widths = list(map(max, widths, self._widths))
         if afresh or widths != self._widths:
             self._widths = widths
             self._spread()
-        if (height := round(tallest + 0.8 * pad)) != self.verticalHeader().defaultSectionSize():
-            self.verticalHeader().setMinimumSectionSize(1)
+        tallest = max([line, *(column.picture_size(line)[1] for column in columns)])
+        height = round(tallest + 0.8 * self._theme.spacing)
+        if height != self.verticalHeader().defaultSectionSize():
             self.verticalHeader().setDefaultSectionSize(height)
 
     def _spread(self) -> None:
-        """Share the spare width among the columns, but not so that they drift apart."""
-        spare = (self.viewport().width() - sum(self._widths)) // max(len(self._widths), 1)
-        for place, width in enumerate(self._widths):
-            self.setColumnWidth(place, width + min(max(spare, 0), 5 * self._theme.font_px))
+        """Share out spare width, but not so that columns drift apart; or narrow them to fit."""
+        widths = np.array(self._widths, float)
+        if (spare := self.room - widths.sum()) >= 0:
+            widths += min(spare / max(len(widths), 1), 5 * self._theme.font_px)
+        else:
+            slack = widths - self._widths_of(self.content.columns, NARROWEST)
+            if slack.sum() >= -spare:
+                widths += slack * spare / slack.sum()
+        for place, width in enumerate(widths.tolist()):
+            self.setColumnWidth(place, int(width))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._spread()

@@ -6,6 +6,7 @@ from PySide6.QtGui import QAction
 import plusphase
 from plusphase.analysis.distances import distance_ratio
 from plusphase_app.views.analysis import labelling
+from plusphase_app.views.drawing.axis import spread
 
 WEIGHTS = "family_trees_hebb_and_err.wts"
 LEFT = Qt.MouseButton.LeftButton
@@ -123,5 +124,5 @@ def test_it_stops_following_a_layer_that_is_gone(open_window, settle):
 
 
 def test_crowded_names_are_spread_within_their_column():
-    places = labelling.spread(np.array([0.0, 1, 2, 50, 99, 100]), 10, 5, 95)
+    places = spread(np.array([0.0, 1, 2, 50, 99, 100]), 10, 0, 100)
     assert places.tolist() == [5, 15, 25, 50, 85, 95]
