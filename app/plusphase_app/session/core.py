@@ -115,7 +115,8 @@ class SessionCore(QObject):
     @property
     def idle(self) -> bool:
         """Whether everything asked for has been done."""
-        return self.is_ready and not (self.running or self.working or self._questions.keys)
+        pending = self.working or self._worker.has_news or self._questions.keys
+        return self.is_ready and not (self.running or pending)
 
     def apply(
         self,

@@ -89,7 +89,11 @@ class Worker:
 
     @property
     def busy(self) -> bool:
-        return self._sent or bool(self.waiting or self._latest) or self._replaying
+        return self._sent or bool(self.waiting) or self._replaying
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._latest)
 
     def send(self, command: Command, first: bool = False) -> None:
         if first:
@@ -153,7 +157,7 @@ class Worker:
             self._latest.append(desk.report())
         except Exception as error:
             result, callback = error, command.failed or self._mailbox.failed
-        self._replaying = desk.recorder.has_gap
+        self._replaying = desk.recorder.has_gap and not desk.stints
         self._mailbox.post(self._answered, callback, result)
 
     def _train(self, desk: Desk) -> float:
@@ -163,7 +167,7 @@ class Worker:
         except Exception as error:
             desk.stints.clear()
             self._mailbox.post(self._mailbox.failed, error)
-        self._replaying = desk.recorder.has_gap
+        self._replaying = desk.recorder.has_gap and not desk.stints
         self._publish(desk)
         return rest
 
@@ -175,4 +179,4 @@ class Worker:
                 desk.recorder.has_gap = False
                 self._mailbox.post(self._mailbox.failed, error)
             self._publish(desk)
-        self._replaying = desk.recorder.has_gap
+        self._replaying = desk.recorder.has_gap and not desk.stints

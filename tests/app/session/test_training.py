@@ -59,6 +59,7 @@ def test_stop_ends_an_endless_run_and_takes_back_waiting_steps(start, project, w
     session = start(project.set(epochs=10**7))
     session.run()
     wait(lambda: session.snapshot.epoch > 2)
+    assert not session.working, "or saving would wait for the run to end"
     session.stop()
     stopped = session.finish()
     assert not stopped.running
