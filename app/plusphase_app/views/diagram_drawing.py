@@ -14,7 +14,7 @@ from plusphase_app.views.drawing.axis import spread
 from plusphase_app.views.drawing.text import sized
 
 Spots = Mapping[str, tuple[float, float]]
-LARGEST = 1.7
+LARGEST = 2.4
 """The names' size, as a share of the theme's."""
 PAD, BOX, APART, ROW = 0.2, 1.15, 0.45, 1.65
 """In lines of text: a name's margin and height, and the least gap across and pitch down."""
@@ -64,7 +64,7 @@ def place(spots: Spots, area: QRectF, font: QFont) -> Placed:
     span = levels[-1] - levels[0]
     fits = area.width() / widest, area.height() / (span * pitch + BOX * line)
     share = min(*fits, LARGEST)
-    scaled = sized(font, share)
+    scaled = sized(font, min(share, (1 + share) / 2))  # the ties get half of any spare room
     # Where the font may shrink no further, the boxes still do.
     wide, high = (max(min(fit, scaled.pixelSize() / font.pixelSize()), 0.01) for fit in fits)
 

@@ -151,7 +151,8 @@ class WeightGrid(CanvasView[Canvas]):
             Mosaic.fitted(room, len(self._units), folded(sender.size), columns, line * bool(names))
             for room in (area.adjusted(0, 0, -bar - line, 0), area.adjusted(0, 0, 0, -1.4 * line))
         )
-        if beside.cell > above.cell:
+        # Pictures that stand as their units do are worth more than larger ones.
+        if (beside.columns == columns, beside.cell) > (above.columns == columns, above.cell):
             mosaic, high = beside, min(area.height() - line, 9 * line)
             key = QRectF(mosaic.rect.right() + line, area.center().y() - high / 2, bar, high)
         else:

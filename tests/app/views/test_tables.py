@@ -97,3 +97,25 @@ def test_a_long_table_reads_only_the_rows_on_screen(qtbot):
     table.grab()
     assert 99_999 in read
     assert len(read) < 200
+
+
+def test_an_overfull_table_takes_another_number_of_columns(qtbot):
+    table = Table()
+    qtbot.addWidget(table)
+    table.resize(200, 150)
+    table.show()
+    for count, rows in ((9, 50), (12, 1), (7, 80)):
+        table.show_columns([Column(f"column {n}", np.arange(rows)) for n in range(count)])
+        table.grab()
+        assert table.content.columnCount() == count
+        assert table.horizontalScrollBar().maximum() > 0
+
+
+def test_narrow_events_name_the_answers_and_export_everything(open_window, settle):
+    window = open_window("family_trees", size=(1024, 768))
+    window.session.load_weights("family_trees_hebb_and_err")
+    view = window.show_view("events")
+    settle(window)
+    assert view.grid.horizontalScrollBar().maximum() == 0
+    assert texts(view, "Patient")[0] == texts(view, "target")[0] == "Penelope"
+    assert {"sse", "Agent_Colin"} <= set(view.table())

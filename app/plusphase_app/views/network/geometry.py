@@ -140,12 +140,13 @@ class Geometry:
                 area.height() / sum(max(self._shapes[name][1] for name in row) for row in rows),
             )
         )
-        # Below this, shrinking gains nothing: it is the titles that do not fit.
         least = max(0.3 * unit, 1e-3)
+        # In the other rows shrinking gains nothing: it is the titles that do not fit.
+        fitting = [row for row in rows if self._fits(row, least, False)]
         room = area.height() - ARROW_GAP * self.line * (len(rows) - 1)
         while unit > least and (
             sum(self._height(r, unit, saving and self._fits(r, unit, True)) for r in rows) > room
-            or not all(self._fits(row, unit, False) for row in rows)
+            or not all(self._fits(row, unit, False) for row in fitting)
         ):
             unit = self._whole(unit * 0.97)
         return unit

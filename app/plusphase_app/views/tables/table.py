@@ -81,6 +81,7 @@ class Table(QTableView):
         """Shown while there are no rows."""
         self._marked: Flags | None = None
         self._widths: list[int] = []
+        self._least_widths: list[int] = []
         self._theme = current_theme()
         self._font = self._theme.font()
         self.setModel(self.content)
@@ -163,7 +164,7 @@ class Table(QTableView):
         if not afresh:
             widths = list(map(max, widths, self._widths))
         if afresh or widths != self._widths:
-            self._widths = widths
+            self._widths, self._least_widths = widths, self._widths_of(columns, NARROWEST)
             self._spread()
         tallest = max([line, *(column.picture_size(line)[1] for column in columns)])
         height = round(tallest + 0.8 * self._theme.spacing)
@@ -176,7 +177,7 @@ class Table(QTableView):
         if (spare := self.room - widths.sum()) >= 0:
             widths += min(spare / max(len(widths), 1), 5 * self._theme.font_px)
         else:
-            slack = widths - self._widths_of(self.content.columns, NARROWEST)
+            slack = widths - self._least_widths
             if slack.sum() >= -spare:
                 widths += slack * spare / slack.sum()
         for place, width in enumerate(widths.tolist()):
