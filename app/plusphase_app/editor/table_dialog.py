@@ -38,16 +38,14 @@ KINDS = {"number": "numbers", "category": "categories", "text": "text", "matrix"
 
 
 class Preview(NamedTuple):
-    name: str
-    content: bytes
+    path: Path
     rows: int
     columns: list[ColumnRole]
     cells: list[list[str]]
 
 
 def read_preview(path: Path) -> Preview:
-    content = read_file(path)
-    table = cached_table(content, path.name)
+    table = cached_table(read_file(path), path.name)
     columns = guess_roles(table)
 
     def first_cells(column: ColumnRole) -> list[str]:
@@ -55,7 +53,7 @@ def read_preview(path: Path) -> Preview:
         rows = zip(*(table.text(part)[:SHOWN_ROWS] for part in parts), strict=True)
         return [" ".join(row)[:60] for row in rows]
 
-    return Preview(path.name, content, len(table), columns, list(map(first_cells, columns)))
+    return Preview(path, len(table), columns, list(map(first_cells, columns)))
 
 
 class TableDialog(QDialog):
@@ -122,7 +120,7 @@ class TableDialog(QDialog):
             options.addWidget(widget)
             options.addSpacing(2 * theme.spacing)
         options.addStretch()
-        title = f"{preview.name}: {preview.rows:,} rows, {len(preview.columns):,} columns"
+        title = f"{preview.path.name}: {preview.rows:,} rows, {len(preview.columns):,} columns"
         column = QVBoxLayout(self)
         column.addWidget(label(title, "heading", wrap=True))
         column.addWidget(self.columns)
@@ -177,18 +175,23 @@ class TableDialog(QDialog):
         set_look(self.message, look)
 
     def _create(self) -> None:
-        work = partial(
-            project_from_table,
-            self._preview.content,
-            self._preview.name,
-            self._having("input"),
-            self._having("target"),
-            "".join(self._having("name")),
-            self.algorithm.currentText(),
-            self.held_out.value() / 100,
+        """It reads the file again, so that a cell can be mended while the dialog is open."""
+        path, choices = (
+            self._preview.path,
+            (
+                self._having("input"),
+                self._having("target"),
+                "".join(self._having("name")),
+                self.algorithm.currentText(),
+                self.held_out.value() / 100,
+            ),
         )
         try:
-            self.project = in_background(self, "Making the network…", work)
+            self.project = in_background(
+                self,
+                "Making the network…",
+                lambda: project_from_table(read_file(path), path.name, *choices),
+            )
         except Exception as error:
             self._tell(explain(error), "bad")
         else:

@@ -151,12 +151,18 @@ class LessonView(View):
                 png = drawing_of(self.host.view(title)).png()
                 self.session.answers.attach(question, png, caption(title, self.session.snapshot))
             self._show_answers()
+            if card := self.cards.get(question):
+                card.box.setFocus()
 
         # A view that was out of sight may first have to work out what it shows.
         self._attaching.start([partial(self._bring_up, title), take])
 
-    def _bring_up(self, title: str) -> None:
+    def _bring_up(self, title: str) -> bool:
+        """Pause any training, which views follow with a lag, so that the caption is true."""
         self.host.show_view(title)
+        if is_training := self.session.present.snapshot.running:
+            self.session.stop()
+        return is_training
 
     @contextmanager
     def _light_theme(self) -> Iterator[None]:

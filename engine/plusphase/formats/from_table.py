@@ -66,9 +66,7 @@ def project_from_table(
     title = fresh_name(file.partition(".")[0], (), "table")
     algorithm = choose("algorithm for a table", algorithm, ALGORITHMS)
     tables = network_tables(plan.sheets, environment, algorithm, len(table))
-    project = Project(
-        title, {"format": 1, "title": title, "summary": summary} | tables, {file: content}
-    )
+    project = Project(title, {"format": 1, "summary": summary} | tables, {file: content})
     # A bad cell should stop this step, not the first run.
     scene = Scene(project, Layout(project.spec.layers, {}), seed=0)
     for each_environment in project.spec.environments.values():

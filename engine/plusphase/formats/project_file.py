@@ -22,6 +22,7 @@ FILE_KEYS = ("file", "lesson", "weights")
 QUOTED = r""""(?:[^"\\\n]|\\.){0,200}+"|'[^'\n]{0,200}+'"""
 LONG_KEY = re.compile(rf"\.(?:[ \t]*+(?:[\w-]++|{QUOTED})[ \t]*+\.){{{2 * MOST_DEPTH}}}")
 """The parser's memory grows with the square of a dotted key's length."""
+FORMAT_LINE = re.compile(rb"\bformat\s{0,9}=", re.IGNORECASE)
 SLIPS = {
     r"[“”„‘’]": 'Use straight quotes: "like this".',
     r"=\s*-?\d+,\d": "Write decimals with a point, as in 0.5.",
@@ -53,6 +54,11 @@ def open_project(name: str | PathLike[str]) -> Project:
         return import_project(content, path.name)
     if len(content) > MOST_PROJECT_BYTES:
         raise PlusphaseError(f"{path.name}: over the limit of {MOST_PROJECT_BYTES >> 20} MB.")
+    if path.suffix.casefold() != ".proj" and not FORMAT_LINE.search(content):
+        raise PlusphaseError(
+            f"{path.name}: this is not a project. To use a table, make a new project from it. "
+            "To use weights, open their project and load them there."
+        )
     text = _tidied(decoded(content, path.name))
     try:
         if LONG_KEY.search(text):

@@ -104,7 +104,7 @@ def _statistics(sheets: dict[str, Sheet], split: bool) -> Tables:
         meaning = "The percentage of {} rows answered wrongly."
     statistics[name] = score | {"help": meaning.format("training")}
     if split:
-        held_out = {"environment": "held_out", "color": "blue", "help": meaning.format("held-out")}
+        held_out = {"environment": "held_out", "help": meaning.format("held-out")}
         statistics[f"held_out_{name}"] = score | held_out
     if name == "pct_err":
         statistics["cnt_err"] = {"kind": score["kind"], "help": "Training rows answered wrongly."}

@@ -46,6 +46,18 @@ def test_closing_asks_about_work_unless_it_was_undone(window, settle, replies, w
     assert window.close()
 
 
+def test_saving_does_not_wait_for_the_end_of_a_run(
+    open_window, wait, replies, destinations, tmp_path
+):
+    window = open_window("model_and_task", pace="watch")
+    window.press("run")
+    wait(lambda: window.session.snapshot.epoch)
+    replies.append("Leave them out")
+    destinations.append(tmp_path / "early.proj")
+    assert window.files.save()
+    assert window.session.running
+
+
 def test_closing_asks_about_a_long_training(window, settle, replies, monkeypatch):
     monkeypatch.setattr(unsaved, "LONG_TRAINING", 0)
     window.press("run")

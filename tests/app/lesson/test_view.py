@@ -159,6 +159,17 @@ def test_a_figure_is_attached_with_its_settings_and_removed(opened, settle, qtbo
     assert not window.session.answers["why"].figures
 
 
+def test_attaching_pauses_a_run_at_the_captions_epoch(opened, settle, wait):
+    window, view = opened(QUESTIONS, pace="watch")
+    window.press("run")
+    wait(lambda: window.session.snapshot.epoch)
+    attach(view.cards["why"], "Learning")
+    settle(window)
+    now = window.session.snapshot
+    assert not now.done
+    assert f"epoch {now.epoch}," in window.session.answers["why"].figures[0].caption
+
+
 def test_a_figure_attached_in_the_dark_theme_is_light_for_paper(opened, settle):
     window, view = opened(QUESTIONS)
     window.display.set_dark(True)

@@ -205,6 +205,11 @@ def test_slips_are_explained(project, old, new, cause):
         open_project(project.path)
 
 
+def test_a_table_opened_as_a_project_is_pointed_the_right_way(project):
+    with pytest.raises(PlusphaseError, match="To use a table"):
+        open_project(project.path.parent / "data/t.csv")
+
+
 @pytest.mark.skipif(os.name == "nt", reason="links need privileges")
 def test_a_link_leads_neither_reading_nor_saving_out_of_the_folder(project, tmp_path_factory):
     outside, copy = tmp_path_factory.mktemp("outside"), tmp_path_factory.mktemp("copy")

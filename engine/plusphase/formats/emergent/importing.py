@@ -41,7 +41,7 @@ def import_project(content: bytes, name: str) -> Project:
         if not is_dump(content):
             raise PlusphaseError("this is not a PDP++ or emergent project.")
         tables, files = _converted(Conversion(Dump(content)))
-        header = {"format": 1, "title": title, "summary": f"Converted from {name}."}
+        header = {"format": 1, "summary": f"Converted from {name}."}
         return Project(title, header | tables, files)
     except PlusphaseError as error:
         raise PlusphaseError(f"{name}: {str(error).removeprefix(f'{title}: ')}") from None
