@@ -1,19 +1,16 @@
 """A view that draws the answer to a question which it puts to the simulation."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, ClassVar, Generic
+from typing import ClassVar, Generic
 
 from numpy.typing import ArrayLike
 
+from plusphase.errors import PlusphaseError
 from plusphase.project.params import Params
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.session import Session
 from plusphase_app.views.drawing.canvas_view import CanvasView, Kind
 from plusphase_app.views.drawing.live import Answer, LiveAnswer
-
-if TYPE_CHECKING:
-    from plusphase.simulation.simulation import Simulation
-    from plusphase_app.session.session import Session
 
 
 class AskingView(CanvasView[Kind], Generic[Kind, Answer]):
@@ -36,6 +33,14 @@ class AskingView(CanvasView[Kind], Generic[Kind, Answer]):
 
     def ask(self, about: object, compute: Callable[[Simulation], Answer]) -> None:
         self._live.ask(about, compute)
+
+    def meant(self, name: str | None, find: Callable[[str], str]) -> str | None:
+        """What an option names. One that is gone brings a notice, as the user can pick another."""
+        try:
+            return find(name) if name else None
+        except PlusphaseError as error:
+            self.session.notify(str(error))
+            return None
 
     def show_everywhere(self, patterns: Mapping[str, ArrayLike]) -> None:
         """Have the other views show the answer to these patterns, unless that would stop a run."""

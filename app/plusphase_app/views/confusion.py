@@ -1,9 +1,6 @@
 """The confusion matrix: for each class of event, how often each answer is given."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -12,6 +9,8 @@ from PySide6.QtGui import QPainter
 from plusphase.analysis.confusion import Confusion, confusion
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.colors import ColorScale
@@ -19,16 +18,10 @@ from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid
 from plusphase_app.views.drawing.marks import Paper
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
-
-if TYPE_CHECKING:
-    from plusphase_app.session.session import Session
-    from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.parts import ShownEvents
 
 
-class ConfusionOptions(Params):
-    environment: str | None = param(
-        None, "The events to test; by default, the training's.", refers="environments"
-    )
+class ConfusionOptions(ShownEvents):
     layer: str | None = param(None, "The target layer; by default, the first.", refers="layers")
 
 

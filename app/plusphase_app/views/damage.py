@@ -1,36 +1,25 @@
 """Performance against the share of a layer or a projection that is lesioned."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from plusphase.analysis.damage import Damage, damage_curve
 from plusphase.errors import choose
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.marks import Band, Line
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
-
-if TYPE_CHECKING:
-    from plusphase_app.session.session import Session
-    from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.parts import TestedStatistic
 
 DRAWS_WHILE_TRAINING = 2
 
 
-class DamageOptions(Params):
+class DamageOptions(TestedStatistic):
     part: str | None = param(None, "The layer or projection to lesion; by default, a projection.")
-    statistic: str | None = param(
-        None, "What to measure; by default, the first.", refers="statistics"
-    )
-    environment: str | None = param(
-        None, "The events to test; by default, the statistic's own.", refers="environments"
-    )
     draws: int = param(10, "Random lesions of each size.", 1, 1000)
 
 
@@ -44,8 +33,8 @@ class DamageView(AskingView[PlotCanvas, Damage]):
         self.parts = self.bar.chooser("What is lesioned", self.refresh_wanted.emit)
         self.statistics = self.bar.chooser("What is measured", self.refresh_wanted.emit)
         self.bar.row.addStretch()
-        if (part := self.options.part) is not None:
-            self.parts.offer([choose("layer or projection", part, _parts(session.snapshot))], part)
+        known = _parts(session.snapshot)
+        self.parts.offer(known, self.meant(self.options.part, lambda n: choose("part", n, known)))
 
     def refresh(self, snapshot: Snapshot) -> None:
         options = self.options
@@ -66,7 +55,7 @@ class DamageView(AskingView[PlotCanvas, Damage]):
                 Axis("% lesioned", 0, 100), Axis(self.statistics.currentText()), hint=self.hint
             )
         percent, values, color = 100 * damage.shares, damage.values, self.theme.series(0).color
-        what = "units" if damage.part in snapshot.layout.layers else "connections"
+        what = "units silenced" if damage.part in snapshot.layout.layers else "connections cut"
         spread = f"range of {len(values)} lesions"
         marks = (
             Band(percent, values.min(axis=0), values.max(axis=0), color=color, name=spread),
@@ -78,9 +67,7 @@ class DamageView(AskingView[PlotCanvas, Damage]):
                 name=f"mean on {damage.environment}",
             ),
         )
-        return Plot(
-            Axis(f"% of {what} lesioned", 0, 100), Axis(damage.statistic, from_zero=True), marks
-        )
+        return Plot(Axis(f"% of {what}", 0, 100), Axis(damage.statistic, from_zero=True), marks)
 
     def table(self) -> Log | None:
         if (damage := self.answer) is None:

@@ -21,7 +21,6 @@ from plusphase_app.theme.theme import Pixels, Theme
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
 from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.bar import Caption
 from plusphase_app.views.drawing.colors import ColorScale
 from plusphase_app.views.drawing.grid import draw_pixels
 from plusphase_app.views.drawing.marks import Line, Mark, Paper, Picture, Points
@@ -107,7 +106,7 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
             self.bar.chooser(f"The weight that runs {way}", self.refresh_wanted.emit)
             for way in ("across", "up")
         ]
-        self.caption = self.bar.add(Caption(), 1)
+        self.bar.row.addStretch()
         self._wiring: Wiring | None = None
         self._sites: dict[str, Site] = {}
         self._trails: dict[tuple[Site, Site], Trail] = {}
@@ -136,8 +135,8 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
             raise PlusphaseError("An error surface needs two weights and a statistic.")
         wanted = self.options.across, self.options.up
         for box, name, default in zip(self.boxes, wanted, known, strict=False):
-            first_time = name and not box.options
-            box.offer(known, site_named(str(name), known) if first_time else default)
+            named = None if box.options else self.meant(name, lambda n: site_named(n, known))
+            box.offer(known, named or default)
         self._wiring, self._trails = snapshot.weights.wiring, {}
 
     def _chosen(self) -> tuple[Site, Site]:
@@ -174,7 +173,6 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
     def _show(self, landscape: Landscape | None, names: tuple[str, str], now: list[float]) -> None:
         if landscape is None:
             self.canvas.set_plots(Plot(hint=self.hint))
-            self.caption.setText("")
             return
         theme, surface, path = self.theme, landscape.surface, landscape.path
         if landscape.names == names:
@@ -188,12 +186,9 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
             Points(*path[-1:].T, color=theme.color("blue"), name="now", size=1.6),
         ]
         across = Axis(landscape.names[0], surface.across[0], surface.across[-1])
-        self.canvas.set_plots(
-            Plot(
-                across, Axis(landscape.names[1], surface.up[0], surface.up[-1]), marks, square=True
-            )
-        )
-        self.caption.setText(f"{landscape.contours.label} {number(surface.here)}")
+        up = Axis(landscape.names[1], surface.up[0], surface.up[-1])
+        title = f"{landscape.contours.label} = {number(surface.here)}"
+        self.canvas.set_plots(Plot(across, up, marks, title, square=True))
 
     def _press(self, point: QPointF) -> None:
         paper = self.canvas.paper

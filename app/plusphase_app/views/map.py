@@ -1,10 +1,7 @@
 """A layer's weight vectors among the inputs, or as colours if that is what the inputs are."""
 
-from __future__ import annotations
-
 from collections import deque
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,26 +9,25 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from plusphase.analysis.components import Components, principal_components
+from plusphase.analysis.one_unit import unit_names
 from plusphase.arrays import Doubles, Flags
 from plusphase.environments.events import Events
-from plusphase.errors import PlusphaseError, choose
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.grid import Grid, draw_grid
-from plusphase_app.views.drawing.marks import Line, Mark, Paper, Points
+from plusphase_app.views.drawing.marks import Line, Mark, Paper
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.drawing.readout import nearest_point
 from plusphase_app.views.drawing.strokes import draw_box
-from plusphase_app.views.map_marks import Region, Threads
+from plusphase_app.views.map_marks import Dots, Region, Threads
+from plusphase_app.views.parts import ShownEvents, input_projection
 from plusphase_app.views.watching import trial_is_watched
-
-if TYPE_CHECKING:
-    from plusphase.simulation.simulation import Simulation
-    from plusphase_app.session.session import Session
-    from plusphase_app.session.snapshot import Snapshot
 
 COLOURS = ["red", "green", "blue"]
 MOST_POINTS = 400
@@ -41,12 +37,9 @@ MOST_MARKED = 200
 TRAIL = 300
 
 
-class MapOptions(Params):
+class MapOptions(ShownEvents):
     projection: str | None = param(
         None, "The weights to show; by default, the first from an input.", refers="projections"
-    )
-    environment: str | None = param(
-        None, "The inputs to show; by default, the training's.", refers="environments"
     )
     mesh: bool | None = param(
         None, "Join units that are neighbours in their layer. Auto: if it has rows and columns."
@@ -95,10 +88,7 @@ class MapView(AskingView[PlotCanvas, Space]):
 
     def _take(self, snapshot: Snapshot) -> None:
         layout, frame = snapshot.layout, snapshot.frame
-        names = [each for layer in layout.named("input") for each in layout.outgoing(layer)]
-        if not names:
-            raise PlusphaseError("a map needs a projection from an input layer.")
-        name = choose("projection from an input", self.options.projection or names[0], names)
+        name = input_projection(layout, self.options.projection)
         ends = layout.projections[name]
         self._sender, self._receiver = ends.sender, ends.receiver
         self._inputs, self._sheet = layout.layers[ends.sender], layout.layers[ends.receiver]
@@ -115,7 +105,7 @@ class MapView(AskingView[PlotCanvas, Space]):
                 Axis(label, 0.5, count + 0.5, whole=True)
                 for label, count in zip(("column", "row"), self._sheet.size, strict=True)
             )
-            title = "Each unit's weights as a colour"
+            title = "Weights as colours"
             self.canvas.set_plots(Plot(x, y, (), title, square=min(self._sheet.size) > 1))
             return
         sender, environment = self._sender, self.options.environment
@@ -139,9 +129,9 @@ class MapView(AskingView[PlotCanvas, Space]):
         marks += self._trial(snapshot, space, places)
         self.canvas.set_plots(Plot(*space.axes(self._inputs.units), marks, square=True))
 
-    def _units(self, places: Doubles, which: Flags, **look: object) -> Points:
+    def _units(self, places: Doubles, which: Flags, **look: object) -> Dots:
         labels = [self._unit_name(unit) for unit in np.flatnonzero(which).tolist()]
-        return Points(*places[which].T, labels=labels, **look)  # type: ignore[arg-type]
+        return Dots(*places[which].T, labels=labels, **look)  # type: ignore[arg-type]
 
     def _unit_name(self, unit: int) -> str:
         return self._sheet.units[unit] if self._sheet.units else f"{self._receiver} {unit}"
@@ -150,41 +140,41 @@ class MapView(AskingView[PlotCanvas, Space]):
         theme, (columns, rows) = self.theme, self._sheet.size
         x, y = places.T.reshape(2, rows, columns)
         data = space.flat(space.points).T
-        marks: list[Mark] = [Points(*data, color=theme.muted, strength=0.4, size=0.6, name="data")]
+        marks: list[Mark] = [Dots(*data, color=theme.muted, strength=0.4, size=0.5, name="data")]
         if columns > 1:
             name = "rows" if rows > 1 else "neighbours"
             marks.append(Threads(x, y, color=theme.color("blue"), width=0.8, name=name))
         if rows > 1:
             marks.append(Threads(x.T, y.T, color=theme.color("orange"), width=0.8, name="columns"))
         if len(places) <= MOST_MARKED:
-            marks.append(self._units(places, self._intact, size=0.65))
+            marks.append(self._units(places, self._intact, size=0.5))
         return marks
 
     def _rivals(self, snapshot: Snapshot, space: Space, places: Doubles) -> list[Mark]:
         """Each unit in a colour of its own, with the inputs that it would win."""
         theme, live = self.theme, np.flatnonzero(self._intact)
         if not len(live):
-            return [Points(*space.flat(space.points).T, color=theme.muted, name="data")]
+            return [Dots(*space.flat(space.points).T, color=theme.muted, name="data")]
         rivals = self.vectors[live]
         winners = live[((rivals**2).sum(axis=1) - 2 * space.points @ rivals.T).argmin(axis=1)]
         used, data = np.isin(np.arange(len(places)), winners), space.flat(space.points)
         marks: list[Mark] = []
         if len(places) > MOST_REGIONS:
-            marks.append(Points(*data.T, color=theme.muted, strength=0.5, size=0.8, name="data"))
+            marks.append(Dots(*data.T, color=theme.muted, strength=0.5, size=0.8, name="data"))
             marks.append(self._units(places, used, color=theme.accent, marker="d", name="weights"))
         else:
-            colors = [theme.series(unit % 6).color for unit in live.tolist()]
+            colors = [theme.series(unit).color for unit in live.tolist()]
             trail = self._extend_trail(snapshot, space, places)
             if not space.components:
                 marks += [Region(*places[live].T, index=i, color=c) for i, c in enumerate(colors)]
             for unit, color in zip(live.tolist(), colors, strict=True):
-                marks.append(Points(*data[winners == unit].T, color=color, strength=0.7, size=0.9))
+                marks.append(Dots(*data[winners == unit].T, color=color, strength=0.7, size=0.75))
                 marks.append(Line(*trail[:, unit].T, color=color, width=0.5))
-            marks.append(Points([], [], color=theme.muted, name="data"))
-            marks.append(self._units(places, used, marker="d", size=1.7, name="weights"))
+            marks.append(Dots([], [], color=theme.muted, name="data"))
+            marks.append(self._units(places, used, marker="d", size=1.45, name="weights"))
             for unit, color in zip(live.tolist(), colors, strict=True):
                 only = used & (np.arange(len(places)) == unit)
-                marks.append(self._units(places, only, color=color, marker="d", size=1.05))
+                marks.append(self._units(places, only, color=color, marker="d", size=0.9))
         if (dead := self._intact & ~used).any():
             name = f"{dead.sum()} dead"
             marks.append(
@@ -208,12 +198,12 @@ class MapView(AskingView[PlotCanvas, Space]):
         """The selected unit, and the present input joined to its winner."""
         theme, selection, marks = self.theme, self.session.selection, list[Mark]()
         if selection and selection.layer == self._receiver and selection.unit is not None:
-            marks.append(Points(*places[[selection.unit]].T, color=theme.selection, size=1.5))
+            marks.append(Dots(*places[[selection.unit]].T, color=theme.selection, size=1.5))
         shown = np.zeros((0, 2))
         if self._winner is not None:
             shown = space.flat([snapshot.frame.values(self._sender)])
             marks.append(Line(*np.vstack((shown, places[self._winner])).T, color=theme.bad))
-        return [*marks, Points(*shown.T, color=theme.bad, marker="star", size=1.7, name="input")]
+        return [*marks, Dots(*shown.T, color=theme.bad, marker="star", size=1.7, name="input")]
 
     def _draw_colours(self, painter: QPainter, paper: Paper) -> None:
         grid, theme = Grid(paper.rect, *self._sheet.size), paper.theme
@@ -247,6 +237,6 @@ class MapView(AskingView[PlotCanvas, Space]):
 
     def table(self) -> Log | None:
         row, column = np.divmod(np.arange(self._sheet.count), self._sheet.size[0])
-        names = self._inputs.units or map(str, range(self._inputs.count))
+        names = unit_names(self._inputs)
         weights = {f"from {name}": each for name, each in zip(names, self.vectors.T, strict=True)}
         return Log({"unit": np.arange(len(row)), "column": column + 1, "row": row + 1, **weights})

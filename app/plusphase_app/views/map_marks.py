@@ -1,17 +1,27 @@
-"""The marks of a map: its mesh, and the region in which each unit wins."""
+"""The marks of a map: its points, its mesh, and the region in which each unit wins."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from plusphase.arrays import Doubles, Ints
-from plusphase_app.views.drawing.marks import Line, Mark, Paper
+from plusphase_app.views.drawing.marks import Line, Mark, Paper, Points
 from plusphase_app.views.drawing.strokes import FAR, mixed, polygon
 
 MOST_THICK_LINES = 300
 MOST_THREADS = 34
+USUAL_EMS = 24
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dots(Points):
+    """Points that grow with a plot that is wider than usual."""
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        zoom = max(paper.rect.width() / (USUAL_EMS * paper.theme.font_px), 1)
+        Points.draw(replace(self, size=self.size * zoom), painter, paper)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

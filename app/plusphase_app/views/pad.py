@@ -9,8 +9,8 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QPushButton
 
 from plusphase.analysis.handwriting import Hand
+from plusphase.analysis.one_unit import unit_names
 from plusphase.arrays import Floats
-from plusphase.errors import PlusphaseError
 from plusphase.project.params import Params, param
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log
@@ -31,6 +31,7 @@ from plusphase_app.views.drawing.text import (
     fitting_font,
 )
 from plusphase_app.views.meters import draw_meters
+from plusphase_app.views.parts import one_of
 from plusphase_app.views.workbench import Workbench
 
 SURE = 0.5
@@ -74,7 +75,7 @@ class PadView(AskingView[Canvas, Reading]):
         self._edits = 0
         self.clear_button = self.bar.add(QPushButton("Clear"))
         self.clear_button.clicked.connect(self.clear)
-        self.bar.add(Caption(), 1).setText("A right click clears too")
+        self.bar.add(Caption(optional=True), 1).setText("A right click clears too")
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.canvas.customContextMenuRequested.connect(self.clear)
         self.canvas.setCursor(Qt.CursorShape.CrossCursor)
@@ -83,12 +84,9 @@ class PadView(AskingView[Canvas, Reading]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         layout, last = snapshot.layout, self.answer
-        image = self.options.layer or next(iter(layout.named("input")), "")
-        answer = self.options.answer or next(iter(layout.named("target")), "")
-        if image not in layout.named("input") or min(layout.layers[image].size) < 2 or not answer:
-            raise PlusphaseError(
-                "The pad needs an input layer with rows and columns, and a target."
-            )
+        sheets = [name for name in layout.named("input") if min(layout.layers[name].size) > 1]
+        image = one_of("input layer with rows and columns", self.options.layer, sheets)
+        answer = self.options.answer or one_of("target layer", None, layout.named("target"))
         strokes = [np.array([(p.x(), -p.y()) for p in stroke]) for stroke in self._strokes]
         points = sum(map(len, strokes))
 
@@ -99,10 +97,8 @@ class PadView(AskingView[Canvas, Reading]):
                 hand = Hand.of(sim.events().pattern(image), sim.layout.layers[image].size)
             picture = hand.picture(strokes)
             values = sim.probe({image: picture}).values(answer).tolist()
-            names = sim.layout.layers[answer].units or list(map(str, range(len(values))))
-            return Reading(
-                sim.project, hand, picture, dict(zip(names, values, strict=True)), points
-            )
+            answers = dict(zip(unit_names(sim.layout.layers[answer]), values, strict=True))
+            return Reading(sim.project, hand, picture, answers, points)
 
         self.ask((snapshot.weights_version, self._edits), read)
         if self._to_show and last is not None and last.points == points:

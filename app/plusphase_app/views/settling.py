@@ -1,45 +1,38 @@
 """A layer settling: its cue, its state and its target, above the trace of its energy."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF
 
 from plusphase.arrays import Floats
 from plusphase.environments.events import Events
-from plusphase.errors import PlusphaseError, choose
+from plusphase.errors import choose
+from plusphase.network.frame import Frame
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.bar import Caption
 from plusphase_app.views.drawing.marks import Line, Mark, Points
 from plusphase_app.views.drawing.plot import Plot
+from plusphase_app.views.parts import ShownEvents, one_of
 from plusphase_app.views.settling_canvas import SettlingCanvas, Sheet
 from plusphase_app.views.watching import trial_is_watched
-
-if TYPE_CHECKING:
-    from plusphase.network.frame import Frame
-    from plusphase.simulation.simulation import Simulation
-    from plusphase_app.session.session import Session
-    from plusphase_app.session.snapshot import Snapshot
 
 TRACES_KEPT = 3
 LEAST_CYCLES = 15
 
 
-class SettlingOptions(Params):
+class SettlingOptions(ShownEvents):
     layer: str | None = param(
         None, "The layer that settles; by default, a target.", refers="layers"
-    )
-    environment: str | None = param(
-        None, "Where the cues come from; by default, the training's.", refers="environments"
     )
     variable: str | None = param(
         None, "The unit variable whose sum is traced; by default energy, if there is one, or act."
@@ -64,7 +57,7 @@ class Cue:
         return sim.trace(Events.of(sim.layout, [name], patterns | dict([self.painted])), 0)
 
 
-class SettlingView(AskingView[SettlingCanvas, "list[Frame]"]):
+class SettlingView(AskingView[SettlingCanvas, list[Frame]]):
     """It follows a trial that is stepped or played, and otherwise tests one cue of its own."""
 
     Options = SettlingOptions
@@ -116,10 +109,9 @@ class SettlingView(AskingView[SettlingCanvas, "list[Frame]"]):
     def _name_parts(self, snapshot: Snapshot) -> None:
         layout, variables = snapshot.layout, snapshot.frame.variables
         free, inputs = layout.named("target") + layout.named("hidden"), layout.named("input")
-        if not (free and inputs):
-            raise PlusphaseError("settling needs an input layer and a layer that answers it.")
-        self._layer = choose("hidden or target layer", self.options.layer or free[0], free)
-        self._input = next((n for n in inputs if layout.between(n, self._layer)), inputs[0])
+        self._layer = one_of("hidden or target layer", self.options.layer, free)
+        joined = [name for name in inputs if layout.between(name, self._layer)]
+        self._input = one_of("input layer", None, joined or inputs)
         wanted = self.options.variable or ("energy" if "energy" in variables else "act")
         self._variable = choose("variable", wanted, variables)
 
@@ -174,7 +166,7 @@ class SettlingView(AskingView[SettlingCanvas, "list[Frame]"]):
         ]
         color = self.theme.series(0).color
         marks.append(Line(np.arange(len(sums)) + 1, sums, color=color))
-        marks.append(Points([len(sums)], sums[-1:], color=color, size=1.3))
+        marks.append(Points([len(sums)], sums[-1:], color=color, size=1.15))
         longest = max(len(np.asarray(mark.x)) for mark in marks)
         across = Axis("cycle", 0, LEAST_CYCLES if longest <= LEAST_CYCLES else None, whole=True)
         return Plot(across, up, marks)

@@ -15,6 +15,8 @@ from plusphase_app.views.drawing.strokes import draw_box, draw_markers
 from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, number
 
 SMALLEST_MARKED_CELL = 6
+FILLED = 0.88
+"""The share of its column that a sheet takes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +54,12 @@ class SettlingCanvas(PlotCanvas):
         line, self.grids = line_height(painter), []
         width = (rect.width() - line / 2) / max(len(self.sheets), 1)
         tallest = max((sheet.size[1] / sheet.size[0] for sheet in self.sheets), default=0)
-        height = max(min((width - line / 2) * tallest, 0.55 * rect.height() - 2.3 * line), line)
+        height = max(min(FILLED * width * tallest, 0.55 * rect.height() - 2.3 * line), line)
         for place, sheet in enumerate(self.sheets):
-            left = rect.left() + line / 2 + place * width
-            area = QRectF(left, rect.top() + 1.2 * line, width - line / 2, height)
-            self.grids.append(grid := Grid.fitted(area, *sheet.size))
+            area = QRectF(line / 4 + place * width, 1.2 * line, width, height)
+            area.translate(rect.topLeft())
+            gap = (1 - FILLED) * width / 2
+            self.grids.append(grid := Grid.fitted(area.adjusted(gap, 0, -gap, 0), *sheet.size))
             self._draw_sheet(painter, sheet, grid, area)
         super().draw(painter, rect.adjusted(0, (height + 2.3 * line) * bool(self.sheets), 0, 0))
 
@@ -65,10 +68,12 @@ class SettlingCanvas(PlotCanvas):
         draw_grid(painter, grid, ColorScale().pixels(sheet.values, theme), theme.surface)
         draw_box(painter, grid.rect, None, theme.border)
         if grid.cell_width >= SMALLEST_MARKED_CELL:
-            row, column = np.divmod(wrong, grid.columns)
-            x = grid.rect.left() + (column + 0.5) * grid.cell_width
-            y = grid.rect.bottom() - (row + 0.5) * grid.cell_height
-            draw_markers(painter, x, y, theme.accent, grid.cell_width / 3.2, "x", theme.surface)
+            on = sheet.values[wrong] > 0.5
+            for units, color in ((wrong[on], theme.surface), (wrong[~on], theme.accent)):
+                row, column = np.divmod(units, grid.columns)
+                x = grid.rect.left() + (column + 0.5) * grid.cell_width
+                y = grid.rect.bottom() - (row + 0.5) * grid.cell_height
+                draw_markers(painter, x, y, color, grid.cell_width / 3.5, "x")
         above = QRectF(area.left(), grid.rect.top() - 1.1 * line, area.width(), line)
         below = QRectF(area.left(), grid.rect.bottom() + 0.1 * line, area.width(), line)
         draw_text(

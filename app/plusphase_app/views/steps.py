@@ -1,31 +1,22 @@
 """A statistic's mean at each step of a sequence, such as the error in predicting the next item."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from plusphase.analysis.steps import Steps, mean_by_step
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.marks import Line, Mark
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.drawing.strokes import DASHED
-
-if TYPE_CHECKING:
-    from plusphase_app.session.session import Session
-    from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.parts import TestedStatistic, one_of
 
 
-class StepsOptions(Params):
-    statistic: str | None = param(None, "What to show; by default, the first.", refers="statistics")
-    environment: str | None = param(
-        None, "The sequences to test; by default, the statistic's own.", refers="environments"
-    )
+class StepsOptions(TestedStatistic):
     chance: float | None = param(None, "The level that guessing reaches, drawn as a line.")
 
 
@@ -39,7 +30,7 @@ class StepsView(AskingView[PlotCanvas, Steps]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         options = self.options
-        name = options.statistic or next(iter(snapshot.project.spec.statistics), "")
+        name = one_of("statistic", options.statistic, list(snapshot.project.spec.statistics))
         self.ask(snapshot.weights_version, lambda sim: mean_by_step(sim, name, options.environment))
         if self.answer is None:
             self.canvas.set_plots(Plot(Axis("step"), Axis(name), hint=self.hint))

@@ -1,11 +1,8 @@
 """A layer's state over time, in the plane of its first two principal components."""
 
-from __future__ import annotations
-
 from collections import deque
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -16,6 +13,9 @@ from plusphase.arrays import Doubles, Floats
 from plusphase.errors import PlusphaseError, unknown
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.marks import Arrow, Mark, Paper, Points
@@ -23,22 +23,15 @@ from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.drawing.strokes import draw_box
 from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, text_width
+from plusphase_app.views.parts import ShownEvents, one_of
 from plusphase_app.views.watching import trial_is_watched
-
-if TYPE_CHECKING:
-    from plusphase.simulation.simulation import Simulation
-    from plusphase_app.session.session import Session
-    from plusphase_app.session.snapshot import Snapshot
 
 MOST_STATES = 300
 MOST_GROUPS = 16
 
 
-class TrajectoryOptions(Params):
+class TrajectoryOptions(ShownEvents):
     layer: str | None = param(None, "The layer; by default, the first hidden.", refers="layers")
-    environment: str | None = param(
-        None, "The events to run through; by default, the training's.", refers="environments"
-    )
     label: str | None = param(None, "The events' label that colours the states.")
     steps: int = param(4, "How many of the latest steps the path shows.", 1, 100)
 
@@ -53,7 +46,7 @@ class States:
     first_sequence: int
     """Its length."""
 
-    def facing(self, earlier: States | None) -> States:
+    def facing(self, earlier: "States | None") -> "States":
         """With its axes pointing as an earlier set's do, so that the picture never flips."""
         own = self.components
         if earlier is None or earlier.components.axes.shape != own.axes.shape:
@@ -91,9 +84,7 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
     def refresh(self, snapshot: Snapshot) -> None:
         options, earlier = self.options, self.answer
         layers = snapshot.layout.named("hidden") + snapshot.layout.named("target")
-        if not (options.layer or layers):
-            raise PlusphaseError("a trajectory needs a hidden layer.")
-        layer = options.layer or layers[0]
+        layer = options.layer or one_of("hidden layer", None, layers)
         self.ask(snapshot.weights_version, lambda sim: _states(sim, layer, options).facing(earlier))
         states = self.answer
         if states is None or states.components.mean.shape != snapshot.frame.values(layer).shape:

@@ -1,11 +1,6 @@
 """Whether the trial on show is one that the user is looking at."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from plusphase_app.session.session import Session
+from plusphase_app.session.session import Session
 
 
 def trial_is_watched(session: Session) -> bool:

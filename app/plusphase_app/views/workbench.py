@@ -12,6 +12,8 @@ from plusphase_app.views.drawing.text import line_height
 COMFORTABLE_EMS = 44
 """In a pane whose mean side is longer than this, the text and the lines grow with the pane."""
 MOST_ZOOM = 1.7
+TABLE_LINES = 15
+"""The width that a table needs, in lines of text."""
 
 
 class Workbench(NamedTuple):
@@ -38,15 +40,20 @@ class Workbench(NamedTuple):
             rest.setTop(main.bottom() + line / 2)
         return cls(theme, line, main, rest)
 
-    def share_rest(self, height: float) -> tuple[QRectF, QRectF]:
-        """Room for a table that would like this height, and for a plot under it or beside it."""
-        table, plot = QRectF(self.rest), QRectF(self.rest)
+    def with_table(self, height: float) -> tuple[QRectF, QRectF, QRectF]:
+        """Room for the thing to handle, a table that would like this height, and a plot."""
+        main, table, plot = QRectF(self.main), QRectF(self.rest), QRectF(self.rest)
         if self.rest.width() > max(22 * self.line, 1.3 * self.rest.height()):
             table.setWidth(self.rest.width() / 2)
             table.setHeight(min(height, self.rest.height()))
             table.moveTop(self.rest.center().y() - table.height() / 2)
-            plot.setLeft(table.right())
+            plot.setLeft(table.right() + self.line / 2)
+        elif table.left() > main.right() and table.width() < TABLE_LINES * self.line:
+            table.setLeft(main.left())  # above both
+            table.setHeight(min(height, 0.32 * self.rest.height()))
+            main.setTop(table.bottom() + self.line / 4)
+            plot.setTopLeft(main.topRight())
         else:
             table.setHeight(min(height, 0.45 * self.rest.height()))
             plot.setTop(table.bottom() + self.line / 4)
-        return table, plot
+        return main, table, plot

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from plusphase.analysis.one_unit import unit_names
 from plusphase.arrays import Ints
 from plusphase.errors import PlusphaseError, choose
 from plusphase.simulation.simulation import Simulation
@@ -42,7 +43,7 @@ def confusion(
         classes = ["off", "on"]
         right, answered = ((each[:, 0] >= 0.5).astype(np.int64) for each in both)
     else:
-        classes = sheet.units or [str(unit) for unit in range(sheet.count)]
+        classes = unit_names(sheet)
         right, answered = (each.argmax(axis=1) for each in both)
     counts = np.bincount(right * len(classes) + answered, minlength=len(classes) ** 2)
     return Confusion(environment, classes, counts.reshape(len(classes), -1))

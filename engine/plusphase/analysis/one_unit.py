@@ -8,10 +8,15 @@ from plusphase.analysis.activity import as_patterns
 from plusphase.arrays import Doubles
 from plusphase.environments.events import Events
 from plusphase.network.weights import Weights
+from plusphase.project.spec import Layer
 from plusphase.simulation.simulation import Simulation
 
 TINY = 1e-6
 SWEEP = 241
+
+
+def unit_names(layer: Layer) -> list[str]:
+    return layer.units or [str(unit) for unit in range(layer.count)]
 
 
 def weights_of(weights: Weights, projection: str, unit: int) -> Doubles:

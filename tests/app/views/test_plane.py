@@ -1,6 +1,7 @@
 import pytest
 
 import plusphase
+from plusphase_app.views.plane.marks import Rings
 from tests.support.mouse import drag, right_click
 
 CORNERS = {"00", "01", "10", "11"}
@@ -20,17 +21,19 @@ def test_a_point_is_added_dragged_learned_and_undone(window, settle):
     at = view.canvas.paper.to_pixel
     window.press("run")
     settle(window)
-    assert view.caption.text() == "0 of 4 wrong"
+    assert view.canvas.plots[0].title == "0 of 4 wrong"
     drag(view.canvas, at(0.5, 0.5), at(0.3, 0.5), at(0.2, 0.9), between=lambda: settle(window))
     settle(window)
     assert events(window)["p1"] == {"Input": pytest.approx([0.2, 0.9], abs=0.011), "Output": [1]}
     drag(view.canvas, at(0.2, 0.9), at(0.3, 1.1))
     settle(window)
     assert events(window)["p1"]["Input"] == pytest.approx([0.3, 1.1], abs=0.011)
-    assert view.caption.text() == "1 of 5 wrong"
+    assert view.canvas.plots[0].title == "1 of 5 wrong"
+    rings = [mark.name for mark in view.canvas.plots[0].marks if isinstance(mark, Rings)]
+    assert rings == ["wrong"]  # none for the finished run's last trial
     window.press("run")
     settle(window)
-    assert view.caption.text() == "0 of 5 wrong"
+    assert view.canvas.plots[0].title == "0 of 5 wrong"
     assert window.session.snapshot.seed == 0
     window.press("undo")
     window.press("undo")

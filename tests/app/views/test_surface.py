@@ -55,3 +55,9 @@ def test_one_weight_twice_is_explained(window, settle):
     window.press("up", view.answer.names[0])
     settle(window)
     assert view.canvas.plots[0].hint == "Choose two different weights."
+
+
+def test_a_weight_that_is_gone_gives_way_to_another(open_window):
+    view = {"kind": "error_surface", "across": "h1 -> y", "up": "h3 -> y"}
+    window = open_window(plusphase.open_project("xor").edit({"views": {"Surface": view}}))
+    assert window.view("error_surface").answer.names == ("h1 → y", "x1 → h2")

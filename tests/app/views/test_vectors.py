@@ -1,9 +1,14 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
 
 from plusphase import PlusphaseError
 from plusphase.analysis.one_unit import angle_between, length
+from plusphase_app.theme import Theme
+from plusphase_app.views.workbench import Workbench
 from tests.support.mouse import drag
 
 
@@ -74,3 +79,12 @@ def test_the_output_function_is_the_algorithms_own(window, settle):
     assert answer.output == pytest.approx(1 / (1 + np.e), abs=1e-5)
     with pytest.raises(PlusphaseError, match="not a number of degrees"):
         window.view("vectors").turn_input("nan")
+
+
+def test_beside_a_projected_lesson_the_sliders_get_the_whole_width(qapp):
+    picture = QImage(600, 560, QImage.Format.Format_RGB32)
+    with QPainter(picture) as painter:
+        bench = Workbench.laid_out(painter, QRectF(picture.rect()), Theme(projector=True))
+        parts = bench.with_table(200)
+    assert parts[1].width() > 550
+    assert not any(a.intersects(b) for a, b in combinations(parts, 2))

@@ -86,7 +86,7 @@ def line_marks(survey: Survey, theme: Theme) -> list[Mark]:
         marks.append(Line(*ends.T, color=color, name=name, dash=dash, width=1.25))
         if len(ends) == 2:
             middle, heading = ends.mean(axis=0), each.normal * span
-            tip = middle + 0.09 * span * heading / np.hypot(*heading)
+            tip = middle + 0.13 * span * heading / np.hypot(*heading)
             marks.append(Arrow(*np.array([middle, tip]).T, color=color))
     return marks
 

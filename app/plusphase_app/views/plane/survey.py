@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from plusphase.analysis.one_unit import unit_names
 from plusphase.analysis.regions import Box, answers_over, classes_of, zero_lines
 from plusphase.arrays import Doubles, Flags, Floats
 from plusphase.errors import PlusphaseError
@@ -56,9 +57,7 @@ def ends_of(layout: Layout) -> tuple[str, str]:
 
 def class_names(layout: Layout) -> list[str]:
     layer = layout.layers[ends_of(layout)[1]]
-    if layer.count == 1:
-        return ["0", "1"]
-    return layer.units or [str(unit) for unit in range(layer.count)]
+    return ["0", "1"] if layer.count == 1 else unit_names(layer)
 
 
 def survey(

@@ -5,18 +5,18 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage
 
 from plusphase.analysis.regions import Box
-from plusphase.project.params import Params, param
+from plusphase.project.params import Params
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.bar import Caption
 from plusphase_app.views.drawing.marks import Mark
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
 from plusphase_app.views.drawing.readout import nearest_point
+from plusphase_app.views.parts import ShownEvents
 from plusphase_app.views.plane.marks import Wash, line_marks, point_marks, regions
 from plusphase_app.views.plane.points import events_of, fresh_name, placed, removed
 from plusphase_app.views.plane.survey import Survey, class_names, survey
@@ -24,15 +24,9 @@ from plusphase_app.views.plane.survey import Survey, class_names, survey
 REMOVE = "Click removes"
 
 
-class PlaneOptions(Params):
-    environment: str | None = param(
-        None, "The points to show; by default, the training's.", refers="environments"
-    )
-
-
 class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
-    Options = PlaneOptions
-    options: PlaneOptions
+    Options = ShownEvents
+    options: ShownEvents
     share_of_time = 0.5
 
     def __init__(self, session: Session, options: Params) -> None:
@@ -40,10 +34,12 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
         self.build(PlotCanvas())
         self._held: str | None = None
         self._held_at: tuple[float, float] | None = None
+        self._ended = -1, 0
+        """When the run last ended. An edit lets it go on, but no trial is under way."""
         self.tool = self.bar.chooser(
             "What a click does. A right click removes a point.", lambda: None
         )
-        self.caption = self.bar.add(Caption(), 1)
+        self.bar.row.addStretch()
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.canvas.customContextMenuRequested.connect(self._remove)
         self.canvas.pressed.connect(self._press)
@@ -73,13 +69,14 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
     def _show(self, snapshot: Snapshot) -> None:
         if self.answer is None:
             self.canvas.set_plots(Plot(hint=self.hint))
-            self.caption.setText("")
             return
         found, image = self.answer
         box, points = found.box, found.points.astype(float)
         if self._held and self._held_at and self._held in found.names:
             points[list(found.names).index(self._held)] = self._held_at
-        current = "" if snapshot.done else snapshot.frame.event
+        moment = snapshot.run_id, snapshot.trials
+        self._ended = moment if snapshot.done else self._ended
+        current = "" if moment == self._ended else snapshot.frame.event
         marks = [
             Wash((box.left, box.right), (box.bottom, box.top), image=image),
             *line_marks(found, self.theme),
@@ -90,8 +87,8 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
             Axis(found.axes[1], box.bottom, box.top),
         )
         square = 0.5 < (box.right - box.left) / (box.top - box.bottom) < 2
-        self.canvas.set_plots(Plot(across, up, marks, square=square))
-        self.caption.setText(f"{found.wrong.sum()} of {len(points)} wrong")
+        title = f"{found.wrong.sum()} of {len(points)} wrong"
+        self.canvas.set_plots(Plot(across, up, marks, title, square))
 
     def _name_at(self, point: QPointF) -> str | None:
         found, paper = self.survey, self.canvas.paper

@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from plusphase.analysis.one_unit import weights_of
+from plusphase.analysis.one_unit import unit_names, weights_of
 from plusphase.analysis.tuning import Property, tuning_curve
 from plusphase.arrays import Doubles, Floats
 from plusphase.environments.stimuli import Shape, Stimuli, Stimulus
-from plusphase.errors import PlusphaseError, choose
+from plusphase.errors import choose
 from plusphase.network.frame import Frame
 from plusphase.network.layout import Layout
 from plusphase.project.params import Params, param
@@ -28,6 +28,7 @@ from plusphase_app.views.drawing.marks import Line, Paper, Points
 from plusphase_app.views.drawing.plot import Plot, draw_plots
 from plusphase_app.views.drawing.text import draw_paragraph
 from plusphase_app.views.meters import ROW_LINES, draw_meters
+from plusphase_app.views.parts import one_of
 from plusphase_app.views.stimulus.retina import Retina
 from plusphase_app.views.workbench import Workbench
 
@@ -59,8 +60,7 @@ def cells_of(layout: Layout, retina: str) -> dict[str, Selection]:
     for projection in layout.outgoing(retina):
         name = layout.projections[projection].receiver
         layer = layout.layers[name]
-        for unit in range(min(layer.count, MOST_CELLS)):
-            own = layer.units[unit] if layer.units else unit
+        for unit, own in enumerate(unit_names(layer)[:MOST_CELLS]):
             cells[name if layer.count == 1 else f"{name} {own}"] = Selection(name, unit)
     return cells
 
@@ -112,10 +112,9 @@ class StimulusView(AskingView[Canvas, Answers]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         layout, frame, selection = snapshot.layout, snapshot.frame, self.session.selection
-        self._layer = retina = self.options.layer or next(iter(layout.named("input")), "")
+        senders = [name for name in layout.named("input") if layout.outgoing(name)]
+        self._layer = retina = one_of("input layer that sends", self.options.layer, senders)
         self._cells = cells_of(layout, retina)
-        if retina not in layout.named("input") or not self._cells:
-            raise PlusphaseError("This view needs an input layer that sends to another layer.")
         self.cell_box.offer(self._cells)
         if frame is not self._seen[0] and (named := self._named().get(frame.event)):
             self._adopt(named)
@@ -196,20 +195,23 @@ class StimulusView(AskingView[Canvas, Answers]):
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
         bench, answers = Workbench.laid_out(painter, rect, self.theme), self.answer
         theme, chosen = bench.theme, self.cell_box.currentText()
-        self.retina.draw(painter, bench.main, self._size, self._weights, self.stimulus, theme)
+        main, table, side = bench.with_table(len(self._cells) * ROW_LINES * bench.line)
+        self.retina.draw(painter, main, self._size, self._weights, self.stimulus, theme)
         self.meters, self._paper = {}, None
         if answers is None:
-            draw_paragraph(painter, bench.rest, self.hint, theme.muted)
+            draw_paragraph(painter, side, self.hint, theme.muted)
             return
-        table, side = bench.share_rest(len(answers.cells) * ROW_LINES * bench.line)
         self.meters = draw_meters(painter, table, answers.cells, chosen, theme)
         marks = [
             Line(answers.values, answers.curve, color=theme.accent),
-            Points([answers.at[0]], [answers.at[1]], color=theme.text, size=1.3),
+            Points([answers.at[0]], [answers.at[1]], color=theme.text, size=1.15),
         ]
-        across = Axis(AXES[answers.varied], answers.values[0], answers.values[-1])
-        up = Axis("answer", high=1 if answers.curve.max() <= 1 else None, from_zero=True)
-        drawn = draw_plots(painter, side, [Plot(across, up, marks, f"Tuning of {chosen}")], theme)
+        step = 45 if answers.varied == "angle" else 0
+        across = Axis(AXES[answers.varied], answers.values[0], answers.values[-1], step=step)
+        up = Axis(
+            chosen, high=1 if answers.curve.max() <= 1 else None, from_zero=True, brief="answer"
+        )
+        drawn = draw_plots(painter, side, [Plot(across, up, marks, "Tuning curve")], theme)
         self._paper = next(iter(drawn.papers), None)
 
     def table(self) -> Log | None:

@@ -69,7 +69,7 @@ class Dial:
             self._draw_vector(painter, neuron[which], which, theme)
         angle = angle_between(neuron.x, neuron.w)
         lengths = " × ".join(rounded(length(neuron[which])) for which in BOTH)
-        cosine = number(round(math.cos(math.radians(angle)), 3))
+        cosine = rounded(math.cos(math.radians(angle)))
         product = f"{lengths} × {cosine} = {rounded(neuron.net)}"
         top = self._centre.y() + radius + 0.3 * line
         for row, text in enumerate(("net = |x| |w| cos θ", product)):
@@ -90,10 +90,12 @@ class Dial:
         if length(neuron.w):
             heading = QLineF(centre, self.tip(neuron.w)).angle()
             painter.setPen(QPen(theme.border, 1))
-            painter.setBrush(mixed(color_of("w", theme), theme.surface, 0.12))
+            painter.setBrush(
+                mixed(color_of("w", theme), theme.surface, 0.25 if theme.dark else 0.12)
+            )
             painter.drawPie(self._circle(radius), round(16 * (heading - 90)), 16 * 180)
         step = round_step(self._reach, max(min(radius / (2.2 * line), 4), 1.5))
-        for value in np.arange(step, self._reach, step).tolist():
+        for value in np.arange(step, 0.93 * self._reach, step).tolist():
             ring = self._circle(value * radius / self._reach)
             draw_box(painter, ring, None, theme.border, 1, ring.width() / 2)
             place = QRectF(centre.x() - 2.2 * line, ring.bottom() - line, 2 * line, line)

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from plusphase.analysis.one_unit import length, responses, turned, weights_of
+from plusphase.analysis.one_unit import length, responses, turned, unit_names, weights_of
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.network.frame import Frame
@@ -24,6 +24,7 @@ from plusphase_app.views.drawing.canvas import Canvas
 from plusphase_app.views.drawing.marks import Line, Points
 from plusphase_app.views.drawing.plot import Plot, draw_plots
 from plusphase_app.views.drawing.text import draw_paragraph
+from plusphase_app.views.parts import input_projection
 from plusphase_app.views.vectors.dial import Dial
 from plusphase_app.views.vectors.neuron import TITLES, Neuron, Which, rounded
 from plusphase_app.views.vectors.sum_table import SumTable
@@ -91,7 +92,7 @@ class VectorsView(AskingView[Canvas, Response]):
             (snapshot.weights_version, name, unit, None if x is None else x.tobytes()), respond
         )
         if self._grip is None:
-            names = snapshot.layout.layers[sender].units or [str(i) for i in range(len(w))]
+            names = unit_names(snapshot.layout.layers[sender])
             self.neuron = Neuron(names, np.zeros(len(w)) if x is None else x, w)
             self.dial.fit(self.neuron)
             self.sums.fit(self.neuron)
@@ -102,10 +103,7 @@ class VectorsView(AskingView[Canvas, Response]):
 
     def _find_unit(self, snapshot: Snapshot) -> None:
         layout, selection = snapshot.layout, self.session.selection
-        usable = [name for layer in layout.named("input") for name in layout.outgoing(layer)]
-        self._projection = self.options.projection or next(iter(usable), "")
-        if self._projection not in usable:
-            raise PlusphaseError("This view needs a projection from an input layer.")
+        self._projection = input_projection(layout, self.options.projection)
         ends = layout.projections[self._projection]
         if selection and selection.layer == ends.receiver and selection.unit is not None:
             self._unit = selection.unit
@@ -192,8 +190,8 @@ class VectorsView(AskingView[Canvas, Response]):
             draw_paragraph(painter, rect, self.hint, self.theme.muted)
             return
         bench = Workbench.laid_out(painter, rect, self.theme)
-        table, plot = bench.share_rest(self.sums.height(painter, neuron))
-        for part, room in ((self.dial, bench.main), (self.sums, table)):
+        dial, table, plot = bench.with_table(self.sums.height(painter, neuron))
+        for part, room in ((self.dial, dial), (self.sums, table)):
             painter.save()
             part.draw(painter, room, neuron, bench.theme)
             painter.restore()
@@ -203,7 +201,7 @@ class VectorsView(AskingView[Canvas, Response]):
         reach = float(np.abs(response.sums).max(initial=1))
         marks = [
             Line(response.sums, response.outputs, color=self.theme.muted),
-            Points([net], [response.output], color=self.theme.color("green"), size=1.5),
+            Points([net], [response.output], color=self.theme.color("green"), size=1.15),
         ]
         title = f"output = {rounded(response.output)}"
         return Plot(Axis("net", -reach, reach), Axis("output", from_zero=True), marks, title)
