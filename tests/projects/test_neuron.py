@@ -3,9 +3,8 @@ import pytest
 
 import plusphase
 from plusphase.analysis.one_unit import angle_between, length, plane_of, turned
-from tests.support.seeds import FIRST_SEED
+from tests.support.seeds import SEEDS
 
-SEEDS = range(FIRST_SEED, FIRST_SEED + 20)
 
 INPUT = np.array([0.5, 0.1, 0.7])
 

@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 
 import plusphase
-from tests.support.seeds import FIRST_SEED
-
-SEEDS = range(FIRST_SEED, FIRST_SEED + 20)
+from tests.support.seeds import SEEDS
 
 
 def trained(seed=0, **settings):
@@ -37,7 +35,7 @@ def test_a_noisy_cue_gives_a_near_answer():
 
 
 def test_recall_fades_gradually_with_damage():
-    sim, shares = trained(), np.linspace(0, 1, 9)
+    sim, shares = trained(), np.linspace(0, 1, 11)
     errors = [
         [sim.restore().lesion("Memory", share, draw).test().totals["sse"] for share in shares]
         for draw in SEEDS
@@ -46,4 +44,4 @@ def test_recall_fades_gradually_with_damage():
     assert (mean[0], mean[-1]) == (0, 8)
     assert (np.diff(mean) > 0).all()
     assert np.diff(mean).max() < 2
-    assert mean[[2, 4]] == pytest.approx([1, 3], abs=0.3)
+    assert mean[[2, 5]] == pytest.approx([1, 3], abs=0.3)

@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 
 import plusphase
-from tests.support.seeds import FIRST_SEED
-
-SEEDS = range(FIRST_SEED, FIRST_SEED + 20)
+from tests.support.seeds import SEEDS, finished
 
 
 def parameters(sim):
@@ -13,8 +11,7 @@ def parameters(sim):
 
 @pytest.mark.parametrize("task", ["AND", "OR", "CLOUDS"])
 def test_separable_tasks_converge(task):
-    for seed in SEEDS:
-        sim = plusphase.load("perceptron", seed, task=task).run()
+    for sim in finished("perceptron", task=task):
         assert sim.met_criterion
         assert sim.test().totals["cnt_err"] == 0
 
@@ -35,8 +32,8 @@ def test_any_separable_set_converges():
 
 @pytest.mark.parametrize("settings", [{"task": "XOR"}, {"task": "AND", "biases": False}])
 def test_what_no_line_parts_is_never_learned(settings):
-    for seed in SEEDS:
-        errors = plusphase.load("perceptron", seed, **settings).run().epoch_log["cnt_err"]
+    for sim in finished("perceptron", **settings):
+        errors = sim.epoch_log["cnt_err"]
         assert len(errors) == 200
         assert errors.min() >= 1
 

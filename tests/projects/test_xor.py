@@ -3,9 +3,7 @@ import pytest
 
 import plusphase
 from plusphase.analysis.error_surface import sites
-from tests.support.seeds import FIRST_SEED
-
-SEEDS = range(FIRST_SEED, FIRST_SEED + 20)
+from tests.support.seeds import SEEDS, finished
 
 
 def test_the_handbook_run():
@@ -57,6 +55,6 @@ def test_the_stuck_start_stays_stuck():
 
 
 def test_most_random_starts_solve_it():
-    runs = [plusphase.load("xor", seed, start="RANDOM").run() for seed in SEEDS]
+    runs = finished("xor", start="RANDOM")
     assert sum(run.met_criterion for run in runs) >= 16
     assert 200 < np.median([run.epoch for run in runs]) < 400

@@ -8,6 +8,7 @@ import numpy as np
 import plusphase
 
 FIRST_SEED = int(os.environ.get("FIRST_SEED", 0))
+SEEDS = range(FIRST_SEED, FIRST_SEED + 20)
 
 
 @cache
