@@ -5,7 +5,6 @@ import plusphase
 from plusphase.analysis.one_unit import angle_between, length, plane_of, turned
 from tests.support.seeds import SEEDS
 
-
 INPUT = np.array([0.5, 0.1, 0.7])
 
 
