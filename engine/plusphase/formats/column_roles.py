@@ -13,6 +13,7 @@ Role = Literal["input", "target", "name", "unused"]
 MOST_CATEGORIES = 100
 NAMES = {"name", "id", "nazwa", "imię", "nimi"}
 COUNTERS = {"column 1", "index", "row", "no", "nr", "lp", "lp.", "#"}
+FEWEST_COUNTED = 20
 TARGETS = {"target", "output", "label"}
 CLASSES = {
     *("class", "category", "species", "diagnosis"),
@@ -82,7 +83,11 @@ def _guess(table: Table, column: str) -> ColumnRole:
     if words > len(values) - len(gaps) or len(gaps) == len(values):
         distinct = len(categories(table, column))
         kind = "category" if distinct <= MOST_CATEGORIES else "text"
-    counts = title in COUNTERS and kind == "number" and bool((np.diff(values) > 0).all())
+    # In a table that is sorted by class, a row's number would give the answer away.
+    steps = np.diff(values)
+    counts = title in COUNTERS and (steps > 0).all()
+    if column == table.columns[0] and len(table.columns) > 2 and len(table) >= FEWEST_COUNTED:
+        counts = counts or (steps == 1).all()
     unique = distinct == len(table) and column != table.columns[-1]
     if title in NAMES or title.endswith(("_id", " id")) or counts or unique:
         return ColumnRole(column, kind, "name")

@@ -28,12 +28,18 @@ _NUMBER = re.compile(
     r"(?:(?P<mark>[.,])(?P<decimals>\d*))?(?P<power>[eE][+-]?\d+)?\s?(?P<percent>%?)"
 )
 _MILLIONS = re.compile(r"(?<![^\0])[+\-−]?[1-9]\d{0,2}([.,])\d{3}\1\d{3}(?:[.,]\d+)*+(?![^\0])")
+_CURRENCY = re.compile(r"\s?(€|\$|£|zł|PLN|EUR)\s?")
 MOST_DIGITS = 400
 
 
 def decimal_marks(cells: str) -> str:
     """The marks that some cell shows, beyond doubt, to set off decimals."""
     return "".join(mark for mark in ".," if mark in cells and _DECIMAL[mark].search(cells))
+
+
+def without_currency(cells: str) -> str:
+    """A column of money as plain numbers, unless it mixes currencies."""
+    return _CURRENCY.sub("", cells) if len(set(_CURRENCY.findall(cells))) == 1 else cells
 
 
 def without_thousands(cells: str) -> str:

@@ -15,6 +15,7 @@ from plusphase.formats.numerals import (
     decimal_marks,
     read_number,
     read_numbers,
+    without_currency,
     without_thousands,
 )
 
@@ -103,7 +104,7 @@ class Table:
         return PlusphaseError(f"{self.name}, {place}: {cause}")
 
     def _read(self, column: str) -> Doubles:
-        cells = self.cells[column]
+        cells = without_currency(self.cells[column])
         marks = cache(lambda: decimal_marks(cells) or self._marks)
         if (values := read_numbers(cells, marks)) is not None:
             return values

@@ -46,6 +46,11 @@ def test_the_target_is_guessed(header, row, target):
     assert [each.name for each in roles if each.role == "target"] == [target]
 
 
+def test_a_row_counter_is_no_input_whatever_its_name():
+    table = read_table(FRUIT.replace(b"id", b"Havainto", 1), "f")
+    assert guess_roles(table)[0].role == "name"
+
+
 @pytest.mark.parametrize("made_for", ["backprop", "leabra"])
 @pytest.mark.parametrize("rule", ["BACKPROP", "LEABRA"])
 def test_it_learns_under_either_rule_after_a_save(made_for, rule, tmp_path):

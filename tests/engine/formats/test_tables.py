@@ -55,6 +55,13 @@ def test_polish_letters_survive(encoding):
     assert table.text("imię") == ["Łucja", "Świętosław", "Małgorzata"]
 
 
+def test_money_is_numbers_unless_currencies_are_mixed():
+    table = read_table("a;b;c\n1 200,50 zł;-$3;1 €\n7\xa0zł;$4;2 zł\n".encode(), "t")
+    assert [table.numbers(each).tolist() for each in "ab"] == [[1200.5, 7], [-3, 4]]
+    with pytest.raises(PlusphaseError, match="'1 €' is not a number"):
+        table.numbers("c")
+
+
 def test_millions_show_what_a_mark_means():
     table = read_table(b"a,b\n1.200,x\n1.234.567,y\n", "t")
     assert table.numbers("a").tolist() == [1200, 1234567]
