@@ -82,7 +82,6 @@ class AutomatonView(CanvasView[Canvas]):
         theme, line = self.theme, line_height(painter)
         centers, radius = self._fitted(rect.adjusted(4, 1.4 * line, -4, -4), line)
         share = min(radius / line * 1.15, 1.7)
-        middle = QPolygonF(list(centers.values())).boundingRect().center()
         painter.setFont(sized(theme.font(bold=True), share))
         plates = []
         for node in sorted(self.exits, key=lambda node: node == self.node):
@@ -91,7 +90,7 @@ class AutomatonView(CanvasView[Canvas]):
                 ways.setdefault(to, []).append(letter)
             for to, letters in ways.items():
                 if to in centers:
-                    way = self._way(node, to, centers, radius, middle)
+                    way = self._way(node, to, centers, radius)
                     plates.append(self._draw_exit(painter, way, letters, node == self.node))
         # Where letters would collide, those of the present node win.
         taken: list[QRectF] = []
@@ -136,11 +135,13 @@ class AutomatonView(CanvasView[Canvas]):
         return centers, radius
 
     def _way(
-        self, node: str, to: str, centers: Mapping[str, QPointF], radius: float, middle: QPointF
+        self, node: str, to: str, centers: Mapping[str, QPointF], radius: float
     ) -> list[QPointF]:
         start, stop = centers[node], centers[to]
-        if node == to:
-            up = -radius if start.y() <= middle.y() else radius
+        if node == to:  # a loop points away from the node's neighbours
+            ahead = self.exits[node].values()
+            near = [n for n in centers if n in ahead or node in self.exits[n].values()]
+            up = -radius if sum(centers[n].y() - start.y() for n in near) >= 0 else radius
             path = QPainterPath(start + QPointF(-0.6 * radius, 0.85 * up))
             tops = [start + QPointF(side * radius, 2.5 * up) for side in (-1.7, 1.7)]
             path.cubicTo(tops[0], tops[1], start + QPointF(0.6 * radius, 0.9 * up))

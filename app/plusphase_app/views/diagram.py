@@ -72,7 +72,7 @@ class DiagramView(CanvasView[Canvas]):
         self.build(Canvas(self._draw, self._note))
         self.person = self.bar.chooser("Who is asked about; or click a name", self.ask)
         self.relation = self.bar.chooser("What is asked", self.ask)
-        self.ask_button = self.bar.button("comment-question-outline", "Ask the network", self.ask)
+        self.bar.button("comment-question-outline", "Ask the network", self.ask)
         self.caption = self.bar.add(Caption(optional=True), 1)
         self.caption.setText("or click a name")
         self.canvas.pressed.connect(self._pressed)

@@ -64,13 +64,11 @@ class StringsView(CanvasView[Canvas]):
         if edit := self.entry.lineEdit():
             edit.setPlaceholderText("Type a string")
             edit.returnPressed.connect(self.run_string)
-        self.play_button = self.bar.button("play", "Run the string", self.run_string)
+        self.bar.button("play", "Run the string", self.run_string)
         self.back_button = self.bar.button(
             "chevron-left", "The letter before", lambda: self._move(-1)
         )
-        self.next_button = self.bar.button(
-            "chevron-right", "The next letter", lambda: self._move(1)
-        )
+        self.bar.button("chevron-right", "The next letter", lambda: self._move(1))
         self.canvas.pressed.connect(self._pressed)
 
     def run_string(self, text: str = "") -> None:
@@ -167,24 +165,15 @@ class StringsView(CanvasView[Canvas]):
         ]
         draw_cell_texts(painter, grid, pixels, texts)
 
-        titles = ["string", "guess"]
-        for row, title in enumerate(titles):
-            draw_text(
-                painter,
-                QRectF(left - side, top - (2 - row) * head, side - line / 3, head),
-                title,
-                theme.muted,
-                RIGHT,
-            )
+        def title(text: str, y: float, height: float) -> None:
+            space = QRectF(left - side, y, side - line / 3, height)
+            draw_text(painter, space, text, theme.muted, RIGHT)
+
+        title("string", top - 2 * head, head)
+        title("guess", top - head, head)
         painter.setFont(fitting_font(theme.font(), "", side, high + 2) or theme.font())
-        for row, title in enumerate(result.alphabet if whole else ["output"]):
-            draw_text(
-                painter,
-                QRectF(left - side, top + row * high, side - line / 3, high),
-                title,
-                theme.muted,
-                RIGHT,
-            )
+        for row, text in enumerate(result.alphabet if whole else ["output"]):
+            title(text, top + row * high, high)
         painter.setFont(
             fitting_font(theme.font(bold=True), max(letters, key=len), wide, head, 1.7)
             or theme.font()

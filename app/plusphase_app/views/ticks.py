@@ -21,14 +21,16 @@ STRIP = 0.08
 
 class TicksView(EpisodeView):
     def plot(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Plot:
-        scale, name = ColorScale.around(trials.values, high=1), trials.statistic
+        name = trials.statistic
         if not len(trials.values):
             return Plot(x, Axis(name, 0, 1), hint="Press Step or Run.")
         epoch, noun = int(trials.epoch[-1]), self.options.epoch_label
         now, before = trials.epoch == epoch, trials.epoch == epoch - 1
-        # A dip of a rounding error must not halve the picture.
-        low = scale.low if trials.values.min() < -0.02 * scale.high else 0
-        height = STRIP * (scale.high - low)
+        # A dip of a rounding error gets no room.
+        high = ColorScale.around(max(trials.values.max(), 0), high=1).high
+        dip = trials.values.min()
+        low = ColorScale.around(dip).low if dip < -0.02 * high else 0
+        height = STRIP * (high - low)
         strips = self._strips(trials, now, low, height, snapshot)
         marks = [
             Line(trials.tick[before], trials.values[before], strength=0.25),
@@ -39,7 +41,7 @@ class TicksView(EpisodeView):
             marks.insert(0, Rule(math.nan, 0))
         floor = low - height * (len({mark.name for mark in strips}) + 1)
         x = replace(x, label=f"{x.label} of {noun} {epoch}")
-        return Plot(x, Axis(name, floor, scale.high), marks)
+        return Plot(x, Axis(name, floor, high), marks)
 
     def _strips(
         self, trials: Trials, now: Flags, top: float, height: float, snapshot: Snapshot

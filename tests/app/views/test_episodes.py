@@ -13,6 +13,7 @@ def test_the_peak_walks_back_from_the_reward_to_the_stimulus(open_window, settle
     assert line.x[line.y.argmax()] == 16
     strips = {mark.name: list(mark.x) for mark in marks if isinstance(mark, Band)}
     assert strips == {"CS1": [1.5, 15.5], "US": [15.5, 16.5]}
+    assert heat.canvas.plots[0].y.high == 10.5
 
     window.press("run")
     settle(window)

@@ -14,7 +14,7 @@ from plusphase_app.views.analysis.scatter import draw_scatter
 from plusphase_app.views.analysis.tree import draw_tree, rows_when_zoomed
 from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, text_width
 
-TALL = 1.1
+TALL = 0.8
 SMALLEST_PANEL = 3
 """In lines of text, each way."""
 

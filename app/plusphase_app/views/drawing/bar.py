@@ -34,9 +34,13 @@ class Chooser(QComboBox):
         self.setAccessibleName(help)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.currentTextChanged.connect(self.updateGeometry)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(min(60, self.sizeHint().width()), self.sizeHint().height())
+        """Room for the choice is the last that it gives up."""
+        letter, whole = current_theme().font_px, self.sizeHint()
+        wanted = self.fontMetrics().horizontalAdvance(self.currentText()[:30]) + 2 * letter
+        return QSize(min(wanted, 7 * letter, whole.width()), whole.height())
 
     def showPopup(self) -> None:
         """However narrow the box, its list shows whole names."""

@@ -116,7 +116,8 @@ def draw_cell_texts(painter: QPainter, grid: Grid, pixels: Pixels, texts: Sequen
     painter.setFont(font)
     for index, (text, color) in enumerate(zip(texts, pixels.reshape(-1, 4).tolist(), strict=True)):
         if text:
-            draw_text(painter, grid.cell(index), text, ink_on(QColor(*color)), CENTER)
+            cell = grid.cell(index).adjusted(2, 0, -2, 0)
+            draw_text(painter, cell, text, ink_on(QColor(*color)), CENTER)
     painter.restore()
     return True
 

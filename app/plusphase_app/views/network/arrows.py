@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPolygonF
 
 from plusphase_app.views.drawing.strokes import bent
-from plusphase_app.views.network.geometry import Geometry
+from plusphase_app.views.network.geometry import Geometry, Place
 
 CLEARANCE = 3
 
@@ -90,26 +90,36 @@ def _way(geometry: Geometry, first: str, second: str, lane: float) -> list[QPoin
         curve = bent(start, (start + stop) / 2 + aside * (bend * span), stop)
         bounds = curve.boundingRect().adjusted(0, 0, 1, 1)
         near = [box for box in obstacles if box.intersects(bounds)]
-        if not any(box.contains(point) for box in near for point in curve.toList()):
+        clear = not any(box.contains(point) for box in near for point in curve.toList())
+        if clear and (not bend or geometry.area.contains(bounds)):
             return list(curve.toList()) if bend else [start, stop]
-    return _round_the_side(*ends, obstacles, geometry.line / 2, lane) or [start, stop]
+    return _round_the_side(geometry.places[first], geometry.places[second], geometry, lane)
 
 
-def _round_the_side(
-    one: QRectF, other: QRectF, obstacles: list[QRectF], margin: float, lane: float
-) -> list[QPointF]:
-    """Out of one layer's side, past the layers between, and into the other's side."""
-    top, bottom = sorted((one.center().y(), other.center().y()))
-    passed = [one, other, *(box for box in obstacles if box.bottom() > top and box.top() < bottom)]
-    for side, edge in ((1, QRectF.right), (-1, QRectF.left)):
-        x = side * (max(side * edge(box) for box in passed) + 2 * margin + lane)
-        outward = lane if one.top() > other.top() else -lane
-        start = QPointF(edge(one) + side * CLEARANCE, one.center().y() + outward)
-        stop = QPointF(edge(other) + side * CLEARANCE, other.center().y() - outward)
-        legs = [QRectF(end, QPointF(x, end.y() + 1)).normalized() for end in (start, stop)]
-        if not any(box.intersects(leg) for box in obstacles for leg in legs):
-            return [start, QPointF(x, start.y()), QPointF(x, stop.y()), stop]
-    return []
+def _round_the_side(one: Place, other: Place, geometry: Geometry, lane: float) -> list[QPointF]:
+    """Out of one layer, past the layers between on the nearer side, and into the other."""
+    boxes, margin = [place.box for place in geometry.places.values()], geometry.line / 2
+    top, bottom = sorted((one.box.center().y(), other.box.center().y()))
+    passed = [box for box in boxes if box.bottom() > top and box.top() < bottom]
+    rightwards = (one.box.center() + other.box.center()).x() / 2 > geometry.area.center().x() - 2
+    side, edge = (1, QRectF.right) if rightwards else (-1, QRectF.left)
+    x = side * (max(side * edge(box) for box in passed or boxes) + 1.5 * margin + lane)
+
+    def leg(place: Place, up: bool) -> list[QPointF]:
+        """From the layer's side or, if a neighbour is there, through the gap beyond its row."""
+        rect, box = place.grid.rect, place.box
+        start = QPointF(edge(rect) + side * CLEARANCE, rect.center().y() + (lane if up else -lane))
+        way = QRectF(start, QPointF(x, start.y() + 1)).normalized()
+        if not any(each.intersects(way) for each in boxes if each != box):
+            return [start, QPointF(x, start.y())]
+        row = [each for each in boxes if each.bottom() > box.top() and each.top() < box.bottom()]
+        y = min(map(QRectF.top, row)) - margin if up else max(map(QRectF.bottom, row)) + margin
+        out = rect.center().x() + side * (rect.width() / 3 - lane / 2)
+        y += lane / 2 if up else -lane / 2
+        return [QPointF(out, box.top() if up else box.bottom()), QPointF(out, y), QPointF(x, y)]
+
+    rising = one.box.top() > other.box.top()
+    return leg(one, rising) + leg(other, not rising)[::-1]
 
 
 def _edges(low: float, high: float, other_low: float, other_high: float) -> tuple[float, float]:

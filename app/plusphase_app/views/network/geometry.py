@@ -42,7 +42,13 @@ class Geometry:
         if any(layer.position for layer in layout.layers.values()):
             self.places = self._as_positioned()
         else:
-            self.places = self._in_rows(rows_of(layout))
+            rows = rows_of(layout)
+            level = {name: height for height, row in enumerate(rows) for name in row}
+            spans = (abs(level[p.sender] - level[p.receiver]) for p in layout.projections.values())
+            # An arrow that skips a row needs a lane at the side.
+            lane = min(ARROW_GAP * self.line, area.width() / 8) * (max(spans, default=0) > 1)
+            self._room = area.adjusted(lane, 0, -lane, 0)
+            self.places = self._in_rows(rows)
 
     def layer_at(self, point: QPointF) -> str | None:
         places = reversed(self.places.items())
@@ -106,8 +112,8 @@ class Geometry:
         self.unit = unit = at_side if saving else above
         sides = [saving and self._fits(row, unit, True) for row in rows]
         heights = [self._height(row, unit, side) for row, side in zip(rows, sides, strict=True)]
-        gap = min((self.area.height() - sum(heights)) / max(len(rows) - 1, 1), 4 * self.line)
-        bottom = self.area.center().y() + (sum(heights) + gap * (len(rows) - 1)) / 2
+        gap = min((self._room.height() - sum(heights)) / max(len(rows) - 1, 1), 4 * self.line)
+        bottom = self._room.center().y() + (sum(heights) + gap * (len(rows) - 1)) / 2
         places: dict[str, Place] = {}
         for row, height, beside in zip(rows, heights, sides, strict=True):
             places |= self._row(row, bottom, beside)
@@ -133,7 +139,7 @@ class Geometry:
 
     def _largest_unit(self, rows: list[list[str]], saving: bool) -> float:
         """With `saving`, titles stand beside their layers in the rows that have room for that."""
-        area = self.area
+        area = self._room
         unit = self._whole(
             min(
                 area.width() / max(sum(self._shapes[name][0] for name in row) for row in rows),
@@ -167,7 +173,7 @@ class Geometry:
 
     def _spare(self, row: Sequence[str], cells: Sequence[float], beside: bool) -> float:
         taken = sum(self._widths(row, cells, beside)) + self.line * (len(row) - 1)
-        return self.area.width() - taken
+        return self._room.width() - taken
 
     def _cell_widths(self, row: Sequence[str], beside: bool) -> list[float]:
         """Units are square, unless the row has room to widen them until their names fit."""
@@ -184,7 +190,7 @@ class Geometry:
         return list(sides.values())
 
     def _row(self, row: Sequence[str], bottom: float, beside: bool) -> Iterator[tuple[str, Place]]:
-        cells, area = self._cell_widths(row, beside), self.area
+        cells, area = self._cell_widths(row, beside), self._room
         widths, spare = self._widths(row, cells, beside), self._spare(row, cells, beside)
         gap = self.line + min(max(spare, -self.line) / len(row), 2.5 * self.line)
         total = sum(widths) + gap * (len(row) - 1)

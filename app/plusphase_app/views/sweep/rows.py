@@ -32,8 +32,6 @@ class SettingRow(Bar):
             if values and self.names.currentText() == wanted:
                 self.values.setText(values)
         self.values.setCursorPosition(0)
-        listed = self.names.view()
-        listed.setMinimumWidth(listed.sizeHintForColumn(0) + 24)  # the box itself is narrow
 
     def _suggest(self) -> None:
         assert self._project is not None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QPointF, QTimer
-from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QSpinBox, QVBoxLayout
+from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QSpinBox
 
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.project.params import Params, param
@@ -86,10 +86,8 @@ class SweepView(CanvasView[SweepCanvas]):
         policy = self.progress.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.progress.setSizePolicy(policy)
-        column = self.layout()
-        assert isinstance(column, QVBoxLayout)
         for place, widget in ((0, first), (1, second), (3, self.progress)):
-            column.insertWidget(place, widget)
+            self.column.insertWidget(place, widget)
         self.second_button.setChecked(len(self.options.vary) > 1)
         self.measures.hide()
         self._arrange()

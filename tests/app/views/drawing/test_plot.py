@@ -100,3 +100,8 @@ def test_a_scale_shows_sign_only_where_there_is_any():
     assert ColorScale.around([0.1, 0.95], high=1) == ColorScale(0, 1)
     assert ColorScale.around([-0.2, 2.7, np.nan]) == ColorScale(-3, 3)
     assert ColorScale.around([np.nan]) == ColorScale(0, 1)
+
+
+def test_a_short_axis_has_two_ticks_and_a_step_is_kept():
+    assert [value for value, _ in Axis().ticks(-4, 4, 2)] == [-4, 4]
+    assert [value for value, _ in Axis(step=45).ticks(0, 180, 5)] == [0, 45, 90, 135, 180]

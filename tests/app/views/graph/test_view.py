@@ -87,3 +87,14 @@ def test_emergents_own_log_can_be_laid_over(window, marks):
     view = window.show_view("graph")
     view.lay_over(SAMPLE)
     assert len(marks(Line, "cnt_err (old)")[0].y) > 1
+
+
+def test_a_long_earlier_run_does_not_dwarf_a_finished_one(open_window, settle):
+    window = open_window("model_and_task")
+    view = window.show_view("graph")
+    for epochs in (100, 5):
+        window.press("init")
+        window.session.set("epochs", epochs)
+        window.press("run")
+        settle(window)
+    assert view.canvas.plots[0].x.high == 20

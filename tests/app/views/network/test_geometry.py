@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 from PySide6.QtCore import QRectF
@@ -66,13 +66,18 @@ def test_positions_are_kept(qapp):
     assert AREA.contains(geometry.places["C"].grid.rect.center())
 
 
-@pytest.mark.parametrize("size", [1, (40, 40)])
-def test_an_arrow_goes_round_a_layer_that_it_skips(qapp, size):
-    layers = {"I": Layer(size=2, role="input"), "H": Layer(size=size), "O": Layer(size=2)}
-    geometry = Geometry(joined(layers, "IH", "HO", "IO"), AREA, Theme().font())
-    points = next(r for r in routes_of(geometry) if r.projection == "IO").points.toList()
-    assert len(points) > 2
-    assert not any(geometry.places["H"].box.contains(point) for point in points)
+@pytest.mark.parametrize("size", [1, (40, 40), (20, 3)])
+@pytest.mark.parametrize("sender", "ABC")
+def test_an_arrow_goes_round_a_layer_that_it_skips(qapp, size, sender):
+    layers = {name: Layer(size=2, role="input") for name in "ABC"}
+    layers |= {"H": Layer(size=size), "O": Layer(size=2)}
+    layout = joined(layers, "AH", "BH", "CH", "HO", sender + "O")
+    geometry = Geometry(layout, AREA, Theme(projector=True).font())
+    points = next(r for r in routes_of(geometry) if r.projection == sender + "O").points.toList()
+    along = [a + (b - a) * (n / 20) for a, b in pairwise(points) for n in range(21)]
+    assert all(map(AREA.contains, along))
+    for name in set(layers) - {sender, "O"}:
+        assert not any(map(geometry.places[name].box.contains, along)), name
     assert points[0].y() > points[-1].y()
 
 
