@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from plusphase.editing.draft import Draft, Path
+from plusphase.formats.files import decoded
 from plusphase.project.params import Section
 
 COMMAND = re.compile(r"[^;]+")
@@ -45,5 +46,6 @@ def _rewrite(draft: Draft, change: Callable[[str], str]) -> None:
 
     draft.rewrite(in_option)
     for lesson in {each.spec.lesson for each in draft.variants if each.spec.lesson}:
-        text = draft.files[lesson].decode(errors="surrogateescape")
-        draft.files[lesson] = LINK.sub(in_link, text).encode(errors="surrogateescape")
+        text = decoded(draft.files[lesson], lesson)
+        if (changed := LINK.sub(in_link, text)) != text:
+            draft.files[lesson] = changed.encode()
