@@ -3,8 +3,8 @@
 import math
 from html import escape
 
-from PySide6.QtCore import QEvent, Qt, QUrl, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QTextOption, QWheelEvent
+from PySide6.QtCore import QEvent, QRect, Qt, QUrl, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QTextCursor, QTextOption, QWheelEvent
 from PySide6.QtWidgets import QTextBrowser, QToolTip
 
 from plusphase_app.lesson.commands import steps
@@ -14,8 +14,8 @@ from plusphase_app.theme import Theme
 
 
 class Passage(QTextBrowser):
-    followed = Signal(str)
-    """The `do:` address of a link that was clicked."""
+    followed = Signal(int)
+    """The number, in the lesson, of a link that was clicked."""
 
     def __init__(self, html: str, lesson: Lesson, theme: Theme) -> None:
         super().__init__()
@@ -41,7 +41,21 @@ class Passage(QTextBrowser):
         self.setFixedHeight(math.ceil(self._document.size().height()) + extra)
 
     def _follow(self, place: QUrl) -> None:
-        self.followed.emit(self._links[int(place.toString())])
+        self.followed.emit(int(place.toString()))
+
+    def point_out(self, link: int) -> QRect | None:
+        """Select a link's words, and say where they are if this passage has them."""
+        cursor, block = QTextCursor(self._document), self._document.begin()
+        while block.isValid():
+            for words in block.textFormats():
+                if words.format.anchorHref() == str(link):
+                    if not cursor.hasSelection():
+                        cursor.setPosition(block.position() + words.start)
+                    end = block.position() + words.start + words.length
+                    cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            block = block.next()
+        self.setTextCursor(cursor)
+        return self.cursorRect() if cursor.hasSelection() else None
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (place := self.anchorAt(event.pos())):

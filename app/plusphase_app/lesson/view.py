@@ -57,6 +57,7 @@ class LessonView(View):
         self.cards: dict[str, QuestionCard] = {}
         self._source: tuple[str | None, bytes] | None = None
         self._waiting: list[Part] = []
+        self._next_link = 0
         # One part at a time, so that a long lesson never holds up the window.
         self._builder = QTimer(self, interval=0)
         self._builder.timeout.connect(self._add_part)
@@ -107,6 +108,24 @@ class LessonView(View):
 
     def follow(self, address: str) -> None:
         self._commands.start(errands_of(self.host, parse_link(address)))
+
+    def _follow_link(self, link: int) -> None:
+        self._next_link = link + 1
+        self.follow(self.lesson.links[link])
+
+    def follow_next(self) -> None:
+        """Follow the link after the last one followed, so that a class can do without the text."""
+        if self.session.asking(self):  # a hidden lesson is read only when first needed
+            self._commands.start([lambda: None, self.follow_next])
+            return
+        if (link := self._next_link) >= len(self.lesson.links):
+            self.session.notify("The lesson has no more links.")
+            return
+        for passage in self.passages:
+            if place := passage.point_out(link):
+                point = passage.mapTo(self._page, place.center())
+                self.scroller.ensureVisible(point.x(), point.y(), 0, self.scroller.height() // 3)
+        self._follow_link(link)
 
     def refresh(self, snapshot: Snapshot) -> None:
         name = snapshot.project.spec.lesson
@@ -199,7 +218,7 @@ class LessonView(View):
             old.hide()
             old.deleteLater()
         self.lesson, self._waiting = lesson, list(lesson.parts)
-        self.passages, self.cards = [], {}
+        self.passages, self.cards, self._next_link = [], {}, 0
         self.contents.empty()
         self.message.setText(message or "\n".join(lesson.faults[:FAULTS_SHOWN]))
         set_look(self.message, "muted" if message == NO_LESSON else "bad")
@@ -218,7 +237,7 @@ class LessonView(View):
             return
         part = self._waiting.pop(0)
         passage = Passage(part.html, self.lesson, self.theme)
-        passage.followed.connect(self.follow)
+        passage.followed.connect(self._follow_link)
         self.passages.append(passage)
         if part.heading:
             self.contents.add(part.heading, passage)

@@ -120,7 +120,10 @@ class Desk:
         if sim.done:
             if not sim.project.spec.training.epochs:
                 raise PlusphaseError("There is nothing to train: training.epochs is 0.")
-            before = self.restart(sim.project, sim.seed + 1)
+            # Whoever lesions a trained network and presses Run wants to see it relearn.
+            relearns = sim.progress.altered_at == sim.trials
+            following = sim.fork().rewind() if relearns else Simulation(sim.project, sim.seed + 1)
+            before = self.begin(following)
         if not is_step or (self.stints and not self.stints[0].is_step):
             self.stints.clear()
         self.stints.append(Stint(level, is_step))

@@ -70,6 +70,9 @@ ACTIONS = {
         "Fill the Window", "arrow-expand", "F11", "Show only that view, or all again."
     ),
     "lesson": _outside("Lesson", "book-open-outline", "Ctrl+/", "Show or hide the lesson."),
+    "next_link": _outside(
+        "Next Link", "arrow-right", "F6", "Follow the lesson's next link, even if it is hidden."
+    ),
     "reset_layout": _outside("Reset Layout", "view-dashboard-outline", "", "Put the panes back."),
     "gallery": _anytime("Projects", "view-grid-outline", "Ctrl+G", "Show the gallery of projects."),
     "open": _anytime("Open…", "folder-open-outline", "Ctrl+O", "Open a project file."),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QInputDialog
@@ -19,6 +19,7 @@ from plusphase_app.window import exports, help
 from plusphase_app.window.actions import ACTIONS, CHECKABLE
 
 if TYPE_CHECKING:
+    from plusphase_app.lesson.view import LessonView
     from plusphase_app.session.session import Session
     from plusphase_app.window.main_window import MainWindow
 
@@ -63,6 +64,7 @@ class Commands(dict[str, QAction]):
             "export_table": lambda: exports.export_table(window.workspace.panes.active_slot),
             "fill": lambda: window.workspace.panes.toggle_fill(),
             "lesson": lambda: window.workspace.panes.toggle_lesson(),
+            "next_link": lambda: cast("LessonView", window.view("lesson")).follow_next(),
             "reset_layout": lambda: window.workspace.panes.reset(),
             "gallery": window.toggle_gallery,
             "open": self._open,
@@ -102,6 +104,7 @@ class Commands(dict[str, QAction]):
                 "restore": session.present.snapshot.weights.lesioned,
                 "present": snapshot.showing != "present",
                 "lesson": bool(session.project.spec.lesson),
+                "next_link": bool(session.project.spec.lesson),
             }
             checked |= {
                 "what_if": not workspace.what_if.isHidden(),

@@ -254,6 +254,7 @@ class MainWindow(QMainWindow):
     def _restyle(self) -> None:
         self._presenter.setEnabled(self.display.theme.projector)
         self.setWindowIcon(icon("graph", self.display.theme.accent))
+        self.setWindowIcon(icon("plus-circle", self.display.theme.accent))
         self.commands.restyle()
         self.toolbar.restyle()
         if self._workspace is not None:

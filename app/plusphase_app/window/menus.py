@@ -44,7 +44,7 @@ class Menus:
         run.addMenu(self.weights)
         view = bar.addMenu("&View")
         view.addMenu(self.views)
-        self._add(view, "lesson fill reset_layout | projector")
+        self._add(view, "lesson next_link fill reset_layout | projector")
         view.addMenu(self._live("Project On", self._screens))
         self._add(view, "dark | zoom_in zoom_out zoom_reset")
         self._add(bar.addMenu("&Help"), "help notes about")

@@ -36,6 +36,8 @@ class Toolbar(QFrame):
         super().__init__()
         self.setObjectName("toolbar")
         self._window = window
+        # Or the first button would get the focus after a dialog, and Space would press it.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.buttons: dict[str, QToolButton] = {}
         self._ranks: dict[str, str] = {}
         self._icons: dict[str, str] = {}

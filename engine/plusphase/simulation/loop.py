@@ -64,6 +64,12 @@ class Loop:
         twin._move_to(self.bench.with_weights(self.weights.copy()))
         return twin
 
+    def rewind(self) -> Self:
+        """Begin a new run, with empty logs, from the present weights and lesions."""
+        self.progress, self._pass, self._in_epoch = Progress(), None, False
+        self._use(self.bench)
+        return self
+
     def _leave_epoch(self) -> None:
         if self._pass is not None and self._in_epoch:
             self.progress.trials += self._pass.finished

@@ -4,11 +4,13 @@ import copy
 import math
 from array import array
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plusphase.arrays import Floats, Ints
 from plusphase.project.spec import Training
@@ -34,6 +36,8 @@ class Progress:
     first_zero: int | None = None
     streak: int = 0
     """Passing epochs in a row."""
+    altered_at: int | None = None
+    """The trial count at the last lesion or change of weights from outside."""
     latest: dict[str, float] = field(default_factory=dict)
     columns: dict[str, "array[float]"] = field(default_factory=dict)
     recent: deque[TrialRows] = field(default_factory=deque)
@@ -78,7 +82,7 @@ def trial_log(
     columns = {
         "epoch": np.repeat(np.array([part.epoch for part in parts], np.int64), lengths),
         "trial": np.arange(1, lengths.sum() + 1) - np.repeat(lengths.cumsum() - lengths, lengths),
-        "name": np.array([p.names[event] for p in parts for event in p.order.tolist()], object),
+        "name": np.concatenate([np.zeros(0, object), *_names(parts)]),
     }
     for name in statistics:
         values = [
@@ -86,3 +90,10 @@ def trial_log(
         ]
         columns[name] = np.concatenate([np.zeros(0, np.float32), *values])
     return Log(columns, provenance)
+
+
+def _names(parts: Sequence[TrialRows]) -> Iterator[NDArray[Any]]:
+    """The trials' names, looked up at once for all the epochs in a row that share their events."""
+    for _, group in groupby(parts, key=lambda part: id(part.names)):
+        same = list(group)
+        yield np.array(same[0].names, object)[np.concatenate([part.order for part in same])]

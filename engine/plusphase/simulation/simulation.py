@@ -160,7 +160,7 @@ class Simulation(Loop):
 
     def _altered(self, weights: bool) -> Self:
         """The network was changed from outside, so it has yet to show that it passes."""
-        self.progress.streak = 0
+        self.progress.streak, self.progress.altered_at = 0, self.trials
         if weights:
             self.network.weights_changed()
         return self

@@ -209,3 +209,17 @@ def test_the_pdf_holds_name_questions_answers_figures_and_settings(
     ):
         assert part in " ".join(text.split())
     assert b"/Subtype /Image" in pdf.read_bytes()
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_key_follows_link_after_link(open_window, settle, with_lesson, notices, is_hidden):
+    window = open_window()
+    window.display.set_projector(is_hidden)
+    window.open_project(with_lesson("[a](<do: seed 3>)\n\n## On\n\n[b](<do: seed 4>)"))
+    settle(window)
+    for seed in (3, 4, 4):
+        window.commands["next_link"].trigger()
+        settle(window)
+        assert window.session.snapshot.seed == seed
+    assert "no more links" in notices[-1]
+    assert window.view("lesson").passages[-1].textCursor().selectedText() == "b"

@@ -116,3 +116,14 @@ def test_help_lists_every_shortcut_and_none_is_used_twice(window, key):
     keys = [each for action in window.actions() for each in action.shortcuts()]
     assert len({each.toString() for each in keys}) == len(keys) > len(ACTIONS) / 2
     assert all(each.toString(each.SequenceFormat.NativeText) in listed for each in keys)
+
+
+def test_run_after_a_lesion_relearns_with_it(window, click, settle):
+    seed = click("run").seed
+    window.session.change("Lesion", lambda sim: sim.lesion_units("Hidden", [0]))
+    settle(window)
+    relearning = click("step")
+    assert (relearning.seed, relearning.trials, relearning.weights.lesioned) == (seed, 1, True)
+    click("run")
+    afresh = click("step")
+    assert (afresh.seed, afresh.weights.lesioned) == (seed + 1, False)

@@ -88,9 +88,13 @@ class Ruler:
 
 def extent(arrays: Sequence[Any]) -> tuple[float, float]:
     """The least and the greatest finite value in some arrays; infinities if there is none."""
-    values = np.concatenate([np.zeros(0), *(np.ravel(each) for each in arrays)])
-    values = values[np.isfinite(values)]
-    return (float(values.min()), float(values.max())) if len(values) else (math.inf, -math.inf)
+    low, high = math.inf, -math.inf
+    for each in arrays:
+        values = np.asarray(each, float)
+        finite = True if (flags := np.isfinite(values)).all() else flags
+        low = values.min(initial=low, where=finite)
+        high = values.max(initial=high, where=finite)
+    return float(low), float(high)
 
 
 def spread(wanted: Doubles, sizes: Doubles | float, low: float, high: float) -> Doubles:

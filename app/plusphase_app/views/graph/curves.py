@@ -13,6 +13,7 @@ from plusphase_app.views.drawing.axis import extent
 WIDEST_RATIO = 8
 """Statistics share a y axis while the highest peak is no more than this times the lowest."""
 MOST_PANELS = 4
+MOST_STRETCHES = 4000
 
 
 class Spread(NamedTuple):
@@ -28,6 +29,19 @@ def curve(log: Log, name: str) -> tuple[Doubles, Doubles]:
         return np.zeros(0), np.zeros(0)
     measured = np.isfinite(log[name])
     return log["epoch"][measured].astype(float), log[name][measured].astype(float)
+
+
+def outline(log: Log, name: str) -> tuple[Doubles, Doubles]:
+    """As `curve`, but of a very long run only the extremes of each stretch of epochs.
+
+    The stretches grow with the epoch, since zooming in shows the run's beginning.
+    """
+    if log.rows <= 2 * MOST_STRETCHES or name not in log:
+        return curve(log, name)
+    starts = np.unique(np.geomspace(1, log.rows, MOST_STRETCHES).astype(int)) - 1
+    y = np.column_stack([end.reduceat(log[name], starts) for end in (np.fmin, np.fmax)]).ravel()
+    measured = np.isfinite(y)
+    return log["epoch"][starts].repeat(2)[measured].astype(float), y[measured].astype(float)
 
 
 def spread(logs: Sequence[Log], name: str) -> Spread:

@@ -9,7 +9,7 @@ from plusphase_app.theme import Series, Theme
 from plusphase_app.views.drawing.axis import Axis
 from plusphase_app.views.drawing.marks import Band, Line, Mark
 from plusphase_app.views.drawing.plot import Plot
-from plusphase_app.views.graph.curves import MOST_PANELS, curve, panels, spread
+from plusphase_app.views.graph.curves import MOST_PANELS, outline, panels, spread
 
 MOST_FAINT_LINES = 90
 LONGEST_FIXED_AXIS = 500
@@ -36,7 +36,7 @@ def run_plots(
         for name in group:
             look = _look(project, name, names, theme)
             back += [
-                Line(*curve(log, name), color=look.color, name=name, strength=strength, width=0.4)
+                Line(*outline(log, name), color=look.color, name=name, strength=strength, width=0.4)
                 for log in faint
             ]
             band, line = _summary(logs, name, name, look)
@@ -89,7 +89,7 @@ def _look(project: Project, name: str, shown: Sequence[str], theme: Theme) -> Se
 def _summary(logs: Sequence[Log], name: str, label: str, look: Series) -> tuple[list[Mark], Mark]:
     band: list[Mark] = []
     if len(logs) == 1:
-        x, y = curve(logs[0], name)
+        x, y = outline(logs[0], name)
     else:
         x, y, low, high = spread(logs, name)
         band = [Band(x, low, high, color=look.color, name=label, strength=0.14)]
