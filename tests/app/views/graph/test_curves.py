@@ -3,7 +3,7 @@ import pytest
 
 from plusphase.formats.project_file import open_project
 from plusphase.simulation.log import Log
-from plusphase_app.views.graph.curves import panels, spread
+from plusphase_app.views.graph.curves import outline, panels, spread
 
 
 def log(**columns):
@@ -32,3 +32,13 @@ def test_the_spread_of_a_periodic_statistic_is_taken_where_it_was_measured():
 def test_a_much_larger_statistic_gets_its_own_axis(sse, expected):
     logs = [log(cnt_err=[35.0], gen_cnt=[9.0], sse=[float(sse)])]
     assert panels(open_project("model_and_task"), ["cnt_err", "gen_cnt", "sse"], logs) == expected
+
+
+def test_a_very_long_run_keeps_its_spikes_and_its_beginning():
+    values = np.random.default_rng(0).random(200_000)
+    values[123_456], values[150_000:150_010] = 9, np.nan
+    x, y = outline(Log({"epoch": np.arange(1, 200_001), "sse": values}), "sse")
+    assert len(x) <= 8000
+    assert abs(x[y.argmax()] - 123_457) < 500
+    assert (y.max(), y.min()) == (9, np.nanmin(values))
+    assert np.array_equal(y[:200:2], values[:100])
