@@ -13,7 +13,9 @@ from plusphase_app.views.drawing.axis import extent
 WIDEST_RATIO = 8
 """Statistics share a y axis while the highest peak is no more than this times the lowest."""
 MOST_PANELS = 4
-MOST_STRETCHES = 4000
+LONGEST_IN_FULL = 5000
+STRETCHES = np.unique((1.004 ** np.arange(4700)).astype(np.int64)) - 1
+"""The first row of each, up to the most epochs that a run can have."""
 
 
 class Spread(NamedTuple):
@@ -36,9 +38,9 @@ def outline(log: Log, name: str) -> tuple[Doubles, Doubles]:
 
     The stretches grow with the epoch, since zooming in shows the run's beginning.
     """
-    if log.rows <= 2 * MOST_STRETCHES or name not in log:
+    if log.rows <= LONGEST_IN_FULL or name not in log:
         return curve(log, name)
-    starts = np.unique(np.geomspace(1, log.rows, MOST_STRETCHES).astype(int)) - 1
+    starts = np.append(STRETCHES[: STRETCHES.searchsorted(log.rows - 1)], log.rows - 1)
     y = np.column_stack([end.reduceat(log[name], starts) for end in (np.fmin, np.fmax)]).ravel()
     measured = np.isfinite(y)
     return log["epoch"][starts].repeat(2)[measured].astype(float), y[measured].astype(float)

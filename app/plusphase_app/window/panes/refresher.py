@@ -10,7 +10,7 @@ from plusphase_app.window.panes.slot import Slot
 FRAME_SECONDS = 0.028
 MOST_SECONDS = 0.02
 """Of drawing in one go. Views that are left over go first next time."""
-QUICK_SECONDS = 0.009
+QUICK_SECONDS = 0.014
 SLOW_VIEWS_REST = 4
 """A view slower than QUICK_SECONDS rests this many times as long as it took."""
 
