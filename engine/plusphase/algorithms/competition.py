@@ -109,7 +109,11 @@ class CompetitionNetwork(Network[Competition]):
         self.state["epoch"][0] = epoch
 
     def unit_values(self) -> dict[str, Floats]:
-        return super().unit_values() | {"distance": np.sqrt(self._arrays.squared)}
+        values = super().unit_values() | {"distance": np.sqrt(self._arrays.squared)}
+        # Inputs have neither of these, and without their activity the picture would say nothing.
+        inputs = self.layout.spans[self.layout.projections[self._projection].sender]
+        values["distance"][inputs] = values["pull"][inputs] = values["act"][inputs]
+        return values
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         # Worked out here, so that a setting changed in mid-epoch applies at once.

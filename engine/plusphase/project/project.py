@@ -76,11 +76,13 @@ class Project:
 
     @cached_property
     def controls(self) -> dict[str, Parameter]:
-        """The main controls by name, without those of algorithms that are not in force."""
+        """The main controls by name, without those that the algorithm in force has no use for."""
         shown = {name: self.parameters[name] for name in self.choices}
+        with self.blamed():
+            unbuilt = self.spec.layers.keys() - self.spec.rule.wiring(self.spec)[0].keys()
         for name, target in self.spec.controls.items():
             path = self._path(target)
-            if path is not None and self.in_force(path):
+            if path and self.in_force(path) and not any(f"layers.{n}." in path for n in unbuilt):
                 shown[name] = self.parameters[path]
         return shown
 

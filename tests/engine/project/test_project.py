@@ -90,6 +90,7 @@ def test_controls_follow_the_algorithm():
         "backprop.lrate",
     ]
     assert "hebb" not in backprop.controls
+    assert list(project.set(learn_rule="MARKOV").controls) == ["learn_rule", "grammar", "order"]
     assert project.rebuilds(backprop)
     assert not project.rebuilds(project.set(learn_rule="PURE_ERR"))
     with pytest.raises(PlusphaseError, match="no effect"):
