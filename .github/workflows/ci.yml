@@ -17,11 +17,11 @@ jobs:
       fail-fast: false
       matrix:
         os: [windows-latest, macos-latest]
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.15"]
         resolution: [highest]
         include:
           - { os: ubuntu-latest, python: "3.11", resolution: lowest-direct }
-          - { os: ubuntu-latest, python: "3.13", resolution: highest }
+          - { os: ubuntu-latest, python: "3.15", resolution: highest }
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4

@@ -20,6 +20,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from plusphase.network.layout import LANES
 
 Vector = Any
+Scalar = Any
+"""One float32, as a kernel holds it."""
 Value = Any
 """An LLVM value."""
 

@@ -18,6 +18,7 @@ from plusphase.arrays import Bits, Flags, Floats, Ints, Records, record_type
 from plusphase.compiled.jit import step
 from plusphase.compiled.noise import Stream
 from plusphase.compiled.simd import (
+    Scalar,
     Vector,
     bits,
     gather,
@@ -161,7 +162,7 @@ def at_receivers(core: Core, link: Record, values: Floats, row: int, place: int)
 
 @step
 def send_word(
-    core: Core, link: Record, first: int, senders: int, signal: Floats, scale: Record, net: Floats
+    core: Core, link: Record, first: int, senders: int, signal: Floats, scale: Scalar, net: Floats
 ) -> None:
     """Add scale·signal·weight to `net`, for each sender from `first` on whose bit is set."""
     sender, receiver = core.layers[link.sender], core.layers[link.receiver]

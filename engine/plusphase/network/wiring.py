@@ -68,9 +68,12 @@ class Wiring:
             name: _per_receiver(layout.projections[name], senders) * receivers
             for name, (senders, receivers) in self.shapes.items()
         }
-        if (count := sum(self.counts.values())) > MOST_CONNECTIONS:
+        # However few connections a sender has, its row takes a whole vector.
+        count = sum(max(self.counts[n], LANES * shape[0]) for n, shape in self.shapes.items())
+        if count > MOST_CONNECTIONS:
             raise PlusphaseError(
-                f"projections: {count:,} connections are over the limit of {MOST_CONNECTIONS:,}."
+                f"projections: {count:,} connections, counting at least {LANES} for each sender, "
+                f"are over the limit of {MOST_CONNECTIONS:,}."
             )
         self.sparse = {
             name

@@ -43,19 +43,17 @@ class Bench:
         self.network = self._build(project)
         self.scorers: dict[str, Callable[[Outcome], Floats]] = {}
         self._needs: dict[str, frozenset[str]] = {}
-        read: list[str] = []
+        self._widths: dict[str, int] = {}
+        """How much of each trial's answer a statistic reads."""
         for name, statistic in spec.statistics.items():
             with project.blamed(f"statistics.{name}"):
-                layers = statistic.reads(self.network)
+                self._widths[name] = weights.layout.width_of(statistic.reads(self.network))
                 self._needs[name] = frozenset(statistic.needs(self.network))
                 self.scorers[name] = statistic.scorer(self.network)
-                if statistic.environment is None:
-                    read += layers
-                    if statistic.set:
-                        raise PlusphaseError("`set` is for tests, so it needs an `environment`.")
+                if statistic.set and statistic.environment is None:
+                    raise PlusphaseError("`set` is for tests, so it needs an `environment`.")
         self.on_training = [n for n, each in spec.statistics.items() if each.environment is None]
-        self.training_width = weights.layout.width_of(read)
-        """How much of each training trial's answer those statistics read."""
+        self.training_width = max(map(self._widths.__getitem__, self.on_training), default=0)
 
     def with_weights(self, weights: Weights) -> "Bench":
         """The same environments and statistics, around a new network."""
@@ -132,10 +130,11 @@ class Bench:
     ) -> tuple[Network[Any], Outcome]:
         twin = self._twin(statistic)
         twin.core.noise[0] = self._noise_start
-        return twin, Outcome(twin, events, order, twin.layout.width, learn=False)
+        width = self._widths.get(statistic, twin.layout.width)
+        return twin, Outcome(twin, events, order, width, learn=False)
 
     def present(self, events: Events, statistic: str = "") -> Outcome:
-        """Run the events without learning or scoring."""
+        """Run the events without learning or scoring. For a statistic, keep what it reads."""
         twin, outcome = self._begin(events, np.arange(len(events)), statistic)
         twin.advance(outcome.trials, len(events), BY_TRIAL)
         return outcome

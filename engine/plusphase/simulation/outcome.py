@@ -7,6 +7,7 @@ import numpy as np
 
 from plusphase.arrays import Floats, Ints
 from plusphase.environments.events import Events
+from plusphase.errors import PlusphaseError
 from plusphase.network.base import Network
 from plusphase.network.core import (
     CURSOR_SIZE,
@@ -22,6 +23,8 @@ from plusphase.network.core import (
 from plusphase.network.frame import Frame
 from plusphase.simulation.log import Log
 
+MOST_ANSWERS = 500_000_000
+
 
 class Outcome:
     """Rows are trials, in the order of presentation, which for a test is the events' own."""
@@ -29,6 +32,11 @@ class Outcome:
     def __init__(
         self, network: Network[Any], events: Events, order: Ints, width: int, learn: bool
     ) -> None:
+        if len(order) * width > MOST_ANSWERS:
+            raise PlusphaseError(
+                f"the answers of {width:,} units to {len(order):,} events are over the limit of "
+                f"{MOST_ANSWERS:,} values. Use fewer events."
+            )
         self.events = events
         self.order = order
         self.trials = Trials(

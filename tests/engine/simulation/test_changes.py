@@ -97,3 +97,19 @@ def test_a_painted_pattern_gets_the_answer_that_a_test_gives(sim):
     tested = sim.test("Test")
     frame = sim.probe({"Input": tested.pattern("Input")[3]})
     assert np.array_equal(frame.values("Output"), tested.act("Output")[3])
+
+
+def test_what_would_exhaust_the_memory_is_refused(monkeypatch):
+    project = plusphase.open_project("genrec")
+    fan_out = {"layers.Wide": {"size": 900_000}}
+    for i in range(10):
+        fan_out |= {
+            f"layers.L{i}": {"size": 1},
+            f"projections.P{i}": {"from": "Wide", "to": f"L{i}"},
+        }
+    with pytest.raises(PlusphaseError, match="at least 16 for each sender"):
+        Simulation(project.edit(fan_out))
+    monkeypatch.setattr("plusphase.simulation.outcome.MOST_ANSWERS", 200)
+    sim = Simulation(project).step("epoch")
+    with pytest.raises(PlusphaseError, match="to 4 events are over the limit"):
+        sim.test()

@@ -13,6 +13,7 @@ import numpy as np
 from plusphase.algorithms.leabra.state import AVERAGE, NO_INHIBITION, State
 from plusphase.compiled.jit import step
 from plusphase.compiled.simd import (
+    Scalar,
     bits,
     count,
     largest,
@@ -52,7 +53,7 @@ def inhibition(core: Core, state: State, index: int) -> np.float32:
 
 
 @step
-def _divided(core: Core, state: State, layer: Record) -> tuple[Record, Record, Record, Record]:
+def _divided(core: Core, state: State, layer: Record) -> tuple[Scalar, Scalar, Scalar, Scalar]:
     """The least of the top units, the greatest of the rest, and the sum of each."""
     least, greatest = vector(INFINITY), vector(-INFINITY)
     top_sum = rest_sum = vector(0)
@@ -67,7 +68,7 @@ def _divided(core: Core, state: State, layer: Record) -> tuple[Record, Record, R
 
 
 @step
-def _find_top(core: Core, state: State, layer: Record, k: int, low: Record, high: Record) -> None:
+def _find_top(core: Core, state: State, layer: Record, k: int, low: Scalar, high: Scalar) -> None:
     """Mark the top k, by halving a range that holds both the k-th value and the next."""
     while True:
         middle = np.float32(0.5) * (low + high)
@@ -91,7 +92,7 @@ def _find_top(core: Core, state: State, layer: Record, k: int, low: Record, high
 
 
 @step
-def add_to_top(core: Core, state: State, layer: Record, wanted: int, tied_at: Record) -> None:
+def add_to_top(core: Core, state: State, layer: Record, wanted: int, tied_at: Scalar) -> None:
     """Mark the first few units whose value is exactly `tied_at`."""
     for unit in range(layer.start, layer.stop, LANES):
         tied = bits(load_mask(core.live_units, unit) & (load(state.work, unit) == tied_at))

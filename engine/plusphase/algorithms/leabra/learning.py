@@ -14,6 +14,7 @@ from plusphase.algorithms.leabra.state import State
 from plusphase.arrays import Floats
 from plusphase.compiled.jit import step
 from plusphase.compiled.simd import (
+    Scalar,
     Vector,
     load,
     load_mask,
@@ -26,7 +27,7 @@ from plusphase.compiled.simd import (
     vector,
     where,
 )
-from plusphase.network.core import Core, Record, at_receivers, row_of
+from plusphase.network.core import Core, at_receivers, row_of
 from plusphase.network.layout import LANES
 
 ONE, HALF = np.float32(1), np.float32(0.5)
@@ -80,14 +81,14 @@ def _learn_link(core: Core, state: State, number: int) -> None:
 
 
 @step
-def _enhanced(w: Vector, gain: Record, offset: Record, whole: int) -> Vector:
+def _enhanced(w: Vector, gain: Scalar, offset: Scalar, whole: int) -> Vector:
     # The floor keeps the powers out of the denormal range, where processors crawl.
     high = _raised(maximum(w, 1e-3 if whole > 6 else 1e-5), gain, whole)
     return high / (high + _raised(offset * (1 - w), gain, whole))
 
 
 @step
-def _raised(base: Vector, gain: Record, whole: int) -> Vector:
+def _raised(base: Vector, gain: Scalar, whole: int) -> Vector:
     if whole == 6:
         cube = base * base * base
         return cube * cube
