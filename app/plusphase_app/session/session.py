@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 
 from plusphase.errors import choose
-from plusphase.project.nested import leaves
 from plusphase_app.session.core import SessionCore
 from plusphase_app.session.paces import PACES, STEP_LEVELS
 from plusphase_app.session.playback import Past
@@ -141,7 +140,7 @@ class Session(SessionCore):
 
             project, seed = desk.sim.project, desk.sim.seed
             if isinstance(name, str) and (shipped := project.spec.weights.get(name)):
-                sim = Simulation(project.set(dict(leaves(shipped.set))), seed)
+                sim = Simulation(project.set(shipped.settings), seed)
                 return desk.begin(sim.read_weights(project.files[shipped.file], shipped.file))
             return desk.begin(Simulation(project, seed).load_weights(name))
 

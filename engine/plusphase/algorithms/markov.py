@@ -70,7 +70,7 @@ class MarkovNetwork(Network[Markov]):
     def __init__(self, spec: Spec, weights: Weights) -> None:
         super().__init__(spec, weights)
         self.state["history"] = np.zeros(1, np.int64)
-        self._input = list(self.layout.layers).index(self.layout.named("input")[0])
+        self._input = self.layout.index(self.layout.named("input")[0])
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         _advance(self.core, self._input, self.state["history"], trials, stop, stride)

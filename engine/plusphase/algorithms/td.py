@@ -96,7 +96,7 @@ class TDNetwork(Network[TemporalDifferences]):
         for sender, receiver in ((parts[0], parts[2]), (parts[1], parts[2]), (parts[2], parts[3])):
             if layout.between(sender, receiver) is None:
                 raise PlusphaseError(f"td: a projection from {sender} to {receiver} is missing.")
-        reward, prediction, integration, error = map(list(layout.layers).index, parts)
+        reward, prediction, integration, error = map(layout.index, parts)
         arrays = map(self.unit_array, ("act_m", "act_p", "before", "signal", "net"))
         self._arrays = State(
             reward, prediction, integration, error, rule.lrate, rule.discount, *arrays
@@ -105,9 +105,6 @@ class TDNetwork(Network[TemporalDifferences]):
     def randomize(self, rng: np.random.Generator) -> None:
         for name, projection in self.layout.projections.items():
             self.weights.randomize(name, float(projection.receiver != self.rule.prediction), 0, rng)
-
-    def unit_values(self) -> dict[str, Floats]:
-        return super().unit_values() | {"act_dif": self.state["act_p"] - self.state["act_m"]}
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         _advance(self.core, self._arrays, trials, stop, stride)

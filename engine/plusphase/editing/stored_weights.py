@@ -8,7 +8,6 @@ from plusphase.errors import PlusphaseError, spelled
 from plusphase.formats.weight_set import WeightSet
 from plusphase.formats.weights import read_weights, write_weights
 from plusphase.network.layout import Layout
-from plusphase.project.nested import leaves
 from plusphase.project.project import Project
 from plusphase.simulation.simulation import Simulation, layout_of
 
@@ -54,8 +53,8 @@ def follow_structure(draft: Draft, before: Project) -> None:
     after, fitting = draft.original, {}
     for name, entry in after.spec.weights.items():
         with suppress(PlusphaseError):  # its recipe may name what is gone
-            old = before.set(dict(leaves(before.spec.weights[name].set)))
-            new = after.set(dict(leaves(entry.set)))
+            old = before.set(before.spec.weights[name].settings)
+            new = after.set(entry.settings)
             if _alike(old, new):
                 fitting[entry.file] = old, new
         if entry.file not in fitting:

@@ -82,7 +82,7 @@ class Network(Generic[Rule]):
         )
 
     def _layer_record(self, name: str) -> dict[str, float]:
-        # The spec is newer than the layout after a change that needs no rebuilding.
+        # A statistic's own settings, such as another fm_hid, are in the spec but not the layout.
         layer, span = self.spec.layers.get(name, self.layout.layers[name]), self.layout.spans[name]
         return {
             "start": span.start,
@@ -138,7 +138,12 @@ class Network(Generic[Rule]):
         for name in self.layout.named("target"):
             targ[self.layout.spans[name]] = self.core.ext[self.layout.spans[name]]
         arrays = {"targ": targ, "bias": self.weights.bias} | self.state
-        return {name: arrays.get(name, targ * 0).copy() for name in self.variables}
+        if "act_m" in arrays and "act_p" in arrays:
+            arrays["act_dif"] = arrays["act_p"] - arrays["act_m"]
+        return {
+            name: arrays[name].copy() if name in arrays else np.zeros_like(targ)
+            for name in self.variables
+        }
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         """Run until trial `stop` of the pass, or for one cycle or phase if the stride says so."""

@@ -51,6 +51,10 @@ class Layout:
     def named(self, *roles: Role) -> list[str]:
         return [name for name, layer in self.layers.items() if layer.role in roles]
 
+    def index(self, layer: str) -> int:
+        """A layer's place among the records that kernels see."""
+        return list(self.layers).index(layer)
+
     def span(self, layer: str) -> slice:
         return self.spans[choose("layer", layer, self.layers)]
 

@@ -96,10 +96,9 @@ class Wiring:
         self.receivers = np.concatenate(listed)
         """The unit at each place of a sparse row. Padding names a unit of no layer."""
         self.rows = np.concatenate([np.zeros(0, np.int64), *(self.starts[n] for n in self.shapes)])
-        index = {name: i for i, name in enumerate(layout.layers)}
         links, first_row = [], 0
         for name, each in layout.projections.items():
-            ends = {"sender": index[each.sender], "receiver": index[each.receiver]}
+            ends = {"sender": layout.index(each.sender), "receiver": layout.index(each.receiver)}
             links.append(ends | {"first_row": first_row, "sparse": name in self.sparse})
             first_row += len(self.starts[name])
         self.links = records(LINK, links)

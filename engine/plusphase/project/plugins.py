@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
+from plusphase.arrays import Floats
 from plusphase.project.params import Params, param
 from plusphase.registry import Registry
 
 if TYPE_CHECKING:
-    from plusphase.arrays import Floats
     from plusphase.environments.events import Scene, Source
     from plusphase.network.base import Network
     from plusphase.project.spec import Layer, Projection, Spec
     from plusphase.simulation.outcome import Outcome
 
 Table = TypeVar("Table", bound=Params)
+Scorer = Callable[["Outcome"], Floats]
 
 
 class Algorithm(Params):
@@ -83,11 +85,6 @@ class Statistic(Params):
         """What gives each trial's value. Names are looked up here, once, and not per epoch."""
         raise NotImplementedError
 
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Scorer = Callable[[Outcome], Floats]
 
 ALGORITHMS: Registry[Algorithm] = Registry(
     "algorithm",

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from plusphase.errors import PlusphaseError, spelled, unknown
+from plusphase.project.nested import leaves
 from plusphase.project.params import KeyedError, Params, fields_by_key, param
 from plusphase.project.plugins import (
     ALGORITHMS,
@@ -140,6 +141,11 @@ class TrainedWeights(Params):
     environment: str | None = param(
         None, "Training goes on until a test on this passes the criterion.", refers="environments"
     )
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """`set` by dotted path, as `Project.set` takes it."""
+        return dict(leaves(self.set))
 
 
 class View(BaseModel):

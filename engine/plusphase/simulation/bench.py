@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from plusphase.arrays import Floats, Ints
+from plusphase.arrays import Ints
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.errors import PlusphaseError, choose, unknown
 from plusphase.network.base import Network
 from plusphase.network.core import BY_CYCLE, BY_TRIAL
 from plusphase.network.frame import Frame
 from plusphase.network.weights import Weights
+from plusphase.project.plugins import Scorer
 from plusphase.project.project import Project
 from plusphase.simulation.outcome import Outcome, frame_of
 from plusphase.simulation.streams import TEST_EVENTS, TEST_NOISE, noise_state, stream
@@ -41,7 +42,7 @@ class Bench:
         self._rng_start = self._rng.bit_generator.state
         self._noise_start = noise_state(seed, TEST_NOISE)
         self.network = self._build(project)
-        self.scorers: dict[str, Callable[[Outcome], Floats]] = {}
+        self.scorers: dict[str, Scorer] = {}
         self._needs: dict[str, frozenset[str]] = {}
         self._widths: dict[str, int] = {}
         """How much of each trial's answer a statistic reads."""

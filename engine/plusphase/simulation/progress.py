@@ -51,8 +51,10 @@ class Progress:
 
     def track(self, statistics: Sequence[str]) -> None:
         """Log these statistics from now on."""
-        blank = array("d", [math.nan]) * self.epoch
-        self.columns = {name: self.columns.get(name, blank[:]) for name in statistics}
+        self.columns = {
+            name: self.columns.get(name) or array("d", [math.nan]) * self.epoch
+            for name in statistics
+        }
         self.latest = {name: value for name, value in self.latest.items() if name in statistics}
 
     def add_epoch(self, rows: TrialRows, values: dict[str, float], training: Training) -> None:

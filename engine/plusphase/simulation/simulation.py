@@ -19,7 +19,6 @@ from plusphase.network.frame import Frame
 from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
-from plusphase.project.nested import leaves
 from plusphase.project.project import Project
 from plusphase.simulation.bench import Bench
 from plusphase.simulation.log import Log
@@ -139,7 +138,7 @@ class Simulation(Loop):
         except PlusphaseError as error:
             for recipe in self.project.spec.weights.values():
                 if self.project.files[recipe.file] == content and recipe.set:
-                    settings = ", ".join(f"{key}={value}" for key, value in leaves(recipe.set))
+                    settings = ", ".join(f"{key}={value}" for key, value in recipe.settings.items())
                     raise PlusphaseError(f"{error} It was trained with {settings}.") from None
             raise
 

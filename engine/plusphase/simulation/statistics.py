@@ -1,6 +1,5 @@
 """The statistics that a project can declare."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,8 @@ from plusphase.errors import PlusphaseError, choose
 from plusphase.network.base import Network
 from plusphase.network.layout import LANES, PATTERNED, padded
 from plusphase.project.params import param
-from plusphase.project.plugins import Statistic
+from plusphase.project.plugins import Scorer, Statistic
 from plusphase.simulation.outcome import Outcome
-
-Scorer = Callable[[Outcome], Floats]
 
 
 @kernel

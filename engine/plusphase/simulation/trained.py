@@ -1,7 +1,6 @@
 """Making the trained weights that come with a project."""
 
 from plusphase.errors import PlusphaseError
-from plusphase.project.nested import leaves
 from plusphase.project.project import Project
 from plusphase.simulation.simulation import Simulation
 
@@ -14,7 +13,7 @@ def trained(project: Project, name: str) -> Simulation:
     An error-free training epoch does not ensure a clean test, as the weights change within it.
     """
     recipe = project.spec.weights[name]
-    sim = Simulation(project.set(dict(leaves(recipe.set))), seed=0).run()
+    sim = Simulation(project.set(recipe.settings), seed=0).run()
     if recipe.environment is None:
         return sim
     training = sim.project.spec.training

@@ -26,7 +26,7 @@ class FeedForwardNetwork(Network[Rule]):
         self.arrays = State(
             records(LAYER, [self._layer_constants(name) for name in layout.layers]),
             records(LINK, [vars(rule.projection(name)) for name in layout.projections]),
-            np.array([list(layout.layers).index(name) for name in self._free], np.int64),
+            np.array([layout.index(name) for name in self._free], np.int64),
             self.unit_array("net"),
             self.unit_array("delta"),
             weights.plane("slope", weights.values),

@@ -17,7 +17,7 @@ from plusphase.algorithms.leabra.state import (
     PHASE_STATE,
     State,
 )
-from plusphase.arrays import Floats, records
+from plusphase.arrays import records
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import ACT, BIAS, TARG, Network, Variable
 from plusphase.network.core import Trials
@@ -143,9 +143,6 @@ class LeabraNetwork(Network[Leabra]):
             before = earlier._links[name]
             if (own.wt_gain, own.wt_offset) != (before.wt_gain, before.wt_offset):
                 self._derive_linear(name)
-
-    def unit_values(self) -> dict[str, Floats]:
-        return super().unit_values() | {"act_dif": self.state["act_p"] - self.state["act_m"]}
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         advance(self.core, self._arrays, trials, stop, stride)
