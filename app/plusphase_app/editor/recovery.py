@@ -116,7 +116,7 @@ class Locker:
         files = {name: self._names[id(content)][1] for name, content in project.files.items()}
         stored = {name: self._keep(cast(bytes, each.data)) for name, each in arrays.items()}
         index = {key: getattr(project, key) for key in ("name", "data", "settings", "text", "path")}
-        index |= {"version": VERSION, "files": files, "arrays": stored}
+        index |= {"digests": project.digests, "version": VERSION, "files": files, "arrays": stored}
         index |= {"seed": snapshot.seed, "trials": snapshot.trials, **flags}
         write_file(self.folder / TITLE, project.name.encode(errors="replace"))
         write_file(self.folder / INDEX, json.dumps(index, default=str).encode())
@@ -146,7 +146,7 @@ class Locker:
                 raise PlusphaseError("another version of plusphase wrote it.")
             path = index["path"] and Path(index["path"])
             tables = index["data"], contents(index["files"]), index["settings"]
-            project = Project(index["name"], *tables, path, index["text"])
+            project = Project(index["name"], *tables, path, index["text"], index.get("digests", {}))
             flags = index["is_edited"], index["weights_matter"]
             arrays = contents(index["arrays"])
             return Work(project, index["seed"], *flags, arrays, index["trials"])

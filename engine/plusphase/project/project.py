@@ -32,6 +32,8 @@ class Project:
     path: Path | None = field(default=None, compare=False)
     text: str = field(default="", repr=False, compare=False)
     """The TOML that `data` was read from, whose comments a save keeps."""
+    digests: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """Of each file as it was opened or last saved. With `text`, they tell who changed what."""
     spec: Spec = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
