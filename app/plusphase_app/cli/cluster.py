@@ -1,5 +1,6 @@
 """`plusphase cluster`: which events a layer treats as alike."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -8,6 +9,7 @@ from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
 from plusphase_app.cli.output import cell, print_json, print_table, progress
 from plusphase_app.cli.run import train as train_to_the_end
+from plusphase_app.cli.saving import saved
 
 if TYPE_CHECKING:
     from plusphase.analysis.study import Study
@@ -37,12 +39,12 @@ def cluster(
     from plusphase.analysis.study import Study
     from plusphase.simulation.simulation import Simulation
     from plusphase_app.cli.pictures import check_picture, plot_analysis
-    from plusphase_app.views.analysis.panels import before_and_now, describe, method_named
+    from plusphase_app.views.analysis.panels import before_and_now, method_named
 
     if weights and train:
         raise PlusphaseError("give --weights or --train, not both.")
-    if plot:
-        check_picture(plot)
+    if plot_file := options.path_of(plot):
+        check_picture(plot_file)
     picture = method_named(method)
     chosen = options.configured(project, settings)
     with progress("Preparing"):
@@ -55,14 +57,23 @@ def cluster(
         study = Study(
             layer_activity(train_to_the_end(sim), layer, environment), study.label, metric, linkage
         )
-    if plot:
+
+    def draw(path: Path) -> None:
         panels = before_and_now(sim, layer, environment, study.label, metric, linkage)
         made = sim.provenance | {"weights": weights}
-        plot_analysis(panels if weights or train else panels[:1], picture, plot, made)
+        plot_analysis(panels if weights or train else panels[:1], picture, path, made)
+
+    with saved((plot_file, draw)):
+        _report(study, picture, as_json, with_events=not plot)
+
+
+def _report(study: "Study", picture: str, as_json: bool, with_events: bool) -> None:
+    from plusphase_app.views.analysis.panels import describe
+
     if as_json:
         print_json(_as_object(study, picture))
         return
-    if not plot:
+    if with_events:
         print_table(_rows(study, picture))
         print()
     print(cell(describe(study)))

@@ -31,7 +31,7 @@ WeightsFile = Annotated[
 EnvironmentName = Annotated[
     str | None, typer.Option("--env", metavar="NAME", help="By default, the training environment.")
 ]
-PlotFile = Annotated[Path | None, typer.Option("--plot", metavar="FILE", help="Draw a PNG or SVG.")]
+PlotFile = Annotated[str | None, typer.Option("--plot", metavar="FILE", help="Draw a PNG or SVG.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
@@ -55,9 +55,15 @@ def configured(name: str, settings: list[str] | None, epochs: int | None = None)
     return project
 
 
-def check_writable(*paths: Path | None) -> None:
-    """Refuse a hopeless output file before the work, not after it."""
-    for path in filter(None, paths):
-        if path.is_dir() or not path.parent.is_dir():
-            cause = "it is a folder" if path.is_dir() else "its folder does not exist"
-            raise PlusphaseError(f"{path}: cannot be written: {cause}.")
+def path_of(name: str | None) -> Path | None:
+    from plusphase.formats.files import user_path
+
+    return None if name is None else user_path(name)
+
+
+def check_apart(outputs: list[Path | None], project: "Project", weights: str | None = None) -> None:
+    """Refuse outputs that name one file, or a file that the command reads."""
+    from plusphase.formats.outputs import check_distinct
+
+    inputs = [each for each in (project.path, path_of(weights)) if each and each.exists()]
+    check_distinct(filter(None, outputs), inputs)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plusphase.errors import PlusphaseError
-from plusphase_app.cli.options import check_writable
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QRectF
@@ -32,11 +31,12 @@ MOST_NAMED_LEAVES = 250
 
 def check_picture(path: Path) -> None:
     """Call it before the work that a picture is to show: it refuses what could not be drawn."""
+    from plusphase.formats.outputs import PICTURE, check_output
     from plusphase_app.window.libraries import check_system
 
     if path.suffix.casefold() not in (".png", ".svg"):
         raise PlusphaseError(f"{path}: a picture's name should end in .png or .svg.")
-    check_writable(path)
+    check_output(path, PICTURE)
     # Windows and macOS always have a display, and find their fonts only through it.
     if sys.platform not in ("win32", "darwin"):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -86,7 +86,7 @@ def _save(path: Path, size: tuple[int, int], draw: Draw, made: Provenance) -> No
     from PySide6.QtCore import QSize
     from PySide6.QtWidgets import QApplication
 
-    from plusphase.formats.files import write_file
+    from plusphase.formats.outputs import write_output
     from plusphase_app.picture_files import Drawing
     from plusphase_app.theme import Theme
 
@@ -94,4 +94,4 @@ def _save(path: Path, size: tuple[int, int], draw: Draw, made: Provenance) -> No
         QApplication(["plusphase"])
     theme = Theme()
     drawing = Drawing(lambda painter, rect: draw(painter, rect, theme), QSize(*size), theme, made)
-    write_file(path, drawing.content(path.suffix))
+    write_output(path, drawing.content(path.suffix))

@@ -8,6 +8,8 @@ import typer
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
 from plusphase_app.cli.output import print_json, print_table, progress
+from plusphase_app.cli.pictures import check_picture, plot_batch
+from plusphase_app.cli.saving import saved
 
 if TYPE_CHECKING:
     from plusphase.simulation.batch import Batch
@@ -28,9 +30,9 @@ def run(
     jobs: options.Jobs = None,
     epochs: options.Epochs = None,
     weights: options.WeightsFile = None,
-    save_weights: Annotated[Path | None, _file("Save the last run's weights.")] = None,
-    log: Annotated[Path | None, _file("Write every run's epochs: .csv, .tsv or .dat.")] = None,
-    trial_log: Annotated[Path | None, _file("Write the last run's trials.")] = None,
+    save_weights: Annotated[str | None, _file("Save the last run's weights.")] = None,
+    log: Annotated[str | None, _file("Write every run's epochs: .csv, .tsv or .dat.")] = None,
+    trial_log: Annotated[str | None, _file("Write the last run's trials.")] = None,
     plot: options.PlotFile = None,
     as_json: options.Json = False,
 ) -> None:
@@ -38,8 +40,11 @@ def run(
     from plusphase.simulation.batch import Batch, Run, run_each, seeds_of
     from plusphase.simulation.simulation import Simulation
 
-    _check_outputs(save_weights, plot, [log, trial_log])
     chosen = options.configured(project, settings, epochs)
+    files = [options.path_of(name) for name in (save_weights, log, trial_log, plot)]
+    options.check_apart(files, chosen, weights)
+    weights_file, log_file, trial_file, plot_file = files
+    _check_outputs(weights_file, plot_file, [log_file, trial_file])
     seeds = seeds_of(chosen, runs, seed)
     with progress("Preparing"):
         last = Simulation(chosen, seeds[-1])
@@ -55,17 +60,13 @@ def run(
     if keep_last:
         finished.append(Run.of(train(last)))
     batch = Batch(chosen, finished)
-    if save_weights:
-        last.save_weights(save_weights)
-    if log:
-        batch.epoch_log.save(log)
-    if trial_log:
-        last.trial_log.save(trial_log)
-    if plot:
-        from plusphase_app.cli.pictures import plot_batch
-
-        plot_batch(batch, plot)
-    _report(batch, as_json)
+    with saved(
+        (weights_file, last.save_weights),
+        (log_file, lambda path: batch.epoch_log.save(path)),
+        (trial_file, lambda path: last.trial_log.save(path)),
+        (plot_file, lambda path: plot_batch(batch, path)),
+    ):
+        _report(batch, as_json)
 
 
 def train(sim: "Simulation") -> "Simulation":
@@ -76,14 +77,15 @@ def train(sim: "Simulation") -> "Simulation":
 
 
 def _check_outputs(weights: Path | None, plot: Path | None, logs: list[Path | None]) -> None:
-    options.check_writable(weights, plot, *logs)
+    from plusphase.formats.outputs import LOG, WEIGHTS, check_output
+    from plusphase.formats.table_writing import table_suffix
+
+    if weights:
+        check_output(weights, WEIGHTS)
     for log in filter(None, logs):
-        from plusphase.formats.table_writing import table_suffix
-
         table_suffix(log.name)
+        check_output(log, LOG)
     if plot:
-        from plusphase_app.cli.pictures import check_picture
-
         check_picture(plot)
 
 
@@ -103,17 +105,18 @@ def _report(batch: "Batch", as_json: bool) -> None:
 def remake_weights(
     project: options.ProjectName,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="By default, the project's folder.")
+        str | None, typer.Option(metavar="DIR", help="By default, the project's folder.")
     ] = None,
 ) -> None:
     """Train again the weights that come with a project."""
+    from plusphase.formats.files import check_writable
     from plusphase.simulation.trained import trained
 
     chosen = options.configured(project, None)
-    folder = out or (chosen.path and chosen.path.parent)
+    folder = options.path_of(out) or (chosen.path and chosen.path.parent)
     if folder is None or not chosen.spec.weights:
         raise PlusphaseError(f"{chosen.name} declares no trained weights.")
     for name, recipe in chosen.spec.weights.items():
-        options.check_writable(folder / recipe.file)
-        sim = trained(chosen, name).save_weights(folder / recipe.file)
+        check_writable(folder / recipe.file)
+        sim = trained(chosen, name).save_weights(folder / recipe.file, replace=True)
         print(f"{folder / recipe.file}: seed {sim.seed}, {sim.epoch} epochs")

@@ -1,6 +1,5 @@
 """`plusphase sweep`: every combination of some settings' values, over the same seeds."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -8,9 +7,11 @@ import typer
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
 from plusphase_app.cli.output import cell, print_json, print_table, progress
+from plusphase_app.cli.saving import saved
 
 if TYPE_CHECKING:
     from plusphase.simulation.log import Log
+    from plusphase.sweeps.results import Sweep
 
 INTERRUPTED = 130
 
@@ -31,7 +32,7 @@ def sweep(
     jobs: options.Jobs = None,
     epochs: options.Epochs = None,
     out: Annotated[
-        Path | None,
+        str | None,
         typer.Option(metavar="FILE", help="Write each run as it ends; resume from those there."),
     ] = None,
     scheduler: Annotated[
@@ -45,29 +46,39 @@ def sweep(
 ) -> None:
     """Train a project under every combination of some values."""
     from plusphase.sweeps.grid import Grid
+    from plusphase.sweeps.journal import TableNotWritten
     from plusphase.sweeps.results import Sweep
     from plusphase.sweeps.running import fill
     from plusphase_app.cli.pictures import check_picture, plot_sweep
 
     if len(values := dict(options.split_setting(each, "--vary") for each in vary)) < len(vary):
         raise PlusphaseError("--vary names one setting twice. Give all its values at once.")
-    if plot:
-        check_picture(plot)
+    chosen = options.configured(project, settings, epochs)
+    table_file, plot_file = options.path_of(out), options.path_of(plot)
+    options.check_apart([table_file, plot_file], chosen)
+    if plot_file:
+        check_picture(plot_file)
         if len(values) > 2:
             raise PlusphaseError("--plot shows one or two varied settings, not more.")
-    found = Sweep(Grid.of(options.configured(project, settings, epochs), values, runs, seed))
+    found = Sweep(Grid.of(chosen, values, runs, seed))
     shown, total = found.measure(measure), len(found.grid)
+    unwritten = None
     try:
         with progress("Runs", total) as report:
-            fill(found, out, jobs, scheduler, lambda _: report(found.finished))
+            fill(found, table_file, jobs, scheduler, lambda _: report(found.finished))
+    except TableNotWritten as error:
+        unwritten = error
     except KeyboardInterrupt:
         kept = f"The same command resumes from {out}." if out else "--out FILE would keep them."
         typer.echo(f"Stopped after {found.finished} of {total} runs. {kept}", err=True)
         raise typer.Exit(INTERRUPTED) from None
     if found.resumed:
         typer.echo(f"{found.resumed} of {total} runs were already in {out}.", err=True)
-    if plot:
-        plot_sweep(found, shown, plot)
+    with saved((plot_file, lambda path: plot_sweep(found, shown, path)), failure=unwritten):
+        _report(found, shown, as_json)
+
+
+def _report(found: "Sweep", shown: str, as_json: bool) -> None:
     summary = _rows(found.summary(shown))
     if as_json:
         print_json({"runs": _rows(found.table), "summary": summary})

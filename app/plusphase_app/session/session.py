@@ -149,8 +149,8 @@ class Session(SessionCore):
         self._undoable(load, "Load weights", done=loaded if self._recording else None)
 
     def save_weights(self, path: Path) -> None:
-        """Save the weights of the epoch on show."""
-        self.write(path, lambda sim: sim.save_weights(path))
+        """Save the weights of the epoch on show, where the user chose in a dialog."""
+        self.write(path, lambda sim: sim.save_weights(path, replace=True))
 
     def write(self, path: Path, save: Callable[[Simulation], object]) -> None:
         """Write a file in the background. The project is not closed meanwhile."""

@@ -30,7 +30,7 @@ def export_table(slot: Slot) -> None:
     log = table if table.provenance else Log(table, provenance_of(view))
     kinds = {"CSV (*.csv)": ".csv", "Tab-separated (*.tsv)": ".tsv"}
     if path := ask_to_save(slot, "Export table", _file_name(slot, ".csv"), kinds):
-        slot.session.write(path, lambda _: log.save(path))
+        slot.session.write(path, lambda _: log.save(path, replace=True))
 
 
 def _file_name(slot: Slot, suffix: str) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from plusphase.errors import unknown
-from plusphase.formats.files import write_file
+from plusphase.formats.outputs import write_output
 
 
 class Log(Mapping[str, NDArray[Any]]):
@@ -48,8 +48,11 @@ class Log(Mapping[str, NDArray[Any]]):
     def rows(self) -> int:
         return len(next(iter(self._columns.values()), ()))
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write CSV, TSV or emergent's table, as the file's ending says."""
+    def save(self, path: str | PathLike[str], *, replace: bool = False) -> None:
+        """Write CSV, TSV or emergent's table, as the file's ending says.
+
+        Without `replace`, no file is replaced but an earlier log that no project uses.
+        """
         from plusphase.formats.tables import write_table
 
-        write_file(Path(path), write_table(self._columns, Path(path).name, self.provenance))
+        write_output(path, write_table(self._columns, Path(path).name, self.provenance), replace)

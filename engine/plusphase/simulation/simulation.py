@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from plusphase.arrays import Ints
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
-from plusphase.formats.files import read_file, write_file
+from plusphase.formats.files import read_file
+from plusphase.formats.outputs import write_output
 from plusphase.formats.weight_set import WeightSet
 from plusphase.network.core import BY_TRIAL
 from plusphase.network.fitting import exported, fitted
@@ -167,11 +168,14 @@ class Simulation(Loop):
     def weight_set(self) -> WeightSet:
         return exported(self.weights, self.project.name, self.epoch)
 
-    def save_weights(self, name: FileName) -> Self:
-        """Write emergent's text format, gzipped if the name ends in .gz."""
+    def save_weights(self, name: FileName, *, replace: bool = False) -> Self:
+        """Write emergent's text format, gzipped if the name ends in .gz.
+
+        Without `replace`, no file is replaced but earlier weights that no project uses.
+        """
         from plusphase.formats.weights import write_weights
 
-        write_file(Path(name), write_weights(self.weight_set(), Path(name).name))
+        write_output(name, write_weights(self.weight_set(), Path(name).name), replace)
         return self
 
     def set_weight(self, projection: str, sender: int, receiver: int, value: float) -> Self:

@@ -1,6 +1,8 @@
 """A sweep's table on disk: a row is added as each run ends, and read again to resume."""
 
+import codecs
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +10,22 @@ import numpy as np
 
 from plusphase.arrays import Ints
 from plusphase.errors import PlusphaseError
-from plusphase.formats.files import read_file, write_file
+from plusphase.formats.files import check_writable, read_file, user_path, write_file
 from plusphase.formats.numerals import read_number
+from plusphase.formats.outputs import KEPT, check_unused, save_or_rescue
 from plusphase.formats.table_writing import table_suffix
 from plusphase.formats.tables import Table, read_table, write_table
 from plusphase.sweeps.results import Sweep
 
-KEPT = "It was left as it is: give another name, or remove it."
+BOM = codecs.BOM_UTF8
+
+
+class TableNotWritten(PlusphaseError):
+    """The runs are done, but their file could not take them all. `sweep` has them."""
+
+    def __init__(self, message: str, sweep: Sweep) -> None:
+        super().__init__(message)
+        self.sweep = sweep
 
 
 class Journal:
@@ -25,27 +36,55 @@ class Journal:
         self._path, self._sweep = path, sweep
         self._others: dict[str, list[Any]] = {}
         """This sweep's rows for values or seeds that are not asked for now. They stay."""
+        self.unwritten: list[int] = []
+        """Rows that the file could not take when their runs ended."""
+        self._read_again()
+        sweep.resumed = sweep.finished
+        check_unused(path)
+        check_writable(path)
+        self._write(path)
+
+    def append(self, row: int) -> None:
+        """The sweep goes on if this fails, as it does while a spreadsheet holds the file."""
+        self.unwritten.append(row)
+        header = self._text(np.array([row])).removeprefix(BOM).partition(b"\n")[0] + b"\n"
+        with suppress(OSError), self._path.open("r+b", buffering=0) as file:
+            if not file.read(len(BOM + header)).removeprefix(BOM).startswith(header):
+                return  # something else has taken its place
+            lines = self._text(np.array(self.unwritten)).partition(b"\n")[2]
+            with self._path.open("ab", buffering=0) as end:
+                size = end.tell()
+                if end.write(lines) == len(lines):
+                    self.unwritten.clear()
+                else:  # the disk is full
+                    file.truncate(size)
+
+    def tidy(self) -> None:
+        """Write the file afresh, in the grid's order, with any rows added to it from outside."""
+
+        def save(path: Path) -> None:
+            if path == self._path:
+                self._read_again()
+            self._write(path)
+
+        try:
+            save_or_rescue(save, self._path)
+        except PlusphaseError as error:
+            raise TableNotWritten(str(error), self._sweep) from None
+        self.unwritten.clear()
+
+    def _read_again(self) -> None:
+        path = user_path(self._path)
         content = self._mended(read_file(path)) if path.exists() else b""
         if content.strip() and content != self._text(np.arange(0)):
             self._resume(content)
-        sweep.resumed = sweep.finished
-        self.tidy()
 
-    def append(self, row: int) -> None:
-        line = self._text(np.array([row])).partition(b"\n")[2]
-        try:
-            with self._path.open("ab") as file:
-                file.write(line)
-        except OSError as error:
-            raise PlusphaseError(f"{self._path}: cannot be written: {error.strerror}.") from None
-
-    def tidy(self) -> None:
-        """Write the file afresh, in the grid's order."""
+    def _write(self, path: Path) -> None:
         table = self._sweep.table
         columns: dict[str, Any] = dict(table)
         for name, others in self._others.items():
             columns[name] = table[name].tolist() + others
-        write_file(self._path, write_table(columns, self._path.name, table.provenance))
+        write_file(path, write_table(columns, path.name, table.provenance))
 
     def _text(self, rows: Ints) -> bytes:
         table = self._sweep.rows(rows)
@@ -83,7 +122,9 @@ class Journal:
                 if row >= 0:
                     row = row * len(known) + known[key] if (key := _key(cell)) in known else -1
             if row >= 0 and seed in grid.seeds:
-                self._sweep.add(row * len(grid.seeds) + seed - grid.seeds.start, values[line])
+                row = row * len(grid.seeds) + seed - grid.seeds.start
+                if not self._sweep.done[row]:
+                    self._sweep.add(row, values[line])
             else:
                 others.append(line)
         if others:

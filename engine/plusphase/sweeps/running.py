@@ -6,8 +6,8 @@ from contextlib import closing
 from itertools import groupby
 from math import nan
 from os import PathLike
-from pathlib import Path
 
+from plusphase.formats.files import user_path
 from plusphase.formats.project_file import open_project
 from plusphase.project.project import Project
 from plusphase.simulation.pool import finished_runs
@@ -51,7 +51,7 @@ def fill(
 ) -> Sweep:
     """Do the runs that a sweep still lacks. The arguments are those of `sweep`."""
     grid = found.grid
-    journal = None if out is None else Journal(Path(out).expanduser(), found)
+    journal = None if out is None else Journal(user_path(out), found)
     progress(found)
     if found.complete:
         return found
@@ -62,12 +62,17 @@ def fill(
         from plusphase.sweeps.cluster import on_cluster
 
         results = on_cluster(grid.project, tasks, scheduler, (cancel or threading.Event()).is_set)
-    with closing(results):
-        for task, values in results:
-            found.add(task.row, [values.get(name, nan) for name in grid.measures])
-            if journal:
-                journal.append(task.row)
-            progress(found)
+    try:
+        with closing(results):
+            for task, values in results:
+                found.add(task.row, [values.get(name, nan) for name in grid.measures])
+                if journal:
+                    journal.append(task.row)
+                progress(found)
+    except BaseException:
+        if journal and journal.unwritten:
+            journal.tidy()
+        raise
     if journal:
         journal.tidy()
     return found
