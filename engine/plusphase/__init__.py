@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from plusphase.errors import PlusphaseError
 
 if TYPE_CHECKING:
+    __version__: str
     from plusphase.formats.project_file import open_project
     from plusphase.project.project import Project
     from plusphase.simulation.batch import batch
@@ -32,6 +33,10 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return globals().setdefault(name, version("plusphase"))
     if name not in _HOMES:
         raise AttributeError(f"module 'plusphase' has no attribute '{name}'")
     return resolve_name(f"plusphase.{_HOMES[name]}:{name}")

@@ -44,7 +44,7 @@ def check_picture(path: Path) -> None:
 
 
 def plot_batch(batch: Batch, path: Path) -> None:
-    from plusphase.simulation.loop import provenance
+    from plusphase.simulation.provenance import provenance
     from plusphase_app.views.graph.figure import run_plots
 
     logs = [run.epoch_log for run in batch.runs]

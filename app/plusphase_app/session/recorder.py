@@ -5,11 +5,10 @@ import itertools
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 
 from plusphase.network.weights import Weights
 from plusphase.simulation.log import Log
-from plusphase.simulation.progress import trial_log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.snapshot import Moment
 
@@ -41,7 +40,7 @@ def _frozen(sim: Simulation) -> Weights:
 
 def trial_log_reader(sim: Simulation) -> Callable[[], Log]:
     """Naming 50,000 trials takes a while, so it is left to whoever reads them."""
-    return cache(partial(trial_log, sim.trial_rows(), sim.bench.on_training, sim.provenance))
+    return cache(sim.trial_log_maker())
 
 
 class Recorder:

@@ -5,7 +5,7 @@ from plusphase_app.views.base import View
 
 
 def provenance_of(view: View) -> dict[str, object]:
-    from plusphase.simulation.loop import provenance
+    from plusphase.simulation.provenance import provenance
 
     return provenance(view.session.project, view.session.snapshot.seed)
 

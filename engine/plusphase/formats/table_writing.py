@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import PurePath
 from typing import Any
 
@@ -31,7 +32,7 @@ def write_table(
 ) -> bytes:
     """A table in the format that `name` ends in. A [row, unit] array becomes a matrix column.
 
-    Each item of `provenance` becomes a last column, the same in every row.
+    Each item of `provenance` becomes a last column: an array, or one value for every row.
     """
     suffix = table_suffix(name)
     emergent = suffix == ".dat"
@@ -47,12 +48,11 @@ def write_table(
             header.append(kind + title + index if emergent else _defused(title + index))
             body.append(cells)
     for key, value in provenance.items():
-        if not isinstance(value, str | int | float | None):
-            value = json.dumps(value, ensure_ascii=False, default=str)
-        kind, cells = _cells([value])
+        values = value.tolist() if isinstance(value, np.ndarray) else [value] * count
+        kind, cells = _repeated_cells(values)
         title = f"provenance_{key}" if key in columns else key
         header.append(kind + title if emergent else _defused(title))
-        body.append(cells * count)
+        body.append(cells)
     text = io.StringIO()
     writer = csv.writer(text, delimiter=SEPARATORS[suffix], lineterminator="\n")
     writer.writerow(header)
@@ -60,6 +60,19 @@ def write_table(
     written = text.getvalue()
     # Without the mark, Excel takes accents for another code page.
     return written.encode("utf-8" if emergent or written.isascii() else "utf-8-sig", "replace")
+
+
+def _repeated_cells(values: list[Any]) -> tuple[str, list[str]]:
+    """As `_cells`, for long stretches of one value, which may be a table or a list."""
+    stretches = [(value, len(list(same))) for value, same in groupby(values)]
+    plain = [
+        value
+        if isinstance(value, str | int | float | None)
+        else json.dumps(value, ensure_ascii=False, default=str)
+        for value, _ in stretches
+    ]
+    kind, cells = _cells(plain or [""])
+    return kind, [cell for cell, (_, n) in zip(cells, stretches, strict=False) for _ in range(n)]
 
 
 def _cells(column: Column) -> tuple[str, list[str]]:

@@ -32,3 +32,5 @@ class WeightSet:
     layers: list[LayerWeights]
     network: str = ""
     epoch: int = 0
+    file: str = ""
+    """The name of the file that they came from, for a run's provenance."""

@@ -1,18 +1,23 @@
 """Many runs of one project, and their summary."""
 
+import math
 import threading
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 
+from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.formats.weight_set import WeightSet
 from plusphase.project.project import Project
+from plusphase.simulation.divergence import DivergenceWarning, diverged_runs_message, remedy
 from plusphase.simulation.log import Log
-from plusphase.simulation.loop import check_seed, provenance
+from plusphase.simulation.loop import check_seed
 from plusphase.simulation.pool import finished_runs
+from plusphase.simulation.provenance import provenance
 from plusphase.simulation.run import Run
 
 __all__ = ["Batch", "Run", "batch", "run_each", "seeds_of"]
@@ -23,9 +28,23 @@ class Batch:
     project: Project
     runs: Sequence[Run]
 
-    def _provenance(self) -> dict[str, object]:
-        # Each row has its own seed.
-        return {k: v for k, v in provenance(self.project, 0).items() if k != "seed"}
+    @property
+    def provenance(self) -> dict[str, object]:
+        """The last run's, but for the seed: each row has its own."""
+        made = self.runs[-1].epoch_log.provenance if self.runs else provenance(self.project)
+        return {key: value for key, value in made.items() if key != "seed"}
+
+    @property
+    def diverged(self) -> int:
+        """How many of the runs diverged."""
+        return sum(run.diverged for run in self.runs)
+
+    @property
+    def divergence(self) -> str:
+        """If any did: a message that says so, and what to lower."""
+        if len(self.runs) == 1 or not self.diverged:
+            return "".join(run.divergence for run in self.runs)
+        return diverged_runs_message(self.diverged, len(self.runs), remedy(self.project))
 
     @property
     def run_log(self) -> Log:
@@ -36,16 +55,18 @@ class Batch:
             "epochs": [run.epochs for run in self.runs],
             "first_zero": np.array([run.first_zero for run in self.runs], float),
             "met_criterion": [run.met_criterion for run in self.runs],
+            "diverged": [run.diverged for run in self.runs],
         }
         for name in self.project.spec.statistics:
             columns[name] = [run.final.get(name, np.nan) for run in self.runs]
-        return Log(columns, self._provenance())  # type: ignore[arg-type]
+        origins = [(row, run.epoch_log.provenance) for row, run in enumerate(self.runs)]
+        return Log(columns, self.provenance, origins)  # type: ignore[arg-type]
 
     @property
     def epoch_log(self) -> Log:
         """Every run's epochs, one run after the other."""
         logs = [
-            Log(
+            run.epoch_log.with_columns(
                 {
                     "run": np.full(run.epochs, i),
                     "seed": np.full(run.epochs, run.seed),
@@ -54,22 +75,42 @@ class Batch:
             )
             for i, run in enumerate(self.runs, 1)
         ]
-        return Log.joined(logs, self._provenance())
+        return Log.joined(logs, self.provenance)
 
     @property
     def summary(self) -> dict[str, dict[str, float]]:
-        """The mean, sample sd, min and max of each statistic, over the runs that have it."""
-        log, summary = self.run_log, {}
+        """Each statistic's mean, sample sd, min and max over `count` runs; `failed` are left out.
+
+        A run that diverged is in no mean. `first_zero` covers the runs that passed an epoch, and
+        under a stop rule `epochs` covers those that met it. What too few runs have is NaN.
+        """
+        log, summary, training = self.run_log, {}, self.project.spec.training
         for name in (*self.project.spec.statistics, "epochs", "first_zero"):
             values = log[name].astype(float)
-            if len(values := values[np.isfinite(values)]):
-                summary[name] = {
-                    "mean": float(values.mean()),
-                    "sd": float(values.std(ddof=1)) if len(values) > 1 else 0.0,
-                    "min": float(values.min()),
-                    "max": float(values.max()),
-                }
+            covered = np.isfinite(values) & ~log["diverged"].astype(bool)
+            if name == "epochs" and stops_on_learning(self.project):
+                covered &= log["met_criterion"].astype(bool)
+            expected = training.criterion if name == "first_zero" else self.diverged
+            if self.runs and (expected or not np.isnan(values).all()):
+                summary[name] = _summarised(values[covered], len(values))
         return summary
+
+
+def stops_on_learning(project: Project) -> bool:
+    """Whether a run's epochs are the time that it took to learn, if it did."""
+    return bool(project.spec.training.criterion and project.spec.training.stop_after)
+
+
+def _summarised(values: Doubles, runs: int) -> dict[str, float]:
+    count = len(values)
+    return {
+        "mean": float(values.mean()) if count else math.nan,
+        "sd": float(values.std(ddof=1)) if count > 1 else math.nan,
+        "min": float(values.min()) if count else math.nan,
+        "max": float(values.max()) if count else math.nan,
+        "count": count,
+        "failed": runs - count,
+    }
 
 
 def run_each(
@@ -108,4 +149,7 @@ def batch(
 ) -> Batch:
     """Run the project with seeds `seed`, `seed + 1`, and so on."""
     work = ((project, each) for each in seeds_of(project, runs, seed))
-    return Batch(project, list(run_each(work, jobs)))
+    made = Batch(project, list(run_each(work, jobs)))
+    if made.diverged:
+        warnings.warn(f"{project.name}: {made.divergence}", DivergenceWarning, stacklevel=2)
+    return made

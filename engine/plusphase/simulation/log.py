@@ -11,21 +11,48 @@ from numpy.typing import ArrayLike, NDArray
 from plusphase.errors import unknown
 from plusphase.formats.outputs import write_output
 
+Origin = tuple[int, Mapping[str, object]]
+"""A row, and the provenance of those from there on."""
+
 
 class Log(Mapping[str, NDArray[Any]]):
     """Arrays by column name; `pandas.DataFrame(dict(log))` takes it. NaN is "not measured"."""
 
-    def __init__(self, columns: Mapping[str, ArrayLike], provenance: Mapping[str, object] = {}):
+    def __init__(
+        self,
+        columns: Mapping[str, ArrayLike],
+        provenance: Mapping[str, object] = {},
+        origins: Sequence[Origin] = (),
+    ) -> None:
         self._columns = {name: np.asarray(column) for name, column in columns.items()}
         self.provenance = dict(provenance)
-        """The project, seed and settings that made it."""
+        """The project, seed, settings, weights, changes and version, as they stand at its end."""
+        self.origins = origins
+        """Where rows were made otherwise than `provenance` says: how each stretch of them was."""
 
     @classmethod
     def joined(cls, logs: Sequence["Log"], provenance: Mapping[str, object] = {}) -> "Log":
-        """Logs with the same columns, one after the other."""
-        return cls(
-            {name: np.concatenate([log[name] for log in logs]) for name in logs[0]}, provenance
-        )
+        """Logs with the same columns, one after the other. Each row keeps its own provenance."""
+        origins, start = list[Origin](), 0
+        for log in logs:
+            origins += [(start + row, made) for row, made in log.origins or [(0, log.provenance)]]
+            start += log.rows
+        columns = {name: np.concatenate([log[name] for log in logs]) for name in logs[0]}
+        return cls(columns, provenance, origins)
+
+    def with_columns(self, columns: Mapping[str, ArrayLike]) -> "Log":
+        """Other columns for the same rows."""
+        return Log(columns, self.provenance, self.origins)
+
+    @property
+    def row_provenance(self) -> dict[str, NDArray[Any]]:
+        """How each row was made: a column for each key of `provenance`."""
+        origins = list(self.origins) or [(0, self.provenance)]
+        lengths = np.diff([*(row for row, _ in origins), self.rows])
+        return {
+            key: np.fromiter((made.get(key, last) for _, made in origins), object).repeat(lengths)
+            for key, last in self.provenance.items()
+        }
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self._columns:
@@ -55,4 +82,6 @@ class Log(Mapping[str, NDArray[Any]]):
         """
         from plusphase.formats.tables import write_table
 
-        write_output(path, write_table(self._columns, Path(path).name, self.provenance), replace)
+        write_output(
+            path, write_table(self._columns, Path(path).name, self.row_provenance), replace
+        )

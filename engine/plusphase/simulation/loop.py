@@ -1,8 +1,10 @@
 """The resumable training loop: run, epoch, sequence, trial, phase and cycle."""
 
 import copy
-import json
 import time
+import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -14,9 +16,16 @@ from plusphase.network.frame import Frame
 from plusphase.network.weights import Weights
 from plusphase.project.project import Project
 from plusphase.simulation.bench import Bench
+from plusphase.simulation.divergence import (
+    DivergenceWarning,
+    bound_from,
+    divergence_message,
+    has_diverged,
+)
 from plusphase.simulation.log import Log
 from plusphase.simulation.outcome import Outcome, frame_of
-from plusphase.simulation.progress import Progress, TrialRows, trial_log
+from plusphase.simulation.progress import Describe, Progress, TrialRows, trial_log
+from plusphase.simulation.provenance import Change, described, settings_text, start_of
 from plusphase.simulation.streams import EVENTS, NOISE, noise_state, stream
 
 Level = Literal["cycle", "phase", "trial", "sequence", "epoch", "run"]
@@ -27,8 +36,11 @@ WHOLE_EPOCH = 2**62
 class Loop:
     """Every stride calls the same compiled steps, so a seed gives the same bits at any pace."""
 
+    warns = True
+    """Whether divergence gives a `DivergenceWarning`. Not for callers that report it themselves."""
+
     def __init__(self, bench: Bench) -> None:
-        self.progress = Progress()
+        self.progress = Progress(bound=bound_from(bench.weights), record=(start_of(bench.project),))
         self._order_rng = stream(bench.seed, EVENTS)
         self._pass: Outcome | None = None
         """The epoch under way or, between epochs, the one before."""
@@ -66,9 +78,35 @@ class Loop:
 
     def rewind(self) -> Self:
         """Begin a new run, with empty logs, from the present weights and lesions."""
-        self.progress, self._pass, self._in_epoch = Progress(), None, False
+        earlier = self.progress
+        start = earlier.record[-1].copy()
+        start.update({"epoch": 0, "trial": 0, "kind": "start", "subject": "", "words": ""})
+        changes = self.provenance["changes"]
+        if self.trials or changes:
+            start["words"] = f"took the network of an earlier run at its epoch {self.epoch}"
+            start["words"] += f" [{changes}]" if changes else ""
+        self.progress = Progress(bound=earlier.bound, record=(start,))
+        self._pass, self._in_epoch = None, False
         self._use(self.bench)
         return self
+
+    def _note(self, kind: str, words: str, subject: str = "", weights: str | None = None) -> None:
+        """Enter a change from outside in the run's record."""
+        *earlier, last = self.progress.record
+        change = Change(
+            epoch=self.epoch,
+            trial=self.trials,
+            kind=kind,
+            subject=subject,
+            words=words,
+            settings=settings_text(self.project),
+            weights=last["weights"] if weights is None else weights,
+        )
+        if not words and all(change[key] == last[key] for key in ("settings", "weights")):
+            return
+        # A drag sets one weight many times over.
+        again = kind == "edit" and (last["subject"], last["trial"]) == (subject, self.trials)
+        self.progress.record = (*earlier, change) if again else (*earlier, last, change)
 
     def _leave_epoch(self) -> None:
         if self._pass is not None and self._in_epoch:
@@ -102,10 +140,23 @@ class Loop:
         return self.progress.streak >= max(self._training.stop_after, 1)
 
     @property
+    def divergence(self) -> str:
+        """If the weights grew without bound: a message that says so, and what to lower."""
+        return self.progress.divergence
+
+    @property
+    def diverged(self) -> bool:
+        return bool(self.progress.divergence)
+
+    @property
     def done(self) -> bool:
-        """Whether the run has met its stop rule or used up its epochs."""
+        """Whether the run has met its stop rule, used up its epochs or diverged."""
         training, progress = self._training, self.progress
-        return progress.epoch >= training.epochs or 0 < training.stop_after <= progress.streak
+        return (
+            progress.epoch >= training.epochs
+            or 0 < training.stop_after <= progress.streak
+            or progress.divergence != ""
+        )
 
     def step(self, level: Level = "trial") -> Self:
         """Run to the end of the present cycle, phase, trial, sequence, epoch or run."""
@@ -176,13 +227,18 @@ class Loop:
         for name, every in self._periodic.items():
             if epoch % every == 0:
                 values[name] = bench.measure(name, epoch)
+        rows = TrialRows(epoch, outcome.events.names, outcome.order, outcome.stats, progress.trials)
         self._leave_epoch()
-        rows = TrialRows(epoch, outcome.events.names, outcome.order, outcome.stats)
+        if has_diverged(self.network, progress.bound, outcome.trials.patterns):
+            progress.divergence = divergence_message(self.project, epoch)
         progress.add_epoch(rows, values, self._training)
         if self._periodic and self.done:
             # The run's final values are its final weights', whatever the interval.
             for name in self._periodic.keys() - values.keys():
                 progress.columns[name][-1] = progress.latest[name] = bench.measure(name, epoch)
+        if progress.divergence and self.warns:
+            message = f"{self.project.name}, seed {self.seed}: {progress.divergence}"
+            warnings.warn(message, DivergenceWarning, stacklevel=1)
 
     def frame(self) -> Frame:
         """The units' values and the counters, now."""
@@ -191,34 +247,32 @@ class Loop:
     @property
     def provenance(self) -> dict[str, object]:
         """What it takes to make this run again."""
-        return provenance(self.project, self.seed)
+        return described(self.project.name, self.seed, self.progress.record)
+
+    @property
+    def _describe(self) -> Describe:
+        return partial(described, self.project.name, self.seed)
 
     @property
     def epoch_log(self) -> Log:
         """Every statistic for every epoch."""
-        return self.progress.epoch_log(self.provenance)
+        return self.progress.epoch_log(self._describe)
 
     @property
     def trial_log(self) -> Log:
         """The training's statistics for each of the last 50,000 trials or so."""
-        return trial_log(self.trial_rows(), self.bench.on_training, self.provenance)
+        return self.trial_log_maker()()
 
-    def trial_rows(self) -> list[TrialRows]:
-        """What the trial log is made from, which is quicker to get."""
+    def trial_log_maker(self) -> Callable[[], Log]:
+        """Makes the trial log of this moment, later and on any thread. It is quicker to get."""
         parts = list(self.progress.recent)
         if self._pass is not None and (count := self._under_way(POSITION)):
             outcome, scorers = self._pass, self.bench.scorers
             stats = {name: scorers[name](outcome)[:count] for name in self.bench.on_training}
-            parts.append(
-                TrialRows(self.epoch + 1, outcome.events.names, outcome.order[:count], stats)
-            )
-        return parts
-
-
-def provenance(project: Project, seed: int) -> dict[str, object]:
-    settings = {name: project[name] for name in project.choices} | dict(project.settings)
-    text = json.dumps(settings, ensure_ascii=False, default=str)
-    return {"project": project.name, "seed": seed, "settings": text}
+            names, order = outcome.events.names, outcome.order[:count]
+            parts.append(TrialRows(self.epoch + 1, names, order, stats, self.progress.trials))
+        statistics, record = self.bench.on_training, self.progress.record
+        return partial(trial_log, parts, statistics, record, self._describe)
 
 
 def check_seed(seed: int) -> None:

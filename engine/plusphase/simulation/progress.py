@@ -4,7 +4,7 @@ import copy
 import math
 from array import array
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -14,9 +14,14 @@ from numpy.typing import NDArray
 
 from plusphase.arrays import Floats, Ints
 from plusphase.project.spec import Training
-from plusphase.simulation.log import Log
+from plusphase.simulation.divergence import BOUND
+from plusphase.simulation.log import Log, Origin
+from plusphase.simulation.provenance import Change
 
 MOST_TRIALS_LOGGED = 50_000
+
+Describe = Callable[[Sequence[Change]], Mapping[str, object]]
+"""Gives the provenance at the end of a record."""
 
 
 class TrialRows(NamedTuple):
@@ -24,6 +29,8 @@ class TrialRows(NamedTuple):
     names: Sequence[str]
     order: Ints
     stats: Mapping[str, Floats]
+    before: int = 0
+    """The run's trials before these."""
 
 
 @dataclass
@@ -38,6 +45,12 @@ class Progress:
     """Passing epochs in a row."""
     altered_at: int | None = None
     """The trial count at the last lesion or change of weights from outside."""
+    divergence: str = ""
+    """Why the run stopped and what to lower, if its weights grew without bound."""
+    bound: float = BOUND
+    """The size of weight beyond which it has diverged, if the patterns are no larger than 1."""
+    record: tuple[Change, ...] = ()
+    """Its start, and all that was changed from outside since."""
     latest: dict[str, float] = field(default_factory=dict)
     columns: dict[str, "array[float]"] = field(default_factory=dict)
     recent: deque[TrialRows] = field(default_factory=deque)
@@ -66,19 +79,43 @@ class Progress:
         self.recent_trials += len(rows.order)
         while self.recent_trials > MOST_TRIALS_LOGGED and len(self.recent) > 1:
             self.recent_trials -= len(self.recent.popleft().order)
-        if training.criterion in values:
+        if self.divergence:
+            self.streak = 0
+        elif training.criterion in values:
             passed = values[training.criterion] <= training.at_most
             self.streak = self.streak + 1 if passed else 0
             if passed and self.first_zero is None:
                 self.first_zero = self.epoch
 
-    def epoch_log(self, provenance: Mapping[str, object]) -> Log:
+    def epoch_log(self, describe: Describe) -> Log:
+        """A row has the provenance that the run had when its epoch ended."""
         columns = {name: np.array(column) for name, column in self.columns.items()}
-        return Log({"epoch": np.arange(1, self.epoch + 1), **columns}, provenance)
+        starts = [change["epoch"] for change in self.record]
+        return Log(
+            {"epoch": np.arange(1, self.epoch + 1), **columns},
+            describe(self.record),
+            Origins(self.record, starts, describe),
+        )
+
+
+class Origins(Sequence[Origin]):
+    """A log's origins, put into words only when read: the window makes a log for each frame."""
+
+    def __init__(self, record: Sequence[Change], starts: Sequence[int], describe: Describe):
+        self._record, self._starts, self._describe = record, starts, describe
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._starts[index], self._describe(self._record[: index + 1])
 
 
 def trial_log(
-    parts: Sequence[TrialRows], statistics: Sequence[str], provenance: Mapping[str, object]
+    parts: Sequence[TrialRows],
+    statistics: Sequence[str],
+    record: Sequence[Change],
+    describe: Describe,
 ) -> Log:
     lengths = np.array([len(part.order) for part in parts], np.int64)
     columns = {
@@ -91,7 +128,9 @@ def trial_log(
             p.stats[name] if name in p.stats else np.full(len(p.order), np.nan) for p in parts
         ]
         columns[name] = np.concatenate([np.zeros(0, np.float32), *values])
-    return Log(columns, provenance)
+    counts = np.repeat(np.array([part.before for part in parts], np.int64), lengths)
+    starts = np.searchsorted(counts + columns["trial"], [each["trial"] for each in record], "right")
+    return Log(columns, describe(record), Origins(record, starts.tolist(), describe))
 
 
 def _names(parts: Sequence[TrialRows]) -> Iterator[NDArray[Any]]:

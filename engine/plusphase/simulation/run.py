@@ -22,6 +22,12 @@ class Run:
     seconds: float
     final: dict[str, float]
     epoch_log: Log
+    divergence: str = ""
+    """If its weights grew without bound: a message that says so, and what to lower."""
+
+    @property
+    def diverged(self) -> bool:
+        return bool(self.divergence)
 
     @classmethod
     def of(cls, sim: Simulation) -> "Run":
@@ -35,6 +41,7 @@ class Run:
             *counts,
             sim.final,
             sim.epoch_log,
+            sim.divergence,
         )
 
 
@@ -45,6 +52,7 @@ def train(
     if stopped():
         return None
     sim = Simulation(project, seed)
+    sim.warns = False
     if weights is not None:
         sim.use_weights(weights)
     while not sim.done:

@@ -1,8 +1,10 @@
 """One run of a project: the object that the window, the command line and notebooks drive."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +13,7 @@ from numpy.typing import ArrayLike
 from plusphase.arrays import Ints
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
-from plusphase.formats.files import read_file
+from plusphase.formats.files import read_file, user_path
 from plusphase.formats.outputs import write_output
 from plusphase.formats.weight_set import WeightSet
 from plusphase.network.core import BY_TRIAL
@@ -22,9 +24,11 @@ from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
 from plusphase.simulation.bench import Bench
+from plusphase.simulation.divergence import bound_from, within
 from plusphase.simulation.log import Log
 from plusphase.simulation.loop import Loop, check_seed
 from plusphase.simulation.outcome import Outcome
+from plusphase.simulation.provenance import differences, start_of
 from plusphase.simulation.streams import LESIONS, WEIGHTS, stream
 
 FileName = str | PathLike[str]
@@ -37,7 +41,7 @@ def layout_of(project: Project) -> Layout:
 
 def find_weights(project: Project, name: FileName) -> tuple[bytes, str]:
     """The content and name of a weights file: one on disk, or one that the project ships."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     shipped = {each.file: each.file for each in project.spec.weights.values()}
     shipped |= {title: each.file for title, each in project.spec.weights.items()}
     if not path.exists() and path.name == str(name) and shipped:
@@ -68,9 +72,11 @@ class Simulation(Loop):
         self.network.advance(nothing.trials, 0, BY_TRIAL)
         for scorer in self.bench.scorers.values():
             scorer(nothing)
+        within(self.weights.values, self.weights.bias, 0.0)
 
     def __repr__(self) -> str:
-        return f"<Simulation of {self.project.name}, seed {self.seed}, {self.epoch} epochs>"
+        state = f"{self.epoch} epochs{', diverged' * self.diverged}"
+        return f"<Simulation of {self.project.name}, seed {self.seed}, {state}>"
 
     @property
     def layout(self) -> Layout:
@@ -101,7 +107,10 @@ class Simulation(Loop):
         if _task(project) != _task(self.project):
             self._leave_epoch()
             self.progress.streak = 0
+        # Until training begins, the settings alone say all.
+        changed = differences(self.project, project) if self.trials else {}
         self._move_to(bench)
+        self._note("settings", ", ".join(changed.values()), ", ".join(changed))
         return self
 
     def events(self, environment: str | None = None) -> Events:
@@ -127,6 +136,7 @@ class Simulation(Loop):
     def cycle_log(self) -> Log:
         """Each layer's mean activity in each cycle of the next trial, which is not yet run."""
         twin, frames = self.fork(), list[Frame]()
+        twin.warns = False
         while not twin.done and twin.trials == self.trials:
             frames.append(twin.step("cycle").frame())
         return cycle_log(frames, self.provenance)
@@ -146,7 +156,7 @@ class Simulation(Loop):
     def read_weights(self, content: bytes, name: str) -> Self:
         from plusphase.formats.weights import read_weights
 
-        return self.use_weights(read_weights(content, name), name)
+        return self.use_weights(replace(read_weights(content, name), file=Path(name).name), name)
 
     def use_weights(self, saved: WeightSet, name: str = "the weights") -> Self:
         """Take these weights. Lesions end."""
@@ -156,10 +166,25 @@ class Simulation(Loop):
             raise PlusphaseError(f"{name} does not fit {self.project.name}: {error}") from None
         self.weights.restore()
         self.weights.values[:], self.weights.bias[:] = loaded.values, loaded.bias
+        if self.diverged:
+            self._recover()
+        file = saved.file or "another network"
+        if not self.trials:  # these take the place of all that was done to the network before
+            self.progress.record = (start_of(self.project),)
+        self._note("weights", f"loaded the weights of {file}" if self.trials else "", weights=file)
         return self._altered(weights=True)
+
+    def _recover(self) -> None:
+        """Clear the momentum, traces and activity that a divergence left behind."""
+        self.progress.divergence = ""
+        for array in (*self.weights.planes.values(), *self.network.state.values()):
+            if array.dtype.kind == "f":
+                array[...] = 0
 
     def _altered(self, weights: bool) -> Self:
         """The network was changed from outside, so it has yet to show that it passes."""
+        if not self.diverged:
+            self.progress.bound = max(self.progress.bound, bound_from(self.weights))
         self.progress.streak, self.progress.altered_at = 0, self.trials
         if weights:
             self.network.weights_changed()
@@ -184,16 +209,22 @@ class Simulation(Loop):
         if not self.weights.live_connections[place >> 4] >> (place & 15) & 1:
             raise PlusphaseError(f"{projection}: this connection is lesioned.")
         self.weights.values[place] = value
+        weight = f"the weight of {projection} from unit {sender} to unit {receiver}"
+        self._note("edit", f"set {weight} to {value:g}", weight)
         return self._altered(weights=True)
 
     def set_bias(self, layer: str, unit: int, value: float) -> Self:
         if not np.isfinite(value):
             raise PlusphaseError(f"{layer}: a bias must be a finite number.")
         self.weights.bias[self.layout.span(layer)][self._units(layer, [unit])] = value
+        bias = f"the bias of {layer} unit {unit}"
+        self._note("edit", f"set {bias} to {value:g}", bias)
         return self._altered(weights=False)
 
     def lesion_units(self, layer: str, units: Sequence[int]) -> Self:
         self.weights.lesion_units(layer, self._units(layer, units))
+        listed = shorten(", ".join(map(str, units)), 200, placeholder=f" … ({len(units):,} in all)")
+        self._note("lesion", f"lesioned {layer} unit{'s' * (len(units) != 1)} {listed}")
         return self._altered(weights=False)
 
     def lesion(self, part: str, share: float, draw: int = 0) -> Self:
@@ -212,10 +243,14 @@ class Simulation(Loop):
             places = np.concatenate([chunk[2] for chunk in self.weights.wiring.chunks(name)])
             rng.shuffle(places)
             self.weights.lesion_connections(places[: round(share * len(places))])
+        drawn = f" (draw {draw})" if draw else ""
+        self._note("lesion", f"lesioned {100 * share:g}% of {name}{drawn}")
         return self._altered(weights=name not in self.layout.layers)
 
     def restore(self) -> Self:
         """Undo every lesion."""
+        if self.weights.lesioned:
+            self._note("restore", "undid every lesion")
         if self.weights.restore():
             self.network.weights_changed()
         return self

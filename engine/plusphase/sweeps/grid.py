@@ -15,7 +15,7 @@ import numpy as np
 from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
 from plusphase.simulation.batch import Run, seeds_of
-from plusphase.simulation.loop import provenance
+from plusphase.simulation.provenance import provenance
 from plusphase.sweeps.values import SEMICOLONS, split_values
 
 MOST_VALUES = 1000

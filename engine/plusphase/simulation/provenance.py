@@ -1,0 +1,148 @@
+"""How a run was made: its settings, the weights it was given and what was changed on the way."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any, TypedDict
+
+import plusphase
+from plusphase.project.project import Project
+
+MOST_CHANGES_TOLD = 20
+"""Of one kind, in a cell of a log or in a caption."""
+LONGEST_VALUE = 40
+PRESENTATION = ("title", "summary", "course", "rank", "lesson", "notices", "views", "weights")
+"""The parts of a project on which no result depends."""
+
+
+class Change(TypedDict):
+    """One entry in a run's record, as plain data. The first entry is the run's start."""
+
+    epoch: int
+    """Epochs completed when it was made."""
+    trial: int
+    """Training trials completed when it was made."""
+    kind: str
+    """One of "start", "settings", "weights", "edit", "lesion" and "restore"."""
+    subject: str
+    """What was changed: a setting's path, or one weight."""
+    words: str
+    settings: str
+    """The settings in force from then on, as JSON."""
+    weights: str
+    """The name of the last weights file to be loaded, if any was."""
+
+
+def settings_text(project: Project) -> str:
+    settings = {name: project[name] for name in project.choices} | dict(project.settings)
+    return json.dumps(settings, ensure_ascii=False, default=str)
+
+
+def provenance(
+    project: Project, seed: int | None = None, record: Sequence[Change] = ()
+) -> dict[str, object]:
+    """What it takes to make a run again. Without a record, it is a run from the project's start."""
+    return described(project.name, seed, record or [start_of(project)])
+
+
+def start_of(project: Project) -> Change:
+    settings, weights = settings_text(project), project.spec.training.weights or ""
+    return Change(
+        epoch=0, trial=0, kind="start", subject="", words="", settings=settings, weights=weights
+    )
+
+
+def described(project: str, seed: int | None, record: Sequence[Change]) -> dict[str, object]:
+    """The provenance at the end of a record."""
+    return {
+        "project": project,
+        **({} if seed is None else {"seed": seed}),
+        "settings": record[-1]["settings"],
+        "weights": record[-1]["weights"],
+        "changes": _told(record),
+        "version": plusphase.__version__,
+    }
+
+
+def _told(record: Sequence[Change]) -> str:
+    """The changes in words. Many moves of a slider must not crowd out one lesion."""
+    told: list[str] = []
+    counts: dict[str, int] = {}
+    worded = (change for change in reversed(record) if change["words"])
+    for _, same in groupby(worded, lambda change: change["subject"] or id(change)):
+        steps = list(same)
+        kind = steps[0]["kind"]
+        counts[kind] = counts.get(kind, 0) + 1
+        if counts[kind] <= MOST_CHANGES_TOLD:
+            told.append(_in_words(steps[-1], steps[0]))
+    if untold := sum(counts.values()) - len(told):
+        told.append(f"{untold:,} earlier change{'s' * (untold > 1)}")
+    return "; ".join(reversed(told))
+
+
+def _in_words(first: Change, last: Change) -> str:
+    """Changes in a row to one subject, as one."""
+    words = last["words"]
+    if first["kind"] == "settings" and ", " not in first["subject"] and " to " in words:
+        words = f"{first['words'].rpartition(' to ')[0]} to {words.rpartition(' to ')[2]}"
+    until = f", in steps until trial {last['trial']:,}" * (first["trial"] != last["trial"])
+    return f"{_when(first)}: {words}{until}"
+
+
+def _when(change: Change) -> str:
+    if not change["trial"]:
+        return "at the start"
+    return f"after {_counted(change['epoch'], 'epoch')} ({_counted(change['trial'], 'trial')})"
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def differences(before: Project, after: Project) -> dict[str, str]:
+    """Words for each thing that differs between two projects and can affect a result."""
+    old, new = ({p.path: p.value for p in each.parameters.values()} for each in (before, after))
+    paths = [path for path in old | new if old.get(path) != new.get(path)]
+    if any(path in after.choices for path in paths):  # a choice speaks for what it governs
+        paths = [path for path in paths if path in after.choices or path in after.settings]
+    words = {
+        path: _value_change(path, old.get(path), new.get(path))
+        for path in paths
+        if path.split(".")[0] not in PRESENTATION and not path.endswith(".position")
+    }
+    aside = {after.spec.lesson, *(each.file for each in after.spec.weights.values())}
+    for name in before.files.keys() & after.files.keys() - aside:
+        if before.files[name] != after.files[name]:
+            words[name] = f"edited {name}"
+    return words
+
+
+def _value_change(path: str, old: Any, new: Any) -> str:
+    texts = ["auto" if value is None else str(value) for value in (old, new)]
+    if max(map(len, texts)) > LONGEST_VALUE:
+        return f"edited {path}"
+    return f"{path} from {texts[0]} to {texts[1]}"
+
+
+def caption(made: Mapping[str, Any]) -> str:
+    """A provenance in words, with its `epoch`, `runs` and `varied` if it has them."""
+    parts = [str(made["project"])]
+    if (runs := made.get("runs", 1)) > 1:
+        parts.append(f"seeds {made['seed']} to {made['seed'] + runs - 1}")
+    elif "seed" in made:
+        parts.append(f"seed {made['seed']}")
+    if made.get("weights"):
+        parts.append(f"weights from {made['weights']}")
+    if made.get("epoch") or ("epoch" in made and not made.get("weights")):
+        further = "further " * bool(made.get("weights") and not made.get("changes"))
+        parts.append(f"{_counted(made['epoch'], further + 'epoch')} of training")
+    settings = ", ".join(f"{k} = {v}" for k, v in json.loads(made.get("settings", "{}")).items())
+    sentences = [
+        ", ".join(parts),
+        made.get("varied") and f"Varied: {made['varied']}",
+        settings and f"Settings: {settings}",
+        made.get("changes") and f"Changed {made['changes']}",
+        made.get("outcome"),
+        f"plusphase {made.get('version', plusphase.__version__)}",
+    ]
+    return " ".join(f"{each.rstrip('.')}." for each in sentences if each)
