@@ -1,16 +1,20 @@
 """Opening a project: a shipped name, a `.proj` file or its folder."""
 
+import hashlib
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import count
 from os import PathLike
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from plusphase.errors import PlusphaseError, spelled, unknown
 from plusphase.formats.emergent.dump import is_dump
-from plusphase.formats.files import check_bytes, decoded, read_file, unpacked
+from plusphase.formats.files import check_bytes, decoded, read_file, unpacked, user_path
+from plusphase.project.nested import Tables
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped
@@ -23,6 +27,8 @@ QUOTED = r""""(?:[^"\\\n]|\\.){0,200}+"|'[^'\n]{0,200}+'"""
 LONG_KEY = re.compile(rf"\.(?:[ \t]*+(?:[\w-]++|{QUOTED})[ \t]*+\.){{{2 * MOST_DEPTH}}}")
 """The parser's memory grows with the square of a dotted key's length."""
 FORMAT_LINE = re.compile(rb"\bformat\s{0,9}=", re.IGNORECASE)
+NUMBERED = re.compile(r"~\d+(?=\.|$)")
+"""In the name of a copy that a save put beside a file, as in `train~2.tsv`."""
 SLIPS = {
     r"[“”„‘’]": 'Use straight quotes: "like this".',
     r"=\s*-?\d+,\d": "Write decimals with a point, as in 0.5.",
@@ -32,12 +38,19 @@ SLIPS = {
 
 
 def find_project(name: str | PathLike[str]) -> Path:
-    path = Path(name).expanduser()
-    if not path.is_file() and isinstance(name, str) and (match := spelled(name, shipped())):
-        return shipped()[match]
+    """The user's own project comes before a shipped one of the same name."""
+    if isinstance(name, str) and (match := spelled(name, shipped())):
+        for own in dict.fromkeys((name, f"{name}.proj", match, f"{match}.proj")):
+            with suppress(PlusphaseError):
+                path = user_path(own)
+                if _projects_in(path) or (path.is_file() and (path.suffix or _has_format(path))):
+                    break
+        else:
+            return shipped()[match]
+    else:
+        path = user_path(name)
     if path.is_dir():
-        found = list(path.glob("*.proj")) or list(path.glob("*.proj.gz"))
-        if len(found) != 1:
+        if len(found := _projects_in(path)) != 1:
             raise PlusphaseError(f"{path}: this folder holds {len(found)} .proj files; name one.")
         return found[0]
     if not path.exists() and not path.suffix:
@@ -45,38 +58,73 @@ def find_project(name: str | PathLike[str]) -> Path:
     return path
 
 
+def _projects_in(folder: Path) -> list[Path]:
+    """Without the numbered copies that hold the other side of a conflict."""
+    found = list(folder.glob("*.proj")) or list(folder.glob("*.proj.gz"))
+    names = {each.name for each in found}
+    return [p for p in found if NUMBERED.sub("", p.name) not in names - {p.name}]
+
+
+def _has_format(path: Path) -> bool:
+    return bool(FORMAT_LINE.search(read_file(path)))
+
+
 def open_project(name: str | PathLike[str]) -> Project:
-    path = find_project(name)
+    return read_project(find_project(name), {})
+
+
+def read_project(path: Path, spare: Mapping[str, bytes]) -> Project:
+    """`spare` has contents to stand in for files that are missing."""
     content = unpacked(read_file(path), path.name)
     if is_dump(content):
         from plusphase.formats.emergent.importing import import_project
 
         return import_project(content, path.name)
-    if len(content) > MOST_PROJECT_BYTES:
-        raise PlusphaseError(f"{path.name}: over the limit of {MOST_PROJECT_BYTES >> 20} MB.")
     if path.suffix.casefold() != ".proj" and not FORMAT_LINE.search(content):
         raise PlusphaseError(
             f"{path.name}: this is not a project. To use a table, make a new project from it. "
             "To use weights, open their project and load them there."
         )
-    text = _tidied(decoded(content, path.name))
+    text, data, names = parsed(content, path.name)
+    files: dict[str, bytes] = {}
+    for each in names:
+        place = within(path, each)
+        files[each] = spare[each] if each in spare and not place.exists() else read_file(place)
+        check_bytes(sum(map(len, files.values())), f"{path.name} with its files")
+    digests = digests_of(files)
+    project = Project(path.stem, data, files, path=path.absolute(), text=text, digests=digests)
+    project.check_alternatives()
+    return project
+
+
+def parsed(content: bytes, name: str) -> tuple[str, Tables, list[str]]:
+    """A `.proj` file's text, its tables, and the files that they name."""
+    if len(content) > MOST_PROJECT_BYTES:
+        raise PlusphaseError(f"{name}: over the limit of {MOST_PROJECT_BYTES >> 20} MB.")
+    text = _tidied(decoded(content, name))
     try:
         if LONG_KEY.search(text):
             raise RecursionError
         data = tomllib.loads(text)
-        names = set(named_files(data))
+        return text, data, sorted(set(named_files(data)))
     except RecursionError:
-        raise PlusphaseError(f"{path.name}: tables nest over {MOST_DEPTH} deep.") from None
+        raise PlusphaseError(f"{name}: tables nest over {MOST_DEPTH} deep.") from None
     except ValueError as error:
         cause = f"{error}.{_hint(text, str(error))}"
-        raise PlusphaseError(f"{path.name}: this is not a valid project: {cause}") from None
-    files: dict[str, bytes] = {}
-    for each in sorted(names):
-        files[each] = read_file(within(path, each))
-        check_bytes(sum(map(len, files.values())), f"{path.name} with its files")
-    project = Project(path.stem, data, files, path=path.absolute(), text=text)
-    project.check_alternatives()
-    return project
+        raise PlusphaseError(f"{name}: this is not a valid project: {cause}") from None
+
+
+def digests_of(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+
+
+def numbered_names(name: str) -> Iterator[str]:
+    """The name itself, then those for copies beside it."""
+    yield name
+    written = PurePosixPath(name.replace("\\", "/"))
+    stem, dot, suffixes = written.name.partition(".")
+    for number in count(2):
+        yield str(written.with_name(f"{NUMBERED.sub('', stem)}~{number}{dot}{suffixes}"))
 
 
 def _tidied(text: str) -> str:
@@ -115,10 +163,11 @@ def names_file(key: str, value: Any) -> bool:
 
 def within(project: Path, name: str) -> Path:
     """Saving copies a project's files, so one from a stranger must not reach outside its folder."""
-    folder = project.parent.resolve()
+    folder = user_path(project.parent).resolve()
     written = PureWindowsPath(name)
     inside = "\0" not in name and not written.anchor and ".." not in written.parts
-    if not inside or not (path := folder.joinpath(*written.parts)).resolve().is_relative_to(folder):
+    path = folder.joinpath(*written.parts)
+    if not inside or not user_path(path).resolve().is_relative_to(folder):
         raise PlusphaseError(f"{project.name}: '{name}' is outside the project's folder.")
     # The folder may be the user's home, whose hidden files hold keys and start programs.
     if any(part.startswith(".") for part in written.parts):

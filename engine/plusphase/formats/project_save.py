@@ -1,31 +1,41 @@
 """Saving a project with its tables, lesson and weights."""
 
-import re
+import os
 import tomllib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from itertools import count
+from itertools import islice
 from os import PathLike
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any
+
+from filelock import FileLock
+from platformdirs import user_cache_path
 
 from plusphase.errors import PlusphaseError
 from plusphase.formats.emergent.dump import is_dump
-from plusphase.formats.files import read_file, unpacked, write_file
+from plusphase.formats.files import read_file, unpacked, user_path, write_file
 from plusphase.formats.project_file import (
     MOST_PROJECT_BYTES,
+    NUMBERED,
+    digests_of,
     named_files,
     names_file,
-    open_project,
+    numbered_names,
+    parsed,
     within,
 )
+from plusphase.formats.project_merge import WHOLE, Merge, merge, read_changed
 from plusphase.formats.toml_revision import revised_text
 from plusphase.formats.toml_text import fresh_text
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
 
-NUMBERED = re.compile(r"~\d+(?=\.|$)")
+LOCK_SECONDS = 30
+
+_own_copies: dict[Path, str] = {}
+"""The digest of each numbered copy that this process wrote. Any other may be someone's work."""
 
 
 def project_text(project: Project) -> str:
@@ -41,10 +51,64 @@ def is_shipped(path: Path) -> bool:
 def save_project(project: Project, path: str | PathLike[str]) -> Project:
     """Save, and return the project as it now is on disk.
 
+    Saving a project where it came from keeps the changes that were made there meanwhile. If they
+    conflict with its own, its own win, and the disk's version stays beside it as `NAME~2.proj`.
+
     Only the `.proj` file is ever replaced, and last. Another file whose name is taken by different
     content gets a numbered name, so a failure at any point leaves the old project whole.
     """
-    path = _destination(project, Path(path).expanduser().absolute())
+    return save_and_tell(project, path)[0]
+
+
+def save_and_tell(project: Project, path: str | PathLike[str]) -> tuple[Project, Path | None]:
+    """As `save_project`, and gives the place of the disk's version too, if there was a conflict."""
+    path = _destination(project, user_path(path).absolute())
+    with _one_at_a_time():
+        if path != project.path or not path.exists():
+            return _store(project, path), None
+        project, conflicts = _with_outside_changes(project, path)
+        copy = keep_stored_version(path) if conflicts else None
+        return _store(project, path), copy
+
+
+def keep_stored_version(path: Path) -> Path:
+    """Copy a `.proj` file to a numbered name. No save replaces or deletes the files it names."""
+    write_file(copy := _copy_name(path), read_file(path))
+    return copy
+
+
+def save_beside(project: Project, path: Path) -> Path:
+    """Save the project under a numbered name beside `path`."""
+    with _one_at_a_time():
+        _store(replace(project, path=(copy := _copy_name(path))), copy)
+    return copy
+
+
+def _copy_name(path: Path) -> Path:
+    names = islice(map(path.with_name, numbered_names(path.name)), 1, None)
+    return next(each for each in names if not os.path.lexists(each))
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Or two windows could both read the disk before either wrote to it."""
+    with ExitStack() as held:
+        with suppress(OSError, NotImplementedError):  # no state of the cache may prevent a save
+            lock = user_cache_path("plusphase", appauthor=False) / "saving.lock"
+            held.enter_context(FileLock(lock, timeout=LOCK_SECONDS))
+        yield
+
+
+def _with_outside_changes(project: Project, path: Path) -> Merge:
+    read_file(path)  # what cannot be read cannot be kept, so it must not be replaced
+    try:
+        stored = read_changed(path, project, project.files)
+    except PlusphaseError:  # someone is in the middle of an edit
+        return Merge(project, (WHOLE,))
+    return merge(project, stored)
+
+
+def _store(project: Project, path: Path) -> Project:
     project = project.folded()
     wanted = sorted(set(named_files(project.data)) & project.files.keys())
     files: dict[str, bytes] = {}
@@ -61,7 +125,8 @@ def save_project(project: Project, path: str | PathLike[str]) -> Project:
             f"{path.name}: it would be over the limit of {MOST_PROJECT_BYTES >> 20} MB. "
             "Keep large sets of patterns in a table, and weights in a weights file."
         )
-    saved = replace(saved, data=tomllib.loads(content.decode()), path=path, text=text)
+    digests, text = digests_of(files), content.decode()
+    saved = replace(saved, data=tomllib.loads(text), path=path, text=text, digests=digests)
     created: list[Path] = []
     superseded = _superseded(path, files) if path == project.path else []
     try:
@@ -69,6 +134,8 @@ def save_project(project: Project, path: str | PathLike[str]) -> Project:
             if not (place := within(path, name)).exists():
                 _write(place, each)
                 created.append(place)
+                if NUMBERED.search(place.name) and name not in project.digests:
+                    _own_copies[place] = digests[name]
         _write(path, content)
     except BaseException:
         for place in created:
@@ -82,23 +149,31 @@ def save_project(project: Project, path: str | PathLike[str]) -> Project:
 
 
 def _superseded(path: Path, files: Mapping[str, bytes]) -> list[Path]:
-    """The numbered copies from the last save that nothing will need, so that none pile up."""
+    """The numbered copies from the last save that newer ones replace, so that none pile up."""
     with suppress(PlusphaseError, OSError):
-        neighbours = [open_project(each) for each in path.parent.glob("*.proj") if each != path]
-        needed = {name for each in (files, *(n.files for n in neighbours)) for name in each}
-        unused = [within(path, name) for name in open_project(path).files.keys() - needed]
-        # A copy that was changed since that save is someone's work.
-        saved_at = path.stat().st_mtime_ns
-        return [p for p in unused if NUMBERED.search(p.name) and p.stat().st_mtime_ns <= saved_at]
+        needed = {within(path, name) for name in files}
+        for other in set(path.parent.glob("*.proj")) - {path}:
+            needed |= _named_by(other)
+        unused = (_named_by(path) - needed) & _own_copies.keys()
+        families = {NUMBERED.sub("", within(path, name).name) for name in files}
+        followed = [p for p in unused if NUMBERED.sub("", p.name) in families]
+        return [p for p in followed if digests_of({"": read_file(p)})[""] == _own_copies[p]]
     return []
+
+
+def _named_by(path: Path) -> set[Path]:
+    return {within(path, name) for name in parsed(read_file(path), path.name)[2]}
 
 
 def _destination(project: Project, asked: Path) -> Path:
     path = asked / f"{project.name}.proj" if asked.is_dir() else asked
     if path.suffix.casefold() != ".proj":
         path = path.with_name(path.name.removesuffix(".proj.gz") + ".proj")
-    if is_shipped(path):
+    if is_shipped(user_path(path)):
         raise PlusphaseError(f"{path.name}: shipped projects stay as they are. Save it elsewhere.")
+    with suppress(OSError):
+        if project.path is not None and path.samefile(project.path):
+            return project.path
     if path.is_file() and path != project.path:
         # The user agreed to replace at most the file that they named.
         if path != asked:
@@ -112,18 +187,16 @@ def _destination(project: Project, asked: Path) -> Path:
 
 
 def _free_name(project: Path, name: str, content: bytes, taken: Mapping[str, bytes]) -> str:
-    written = PurePosixPath(name.replace("\\", "/"))
-    stem, dot, suffixes = written.name.partition(".")
-    stem = NUMBERED.sub("", stem)
     # Windows and macOS do not tell letter cases apart.
     claimed = {each.casefold(): held for each, held in taken.items()}
-    for number in count(2):
+
+    def is_free(name: str) -> bool:
         place = within(project, name)
-        free = not place.exists() or (place.is_file() and read_file(place) == content)
-        if free and claimed.get(name.casefold(), content) == content and place.name != project.name:
-            break
-        name = str(written.with_name(f"{stem}~{number}{dot}{suffixes}"))
-    return name
+        if claimed.get(name.casefold(), content) != content or place.name == project.name:
+            return False
+        return not place.exists() or (place.is_file() and read_file(place) == content)
+
+    return next(filter(is_free, numbered_names(name)))
 
 
 def _renamed(value: Any, names: Mapping[str, str], key: str = "") -> Any:

@@ -1,0 +1,185 @@
+"""Joining the changes made to a project here with those made to its files elsewhere.
+
+It is a three-way merge: key by key for the `.proj` file, and file by file for the rest.
+"""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from plusphase.errors import PlusphaseError
+from plusphase.formats.files import decoded
+from plusphase.formats.project_file import digests_of, names_file, numbered_names, read_project
+from plusphase.formats.weights import read_weights
+from plusphase.project.nested import Tables
+from plusphase.project.project import Project
+from plusphase.simulation.simulation import Simulation
+
+WHOLE = "the project as a whole"
+"""The conflict between changes that are each valid, but not together."""
+_ABSENT = object()
+
+
+class Version(NamedTuple):
+    """What a project's files held at one time."""
+
+    text: str
+    digests: Mapping[str, str]
+
+    @classmethod
+    def under(cls, project: Project) -> "Version":
+        """The one that the project was opened from, or last saved as."""
+        return cls(project.text, project.digests)
+
+    def stamp(self, project: Project) -> Project:
+        """The project as a change to this version: saving it takes back all that differs."""
+        return replace(project, text=self.text, digests=self.digests)
+
+
+class Merge(NamedTuple):
+    project: Project
+    conflicts: tuple[str, ...]
+    """The keys and files that the two sides changed in different ways."""
+
+
+@dataclass(frozen=True)
+class _File:
+    """Stands for a file's name in the tables, so that its content is merged in that place.
+
+    A save gives a changed file a new name, so names alone would not pair the two sides' files.
+    """
+
+    name: str = field(compare=False)
+    digest: str
+    content: bytes = field(default=b"", compare=False, repr=False)
+
+
+def read_changed(path: Path, known: Project, spare: Mapping[str, bytes]) -> Project:
+    """The project on disk, if all in it that is new since `known` was read can be used."""
+    stored = read_project(path, spare)
+    if stored.path is None:
+        raise PlusphaseError(f"{path.name}: it is now a PDP++ or emergent project.")
+    if Version.under(stored) == Version.under(known):
+        return stored
+    spec, sim = stored.spec, Simulation(stored)
+    weights = {each.file for each in spec.weights.values()}
+    for name, content in stored.files.items():
+        if stored.digests[name] == known.digests.get(name):
+            continue
+        if name == spec.lesson and content:
+            decoded(content, name)
+        if name in weights:
+            read_weights(content, name)
+        for key, environment in spec.environments.items():
+            if getattr(environment, "file", None) == name:
+                sim.events(key)
+    return stored
+
+
+def merge(ours: Project, theirs: Project, prefer_ours: bool = True) -> Merge:
+    """`ours`, with what changed between the version under it and `theirs`, which is on disk."""
+    stored, folded = Version.under(theirs), ours.folded()
+    if Version.under(ours) == stored:
+        return Merge(ours, ())
+    base = _marked(tomllib.loads(ours.text), ours.digests, {})
+    other = _marked(theirs.data, theirs.digests, theirs.files)
+    digests = digests_of(ours.files)
+
+    def joined(data: Tables, conflicts: list[str]) -> Project:
+        own = _marked(data, digests, ours.files)
+        tables = _merged(base, own, other, "", prefer_ours, conflicts)
+        files: dict[str, bytes] = {}
+        # A key that one side added may name a file that the other side changed.
+        changed = {f.name: f for f in _files(tables) if f.digest != ours.digests.get(f.name)}
+        data = _unmarked(tables, changed, ours.digests, files)
+        return replace(theirs, data=data, files=files)
+
+    conflicts: list[str] = []
+    try:
+        merged = joined(folded.data, conflicts)
+        merged.check_alternatives()
+    except PlusphaseError:
+        return Merge(stored.stamp(ours) if prefer_ours else theirs, (WHOLE,))
+    # Settings stay settings where they can, so that Restore still takes them back.
+    with suppress(PlusphaseError):
+        if kept := {k: v for k, v in ours.settings.items() if merged[k] == ours[k]}:
+            unfolded = replace(joined(ours.data, []), settings=kept)
+            if (unfolded.folded().data, unfolded.files) == (merged.data, merged.files):
+                merged = unfolded
+    return Merge(merged, tuple(dict.fromkeys(conflicts)))
+
+
+def _merged(
+    base: Any, ours: Any, theirs: Any, path: str, prefer_ours: bool, conflicts: list[str]
+) -> Any:
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        base = base if isinstance(base, dict) else {}
+        table = {}
+        for key in _order(base, ours, theirs):
+            three = [each.get(key, _ABSENT) for each in (base, ours, theirs)]
+            value = _merged(three[0], three[1], three[2], f"{path}.{key}", prefer_ours, conflicts)
+            if value is not _ABSENT:
+                table[key] = value
+        return table
+    if _same(ours, base) or _same(ours, theirs):
+        return theirs
+    if _same(theirs, base):
+        return ours
+    conflicts.append(ours.name if isinstance(ours, _File) else path[1:])
+    return ours if prefer_ours else theirs
+
+
+def _same(one: Any, other: Any) -> bool:
+    return bool(one == other) or (one != one and other != other)  # nan is unequal to itself
+
+
+def _order(base: Tables, ours: Tables, theirs: Tables) -> list[str]:
+    """Layers and events have an order, so a new or renamed one stays behind its neighbour."""
+    is_reordered = [key for key in ours if key in base] != [key for key in base if key in ours]
+    leading, other = (ours, theirs) if is_reordered else (theirs, ours)
+    behind: dict[str | None, list[str]] = {}
+    neighbour = None
+    for key in other:
+        if key in leading:
+            neighbour = key
+        else:
+            behind.setdefault(neighbour, []).append(key)
+    return [*behind.get(None, ()), *(k for key in leading for k in (key, *behind.get(key, ())))]
+
+
+def _marked(
+    value: Any, digests: Mapping[str, str], files: Mapping[str, bytes], key: str = ""
+) -> Any:
+    if isinstance(value, dict):
+        return {inner: _marked(each, digests, files, inner) for inner, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_marked(each, digests, files) for each in value]
+    if names_file(key, value) and value in digests:
+        return _File(value, digests[value], files.get(value, b""))
+    return value
+
+
+def _files(value: Any) -> Iterator[_File]:
+    if isinstance(value, _File):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _files(each)
+
+
+def _unmarked(
+    value: Any, changed: Mapping[str, _File], base: Mapping[str, str], files: dict[str, bytes]
+) -> Any:
+    """The tables with names for files again. Their contents are put in `files`."""
+    if isinstance(value, dict):
+        return {key: _unmarked(each, changed, base, files) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_unmarked(each, changed, base, files) for each in value]
+    if not isinstance(value, _File):
+        return value
+    file = changed.get(value.name, value) if value.digest == base.get(value.name) else value
+    names = numbered_names(file.name)
+    return next(name for name in names if files.setdefault(name, file.content) == file.content)
