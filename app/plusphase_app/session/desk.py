@@ -4,6 +4,7 @@ import itertools
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from plusphase.errors import PlusphaseError
@@ -89,7 +90,8 @@ class Desk:
 
     def apply(self, project: Project) -> Memento | None:
         before = self.sim.project
-        if project == before and (project.path, project.text) == (before.path, before.text):
+        origin = attrgetter("path", "text", "digests")
+        if project == before and origin(project) == origin(before):
             return None
         if before.rebuilds(project):
             return self.restart(project, self.sim.seed)

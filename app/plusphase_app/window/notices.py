@@ -51,6 +51,12 @@ class Notices(QFrame):
         if self._news:
             self.add("")
 
+    def withdraw(self, text: str) -> None:
+        """Take away a lasting notice that is no longer true."""
+        shown = text[:MOST_CHARACTERS]
+        self._lasting = [each for each in self._lasting if each[0][:MOST_CHARACTERS] != shown]
+        self.add(self._news)
+
     def dismiss(self) -> None:
         self._lasting = []
         self.add("")
