@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
@@ -22,10 +22,18 @@ from plusphase_app.widgets.dialogs import in_background, question
 if TYPE_CHECKING:
     from plusphase.project.project import Project
     from plusphase_app.editor.table_dialog import Preview
+    from plusphase_app.editor.watching import Watcher
     from plusphase_app.session.session import Session
     from plusphase_app.window.main_window import MainWindow
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.dat *.dtbl *.gz);;All files (*)"
+
+
+class _Open(NamedTuple):
+    unsaved: Unsaved
+    saver: Saver
+    autosave: Autosave
+    watcher: Watcher
 
 
 class ProjectFiles(QObject):
@@ -34,7 +42,7 @@ class ProjectFiles(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window = window
-        self._open: tuple[Unsaved, Saver, Autosave] | None = None
+        self._open: _Open | None = None
         self._is_saving = False
         first, anchor = window.file_menu.actions()[0], window.file_menu_anchor
         self.actions = {
@@ -78,14 +86,16 @@ class ProjectFiles(QObject):
         """Whether the project is now on disk. A failure becomes a notice."""
         if self._open is None or self._is_saving:
             return False
-        self._is_saving = True
+        self._is_saving, watcher = True, self._open.watcher
+        watcher.pause()
         try:
-            return self._open[1].save(elsewhere)
+            return self._open.saver.save(elsewhere)
         except Exception as error:
             self._window.notify(explain(error), failure=True)
             return False
         finally:
             self._is_saving = False
+            watcher.resume()
             self._follow()
 
     def save_as(self) -> bool:
@@ -95,8 +105,8 @@ class ProjectFiles(QObject):
         """Whether the open project may go, once the user has had the chance to save it."""
         if self._open is None or self._is_saving:
             return not self._is_saving
-        unsaved = self._open[0]
-        self._open[1].settle()
+        unsaved = self._open.unsaved
+        self._open.saver.settle()
         if not (what := unsaved.in_words()):
             return True
         title, detail = f"Save {unsaved.home.name}?", f"Otherwise you lose {what}."
@@ -106,7 +116,8 @@ class ProjectFiles(QObject):
     def close(self) -> None:
         """The open project ends on purpose, so there is nothing to recover."""
         if self._open is not None:
-            self._open[2].close()
+            self._open.autosave.close()
+            self._open.watcher.close()
         self._open = None
 
     def offer_recovery(self) -> None:
@@ -142,7 +153,7 @@ class ProjectFiles(QObject):
 
     def _restore(self, session: Session, work: Work, locker: Locker) -> None:
         assert self._open is not None
-        unsaved, _, autosave = self._open
+        unsaved, _, autosave, _ = self._open
         unsaved.is_new = work.is_edited
 
         def restored() -> None:
@@ -157,15 +168,20 @@ class ProjectFiles(QObject):
 
     def _mark_new(self) -> None:
         if self._open is not None:
-            self._open[0].is_new = True
-            self._open[2].keep(anyway=True)
+            self._open.unsaved.is_new = True
+            self._open.autosave.keep(anyway=True)
             self._follow()
 
     def _opened(self) -> None:
+        from plusphase_app.editor.watching import Watcher
+
         self.close()
         session = self._window.workspace.session
         unsaved = Unsaved(session)
-        self._open = unsaved, Saver(self._window, unsaved), Autosave(unsaved, self)
+        watcher = Watcher(self._window, unsaved, self)
+        saver = Saver(self._window, unsaved, watcher)
+        self._open = _Open(unsaved, saver, Autosave(unsaved, self), watcher)
+        watcher.taken_in.connect(self._follow)
         session.project_changed.connect(self._follow)
         session.undo_stack.indexChanged.connect(self._follow)
         self._follow()
@@ -174,9 +190,9 @@ class ProjectFiles(QObject):
         for name in ("save", "save_as"):
             self.actions[name].setEnabled(self._open is not None)
         if self._open is not None and not self._is_saving:
-            unsaved = self._open[0]
+            unsaved = self._open.unsaved
             self._window.setWindowModified(bool(unsaved.in_words()))
-            if unsaved.at_home(unsaved.session.project) is not unsaved.session.project:
+            if not unsaved.is_at_home:
                 unsaved.session.apply(unsaved.at_home, None)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from plusphase.project.shipped import shipped_folder
@@ -23,9 +24,12 @@ LONG_TRAINING = 30.0
 
 class Unsaved:
     def __init__(self, session: Session) -> None:
+        from plusphase_app.editor.versions import Versions
+
         self.session = session
+        self._versions = Versions(session.project)
         self.home = session.project
-        """The project as it was opened or last saved."""
+        """The project as it was opened, last saved, or last changed on the disk."""
         self.is_new = False
         """Whether even `home` is on no disk: it was recovered, or made from a table."""
         self.recovered_run: int | None = None
@@ -64,17 +68,27 @@ class Unsaved:
     def in_words(self) -> str:
         return " and ".join(filter(None, ("your changes" * self.edits, self.weights)))
 
-    def saved(self, project: Project) -> None:
+    def changed_outside(self, stored: Project) -> None:
+        self._versions.changed_outside(stored)
+        self.home = stored
+
+    def saved(self, own: Project, project: Project) -> None:
+        self._versions.saved(own, project)
         self.home, self.is_new, self.recovered_run = project, False, None
         self._saved_step = self._last_by_hand()
         self._saved_run = self.session.present.snapshot.run_id, self._seconds()
 
+    @property
+    def is_at_home(self) -> bool:
+        origin = attrgetter("name", "path", "text", "digests")
+        return origin(self.session.project) == origin(self.home)
+
     def at_home(self, project: Project) -> Project:
-        """Undo can bring back a project from before Save As, with the old name and file."""
-        home = self.home
+        """Undo can bring back a project from before a save, or before a change made elsewhere."""
+        project, home = self._versions.up_to_date(project), self.home
         if (project.name, project.path) == (home.name, home.path):
             return project
-        return replace(project, name=home.name, path=home.path, text=home.text)
+        return replace(project, name=home.name, path=home.path)
 
     def _seconds(self) -> float:
         return self.session.present.snapshot.seconds
