@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
@@ -30,6 +31,7 @@ app = typer.Typer(
 
 def window(project: Annotated[str | None, typer.Argument(metavar="[PROJECT]")] = None) -> None:
     """Open the window; the word `window` can be left out."""
+    from plusphase.formats.files import user_path
     from plusphase.formats.project_file import find_project
     from plusphase.project.shipped import shipped
 
@@ -37,6 +39,8 @@ def window(project: Annotated[str | None, typer.Argument(metavar="[PROJECT]")] =
         try:
             find_project(project)
         except PlusphaseError:
+            if user_path(project).exists():
+                raise
             known = [*COMMANDS, *shipped()]
             raise PlusphaseError(unknown("command or project", project, known)) from None
     from plusphase_app.window.launch import launch
@@ -84,7 +88,27 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:
-        app(arguments, prog_name="plusphase")
-    except PlusphaseError as error:
-        print(f"plusphase: {error}", file=sys.stderr)
+        try:
+            app(arguments, prog_name="plusphase")
+        finally:
+            _flush()
+    except BrokenPipeError:  # as after `| head`, which has all that it wanted
+        sys.exit(1)
+    except (PlusphaseError, OSError, MemoryError) as error:
+        print(f"plusphase: {_explained(error)}", file=sys.stderr)
         sys.exit(2)
+
+
+def _flush() -> None:
+    """Now, while a failure can still be told. Python would try again at exit."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return ": ".join(str(part) for part in (error.filename, f"{error.strerror}.") if part)
+    return "there is not enough memory." if isinstance(error, MemoryError) else str(error)

@@ -3,20 +3,25 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QDir
+from PySide6.QtWidgets import QFileDialog, QWidget
 
+from plusphase.formats.files import user_path
 from plusphase_app.preferences import Preferences
+from plusphase_app.widgets.dialogs import question
 
 
 def _folder() -> Path:
-    return Path(str(Preferences().value("folder", str(Path.home()))))
+    last = QDir(str(Preferences().value("folder") or QDir.homePath()))
+    return Path(last.absolutePath() if last.exists() else QDir.homePath())
 
 
 def _chosen(name: str) -> Path | None:
     if not name:
         return None
-    Preferences().setValue("folder", str(Path(name).parent))
-    return Path(name)
+    path = user_path(name)
+    Preferences().setValue("folder", str(path.parent))
+    return path
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
@@ -24,13 +29,19 @@ def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
 
 
 def ask_to_save(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` gives the ending for each filter, which a name without one gets."""
+    """A file that is new, or that the user agreed to replace.
+
+    `kinds` gives the ending for each filter, which a name without one gets.
+    """
     name, kind = QFileDialog.getSaveFileName(parent, title, str(_folder() / name), ";;".join(kinds))
-    if (path := _chosen(name)) is None or name.casefold().endswith(tuple(kinds.values())):
-        return path
-    path = Path(name + kinds.get(kind, next(iter(kinds.values()))))
+    if (path := _chosen(name)) is None:
+        return None
+    if not name.casefold().endswith(tuple(kinds.values())):
+        path = user_path(name + kinds.get(kind, next(iter(kinds.values()))))
     # The dialog asked only about the name as it was typed.
-    if path.exists():
-        answer = QMessageBox.question(parent, title, "A file of that name exists. Replace it?")
-        return path if answer == QMessageBox.StandardButton.Yes else None
+    if path != Path(name) and path.exists():
+        answer = question(
+            parent, f"Replace {path.name}?", "It exists already.", "Replace", "Cancel"
+        )
+        return path if answer == "Replace" else None
     return path

@@ -8,7 +8,7 @@ import signal
 import sys
 from typing import TYPE_CHECKING
 
-from plusphase_app.window.libraries import check_system
+from plusphase_app.window.libraries import check_system, start_qt
 
 if TYPE_CHECKING:
     from plusphase.project.project import Project
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 SWITCH_SECONDS = 0.0005
 """How long one thread may keep another waiting for Python's lock."""
+PRECOMPILE_MS = 200
+"""The gallery is painted first."""
 
 
 def start(project: Project | str | None) -> MainWindow:
@@ -24,13 +26,11 @@ def start(project: Project | str | None) -> MainWindow:
     gc.disable()  # the Collector takes over
     # Nothing here draws with OpenGL, whose drivers Qt would load all the same.
     os.environ.setdefault("QT_XCB_GL_INTEGRATION", "none")
-    from PySide6.QtWidgets import QApplication
-
     from plusphase_app.window.collector import Collector
     from plusphase_app.window.main_window import MainWindow
 
     sys.setswitchinterval(SWITCH_SECONDS)
-    QApplication(["plusphase"])
+    start_qt()
     window = MainWindow()
     window.project_opened.connect(Collector(window, lambda: window.busy).spare_libraries)
     if project is not None:
@@ -45,9 +45,15 @@ def launch(project: str | None) -> int:
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
+    from plusphase_app.precompile import Precompiler
     from plusphase_app.session.worker import explain
 
     sys.excepthook = lambda _, error, __: window.notify(explain(error), failure=True)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     QTimer.singleShot(0, window, window.guarded(window.files.offer_recovery))
-    return QApplication.exec()
+    precompiler = Precompiler()
+    window.gallery.shown.connect(lambda: QTimer.singleShot(PRECOMPILE_MS, precompiler.start))
+    try:
+        return QApplication.exec()
+    finally:
+        precompiler.stop()

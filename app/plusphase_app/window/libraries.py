@@ -1,11 +1,13 @@
-"""Saying which system packages Qt needs, where it would otherwise abort."""
+"""Saying which system packages or display Qt lacks, where it would otherwise abort."""
 
 import ctypes
+import logging
 import os
 import sys
 
 from plusphase.errors import PlusphaseError
 
+HEADLESS = "`plusphase run PROJECT` works without one."
 # Each library, with its package on Debian and Ubuntu, and on Fedora.
 ALWAYS = {
     "libGL.so.1": ("libgl1", "mesa-libGL"),
@@ -41,15 +43,50 @@ def check_system() -> None:
     usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
     on_x11 = (os.environ.get("QT_QPA_PLATFORM") or usual).startswith("xcb")
     if on_x11 and not os.environ.get("DISPLAY"):
-        raise PlusphaseError(
-            "there is no display for the window: DISPLAY is not set. "
-            "`plusphase run PROJECT` works without one."
-        )
-    needed = ALWAYS | (FOR_X11 if on_x11 else {})
-    if missing := [packages for library, packages in needed.items() if not _loads(library)]:
-        debian, fedora = (" ".join(dict.fromkeys(each)) for each in zip(*missing, strict=True))
-        raise PlusphaseError(
-            "the window needs system libraries that are not installed.\n"
-            f"  Debian, Ubuntu: sudo apt install {debian}\n"
-            f"  Fedora:         sudo dnf install {fedora}"
-        )
+        raise PlusphaseError(f"there is no display for the window: DISPLAY is not set. {HEADLESS}")
+    if advice := _missing(ALWAYS | (FOR_X11 if on_x11 else {})):
+        raise PlusphaseError(advice)
+
+
+def start_qt() -> None:
+    """Make the application. If no display answers, end with a message, as Qt cannot go on."""
+    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    def heard(kind: QtMsgType, _: object, text: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            print(f"plusphase: {_no_display()}", file=sys.stderr, flush=True)
+            os._exit(2)
+        logging.getLogger("plusphase.qt").info(text)
+
+    if os.environ.get("QT_QPA_PLATFORM") == "wayland":
+        os.environ["QT_QPA_PLATFORM"] = "wayland;xcb"  # as Qt tries them when it is left to choose
+    # Whoever debugs Qt's plug-ins wants its own words.
+    qInstallMessageHandler(None if os.environ.get("QT_DEBUG_PLUGINS") else heard)
+    try:
+        QApplication(["plusphase"])
+    finally:
+        qInstallMessageHandler(None)
+
+
+def _no_display() -> str:
+    if sys.platform == "linux" and os.environ.get("DISPLAY") and (advice := _missing(FOR_X11)):
+        return advice
+    names = "WAYLAND_DISPLAY", "DISPLAY", "QT_QPA_PLATFORM"
+    given = ", ".join(f"{name}={os.environ[name]}" for name in names if os.environ.get(name))
+    return (
+        f"no display answers for the window ({given or 'none is named'}). A terminal that "
+        f"outlived its login names a display that is gone: try a new one. {HEADLESS}"
+    )
+
+
+def _missing(needed: dict[str, tuple[str, str]]) -> str:
+    """How to install those that do not load, or nothing."""
+    if not (missing := [packages for library, packages in needed.items() if not _loads(library)]):
+        return ""
+    debian, fedora = (" ".join(dict.fromkeys(each)) for each in zip(*missing, strict=True))
+    return (
+        "the window needs system libraries that are not installed.\n"
+        f"  Debian, Ubuntu: sudo apt install {debian}\n"
+        f"  Fedora:         sudo dnf install {fedora}"
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
 from functools import partial
@@ -23,6 +24,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.worker import explain
 from plusphase_app.theme import icon
 from plusphase_app.views.base import View
+from plusphase_app.widgets.guard import guard_overrides
 from plusphase_app.window.actions import ACTIONS, TAKE_A_WORD
 from plusphase_app.window.commands import Commands
 from plusphase_app.window.display import Display
@@ -46,6 +48,7 @@ class MainWindow(QMainWindow):
     not_for_lessons = frozenset(name for name, each in ACTIONS.items() if not each.for_lessons)
 
     def __init__(self) -> None:
+        guard_overrides()
         super().__init__()
         self.setAcceptDrops(True)
         self.setWindowTitle("plusphase")
@@ -247,7 +250,8 @@ class MainWindow(QMainWindow):
         name = f"{project.spec.title} ({project.name})" if project.spec.title else project.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – plusphase")
         path = project.path
-        is_own = path is not None and not path.resolve().is_relative_to(shipped_folder())
+        # Unlike `resolve`, this takes any path, whatever has become of it since it was opened.
+        is_own = path and not Path(os.path.realpath(path)).is_relative_to(shipped_folder())
         if path is not None and is_own and self.preferences.recent[:1] != [path]:
             self.preferences.add_recent(path)
 

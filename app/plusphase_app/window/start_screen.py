@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -87,6 +87,8 @@ class Card(QPushButton):
 
 
 class Gallery(QScrollArea):
+    shown = Signal()
+
     def __init__(self, open_project: Callable[[Path], object]) -> None:
         super().__init__(widgetResizable=True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -125,6 +127,7 @@ class Gallery(QScrollArea):
             old.deleteLater()
         self.setWidget(page)
         self._fit()
+        QTimer.singleShot(0, self, self.shown.emit)
 
     def _button(self, text: str, pressed: Callable[[], object]) -> QPushButton:
         button = QPushButton(menu_text(text))

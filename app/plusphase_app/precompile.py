@@ -1,0 +1,96 @@
+"""Compiling the shipped projects' algorithms ahead of need, in a process of the lowest priority.
+
+A thread would hold Python's lock against the window, and Numba's against a project being opened.
+"""
+
+import hashlib
+import os
+import platform
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+import plusphase
+from plusphase.compiled.folder import kernel_folder
+from plusphase.project.shipped import catalogue
+
+
+def done_mark() -> Path:
+    """A file that exists once all is compiled for this computer and these installed sources."""
+    numba = find_spec("numba")
+    sources = [*sorted(Path(plusphase.__file__).parent.rglob("*.py")), numba and numba.origin]
+    times = [Path(source).stat().st_mtime_ns for source in sources if source]
+    digest = hashlib.sha256(repr((times, sys.version, platform.node())).encode()).hexdigest()
+    return kernel_folder() / f"{digest[:24]}.done"
+
+
+class Precompiler:
+    """Nothing depends on it: a project compiles for itself whatever it does not find."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+        self._asked = False
+
+    def start(self) -> None:
+        """Once, and only if there is something to compile and somewhere to keep it."""
+        if self._asked:
+            return
+        self._asked = True
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.IDLE_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
+        with suppress(OSError, RuntimeError):  # the second, for a user with no home folder
+            if (mark := done_mark()).exists():
+                return
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            if not os.access(mark.parent, os.W_OK):
+                return
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                creationflags=flags,
+            )
+
+    def stop(self) -> None:
+        """It is not waited for: on a busy machine it may be slow even to end."""
+        if self.process is not None:
+            self.process.kill()
+
+
+def compile_shipped() -> None:
+    """In the gallery's order, each project as it opens; then under its other choices."""
+    projects = [plusphase.open_project(entry.path) for entry in catalogue()]
+    others = [
+        project.set({name: option})
+        for project in projects
+        for name, choice in project.choices.items()
+        for option in choice.options
+    ]
+    compiled: set[str] = set()
+    for project in (*projects, *others):
+        parts = {project.spec.algorithm, *(each.kind for each in project.spec.statistics.values())}
+        if not parts <= compiled:
+            plusphase.Simulation(project)
+            compiled |= parts
+
+
+def _end_with_the_window() -> None:
+    """The pipe closes however the window ends."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(19)
+        # On Windows, a thread that waits on standard input can hang the loading of a library.
+        threading.Thread(target=_end_with_the_window, daemon=True).start()
+    mark = done_mark()
+    compile_shipped()
+    mark.write_bytes(b"\n")
