@@ -7,7 +7,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import cell, print_json, print_table, progress
+from plusphase_app.cli.output import cell, divergence_told, print_json, print_table, progress
 from plusphase_app.cli.run import train as train_to_the_end
 from plusphase_app.cli.saving import saved
 
@@ -35,6 +35,8 @@ def cluster(
     as_json: options.Json = False,
 ) -> None:
     """Cluster a layer's answers to every event of an environment."""
+    import numpy as np
+
     from plusphase.analysis.activity import layer_activity
     from plusphase.analysis.study import Study
     from plusphase.simulation.simulation import Simulation
@@ -54,24 +56,27 @@ def cluster(
     # Made before any training too, so that a wrong name does not wait for it.
     study = Study(layer_activity(sim, layer, environment), label, metric, linkage)
     if train:
-        study = Study(
-            layer_activity(train_to_the_end(sim), layer, environment), study.label, metric, linkage
-        )
+        activity = layer_activity(train_to_the_end(sim), layer, environment)
+        if sim.diverged and not np.isfinite(activity.values).all():
+            with divergence_told(f"{sim.divergence} The layer has no activity left to compare."):
+                if as_json:
+                    print_json({"labels": activity.names, "linkage": None, "diverged": True})
+        study = Study(activity, study.label, metric, linkage)
 
     def draw(path: Path) -> None:
         panels = before_and_now(sim, layer, environment, study.label, metric, linkage)
-        made = sim.provenance | {"weights": weights}
+        made = sim.provenance | {"epoch": sim.epoch, "outcome": sim.divergence}
         plot_analysis(panels if weights or train else panels[:1], picture, path, made)
 
-    with saved((plot_file, draw)):
-        _report(study, picture, as_json, with_events=not plot)
+    with divergence_told(sim.divergence), saved((plot_file, draw)):
+        _report(study, picture, sim.diverged, as_json, with_events=not plot)
 
 
-def _report(study: "Study", picture: str, as_json: bool, with_events: bool) -> None:
+def _report(study: "Study", picture: str, diverged: bool, as_json: bool, with_events: bool) -> None:
     from plusphase_app.views.analysis.panels import describe
 
     if as_json:
-        print_json(_as_object(study, picture))
+        print_json(_as_object(study, picture) | {"diverged": diverged})
         return
     if with_events:
         print_table(_rows(study, picture))

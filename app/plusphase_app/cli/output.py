@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+ALL_DIVERGED = 1
+"""The exit status. A mistake has 2."""
+
 
 def _finite(value: Any) -> Any:
     """JSON has no NaN."""
@@ -35,15 +38,28 @@ def cell(value: Any) -> str:
 
 
 def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
-    """Rows with the same keys, as aligned columns under those keys."""
+    """Aligned columns under the rows' keys."""
     columns = []
-    for name in rows[0] if rows else ():
-        cells = [name, *(cell(row[name]) for row in rows)]
-        align = str.ljust if isinstance(rows[0][name], str) else str.rjust
+    for name in dict.fromkeys(name for row in rows for name in row):
+        cells = [name, *(cell(row.get(name)) for row in rows)]
+        align = str.ljust if isinstance(rows[0].get(name), str) else str.rjust
         width = max(map(len, cells))
         columns.append([align(each, width) for each in cells])
     for line in zip(*columns, strict=True):
         print("  ".join(line).rstrip())
+
+
+@contextmanager
+def divergence_told(message: str, of_every_run: bool = True) -> Iterator[None]:
+    """Name any divergence below the results that the block prints. Fail if no run was spared."""
+    try:
+        yield
+    finally:
+        if message:
+            sys.stdout.flush()
+            print(f"plusphase: {message}", file=sys.stderr)
+    if message and of_every_run:
+        sys.exit(ALL_DIVERGED)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """`plusphase run` and `plusphase weights`: training without a window."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +8,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import print_json, print_table, progress
+from plusphase_app.cli.output import divergence_told, print_json, print_table, progress
 from plusphase_app.cli.pictures import check_picture, plot_batch
 from plusphase_app.cli.saving import saved
 
@@ -15,7 +16,16 @@ if TYPE_CHECKING:
     from plusphase.simulation.batch import Batch
     from plusphase.simulation.simulation import Simulation
 
-RUN_FIELDS = ("seed", "epochs", "first_zero", "met_criterion", "trials", "cycles", "seconds")
+RUN_FIELDS = (
+    "seed",
+    "epochs",
+    "first_zero",
+    "met_criterion",
+    "diverged",
+    "trials",
+    "cycles",
+    "seconds",
+)
 
 
 def _file(help: str) -> typer.models.OptionInfo:
@@ -49,6 +59,7 @@ def run(
     with progress("Preparing"):
         last = Simulation(chosen, seeds[-1])
         start = last.load_weights(weights).weight_set() if weights else None
+        start = start and replace(start, file=str(last.provenance["weights"]))
     # A batch keeps no networks, so a run whose network is wanted is made here.
     keep_last = len(seeds) == 1 or bool(save_weights or trial_log)
     work = [(chosen, each) for each in (seeds[:-1] if keep_last else seeds)]
@@ -60,16 +71,24 @@ def run(
     if keep_last:
         finished.append(Run.of(train(last)))
     batch = Batch(chosen, finished)
-    with saved(
-        (weights_file, last.save_weights),
-        (log_file, lambda path: batch.epoch_log.save(path)),
-        (trial_file, lambda path: last.trial_log.save(path)),
-        (plot_file, lambda path: plot_batch(batch, path)),
+    message = batch.divergence
+    if last.diverged and weights_file:
+        message += f" {weights_file} was not written, as the last run diverged."
+        weights_file = None
+    with (
+        divergence_told(message, batch.diverged == len(finished)),
+        saved(
+            (weights_file, last.save_weights),
+            (log_file, lambda path: batch.epoch_log.save(path)),
+            (trial_file, lambda path: last.trial_log.save(path)),
+            (plot_file, lambda path: plot_batch(batch, path)),
+        ),
     ):
         _report(batch, as_json)
 
 
 def train(sim: "Simulation") -> "Simulation":
+    sim.warns = False
     with progress("Epochs", sim.project.spec.training.epochs) as report:
         while not sim.done:
             report(sim.run_for(0.05).epoch)
@@ -96,6 +115,9 @@ def _report(batch: "Batch", as_json: bool) -> None:
         runs = [row | {"final": each.final} for row, each in pairs]
         print_json({"runs": runs, "summary": batch.summary})
         return
+    if not batch.diverged:
+        for row in rows:
+            del row["diverged"]
     print_table([row | each.final for row, each in pairs])
     if len(rows) > 1:
         print()

@@ -6,7 +6,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import cell, print_json, print_table, progress
+from plusphase_app.cli.output import cell, divergence_told, print_json, print_table, progress
 from plusphase_app.cli.saving import saved
 
 if TYPE_CHECKING:
@@ -74,7 +74,10 @@ def sweep(
         raise typer.Exit(INTERRUPTED) from None
     if found.resumed:
         typer.echo(f"{found.resumed} of {total} runs were already in {out}.", err=True)
-    with saved((plot_file, lambda path: plot_sweep(found, shown, path)), failure=unwritten):
+    with (
+        divergence_told(found.divergence, found.diverged == total),
+        saved((plot_file, lambda path: plot_sweep(found, shown, path)), failure=unwritten),
+    ):
         _report(found, shown, as_json)
 
 

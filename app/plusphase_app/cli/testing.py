@@ -6,11 +6,12 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import cell, print_json, print_table, progress
+from plusphase_app.cli.output import cell, divergence_told, print_json, print_table, progress
 from plusphase_app.cli.run import train as train_to_the_end
 
 if TYPE_CHECKING:
     from plusphase.simulation.outcome import Outcome
+    from plusphase.simulation.simulation import Simulation
 
 
 def answer(
@@ -41,20 +42,26 @@ def answer(
         sim.load_weights(weights)
     if train:
         train_to_the_end(sim)
-    if string is None:
-        _report(sim.test(environment), as_json)
-        return
+    with divergence_told(sim.divergence):
+        if string is None:
+            _report(sim.test(environment), sim.diverged, as_json)
+        else:
+            _report_string(sim, string, as_json)
+
+
+def _report_string(sim: "Simulation", string: str, as_json: bool) -> None:
     from plusphase.simulation.strings import run_string
 
     result = run_string(sim, string)
     more = {"guess": result.guesses, "predicted": result.predicted.tolist()}
-    _report(result.outcome, as_json, more, {"legal": result.legal})
+    _report(result.outcome, sim.diverged, as_json, more, {"legal": result.legal})
     if not as_json:
         print(result.reason)
 
 
 def _report(
     outcome: "Outcome",
+    diverged: bool,
     as_json: bool,
     more_columns: dict[str, Any] | None = None,
     more_totals: dict[str, Any] | None = None,
@@ -67,7 +74,7 @@ def _report(
             {"name": name, "stats": _row(stats, trial), "act": _row(act, trial)}
             for trial, name in enumerate(outcome.names)
         ]
-        print_json({"trials": trials, "totals": totals})
+        print_json({"trials": trials, "totals": totals, "diverged": diverged})
         return
     columns = {"name": outcome.names} | (more_columns or {}) | stats
     print_table([_row(columns, trial) for trial in range(len(outcome.order))])

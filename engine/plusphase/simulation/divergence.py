@@ -51,12 +51,14 @@ def has_diverged(network: Network[Any], bound: float, patterns: Floats) -> bool:
 
 def remedy(project: Project) -> str:
     """What to lower, by the names that `--set` takes."""
-    rates = [
-        f"{path.removeprefix(project.spec.algorithm + '.')} (now {each.value:g})"
-        for path, each in project.parameters.items()
-        if path.endswith((".lrate", ".momentum")) and project.in_force(path) and each.value
-    ]
-    return f"Lower {' or '.join(rates[:3]) or 'the learning rate'}."
+    rates: dict[tuple[str, float], str] = {}
+    for path, each in project.parameters.items():
+        table, *_, key = path.split(".") if "." in path else ("", path)
+        # A projection's rate is the algorithm's own unless it differs.
+        if table == project.spec.algorithm and key in ("lrate", "momentum") and each.value:
+            name = f"{path.removeprefix(f'{table}.')} (it was {each.value:g})"
+            rates.setdefault((key, each.value), name)
+    return f"Lower {' or '.join(list(rates.values())[:4]) or 'the learning rate'}."
 
 
 def divergence_message(project: Project, epoch: int) -> str:
@@ -68,6 +70,7 @@ def divergence_message(project: Project, epoch: int) -> str:
 
 def diverged_runs_message(count: int, runs: int, advice: str) -> str:
     return (
-        f"{count:,} of {runs:,} runs diverged: their weights grew without bound, so they "
-        f"stopped, and no mean includes them. {advice}"
+        f"{count:,} of {runs:,} runs diverged: the weights grew without bound, so "
+        f"{'it' if count == 1 else 'they'} stopped, and no mean includes "
+        f"{'it' if count == 1 else 'them'}. {advice}"
     )

@@ -52,6 +52,8 @@ class Outcome:
         self.stats: dict[str, Floats] = {}
         """Each statistic's value for each trial."""
         self.totals: dict[str, float] = {}
+        self.provenance: dict[str, object] = {}
+        """For a test: how the network that took it was made."""
 
     def copy(self) -> "Outcome":
         twin, trials = copy.copy(self), self.trials
@@ -82,7 +84,8 @@ class Outcome:
 
     def log(self) -> Log:
         trial = np.arange(1, len(self.order) + 1)
-        return Log({"trial": trial, "name": np.array(self.names, object), **self.stats})
+        columns = {"trial": trial, "name": np.array(self.names, object), **self.stats}
+        return Log(columns, self.provenance)
 
 
 def frame_of(network: Network[Any], outcome: Outcome | None, epoch: int) -> Frame:

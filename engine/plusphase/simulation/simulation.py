@@ -200,6 +200,8 @@ class Simulation(Loop):
         """
         from plusphase.formats.weights import write_weights
 
+        if self.diverged:
+            raise PlusphaseError(f"{name} was not written. {self.divergence}")
         write_output(name, write_weights(self.weight_set(), Path(name).name), replace)
         return self
 

@@ -13,7 +13,11 @@ def trained(project: Project, name: str) -> Simulation:
     An error-free training epoch does not ensure a clean test, as the weights change within it.
     """
     recipe = project.spec.weights[name]
-    sim = Simulation(project.set(recipe.settings), seed=0).run()
+    sim = Simulation(project.set(recipe.settings), seed=0)
+    sim.warns = False
+    if sim.run().diverged:
+        with project.blamed(f"weights.{name}"):
+            raise PlusphaseError(sim.divergence)
     if recipe.environment is None:
         return sim
     training = sim.project.spec.training
@@ -23,6 +27,6 @@ def trained(project: Project, name: str) -> Simulation:
             raise PlusphaseError(f"a test on {recipe.environment} does not give the criterion.")
         while sim.test(recipe.environment).totals[training.criterion] > training.at_most:
             if sim.done:
-                raise PlusphaseError(f"no test passed in {sim.epoch} epochs.")
+                raise PlusphaseError(sim.divergence or f"no test passed in {sim.epoch} epochs.")
             sim.step("epoch")
     return sim

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import version
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -21,8 +20,10 @@ from plusphase.sweeps.values import SEMICOLONS, split_values
 MOST_VALUES = 1000
 """Of one setting."""
 MOST_RUNS = 1_000_000
-OF_EVERY_RUN = ("epochs", "first_zero", "met_criterion")
-OTHER_COLUMNS = ("seed", "project", "settings", "sweep")
+OF_EVERY_RUN = ("epochs", "first_zero", "met_criterion", "diverged")
+OTHER_COLUMNS = ("seed", "project", "settings", "weights", "version", "sweep")
+FIRST_VERSION = "0.1.0"
+"""Its tables have no `diverged`, `weights` or `version`, and its number is in every fingerprint."""
 
 Value = int | float | str
 Vary = Mapping[str, Iterable[Any] | str]
@@ -39,6 +40,19 @@ class Axis:
     @property
     def numeric(self) -> bool:
         return not any(isinstance(value, str) for value in self.values)
+
+
+class Regime(NamedTuple):
+    """What a point's settings mean for the reading of its runs."""
+
+    has_criterion: bool
+    stops_early: bool
+    weights: str
+
+    @classmethod
+    def of(cls, project: Project) -> "Regime":
+        training = project.spec.training
+        return cls(bool(training.criterion), bool(training.stop_after), training.weights or "")
 
 
 class Task(NamedTuple):
@@ -58,6 +72,10 @@ class Grid:
     seeds: range
     measures: tuple[str, ...]
     """What is kept of each run: its length, and each statistic's final value."""
+    statistics: frozenset[str]
+    """Those that every run has."""
+    regime: Regime | None
+    """None if it differs between points."""
 
     @classmethod
     def of(cls, project: Project, vary: Vary, runs: int | None = None, seed: int = 0) -> "Grid":
@@ -73,6 +91,7 @@ class Grid:
         paths = {name: first.parameter(name).path for name in written}
         values: dict[str, list[Value]] = {name: [] for name in written}
         measures, used = dict.fromkeys(OF_EVERY_RUN), set[str]()
+        shared, regimes = frozenset(first.spec.statistics), set[Regime]()
         for name, path in paths.items():
             if list(paths.values()).count(path) > 1:
                 raise PlusphaseError(f"{path} is varied twice.")
@@ -85,6 +104,8 @@ class Grid:
                     raise PlusphaseError(f"{name}: the value {value} is given twice.{hint}")
                 values[name].append(value)
                 measures |= dict.fromkeys(probe.spec.statistics)
+                shared &= frozenset(probe.spec.statistics)
+                regimes.add(Regime.of(probe))
                 used.update(filter(probe.in_force, paths.values()))
         for path in set(paths.values()) - used:
             raise PlusphaseError(f"{path} has no effect under {first.spec.algorithm}.")
@@ -93,7 +114,8 @@ class Grid:
             Axis(path if name.casefold() in taken else name, path, tuple(values[name]))
             for name, path in paths.items()
         )
-        return cls(project, tuple(axes), seeds, tuple(measures))
+        regime = regimes.pop() if len(regimes) == 1 else None
+        return cls(project, tuple(axes), seeds, tuple(measures), shared, regime)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -101,6 +123,16 @@ class Grid:
 
     def __len__(self) -> int:
         return math.prod(self.shape) * len(self.seeds)
+
+    def project_at(self, point: int) -> Project:
+        places = zip(self.axes, np.unravel_index(point, self.shape), strict=True)
+        return self.project.set({axis.path: axis.values[place] for axis, place in places})
+
+    @cached_property
+    def regimes(self) -> list[Regime]:
+        """For each point."""
+        points = range(math.prod(self.shape))
+        return [self.regime or Regime.of(self.project_at(point)) for point in points]
 
     def tasks(self) -> Iterator[Task]:
         paths, row = [axis.path for axis in self.axes], 0
@@ -114,23 +146,27 @@ class Grid:
     def provenance(self) -> dict[str, object]:
         """The table's last columns. `sweep` stands for all that a row's results depend on.
 
-        Values and seeds are not part of it, so that more of either can be added later.
+        Values, seeds and the version are not part of it, so that more runs can be added later.
         """
         project, paths = self.project, [axis.path for axis in self.axes]
         made = provenance(project, 0)
         fixed = {k: v for k, v in json.loads(str(made["settings"])).items() if k not in paths}
         files = {name: hashlib.sha256(each).hexdigest() for name, each in project.files.items()}
         files.pop(project.spec.lesson or "", None)
-        parts = version("plusphase"), project.data, *map(_sorted, (files, fixed)), paths
+        parts = FIRST_VERSION, project.data, *map(_sorted, (files, fixed)), paths
         digest = hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
-        settings = json.dumps(fixed, ensure_ascii=False)
-        # The letter keeps a spreadsheet from taking it for a number.
-        return {"project": project.name, "settings": settings, "sweep": f"s{digest[:15]}"}
+        return {
+            "project": project.name,
+            "settings": json.dumps(fixed, ensure_ascii=False),
+            "weights": self.regime.weights if self.regime else "",
+            "version": made["version"],
+            "sweep": f"s{digest[:15]}",  # the letter keeps a spreadsheet from seeing a number
+        }
 
 
 def measured(run: Run) -> dict[str, float]:
     first_zero = math.nan if run.first_zero is None else run.first_zero
-    own = run.epochs, first_zero, run.met_criterion
+    own = run.epochs, first_zero, run.met_criterion, run.diverged
     return run.final | dict(zip(OF_EVERY_RUN, map(float, own), strict=True))
 
 

@@ -8,16 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from plusphase.arrays import Ints
+from plusphase.arrays import Doubles, Ints
 from plusphase.errors import PlusphaseError
 from plusphase.formats.files import check_writable, read_file, user_path, write_file
 from plusphase.formats.numerals import read_number
 from plusphase.formats.outputs import KEPT, check_unused, save_or_rescue
 from plusphase.formats.table_writing import table_suffix
 from plusphase.formats.tables import Table, read_table, write_table
+from plusphase.simulation.divergence import BOUND
+from plusphase.sweeps.grid import FIRST_VERSION, Grid
 from plusphase.sweeps.results import Sweep
 
 BOM = codecs.BOM_UTF8
+LATER_COLUMNS = ("diverged", "weights", "version")
+"""The tables of the first version lack these."""
 
 
 class TableNotWritten(PlusphaseError):
@@ -76,28 +80,44 @@ class Journal:
     def _read_again(self) -> None:
         path = user_path(self._path)
         content = self._mended(read_file(path)) if path.exists() else b""
-        if content.strip() and content != self._text(np.arange(0)):
+        if content.strip() and content.splitlines() not in ([each] for each in self._headers()):
             self._resume(content)
 
     def _write(self, path: Path) -> None:
         table = self._sweep.table
         columns: dict[str, Any] = dict(table)
-        for name, others in self._others.items():
-            columns[name] = table[name].tolist() + others
-        write_file(path, write_table(columns, path.name, table.provenance))
+        made = table.row_provenance
+        if self._others:
+            columns = {name: table[name].tolist() + self._others[name] for name in table}
+            count = len(self._others["seed"])
+            for name, last in table.provenance.items():
+                others = self._others.get(name, [last] * count)
+                made[name] = np.array([*made[name], *others], object)
+        write_file(path, write_table(columns, path.name, made))
 
     def _text(self, rows: Ints) -> bytes:
         table = self._sweep.rows(rows)
-        return write_table(table, self._path.name, table.provenance)
+        return write_table(table, self._path.name, table.row_provenance)
+
+    def _headers(self) -> list[bytes]:
+        """This sweep's header, now and as the first version wrote it."""
+        table = self._sweep.rows(np.arange(1))
+        parts = dict(table), table.provenance
+        first = ({k: v for k, v in part.items() if k not in LATER_COLUMNS} for part in parts)
+        return [
+            write_table(columns, self._path.name, made).partition(b"\n")[0]
+            for columns, made in (parts, first)
+        ]
 
     def _mended(self, content: bytes) -> bytes:
         """Without a half line left by a power cut, which starts like a row, but has no end."""
         grid, last = self._sweep.grid, content.rpartition(b"\n")[2]
         firsts = np.arange(0, len(grid), len(grid) // grid.shape[0])
-        header, *rows = self._text(firsts).splitlines()
+        rows = self._text(firsts).splitlines()[1:]
+        ours = content.startswith(tuple(header + b"\n" for header in self._headers()))
         start = re.split(rb"[,\t]", last)[0]
         torn = str(grid.provenance["sweep"]).encode() not in last
-        if torn and content.startswith(header + b"\n") and any(r.startswith(start) for r in rows):
+        if torn and ours and any(r.startswith(start) for r in rows):
             return content.removesuffix(last)
         return content
 
@@ -108,13 +128,15 @@ class Journal:
         if any(mark != grid.provenance["sweep"] for mark in marks):
             raise PlusphaseError(
                 f"{self._path}: it holds runs made under other settings, or with another version "
-                f"of the project or of plusphase. {KEPT}"
+                f"of the project. {KEPT}"
             )
         table.numbers("epochs"), table.numbers("met_criterion")  # every run has these
         columns = {axis.name: _cells(table, axis.name) for axis in grid.axes}
         columns["seed"] = _seeds(table)
         places = [{_key(value): i for i, value in enumerate(axis.values)} for axis in grid.axes]
-        values = np.column_stack([table.numbers_or_nan(name) for name in grid.measures])
+        values = np.column_stack([_measure(table, name, grid) for name in grid.measures])
+        made = {"version": [FIRST_VERSION] * len(table)}
+        made |= {name: table.text(name) for name in ("weights", "version") if table.find(name)}
         others = []
         for line, (*point, seed) in enumerate(zip(*columns.values(), strict=True)):
             row = 0
@@ -125,10 +147,11 @@ class Journal:
                 row = row * len(grid.seeds) + seed - grid.seeds.start
                 if not self._sweep.done[row]:
                     self._sweep.add(row, values[line])
+                    self._sweep.versions[row] = made["version"][line]
             else:
                 others.append(line)
         if others:
-            columns |= dict(zip(grid.measures, values.T.tolist(), strict=True))
+            columns |= dict(zip(grid.measures, values.T.tolist(), strict=True)) | made
             self._others = {name: [each[i] for i in others] for name, each in columns.items()}
 
     def _read(self, content: bytes) -> Table:
@@ -138,11 +161,23 @@ class Journal:
         except PlusphaseError:
             raise PlusphaseError(f"{self._path}: this is not a sweep's table. {KEPT}") from None
         wanted = [*self._sweep.table, *self._sweep.grid.provenance]
+        if not any(map(table.find, LATER_COLUMNS)):
+            wanted = [name for name in wanted if name not in LATER_COLUMNS]
         if len(table.columns) != len(wanted) or not all(map(table.find, wanted)):
             raise PlusphaseError(
                 f"{self._path}: its columns are not this sweep's ({', '.join(wanted)}). {KEPT}"
             )
         return table
+
+
+def _measure(table: Table, name: str, grid: Grid) -> Doubles:
+    if name != "diverged" or table.find(name):
+        return table.numbers_or_nan(name)
+    # The first version let a run go on, until its statistics were enormous or no numbers at all.
+    diverged = np.zeros(len(table), bool)
+    for statistic in grid.statistics:
+        diverged |= ~(np.abs(table.numbers_or_nan(statistic)) < BOUND**2)
+    return np.asarray(diverged & (table.numbers("epochs") > 0), float)
 
 
 def _cells(table: Table, column: str) -> list[Any]:

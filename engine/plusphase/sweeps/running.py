@@ -1,6 +1,7 @@
 """Running a sweep, on this machine's cores or on a cluster."""
 
 import threading
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import groupby
@@ -10,6 +11,7 @@ from os import PathLike
 from plusphase.formats.files import user_path
 from plusphase.formats.project_file import open_project
 from plusphase.project.project import Project
+from plusphase.simulation.divergence import DivergenceWarning
 from plusphase.simulation.pool import finished_runs
 from plusphase.sweeps.grid import Grid, Task, Vary, measured
 from plusphase.sweeps.journal import Journal
@@ -38,7 +40,10 @@ def sweep(
     after each run. Once `cancel` is set, the runs finished so far are returned.
     """
     opened = project if isinstance(project, Project) else open_project(project)
-    return fill(Sweep(Grid.of(opened, vary, runs, seed)), out, jobs, scheduler, progress, cancel)
+    found = fill(Sweep(Grid.of(opened, vary, runs, seed)), out, jobs, scheduler, progress, cancel)
+    if found.diverged:
+        warnings.warn(f"{opened.name}: {found.divergence}", DivergenceWarning, stacklevel=2)
+    return found
 
 
 def fill(

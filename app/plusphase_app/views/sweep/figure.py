@@ -68,7 +68,7 @@ class SweepFigure:
     def _found(self) -> Estimate:
         """[up, across]"""
         found = self.sweep.estimate(self.measure)
-        parts = found.mean, found.low, found.high, found.count
+        parts = found.mean, found.low, found.high, found.count, found.failed
         return Estimate(*(np.atleast_2d(part.T) for part in parts))  # type: ignore[arg-type]
 
     @property
