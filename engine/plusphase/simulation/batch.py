@@ -47,6 +47,18 @@ class Batch:
         return diverged_runs_message(self.diverged, len(self.runs), remedy(self.project))
 
     @property
+    def unlearned(self) -> int:
+        """How many used up their epochs without meeting a stop rule."""
+        short = [not (run.met_criterion or run.diverged) for run in self.runs]
+        return sum(short) if stops_on_learning(self.project) else 0
+
+    @property
+    def failures(self) -> str:
+        """Such as "2 diverged, 1 never learned"; empty if no run failed."""
+        counts = {"diverged": self.diverged, "never learned": self.unlearned}
+        return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
+
+    @property
     def run_log(self) -> Log:
         """A row for each run."""
         columns = {

@@ -124,25 +124,24 @@ def _value_change(path: str, old: Any, new: Any) -> str:
     return f"{path} from {texts[0]} to {texts[1]}"
 
 
-def caption(made: Mapping[str, Any]) -> str:
-    """A provenance in words, with its `epoch`, `runs` and `varied` if it has them."""
-    parts = [str(made["project"])]
-    if (runs := made.get("runs", 1)) > 1:
-        parts.append(f"seeds {made['seed']} to {made['seed'] + runs - 1}")
-    elif "seed" in made:
-        parts.append(f"seed {made['seed']}")
+def caption(made: Mapping[str, Any], names: Mapping[str, str] = {}) -> str:
+    """A provenance in words, with its `epoch`, `runs`, `varied` and `outcome` if it has them.
+
+    `names` gives the settings, by path, the names of their controls.
+    """
+    seed, runs = made["seed"], made.get("runs", 1)
+    parts = [f"seeds {seed} to {seed + runs - 1}" if runs > 1 else f"seed {seed}"]
     if made.get("weights"):
-        parts.append(f"weights from {made['weights']}")
+        parts.insert(0, f"weights loaded from {made['weights']}")
     if made.get("epoch") or ("epoch" in made and not made.get("weights")):
-        further = "further " * bool(made.get("weights") and not made.get("changes"))
-        parts.append(f"{_counted(made['epoch'], further + 'epoch')} of training")
-    settings = ", ".join(f"{k} = {v}" for k, v in json.loads(made.get("settings", "{}")).items())
+        parts.append(f"epoch {made['epoch']}")
+    settings = json.loads(made["settings"])
+    parts += [f"{names.get(path, path)} = {value}" for path, value in settings.items()]
     sentences = [
         ", ".join(parts),
-        made.get("varied") and f"Varied: {made['varied']}",
-        settings and f"Settings: {settings}",
-        made.get("changes") and f"Changed {made['changes']}",
+        made.get("varied") and f"varied: {made['varied']}",
+        made.get("changes") and f"changes {made['changes']}",
         made.get("outcome"),
-        f"plusphase {made.get('version', plusphase.__version__)}",
+        f"project {made['project']}, plusphase {made['version']}",
     ]
-    return " ".join(f"{each.rstrip('.')}." for each in sentences if each)
+    return " ".join(f"{each[0].upper()}{each[1:].rstrip('.')}." for each in sentences if each)

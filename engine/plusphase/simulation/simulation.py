@@ -120,10 +120,13 @@ class Simulation(Loop):
     def test(self, on: str | Events | None = None) -> Outcome:
         """Answer every event of an environment without learning, and score the answers."""
         if isinstance(on, Events):
-            return self.bench.test(on)
-        spec = self.project.spec
-        name = choose("environment", on or spec.training_environment, spec.environments)
-        return self.bench.test(self.events(name), name)
+            outcome = self.bench.test(on)
+        else:
+            spec = self.project.spec
+            name = choose("environment", on or spec.training_environment, spec.environments)
+            outcome = self.bench.test(self.events(name), name)
+        outcome.provenance = self.provenance | {"epoch": self.epoch}
+        return outcome
 
     def trace(self, events: Events, index: int) -> list[Frame]:
         """The test of one event, as a frame for each cycle."""

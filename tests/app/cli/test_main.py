@@ -28,11 +28,12 @@ def test_run_gives_what_python_gives(tmp_path):
         "epochs": 10,
         "first_zero": sim.progress.first_zero,
         "met_criterion": sim.met_criterion,
+        "diverged": False,
         "trials": 350,
         "cycles": sim.cycles,
         "final": sim.final,
     }
-    assert set(result["summary"]["gen_cnt"]) == {"mean", "sd", "min", "max"}
+    assert set(result["summary"]["gen_cnt"]) == {"mean", "sd", "min", "max", "count", "failed"}
     rows = list(csv.DictReader(log.read_text(encoding="utf-8-sig").splitlines()))
     assert [row["seed"] for row in rows[::10]] == ["3", "4", "5"]
     tested = command_json("test", "model_and_task", "--weights", weights, "--env", "test")

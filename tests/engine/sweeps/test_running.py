@@ -22,7 +22,7 @@ def test_each_row_is_the_run_that_its_values_and_seed_give(project):
 def test_intervals_match_scipys_and_count_only_runs_that_have_the_measure(project):
     found = Sweep(Grid.of(project, {"hebb": [0, 0.5, 1]}, runs=4))
     for row, first_zero in enumerate([3, 5, 10, np.nan, 4]):
-        found.add(row, [5, first_zero, first_zero > 0, 0, 0, 0, 0])
+        found.add(row, [5, first_zero, first_zero > 0, False, 0, 0, 0, 0])
     estimate = found.estimate("first_zero")
     assert estimate.count.tolist() == [3, 1, 0]
     assert estimate.mean == pytest.approx([6, 4, np.nan], nan_ok=True)
