@@ -29,6 +29,8 @@ TEXT_SIZE = 1.08
 """Of running text, against that of the window's labels."""
 FORMULA_SIZE = 1.2
 """The mathematical font is drawn small for its size."""
+LEAST_DESCENT = 0.05
+"""In ems. Some fonts declare none, and `drawObject` then lowers a formula by itself."""
 INK = re.compile(r'(fill|stroke)="(?!none)[^"]*"')
 
 
@@ -122,7 +124,7 @@ def _renderer(svg: str, ink: str) -> QSvgRenderer:
 def _descent(family: str) -> float:
     font = QFont(family)
     font.setPixelSize(1000)
-    return QFontMetricsF(font).descent() / 1000
+    return max(QFontMetricsF(font).descent() / 1000, LEAST_DESCENT)
 
 
 def _sized_headings(html: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtGui import QImage, QPixmap, QTextCursor
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -17,7 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from plusphase_app.lesson.passage import Passage
-from plusphase_app.session.answers import Answers, Figure
+from plusphase_app.session.answer_files import Figure
+from plusphase_app.session.answers import Answers
+from plusphase_app.session.text_merge import shared_ends
 from plusphase_app.theme import Theme, icon
 from plusphase_app.widgets.small import IconButton, label, menu_text
 
@@ -33,11 +35,28 @@ class AnswerBox(QPlainTextEdit):
         self.setTabChangesFocus(True)
         self.document().documentLayout().documentSizeChanged.connect(self.fit)
 
+    def show_text(self, text: str) -> None:
+        """Change only what differs, so that the cursor stays among the same words."""
+        old = self.toPlainText()
+        if old == text:
+            return
+        head, tail = shared_ends(old, text)
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(_qt_length(old[:head]))
+        cursor.setPosition(_qt_length(old[: len(old) - tail]), QTextCursor.MoveMode.KeepAnchor)
+        cursor.insertText(text[head : len(text) - tail])
+        # Undo is for what was typed here. It must not empty an answer that was only shown.
+        self.document().clearUndoRedoStacks()
+
     def fit(self) -> None:
         self.ensurePolished()
         lines = min(max(self.document().size().height(), FEWEST_LINES), MOST_LINES)
         edges = self.document().documentMargin() + self.frameWidth() + 1
         self.setFixedHeight(round(lines * (self.fontMetrics().lineSpacing() + 1) + 2 * edges))
+
+
+def _qt_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 @lru_cache(maxsize=64)
@@ -114,8 +133,7 @@ class QuestionCard(QFrame):
 
     def show_answer(self) -> None:
         answer = self._answers[self.name]
-        if self.box.toPlainText() != answer.text:
-            self.box.setPlainText(answer.text)
+        self.box.show_text(answer.text)
         while (item := self._figures.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()

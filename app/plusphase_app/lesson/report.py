@@ -19,7 +19,8 @@ from PySide6.QtGui import (
 
 from plusphase_app.lesson.content import Lesson
 from plusphase_app.lesson.document import Document
-from plusphase_app.session.answers import Answers, Figure
+from plusphase_app.session.answer_files import Figure
+from plusphase_app.session.answers import Answers
 from plusphase_app.session.session import shown
 from plusphase_app.theme import Theme
 from plusphase_app.views.drawing.text import RIGHT, draw_text

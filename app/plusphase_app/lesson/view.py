@@ -58,9 +58,13 @@ class LessonView(View):
         self._source: tuple[str | None, bytes] | None = None
         self._waiting: list[Part] = []
         self._next_link = 0
+        self._place: tuple[int, str | None] | None = None
+        """The scroll position, and the question being answered, while the lesson is set again."""
         # One part at a time, so that a long lesson never holds up the window.
         self._builder = QTimer(self, interval=0)
         self._builder.timeout.connect(self._add_part)
+        self._settler = QTimer(self, interval=SETTLING_MS, singleShot=True)
+        self._settler.timeout.connect(self._return_to_place)
 
         self.message = label(wrap=True)
         self.student = QLineEdit(
@@ -101,7 +105,8 @@ class LessonView(View):
 
     @property
     def busy(self) -> bool:
-        return self._builder.isActive() or self._commands.busy or self._attaching.busy
+        is_setting = self._builder.isActive() or self._settler.isActive()
+        return is_setting or self._commands.busy or self._attaching.busy
 
     def stop(self) -> None:
         self._commands.stop()
@@ -134,6 +139,7 @@ class LessonView(View):
             return
         self._source = name, content
         if name is None:
+            self.session.drop(self)
             self._show(Lesson(), NO_LESSON)
             return
 
@@ -143,11 +149,11 @@ class LessonView(View):
             cache = user_cache_path("plusphase", appauthor=False) / "formulas"
             return read_lesson(content, name, cache)
 
-        self.session.ask(self, read, self._show, failed=lambda why: self._show(Lesson(), why))
+        self.session.ask(self, read, self._show, failed=self._refuse)
 
     def restyle(self, theme: Theme) -> None:
         bar = self.scroller.verticalScrollBar()
-        place = bar.value() / self._page.height()
+        place = bar.value() / max(self._page.height(), 1)
         QTimer.singleShot(
             SETTLING_MS, self, lambda: bar.setValue(round(place * self._page.height()))
         )
@@ -213,18 +219,40 @@ class LessonView(View):
         if path := ask_to_save(self, "Export answers", name, {"PDF (*.pdf)": ".pdf"}):
             self.export_to(path)
 
+    def _say(self, message: str) -> None:
+        """Above the lesson. If an edit has made it unreadable, the last good one stays."""
+        self.message.setText(message)
+        set_look(self.message, "muted" if message == NO_LESSON else "bad")
+        self.message.setVisible(bool(message))
+
+    def _refuse(self, why: str) -> None:
+        self._say(why)
+        if self.lesson.parts:  # the top of the page may be out of sight
+            self.session.notify(why)
+
     def _show(self, lesson: Lesson, message: str = "") -> None:
+        if self._place is None and self.passages:
+            focused = self.focusWidget()
+            typing = next((name for name, c in self.cards.items() if c.box is focused), None)
+            self._place = self.scroller.verticalScrollBar().value(), typing
+            self.scroller.setUpdatesEnabled(False)
         while (item := self._parts.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
         self.lesson, self._waiting = lesson, list(lesson.parts)
-        self.passages, self.cards, self._next_link = [], {}, 0
+        self.passages, self.cards = [], {}
         self.contents.empty()
-        self.message.setText(message or "\n".join(lesson.faults[:FAULTS_SHOWN]))
-        set_look(self.message, "muted" if message == NO_LESSON else "bad")
-        self.message.setVisible(bool(self.message.text()))
+        self._say(message or "\n".join(lesson.faults[:FAULTS_SHOWN]))
         self._hand_in.hide()
+        self._settler.stop()
         self._builder.start()
+
+    def _return_to_place(self) -> None:
+        (scrolled, typing), self._place = self._place or (0, None), None
+        if typing in self.cards:
+            self.cards[typing].box.setFocus()
+        self.scroller.verticalScrollBar().setValue(scrolled)
+        self.scroller.setUpdatesEnabled(True)
 
     def _add_part(self) -> None:
         if not self._waiting:
@@ -234,6 +262,8 @@ class LessonView(View):
             if self.cards:
                 self.setTabOrder([*self.cards.values()][-1].attach, self.student)
                 self.setTabOrder(self.student, self.export)
+            if self._place is not None:
+                self._settler.start()
             return
         part = self._waiting.pop(0)
         passage = Passage(part.html, self.lesson, self.theme)
@@ -262,5 +292,7 @@ class LessonView(View):
         return [title for title in self.host.view_titles() if slots[title].view is not self]
 
     def _show_answers(self) -> None:
+        if self.student.text() != self.session.answers.student:
+            self.student.setText(self.session.answers.student)
         for card in self.cards.values():
             card.show_answer()

@@ -1,45 +1,38 @@
 """A student's answers, written to the user's data folder as they are typed.
 
-Each project has a folder there, with a file for each answer, so that two windows on one project
-do not overwrite each other's work.
+Windows on one project follow each other's answers, and lose none of each other's words.
 """
 
 from __future__ import annotations
 
-import hashlib
-import json
-import shutil
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from platformdirs import user_data_path
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from plusphase.errors import PlusphaseError
-from plusphase.formats.files import read_file, write_file
 from plusphase.project.shipped import shipped_folder
+from plusphase_app.session.answer_files import Answer, AnswerFiles, Figure, digest, merged_answer
 
 if TYPE_CHECKING:
     from plusphase.project.project import Project
 
-STUDENT = "student.txt"
-ORIGIN = "project.txt"
+INTERVAL_MS = 250
 
 
 @dataclass(frozen=True)
-class Figure:
-    file: str
-    caption: str
+class _Sheet:
+    student: str = ""
+    answers: dict[str, Answer] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Answer:
-    text: str = ""
-    figures: tuple[Figure, ...] = ()
+class _Reading(NamedTuple):
+    marks: object
+    sheet: _Sheet
+    damaged: list[Path]
 
 
 class Answers(QObject):
@@ -53,50 +46,56 @@ class Answers(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._root = user_data_path("plusphase", appauthor=False) / "answers"
-        self._folder = self._root
-        self._origin = ""
-        self._answers: dict[str, Answer] = {}
+        self._files = AnswerFiles(self._root, "", "")
+        self._sheet = self._written = _Sheet()
+        """What is on show, and what was on show when its changes last reached the disk."""
         self._pictures: dict[str, bytes] = {}
-        self._latest: dict[Path, bytes] = {}
+        self._marks: object = None
+        self._damaged: set[Path] = set()
         self._failing = False
-        self._writer = ThreadPoolExecutor(1, "answers")
-        self.student = ""
-        with suppress(OSError, ValueError):
-            self.student = (self._root / STUDENT).read_text("utf-8")
+        # On another thread, so that a slow disk never holds up typing.
+        self._disk = ThreadPoolExecutor(1, "answers")
+        self._reading: tuple[_Sheet, Future[_Reading | None]] | None = None
+        self._timer = QTimer(self, interval=INTERVAL_MS)
+        self._timer.timeout.connect(self._poll)
 
     def __getitem__(self, question: str) -> Answer:
-        return self._answers.get(question, Answer())
+        return self._sheet.answers.get(question, Answer())
+
+    @property
+    def student(self) -> str:
+        return self._sheet.student
 
     def picture(self, figure: Figure) -> bytes:
         """The figure as a PNG file."""
         return self._pictures[figure.file]
 
     def follow(self, project: Project) -> None:
-        """Belong to this project from now on. Save As takes the answers along."""
-        origin = _origin(project)
-        if origin == self._origin or (self._origin and project.path is None):
+        """Belong to this project from now on. Save As adds the answers to any that it has."""
+        origin, was = _origin(project), self._files.origin
+        if origin == was or (was and project.path is None):
             return
-        is_opening, self._origin = not self._origin, origin
-        prefix = _digest(project.name.encode())
-        self._folder = self._root / f"{prefix}-{_digest(origin.encode(errors='replace'))}"
-        if is_opening and project.path and not self._folder.exists():
-            self._adopt_moved(prefix)
-        carried, self._answers = self._answers, {}
-        self._read()
+        self._disk.submit(self._write).result()
+        carried = self._sheet.answers
+        self._files = AnswerFiles(self._root, project.name, origin)
+        if not was and project.path:
+            self._files.adopt_moved()
+        self._reading = None
+        self._take(self._read())
         for question, answer in carried.items():
-            self._keep(question, answer)
+            self._keep(question, _both(answer, self[question]))
+        self._timer.start()
         self.replaced.emit()
 
     def set_student(self, name: str) -> None:
-        self.student = name
-        self._write(self._root / STUDENT, name.encode(errors="replace"))
+        self._change(replace(self._sheet, student=name))
 
     def set_text(self, question: str, text: str) -> None:
         if text != self[question].text:
             self._keep(question, replace(self[question], text=text))
 
     def attach(self, question: str, png: bytes, caption: str) -> None:
-        figure, answer = Figure(f"{_digest(png)}.png", caption), self[question]
+        figure, answer = Figure(f"{digest(png)}.png", caption), self[question]
         self._pictures[figure.file] = png
         if figure not in answer.figures:
             self._keep(question, replace(answer, figures=(*answer.figures, figure)))
@@ -104,74 +103,78 @@ class Answers(QObject):
     def detach(self, question: str, figure: Figure) -> None:
         kept = tuple(each for each in self[question].figures if each != figure)
         self._keep(question, replace(self[question], figures=kept))
-        if not any(figure.file == f.file for a in self._answers.values() for f in a.figures):
-            path = self._folder / figure.file
-            self._writer.submit(self._guarded, lambda: path.unlink(missing_ok=True))
 
     def close(self) -> None:
         """Wait until all is on the disk."""
-        self._writer.shutdown()
-
-    def _read(self) -> None:
-        for path in self._folder.glob("*.json"):
-            try:
-                saved = json.loads(read_file(path))
-                figures = [Figure(**each) for each in saved["figures"]]
-                present = [each for each in figures if (self._folder / each.file).exists()]
-                self._pictures |= {f.file: read_file(self._folder / f.file) for f in present}
-                self._answers[saved["question"]] = Answer(str(saved["text"]), tuple(present))
-            except (ValueError, KeyError, TypeError):
-                self.failed.emit(f"{path}: this saved answer is damaged, and is left out.", True)
-
-    def _adopt_moved(self, prefix: str) -> None:
-        """Take up the answers to a project of this name that is no longer where it was."""
-        with suppress(OSError, ValueError):
-            marks = self._root.glob(f"{prefix}-*/{ORIGIN}")
-            for mark in sorted(marks, key=lambda each: -each.parent.stat().st_mtime):
-                was = Path(mark.read_text("utf-8"))
-                if was.is_absolute() and not was.exists():
-                    shutil.copytree(mark.parent, self._folder)
-                    self._write(self._folder / ORIGIN, self._origin.encode(errors="replace"))
-                    return
+        self._timer.stop()
+        self._disk.shutdown()
+        self._write()
 
     def _keep(self, question: str, answer: Answer) -> None:
-        self._answers[question] = answer
-        needed = {figure.file: self.picture(figure) for figure in answer.figures}
-        for name, content in (needed | {ORIGIN: self._origin.encode(errors="replace")}).items():
-            self._write(self._folder / name, content, replaces=False)
-        saved = json.dumps({"question": question, **asdict(answer)}, indent=1)
-        self._write(self._folder / f"{_digest(question.encode())}.json", saved.encode())
+        self._change(replace(self._sheet, answers=self._sheet.answers | {question: answer}))
 
-    def _write(self, path: Path, content: bytes, replaces: bool = True) -> None:
-        """On another thread, so that a slow disk never holds up typing."""
+    def _change(self, sheet: _Sheet) -> None:
+        self._sheet = sheet
+        self._disk.submit(self._write)
 
-        def write() -> None:
-            is_latest = self._latest.get(path) is content
-            if is_latest and (replaces or not path.exists()):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                write_file(path, content)
-                self._failing = False
-
-        self._latest[path] = content
-        self._writer.submit(self._guarded, write)
-
-    def _guarded(self, work: Callable[[], None]) -> None:
+    def _write(self) -> None:
+        """Store all that has changed here. What fails is tried again."""
+        sheet = self._sheet
         try:
-            work()
+            for question, answer in sheet.answers.items():
+                written = self._written.answers
+                if answer != (base := written.get(question, Answer())):
+                    self._files.change(question, base, answer, self._pictures)
+                    self._written = replace(self._written, answers=written | {question: answer})
+            if sheet.student != self._written.student:
+                self._files.change_student(self._written.student, sheet.student)
+            self._written, self._failing = sheet, False
         except (OSError, PlusphaseError) as error:
             if not self._failing:
                 advice = "Export them as a PDF before you close the project."
                 self.failed.emit(f"Your answers cannot be kept. {advice} ({error})", True)
             self._failing = True
 
+    def _read(self) -> _Reading:
+        marks = self._files.marks()
+        answers, damaged = self._files.read(self._pictures)
+        return _Reading(marks, _Sheet(self._files.student(), answers), damaged)
+
+    def _look(self) -> _Reading | None:
+        self._write()
+        return None if self._failing or self._files.marks() == self._marks else self._read()
+
+    def _poll(self) -> None:
+        if self._reading is not None:
+            shown, future = self._reading
+            if not future.done():
+                return
+            # What was typed meanwhile is merged on the disk first, and read back next time.
+            if shown is self._sheet and not future.exception() and (reading := future.result()):
+                self._take(reading, shown.answers)
+                if self._sheet != shown:
+                    self.replaced.emit()
+        self._reading = self._sheet, self._disk.submit(self._look)
+
+    def _take(self, reading: _Reading, known: dict[str, Answer] | None = None) -> None:
+        """An answer whose file has gone or is damaged stays as it is `known`."""
+        sheet = replace(reading.sheet, answers=(known or {}) | reading.sheet.answers)
+        self._marks, self._sheet, self._written = reading.marks, sheet, sheet
+        for path in set(reading.damaged) - self._damaged:
+            self.failed.emit(f"{path}: this saved answer is damaged, and is left out.", True)
+        self._damaged.update(reading.damaged)
+
+
+def _both(carried: Answer, found: Answer) -> Answer:
+    """An answer that only goes on from the other is not written twice."""
+    both = merged_answer(Answer(), carried, found)
+    shorter, longer = sorted((carried.text, found.text), key=len)
+    return replace(both, text=longer) if longer.startswith(shorter) else both
+
 
 def _origin(project: Project) -> str:
     """What tells this project from others of its name, and outlasts an upgrade."""
     if project.path is None:
-        return f"unsaved {_digest(project.files.get(project.spec.lesson or '', b''))}"
+        return f"unsaved {digest(project.files.get(project.spec.lesson or '', b''))}"
     path = project.path.resolve()
     return "shipped" if path.is_relative_to(shipped_folder()) else str(path)
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]

@@ -1,15 +1,21 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from plusphase import open_project
 from plusphase_app.session import answers as module
-from plusphase_app.session.answers import Answer, Answers
+from plusphase_app.session.answer_files import Answer
+from plusphase_app.session.answers import Answers
+from plusphase_app.session.text_merge import merged_text
+from tests.engine.formats.examples import seeded
 
 
 @pytest.fixture
 def data(tmp_path, monkeypatch):
     monkeypatch.setattr(module, "user_data_path", lambda *_, **__: tmp_path / "data")
+    monkeypatch.setattr(module, "INTERVAL_MS", 5)
     return tmp_path / "data"
 
 
@@ -115,3 +121,95 @@ def test_a_damaged_answer_spares_the_others(opened, shipped, data):
     next(each for each in data.rglob("*.json") if "first" in each.read_text()).write_text("{")
     later = opened(shipped)
     assert (later["a"].text, later["b"].text) == ("", "second")
+
+
+def test_typing_over_a_damaged_answer_keeps_its_words(opened, shipped, data):
+    window = opened(shipped)
+    window.set_text("a", "first")
+    window.close()
+    [file] = data.rglob("*.json")
+    file.write_text(cut := file.read_text()[:-20])
+    later = opened(shipped)
+    later.set_text("a", "new")
+    later.close()
+    assert [each.read_text() for each in data.rglob("*.damaged")] == [cut]
+
+
+@pytest.mark.parametrize("is_slow", [False, True])
+def test_typing_in_a_window_that_is_behind_loses_nothing(opened, shipped, is_slow):
+    first, second = opened(shipped), opened(shipped)
+    first.set_text("q", "the cat sat")
+    first.attach("q", b"one", "")
+    first.set_student("Ann")
+    first.close()
+    for letter in "the dog ran":
+        second.set_text("q", second["q"].text + letter)
+        if is_slow:
+            second._disk.submit(int).result()
+    second.attach("q", b"two", "")
+    second.set_student("Lee")
+    second.close()
+    later = opened(shipped)
+    assert later["q"].text == "the dog ran\nthe cat sat"
+    assert [later.picture(each) for each in later["q"].figures] == [b"one", b"two"]
+    assert later.student == "Lee Ann"
+
+
+def test_a_window_follows_the_other(opened, shipped, wait):
+    first, second = opened(shipped), opened(shipped)
+    first.set_text("q", "one two")
+    first.attach("q", b"picture", "")
+    first.set_student("Ann")
+    wait(lambda: (second["q"], second.student) == (first["q"], "Ann"), 30)
+    second.set_text("q", "one")
+    second.detach("q", second["q"].figures[0])
+    wait(lambda: first["q"] == Answer("one"), 30)
+
+
+def test_a_figure_stays_while_another_window_uses_it(opened, shipped):
+    first, second = opened(shipped), opened(shipped)
+    first.attach("a", b"shared", "")
+    first.close()
+    second.attach("b", b"shared", "")
+    second._disk.submit(int).result()
+    second.detach("b", second["b"].figures[0])
+    second.close()
+    assert len(opened(shipped)["a"].figures) == 1
+
+
+def test_save_as_onto_a_project_with_answers_keeps_both(opened, shipped, tmp_path):
+    mine = saved(shipped, tmp_path / "mine.proj")
+    earlier, window = opened(mine), opened(shipped)
+    for each, texts in ((earlier, ("there", "begun")), (window, ("here", "begun and ended"))):
+        each.set_text("a", texts[0])
+        each.set_text("b", texts[1])
+        each.attach("a", texts[0].encode(), "")
+    earlier.close()
+    window.follow(mine)
+    window.close()
+    later = opened(mine)
+    assert (later["a"].text, later["b"].text) == ("here\nthere", "begun and ended")
+    assert len(later["a"].figures) == 2
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "merged"),
+    [
+        ("A b c", "a b C", "A b C"),
+        ("a b c d", "b c", "b c d"),
+        ("a X c", "a Y c", "a X\nY c"),
+        ("", "a b new c", "a b new c"),
+    ],
+)
+def test_edits_of_one_text_are_joined(ours, theirs, merged):
+    assert merged_text("a b c", ours, theirs) == merged
+
+
+texts = st.lists(st.sampled_from(["a", "b", "c", "d", "e", " ", " ", "\n"])).map("".join)
+
+
+@seeded
+@given(texts, texts, texts)
+def test_no_new_word_is_lost(base, ours, theirs):
+    new = {*ours.split(), *theirs.split()} - set(base.split())
+    assert new <= set(merged_text(base, ours, theirs).split())

@@ -58,7 +58,7 @@ def text_width(painter: QPainter, text: str) -> float:
 
 
 def line_height(painter: QPainter) -> float:
-    return QFontMetricsF(painter.font()).height()
+    return max(QFontMetricsF(painter.font()).height(), 1)
 
 
 def least_share() -> float:
@@ -81,7 +81,7 @@ def fitting_font(
     across = width / max(metrics.horizontalAdvance(text[:MOST_CHARACTERS]), 1)
     if min(across / NARROWEST, height / QFontInfo(font).pixelSize()) < least_share():
         return None
-    return sized(font, min(largest, across, height / metrics.height()))
+    return sized(font, min(largest, across, height / max(metrics.height(), 1)))
 
 
 def number(value: float, digits: int = 3) -> str:
