@@ -22,7 +22,7 @@ class Versions:
     """Undo takes back the user's own edits, even saved ones, but not what was changed elsewhere."""
 
     def __init__(self, opened: Project) -> None:
-        self._changes = (_Change(Version.under(opened), is_own=True),)
+        self._changes: tuple[_Change, ...] = (_Change(Version.under(opened), is_own=True),)
 
     def saved(self, own: Project, stored: Project) -> None:
         """What a save adds, such as the weights, is no edit, so Undo leaves it too."""

@@ -96,7 +96,7 @@ class Watcher(QObject):
         if is_occupied or self._session.working or (self._looking and not self._looking.done()):
             return
         looking, self._looking = self._looking, None
-        look, home = looking and looking.result(), self._unsaved.home
+        look, home = looking.result() if looking else None, self._unsaved.home
         if look is not None and look.ours is self._session.project:
             self.pause()
             try:

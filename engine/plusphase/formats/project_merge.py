@@ -128,8 +128,15 @@ def _merged(
         return theirs
     if _same(theirs, base):
         return ours
-    conflicts.append(ours.name if isinstance(ours, _File) else path[1:])
+    conflicts.append(_conflict(path[1:], ours, theirs))
     return ours if prefer_ours else theirs
+
+
+def _conflict(key: str, ours: Any, theirs: Any) -> str:
+    if isinstance(ours, _File):
+        return ours.name
+    is_short = all(isinstance(v, str | int | float) and len(str(v)) <= 40 for v in (ours, theirs))
+    return f"{key} ({ours} here, {theirs} there)" if is_short else key
 
 
 def _same(one: Any, other: Any) -> bool:

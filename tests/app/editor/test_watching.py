@@ -163,3 +163,14 @@ def test_two_windows_keep_each_others_edits_and_weights(
         assert np.array_equal(kept, each.session.snapshot.weights.values)
     until(window, lambda project: project == stored)
     assert not window.isWindowModified()
+
+
+def test_a_weights_file_is_followed_once_it_is_whole(window, path, wait, until, notices, replies):
+    save(window, replies, "Keep them")
+    file = path.with_name(name := window.session.project.spec.weights["Saved"].file)
+    write(file, file.read_bytes()[:50])
+    wait(lambda: notices.failures, 30)
+    notices.expect(name)
+    load("model_and_task", seed=7).save_weights(other := path.with_name("other.wts.gz"))
+    write(file, other.read_bytes())
+    until(window, lambda project: project.files[name] == other.read_bytes())

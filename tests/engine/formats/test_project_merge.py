@@ -64,7 +64,10 @@ def test_saves_at_the_same_moment_all_survive(ours):
 def test_after_a_conflict_the_disks_version_is_beside_the_saved_one(ours, tmp_path):
     save_project(ours.set(lrate=0.2).edit({}, {TABLE: b"In,Out\n00,0\n"}), ours.path)
     mine = ours.set(lrate=0.5).edit({}, {TABLE: b"In,Out\n11,1\n"})
-    assert merge(mine, open_project(ours.path)).conflicts == (TABLE, "leabra.lrate")
+    assert merge(mine, open_project(ours.path)).conflicts == (
+        TABLE,
+        "leabra.lrate (0.5 here, 0.2 there)",
+    )
     save_project(mine, ours.path)
     saved, other = open_project(tmp_path), open_project(tmp_path / "p~2.proj")
     assert (saved["lrate"], table(saved)) == (0.5, b"In,Out\n11,1\n")
