@@ -141,7 +141,7 @@ class Network:
     def learn(self, minus: Activity, plus: Activity) -> None:
         for p in self.projections:
             x, y, w = plus[p.sender], plus[p.receiver], p.linear
-            if x.mean() < QUIET:
+            if x.max() <= SEND_THRESHOLD:
                 continue
             error = np.outer(x, y) - np.outer(minus[p.sender], minus[p.receiver])
             error *= np.where(error > 0.0, 1.0 - w, w)

@@ -16,10 +16,10 @@ import numpy as np
 
 from plusphase.algorithms.competitive import Competition
 from plusphase.arrays import Floats, Records, record_type, records
+from plusphase.compiled.elementary import exp
 from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.simd import (
     bits,
-    exp,
     load,
     load_mask,
     lowest_bit,

@@ -1,12 +1,23 @@
 """Competitive learning's parameters. The equations are in `competition.py`."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from plusphase.arrays import Doubles
+from plusphase.elementary import exp, log
 from plusphase.project.params import param
 from plusphase.project.plugins import Algorithm
 
 if TYPE_CHECKING:
     from plusphase.algorithms.competition import CompetitionNetwork
+
+
+@lru_cache(maxsize=8)
+def _falling(share: float, steps: int) -> Doubles:
+    """From 1 towards `share`, by the same factor at each step."""
+    return exp(log(share) * (np.arange(steps) / steps))
 
 
 class Competition(Algorithm):
@@ -24,8 +35,10 @@ class Competition(Algorithm):
 
     def annealed(self, first: float, last: float, epoch: int) -> float:
         """A value that changes by the same factor each epoch, and then stays."""
-        along = min((epoch - 1) / max(self.anneal_epochs - 1, 1), 1)
-        return float(first ** (1 - along) * last**along)
+        steps = max(self.anneal_epochs - 1, 1)
+        if epoch > steps or first == last:
+            return last
+        return first * float(_falling(last / first, steps)[epoch - 1])
 
     def rates(self, epoch: int) -> dict[str, float]:
         """The kernel's constants in an epoch, counted from 1."""

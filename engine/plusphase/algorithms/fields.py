@@ -14,6 +14,7 @@ from typing import Literal
 import numpy as np
 
 from plusphase.arrays import Doubles, Floats
+from plusphase.elementary import exp
 from plusphase.environments.stimuli import offsets
 from plusphase.project.params import Params, param
 
@@ -39,11 +40,12 @@ def field_weights(field: Field, senders: tuple[int, int], receivers: tuple[int, 
     for unit, (x, y) in enumerate(centres):
         if field.field == "oriented":
             u, v = np.divide(offsets(senders, angle=180 * unit / count), field.field_size)
-            shape = (1 - v**2) * np.exp(-(v**2) / 2 - u**2 / 12)
+            shape = (1 - v**2) * exp(-(v**2) / 2 - u**2 / 12)
         else:
             centre = x * senders[0] / receivers[0], y * senders[1] / receivers[1]
-            squared = (np.hypot(*offsets(senders, centre)) / field.field_size) ** 2
-            shape = np.exp(-squared / 2) - np.exp(-squared / 8) / 4
+            u, v = np.divide(offsets(senders, centre), field.field_size)
+            squared = u**2 + v**2
+            shape = exp(-squared / 2) - exp(-squared / 8) / 4
             shape *= 1 if field.field == "on_centre" else -1
         weights[unit] = _positive_share(shape) - field.inhibition * _positive_share(-shape)
     return weights

@@ -1,13 +1,18 @@
 """Random numbers inside kernels, from a stream whose whole state is one integer."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
-from plusphase.compiled.jit import step
+from plusphase.arrays import Floats
+from plusphase.compiled.elementary import log
+from plusphase.compiled.jit import kernel, step
+from plusphase.compiled.simd import Vector, load, sqrt, store
+from plusphase.elementary import sin_series
+from plusphase.network.layout import LANES
 
 Stream = NDArray[np.uint64]
+
+_sin_series = step(sin_series)
 
 
 @step
@@ -21,6 +26,20 @@ def uniform(stream: Stream) -> float:
 
 
 @step
-def gaussian(stream: Stream) -> float:
-    """A standard normal number, by Box and Muller."""
-    return math.sqrt(-2.0 * math.log(uniform(stream))) * math.cos(math.tau * uniform(stream))
+def _uniforms(stream: Stream, room: Floats, first: int) -> Vector:
+    for place in range(first, first + LANES):
+        room[place] = uniform(stream)
+    return load(room, first)
+
+
+@step
+def draw_gaussians(stream: Stream, values: Floats, start: int, stop: int) -> None:
+    """Fill whole vectors with standard normal numbers, by Box and Muller."""
+    for first in range(start, stop, LANES):
+        radius = sqrt(-2 * log(_uniforms(stream, values, first)))
+        store(values, first, radius * _sin_series(_uniforms(stream, values, first) / 2 - 0.25))
+
+
+@kernel
+def fill_with_gaussians(stream: Stream, values: Floats) -> None:
+    draw_gaussians(stream, values, 0, len(values))

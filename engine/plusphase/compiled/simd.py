@@ -2,6 +2,7 @@
 
 Layers are too short for the compiler's own vectoriser, which leaves most of each to scalar
 remainder loops. LLVM turns these operations into whatever the processor has: AVX-512, AVX2, NEON.
+Each is rounded exactly, and sums have a fixed order, so every processor gives the same bits.
 
 A comparison gives a mask. Masks combine with `&`, `|` and `~`, and are stored as sixteen bits.
 A plain number stands for a vector of that number. Indices are flat and are not checked.
@@ -28,6 +29,7 @@ Value = Any
 F32, I32, I64, BITS = ir.FloatType(), ir.IntType(32), ir.IntType(64), ir.IntType(LANES)
 FLOATS, INTS = ir.VectorType(F32, LANES), ir.VectorType(I32, LANES)
 FLAGS = ir.VectorType(ir.IntType(1), LANES)
+FRACTION_BITS = ir.Constant(INTS, [23] * LANES)
 
 
 class LanesType(types.Type):  # type: ignore[misc]
@@ -218,47 +220,53 @@ def where(builder: Any, mask: Value, chosen: Value, otherwise: Value) -> Value:
 
 @_instruction("vvv", VECTOR)
 def multiply_add(builder: Any, left: Value, right: Value, added: Value) -> Value:
-    return _call(builder, "fmuladd", left, right, added)
-
-
-@_instruction("vv", VECTOR)
-def power(builder: Any, base: Value, exponent: Value) -> Value:
-    return _call(builder, "pow", base, exponent)
+    """Rounded twice. A fused instruction rounds once, but not every processor has one."""
+    return builder.fadd(builder.fmul(left, right), added)
 
 
 @_instruction("v", VECTOR)
-def exp(builder: Any, value: Value) -> Value:
-    """e^x, good to float32's last bits. The C library's would run a lane at a time."""
-
-    def number(constant: float) -> Value:
-        return ir.Constant(FLOATS, [constant] * LANES)
-
-    value = _smaller(builder, _larger(builder, value, number(-60)), number(60))
-    doublings = _call(builder, "rint", builder.fmul(value, number(1.4426950408889634)))
-    for part_of_ln2 in (0.693359375, -2.12194440e-4):
-        value = _call(builder, "fmuladd", doublings, number(-part_of_ln2), value)
-    series = number(1 / 5040)
-    for factorial in (720, 120, 24, 6, 2, 1, 1):
-        series = _call(builder, "fmuladd", series, value, number(1 / factorial))
-    exponent = builder.shl(builder.fptosi(doublings, INTS), ir.Constant(INTS, [23] * LANES))
-    return builder.bitcast(builder.add(builder.bitcast(series, INTS), exponent), FLOATS)
+def sqrt(builder: Any, value: Value) -> Value:
+    return _call(builder, "sqrt", value)
 
 
-@_instruction("av", VECTOR)
-def interpolate(builder: Any, table: Value, position: Value) -> Value:
-    """Read a table of (value, slope) rows at fractional positions, which must lie within it."""
+@_instruction("v", VECTOR)
+def rounded(builder: Any, value: Value) -> Value:
+    return _call(builder, "rint", value)
+
+
+@_instruction("vv", VECTOR)
+def doubled(builder: Any, value: Value, times: Value) -> Value:
+    """value·2^times, for whole `times` and a result that is neither denormal nor infinite."""
+    exponent = builder.shl(builder.fptosi(times, INTS), FRACTION_BITS)
+    return builder.bitcast(builder.add(builder.bitcast(value, INTS), exponent), FLOATS)
+
+
+@_instruction("v", VECTOR)
+def binary_exponent(builder: Any, value: Value) -> Value:
+    """The n for which a positive value/2^n lies from ½ up to 1."""
+    biased = builder.lshr(builder.bitcast(value, INTS), FRACTION_BITS)
+    return builder.sitofp(builder.sub(biased, ir.Constant(INTS, [126] * LANES)), FLOATS)
+
+
+@_instruction("aiv", VECTOR)
+def interpolate(builder: Any, table: Value, first: Value, position: Value) -> Value:
+    """Read a table of (value, slope) rows at fractional positions, under 65,536 after `first`."""
     rows = builder.fptosi(position, INTS)
     fraction = builder.fsub(position, builder.sitofp(rows, FLOATS))
     # One 64-bit load per lane brings both numbers.
-    table = builder.bitcast(table, ir.DoubleType().as_pointer())
+    table = builder.gep(builder.bitcast(table, ir.DoubleType().as_pointer()), [first])
     pairs = ir.Constant(ir.VectorType(ir.DoubleType(), LANES), ir.Undefined)
+    # Taking a number out of a vector is slow, so rows come out four at a time, of 16 bits each.
+    fours = builder.trunc(rows, ir.VectorType(ir.IntType(16), LANES))
+    fours = builder.bitcast(fours, ir.VectorType(I64, LANES // 4))
     for lane in range(LANES):
-        row = builder.zext(builder.extract_element(rows, I32(lane)), I64)
+        four = builder.extract_element(fours, I32(lane // 4))
+        row = builder.and_(builder.lshr(four, I64(16 * (lane % 4))), I64(0xFFFF))
         pair = builder.load(builder.gep(table, [row], inbounds=True), align=4)
         pairs = builder.insert_element(pairs, pair, I32(lane))
     both = builder.bitcast(pairs, ir.VectorType(F32, 2 * LANES))
     value, slope = (_shuffle(builder, both, both, list(range(i, 2 * LANES, 2))) for i in (0, 1))
-    return _call(builder, "fmuladd", slope, fraction, value)
+    return builder.fadd(builder.fmul(slope, fraction), value)
 
 
 def _reduction(combine: Callable[..., Value]) -> Callable[..., Any]:

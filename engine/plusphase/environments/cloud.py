@@ -5,12 +5,13 @@ from typing import Literal
 import numpy as np
 
 from plusphase.arrays import Doubles
+from plusphase.elementary import cos, sin
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.environments.generated import check_size, only_layer
 from plusphase.errors import PlusphaseError
 from plusphase.project.params import param
 from plusphase.project.plugins import Environment
-from plusphase.simulation.streams import SCENE, stream
+from plusphase.simulation.streams import SCENE, standard_normal, stream
 
 MARGIN = 0.15
 """Clusters' centres keep this far from the edges."""
@@ -33,7 +34,8 @@ class Cloud(Environment):
     def centres(self, seed: int, dimensions: int) -> Doubles:
         """[cluster, dimension]. Each is the farthest of a few candidates from those before it."""
         rng = stream(seed, SCENE)
-        candidates = rng.uniform(MARGIN, 1 - MARGIN, (self.clusters, CANDIDATES, dimensions))
+        # Not rng.uniform, whose product and sum are fused on some processors.
+        candidates = MARGIN + (1 - 2 * MARGIN) * rng.random((self.clusters, CANDIDATES, dimensions))
         centres = candidates[:, 0].copy()
         for index in range(1, self.clusters):
             room = np.full(CANDIDATES, np.inf)
@@ -58,7 +60,7 @@ class Cloud(Environment):
 
         def draw(epoch: int, rng: np.random.Generator) -> Events:
             if self.shape == "clusters":
-                points = rng.normal(middles, self.spread)
+                points = middles + self.spread * standard_normal(rng, middles.shape)
             else:
                 points = rng.random((self.points, dimensions))
             return Events.of(
@@ -77,7 +79,7 @@ class Cloud(Environment):
 def _bent_to_ring(square: Doubles) -> Doubles:
     """The unit square, mapped onto the ring so that even density stays even."""
     inner, outer = RING
-    radius = np.sqrt(inner**2 + square[:, :1] * (outer**2 - inner**2))
-    angle = 2 * np.pi * square[:, 1]
-    ring: Doubles = 0.5 + radius * np.column_stack([np.cos(angle), np.sin(angle)])
+    radius = np.sqrt(inner * inner + square[:, :1] * (outer * outer - inner * inner))
+    turns = square[:, 1]
+    ring: Doubles = 0.5 + radius * np.column_stack([cos(turns), sin(turns)])
     return ring

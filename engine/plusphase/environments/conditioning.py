@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from plusphase.elementary import exp
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.layout import Layout
@@ -92,7 +93,7 @@ class Conditioning(Environment):
     ) -> Events:
         (source,), (target,) = layout.named("input"), layout.named("target")
         tick = np.arange(layout.layers[source].size[0])
-        code = np.exp(-0.5 * ((tick[:, None] - tick) / max(self.blur, 0.01)) ** 2).round(6)
+        code = exp(-0.5 * ((tick[:, None] - tick) / max(self.blur, 0.01)) ** 2).round(6)
         # Of length 1, so that a learning rate means the same at any blur.
         code /= np.linalg.norm(code, axis=1, keepdims=True)
         strength, labels = {}, {"tick": [str(t) for t in tick], "stage": [stage] * len(tick)}

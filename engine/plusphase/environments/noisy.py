@@ -10,6 +10,7 @@ from plusphase.environments.generated import check_size
 from plusphase.errors import PlusphaseError
 from plusphase.project.params import param
 from plusphase.project.plugins import Environment
+from plusphase.simulation.streams import standard_normal
 
 
 class Noisy(Environment):
@@ -56,4 +57,4 @@ class Noisy(Environment):
             flipped = rng.permuted(chosen, axis=1)
             patterns[flipped] = patterns.min() + patterns.max() - patterns[flipped]
         if self.sd:
-            patterns += self.sd * rng.standard_normal(patterns.shape, np.float32)
+            patterns += self.sd * standard_normal(rng, patterns.shape)

@@ -1,11 +1,11 @@
 """Spots and bars of light on a sheet of input units."""
 
-import math
 from typing import Literal
 
 import numpy as np
 
 from plusphase.arrays import Doubles, Floats
+from plusphase.elementary import cos, sin
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.environments.generated import check_size
 from plusphase.project.params import Params, param
@@ -23,8 +23,8 @@ def offsets(
     """
     rows, columns = np.divmod(np.arange(size[0] * size[1]), size[0])
     x, y = columns - (size[0] - 1) / 2 - centre[0], rows - (size[1] - 1) / 2 - centre[1]
-    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-    return x * cos + y * sin, y * cos - x * sin
+    right, up = cos(angle / 360), sin(angle / 360)
+    return x * right + y * up, y * right - x * up
 
 
 class Stimulus(Params):
@@ -41,7 +41,7 @@ class Stimulus(Params):
         """The light on each unit of a sheet. One that the border crosses gets a part."""
         along, across = offsets(size, (self.x, self.y), self.angle)
         depth = {
-            "spot": self.size / 2 - np.hypot(along, across),
+            "spot": self.size / 2 - np.sqrt(along**2 + across**2),
             "bar": self.size / 2 - abs(across),
             "edge": across,
             "even": np.ones_like(along),

@@ -193,16 +193,20 @@ def send_word(
         for part in (a, b, c, d):
             store(net, unit, multiply_add(scale, part, load(net, unit)))
             unit += LANES
+    # The rest two at a time. An odd one out is summed twice, which costs less than another loop.
     while unit < receiver.stop:
-        a = vector(0)
-        left = senders
+        a = b = vector(0)
+        left, second = senders, LANES if unit + LANES < receiver.stop else 0
         while left:
             bit = lowest_bit(left)
             left &= left - 1
-            weights = load(core.weights, column + bit * stride + unit)
-            a = multiply_add(signal[np.uint64(first + bit)], weights, a)
-        store(net, unit, multiply_add(scale, a, load(net, unit)))
-        unit += LANES
+            value, place = signal[np.uint64(first + bit)], column + bit * stride + unit
+            a = multiply_add(value, load(core.weights, place), a)
+            b = multiply_add(value, load(core.weights, place + second), b)
+        a = multiply_add(scale, a, load(net, unit))
+        store(net, unit + second, multiply_add(scale, b, load(net, unit + second)))
+        store(net, unit, a)
+        unit += 2 * LANES
 
 
 @step

@@ -20,10 +20,19 @@ from plusphase.project.project import Project
 from plusphase.simulation.outcome import Outcome, frame_of
 from plusphase.simulation.streams import TEST_EVENTS, TEST_NOISE, noise_state, stream
 
+
+def _sum(values: list[float]) -> float:
+    """Exactly rounded. The built-in sum rounds differently from Python 3.12 on."""
+    try:
+        return math.fsum(values)
+    except ValueError:  # infinities of both signs
+        return math.nan
+
+
 TOTALS: dict[str, Callable[[list[float]], float]] = {
-    "sum": sum,
-    "mean": lambda values: sum(values) / len(values),
-    "percent": lambda values: 100 * sum(values) / len(values),
+    "sum": _sum,
+    "mean": lambda values: _sum(values) / len(values),
+    "percent": lambda values: 100 * _sum(values) / len(values),
     "max": max,
     "min": min,
 }

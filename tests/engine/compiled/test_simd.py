@@ -4,8 +4,9 @@ import sys
 
 import numpy as np
 
+from plusphase.compiled.elementary import exp
 from plusphase.compiled.jit import kernel
-from plusphase.compiled.simd import exp, load, store
+from plusphase.compiled.simd import load, store
 
 
 @kernel

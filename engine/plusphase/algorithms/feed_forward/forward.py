@@ -6,10 +6,10 @@ net = Σ x·w + bias,  y = f(net − threshold)
 import numpy as np
 
 from plusphase.algorithms.feed_forward.state import CLIPPED, LOGISTIC, SOFTMAX, THRESHOLD, State
+from plusphase.compiled.elementary import exp
 from plusphase.compiled.jit import step
 from plusphase.compiled.simd import (
     Vector,
-    exp,
     largest,
     load,
     load_mask,

@@ -6,25 +6,25 @@ Hebb = y⁺·(m·x⁺ − w), with m = 0.5/(0.5 + savg_cor·(k/n − 0.5)) for t
 Δw   = lrate·(hebb·Hebb + (1 − hebb)·err), w kept in [0, 1]
 ŵ    = 1/(1 + (wt_offset·(1 − w)/w)^wt_gain), which is what units send through
 Δb   = bias_lrate·(y⁺ − y⁻), where the difference is at least bias_threshold
+
+No weight changes from a layer in which no unit sends in the plus phase.
 """
 
 import numpy as np
 
 from plusphase.algorithms.leabra.state import State
 from plusphase.arrays import Floats
-from plusphase.compiled.jit import step
+from plusphase.compiled.elementary import power
+from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.simd import (
     Scalar,
     Vector,
+    bits,
     load,
     load_mask,
     maximum,
     minimum,
-    multiply_add,
-    power,
     store,
-    total,
-    vector,
     where,
 )
 from plusphase.network.core import Core, at_receivers, row_of
@@ -36,11 +36,7 @@ ONE, HALF = np.float32(1), np.float32(0.5)
 @step
 def learn(core: Core, state: State) -> None:
     for number in range(len(core.links)):
-        sender = core.layers[core.links[number].sender]
-        plus_sum = vector(0)
-        for unit in range(sender.start, sender.stop, LANES):
-            plus_sum += load(state.act_p, unit)
-        if state.links[number].lrate > 0 and total(plus_sum) >= state.quiet * sender.count:
+        if state.links[number].lrate > 0 and _sends(core, state, core.links[number].sender):
             _learn_link(core, state, number)
     for index in range(len(core.layers)):
         layer, own = core.layers[index], state.layers[index]
@@ -48,6 +44,15 @@ def learn(core: Core, state: State) -> None:
             difference = load(state.act_p, unit) - load(state.act_m, unit)
             change = where(abs(difference) >= own.bias_threshold, own.bias_lrate * difference, 0)
             store(core.bias, unit, load(core.bias, unit) + change)
+
+
+@step
+def _sends(core: Core, state: State, index: int) -> bool:
+    layer, threshold = core.layers[index], state.layers[index].send_threshold
+    senders = 0
+    for unit in range(layer.start, layer.stop, LANES):
+        senders |= bits(load(state.act_p, unit) > threshold)
+    return senders != 0
 
 
 @step
@@ -60,20 +65,21 @@ def _learn_link(core: Core, state: State, number: int) -> None:
     gain, offset, whole = own.wt_gain, own.wt_offset, own.whole_gain
     for unit in range(sender.count):
         x_m, x_p = state.act_m[sender.start + unit], state.act_p[sender.start + unit]
-        if hebb_rate == 0 and x_m == 0 and x_p == 0:
+        silent = x_m == 0 and x_p == 0
+        if silent and hebb_rate == 0:
             continue
         # The three rules differ only in the mix of x⁻ and x⁺ that multiplies y⁺, and y⁻.
         with_plus = error_rate * (own.plus_share * x_p + (ONE - own.plus_share) * x_m)
         with_minus = -error_rate * (own.minus_share * x_p + (ONE - own.minus_share) * x_m)
         row, stop = row_of(core, link, unit)
         for place in range(row, stop, LANES):
-            y_m = at_receivers(core, link, state.act_m, row, place)
             y_p = at_receivers(core, link, state.act_p, row, place)
             w = load(state.linear, place)
-            error = multiply_add(with_plus, y_p, with_minus * y_m)
-            change = multiply_add(
-                error, where(error > 0, 1 - w, w), hebb_rate * y_p * (ceiling * x_p - w)
-            )
+            change = hebb_rate * y_p * (ceiling * x_p - w)
+            if not silent:
+                y_m = at_receivers(core, link, state.act_m, row, place)
+                error = with_plus * y_p + with_minus * y_m
+                change += error * where(error > 0, 1 - w, w)
             live = load_mask(core.live_connections, place)
             w = where(live, minimum(maximum(w + change, 0), 1), w)
             store(state.linear, place, w)
@@ -100,8 +106,10 @@ def _raised(base: Vector, gain: Scalar, whole: int) -> Vector:
     return raised
 
 
-def linear_from(enhanced: Floats, gain: float, offset: float) -> Floats:
-    """The inverse of contrast enhancement."""
-    high = offset * enhanced ** (1 / gain)
-    linear: Floats = high / (high + (1 - enhanced) ** (1 / gain))
-    return linear
+@kernel
+def derive_linear(enhanced: Floats, linear: Floats, gain: float, offset: float) -> None:
+    """Fill `linear` with the inverse of contrast enhancement."""
+    for place in range(0, len(enhanced), LANES):
+        weight = load(enhanced, place)
+        odds_against = power((1 - weight) / weight, 1 / gain)
+        store(linear, place, where(weight > 0, offset / (offset + odds_against), 0))

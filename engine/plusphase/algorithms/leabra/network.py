@@ -6,7 +6,7 @@ import numpy as np
 
 from plusphase.algorithms.leabra.activation import ABOVE, BELOW, ROWS_PER_WIDTH, activation_table
 from plusphase.algorithms.leabra.kernel import advance
-from plusphase.algorithms.leabra.learning import linear_from
+from plusphase.algorithms.leabra.learning import derive_linear
 from plusphase.algorithms.leabra.params import Leabra
 from plusphase.algorithms.leabra.state import (
     AVERAGE,
@@ -22,7 +22,6 @@ from plusphase.errors import PlusphaseError
 from plusphase.network.base import ACT, BIAS, TARG, Network, Variable
 from plusphase.network.core import Trials
 from plusphase.network.weights import Weights
-from plusphase.network.wiring import CHUNK
 from plusphase.project.spec import Spec
 
 KWTA = {"basic": (BASIC, 0.25), "average": (AVERAGE, 0.6), "none": (NO_INHIBITION, 0.0)}
@@ -100,8 +99,6 @@ class LeabraNetwork(Network[Leabra]):
             "bias_share": layer.count / incoming if incoming else 1.0,
             "table_scale": ROWS_PER_WIDTH / own.noise_width,
             "table_first": first_row,
-            "table_zero": first_row + BELOW,
-            "table_last": first_row + BELOW + ABOVE,
         }
 
     def _link_constants(self, name: str) -> dict[str, Any]:
@@ -131,11 +128,8 @@ class LeabraNetwork(Network[Leabra]):
 
     def _derive_linear(self, name: str) -> None:
         own, span = self._links[name], self.weights.wiring.span(name)
-        for start in range(span.start, span.stop, CHUNK):
-            part = slice(start, min(start + CHUNK, span.stop))
-            self._arrays.linear[part] = linear_from(
-                self.weights.values[part], own.wt_gain, own.wt_offset
-            )
+        enhanced, linear = self.weights.values[span], self._arrays.linear[span]
+        derive_linear(enhanced, linear, own.wt_gain, own.wt_offset)
 
     def carry_on_from(self, earlier: Self) -> None:
         super().carry_on_from(earlier)

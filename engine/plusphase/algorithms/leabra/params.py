@@ -94,7 +94,9 @@ class Leabra(LeabraLayer, LeabraProjection, Algorithm):
     min_cycles: int = param(15, "Cycles that a phase runs before it may count as settled.", 0, 1000)
     max_cycles: int = param(60, "The most cycles in a phase.", 1, 1000)
     settled: float = param(0.005, "A phase ends once no activity moves by this much.", 0, 1)
-    quiet: float = param(0.01, "A layer whose mean activity is under this counts as silent.", 0, 1)
+    quiet: float = param(
+        0.01, "While a layer's mean activity is under this, its currents must settle instead.", 0, 1
+    )
     layers: dict[str, LeabraLayer] = param({}, "Exceptions for layers.", refers="layers")
     projections: dict[str, LeabraProjection] = param(
         {}, "Exceptions for projections.", refers="projections"

@@ -9,10 +9,11 @@ act = noisy XX1 of (v_m − θ)
 
 import numpy as np
 
+from plusphase.algorithms.leabra.activation import ABOVE, BELOW
 from plusphase.algorithms.leabra.inhibition import add_to_top, inhibition
 from plusphase.algorithms.leabra.state import PLUS, State
 from plusphase.compiled.jit import step
-from plusphase.compiled.noise import gaussian
+from plusphase.compiled.noise import draw_gaussians
 from plusphase.compiled.simd import (
     Vector,
     bits,
@@ -32,6 +33,9 @@ from plusphase.compiled.simd import (
 )
 from plusphase.network.core import TARGET, WORD, Core, Record, is_clamped, send_word
 from plusphase.network.layout import LANES
+
+UNITS_PER_WINNER = 25
+"""The most that count towards a layer's mean, or a large sparse layer would always seem silent."""
 
 
 @step
@@ -113,8 +117,7 @@ def _update_units(core: Core, state: State, index: int) -> bool:
     """Move the membranes and the activities on, and say whether the layer is still moving."""
     layer, own, g_i = core.layers[index], state.layers[index], state.now[index].g_i
     if own.noise > 0:
-        for unit in range(layer.start, layer.start + layer.count):
-            state.work[unit] = own.noise * gaussian(core.noise)
+        draw_gaussians(core.noise, state.work, layer.start, layer.stop)
     act_sum, moved, flowing = vector(0), mask_of(0), mask_of(0)
     for unit in range(layer.start, layer.stop, LANES):
         v_m, live = load(state.v_m, unit), load_mask(core.live_units, unit)
@@ -122,7 +125,7 @@ def _update_units(core: Core, state: State, index: int) -> bool:
         current = multiply_add(g_i, own.e_inhibit - v_m, current)
         v_m += minimum(maximum(own.dt_vm * current, -own.max_vm_step), own.max_vm_step)
         if own.noise > 0:
-            v_m += load(state.work, unit)
+            v_m += own.noise * load(state.work, unit)
         act = where(live, _noisy_xx1(state, own, v_m - own.threshold), 0)
         act_sum += act
         moved = moved | (abs(act - load(core.act, unit)) >= state.settled)
@@ -130,16 +133,17 @@ def _update_units(core: Core, state: State, index: int) -> bool:
         store(state.v_m, unit, v_m)
         store(core.act, unit, act)
     # Activity says nothing about a layer that is still below threshold, but its current does.
-    awake = total(act_sum) > state.quiet * layer.count
+    awake = total(act_sum) > state.quiet * min(layer.count, UNITS_PER_WINNER * state.now[index].k)
     return bool(bits(moved if awake else flowing) != 0)
 
 
 @step
 def _noisy_xx1(state: State, own: Record, above: Vector) -> Vector:
     """The table near the threshold, and plain XX1 beyond it, where the blur no longer shows."""
-    position = multiply_add(above, own.table_scale, own.table_zero)
-    within = minimum(maximum(position, own.table_first), own.table_last)
-    drive = own.gain * above
-    return where(
-        position < own.table_last, interpolate(state.activation, within), drive / (drive + 1)
-    )
+    position = multiply_add(above, own.table_scale, BELOW)
+    drive, near = own.gain * above, position < BELOW + ABOVE
+    act = where(near, 0, drive / (drive + 1))
+    if not bits(near & (position > 0)):
+        return act
+    within = minimum(maximum(position, 0), BELOW + ABOVE)
+    return where(near, interpolate(state.activation, own.table_first, within), act)

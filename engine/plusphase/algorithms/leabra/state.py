@@ -8,10 +8,10 @@ BASIC, AVERAGE, NO_INHIBITION = range(3)
 MINUS, PLUS = range(2)
 
 LAYER = record_type(
-    ints="kwta k k_from_pattern first_outgoing stop_outgoing",
+    ints="kwta k k_from_pattern first_outgoing stop_outgoing table_first",
     floats="pt bias_share bias_lrate bias_threshold noise threshold gain e_excite e_leak "
     "e_inhibit v_rest g_leak dt_net dt_vm max_vm_step clamp_max send_threshold send_delta "
-    "table_scale table_first table_zero table_last",
+    "table_scale",
 )
 """`bias_share` is 1/(incoming connections). The table's fields place a layer's activation table."""
 
