@@ -32,15 +32,37 @@ def new(
     held_out: Annotated[
         float, typer.Option(metavar="SHARE", help="The share of rows kept for testing.")
     ] = 0.2,
+    gaps: Annotated[
+        str,
+        typer.Option(
+            metavar="RULE", help="fill the gaps in inputs, skip the rows with gaps, or refuse them."
+        ),
+    ] = "fill",
+    sheet: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A workbook's sheet; by default, the largest."),
+    ] = None,
+    header: Annotated[
+        bool | None,
+        typer.Option(help="Whether a row names the columns; by default, it is guessed."),
+    ] = None,
 ) -> None:
     """Make a project that learns a table."""
     from plusphase.formats.files import read_file
-    from plusphase.formats.from_table import project_from_table
+    from plusphase.formats.from_table import chosen_roles, how_read, open_table, project_from_table
 
+    content, columns = read_file(table), (inputs or None, target or None, None)
     project = project_from_table(
-        read_file(table), table.name, inputs or None, target or None, None, algorithm, held_out
+        content, table.name, *columns, algorithm, held_out, gaps, sheet, header
     )
     _save(project, folder)
+    read = open_table(content, table.name, sheet, header)
+    if said := how_read(read):
+        typer.echo(said)
+    roles = chosen_roles(read, *columns)
+    width = min(max(len(each.name) for each in roles), 30)
+    for each in roles:
+        typer.echo(f"  {each.name:{width}}  {each.role:6}  {each.note(gaps.casefold())}")
     typer.echo(project.spec.summary)
 
 

@@ -12,7 +12,7 @@ from plusphase.editing.table_copy import TableCopy
 from plusphase.editing.units import as_written
 from plusphase.environments.events import Events, Scene
 from plusphase.environments.patterns import Patterns
-from plusphase.environments.table import TableEnvironment
+from plusphase.environments.table import Rows, TableEnvironment
 from plusphase.errors import PlusphaseError, choose
 from plusphase.formats.naming import fresh_name
 from plusphase.project.project import Project
@@ -33,10 +33,10 @@ def editable(project: Project) -> list[str]:
 
 def events_of(project: Project, environment: str) -> Events:
     """The events that the edits below count: of a table, every row, held out or not."""
-    found = _environment(project, environment)
+    found, scene = _environment(project, environment), Scene(project, layout_of(project), 0)
     if isinstance(found, TableEnvironment):
-        found = found.model_copy(update={"part": "all"})
-    return found.source(Scene(project, layout_of(project), 0))(1, np.random.default_rng(0))
+        return Rows(found, scene).events()
+    return found.source(scene)(1, np.random.default_rng(0))
 
 
 def paint(project: Project, environment: str, index: int, layer: str, values: ArrayLike) -> Project:

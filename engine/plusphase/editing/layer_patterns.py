@@ -8,24 +8,45 @@ import numpy as np
 from plusphase.editing.draft import Draft, Path, matches
 from plusphase.editing.table_copy import TableCopy
 from plusphase.editing.units import as_written, resized
+from plusphase.environments.events import Scene
 from plusphase.environments.patterns import Patterns, read_pattern
-from plusphase.environments.table import TableEnvironment
+from plusphase.environments.table import Rows, TableEnvironment
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.formats.table import check_size
 from plusphase.project.spec import Layer
+from plusphase.simulation.simulation import layout_of
 
-COLUMN_KEYS = ("views.*.label", "environments.*.stratify", "environments.*.name_column")
+COLUMN_KEYS = (
+    "views.*.label",
+    "environments.*.stratify",
+    "environments.*.name_column",
+    "environments.*.split_column",
+)
 TABLES_OWN = ("name", "sequence")
 
 
 def _tables(draft: Draft) -> Iterator[TableCopy]:
     """Each table once, whichever choice brings it in."""
-    seen: set[str | None] = set()
+    seen: set[tuple[str, str | None]] = set()
     for variant in draft.variants:
         for environment in variant.spec.environments.values():
-            if isinstance(environment, TableEnvironment) and environment.file not in {None, *seen}:
-                seen.add(environment.file)
-                yield TableCopy(variant, environment)
+            if isinstance(environment, TableEnvironment) and (
+                environment.file or environment.sheet
+            ):
+                rows = Rows(environment, Scene(variant, layout_of(variant), 0))
+                if (place := (rows.table.name, rows.table.sheet)) not in seen:
+                    seen.add(place)
+                    yield TableCopy(variant, environment)
+
+
+def keep_order(draft: Draft) -> None:
+    """A context remembers the row before, so rows that form no sequences must not be shuffled."""
+    project = draft.original
+    scene = Scene(project, layout_of(project), 0)
+    for name, each in project.spec.environments.items():
+        listed = isinstance(each, Patterns | TableEnvironment)
+        if listed and not each.source(scene)(1, np.random.default_rng(0)).starts.any():
+            draft.put(f"environments.{name}.order", "sequential")
 
 
 def _has_column(copy: TableCopy, name: str) -> bool:

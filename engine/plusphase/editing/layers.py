@@ -208,6 +208,8 @@ def _follow_role(draft: Draft, name: str, before: Role, layer: Layer) -> None:
         layer_patterns.add(draft, name, layer)
     elif before in PATTERNED and layer.role not in PATTERNED:
         layer_patterns.remove(draft, name)
+    if layer.role == "context" and not _having(draft.original, "context"):
+        layer_patterns.keep_order(draft)
     spec = draft.original.spec
     if layer.role == "target" and not _having(draft.original, "target"):
         for title, statistic in ERROR_STATISTICS.items():

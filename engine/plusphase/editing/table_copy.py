@@ -9,13 +9,14 @@ import numpy as np
 
 from plusphase.arrays import Floats
 from plusphase.editing import references
-from plusphase.editing.draft import Draft
+from plusphase.editing.draft import Draft, Path, matches
 from plusphase.editing.units import as_text, numbers
 from plusphase.environments.encodings import Encoding
 from plusphase.environments.events import Events, Scene
-from plusphase.environments.table import TableEnvironment, cached_table, names_units, own_columns
+from plusphase.environments.table import Rows, TableEnvironment, names_units
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.formats.naming import fresh_name
+from plusphase.formats.numerals import units_of
 from plusphase.formats.tables import write_table
 from plusphase.project.project import Project
 from plusphase.project.spec import Layer
@@ -27,23 +28,22 @@ PLAIN_SUFFIXES = (".csv", ".tsv", ".txt")
 class TableCopy:
     def __init__(self, project: Project, environment: TableEnvironment) -> None:
         self._scene = Scene(project, layout_of(project), seed=0)
-        self.environment = environment.completed(self._scene)
+        self._rows = Rows(environment, self._scene)
+        self.environment, self.table = self._rows.environment, self._rows.table
+        self.encodings = self._rows.encodings
         self.file = str(self.environment.file)
-        self.table = cached_table(project.files[self.file], self.file)
         self.cells = {column: self.table.text(column) for column in self.table.columns}
+        self._readers = {n: r for n, r in self._rows.sharing() if r.environment.file == self.file}
+        # Written beside each row, its side of the split outlasts whatever is done to the rows.
+        for each in self._readers.values():
+            if each.environment.held_out:
+                self.cells[each.ticket_column] = list(map(str, each.tickets.tolist()))
         self._name_column = self.table.find(self.environment.name_column or "name")
 
     @cached_property
     def events(self) -> Events:
         """Every row as it was, held out or not."""
-        whole = self.environment.model_copy(update={"part": "all"})
-        return whole.source(self._scene)(1, np.random.default_rng(0))
-
-    def encodings(self, name: str) -> list[Encoding]:
-        """A layer's columns of numbers or categories: none if one column holds whole patterns."""
-        if name in self.environment.columns:
-            return self.environment.columns[name]
-        return own_columns(self.table, name, self._scene.layout.layers[name])
+        return self._rows.events()
 
     def namesakes(self, name: str) -> list[str]:
         """The columns that a layer takes because they have its name."""
@@ -132,11 +132,27 @@ class TableCopy:
         """Workbooks and emergent's tables become TSV, under a name that says so."""
         file = self.file
         if (path := PurePosixPath(file)).suffix.casefold() not in PLAIN_SUFFIXES:
-            taken = [
-                PurePosixPath(each).name.partition(".")[0] for each in draft.files if each != file
-            ]
-            file = fresh_name(path.name.partition(".")[0], taken, "table") + ".tsv"
-            references.rename(draft, "files", self.file, file)
+            # The other sheets of a workbook stay in it.
+            shared = len(self.table.sheets) > 1
+            taken = [PurePosixPath(e).name.partition(".")[0] for e in draft.files if e != file]
+            stem = path.name.partition(".")[0] + f" {self.table.sheet}" * shared
+            file = fresh_name(stem, taken, "table") + ".tsv"
+            if not shared:
+                references.rename(draft, "files", self.file, file)
+            for name in self._readers if shared else ():
+                written = self._scene.project.spec.environments[name].model_fields_set
+                if written & {"file", "sheet"}:
+                    draft.put(f"environments.{name}.file", file)
+            for name, each in self._scene.project.spec.environments.items() if shared else ():
+                borrows = isinstance(each, TableEnvironment) and not each.file and each.like
+                if borrows in self._readers and name not in self._readers:
+                    draft.put(f"environments.{name}.file", self.file)
+
+        def plain(path: Path, value: Any) -> tuple[Path, Any] | None:
+            stale = any(matches(path, f"environments.*.{key}") for key in ("sheet", "header"))
+            return None if stale and path[1] in self._readers else (path, value)
+
+        draft.rewrite(plain)
         columns = {column: self._plain(column, cells) for column, cells in self.cells.items()}
         draft.files[file] = write_table(columns, file)
 
@@ -149,13 +165,15 @@ class TableCopy:
     def _plain(self, column: str, cells: list[str]) -> Any:
         """Signed numbers are no formulas, and decimal commas must not mix with painted points."""
         joined = "".join(cells)
-        if column not in self._worded and any(mark in joined for mark in ",-+"):
+        # Numbers with a unit are text to a spreadsheet, and keep it.
+        worded = column in self._worded or units_of(self.table.cells.get(column, ""))
+        if not worded and any(mark in joined for mark in ",-+"):
             with suppress(ValueError):
                 read = {}
                 if column in self.table.cells:
-                    read = dict(
-                        zip(self.table.text(column), self.table.numbers(column), strict=True)
-                    )
+                    values = self.table.numbers(column, fill=0)
+                    values = np.where(self.table.gaps(column), np.nan, values)
+                    read = dict(zip(self.table.text(column), values, strict=True))
                 return np.array([read[cell] if cell in read else float(cell) for cell in cells])
         return cells
 

@@ -1,16 +1,17 @@
 """How the cells of a table's column become the activity of units."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from itertools import compress
 from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, model_validator
 
-from plusphase.arrays import Floats
+from plusphase.arrays import Flags, Floats
 from plusphase.errors import PlusphaseError, choose, spelled
-from plusphase.formats.numerals import read_number
-from plusphase.formats.table import Table
+from plusphase.formats.numerals import is_number, read_number
+from plusphase.formats.table import NO_WORD, Table
 from plusphase.project.params import KeyedError, Params, param
 
 
@@ -22,6 +23,9 @@ class Encoding(Params):
     range: tuple[float, float] | None = param(None, "The values that become 0 and 1.")
     units: int = param(1, "Spread each number over this many units, as Leabra needs.", 1, 1000)
     categories: list[str] = param([], "A unit for each of these values, in this order.")
+    fill: float | None = param(
+        None, "What fills a gap among numbers; by default, the training rows' median."
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -45,11 +49,19 @@ class Encoding(Params):
     def width(self, table: Table) -> int:
         return len(self.columns(table)) * (len(self.categories) or self.units)
 
-    def encode(self, table: Table, column: str) -> Floats:
-        """One column's activity, [row, unit]."""
+    def gaps(self, table: Table, column: str) -> Flags:
+        if all(map(is_number, self.categories)):
+            return table.gaps(column)
+        marks = NO_WORD.difference(self.categories)
+        return np.array([cell in marks for cell in table.text(column)])
+
+    def encode(self, table: Table, column: str, fill: float | None = None) -> Floats:
+        """One column's activity, [row, unit]. With no `fill`, a gap is a mistake."""
         if self.categories:
-            return by_cell(table, column, self._category)
-        values = table.numbers(column)[:, None]
+            gaps = () if fill is None else compress(table.text(column), self.gaps(table, column))
+            blank = dict.fromkeys(gaps, np.zeros(len(self.categories), np.float32))
+            return by_cell(table, column, self._category, blank)
+        values = table.numbers(column, fill)[:, None]
         with np.errstate(over="ignore", invalid="ignore"):
             if self.range is not None:
                 values = (values - self.range[0]) / (self.range[1] - self.range[0])
@@ -76,16 +88,18 @@ def _listed(value: Any) -> Any:
 Encodings = Annotated[list[Encoding], BeforeValidator(_listed)]
 
 
-def by_cell(table: Table, column: str, read: Callable[[str], ArrayLike]) -> Floats:
+def by_cell(
+    table: Table, column: str, read: Callable[[str], ArrayLike], known: Mapping[str, Floats] = {}
+) -> Floats:
     """[row, unit] from a function of a cell, called once for each different cell."""
     cells = table.text(column)
     places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
     patterns = []
     for cell in places:
         try:
-            if not cell:
+            if not cell and cell not in known:
                 raise PlusphaseError("the cell is empty.")
-            patterns.append(np.asarray(read(cell), np.float32))
+            patterns.append(known[cell] if cell in known else np.asarray(read(cell), np.float32))
         except PlusphaseError as error:
             raise table.mistake(cells.index(cell), column, str(error)) from None
     return np.array(patterns)[[places[cell] for cell in cells]]

@@ -6,10 +6,32 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plusphase.arrays import Flags, Floats, Ints
+from plusphase.arrays import Doubles, Flags, Floats, Ints
 from plusphase.errors import PlusphaseError, unknown
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
+
+
+@dataclass(frozen=True, eq=False)
+class Quantity:
+    """A number, such as a column of masses, that some of a target layer's units stand for."""
+
+    name: str
+    layer: str
+    units: Ints
+    """One unit whose activity is the number, or a row on which a bump's place is."""
+    ends: tuple[float, float]
+    values: Doubles
+    """Each event's true value."""
+
+    def read(self, activity: Floats) -> Doubles:
+        """The numbers that the layer's activity, [event, unit], stands for."""
+        part = activity[:, self.units].astype(np.float64)
+        share = part[:, 0]
+        if len(self.units) > 1:
+            part += 1e-9  # a silent row answers with its middle
+            share = (part * np.linspace(0, 1, len(self.units))).sum(axis=1) / part.sum(axis=1)
+        return self.ends[0] + share * (self.ends[1] - self.ends[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +48,7 @@ class Events:
     """True where a sequence starts. All False if the events form no sequences."""
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """What else is known of each event, such as its agent or its node, to group and colour by."""
+    quantities: Sequence[Quantity] = ()
 
     @classmethod
     def of(

@@ -3,30 +3,54 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import isqrt
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
+from plusphase.arrays import Doubles, Flags
+from plusphase.environments import splits
+from plusphase.environments.encodings import Encoding
 from plusphase.environments.events import Scene
-from plusphase.environments.table import cached_table
+from plusphase.environments.table import GapRule, sequence_starts
 from plusphase.errors import PlusphaseError, choose
-from plusphase.formats.column_roles import MOST_CATEGORIES, ColumnRole, categories, guess_roles
+from plusphase.formats.column_roles import ColumnRole, Role, guess_roles
 from plusphase.formats.naming import fresh_name
 from plusphase.formats.table import Table
 from plusphase.formats.table_network import ALGORITHMS, SPREAD, Sheet, network_tables
+from plusphase.formats.tables import guess_table
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
 
-__all__ = ["ColumnRole", "guess_roles", "project_from_table"]
+__all__ = ["ColumnRole", "chosen_roles", "guess_roles", "open_table", "project_from_table"]
 
+GAP_RULES: tuple[str, ...] = get_args(GapRule)
 FEWEST_TO_SPLIT = 20
-"""A smaller table, such as a truth table, needs every row to define its task."""
+"""A table with fewer different inputs, such as a truth table, needs them all to define its task."""
+FEWEST_GROUPS = 10
+"""Of subjects or of sequences, which are held out whole."""
 MOST_SPREAD = 32
 """More columns of numbers than this are a picture or a signal: one unit each."""
-MOST_CLASS_CODES = 10
 MOST_OWN_LAYERS = 6
+
+
+@lru_cache(maxsize=1)
+def open_table(content: bytes, name: str, sheet: str | None, header: bool | None) -> Table:
+    """The table as a new project will read it. A sheet or a header left as None is guessed."""
+    file = unicodedata.normalize("NFC", PureWindowsPath(name).name)
+    return guess_table(content, file, sheet, header)
+
+
+def how_read(table: Table) -> str:
+    """What was decided about the file as a whole."""
+    said = []
+    if others := [each for each in table.sheets if each != table.sheet]:
+        said.append(f"The sheet {table.sheet} is used, and not {', '.join(others)[:200]}.")
+    if not table.headed:
+        said.append("The first row is read as data, so the columns are numbered.")
+    return " ".join(said)
 
 
 def project_from_table(
@@ -37,35 +61,43 @@ def project_from_table(
     name_column: str | None = None,
     algorithm: str = "backprop",
     held_out: float = 0.2,
+    gaps: str = "fill",
+    sheet: str | None = None,
+    header: bool | None = None,
 ) -> Project:
     """Columns left as None are guessed, as by `guess_roles`; a `name_column` of "" means none."""
-    file = unicodedata.normalize("NFC", PureWindowsPath(name).name)
-    table = cached_table(content, file)
+    table = open_table(content, name, sheet, header)
+    file, gaps = table.name, choose("rule for gaps", gaps, GAP_RULES)
     if len(table) < 2:
         raise PlusphaseError(f"{file}: a table needs at least two rows below its header.")
     if not 0 <= held_out < 1:
         raise PlusphaseError(f"the held-out share should be from 0 to under 1, not {held_out}.")
-    sources, aims, naming = _chosen(table, inputs, targets, name_column)
-    plan = _Plan(table)
-    plan.add_inputs(sources)
-    for each in aims:
-        plan.add_target(each)
+    roles = chosen_roles(table, inputs, targets, name_column)
+    sources, aims = ([e for e in roles if e.role == role] for role in ("input", "target"))
+    for listed, order in (sources, inputs), (aims, targets):
+        places = {each.strip().casefold(): place for place, each in enumerate(order or ())}
+        listed.sort(key=lambda each: places.get(each.name.casefold(), 0))  # noqa: B023
     environment: dict[str, Any] = {"kind": "table", "file": file}
-    if naming:
-        environment["name_column"] = naming
-    if plan.picture:
-        environment["top_row_first"] = True
-    summary = f"Learns {', '.join(each.name for each in aims)[:80]} from {len(table):,} rows"
-    if held_out and len(table) >= FEWEST_TO_SPLIT:
-        environment["held_out"] = held_out
-        if classes := [s for s in plan.sheets.values() if s.role == "target" and s.kind == "class"]:
-            environment["stratify"] = classes[0].columns[0]["column"]
-        summary += f", of which {held_out:.0%} are held out for testing."
-    else:
-        summary += ", too few to hold any out." if held_out else "."
+    environment |= {"sheet": table.sheet} if len(table.sheets) > 1 else {}
+    environment |= {} if table.headed else {"header": False}
+    environment |= {"name_column": each.name for each in roles if each.role == "name"}
+    environment["gaps"] = gaps
+    usable = _usable(table, {"fill": aims, "skip": sources + aims, "refuse": []}[gaps])
+    keys, held, told = _split(table, usable, sources, aims, held_out)
+    plan = _Plan(table, usable & ~held)
+    plan.add_inputs(sources)
+    plan.add_targets(aims)
+    environment |= keys | ({"top_row_first": True} if plan.picture else {})
+    learned = ", ".join(each.name for each in aims)
+    learned = learned[:80] if len(aims) <= MOST_OWN_LAYERS else f"{len(aims):,} columns"
+    summary = f"Learns {learned} from {usable.sum():,} rows{told}"
+    if left := len(table) - int(usable.sum()):
+        summary += (
+            f" {left:,} more {'has a gap and is' if left == 1 else 'have gaps and are'} left out."
+        )
     title = fresh_name(file.partition(".")[0], (), "table")
     algorithm = choose("algorithm for a table", algorithm, ALGORITHMS)
-    tables = network_tables(plan.sheets, environment, algorithm, len(table))
+    tables = network_tables(plan.sheets, environment, algorithm, int(usable.sum()))
     project = Project(title, {"format": 1, "summary": summary} | tables, {file: content})
     # A bad cell should stop this step, not the first run.
     scene = Scene(project, Layout(project.spec.layers, {}), seed=0)
@@ -74,9 +106,10 @@ def project_from_table(
     return project
 
 
-def _chosen(
+def chosen_roles(
     table: Table, inputs: Sequence[str] | None, targets: Sequence[str] | None, naming: str | None
-) -> tuple[list[ColumnRole], list[ColumnRole], str | None]:
+) -> list[ColumnRole]:
+    """Every column's role, as chosen or else as guessed."""
     roles = {each.name: each for each in guess_roles(table)}
 
     def named(names: Sequence[str] | None) -> list[str]:
@@ -98,19 +131,99 @@ def _chosen(
     if inputs is None:
         sources = guessed("input", "target")
     if not sources or not aims:
+        idle = [f" {e.name}: {e.note('')}." for e in roles.values() if e.role in ("name", "unused")]
         raise PlusphaseError(
             f"{table.name}: a network needs a column for input and another for its target. "
-            f"The columns are: {', '.join(roles)[:200]}."
+            f"The columns are: {', '.join(roles)[:200]}.{''.join(idle[:4])}"
         )
     if both := set(sources) & set(aims):
         raise PlusphaseError(f"{table.name}: '{min(both)}' cannot be both an input and a target.")
     for column in (*sources, *aims):
         if roles[column].kind == "text":
-            raise PlusphaseError(
-                f"{table.name}: column '{column}' holds over {MOST_CATEGORIES} different words, "
-                "too many to give each a unit."
-            )
-    return [roles[each] for each in sources], [roles[each] for each in aims], naming
+            raise PlusphaseError(f"{table.name}: column '{column}' holds {roles[column].holds}.")
+        if roles[column].kind == "category" and not roles[column].values:
+            raise PlusphaseError(f"{table.name}: column '{column}' is empty.")
+    final: dict[str | None, Role] = {naming: "name"}
+    final |= dict.fromkeys(sources, "input")
+    final |= dict.fromkeys(aims, "target")
+    result = []
+    for name, each in roles.items():
+        role = final.get(name, "unused")
+        asked = {"input": inputs, "target": targets}.get(role, True) is not None
+        why = "the last usable column" if role == "target" else ""
+        result.append(each.used_as(role) if asked or role == each.role else each.used_as(role, why))
+    return result
+
+
+def _columns(table: Table, roles: Sequence[ColumnRole]) -> list[str]:
+    return [c for e in roles for c in (table.matrices[e.name] if e.kind == "matrix" else [e.name])]
+
+
+def _usable(table: Table, needed: Sequence[ColumnRole]) -> Flags:
+    """The rows that have no gap in these columns."""
+    usable = np.ones(len(table), bool)
+    for each in needed:
+        for column in _columns(table, [each]) if each.gaps else ():
+            words = list(each.values) if each.kind == "category" else []
+            usable &= ~Encoding(column=column, categories=words).gaps(table, column)
+    if usable.sum() < 2:
+        worst = max(needed, key=lambda each: each.gaps)
+        raise PlusphaseError(
+            f"{table.name}: fewer than two rows are without gaps. "
+            f"'{worst.name}' has the most, {worst.gaps:,}."
+        )
+    return usable
+
+
+def _split(
+    table: Table, usable: Flags, sources: list[ColumnRole], aims: list[ColumnRole], share: float
+) -> tuple[dict[str, Any], Flags, str]:
+    """The environment's keys for the split, the rows that it holds out, and a sentence's end."""
+    none = np.zeros(len(table), bool)
+    if not share:
+        return {}, none, "."
+    keys: dict[str, Any] = {"held_out": share, "split": "content"}
+    prints, rows = splits.fingerprints(table, _columns(table, sources)), int(usable.sum())
+    different, fewest = len(np.unique(prints[usable])), FEWEST_TO_SPLIT
+    together = "Rows with the same inputs stay on one side." * (different < rows)
+    if sequence := table.find("sequence"):
+        starts = sequence_starts(table, sequence)
+        prints = splits.fingerprints(table, [sequence])[starts][np.cumsum(starts) - 1]
+        together, fewest = "Sequences are held out whole.", 2
+    elif column := _deciding_identifier(table, usable, {*sources, *aims}, different < rows):
+        keys["split_column"], prints = column, splits.fingerprints(table, [column])
+        repeats, fewest = len(np.unique(prints[usable])) < rows, FEWEST_GROUPS
+        together = f"Rows with the same {column} stay on one side." * repeats
+    if rows < FEWEST_TO_SPLIT:
+        return {}, none, ", too few to hold any out."
+    if (groups := len(np.unique(prints[usable]))) < fewest:
+        what = "sequence" if sequence else "different input" + "s" * (groups > 1)
+        return {}, none, f", which have only {groups} {what}: too few to hold any out."
+    classes = np.zeros(rows, np.int64)
+    if by := [each.name for each in aims if each.values][:1]:
+        classes = np.unique(splits.fingerprints(table, by)[usable], return_inverse=True)[1]
+    keys["split_seed"] = splits.even_seed(prints[usable], classes, share)
+    held = splits.held_by_draw(splits.draws(prints, keys["split_seed"]), share)
+    told = f", of which {(held & usable).sum():,} are held out for testing. {together}"
+    return keys, held, told.strip()
+
+
+def _deciding_identifier(
+    table: Table, usable: Flags, used: set[ColumnRole], repeats: bool
+) -> str | None:
+    """A column that names subjects with several rows, or else one that names each row for good."""
+    rows, taken, lasting = usable.sum(), {each.name for each in used}, []
+    for each in guess_roles(table):
+        if each.identifies and not each.gaps and each.name not in taken:
+            count = len(np.unique(splits.fingerprints(table, [each.name])[usable]))
+            # A few names that two rows happen to share make no subjects.
+            if FEWEST_GROUPS <= count < (0.9 * rows if repeats else rows):
+                return each.name
+            # Row numbers are given anew whenever the table is exported.
+            numbers = table.numbers_or_nan(each.name)
+            if count == rows and not repeats and not np.ptp(numbers) < len(table):
+                lasting.append(each.name)
+    return next(iter(lasting), None)
 
 
 @dataclass
@@ -118,58 +231,70 @@ class _Plan:
     """The layers that stand for columns."""
 
     table: Table
+    training: Flags
+    """The rows that set the scales."""
     sheets: dict[str, Sheet] = field(default_factory=dict)
     picture: bool = False
 
     def add_inputs(self, columns: list[ColumnRole]) -> None:
-        numbers = [each.name for each in columns if each.kind == "number"]
-        words = {e.name: self._categories(e.name) for e in columns if e.kind == "category"}
         for each in columns:
             if each.kind == "matrix":
                 self._add(each.name, self._matrix(each.name, "input"))
-        if numbers:
+        if numbers := [each.name for each in columns if each.kind == "number"]:
             self._add("Input", self._numbers(numbers))
-        if len(words) <= MOST_OWN_LAYERS:
-            for column, values in words.items():
-                self._add(column, _classes(column, values, "input"))
-        else:
-            encodings = [{"column": column, "categories": each} for column, each in words.items()]
-            units = [f"{column} {value}" for column, each in words.items() for value in each]
-            self._add("Categories", Sheet("input", "class", _shape(len(units)), encodings, units))
+        self._add_classes([each for each in columns if each.kind == "category"], "input")
 
-    def add_target(self, column: ColumnRole) -> None:
-        name = column.name
-        if column.kind == "matrix":
-            sheet = self._matrix(name, "target")
-        elif column.kind == "category":
-            sheet = _classes(name, self._categories(name), "target")
-        elif codes := self._class_codes(name):
-            sheet = _classes(name, codes, "target")
+    def add_targets(self, columns: list[ColumnRole]) -> None:
+        many = len(columns) > MOST_OWN_LAYERS
+        flags = [each.name for each in columns if many and each.is_flag]
+        if flags:
+            active = self._usually_on(flags)
+            encodings = [{"column": name} for name in flags]
+            sheet = Sheet("target", "pattern", _shape(len(flags)), encodings, flags, active)
+            self._add("Output", sheet)
+        rest = [each for each in columns if not (many and each.is_flag)]
+        for each in rest:
+            if each.kind == "matrix":
+                self._add(each.name, self._matrix(each.name, "target"))
+            elif len(each.values) == 1:
+                raise PlusphaseError(
+                    f"{self.table.name}: '{each.name}' has one value: nothing to learn."
+                )
+        self._add_classes([each for each in rest if each.values], "target")
+        numbers = [each.name for each in rest if each.kind == "number" and not each.values]
+        for names in [numbers] if len(numbers) > MOST_OWN_LAYERS else [[n] for n in numbers]:
+            encodings = [self._scaled([name]) for name in names]
+            sheet = Sheet("target", "number", _shape(len(names)), encodings, names)
+            self._add(names[0] if len(names) == 1 else "Numbers", sheet)
+
+    def _add_classes(self, columns: list[ColumnRole], role: str) -> None:
+        encodings = [{"column": each.name, "categories": list(each.values)} for each in columns]
+        if len(columns) <= MOST_OWN_LAYERS:
+            for each, encoding in zip(columns, encodings, strict=True):
+                units = list(each.values)
+                self._add(each.name, Sheet(role, "class", _shape(len(units)), [encoding], units))
         else:
-            sheet = Sheet("target", "number", (1, 1), [self._scaled([name])], [name])
-        if sheet.kind == "class" and len(sheet.units) < 2:
-            raise PlusphaseError(f"{self.table.name}: '{name}' has one value: nothing to learn.")
-        self._add(name, sheet)
+            units = [f"{each.name} {value}" for each in columns for value in each.values]
+            sheet = Sheet(role, "pattern", _shape(len(units)), encodings, units, len(columns))
+            self._add("Categories" if role == "input" else "Classes", sheet)
 
     def _add(self, wanted: str, sheet: Sheet) -> None:
         self.sheets[fresh_name(wanted, [*self.sheets, "Hidden"], "Layer")] = sheet
 
-    def _categories(self, column: str) -> list[str]:
-        if not (values := categories(self.table, column)):
-            raise self.table.mistake(0, column, "the cell is empty.")
-        return values
+    def _known(self, column: str) -> Doubles:
+        """The training rows' numbers."""
+        values = self.table.numbers(column, fill=0)[self.training & ~self.table.gaps(column)]
+        return values if len(values) else np.zeros(1)
 
-    def _class_codes(self, column: str) -> list[str]:
-        """A few whole numbers, each used again and again, stand for classes."""
-        values = np.unique(self.table.numbers(column))
-        few = len(values) <= min(MOST_CLASS_CODES, max(2, len(self.table) // 2))
-        return [str(int(each)) for each in values] if few and not (values % 1).any() else []
+    def _usually_on(self, columns: list[str]) -> int:
+        on = np.sum([self.table.numbers_or_nan(each) >= 0.5 for each in columns], axis=0)
+        return max(1, round(np.median(on[self.training])))
 
     def _numbers(self, columns: list[str]) -> Sheet:
         if len(columns) <= MOST_SPREAD:
             encodings = [self._scaled([column]) for column in columns]
             return Sheet("input", "number", _shape(len(columns), SPREAD), encodings, columns)
-        lows = [self.table.numbers(column).min() for column in columns]
+        lows = [self._known(column).min() for column in columns]
         first = self.table.columns.index(columns[0])
         if self.table.columns[first : first + len(columns)] == columns and len(set(lows)) == 1:
             self.picture = isqrt(len(columns)) ** 2 == len(columns) and not self.sheets
@@ -185,20 +310,14 @@ class _Plan:
         if 0 <= encoding["range"][0] < encoding["range"][1] <= 1:
             del encoding["range"]
         size = self.table.shapes.get(name) or _shape(len(columns))
-        active = np.median((self.table.matrix(name) >= 0.5).sum(axis=1))
-        return Sheet(role, "pattern", size, [encoding], active=max(1, round(active)))
+        return Sheet(role, "pattern", size, [encoding], active=self._usually_on(columns))
 
     def _scaled(self, columns: list[str]) -> dict[str, Any]:
-        values = [self.table.numbers(column) for column in columns]
+        values = [self._known(column) for column in columns]
         low, high = min(map(np.min, values)), max(map(np.max, values))
         ends = (low, high) if high > low else (low, low + max(1, abs(low)))
         whole = all(end % 1 == 0 and abs(end) < 1e15 for end in ends)
         return {"column": columns[0], "range": [int(e) if whole else float(e) for e in ends]}
-
-
-def _classes(column: str, values: list[str], role: str) -> Sheet:
-    encoding = {"column": column, "categories": values}
-    return Sheet(role, "class", _shape(len(values)), [encoding], values)
 
 
 def _shape(count: int, row: int = 12) -> tuple[int, int]:

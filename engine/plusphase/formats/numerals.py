@@ -29,6 +29,11 @@ _NUMBER = re.compile(
 )
 _MILLIONS = re.compile(r"(?<![^\0])[+\-−]?[1-9]\d{0,2}([.,])\d{3}\1\d{3}(?:[.,]\d+)*+(?![^\0])")
 _CURRENCY = re.compile(r"\s?(€|\$|£|zł|PLN|EUR)\s?")
+_MEASURE = re.compile(
+    r"(?<![^\0])([+\-−]?\d[\d.,'’ \xa0]{0,30}?)\s?"
+    r"((?:°|[^\W\d_])(?:[^\W\d]|[°/·]){0,15}(?:(?<=m)[23])?\.?)(?![^\0])"
+)
+ORDINALS = {"st", "nd", "rd", "th"}
 MOST_DIGITS = 400
 
 
@@ -40,6 +45,23 @@ def decimal_marks(cells: str) -> str:
 def without_currency(cells: str) -> str:
     """A column of money as plain numbers, unless it mixes currencies."""
     return _CURRENCY.sub("", cells) if len(set(_CURRENCY.findall(cells))) == 1 else cells
+
+
+def units_of(cells: str) -> list[str]:
+    """The units, such as kg, after a column's numbers. A letter after only a few is a slip."""
+    found = [] if _PLAIN.fullmatch(cells) else [unit for _, unit in _MEASURE.findall(cells)]
+    if not found or 2 * len(found) < len(re.findall(r"(?<![^\0])[+\-−]?\d", cells)):
+        return []
+    units = {
+        re.sub(r"(?<=\w{3})s$", "", unit.casefold().rstrip(".")): unit
+        for unit in dict.fromkeys(found)
+    }
+    return [] if ORDINALS & units.keys() else list(units.values())
+
+
+def without_unit(cells: str) -> str:
+    """A column of measurements as plain numbers, unless it mixes units."""
+    return _MEASURE.sub(r"\1", cells) if len(units_of(cells)) == 1 else cells
 
 
 def without_thousands(cells: str) -> str:

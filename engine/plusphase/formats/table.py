@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from plusphase.arrays import Doubles
+from plusphase.arrays import Doubles, Flags
 from plusphase.errors import PlusphaseError, spelled, unknown
 from plusphase.formats.numerals import (
     BETWEEN,
@@ -17,6 +17,7 @@ from plusphase.formats.numerals import (
     read_numbers,
     without_currency,
     without_thousands,
+    without_unit,
 )
 
 MOST_ROWS = 2_000_000
@@ -25,6 +26,14 @@ MOST_CELLS = 50_000_000
 INDEXED = re.compile(r"(.*\S)\s*\[(\d{1,9})\]")
 DEFUSED = re.compile(r"(?<![^\0])'(?='*[=+\-@])")
 """The apostrophe that keeps a spreadsheet from running a cell as a formula."""
+NO_WORD = {
+    *("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "?", "."),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+}
+"""How a gap is written among words, where `none`, `Na` and `-` may well be values."""
+NO_NUMBER = {each.casefold() for each in NO_WORD} | {
+    *("none", "missing", "unknown", "n.a.", "-", "--", "–", "—", "..")
+}
 
 Row = tuple[int, Sequence[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
@@ -43,6 +52,11 @@ class Table:
     """Units across and up, for the matrix columns whose file says so."""
     decimal_mark: str = ""
     """What the format suggests where no cell settles it."""
+    sheet: str | None = None
+    sheets: Sequence[str] = ()
+    """A workbook's visible sheets that hold a table."""
+    headed: bool = True
+    """False if the file has no row of names, so that the columns are numbered."""
     _numbers: dict[str, Doubles] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -76,14 +90,24 @@ class Table:
         cells = self.cells[self.column(name)]
         return (DEFUSED.sub("", cells) if "'" in cells else cells).split(BETWEEN)[: len(self)]
 
-    def numbers(self, name: str) -> Doubles:
-        """A column in which every cell must be a finite number."""
+    def numbers(self, name: str, fill: float | None = None) -> Doubles:
+        """A column in which every cell must be a finite number, or a gap if there is a `fill`."""
         values = self.numbers_or_nan(name)
+        if fill is not None:
+            values = np.where(self.gaps(name), fill, values)
         if len(wrong := np.flatnonzero(~np.isfinite(values))):
             cell = self.text(name)[wrong[0]]
             cause = f"'{cell:.40}' is not a number." if cell else "the cell is empty."
             raise self.mistake(int(wrong[0]), name, cause)
         return values
+
+    def gaps(self, name: str) -> Flags:
+        """Where a column of numbers is empty, or says that it has no value."""
+        gaps = np.isnan(self.numbers_or_nan(name))
+        if len(rows := np.flatnonzero(gaps)):
+            cells = self.text(name)
+            gaps[rows] = [cells[row].casefold() in NO_NUMBER for row in rows.tolist()]
+        return gaps
 
     def numbers_or_nan(self, name: str) -> Doubles:
         """A column with NaN for each cell that is no number."""
@@ -104,7 +128,7 @@ class Table:
         return PlusphaseError(f"{self.name}, {place}: {cause}")
 
     def _read(self, column: str) -> Doubles:
-        cells = without_currency(self.cells[column])
+        cells = without_unit(without_currency(self.cells[column]))
         marks = cache(lambda: decimal_marks(cells) or self._marks)
         if (values := read_numbers(cells, marks)) is not None:
             return values

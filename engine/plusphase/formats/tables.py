@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice, pairwise
 
 import numpy as np
@@ -15,25 +16,32 @@ from plusphase.formats.emergent.dump import is_dump
 from plusphase.formats.emergent.headers import emergent_table, is_emergent_header
 from plusphase.formats.files import unpacked
 from plusphase.formats.numerals import BETWEEN, is_number
-from plusphase.formats.table import Row, Table, gather
+from plusphase.formats.table import NO_WORD, Row, Table, gather
 from plusphase.formats.table_writing import write_table
 from plusphase.formats.workbooks import workbook_rows
 
-__all__ = ["Table", "read_log", "read_table", "write_table"]
+__all__ = ["Table", "guess_table", "read_log", "read_table", "write_table"]
 
 TOTAL = re.compile(
     r"(?:grand )?totals?|sum|average|mean|suma|razem|ogółem|średnia|yhteensä|summa|keskiarvo",
     re.IGNORECASE,
 )
 NOT_A_NUMBER = {"", "nan", "-nan", "inf", "+inf", "-inf"}
+WORKBOOK = b"PK\x03\x04"
 
 
-def read_table(content: bytes, name: str) -> Table:
+def read_table(
+    content: bytes, name: str, sheet: str | None = None, header: bool | None = True
+) -> Table:
+    """`header` says whether a row names the columns; None guesses it."""
     content = unpacked(content, name)
-    if is_dump(content):
+    sheets: dict[str, int] = {}
+    if content.startswith(WORKBOOK):
+        (rows, sheet, sheets), mark = workbook_rows(content, name, sheet), "."
+    elif sheet is not None:
+        raise PlusphaseError(f"{name}: it is no workbook, so it has no sheet '{sheet:.80}'.")
+    elif is_dump(content):
         return read_dtbl(content, name)
-    if content.startswith(b"PK\x03\x04"):
-        rows, mark = workbook_rows(content, name), "."
     else:
         rows, mark = delimited_rows(content, name)
     top = list(islice(rows, SAMPLE_ROWS))
@@ -43,10 +51,28 @@ def read_table(content: bytes, name: str) -> Table:
         if is_emergent_header(cells):
             return emergent_table(name, cells, chain(top[place + 1 :], rows))
     place = _header_place(top)
-    header = [" ".join(cell.split()) for cell in top[place][1]]
-    _check_header(name, top[place][0], header)
-    body = _without_repeats(top[place], chain(top[place + 1 :], rows))
-    return _without_totals(Table(name, *gather(name, header, body), decimal_mark=mark))
+    titles = [" ".join(cell.split()) for cell in top[place][1]]
+    if header is None:
+        header = not _is_data(titles, top[place + 1 :])
+    if header:
+        _check_header(name, top[place][0], titles)
+        body = _without_repeats(top[place], chain(top[place + 1 :], rows))
+    else:
+        titles, body = [""] * max(len(cells) for _, cells in top), chain(top[place:], rows)
+    cells_by_column, numbers = gather(name, titles, body)
+    return _without_totals(
+        Table(name, cells_by_column, numbers, {}, mark, sheet, list(sheets), header)
+    )
+
+
+def guess_table(
+    content: bytes, name: str, sheet: str | None = None, header: bool | None = None
+) -> Table:
+    """A table that nothing describes yet. Of several sheets, the largest holds the data."""
+    if sheet is None and (whole := unpacked(content, name)).startswith(WORKBOOK):
+        sizes = workbook_rows(whole, name, None)[2]
+        sheet = max(sizes, key=sizes.__getitem__, default=None)
+    return read_table(content, name, sheet, header)
 
 
 def read_log(content: bytes, name: str) -> dict[str, Doubles]:
@@ -85,15 +111,42 @@ def _header_place(top: list[Row]) -> int:
     return 0
 
 
-def _check_header(name: str, row: int, header: list[str]) -> None:
+def _is_data(first: list[str], below: list[Row]) -> bool:
+    """Whether a first row is like the others: numbers above numbers, and words that come again."""
+    if _mostly_numbers(first):
+        return True
+    others = [cells for _, cells in below if [each.strip() for each in cells] != first]
+    numbers = again = strange = 0
+    for place, title in enumerate(first):
+        cells = [row[place].strip() for row in others if place < len(row)]
+        values = [cell for cell in cells if cell not in NO_WORD]
+        if title in NO_WORD or not values:
+            continue
+        if 2 * sum(map(is_number, values)) > len(values):
+            if not is_number(title):
+                return False
+            numbers += 1
+        elif title in values:
+            again += 1
+        else:
+            strange += 2 * len(set(values)) <= len(values)
+    # Numbers alone prove nothing, as years or doses may name columns.
+    return again > strange and again + numbers > 1
+
+
+def _mostly_numbers(header: list[str]) -> bool:
     numbers = [cell for cell in header if is_number(cell)]
     counting = all(cell.isdecimal() for cell in numbers) and len(numbers) > 2
     if counting and all(int(left) < int(right) for left, right in pairwise(numbers)):
-        return
-    if 2 * len(numbers) >= sum(map(bool, header)):
+        return False
+    return 2 * len(numbers) >= sum(map(bool, header))
+
+
+def _check_header(name: str, row: int, header: list[str]) -> None:
+    if _mostly_numbers(header):
         raise PlusphaseError(
-            f"{name}, row {row}: this row holds numbers, such as {numbers[0]}, where the "
-            "columns' names should be. Add a row of names above it."
+            f"{name}, row {row}: this row holds numbers, such as {next(filter(is_number, header))}, "
+            "where the columns' names should be. Add a row of names above it."
         )
 
 
@@ -114,7 +167,7 @@ def _without_totals(table: Table) -> Table:
         if end < len(table) and np.isclose(values[end], summaries, rtol=0.01).any():
             cut = len(table) - end
             cells = {name: each.rsplit(BETWEEN, cut)[0] for name, each in table.cells.items()}
-            return Table(table.name, cells, table.rows[:end], decimal_mark=table.decimal_mark)
+            return replace(table, cells=cells, rows=table.rows[:end], _numbers={})
     return table
 
 

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from plusphase.errors import PlusphaseError
+from plusphase.errors import PlusphaseError, choose
 from plusphase.formats.files import check_bytes
 from plusphase.formats.table import Row, check_size
 
@@ -20,24 +20,49 @@ CELL = re.compile(_TAG + rb"c[\s/>]")
 CELL_PLACE = re.compile(_TAG + rb"c" + _PLACE + rb"([A-Za-z]{1,8})(\d{1,12})")
 SHARED_TEXT = re.compile(_TAG + rb"si[\s/>]")
 SHARED_CELL = re.compile(rb"""\bt\s*=\s*["']s["'][^<>]{0,500}>\s*""" + _TAG + rb"v>(\d{1,9})")
+ERROR_CELL = re.compile(rb"(" + _TAG + rb"""c\s[^<>]{0,500}?\bt\s*=\s*["'])e(?=["'])""")
 SHORT_TEXT = 100
 
 
-def workbook_rows(content: bytes, name: str) -> Iterator[Row]:
-    """The rows of the first visible sheet that holds a table."""
+def workbook_rows(
+    content: bytes, name: str, sheet: str | None
+) -> tuple[Iterator[Row], str | None, dict[str, int]]:
+    """A sheet's rows and name, and the count of cells in each visible sheet that holds a table.
+
+    By default the sheet is the first of those.
+    """
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    _check_workbook(content, name)
+    content = _with_errors_as_text(content, _checked_parts(content, name))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sizes = {}
+        if sheet is not None:
+            try:
+                sheet = choose("sheet", sheet, book.sheet_names)
+            except PlusphaseError as error:
+                raise PlusphaseError(f"{name}: {error}") from None
+        rows: Iterable[Sequence[object]] = ()
         for each in book.sheets_metadata:
-            if each.visible == SheetVisibleEnum.Visible:
-                sheet = book.get_sheet_by_name(each.name, load_merged_cells=False)
-                if sheet.height > 1 and sheet.width > 1:
-                    yield from _as_text(sheet.iter_rows())
-                    return
+            if each.visible == SheetVisibleEnum.Visible or each.name == sheet:
+                cells = book.get_sheet_by_name(each.name, load_merged_cells=False)
+                if cells.height > 1 and cells.width > 1:
+                    sizes[each.name] = cells.height * cells.width
+                    if sheet in (None, each.name):
+                        sheet, rows = each.name, cells.iter_rows()
     except CalamineError as error:
         raise PlusphaseError(f"{name}: the workbook is damaged: {error}.") from None
+    return _as_text(rows), sheet, sizes
+
+
+def _with_errors_as_text(content: bytes, parts: dict[str, bytes]) -> bytes:
+    """The reader would give a cell of #N/A or #DIV/0! as an empty one."""
+    if not any(ERROR_CELL.search(xml) for xml in parts.values() if b">#" in xml):
+        return content
+    with zipfile.ZipFile(changed := io.BytesIO(), "w") as archive:
+        for part, xml in parts.items():
+            archive.writestr(part, ERROR_CELL.sub(rb"\1str", xml))
+    return changed.getvalue()
 
 
 def _as_text(rows: Iterable[Sequence[object]]) -> Iterator[Row]:
@@ -52,7 +77,7 @@ def _as_text(rows: Iterable[Sequence[object]]) -> Iterator[Row]:
             yield number, cells
 
 
-def _check_workbook(content: bytes, name: str) -> None:
+def _checked_parts(content: bytes, name: str) -> dict[str, bytes]:
     """The reader cannot survive running out of memory, so what it will need is checked first."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
@@ -74,6 +99,7 @@ def _check_workbook(content: bytes, name: str) -> None:
         if long:
             # Each cell gets its own copy of a text that the file holds once.
             check_bytes(sum(long.get(int(use[1]), 0) for use in SHARED_CELL.finditer(xml)), name)
+    return parts
 
 
 def _extent(xml: bytes) -> tuple[int, int]:

@@ -1,0 +1,82 @@
+"""Which rows are held out. Each row has a ticket, and the ticket and the share give its side.
+
+Every number here is part of the project format: a stored project must keep its split.
+"""
+
+import random
+from collections.abc import Sequence
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plusphase.arrays import Flags, Ints
+from plusphase.formats.table import NO_WORD, Table
+
+DRAWS = 10**9
+MOST_SEEDS, MOST_TRIED = 3000, 10_000_000
+"""The search for an even split ends after this many seeds, or rows times seeds."""
+
+Hashes = NDArray[np.uint64]
+
+
+def places(classes: Sequence[str], seed: int) -> Ints:
+    """Each row's place in a random order that keeps each class together."""
+    # Python promises this stream for ever, which NumPy does not.
+    chance = random.Random(seed)
+    keys = [(each.casefold(), chance.random()) for each in classes]
+    return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
+
+
+def held_by_place(tickets: Ints, share: float) -> Flags:
+    return np.floor((tickets + 1) * share + 0.5) > np.floor(tickets * share + 0.5)
+
+
+def fingerprints(table: Table, columns: Sequence[str]) -> Hashes:
+    """A number for what each row holds in these columns, however the file spells it."""
+    total = np.zeros(len(table), np.uint64)
+    for column in dict.fromkeys(columns):
+        values = table.numbers_or_nan(column)
+        with np.errstate(all="ignore"):
+            # A spreadsheet that saves the file again may round the last digits.
+            rounded = np.where(values % 1 == 0, values, values.astype(np.float32)) + 0.0
+        cells = rounded.view(np.uint64)
+        if len(words := np.flatnonzero(np.isnan(values))):
+            text = table.text(column)
+            known = {each: _hashed("" if each in NO_WORD else each) for each in set(text)}
+            cells[words] = np.array([known[text[row]] for row in words.tolist()], np.uint64)
+        total += _mixed(cells ^ np.uint64(_hashed(column)))
+    return total
+
+
+def draws(prints: Hashes, seed: int) -> Ints:
+    return (_mixed(prints ^ np.uint64(_hashed(str(seed)))) % np.uint64(DRAWS)).astype(np.int64)
+
+
+def held_by_draw(tickets: Ints, share: float) -> Flags:
+    return tickets < share * DRAWS
+
+
+def even_seed(prints: Hashes, classes: Ints, share: float) -> int:
+    """The seed whose draws come nearest to holding out this share of every class."""
+    sizes = np.bincount(classes)
+    wanted = sizes * share
+
+    def unevenness(seed: int) -> tuple[bool, float]:
+        held = np.bincount(classes, held_by_draw(draws(prints, seed), share))
+        cost = ((held - wanted) ** 2 / (wanted + 1)).sum()
+        # Rounded, so that the last bits of a sum cannot choose.
+        return not held.any() or bool((held == sizes)[sizes > 0].any()), round(float(cost), 6)
+
+    return min(range(max(1, min(MOST_SEEDS, MOST_TRIED // len(prints)))), key=unevenness)
+
+
+def _hashed(text: str) -> int:
+    return int.from_bytes(blake2b(text.casefold().encode(), digest_size=8).digest())
+
+
+def _mixed(values: Hashes) -> Hashes:
+    """The last step of the SplitMix64 generator."""
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        values = (values ^ (values >> np.uint64(shift))) * np.uint64(factor)
+    return values ^ (values >> np.uint64(31))
