@@ -81,9 +81,10 @@ def import_(
 
 
 def _save(project: "Project", folder: Path) -> None:
+    from plusphase.formats.files import user_path
     from plusphase.formats.project_save import save_project
 
-    folder = folder.expanduser()
+    folder = user_path(folder)
     if taken := next(folder.glob("*.proj"), None):
         raise PlusphaseError(f"{folder}: this folder holds {taken.name} already. Choose another.")
     saved = save_project(project, folder / f"{folder.resolve().name}.proj")

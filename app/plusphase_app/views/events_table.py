@@ -1,5 +1,6 @@
 """An environment's events as pictures, beside the network's answers."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.drawing.bar import Caption
 from plusphase_app.views.drawing.colors import ColorScale
 from plusphase_app.views.drawing.live import LiveAnswer
+from plusphase_app.views.drawing.text import number
 from plusphase_app.views.tables.columns import Column, Names, Pictures, Verdicts
 from plusphase_app.views.tables.table import TableView
 
@@ -40,6 +42,17 @@ class Answered:
     columns: list[Column]
     wrong: Flags | None
     inputs: list[Column]
+    misses: dict[str, float]
+    """How far the answers are from each numeric target on average, in its own units."""
+
+    @property
+    def verdict(self) -> str:
+        count, wrong = len(self.outcome.events), self.wrong
+        parts = [f"{count:,} events" if wrong is None else f"{wrong.sum():,} of {count:,} wrong"]
+        parts += [
+            f"{name} is off by {number(miss, 3)} on average" for name, miss in self.misses.items()
+        ]
+        return "; ".join(parts[:4])
 
     def briefer(self) -> list[list[Column]]:
         """All the columns; less the statistics; with names for pictures; less the inputs."""
@@ -59,8 +72,17 @@ def answered(sim: Simulation, environment: str) -> Answered:
     if wrong is not None:
         columns.insert(0, Verdicts("", wrong))
     outputs = layout.named("target") or layout.named("hidden")[-1:]
+    misses, numeric = {}, _numeric(outcome)
     for name in (*layout.named("input"), *outputs, *layout.named("display")):
         layer = layout.layers[name]
+        for each in events.quantities:
+            if each.layer == name:
+                answers = each.read(outcome.act(name))
+                misses[each.name] = float(abs(answers - each.values).mean())
+                columns.append(Column(f"{each.name} answer", answers))
+                columns.append(Column(f"{each.name} target", each.values))
+        if name in numeric:
+            continue
         parts = {name: outcome.act(name)} if name in outputs else {}
         if name in events.given:
             parts["target" if parts else name] = events.pattern(name)
@@ -71,7 +93,15 @@ def answered(sim: Simulation, environment: str) -> Answered:
             columns.append(Pictures(f"{name} target" if several else title, values, layer, scale))
     columns += [Column(name, values) for name, values in outcome.stats.items()]
     inputs = [column for column in columns if column.title in layout.named("input")]
-    return Answered(outcome, columns, wrong, inputs)
+    return Answered(outcome, columns, wrong, inputs, misses)
+
+
+def _numeric(outcome: Outcome) -> set[str]:
+    """The layers that stand for numbers alone, whose answers are near or far but never wrong."""
+    units = Counter[str]()
+    for each in outcome.events.quantities:
+        units[each.layer] += len(each.units)
+    return {name for name in units if units[name] == outcome.events.layout.layers[name].count}
 
 
 def _wrong(sim: Simulation, outcome: Outcome) -> Flags | None:
@@ -81,6 +111,7 @@ def _wrong(sim: Simulation, outcome: Outcome) -> Flags | None:
         if isinstance(spec.statistics[name], Errors | WrongWinner):
             return outcome.stats[name] > 0
     targets = [name for name in sim.layout.named("target") if name in outcome.events.given]
+    targets = [name for name in targets if name not in _numeric(outcome)]
     right = [(abs(outcome.act(n) - outcome.events.pattern(n)) < MISS).all(axis=1) for n in targets]
     return ~np.all(right, axis=0) if right else None
 
@@ -132,9 +163,7 @@ class EventsView(TableView):
             self.grid.show_columns([])
             return
         count, wrong = len(result.outcome.events), result.wrong
-        self.caption.setText(
-            f"{count:,} events" if wrong is None else f"{wrong.sum():,} of {count:,} wrong"
-        )
+        self.caption.setText(result.verdict)
         rows = (
             np.flatnonzero(wrong) if wrong is not None and self.errors_button.isChecked() else None
         )

@@ -16,12 +16,7 @@ from plusphase.formats.table import check_size
 from plusphase.project.spec import Layer
 from plusphase.simulation.simulation import layout_of
 
-COLUMN_KEYS = (
-    "views.*.label",
-    "environments.*.stratify",
-    "environments.*.name_column",
-    "environments.*.split_column",
-)
+COLUMN_KEYS = ("views.*.label", "environments.*.stratify", "environments.*.name_column")
 TABLES_OWN = ("name", "sequence")
 
 
@@ -137,6 +132,8 @@ def _follow_column(draft: Draft, old: str, new: str | None) -> None:
     def change(path: Path, value: Any) -> tuple[Path, Any] | None:
         if value == old and any(matches(path, each) for each in COLUMN_KEYS):
             return None if new is None else (path, new)
+        if matches(path, "environments.*.split_columns") and isinstance(value, list):
+            return path, list(filter(None, (new if each == old else each for each in value)))
         return path, value
 
     draft.rewrite(change)

@@ -74,9 +74,9 @@ class TableEnvironment(Environment):
         "What gives a row its side: its place in the file, or what it holds.",
         rebuilds=True,
     )
-    split_column: str | None = param(
-        None,
-        "In a split by content, the column that decides; by default, the inputs do.",
+    split_columns: list[str] = param(
+        [],
+        "In a split by content, the columns that decide; by default, the inputs do.",
         rebuilds=True,
     )
     stratify: str | None = param(
@@ -197,8 +197,8 @@ class Rows:
         return tickets[np.cumsum(heads) - 1]
 
     def _draws(self) -> Ints:
-        if named := self.environment.split_column:
-            columns = [self.table.column(named)]
+        if named := self.environment.split_columns:
+            columns = [self.table.column(each) for each in named]
         elif self._sequence_column:
             columns = [self._sequence_column]
         else:

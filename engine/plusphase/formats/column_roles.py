@@ -119,7 +119,7 @@ def _targets(columns: list[ColumnRole]) -> tuple[list[ColumnRole], str]:
 
 
 def _some(words: tuple[str, ...] | list[str], most: int = 6) -> str:
-    shown = [" ".join(each[:24].split()) for each in words[:most]]
+    shown = [" ".join(each[:24].split()) + "…" * (len(each) > 24) for each in words[:most]]
     return ", ".join(shown) + ", …" * (len(words) > most)
 
 

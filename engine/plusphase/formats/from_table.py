@@ -28,7 +28,8 @@ __all__ = ["ColumnRole", "chosen_roles", "guess_roles", "open_table", "project_f
 
 GAP_RULES: tuple[str, ...] = get_args(GapRule)
 FEWEST_TO_SPLIT = 20
-"""A table with fewer different inputs, such as a truth table, needs them all to define its task."""
+FEWEST_DIFFERENT = 17
+"""With fewer rows, or different inputs, a task needs them all, as a truth table does."""
 FEWEST_GROUPS = 10
 """Of subjects or of sequences, which are held out whole."""
 MOST_SPREAD = 32
@@ -76,11 +77,12 @@ def project_from_table(
     sources, aims = ([e for e in roles if e.role == role] for role in ("input", "target"))
     for listed, order in (sources, inputs), (aims, targets):
         places = {each.strip().casefold(): place for place, each in enumerate(order or ())}
-        listed.sort(key=lambda each: places.get(each.name.casefold(), 0))  # noqa: B023
+        listed.sort(key=lambda each: places.get(each.name.casefold(), 0))
     environment: dict[str, Any] = {"kind": "table", "file": file}
     environment |= {"sheet": table.sheet} if len(table.sheets) > 1 else {}
     environment |= {} if table.headed else {"header": False}
-    environment |= {"name_column": each.name for each in roles if each.role == "name"}
+    if naming := [each.name for each in roles if each.role == "name"]:
+        environment["name_column"] = naming[0]
     environment["gaps"] = gaps
     usable = _usable(table, {"fill": aims, "skip": sources + aims, "refuse": []}[gaps])
     keys, held, told = _split(table, usable, sources, aims, held_out)
@@ -184,16 +186,21 @@ def _split(
         return {}, none, "."
     keys: dict[str, Any] = {"held_out": share, "split": "content"}
     prints, rows = splits.fingerprints(table, _columns(table, sources)), int(usable.sum())
-    different, fewest = len(np.unique(prints[usable])), FEWEST_TO_SPLIT
+    different, fewest = len(np.unique(prints[usable])), FEWEST_DIFFERENT
     together = "Rows with the same inputs stay on one side." * (different < rows)
     if sequence := table.find("sequence"):
         starts = sequence_starts(table, sequence)
         prints = splits.fingerprints(table, [sequence])[starts][np.cumsum(starts) - 1]
         together, fewest = "Sequences are held out whole.", 2
     elif column := _deciding_identifier(table, usable, {*sources, *aims}, different < rows):
-        keys["split_column"], prints = column, splits.fingerprints(table, [column])
+        keys["split_columns"], prints = [column], splits.fingerprints(table, [column])
         repeats, fewest = len(np.unique(prints[usable])) < rows, FEWEST_GROUPS
         together = f"Rows with the same {column} stay on one side." * repeats
+    elif different < fewest:
+        # Few inputs with many different targets are measurements in a few conditions.
+        columns = _columns(table, sources + aims)
+        if len(np.unique((whole := splits.fingerprints(table, columns))[usable])) >= fewest:
+            keys["split_columns"], prints, together = columns, whole, ""
     if rows < FEWEST_TO_SPLIT:
         return {}, none, ", too few to hold any out."
     if (groups := len(np.unique(prints[usable]))) < fewest:

@@ -144,9 +144,10 @@ def _mostly_numbers(header: list[str]) -> bool:
 
 def _check_header(name: str, row: int, header: list[str]) -> None:
     if _mostly_numbers(header):
+        number = next(filter(is_number, header))
         raise PlusphaseError(
-            f"{name}, row {row}: this row holds numbers, such as {next(filter(is_number, header))}, "
-            "where the columns' names should be. Add a row of names above it."
+            f"{name}, row {row}: this row holds numbers, such as {number}, where the "
+            "columns' names should be. Add a row of names above it."
         )
 
 

@@ -26,7 +26,7 @@ def test_new_makes_a_project_and_never_replaces_one(tmp_path):
 
 
 def test_a_bad_cell_gives_one_message_and_no_folder(tmp_path):
-    (tmp_path / "t.csv").write_text(TABLE.replace(";3,5;", ";;"))
+    (tmp_path / "t.csv").write_text(TABLE.replace(";3,5;", ";3,5x;"))
     done = plusphase(tmp_path, "new", "mine", "--from", "t.csv")
     assert done.returncode == 2
     assert "row 5, column 'pituus'" in done.stderr

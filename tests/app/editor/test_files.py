@@ -146,7 +146,7 @@ def test_new_from_table_uses_the_chosen_columns(open_window, settle, tmp_path):
     path.write_text("imię;barwa;długość\na;biała;1,5\nb;żółta;3\nc;biała;1\n", "utf-8")
 
     def use(dialog):
-        assert dialog.columns.item(2, 3).text() == "1,5"
+        assert dialog.columns.item(2, 3).text() == "1,5 · 3 · 1"
         dialog.columns.selectRow(2)
         dialog.set_role("input")
         assert not dialog.create_button.isEnabled()
@@ -162,7 +162,7 @@ def test_new_from_table_uses_the_chosen_columns(open_window, settle, tmp_path):
 
 def test_a_bad_cell_is_named_in_the_dialog(window, tmp_path):
     path, told = tmp_path / "t.csv", []
-    path.write_text("x,kind\n1,a\n2,b\n,a\n4,b\n")
+    path.write_text("x,kind\n1,a\n2,b\n3x,a\n4,b\n")
 
     def use(dialog):
         dialog.create_button.click()

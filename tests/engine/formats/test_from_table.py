@@ -84,7 +84,7 @@ def test_many_like_columns_make_a_picture():
 
 
 @pytest.mark.parametrize(
-    ("cell", "cause"), [("", "the cell is empty"), ("about 90", "'about 90' is not a number")]
+    ("cell", "cause"), [(each, f"'{each}' is not a number") for each in ("about 90", "9O")]
 )
 def test_a_slip_among_numbers_is_named_and_not_made_a_category(cell, cause):
     columns = fruit(30)
