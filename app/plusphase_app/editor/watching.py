@@ -84,7 +84,7 @@ class Watcher(QObject):
             return question(self._window, title, detail, "Save", "Cancel") == "Save"
         ours = self._unsaved.at_home(ours)
         if Version.under(ours) != Version.under(home):
-            detail = "Undo went back past a change that is in its files."
+            detail = "Undo went back past a change that its files still hold."
             return self._resolve(ours, stored, Version.under(stored).stamp(ours), detail, "Cancel")
         if Version.under(stored) == Version.under(home):
             return True
@@ -139,7 +139,7 @@ class Watcher(QObject):
     def _take_in(self, ours: Project, stored: Project, merged: Merge, escape: str) -> bool:
         if conflicts := merged.conflicts:
             named = ", ".join(conflicts[:MOST_NAMED]) + ", …" * (len(conflicts) > MOST_NAMED)
-            detail = f"The two versions differ in {named}."
+            detail = f"It was changed both here and elsewhere, in {named}."
             return self._resolve(ours, stored, merged.project, detail, escape)
         changed = _changed_files(self._unsaved.home, stored)
         return self._adopt(merged.project, stored, f"Took in the changes to {changed}.")
@@ -149,7 +149,7 @@ class Watcher(QObject):
     ) -> bool:
         window, path = self._window, stored.path
         assert path is not None
-        title = f"{path.name} was changed both here and elsewhere."
+        title = f"Which version of {path.name} do you want?"
         detail += "\nThe version that you do not choose is kept beside it, under a numbered name."
         answer = question(window, title, detail, MINE, THEIRS, escape)
         if answer == MINE:

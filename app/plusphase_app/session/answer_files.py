@@ -103,12 +103,14 @@ class AnswerFiles:
                     (self.folder / figure.file).unlink(missing_ok=True)
 
     def adopt_moved(self) -> None:
-        """Take up the answers to a project of this name that is no longer where it was."""
+        """Take up the answers to a project that is gone, if it had this name or this folder."""
         with suppress(OSError, ValueError):
-            marks = () if self.folder.exists() else self.root.glob(f"{self._prefix}-*/{ORIGIN}")
+            marks = () if self.folder.exists() else self.root.glob(f"*/{ORIGIN}")
             for mark in sorted(marks, key=lambda each: -each.parent.stat().st_mtime):
                 was = Path(mark.read_text("utf-8"))
-                if was.is_absolute() and not was.exists():
+                is_namesake = mark.parent.name.startswith(self._prefix)
+                is_related = is_namesake or was.parent == Path(self.origin).parent
+                if is_related and was.is_absolute() and not was.exists():
                     shutil.copytree(mark.parent, self.folder)
                     write_file(self.folder / ORIGIN, self.origin.encode(errors="replace"))
                     return

@@ -90,6 +90,15 @@ def test_a_moved_project_finds_its_answers_and_a_namesake_does_not(opened, shipp
     assert opened(new)["q"].text == "kept"
 
 
+def test_a_renamed_project_finds_its_answers(opened, shipped, tmp_path):
+    window = opened(old := saved(shipped, tmp_path / "old.proj"))
+    window.set_text("q", "kept")
+    window.close()
+    old.path.unlink()
+    assert opened(saved(shipped, tmp_path / "elsewhere" / "new.proj"))["q"].text == ""
+    assert opened(saved(shipped, tmp_path / "new.proj"))["q"].text == "kept"
+
+
 def test_a_figure_goes_with_the_last_answer_that_has_it(opened, shipped, data):
     window = opened(shipped)
     for question, png in (("a", b"shared"), ("b", b"shared"), ("b", b"own")):
