@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, model_validator
 
 from plusphase.arrays import Flags, Floats
+from plusphase.elementary import exp
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.formats.numerals import is_number, read_number
 from plusphase.formats.table import NO_WORD, Table
@@ -68,7 +69,7 @@ class Encoding(Params):
             if self.units > 1:
                 # A bump of activity whose place is the value, so near values share units.
                 distance = values.clip(0, 1) * (self.units - 1) - np.arange(self.units)
-                values = np.exp(-0.5 * distance**2)
+                values = exp(-0.5 * distance**2)
             return values.astype(np.float32)
 
     def _category(self, cell: str) -> ArrayLike:
