@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from plusphase.arrays import unpack
 from plusphase.errors import PlusphaseError
 from plusphase.simulation.simulation import Simulation
 
@@ -18,15 +17,17 @@ def set_weights(
     name = weights.wiring.named(projection)
     if senders.stop > BIAS + 1:
         sim.network.check_weights(np.array([value], np.float32), name)
-        live = unpack(weights.live_connections)
-        count = 0
+        last = None
         for sending, receiving, places in weights.wiring.chunks(name):
-            chosen = (sending >= senders.start) & (sending < senders.stop) & live[places]
+            chosen = (sending >= senders.start) & (sending < senders.stop) & weights.is_live(places)
             chosen &= (receiving >= receivers.start) & (receiving < receivers.stop)
             weights.values[places[chosen]] = value
-            count += int(chosen.sum())
-        if not count and BIAS not in senders:
+            if chosen.any():
+                last = int(sending[chosen][-1]), int(receiving[chosen][-1])
+        if last is not None:
+            # This tells the run that it was changed, so that the next starts from these weights.
+            sim.set_weight(name, *last, value)
+        elif BIAS not in senders:
             raise PlusphaseError(f"{name}: these connections are lesioned, or do not exist.")
-        sim.network.weights_changed()
     for unit in receivers if BIAS in senders else ():
         sim.set_bias(sim.layout.projections[name].receiver, unit, value)

@@ -1,11 +1,11 @@
 """Taking what a network has learned through an edit of its structure."""
 
 import copy
+from collections.abc import Iterator
 
 import numpy as np
 
-from plusphase.arrays import Ints, unpack
-from plusphase.editing.stored_weights import outline
+from plusphase.arrays import Ints
 from plusphase.editing.units import origins
 from plusphase.network.weights import Weights
 from plusphase.project.project import Project
@@ -13,9 +13,9 @@ from plusphase.simulation.simulation import Simulation
 
 
 def carry_on(sim: Simulation, project: Project) -> None:
-    """As `Simulation.apply`, but a new network starts from the old one's weights where they fit.
+    """As `Simulation.apply`, but a new network takes the old one's weights and lesions that fit.
 
-    If its units and connections are the same, it also keeps its logs and lesions. Another
+    If its units and connections are the same, it also keeps its logs and its momentum. Another
     algorithm starts afresh, as does a projection whose starting weights were what changed.
     """
     before = copy.copy(sim)
@@ -23,71 +23,76 @@ def carry_on(sim: Simulation, project: Project) -> None:
     if sim.weights is before.weights or project.spec.algorithm != before.project.spec.algorithm:
         return
     old_names = _old_names(list(before.layout.layers), list(sim.layout.layers))
-    weights = _whole(before.weights)
-    if _nature(sim) == _nature(before):
-        _take_everything(sim, before, weights)
-        return
-    if not before.project.spec.training.weights and not has_own_weights(before):
+    is_same = _nature(sim, old_names) == _nature(before, {})
+    if not (is_same or before.project.spec.training.weights or has_own_weights(before)):
         return  # so that the seed still tells what the weights are
+    old, new = before.weights, sim.weights
+    healed, silent = old.healed(), old.lesioned_units()
+    new.restore()  # starting weights may have brought lesions that were since healed
     units = {
-        name: origins(before.layout.layers[old].size, sim.layout.layers[name].size)
-        for name, old in old_names.items()
+        name: origins(before.layout.layers[was].size, sim.layout.layers[name].size)
+        for name, was in old_names.items()
     }
-    for name, places in units.items():
-        if _start(project, "layers", name) == _start(before.project, "layers", old_names[name]):
-            kept = places >= 0
-            sim.weights.bias[sim.layout.spans[name]][kept] = weights.biases(old_names[name])[
-                places[kept]
-            ]
+    planes = {name: (old.planes[name], plane) for name, plane in new.planes.items() if is_same}
+    of_units = [pair for name, pair in planes.items() if name in new.unit_planes]
+    of_connections = [pair for name, pair in planes.items() if name not in new.unit_planes]
+    for name, was in old_names.items():
+        kept = np.flatnonzero(units[name] >= 0)
+        source = before.layout.spans[was].start + units[name][kept]
+        new.lesion_units(name, kept[silent[source]])
+        if _start(project, "layers", name) == _start(before.project, "layers", was):
+            for earlier, array in ((old.bias, new.bias), *of_units):
+                array[sim.layout.spans[name].start + kept] = earlier[source]
+    cut = [np.zeros(0, np.int64)]
     for name, each in sim.layout.projections.items():
-        ends = (old_names.get(end, "") for end in (each.sender, each.receiver))
-        old = before.layout.between(*ends)
-        if old and _start(project, "projections", name) == _start(
-            before.project, "projections", old
+        link = before.layout.between(*(old_names.get(e, "") for e in (each.sender, each.receiver)))
+        if link is None:
+            continue
+        keeps = _start(project, "projections", name) == _start(before.project, "projections", link)
+        for source, places in _pairs(
+            old, link, new, name, units[each.sender], units[each.receiver]
         ):
-            _copy(weights, old, sim.weights, name, units[each.sender], units[each.receiver])
-    sim.network.weights_changed()
+            cut.append(places[~old.is_live(source)])
+            for earlier, array in ((healed.values, new.values), *of_connections) if keeps else ():
+                array[places] = earlier[source]
+    new.lesion_connections(np.concatenate(cut))
+    if is_same:
+        sim.progress = before.progress.copy()
+    else:
+        sim.network.weights_changed()
 
 
 def has_own_weights(sim: Simulation) -> bool:
-    """Whether the weights are other than those that the project and the seed would give again."""
-    fresh, weights = Simulation(sim.project, sim.seed).weights, _whole(sim.weights)
-    return bool((fresh.values != weights.values).any() or (fresh.bias != weights.bias).any())
-
-
-def _whole(weights: Weights) -> Weights:
-    """Without lesions, for reading."""
-    if weights.lesioned:
-        weights = weights.copy(planes=False)
-        weights.restore()
-    return weights
+    """Whether the weights or lesions are other than the project and the seed would give again."""
+    fresh = Simulation(sim.project, sim.seed).weights
+    return list(fresh.layout.spans) != list(sim.layout.spans) or not all(
+        np.array_equal(getattr(fresh, name), getattr(sim.weights, name))
+        for name in ("values", "bias", "live_units", "live_connections")
+    )
 
 
 def _old_names(old: list[str], new: list[str]) -> dict[str, str]:
-    """Each layer's name before the edit, which renamed it if another now stands in its place."""
-    if len(old) == len(new) and set(old) != set(new):
-        return dict(zip(new, old, strict=True))
-    return {name: name for name in new if name in old}
+    """Each layer's name before the edit. If as many came as went, those were renamed."""
+    kept = {name: name for name in new if name in old}
+    gone, come = ([name for name in names if name not in kept] for names in (old, new))
+    return kept | (dict(zip(come, gone, strict=True)) if len(come) == len(gone) else {})
 
 
-def _nature(sim: Simulation) -> list[object]:
-    """All that makes a network what it is, but for its names."""
+def _nature(sim: Simulation, names: dict[str, str]) -> tuple[object, object]:
+    """All that makes a network what it is, in any order, with its layers under these names."""
     layout, project = sim.layout, sim.project
-    return [
-        outline(layout),
-        [(each.role, _start(project, "layers", name)) for name, each in layout.layers.items()],
-        [_start(project, "projections", name) for name in layout.projections],
-    ]
-
-
-def _take_everything(sim: Simulation, before: Simulation, unlesioned: Weights) -> None:
-    old, new = before.weights, sim.weights
-    new.values[:], new.bias[:], new.live_units[:] = unlesioned.values, old.bias, old.live_units
-    if len(cut := np.flatnonzero(unpack(old.wiring.exists & ~old.live_connections))):
-        new.lesion_connections(cut)
-    for name, plane in new.planes.items():
-        plane[:] = old.planes[name]
-    sim.progress = before.progress.copy()
+    layers = {
+        names.get(name, name): (each.count, each.role, _start(project, "layers", name))
+        for name, each in layout.layers.items()
+    }
+    projections = {
+        (names.get(p.sender, p.sender), names.get(p.receiver, p.receiver)): (
+            (p.pattern, p.share, p.wiring_seed),
+            _start(project, "projections", name),
+        )
+        for name, p in layout.projections.items()
+    }
+    return layers, projections
 
 
 def _start(project: Project, section: str, name: str) -> list[object]:
@@ -98,10 +103,11 @@ def _start(project: Project, section: str, name: str) -> list[object]:
     ]
 
 
-def _copy(
+def _pairs(
     source: Weights, old: str, target: Weights, new: str, senders: Ints, receivers: Ints
-) -> None:
+) -> Iterator[tuple[Ints, Ints]]:
+    """The places, in each network, of the connections that both have."""
     for sending, receiving, places in target.wiring.chunks(new):
         known = (senders[sending] >= 0) & (receivers[receiving] >= 0)
         found = source.wiring.find(old, senders[sending[known]], receivers[receiving[known]])
-        target.values[places[known][found >= 0]] = source.values[found[found >= 0]]
+        yield found[found >= 0], places[known][found >= 0]

@@ -1,5 +1,6 @@
 """The weights files within a project."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from plusphase.formats.weight_set import WeightSet
 from plusphase.formats.weights import read_weights, write_weights
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
+from plusphase.project.saved_settings import SETTINGS
 from plusphase.simulation.simulation import Simulation, layout_of
 
 KEPT = "Saved"
@@ -68,9 +70,9 @@ def follow_structure(draft: Draft, before: Project) -> None:
         else:
             _forget_start(draft, file)
     for file, (old, new) in fitting.items():
-        names = dict(zip(layout_of(old).layers, layout_of(new).layers, strict=False))
-        if not layout_of(old).layers.keys() <= layout_of(new).layers.keys():
-            saved = _renamed(read_weights(draft.files[file], file), names)
+        was, now = layout_of(old), layout_of(new)
+        if not was.layers.keys() <= now.layers.keys():
+            saved = _renamed(read_weights(draft.files[file], file), was, now)
             draft.files[file] = write_weights(saved, file)
 
 
@@ -97,7 +99,9 @@ def outline(layout: Layout) -> object:
     return [(each.count, each.groups) for each in layout.layers.values()], links
 
 
-def _renamed(saved: WeightSet, names: dict[str, str]) -> WeightSet:
+def _renamed(saved: WeightSet, was: Layout, now: Layout) -> WeightSet:
+    names = dict(zip(was.layers, now.layers, strict=False))
+
     def new(name: str) -> str:
         return names.get(spelled(name, names) or "", name)
 
@@ -106,7 +110,17 @@ def _renamed(saved: WeightSet, names: dict[str, str]) -> WeightSet:
             layer,
             name=new(layer.name),
             incoming=[replace(c, sender=c.sender and new(c.sender)) for c in layer.incoming],
+            cut=[replace(c, sender=c.sender and new(c.sender)) for c in layer.cut],
         )
         for layer in saved.layers
     ]
-    return replace(saved, layers=layers)
+    paths = {f"layers.{name}.": f"layers.{names[name]}." for name in names}
+    for name, each in was.projections.items():
+        paths[f"projections.{name}."] = (
+            f"projections.{now.between(names[each.sender], names[each.receiver])}."
+        )
+    notes = dict(saved.notes)
+    if SETTINGS in notes:
+        named = "|".join(map(re.escape, paths))
+        notes[SETTINGS] = re.sub(named, lambda match: paths[match[0]], notes[SETTINGS])
+    return replace(saved, layers=layers, notes=notes)

@@ -25,6 +25,10 @@ class LayerWeights:
     biases: Floats | None = None
     """None where the format has none."""
     incoming: list[Connections] = field(default_factory=list)
+    lesioned: NDArray[np.int32] | None = None
+    """The units that a lesion has silenced."""
+    cut: list[Connections] = field(default_factory=list)
+    """Lesioned connections, which are 0 in `incoming`, with the weights that healing gives back."""
 
 
 @dataclass(frozen=True)
@@ -32,5 +36,7 @@ class WeightSet:
     layers: list[LayerWeights]
     network: str = ""
     epoch: int = 0
+    notes: dict[str, str] = field(default_factory=dict)
+    """What else is known of them: a line of text under each one-word key."""
     file: str = ""
     """The name of the file that they came from, for a run's provenance."""

@@ -12,6 +12,7 @@ from plusphase.formats.emergent.pdp_weights import read_pdp_weights
 from plusphase.formats.emergent.tagged_weights import read_tagged_weights
 from plusphase.formats.files import unpacked
 from plusphase.formats.weight_set import LayerWeights, WeightSet
+from plusphase.formats.weights_appendix import appendix_text, split_appendix, with_appendix
 
 READERS = {b"<": read_tagged_weights, b"{": read_go_weights, b"#": read_pdp_weights}
 
@@ -23,7 +24,8 @@ def read_weights(content: bytes, name: str) -> WeightSet:
     try:
         if reader is None:
             raise PlusphaseError("this is not a weights file of plusphase, emergent or PDP++.")
-        weights = reader(content)
+        body, appendix = split_appendix(content)
+        weights = with_appendix(reader(body), appendix)
         if not weights.layers:
             raise PlusphaseError("it holds the weights of no layer.")
     except PlusphaseError as error:
@@ -36,10 +38,11 @@ def write_weights(weights: WeightSet, name: str) -> bytes:
     title = " ".join(weights.network.replace("<", " ").replace(">", " ").split())
     parts = [f"<Fmt TEXT>\n<Name {title}>\n<Epoch {weights.epoch}>\n".encode()]
     for layer in weights.layers:
-        values = [each.values for each in layer.incoming]
+        values = [each.values for each in (*layer.incoming, *layer.cut)]
         if not all(np.isfinite(each).all() for each in [*values, layer.biases] if each is not None):
             raise PlusphaseError(f"{name}: {layer.name} has weights that are not finite numbers.")
         parts.extend(_layer_text(layer))
+    parts.extend(appendix_text(weights))
     if not name.casefold().endswith(".gz"):
         return b"".join(parts)
     packed = io.BytesIO()

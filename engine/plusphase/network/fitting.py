@@ -1,10 +1,11 @@
 """Between a network's weights and a file's."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from plusphase.arrays import Ints
+from plusphase.arrays import Floats, Ints
 from plusphase.errors import PlusphaseError, spelled, unknown
 from plusphase.formats.emergent.headers import sheet_order
 from plusphase.formats.weight_set import Connections, LayerWeights, WeightSet
@@ -20,25 +21,25 @@ def _file_numbers(layer: Layer) -> Ints:
 
 
 def exported(weights: Weights, network: str, epoch: int) -> WeightSet:
-    """Lesions are an experiment on a network, not part of it, so the weights go out whole."""
-    if weights.lesioned:
-        weights = weights.copy(planes=False)
-        weights.restore()
+    """The weights as they answer now, with their lesions and what it takes to heal them."""
     layout, layers = weights.layout, []
+    healed, silent = weights.healed(), weights.lesioned_units()
     numbers = {name: _file_numbers(each).astype(np.int32) for name, each in layout.layers.items()}
     for layer in layout.layers:
-        incoming = []
+        incoming, cut = [], []
         for name in layout.incoming(layer):
-            sender = layout.projections[name].sender
-            parts = [
-                (numbers[sender][senders], numbers[layer][receivers], weights.values[places])
-                for senders, receivers, places in weights.wiring.chunks(name)
-            ]
-            columns = map(np.concatenate, zip(*parts, strict=True))
-            incoming.append(Connections(sender, *columns))
-        layers.append(
-            LayerWeights(layer, weights.biases(layer)[numbers[layer].argsort()], incoming)
-        )
+            sender, parts, lost = layout.projections[name].sender, [], []
+            for senders, receivers, places in weights.wiring.chunks(name):
+                ends = numbers[sender][senders], numbers[layer][receivers]
+                parts.append((*ends, weights.values[places]))
+                if healed is not weights and (dead := ~weights.is_live(places)).any():
+                    lost.append((ends[0][dead], ends[1][dead], healed.values[places[dead]]))
+            incoming.append(Connections(sender, *map(np.concatenate, zip(*parts, strict=True))))
+            if lost:
+                cut.append(Connections(sender, *map(np.concatenate, zip(*lost, strict=True))))
+        biases = weights.biases(layer)[numbers[layer].argsort()]
+        units = numbers[layer][silent[layout.spans[layer]]]
+        layers.append(LayerWeights(layer, biases, incoming, units if len(units) else None, cut))
     return WeightSet(layers, network, epoch)
 
 
@@ -65,10 +66,25 @@ def fitted(saved: WeightSet, blank: Weights, limits: tuple[float, float]) -> Wei
                 raise PlusphaseError(f"projection {projection} is in the file twice.")
             _fill(blank, projection, connections, limits)
             filled.add(projection)
+        _lesion(blank, name, layer, limits)
     for projection, count in blank.wiring.counts.items():
         if count and projection not in filled:
             raise PlusphaseError(f"the file has no weights for projection {projection}.")
     return blank
+
+
+def _lesion(weights: Weights, name: str, saved: LayerWeights, limits: tuple[float, float]) -> None:
+    layer = weights.layout.layers[name]
+    if saved.lesioned is not None:
+        if saved.lesioned.max(initial=0) >= layer.count:
+            raise PlusphaseError(f"layer {name} has no unit {saved.lesioned.max()} to lesion.")
+        weights.lesion_units(name, _file_numbers(layer).argsort()[saved.lesioned])
+    for cut in saved.cut:
+        for places, values in _placed(
+            weights, _projection(weights, name, 0, cut.sender), cut, limits
+        ):
+            weights.values[places] = np.where(weights.is_live(places), values, 0)
+            weights.lesion_connections(places)
 
 
 def _projection(weights: Weights, receiver: str, order: int, sender: str | None) -> str:
@@ -104,19 +120,30 @@ def _fill(weights: Weights, name: str, saved: Connections, limits: tuple[float, 
             f"projection {name} has {len(saved.values):,} connections in the file, "
             f"but {wiring.counts[name]:,} in this network."
         )
+    if saved.sender is None:
+        saved = _with_senders(weights, name, saved)
+    seen = np.zeros(wiring.size, bool)
+    for places, values in _placed(weights, name, saved, limits):
+        weights.values[places], seen[places] = values, True
+    if seen.sum() != len(saved.values):
+        raise PlusphaseError(f"projection {name} has a connection twice in the file.")
+
+
+def _placed(
+    weights: Weights, name: str, saved: Connections, limits: tuple[float, float]
+) -> Iterator[tuple[Ints, Floats]]:
+    """A file's connections in parts: their places in this network, and their weights."""
+    wiring = weights.wiring
     fits = np.isfinite(saved.values) & (saved.values >= limits[0]) & (saved.values <= limits[1])
     if not fits.all():
         raise PlusphaseError(
             f"projection {name} has a weight of {saved.values[~fits][0]:g}, but this algorithm's "
             f"lie between {limits[0]:g} and {limits[1]:g}."
         )
-    seen = np.zeros(wiring.size, bool)
     most_senders, most_receivers = wiring.shapes[name]
     projection, layers = weights.layout.projections[name], weights.layout.layers
     sender_units = _file_numbers(layers[projection.sender]).argsort()
     receiver_units = _file_numbers(layers[projection.receiver]).argsort()
-    if saved.sender is None:
-        saved = _with_senders(weights, name, saved)
     for start in range(0, len(saved.values), CHUNK):
         part = slice(start, start + CHUNK)
         senders, receivers = (e[part].astype(np.int64) for e in (saved.senders, saved.receivers))
@@ -131,6 +158,4 @@ def _fill(weights: Weights, name: str, saved: Connections, limits: tuple[float, 
                 f"projection {name} joins unit {senders[stray]} to unit {receivers[stray]} in the "
                 "file, but not in this network."
             )
-        weights.values[places], seen[places] = saved.values[part], True
-    if seen.sum() != len(saved.values):
-        raise PlusphaseError(f"projection {name} has a connection twice in the file.")
+        yield places, saved.values[part]

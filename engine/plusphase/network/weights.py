@@ -19,6 +19,8 @@ class Weights:
         self.bias = aligned_zeros(self.layout.width)
         self.planes: dict[str, Floats] = {}
         """What else the algorithm keeps for each connection or unit, such as momentum."""
+        self.unit_planes: frozenset[str] = frozenset()
+        """The planes that go with the biases. The others go with the weights."""
         self.live_units = pack(self._units())
         self.live_connections = wiring.exists.copy()
         self._cut: tuple[tuple[Ints, Floats], ...] = ()
@@ -26,6 +28,7 @@ class Weights:
     def plane(self, name: str, like: Floats) -> Floats:
         if name not in self.planes:
             self.planes[name] = aligned_zeros(*like.shape)
+            self.unit_planes |= {name} if like is self.bias else set()
         return self.planes[name]
 
     def copy(self, planes: bool = True) -> "Weights":
@@ -68,9 +71,14 @@ class Weights:
         return self.bias[self.layout.span(layer)].copy()
 
     def assign(self, projection: str, matrix: Floats) -> None:
-        """Set the connections that exist from a [receiver, sender] matrix."""
+        """Set the connections that exist and are not lesioned from a [receiver, sender] matrix."""
         for senders, receivers, places in self.wiring.chunks(projection):
-            self.values[places] = matrix[receivers, senders]
+            self.values[places] = np.where(self.is_live(places), matrix[receivers, senders], 0)
+
+    def take(self, other: "Weights") -> None:
+        """Take the weights, biases and lesions of a network with the same wiring."""
+        self.values[:], self.bias[:], self._cut = other.values, other.bias, other._cut
+        self.live_units[:], self.live_connections[:] = other.live_units, other.live_connections
 
     def place(self, projection: str, sender: int, receiver: int) -> int:
         """Where one connection stands in `values`."""
@@ -104,6 +112,18 @@ class Weights:
     def lesioned(self) -> bool:
         return bool(self._cut) or bool(self.lesioned_units().any())
 
+    def healed(self) -> "Weights":
+        """As they would be without their lesions, for reading."""
+        if not self.lesioned:
+            return self
+        twin = self.copy(planes=False)
+        twin.restore()
+        return twin
+
+    def is_live(self, places: Ints) -> Flags:
+        flags: Flags = (self.live_connections[places >> 4] >> (places & 15)) & 1 == 1
+        return flags
+
     def lesioned_units(self) -> Flags:
         """A flag for each place in the layout."""
         return self._units() & ~unpack(self.live_units)
@@ -116,7 +136,8 @@ class Weights:
     def lesion_connections(self, places: Ints) -> None:
         live = unpack(self.live_connections)
         places = places[live[places]]
-        self._cut += ((places, self.values[places]),)
+        if len(places):
+            self._cut += ((places, self.values[places]),)
         self.values[places], live[places] = 0, False
         self.live_connections[:] = pack(live)
 

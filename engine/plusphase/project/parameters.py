@@ -1,6 +1,6 @@
 """Every parameter of a project as a flat list, for control panels, settings and checks."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
@@ -59,8 +59,8 @@ def _declared(field: FieldInfo) -> dict[str, Any]:
     }
 
 
-def walk(table: Params, prefix: str = "") -> Iterator[Parameter]:
-    """The parameters of a table and of the tables within it, as the file has them."""
+def walk(table: Params, prefix: str = "", skipped: Container[int] = ()) -> Iterator[Parameter]:
+    """The parameters of a table and of the tables within it, but for those with these ids."""
     for key, (name, field) in fields_by_key(type(table)).items():
         value = getattr(table, name)
         if isinstance(value, Params):
@@ -71,7 +71,7 @@ def walk(table: Params, prefix: str = "") -> Iterator[Parameter]:
             # Algorithms' tables stand at the top of the file.
             inner = "" if key == "algorithms" else f"{prefix}{key}."
             for entry, member in value.items():
-                if isinstance(member, Params):
+                if isinstance(member, Params) and id(member) not in skipped:
                     yield from walk(member, f"{inner}{entry}.")
 
 
@@ -85,7 +85,7 @@ def _inherited(name: str, rule: Algorithm, spec: Spec) -> Iterator[Parameter]:
 
 def parameters(spec: Spec) -> dict[str, Parameter]:
     """All parameters by dotted path, with what each layer and projection inherits filled in."""
-    found = {each.path: each for each in walk(spec)}
+    found = {each.path: each for each in walk(spec, skipped=set(map(id, spec.choices.values())))}
     del found["algorithms"]
     for name, rule in spec.algorithms.items():
         found |= {each.path: each for each in _inherited(name, rule, spec)}

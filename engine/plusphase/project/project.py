@@ -1,9 +1,10 @@
 """A project as a value: its tables, its files and the user's settings."""
 
+import copy
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from plusphase.project.nested import Tables, leaves, put
 from plusphase.project.parameters import Parameter, parameters
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.spec import Choice, Spec
-from plusphase.project.validation import build_spec, validated
+from plusphase.project.validation import SECTIONS, build_spec, validated
 
 NOT_SETTABLE = ("choices", "controls", "format")
 
@@ -37,15 +38,32 @@ class Project:
     spec: Spec = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        self._build(None)
+
+    def _build(self, known: tuple[Tables, Spec] | None) -> None:
         with self.blamed():
-            data = self.data
-            for name in self.choices:
-                for path, value in self._option_values(name, self._option(name)).items():
-                    data = put(data, path, value)
-            for path, value in self.settings.items():
-                if path not in self.choices:
-                    data = put(data, path, value)
-            object.__setattr__(self, "spec", build_spec(data, self.files))
+            object.__setattr__(self, "spec", build_spec(self._resolved, self.files, known))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the fields: another thread may be filling in a cached property."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @cached_property
+    def _resolved(self) -> Tables:
+        """The tables with the choices, then the other settings, applied."""
+        chosen = [self._option_values(name, self._option(name)) for name in self.choices]
+        return _applied(self.data, *chosen, self._own_values)
+
+    @property
+    def _own_values(self) -> dict[str, Any]:
+        return {path: value for path, value in self.settings.items() if path not in self.choices}
+
+    def _with(self, settings: Mapping[str, Any]) -> "Project":
+        """The project under other settings, without checking again what they leave alone."""
+        project = copy.copy(self)
+        vars(project).update(settings=settings, choices=self.choices)
+        project._build((self._resolved, self.spec))
+        return project
 
     @contextmanager
     def blamed(self, key: str = "") -> Iterator[None]:
@@ -67,14 +85,25 @@ class Project:
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
         """Every choice by its name, then every parameter by its dotted path."""
+        found = parameters(self.spec)
+        marks = {path.casefold(): each.rebuilds for path, each in found.items()}
+
+        def rebuilds(path: str) -> bool:
+            return marks.get(path, path.startswith(("layers.", "projections.")))
+
         chosen = {
             name: Parameter(
-                name, self._option(name), str, each.help, each.default, options=tuple(each.options)
+                name,
+                self._option(name),
+                str,
+                each.help,
+                each.default,
+                options=tuple(each.options),
+                rebuilds=any(map(rebuilds, each.paths)),
             )
             for name, each in self.choices.items()
         }
-        found = parameters(self.spec).items()
-        return chosen | {path: p for path, p in found if path.split(".")[0] not in NOT_SETTABLE}
+        return chosen | {p: e for p, e in found.items() if p.split(".")[0] not in NOT_SETTABLE}
 
     @cached_property
     def controls(self) -> dict[str, Parameter]:
@@ -126,7 +155,7 @@ class Project:
         # The algorithm decides what a bare key such as `lrate` means.
         if key := spelled("algorithm", wanted):
             kept["algorithm"] = wanted.pop(key)
-        project = self if kept == self.settings else replace(self, settings=kept)
+        project = self if kept == self.settings else self._with(kept)
         if not wanted:
             return project
         paths = {project.parameter(name).path: value for name, value in wanted.items()}
@@ -135,13 +164,13 @@ class Project:
                 with self.blamed(path):
                     raise PlusphaseError(f"this has no effect under {project.spec.algorithm}.")
         values = {path: _as_data(project.parameters[path], v) for path, v in paths.items()}
-        typed = replace(project, settings=kept | values)
+        typed = project._with(kept | values)
         # Keep the numbers that were understood, not the text that was typed.
         for path in values:
             if isinstance(value := typed.parameters[path].value, int | float | str):
                 values[path] = value
         settings = kept | values
-        return typed if settings == typed.settings else replace(project, settings=settings)
+        return typed if settings == typed.settings else project._with(settings)
 
     def under(self, tables: Tables) -> "Project":
         """The project with a statistic's own settings, but for those of other algorithms."""
@@ -162,7 +191,7 @@ class Project:
     def reset(self, *names: str) -> "Project":
         """The project without the named settings."""
         paths = {self.parameter(name).path for name in names}
-        return replace(self, settings={k: v for k, v in self.settings.items() if k not in paths})
+        return self._with({k: v for k, v in self.settings.items() if k not in paths})
 
     def edit(self, changes: Mapping[str, Any], files: Mapping[str, bytes] = {}) -> "Project":
         """The project with its tables changed by dotted path (None removes) and files added."""
@@ -174,46 +203,68 @@ class Project:
 
     def folded(self) -> "Project":
         """The same project with its settings written into its tables, as a save stores them."""
-        data = self.data
-        for path, value in self.settings.items():
-            place = f"choices.{path}.default" if path in self.choices else path
-            for name in self.choices:
-                if path in self._option_values(name, option := self._option(name)):
-                    place = f"choices.{name}.options.{option}.{path}"
-            data = put(data, place, value)
-        return replace(self, data=data, settings={})
+        places = {name: f"choices.{name}.default" for name in self.choices}
+        for name in self.choices:
+            for path in self._option_values(name, option := self._option(name)):
+                places[path] = f"choices.{name}.options.{option}.{path}"
+        values = {places.get(path, path): value for path, value in self.settings.items()}
+        return replace(self, data=_applied(self.data, values), settings={})
 
     def rebuilds(self, other: "Project") -> bool:
-        """Whether going from this project to `other` takes a new network."""
+        """Whether going from this project to `other` takes a new network.
+
+        The order of the tables does not count: a network that goes on keeps its own.
+        """
         return self._structure != other._structure
 
     @cached_property
-    def _structure(self) -> list[Any]:
-        marked = [p for p in self.parameters.values() if p.rebuilds and self.in_force(p.path)]
-        return [(p.path, p.value) for p in marked]
+    def _structure(self) -> dict[str, Any]:
+        return {
+            path: each.value
+            for path, each in self.parameters.items()
+            if each.rebuilds and self.in_force(path) and path not in self.choices
+        }
 
     def check_alternatives(self) -> None:
         """Find the mistakes that would otherwise wait until a choice or a control was used."""
-        variants = [self]
-        for name, choice in self.choices.items():
-            for option in choice.options.keys() - {self._option(name)}:
-                with self.blamed(f"choices.{name}.options.{option}"):
-                    variants.append(self.set({name: option}))
-        for name, target in self.spec.controls.items():
-            if not any(variant._path(target) for variant in variants):
-                with self.blamed(f"controls.{name}"):
-                    raise PlusphaseError(unknown("parameter", target, self.parameters))
+        lost = {name: path for name, path in self.spec.controls.items() if not self._path(path)}
+        seen = {_kinds(self.spec)}
+        for spec in self._alternatives():
+            if lost and (kinds := _kinds(spec)) not in seen:
+                seen.add(kinds)
+                found = parameters(spec)
+                lost = {n: path for n, path in lost.items() if not _find(path, spec, found)}
+        for name, target in lost.items():
+            with self.blamed(f"controls.{name}"):
+                raise PlusphaseError(unknown("parameter", target, self.parameters))
+
+    def _alternatives(self) -> Iterator[Spec]:
+        """The spec under each other option of each choice, at a cost that suits the option."""
+        earlier = self.data
+        chosen = [self._option_values(name, self._option(name)) for name in self.choices]
+        for place, (name, choice) in enumerate(self.choices.items()):
+            later = {path: value for each in chosen[place + 1 :] for path, value in each.items()}
+            others, present = _applied(earlier, later, self._own_values), self._option(name)
+            earlier = _applied(earlier, chosen[place])
+            known = None
+            for option in choice.options:
+                if option != present:
+                    values = self._option_values(name, option)
+                    data = _applied(others, {p: v for p, v in values.items() if p not in later})
+                    data = {key: each for key, each in data.items() if key.casefold() != "choices"}
+                    with self.blamed(f"choices.{name}.options.{option}"):
+                        spec = build_spec(data, self.files, known or (self._resolved, self.spec))
+                    known = data, spec
+                    yield spec
 
     def _path(self, name: str) -> str | None:
-        own = f"{self.spec.algorithm}.{name}"
-        for path in (name, own, f"training.{name}"):
-            if path in self.parameters:
-                return path
-        return spelled(name, self.parameters) or spelled(own, self.parameters)
+        return _find(name, self.spec, self.parameters)
 
     def _option(self, name: str) -> str:
         choice = self.choices[name]
         written = self.settings.get(name, choice.default)
+        if written in choice.options:
+            return str(written)
         if (option := spelled(written, choice.options)) is None:
             message = unknown("option", written, choice.options)
             raise PlusphaseError(f"choices.{name}.default: {message}")
@@ -221,6 +272,27 @@ class Project:
 
     def _option_values(self, name: str, option: str) -> dict[str, Any]:
         return dict(leaves(self.choices[name].options[option]))
+
+
+def _applied(data: Tables, *changes: Mapping[str, Any]) -> Tables:
+    for values in changes:
+        for path, value in values.items():
+            data = put(data, path, value)
+    return data
+
+
+def _find(name: str, spec: Spec, known: Mapping[str, Parameter]) -> str | None:
+    own = f"{spec.algorithm}.{name}"
+    for path in (name, own, f"training.{name}"):
+        if path in known:
+            return path
+    return spelled(name, known) or spelled(own, known)
+
+
+def _kinds(spec: Spec) -> tuple[object, ...]:
+    """What decides which parameters a spec has."""
+    sections = (getattr(spec, each) for each in (*SECTIONS, "algorithms") if each != "choices")
+    return spec.algorithm, *((name, type(e)) for each in sections for name, e in each.items())
 
 
 def _as_data(parameter: Parameter, value: Any) -> Any:

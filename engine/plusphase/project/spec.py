@@ -131,6 +131,11 @@ class Choice(Params):
     help: str = param("", "What is being chosen.")
     options: dict[str, dict[str, Any]] = param(..., "What each option changes.")
 
+    @property
+    def paths(self) -> set[str]:
+        """All that any option changes, in small letters."""
+        return {path.casefold() for each in self.options.values() for path, _ in leaves(each)}
+
 
 class TrainedWeights(Params):
     """A weights file that comes with the project, and the recipe that makes it."""

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from plusphase.errors import PlusphaseError, unknown
+from plusphase.project.nested import Tables
 from plusphase.project.parameters import walk
 from plusphase.project.params import KeyedError
 from plusphase.project.plugins import ALGORITHMS
@@ -16,6 +17,7 @@ from plusphase.project.spec import FORMAT, Spec, top_level_key
 Model = TypeVar("Model", bound=BaseModel)
 NAME = re.compile(r"\w(?:[\w\- ]{0,78}\w)?")
 """Names appear in dotted paths, in weights files' tags and in logs' headers."""
+SECTIONS = ("layers", "projections", "environments", "statistics", "choices", "weights", "views")
 LOG_COLUMNS = ("run", "seed", "epoch", "trial", "name")
 
 
@@ -43,8 +45,12 @@ def validated(model: type[Model], table: Any, prefix: str = "") -> Model:
         raise PlusphaseError(_explain(error.errors()[0], prefix)) from None
 
 
-def build_spec(data: dict[str, Any], files: Collection[str]) -> Spec:
+def build_spec(
+    data: Tables, files: Collection[str], known: tuple[Tables, Spec] | None = None
+) -> Spec:
+    """The tables that `data` shares with `known`, a spec and its data, are not checked again."""
     tables = {top_level_key(key): value for key, value in data.items()}
+    checked = _reuse(tables, *known) if known else set()
     if isinstance(version := tables.get("format"), int) and version > FORMAT:
         raise PlusphaseError(
             f"format: version {version} comes from a newer plusphase; this one reads {FORMAT}."
@@ -60,9 +66,27 @@ def build_spec(data: dict[str, Any], files: Collection[str]) -> Spec:
     }
     spec = validated(Spec, tables | {"algorithms": algorithms})
     _check_names(spec)
-    _check_references(spec, files)
+    if known and any(getattr(known[1], s).keys() - getattr(spec, s).keys() for s in SECTIONS):
+        checked = set()  # they may refer to what is gone
+    _check_references(spec, files, checked)
     _check_wiring(spec)
     return spec
+
+
+def _reuse(tables: Tables, data: Tables, spec: Spec) -> set[int]:
+    """Put the spec's own models in place of the tables that they came from, and give their ids."""
+    earlier = {top_level_key(key): value for key, value in data.items()}
+    models: list[object] = []
+    for key, table in tables.items():
+        if key in spec.algorithms and table is earlier.get(key):
+            tables[key] = spec.algorithms[key]
+            models.append(tables[key])
+        elif key in SECTIONS and isinstance(table, dict):
+            made, sources = getattr(spec, key), earlier.get(key, {})
+            same = {n: made[n] for n, each in table.items() if n in made and each is sources.get(n)}
+            tables[key] = table | same
+            models += same.values()
+    return set(map(id, models))
 
 
 def _check_names(spec: Spec) -> None:
@@ -76,8 +100,8 @@ def _check_names(spec: Spec) -> None:
         raise PlusphaseError(f"statistics.{min(taken)}: the logs have a column of this name.")
 
 
-def _check_references(spec: Spec, files: Collection[str]) -> None:
-    for parameter in walk(spec):
+def _check_references(spec: Spec, files: Collection[str], checked: set[int]) -> None:
+    for parameter in walk(spec, skipped=checked):
         if parameter.refers is not None:
             known = files if parameter.refers == "files" else getattr(spec, parameter.refers)
             for name in parameter.names:

@@ -43,11 +43,11 @@ class Blocks:
     def connections(
         self, layer: str, sender: str | None, senders: ArrayLike, values: ArrayLike
     ) -> Connections:
-        receivers = np.repeat(_units(self.receivers, layer), self.counts)
-        return Connections(sender, _units(senders, layer), receivers, finite(values, layer))
+        receivers = np.repeat(unit_numbers(self.receivers, layer), self.counts)
+        return Connections(sender, unit_numbers(senders, layer), receivers, finite(values, layer))
 
 
-def _units(indices: ArrayLike, layer: str) -> NDArray[np.int32]:
+def unit_numbers(indices: ArrayLike, layer: str) -> NDArray[np.int32]:
     values = np.asarray(indices, np.float64)
     if (wrong := ~((values >= 0) & (values < MOST_UNITS) & (values == np.floor(values)))).any():
         raise PlusphaseError(

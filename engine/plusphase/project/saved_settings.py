@@ -1,0 +1,71 @@
+"""The settings that go with saved weights, without which they would answer differently."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+
+from plusphase.errors import PlusphaseError
+from plusphase.project.project import Project
+
+SETTINGS = "Settings"
+"""Their key among a weights file's notes."""
+
+OF_LEARNING = frozenset(
+    """lrate lrate_end bias_lrate bias_threshold anneal_epochs momentum decay update rule error
+    error_rule hebb savg_cor leak conscience radius radius_end
+    wt_mean wt_spread symmetric field field_size inhibition""".split()  # noqa: SIM905
+)
+"""Algorithms' keys that only say how weights start or change. Any other may alter an answer."""
+OF_STRUCTURE = frozenset(
+    "size role groups copies fm_hid fm_prv from to pattern share wiring_seed feedback".split()  # noqa: SIM905
+)
+"""The keys of layers and projections that alter an answer."""
+
+
+def alters_answers(path: str, project: Project) -> bool:
+    table, key = path.split(".")[0], path.rpartition(".")[2]
+    if table == project.spec.algorithm:
+        return key not in OF_LEARNING and key not in ("layers", "projections")
+    return path == "algorithm" or (table in ("layers", "projections") and key in OF_STRUCTURE)
+
+
+def settings_note(project: Project) -> dict[str, str]:
+    """The options and settings that the network's answers may depend on, as a file's note."""
+    settings = {
+        name: project[name]
+        for name, choice in project.choices.items()
+        if any(alters_answers(path, project) for path in choice.paths)
+    }
+    settings |= {p: value for p, value in project.settings.items() if alters_answers(p, project)}
+    if not settings:
+        return {}
+    return {SETTINGS: json.dumps(settings, ensure_ascii=False, default=str)}
+
+
+def under_saved_settings(project: Project, note: str) -> Project:
+    """The project with those of a note's settings that alter its answers.
+
+    What the user has set stays, and so does all else where the note is another project's.
+    """
+    try:
+        settings = json.loads(note)
+    except (ValueError, RecursionError):
+        settings = None
+    if not isinstance(settings, dict):
+        raise PlusphaseError(f"its <{SETTINGS}> cannot be read. The file is damaged.")
+    own = project.settings
+    # Choices come first, then the algorithm, which decides what other keys there are.
+    for name in sorted(settings, key=lambda name: (name not in project.choices, "." in name)):
+        known = name in project.parameters and name not in own
+        if known and (name in project.choices or alters_answers(name, project)):
+            with suppress(PlusphaseError):
+                changed = project.set({name: settings[name]})
+                if not own.keys() <= changed.settings.keys():
+                    changed = replace(changed, settings={**changed.settings, **own})
+                if _answering(changed) != _answering(project):
+                    project = changed
+    return project
+
+
+def _answering(project: Project) -> dict[str, object]:
+    return {p: each.value for p, each in project.parameters.items() if alters_answers(p, project)}

@@ -1,0 +1,160 @@
+"""All that a simulation needs to go on exactly as it would have, as JSON and plain arrays."""
+
+import copy
+from array import array
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plusphase.arrays import unpack
+from plusphase.environments.events import Events
+from plusphase.errors import PlusphaseError
+from plusphase.network.weights import Weights
+from plusphase.network.wiring import Wiring
+from plusphase.project.project import Project
+from plusphase.simulation.bench import Bench
+from plusphase.simulation.loop import Loop
+from plusphase.simulation.outcome import Outcome
+from plusphase.simulation.progress import Progress, TrialRows
+from plusphase.simulation.simulation import Simulation, layout_of
+
+COUNTERS = [each.name for each in fields(Progress) if each.name not in ("columns", "recent")]
+"""The fields of `Progress` that JSON can hold as they are."""
+
+Arrays = dict[str, NDArray[Any]]
+
+
+class State(NamedTuple):
+    notes: dict[str, Any]
+    """Fit for `json.dumps`."""
+    arrays: Mapping[str, bytes]
+
+
+def state_of(sim: Simulation) -> State:
+    """The simulation at this very cycle, without its project."""
+    weights, progress = sim.weights, sim.progress
+    arrays = _network_arrays(sim) | {
+        "values": weights.healed().values,
+        "live_connections": weights.live_connections,
+    }
+    arrays |= {f"log.{name}": np.array(column) for name, column in progress.columns.items()}
+    notes = {
+        "seed": sim.seed,
+        "layers": list(sim.layout.layers),
+        "projections": list(sim.layout.projections),
+        "order_rng": sim._order_rng.bit_generator.state,
+        "in_epoch": sim._in_epoch,
+        "progress": copy.deepcopy({name: getattr(progress, name) for name in COUNTERS}),
+        "recent": _save_recent(progress, arrays),
+        "pass": sim._pass and _save_pass(sim, sim._pass, arrays),
+    }
+    return State(notes, {name: each.tobytes() for name, each in arrays.items()})
+
+
+def resumed(project: Project, state: State) -> Simulation:
+    """The simulation of this project that `state_of` saved."""
+    try:
+        return _resumed(project, *state)
+    except (ValueError, LookupError, TypeError) as error:
+        raise PlusphaseError(f"the saved run does not fit {project.name}: {error}") from None
+
+
+def _resumed(project: Project, notes: dict[str, Any], arrays: Mapping[str, bytes]) -> Simulation:
+    layout = layout_of(project).in_order(notes["layers"], notes["projections"])
+    weights = Weights(Wiring(layout))
+    sim = Simulation.__new__(Simulation)
+    Loop.__init__(sim, Bench(project, weights, notes["seed"]))
+    _fill(_network_arrays(sim) | {"values": weights.values}, arrays)
+    live = np.frombuffer(arrays["live_connections"], np.uint16)
+    weights.lesion_connections(np.flatnonzero(unpack(weights.wiring.exists & ~live)))
+    progress = sim.progress = Progress(**copy.deepcopy(notes["progress"]))
+    progress.record = tuple(progress.record)
+    progress.columns = {name: array("d", arrays[f"log.{name}"]) for name in project.spec.statistics}
+    progress.recent.extend(_read_recent(notes["recent"], arrays))
+    sim._pass = notes["pass"] and _read_pass(sim, notes["pass"], arrays)
+    sim._in_epoch = notes["in_epoch"]
+    sim._order_rng.bit_generator.state = notes["order_rng"]
+    return sim
+
+
+def _network_arrays(sim: Simulation) -> Arrays:
+    weights = sim.weights
+    arrays: Arrays = {"bias": weights.bias, "live_units": weights.live_units}
+    arrays |= {f"plane.{name}": each for name, each in weights.planes.items()}
+    return arrays | {f"state.{name}": each for name, each in sim.network.state.items()}
+
+
+def _fill(targets: Arrays, arrays: Mapping[str, bytes]) -> None:
+    for name, target in targets.items():
+        target[...] = np.frombuffer(arrays[name], target.dtype).reshape(target.shape)
+
+
+def _save_recent(progress: Progress, arrays: Arrays) -> list[Any]:
+    """The trial log: one entry for all the epochs in a row that share their events' names."""
+    groups, orders, stats = [], [np.zeros(0, np.int64)], [np.zeros(0, np.float32)]
+    for _, group in groupby(progress.recent, key=lambda rows: id(rows.names)):
+        parts = list(group)
+        epochs = [(each.epoch, each.before, len(each.order), list(each.stats)) for each in parts]
+        groups.append((list(map(str, parts[0].names)), epochs))
+        orders += [each.order for each in parts]
+        stats += [values for each in parts for values in each.stats.values()]
+    arrays["recent.order"] = np.concatenate(orders)
+    arrays["recent.stats"] = np.concatenate(stats, dtype=np.float32)
+    return groups
+
+
+def _read_recent(groups: list[Any], arrays: Mapping[str, bytes]) -> list[TrialRows]:
+    order = np.frombuffer(arrays["recent.order"], np.int64)
+    values = np.frombuffer(arrays["recent.stats"], np.float32)
+    parts = []
+    for names, epochs in groups:
+        for epoch, before, count, statistics in epochs:
+            rows = values[: count * len(statistics)].reshape(-1, count)
+            stats = dict(zip(statistics, rows, strict=True))
+            parts.append(TrialRows(epoch, names, order[:count], stats, before))
+            order, values = order[count:], values[rows.size :]
+    return parts
+
+
+def _some_events(sim: Simulation) -> Events:
+    return sim._source(max(sim.epoch, 1), copy.deepcopy(sim._order_rng))
+
+
+def _pass_arrays(outcome: Outcome) -> Arrays:
+    trials = outcome.trials
+    return {"cursor": trials.cursor, "answers": trials.answers, "measures": trials.measures}
+
+
+def _save_pass(sim: Simulation, outcome: Outcome, arrays: Arrays) -> dict[str, Any]:
+    """The epoch under way. Events that are the same in every epoch are left to their source."""
+    arrays |= _pass_arrays(outcome) | {"order": outcome.order}
+    notes: dict[str, Any] = {"width": outcome.trials.answers.shape[1]}
+    if (events := outcome.events) is not _some_events(sim):
+        arrays |= {"patterns": events.patterns, "starts": events.starts}
+        notes["names"], notes["given"] = list(map(str, events.names)), sorted(events.given)
+        notes["labels"] = {name: list(map(str, each)) for name, each in events.labels.items()}
+    return notes
+
+
+def _read_pass(sim: Simulation, notes: dict[str, Any], arrays: Mapping[str, bytes]) -> Outcome:
+    events = _some_events(sim)
+    if "names" in notes:
+        shape = len(notes["names"]), sim.layout.pattern_width
+        events = replace(
+            events,
+            names=notes["names"],
+            patterns=np.frombuffer(arrays["patterns"], np.float32).reshape(shape).copy(),
+            given=frozenset(notes["given"]),
+            starts=np.frombuffer(arrays["starts"], bool).reshape(shape[0]).copy(),
+            labels=notes["labels"],
+        )
+    order = np.frombuffer(arrays["order"], np.int64).copy()
+    if not np.array_equal(np.sort(order), np.arange(len(events))):
+        raise ValueError("its epoch has other events.")
+    outcome = Outcome(sim.network, events, order, notes["width"], learn=True)
+    _fill(_pass_arrays(outcome), arrays)
+    return outcome
