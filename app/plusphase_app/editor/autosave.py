@@ -3,8 +3,11 @@
 Lesson answers need none of this: they are written as they are typed.
 """
 
+from __future__ import annotations
+
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -12,13 +15,16 @@ from plusphase_app.editor.recovery import Locker
 from plusphase_app.editor.unsaved import Unsaved
 from plusphase_app.session.worker import explain
 
+if TYPE_CHECKING:
+    from plusphase.simulation.simulation import Simulation
+
 INTERVAL_MS = 2000
 MOST_SHARE = 0.03
 """Of the time. A network that takes long to write is written that much less often."""
 
 
 class Autosave(QObject):
-    """Looks at the latest snapshot now and then, so the simulation never waits for it."""
+    """Writes a copy of the simulation now and then, so training waits only for the copying."""
 
     def __init__(self, unsaved: Unsaved, parent: QObject) -> None:
         super().__init__(parent)
@@ -26,8 +32,9 @@ class Autosave(QObject):
         self._locker = Locker()
         self._writer = ThreadPoolExecutor(1, "plusphase-autosave")
         self._writing: Future[None] | None = None
+        self._is_copying = False
         self._rest_until = 0.0
-        self._has_warned = False
+        self._has_warned = self._is_closed = False
         self._kept = self._state()
         self._timer = QTimer(self, interval=INTERVAL_MS)
         self._timer.timeout.connect(self.keep)
@@ -41,12 +48,15 @@ class Autosave(QObject):
 
     def _state(self) -> object:
         snapshot = self._session.present.snapshot
-        return snapshot.project, snapshot.project.path, snapshot.weights_version, snapshot.trials
+        moment = snapshot.trials, snapshot.frame.phase, snapshot.frame.cycle
+        return snapshot.project, snapshot.project.path, snapshot.weights_version, moment
 
     def keep(self, anyway: bool = False) -> None:
         """Write the work if it has changed, or `anyway` as soon as there is time."""
         if anyway:
             self._kept = None
+        if self._is_copying:
+            return
         if self._writing is not None:
             if not self._writing.done():
                 return
@@ -54,13 +64,22 @@ class Autosave(QObject):
             self._writing = None
         if time.monotonic() < self._rest_until or (state := self._state()) == self._kept:
             return
-        self._kept, unsaved, locker = state, self._unsaved, self._locker
-        snapshot = self._session.present.snapshot
+        self._kept, self._is_copying = state, True
+        self._session.copy_present(self._write, self._not_copied)
+
+    def _not_copied(self, error: Exception) -> None:
+        self._is_copying = False
+        self._report(error)
+
+    def _write(self, sim: Simulation) -> None:
+        if self._is_closed:
+            return
+        self._is_copying, unsaved, locker = False, self._unsaved, self._locker
         flags = {"is_edited": unsaved.edits, "weights_matter": bool(unsaved.weights)}
 
         def write() -> None:
             started = time.monotonic()
-            locker.write(snapshot, **flags)
+            locker.write(sim, **flags)
             self._rest_until = started + (time.monotonic() - started) / MOST_SHARE
 
         self._writing = self._writer.submit(write)
@@ -75,6 +94,7 @@ class Autosave(QObject):
 
     def close(self) -> None:
         """The project was closed on purpose. Python waits for this at its exit."""
+        self._is_closed = True
         self._timer.stop()
         self._writer.submit(self._locker.discard)
         self._writer.shutdown(wait=False)

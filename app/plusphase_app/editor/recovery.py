@@ -10,15 +10,12 @@ import hashlib
 import json
 import shutil
 import uuid
-from array import array
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
 from platformdirs import user_data_path
 from PySide6.QtCore import QLockFile
 
@@ -28,37 +25,24 @@ from plusphase.formats.files import write_file
 if TYPE_CHECKING:
     from plusphase.project.project import Project
     from plusphase.simulation.simulation import Simulation
-    from plusphase_app.session.snapshot import Snapshot
+    from plusphase.simulation.state import State
 
 INDEX, TITLE = "work.json", "title.txt"
-VERSION = 1
+VERSION = 2
 DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 @dataclass(frozen=True)
 class Work:
     project: Project
-    seed: int
+    state: State
     is_edited: bool
     weights_matter: bool
-    arrays: dict[str, bytes]
-    trials: int
 
-    def restore(self, sim: Simulation) -> None:
-        """Give a new simulation of the project its weights and its log."""
-        for name in ("values", "bias"):
-            saved, own = np.frombuffer(self.arrays[name], np.float32), getattr(sim.weights, name)
-            if saved.shape != own.shape:
-                raise PlusphaseError("The recovered weights do not fit the recovered project.")
-            own[:] = saved
-        sim.network.weights_changed()
-        progress = sim.progress
-        log = np.frombuffer(self.arrays["log"], np.float64).reshape(len(progress.columns) + 1, -1)
-        progress.epoch, progress.trials = log.shape[1], self.trials
-        for name, column in zip(progress.columns, log[1:], strict=True):
-            progress.columns[name] = array("d", column.tobytes())
-            if len(measured := column[~np.isnan(column)]):
-                progress.latest[name] = float(measured[-1])
+    def simulation(self) -> Simulation:
+        from plusphase.simulation.state import resumed
+
+        return resumed(self.project, self.state)
 
 
 class Locker:
@@ -90,7 +74,9 @@ class Locker:
     def written(self) -> float:
         return _written(self.folder)
 
-    def write(self, snapshot: Snapshot, **flags: bool) -> None:
+    def write(self, sim: Simulation, **flags: bool) -> None:
+        from plusphase.simulation.state import state_of
+
         try:
             self.folder.parent.mkdir(parents=True, exist_ok=True)
             if not self._lock.isLocked() and not self._lock.tryLock(0):
@@ -98,26 +84,17 @@ class Locker:
             self.folder.mkdir(exist_ok=True)
         except OSError as error:
             raise PlusphaseError(f"{self.folder}: cannot be made: {error.strerror}.") from None
-        project, weights, log = snapshot.project, snapshot.weights, snapshot.epoch_log
-        if weights.lesioned:
-            weights = weights.copy(planes=False)
-            weights.restore()
-        columns = np.array([log[name] for name in ("epoch", *project.spec.statistics)], np.float64)
-        arrays: dict[str, NDArray[Any]] = {
-            "values": weights.values,
-            "bias": weights.bias,
-            "log": columns.ravel(),
-        }
+        project, state = sim.project, state_of(sim)
         # A project's files seldom change, so each is hashed once.
         self._names = {
             id(content): self._names.get(id(content)) or (content, self._keep(content))
             for content in project.files.values()
         }
         files = {name: self._names[id(content)][1] for name, content in project.files.items()}
-        stored = {name: self._keep(cast(bytes, each.data)) for name, each in arrays.items()}
+        stored = {name: self._keep(each) for name, each in state.arrays.items()}
         index = {key: getattr(project, key) for key in ("name", "data", "settings", "text", "path")}
         index |= {"digests": project.digests, "version": VERSION, "files": files, "arrays": stored}
-        index |= {"seed": snapshot.seed, "trials": snapshot.trials, **flags}
+        index |= {"run": state.notes, **flags}
         write_file(self.folder / TITLE, project.name.encode(errors="replace"))
         write_file(self.folder / INDEX, json.dumps(index, default=str).encode())
         wanted = {INDEX, TITLE, *files.values(), *stored.values()}
@@ -134,6 +111,7 @@ class Locker:
 
     def read(self) -> Work:
         from plusphase.project.project import Project
+        from plusphase.simulation.state import State
 
         def contents(names: Mapping[str, str]) -> dict[str, bytes]:
             return {
@@ -142,14 +120,15 @@ class Locker:
 
         try:
             index: dict[str, Any] = json.loads((self.folder / INDEX).read_bytes())
-            if index["version"] != VERSION:
-                raise PlusphaseError("another version of plusphase wrote it.")
+            if index["version"] > VERSION:
+                raise PlusphaseError("a newer version of plusphase wrote it.")
             path = index["path"] and Path(index["path"])
             tables = index["data"], contents(index["files"]), index["settings"]
             project = Project(index["name"], *tables, path, index["text"], index.get("digests", {}))
             flags = index["is_edited"], index["weights_matter"]
-            arrays = contents(index["arrays"])
-            return Work(project, index["seed"], *flags, arrays, index["trials"])
+            # Version 1 has its few notes in the index itself.
+            state = State(index.get("run", index), contents(index["arrays"]))
+            return Work(project, state, *flags)
         except DAMAGE as error:
             raise PlusphaseError(
                 f"The work in {self.folder} cannot be recovered: {error}"

@@ -170,6 +170,16 @@ class SessionCore(QObject):
         """Change the simulation undoably: a lesion, a hand-set weight. `merge` is as in `apply`."""
         self._undoable(lambda desk: desk.change(edit), text, merge, done, failed)
 
+    def resume(self, make: Callable[[], Simulation], done: Callable[[], object]) -> None:
+        """Go on with a run that began elsewhere. It has no past to replay, and no undo step."""
+        self._undoable(lambda desk: desk.begin(make()), None, done=done)
+
+    def copy_present(
+        self, done: Callable[[Simulation], object], failed: Callable[[Exception], object]
+    ) -> None:
+        """Get a private copy of the simulation as it is now, whichever moment is on show."""
+        self._worker.send(Command(lambda desk: desk.sim.fork(), done, failed))
+
     @contextmanager
     def unrecorded(self) -> Iterator[None]:
         """Commands sent within make no undo step or notice: an earlier `change` covers them."""

@@ -1,6 +1,7 @@
 """All that a simulation needs to go on exactly as it would have, as JSON and plain arrays."""
 
 import copy
+import math
 from array import array
 from collections.abc import Mapping
 from dataclasses import fields, replace
@@ -17,6 +18,7 @@ from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
 from plusphase.simulation.bench import Bench
+from plusphase.simulation.divergence import bound_from
 from plusphase.simulation.loop import Loop
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.progress import Progress, TrialRows
@@ -58,7 +60,7 @@ def state_of(sim: Simulation) -> State:
 def resumed(project: Project, state: State) -> Simulation:
     """The simulation of this project that `state_of` saved."""
     try:
-        return _resumed(project, *state)
+        return (_resumed if "progress" in state.notes else _from_weights_and_log)(project, *state)
     except (ValueError, LookupError, TypeError) as error:
         raise PlusphaseError(f"the saved run does not fit {project.name}: {error}") from None
 
@@ -78,6 +80,25 @@ def _resumed(project: Project, notes: dict[str, Any], arrays: Mapping[str, bytes
     sim._pass = notes["pass"] and _read_pass(sim, notes["pass"], arrays)
     sim._in_epoch = notes["in_epoch"]
     sim._order_rng.bit_generator.state = notes["order_rng"]
+    return sim
+
+
+def _from_weights_and_log(
+    project: Project, notes: dict[str, Any], arrays: Mapping[str, bytes]
+) -> Simulation:
+    """The first release kept only these, with the seed and the count of trials."""
+    sim = Simulation(project, notes["seed"])
+    _fill({"values": sim.weights.values, "bias": sim.weights.bias}, arrays)
+    progress, none = sim.progress, TrialRows(0, [], np.arange(0), {})
+    log = np.frombuffer(arrays["log"], np.float64).reshape(len(progress.columns) + 1, -1)
+    for row in log[1:].T.tolist():
+        measured = zip(progress.columns, row, strict=True)
+        values = {name: value for name, value in measured if not math.isnan(value)}
+        progress.add_epoch(none, values, project.spec.training)
+    progress.recent.clear()
+    progress.trials, progress.bound = notes["trials"], bound_from(sim.weights)
+    sim.network.weights_changed()
+    sim._note("weights", "recovered the weights, without lesions or momentum")
     return sim
 
 

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -8,6 +9,8 @@ from plusphase import Simulation, open_project
 from plusphase.editing.layers import rename_layer
 from plusphase_app.editor import autosave, recovery
 from plusphase_app.editor.recovery import INDEX, Locker
+from tests.stored.test_stored import FOLDER, check_outputs
+from tests.support.building import same_weights
 
 STUDENT = """
 import json, time
@@ -26,7 +29,7 @@ def work(session):
 autosave.INTERVAL_MS, autosave.MOST_SHARE = 20, 1
 app, window = QApplication([]), MainWindow()
 window.open_project("model_and_task", work)
-while not any(json.loads(each.read_bytes())["trials"] == 7 * 35
+while not any(json.loads(each.read_bytes())["run"]["progress"]["trials"] == 7 * 35
               for each in recovery._root().glob("*/work.json")):
     app.processEvents()
     time.sleep(0.01)
@@ -69,6 +72,46 @@ def kept(open_window, wait, monkeypatch):
     window.press("step")
     wait(lambda: list(recovery._root().glob(f"*/{INDEX}")))
     return window, next(recovery._root().glob(f"*/{INDEX}")).parent
+
+
+def test_a_recovered_run_goes_on_as_it_would_have_with_its_lesions_and_momentum(
+    open_window, settle, wait, replies, monkeypatch, tmp_path
+):
+    def work(sim):
+        return sim.run_trials(30).lesion_units("Hidden", [0]).set(lrate=0.4).run_trials(7)
+
+    monkeypatch.setattr(autosave, "INTERVAL_MS", 10)
+    window = open_window("xor")
+    expected = work(Simulation(window.session.project))
+    assert expected.weights.planes["velocity"].any()
+    window.session.change("Work", work)
+    wait(lambda: list(recovery._root().glob(f"*/{INDEX}")))
+    shutil.copytree(next(recovery._root().glob(f"*/{INDEX}")).parent, recovery._root() / "left")
+    replies.append("Recover")
+    later = open_window()
+    later.files.offer_recovery()
+    settle(later)
+    assert later.session.snapshot.frame.lesioned.sum() == 1
+    assert later.session.present.history.first_epoch == 10, "no other past may be replayed"
+    later.session.step("epoch")
+    settle(later)
+    assert same_weights(later.session.snapshot, expected.step("epoch"))
+    assert later.session.snapshot.epoch_log.provenance == expected.provenance
+
+
+def test_work_left_by_the_first_release_is_recovered(open_window, settle, replies):
+    shutil.copytree(FOLDER / "crashed", recovery._root() / "left")
+    window, copies = open_window(), []
+    replies += ["Recover", "Discard"]
+    window.files.offer_recovery()
+    settle(window)
+    window.session.copy_present(copies.append, pytest.fail)
+    settle(window)
+    (sim,) = copies
+    check_outputs(sim, "crashed")
+    assert (sim.seed, sim.epoch, sim.trials, sim.project["lrate"]) == (3, 10, 140, 0.2)
+    assert np.isfinite(sim.epoch_log["test_sse"]).sum() == 5
+    assert window.close()
 
 
 def test_a_window_leaves_another_s_work_alone_and_its_own_goes_on_closing(kept, wait):
