@@ -128,7 +128,7 @@ class ProjectFiles(QObject):
                 self._window,
                 f"Recover your work on {locker.title}?",
                 f"plusphase ended without closing it. The project, its settings, the "
-                f"weights and your answers are kept as they were on {when}.",
+                f"run and your answers are kept as they were on {when}.",
                 "Recover",
                 "Discard",
                 "Later",
@@ -163,8 +163,7 @@ class ProjectFiles(QObject):
             session.notify(f"Recovered {work.project.name}.")
             self._follow()
 
-        session.init(seed=work.seed)
-        session.change("Recover", work.restore, done=restored)
+        session.resume(work.simulation, restored)
 
     def _mark_new(self) -> None:
         if self._open is not None:

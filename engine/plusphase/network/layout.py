@@ -1,5 +1,6 @@
 """Where each layer's units stand in a network's flat arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -43,6 +44,13 @@ class Layout:
     @cached_property
     def pattern_width(self) -> int:
         return self.width_of(self.named(*PATTERNED))
+
+    def in_order(self, layers: Iterable[str], projections: Iterable[str]) -> "Layout":
+        """The same network with its parts in this order, which decides their places."""
+        return Layout(
+            {name: self.layers[name] for name in layers},
+            {name: self.projections[name] for name in projections},
+        )
 
     def width_of(self, names: list[str]) -> int:
         """How much of a flat array holds these layers."""

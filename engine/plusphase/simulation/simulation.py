@@ -23,6 +23,7 @@ from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
+from plusphase.project.saved_settings import SETTINGS, settings_note, under_saved_settings
 from plusphase.simulation.bench import Bench
 from plusphase.simulation.divergence import bound_from, within
 from plusphase.simulation.log import Log
@@ -63,7 +64,7 @@ class Simulation(Loop):
         bench.check(epoch=1)
         super().__init__(bench)
         if (file := project.spec.training.weights) is not None:
-            self.read_weights(project.files[file], file)
+            self.use_weights(_weight_set(project.files[file], file), file)
         self._compile()
 
     def _compile(self) -> None:
@@ -77,6 +78,17 @@ class Simulation(Loop):
     def __repr__(self) -> str:
         state = f"{self.epoch} epochs{', diverged' * self.diverged}"
         return f"<Simulation of {self.project.name}, seed {self.seed}, {state}>"
+
+    def __copy__(self) -> Self:
+        """Shares all its parts. `fork` gives an independent copy."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from plusphase.simulation.state import resumed, state_of
+
+        return resumed, (self.project, state_of(self))
 
     @property
     def layout(self) -> Layout:
@@ -97,12 +109,14 @@ class Simulation(Loop):
         if self.project.rebuilds(project):
             vars(self).update(vars(type(self)(project, self.seed)))
             return self
-        self.weights.layout = layout_of(project)  # names and positions may have changed
+        # Names and positions may have changed. The order must not: the weights lie in it.
+        before = self.layout
+        self.weights.layout = layout_of(project).in_order(before.layers, before.projections)
         try:
             bench = Bench(project, self.weights, self.seed)
             bench.check(self.epoch + 1)
         except PlusphaseError:
-            self.weights.layout = layout_of(self.project)
+            self.weights.layout = before
             raise
         if _task(project) != _task(self.project):
             self._leave_epoch()
@@ -157,24 +171,32 @@ class Simulation(Loop):
             raise
 
     def read_weights(self, content: bytes, name: str) -> Self:
-        from plusphase.formats.weights import read_weights
-
-        return self.use_weights(replace(read_weights(content, name), file=Path(name).name), name)
+        """Take a file's weights, and the settings that their answers depend on."""
+        saved = _weight_set(content, name)
+        try:
+            project = under_saved_settings(self.project, saved.notes.get(SETTINGS, "{}"))
+        except PlusphaseError as error:
+            raise PlusphaseError(f"{name}: {error}") from None
+        if project is self.project:
+            return self.use_weights(saved, name)
+        vars(self).update(vars(self.fork().apply(project).use_weights(saved, name)))
+        return self
 
     def use_weights(self, saved: WeightSet, name: str = "the weights") -> Self:
-        """Take these weights. Lesions end."""
+        """Take these weights, with their lesions in place of the present ones."""
         try:
             loaded = fitted(saved, Weights(self.weights.wiring), self.network.weight_limits)
         except PlusphaseError as error:
             raise PlusphaseError(f"{name} does not fit {self.project.name}: {error}") from None
-        self.weights.restore()
-        self.weights.values[:], self.weights.bias[:] = loaded.values, loaded.bias
+        self.weights.take(loaded)
         if self.diverged:
             self._recover()
         file = saved.file or "another network"
         if not self.trials:  # these take the place of all that was done to the network before
             self.progress.record = (start_of(self.project),)
         self._note("weights", f"loaded the weights of {file}" if self.trials else "", weights=file)
+        if loaded.lesioned:
+            self._note("lesion", f"took the lesions of {file}")
         return self._altered(weights=True)
 
     def _recover(self) -> None:
@@ -194,7 +216,8 @@ class Simulation(Loop):
         return self
 
     def weight_set(self) -> WeightSet:
-        return exported(self.weights, self.project.name, self.epoch)
+        saved = exported(self.weights, self.project.name, self.epoch)
+        return replace(saved, notes=settings_note(self.project))
 
     def save_weights(self, name: FileName, *, replace: bool = False) -> Self:
         """Write emergent's text format, gzipped if the name ends in .gz.
@@ -211,7 +234,7 @@ class Simulation(Loop):
     def set_weight(self, projection: str, sender: int, receiver: int, value: float) -> Self:
         place = self.weights.place(projection, sender, receiver)
         self.network.check_weights(np.array([value], np.float32), projection)
-        if not self.weights.live_connections[place >> 4] >> (place & 15) & 1:
+        if not self.weights.is_live(np.array([place]))[0]:
             raise PlusphaseError(f"{projection}: this connection is lesioned.")
         self.weights.values[place] = value
         weight = f"the weight of {projection} from unit {sender} to unit {receiver}"
@@ -265,6 +288,12 @@ class Simulation(Loop):
         if any(not 0 <= unit < count for unit in units):
             raise PlusphaseError(f"{layer} has units 0 to {count - 1}.")
         return np.array(units, np.int64)
+
+
+def _weight_set(content: bytes, name: str) -> WeightSet:
+    from plusphase.formats.weights import read_weights
+
+    return replace(read_weights(content, name), file=Path(name).name)
 
 
 def _task(project: Project) -> tuple[object, ...]:

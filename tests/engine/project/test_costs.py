@@ -11,7 +11,8 @@ from plusphase import PlusphaseError, open_project
 
 def test_a_project_pickles_only_its_fields():
     project = open_project("genrec").set(lrate=0.1)
-    assert project.controls and not project.rebuilds(project)
+    assert project.controls
+    assert not project.rebuilds(project)
     twin = pickle.loads(pickle.dumps(project))
     assert vars(twin).keys() == {each.name for each in fields(project)}
     assert (twin, twin.spec, twin["lrate"]) == (project, project.spec, 0.1)
@@ -23,7 +24,9 @@ def with_choices(count, options):
 
 
 def calls_to_check(count, options):
-    project = with_choices(count, {f"o{i}": {"backprop": {"lrate": i / 99}} for i in range(options)})
+    project = with_choices(
+        count, {f"o{i}": {"backprop": {"lrate": i / 99}} for i in range(options)}
+    )
     calls = []
     sys.setprofile(lambda *_: calls.append(None))
     try:

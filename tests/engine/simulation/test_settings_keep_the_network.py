@@ -38,7 +38,9 @@ def changed_projects(project):
 def test_no_unmarked_key_of_any_project_takes_a_new_network(name):
     project, count = plusphase.open_project(name), 0
     variants = [project]
-    variants += [project.set(algorithm=e) for e in project.spec.algorithms.keys() - {project["algorithm"]}]
+    variants += [
+        project.set(algorithm=e) for e in project.spec.algorithms.keys() - {project["algorithm"]}
+    ]
     for variant in variants:
         for path, changed in changed_projects(variant):
             assert not variant.rebuilds(changed), path
@@ -59,7 +61,7 @@ def test_setting_and_resetting_each_unmarked_key_leaves_the_weights_in_their_pla
         if path not in project.choices and not alters_answers(path, project):
             assert np.array_equal(sim.bench.present(events).trials.answers, answers), path
         sim.apply(changed.reset(path))
-        assert sim.trials == 8, path
+        assert sim.trials == before.trials > 0, path
         assert same_weights(sim, before), path
 
 

@@ -72,4 +72,6 @@ def test_a_simulation_with_a_table_can_be_pickled_and_copied():
 def test_another_project_s_run_is_refused():
     sim = plusphase.load("xor").run_trials(3)
     with pytest.raises(plusphase.PlusphaseError, match="does not fit xor"):
-        resumed(sim.project.set({"layers.Hidden.size": 40}), state_of(sim))
+        resumed(
+            sim.project.set({"layers.Hidden.size": 40, "layers.Hidden.units": []}), state_of(sim)
+        )
