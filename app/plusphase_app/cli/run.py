@@ -59,6 +59,7 @@ def run(
     with progress("Preparing"):
         last = Simulation(chosen, seeds[-1])
         start = last.load_weights(weights).weight_set() if weights else None
+        chosen = last.project  # weights may bring settings with them
         start = start and replace(start, file=str(last.provenance["weights"]))
     # A batch keeps no networks, so a run whose network is wanted is made here.
     keep_last = len(seeds) == 1 or bool(save_weights or trial_log)

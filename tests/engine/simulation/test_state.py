@@ -69,9 +69,8 @@ def test_a_simulation_with_a_table_can_be_pickled_and_copied():
         check_same(twin.run_trials(50), sim)
 
 
-def test_another_project_s_run_is_refused():
-    sim = plusphase.load("xor").run_trials(3)
-    with pytest.raises(plusphase.PlusphaseError, match="does not fit xor"):
-        resumed(
-            sim.project.set({"layers.Hidden.size": 40, "layers.Hidden.units": []}), state_of(sim)
-        )
+def test_another_network_s_run_is_refused():
+    sim = plusphase.load("model_and_task").run_trials(3)
+    larger = sim.project.set({"layers.Hidden.size": [9, 9]})
+    with pytest.raises(plusphase.PlusphaseError, match="does not fit model_and_task"):
+        resumed(larger, state_of(sim))
