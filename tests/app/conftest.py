@@ -1,5 +1,6 @@
 """A real window, off the screen, with settings and data of its own."""
 
+import math
 import os
 import threading
 import time
@@ -23,6 +24,13 @@ def private_folders(tmp_path_factory, monkeypatch):
     for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home))
+
+
+@pytest.fixture(autouse=True)
+def no_time_limits(monkeypatch):
+    """However slow the machine, no drag is cut in two and no notice fades."""
+    monkeypatch.setattr("plusphase_app.session.undo.MERGE_SECONDS", math.inf)
+    monkeypatch.setattr("plusphase_app.window.notices.SHOWN_MS", 10**9)
 
 
 @pytest.fixture
@@ -79,7 +87,7 @@ def no_leaked_threads():
     before = set(threading.enumerate())
     yield
     for thread in set(threading.enumerate()) - before:
-        thread.join(2)
+        thread.join(PATIENCE_SECONDS)
         assert not thread.is_alive(), f"{thread.name} was left running"
 
 

@@ -76,9 +76,8 @@ for _name, _command in COMMANDS.items():
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if arguments == ["--version"]:
-        print(f"plusphase {version('plusphase')}")
-        return
+    if sys.stderr is None:  # closed, or absent as under pythonw
+        sys.stderr = io.StringIO()
     if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
         arguments = ["window", *arguments]
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -89,7 +88,10 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)
     try:
         try:
-            app(arguments, prog_name="plusphase")
+            if arguments == ["--version"]:
+                print(f"plusphase {version('plusphase')}")
+            else:
+                app(arguments, prog_name="plusphase")
         finally:
             _flush()
     except BrokenPipeError:  # as after `| head`, which has all that it wanted

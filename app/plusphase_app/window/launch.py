@@ -6,6 +6,7 @@ import gc
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plusphase_app.window.libraries import check_system, start_qt
@@ -23,6 +24,10 @@ PRECOMPILE_MS = 200
 def start(project: Project | str | None) -> MainWindow:
     """Show the window, on a project or on the gallery."""
     check_system()
+    try:
+        Path.home()
+    except RuntimeError:  # an account without one is treated like one whose home is unwritable
+        os.environ["HOME"] = os.devnull
     gc.disable()  # the Collector takes over
     # Nothing here draws with OpenGL, whose drivers Qt would load all the same.
     os.environ.setdefault("QT_XCB_GL_INTEGRATION", "none")

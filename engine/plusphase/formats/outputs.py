@@ -15,6 +15,8 @@ from plusphase.formats.files import check_writable, decoded, read_file, user_pat
 LOG, SWEEP, WEIGHTS, PICTURE = "a log", "a sweep's table", "a weights file", "a plot"
 HEAD_BYTES = 2**22
 """Enough for the header of a log with a column for every unit."""
+LAST_COLUMNS = ("settings", "version", "sweep", "epoch", "runs", "varied", "outcome")
+"""A log ends with its provenance. Any column after that is the user's own work."""
 KEPT = "It was left as it is: give another name, or remove it."
 
 
@@ -95,7 +97,10 @@ def kind_of(head: bytes) -> str | None:
     if head.startswith(b"<?xml"):
         ours = re.search(rb"<desc>\{[^<]*&quot;project&quot;: ", head)
         return PICTURE if ours and b"inkscape:" not in head else None
-    columns = set(_columns(head))
+    *others, last = _columns(head)
+    if last.removeprefix("provenance_") not in LAST_COLUMNS:
+        return None
+    columns = {*others, last}
     if not {"project", "settings"} <= columns or not columns & {"seed", "sweep"}:
         return None
     return SWEEP if {"seed", "sweep", "met_criterion"} <= columns else LOG
@@ -103,7 +108,7 @@ def kind_of(head: bytes) -> str | None:
 
 def _check_kind(path: Path, old: bytes, kind: str) -> None:
     if (found := kind_of(old)) != kind:
-        cause = f"it is {found}, not {kind}" if found else f"it is not {kind} that plusphase wrote"
+        cause = f"it is {found}, not {kind}" if found else f"it is not {kind} as plusphase wrote it"
         raise PlusphaseError(f"{path}: {cause}. {KEPT}")
 
 

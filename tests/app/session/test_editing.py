@@ -57,6 +57,14 @@ def test_a_drag_is_one_step_and_a_value_put_back_is_no_change(session):
     assert session.finish().project["hebb"] == 0.3
 
 
+def test_a_pause_parts_two_drags(session, monkeypatch):
+    monkeypatch.setattr("plusphase_app.session.undo.MERGE_SECONDS", 0)
+    for value in (0.1, 0.2):
+        session.set("hebb", value)
+        session.finish()
+    assert session.undo_stack.count() == 2
+
+
 def test_undo_pressed_before_an_edit_has_landed_undoes_that_edit(session):
     session.set("lrate", 0.2)
     session.set("hebb", 0.3)
@@ -104,7 +112,7 @@ def test_undo_forgets_the_oldest_networks_but_never_the_last(session, monkeypatc
 
 def test_a_slow_question_delays_nothing_and_a_newer_one_drops_it(session, wait):
     gate, begun, answers = threading.Event(), threading.Event(), []
-    session.ask("key", lambda sim: begun.set() or (gate.wait(30) and "stale"), answers.append)
+    session.ask("key", lambda sim: begun.set() or (gate.wait(180) and "stale"), answers.append)
     wait(begun.is_set)
     session.run()
     wait(lambda: session.snapshot.done)

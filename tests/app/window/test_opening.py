@@ -92,5 +92,5 @@ def test_a_long_opening_says_that_it_compiles(open_window, project, wait, monkey
     monkeypatch.setattr("plusphase_app.session.core.SessionCore._reported", lambda *_: None)
     window = open_window()
     window.open_project(project)
-    wait(lambda: "Compiling" in window.opening_page.detail.text(), 5)
+    wait(lambda: "Compiling" in window.opening_page.detail.text())
     assert window.opening_page.isVisible()

@@ -1,4 +1,5 @@
 import time
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -51,10 +52,18 @@ def test_a_users_view_is_built_lazily_and_offers_a_button(with_views, settle):
     assert len(view.seen) == 1, "a view out of sight costs nothing"
 
 
-def test_a_slow_view_is_refreshed_less_often_but_ends_up_to_date(with_views, wait, settle):
+def test_a_slow_view_is_refreshed_less_often_but_ends_up_to_date(
+    with_views, wait, settle, monkeypatch
+):
+    """By a clock that only frames move."""
+    clock = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now, thread_time=time.thread_time)
+    monkeypatch.setattr(refresher, "time", clock)
     seconds = 3 * refresher.QUICK_SECONDS
     window = with_views(
         Quick={"kind": "counter", "place": "left"}, Slow={"kind": "counter", "seconds": seconds}
+    )
+    window.workspace.refresher.frame_begins.connect(
+        lambda: setattr(clock, "now", clock.now + refresher.FRAME_SECONDS / 2)
     )
     quick, slow = window.view("Quick"), window.view("Slow")
     window.session.set("epochs", 10**6)
@@ -92,7 +101,9 @@ def test_a_view_fills_the_window_and_escape_returns(window, click, key):
     assert (docks["left"].width(), docks["right"].isVisible()) == (width, True)
 
 
-def test_the_layout_is_remembered_until_it_is_reset(window, open_window, project, choose, qtbot):
+def test_the_layout_is_remembered_until_it_is_reset(
+    window, open_window, project, choose, qtbot, wait
+):
     panes = window.workspace.panes
     choose(panes.docks["below"].menu, "Move Left")
     usual = panes.docks["left"].width()
@@ -100,14 +111,14 @@ def test_the_layout_is_remembered_until_it_is_reset(window, open_window, project
     qtbot.mouseMove(panes, edge)
     qtbot.mousePress(panes, Qt.MouseButton.LeftButton, pos=edge)
     qtbot.mouseMove(panes, edge + QPoint(100, 0))
-    qtbot.waitUntil(lambda: panes.docks["left"].width() > usual + 90)
+    wait(lambda: panes.docks["left"].width() > usual + 90)
     qtbot.mouseRelease(panes, Qt.MouseButton.LeftButton, pos=edge + QPoint(100, 0))
     later = open_window(project)
     docks = later.workspace.panes.docks
     assert [page.title for page in docks["left"].pages] == ["Network", "Weights"]
     assert docks["left"].width() == pytest.approx(usual + 100, abs=8)
     later.press("reset_layout")
-    qtbot.waitUntil(lambda: docks["left"].width() == usual and docks["below"].isVisible())
+    wait(lambda: docks["left"].width() == usual and docks["below"].isVisible())
 
 
 def test_projector_mode_fits_a_small_screen_with_large_text(window, key, settle):

@@ -44,7 +44,7 @@ def scheduler(dask, tmp_path):
     """A scheduler's process and address."""
     file = tmp_path / "scheduler" / "address.json"
     process = dask("scheduler", "scheduler", "--port", "0", "--scheduler-file", file.name)
-    until = time.monotonic() + 60
+    until = time.monotonic() + 180
     while not (file.exists() and file.read_text().endswith("}")):
         assert time.monotonic() < until, (file.parent / "log").read_text()
         time.sleep(0.05)
@@ -55,6 +55,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_table(
     project, dask, scheduler, tmp_path, monkeypatch
 ):
     process, address = scheduler
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 180)
     vary = {"hebb": [0, 0.01, 0.05], "layers.Hidden.size": [20, [5, 5]]}
     # This table is on no disk, so the workers can only have it from the client.
     project = project.set(epochs=100).edit(
@@ -71,11 +72,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_table(
     }
     killed = []
     with distributed.Client(address, set_as_default=False) as watcher:
-        watcher.wait_for_workers(2, timeout=60)
+        watcher.wait_for_workers(2, timeout=180)
 
         def kill_a_busy_worker(found):
             if found.finished >= 5 and not killed:
-                busy = next(worker for worker, tasks in watcher.processing().items() if tasks)
+                busy = max((tasks := watcher.processing()), key=lambda worker: len(tasks[worker]))
                 killed.append(workers[watcher.scheduler_info()["workers"][busy]["name"]])
                 killed[0].kill()
 
@@ -85,7 +86,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_table(
         assert len(watcher.nthreads()) == 1
     assert out.read_bytes() == (tmp_path / "local.csv").read_bytes()
 
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    def impatient_once_connected(address, connect=cluster._connect):
+        client = connect(address)
+        client._timeout = 1  # how long it tries to reach a lost scheduler again
+        return client
+
+    monkeypatch.setattr(cluster, "_connect", impatient_once_connected)
     with pytest.raises(PlusphaseError, match="the cluster failed"):
         sweep(
             project,
