@@ -1,16 +1,23 @@
 """A drawing as an image, a PNG or an SVG, with no widget involved."""
 
 import json
+import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
-from PySide6.QtCore import QBuffer, QRectF, QSize
-from PySide6.QtGui import QImage, QImageWriter, QPaintDevice, QPainter
+from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
+from PySide6.QtGui import QFontMetricsF, QImage, QImageWriter, QPaintDevice, QPainter
 
 from plusphase_app.theme import Theme
 
 PIXEL_RATIO = 2
 DOTS_PER_INCH = 96
+MARGIN = 12
+WRAPPED = Qt.AlignmentFlag.AlignLeft.value | Qt.TextFlag.TextWordWrap.value
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+"""Characters that XML cannot hold even escaped, but that Qt writes as they come."""
 
 
 @dataclass(frozen=True)
@@ -19,19 +26,36 @@ class Drawing:
     size: QSize
     theme: Theme
     provenance: Mapping[str, object]
-    """The project, seed and settings, which go into the file's description."""
+    """How it was made, which goes into the file's description."""
+    caption: str = ""
+    """The same in words, which go below the picture."""
+
+    @cached_property
+    def _caption_rect(self) -> QRectF:
+        room = QRectF(MARGIN, self.size.height() + MARGIN / 2, self.size.width() - 2 * MARGIN, 0)
+        metrics = QFontMetricsF(self.theme.font(0.9))
+        room.setHeight(metrics.boundingRect(room, WRAPPED, self.caption).height())
+        return room
+
+    @property
+    def _whole(self) -> QRectF:
+        height = self._caption_rect.bottom() + MARGIN / 2 if self.caption else self.size.height()
+        return QRectF(0, 0, self.size.width(), math.ceil(height))
 
     def _paint_on(self, device: QPaintDevice) -> None:
-        rect = QRectF(0, 0, self.size.width(), self.size.height())
         with QPainter(device) as painter:
-            painter.fillRect(rect, self.theme.surface)
+            painter.fillRect(self._whole, self.theme.surface)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.caption:
+                painter.setFont(self.theme.font(0.9))
+                painter.setPen(self.theme.muted)
+                painter.drawText(self._caption_rect, WRAPPED, self.caption)
             painter.setFont(self.theme.font())
-            self.paint(painter, rect)
+            self.paint(painter, QRectF(0, 0, self.size.width(), self.size.height()))
 
     def image(self) -> QImage:
         """With twice the pixels each way, to be sharp on a slide."""
-        image = QImage(self.size * PIXEL_RATIO, QImage.Format.Format_RGB32)
+        image = QImage(self._whole.size().toSize() * PIXEL_RATIO, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(PIXEL_RATIO)
         self._paint_on(image)
         image.setText("Description", json.dumps(self.provenance))
@@ -47,13 +71,14 @@ class Drawing:
 
         buffer, generator = QBuffer(), QSvgGenerator()
         generator.setOutputDevice(buffer)
-        generator.setSize(self.size)
-        generator.setViewBox(QRectF(0, 0, self.size.width(), self.size.height()))
+        generator.setSize(self._whole.size().toSize())
+        generator.setViewBox(self._whole)
         generator.setResolution(DOTS_PER_INCH)
         generator.setTitle(str(self.provenance["project"]))
         generator.setDescription(json.dumps(self.provenance))
         self._paint_on(generator)
-        return bytes(buffer.data().data())
+        text = bytes(buffer.data().data()).decode(errors="replace")
+        return NOT_XML.sub("\N{REPLACEMENT CHARACTER}", text).encode()
 
     def content(self, suffix: str) -> bytes:
         """For a file with this ending."""

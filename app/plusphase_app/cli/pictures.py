@@ -44,20 +44,17 @@ def check_picture(path: Path) -> None:
 
 
 def plot_batch(batch: Batch, path: Path) -> None:
-    from plusphase.simulation.provenance import provenance
-    from plusphase_app.views.graph.figure import run_plots
+    from plusphase_app.views.graph.figure import batch_plots
 
-    logs = [run.epoch_log for run in batch.runs]
-    made = provenance(batch.project, batch.runs[0].seed) | {"runs": len(logs)}
-    _save_plots(path, lambda theme: run_plots(batch.project, logs, theme), made)
+    made = batch.provenance | {"seed": batch.runs[0].seed, "runs": len(batch.runs)}
+    made["outcome"] = batch.coverage if len(batch.runs) > 1 else batch.divergence
+    _save_plots(path, lambda theme: batch_plots(batch, theme), made)
 
 
 def plot_sweep(sweep: Sweep, measure: str, path: Path) -> None:
     from plusphase_app.views.sweep.figure import SweepFigure
 
-    seeds = sweep.grid.seeds
-    made = sweep.grid.provenance | {"seed": seeds[0], "runs": len(seeds)}
-    _save_plots(path, lambda theme: [SweepFigure(sweep, measure).plot(theme)], made)
+    _save_plots(path, lambda theme: [SweepFigure(sweep, measure).plot(theme)], sweep.provenance)
 
 
 def plot_analysis(panels: Sequence[Panel], method: Method, path: Path, made: Provenance) -> None:
@@ -87,11 +84,14 @@ def _save(path: Path, size: tuple[int, int], draw: Draw, made: Provenance) -> No
     from PySide6.QtWidgets import QApplication
 
     from plusphase.formats.outputs import write_output
+    from plusphase.simulation.provenance import caption
     from plusphase_app.picture_files import Drawing
     from plusphase_app.theme import Theme
 
     if QApplication.instance() is None:
         QApplication(["plusphase"])
     theme = Theme()
-    drawing = Drawing(lambda painter, rect: draw(painter, rect, theme), QSize(*size), theme, made)
+    drawing = Drawing(
+        lambda painter, rect: draw(painter, rect, theme), QSize(*size), theme, made, caption(made)
+    )
     write_output(path, drawing.content(path.suffix))

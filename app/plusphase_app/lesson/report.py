@@ -38,20 +38,6 @@ ROOM_FOR_A_START = 170
 """A question that would start nearer the page's foot than this starts on the next page."""
 
 
-def caption(title: str, snapshot: Snapshot) -> str:
-    """What it takes to make a view's figure again."""
-    project = snapshot.project
-    names = {parameter.path: name for name, parameter in project.controls.items()}
-    paths = dict.fromkeys([*project.choices, *project.settings])
-    settings = "".join(f", {names.get(path, path)} = {shown(project[path])}" for path in paths)
-    words = f"{title}. Seed {snapshot.seed}, epoch {snapshot.epoch}{settings}."
-    if study := snapshot.study:
-        seeds = {run.seed for batch in study.batches.values() for run in batch.runs}
-        if seeds:
-            words += f" {', '.join(study.batches)}: seeds {min(seeds)} to {max(seeds)}."
-    return words
-
-
 def report(lesson: Lesson, answers: Answers, snapshot: Snapshot) -> bytes:
     title = snapshot.project.spec.title or snapshot.project.name
     file = QBuffer()

@@ -28,10 +28,10 @@ from plusphase_app.lesson.errands import Errands
 from plusphase_app.lesson.passage import Passage
 from plusphase_app.lesson.performing import errands_of
 from plusphase_app.lesson.question import QuestionCard
-from plusphase_app.lesson.report import caption, report
+from plusphase_app.lesson.report import report
 from plusphase_app.theme import Theme, current_theme, icon
 from plusphase_app.views.base import View
-from plusphase_app.views.pictures import drawing_of
+from plusphase_app.views.pictures import caption_of, drawing_of
 from plusphase_app.widgets.dialogs import in_background, wait_until
 from plusphase_app.widgets.file_dialogs import ask_to_save
 from plusphase_app.widgets.small import label, set_look
@@ -173,8 +173,9 @@ class LessonView(View):
 
         def take() -> None:
             with self._light_theme():
-                png = drawing_of(self.host.view(title)).png()
-                self.session.answers.attach(question, png, caption(title, self.session.snapshot))
+                view = self.host.view(title)
+                png = drawing_of(view, captioned=False).png()
+                self.session.answers.attach(question, png, f"{title}. {caption_of(view)}")
             self._show_answers()
             if card := self.cards.get(question):
                 card.box.setFocus()

@@ -123,7 +123,7 @@ class Desk:
             if not sim.project.spec.training.epochs:
                 raise PlusphaseError("There is nothing to train: training.epochs is 0.")
             # Whoever lesions a trained network and presses Run wants to see it relearn.
-            relearns = sim.progress.altered_at == sim.trials
+            relearns = sim.progress.altered_at == sim.trials and not sim.diverged
             following = sim.fork().rewind() if relearns else Simulation(sim.project, sim.seed + 1)
             before = self.begin(following)
         if not is_step or (self.stints and not self.stints[0].is_step):
@@ -172,6 +172,8 @@ class Desk:
             sim.done,
             sim.met_criterion,
             self.earlier,
+            sim.divergence,
+            sim.progress.record,
         )
         self._logged = logged
         self._last = Report(snapshot, tuple(self.recorder.reel), self.history, is_large(sim))
@@ -179,4 +181,5 @@ class Desk:
 
 
 def _fresh(sim: Simulation, earlier: tuple[EarlierRun, ...]) -> Shelved:
+    sim.warns = False  # the window names a divergence itself
     return Shelved(sim, History().after_change(sim), earlier, next(_run_ids))

@@ -18,7 +18,7 @@ from plusphase_app.session.core import SessionCore
 from plusphase_app.session.paces import PACES, STEP_LEVELS
 from plusphase_app.session.playback import Past
 from plusphase_app.session.questions import Question
-from plusphase_app.session.snapshot import Tested
+from plusphase_app.session.snapshot import Study, Tested
 from plusphase_app.session.studies import Kind
 from plusphase_app.session.worker import Command
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from plusphase.project.project import Project
     from plusphase.simulation.outcome import Outcome
     from plusphase.simulation.simulation import Simulation
-    from plusphase_app.session.desk import Desk, Memento
+    from plusphase_app.session.desk import Desk, Memento, Report
 
 WHAT_IF_RUNS = 3
 
@@ -41,6 +41,20 @@ class Session(SessionCore):
     step_level = "trial"
     _environment: str | None = None
     _next_event = 0
+
+    def _reported(self, report: Report) -> None:
+        before, now = self._report and self._report.snapshot, report.snapshot
+        super()._reported(report)
+        if now.divergence and before and before.run_id == now.run_id and not before.divergence:
+            self.notify(now.divergence, failure=True)
+
+    def _study_arrived(self, study: Study) -> None:
+        super()._study_arrived(study)
+        # A What if follows a drag, and its graph says enough.
+        if study.finished and study.kind != "what_if":
+            for name, batch in study.batches.items():
+                if batch.diverged:
+                    self.notify(f"{name}: {batch.divergence}", failure=True)
 
     def set_pace(self, pace: str) -> None:
         """One of `PACES`: cycles, trials, watch or full."""
@@ -109,7 +123,8 @@ class Session(SessionCore):
             self._tested = Tested(name, outcome, self.snapshot.weights_version)
             self._invalidate()
             totals = ", ".join(f"{key} {value:.4g}" for key, value in outcome.totals.items())
-            self.notify(f"Tested {len(outcome.order)} events of {name}. {totals}".strip())
+            diverged = " This network has diverged." * bool(self.snapshot.provenance.get("outcome"))
+            self.notify(f"Tested {len(outcome.order)} events of {name}.{diverged} {totals}".strip())
 
         def work(sim: Simulation) -> tuple[str, Outcome]:
             name = self._environment_of(sim.project)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from plusphase.simulation.batch import Batch, Run
     from plusphase.simulation.log import Log
     from plusphase.simulation.outcome import Outcome
+    from plusphase.simulation.provenance import Change
 
 
 class Selection(NamedTuple):
@@ -57,6 +59,30 @@ class Study:
     def arrived(self) -> int:
         return sum(len(batch.runs) for batch in self.batches.values())
 
+    @property
+    def provenance(self) -> dict[str, object]:
+        """What was shared and varied, and how many runs each batch has. Some must have arrived."""
+        batches = {label: batch for label, batch in self.batches.items() if batch.runs}
+        longest = max(batches.values(), key=lambda batch: len(batch.runs))
+        made = longest.provenance | {"seed": longest.runs[0].seed, "runs": len(longest.runs)}
+        if not self.parameter:
+            return made | {"outcome": longest.coverage}
+        each = [json.loads(str(batch.provenance["settings"])) for batch in batches.values()]
+        varied = longest.project.parameter(self.parameter).path
+        shared = {
+            path: value
+            for path, value in each[0].items()
+            if path != varied and all(other.get(path) == value for other in each)
+        }
+        values = ", ".join(str(batch.project[self.parameter]) for batch in batches.values())
+        outcomes = [f"{label}: {batch.coverage}" for label, batch in batches.items()]
+        even = all(not b.failures and len(b.runs) == len(longest.runs) for b in batches.values())
+        return made | {
+            "settings": json.dumps(shared, ensure_ascii=False),
+            "varied": f"{self.parameter} = {values}",
+            "outcome": f"{longest.coverage} each" if even else "; ".join(outcomes),
+        }
+
 
 @dataclass(frozen=True, eq=False)
 class Tested:
@@ -94,12 +120,26 @@ class Snapshot:
     met_criterion: bool
     earlier: tuple[EarlierRun, ...] = ()
     """The last few runs, oldest first."""
+    divergence: str = ""
+    """If the weights grew without bound: a message that says so, and what to lower."""
+    record: tuple[Change, ...] = ()
+    """The run's start, and all that was changed from outside since."""
     study: Study | None = None
     """The latest study, until a Step, Run or Init moves on from it."""
     last_study: Study | None = None
     """The latest study, however old, for tables of runs."""
     tested: Tested | None = None
     showing: Literal["present", "past", "test"] = "present"
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        """How the network on show was made."""
+        from plusphase.simulation.provenance import described
+
+        record = [change for change in self.record if change["trial"] <= self.trials]
+        made = described(self.project.name, self.seed, record) | {"epoch": self.epoch}
+        diverged = self.divergence and self.epoch == self.epoch_log.rows
+        return made | {"outcome": self.divergence} if diverged else made
 
     @property
     def frame(self) -> Frame:

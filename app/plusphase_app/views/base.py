@@ -96,6 +96,10 @@ class View(QWidget):
         painter.scale(scale, scale)
         self.render(painter, QPoint())
 
+    def provenance(self) -> dict[str, object]:
+        """How what it shows was made, for captions and exports: by default, the network on show."""
+        return self.session.snapshot.provenance
+
     def table(self) -> Log | None:
-        """The numbers on show, for CSV. The window adds the seed and settings if it has none."""
+        """The numbers on show, for CSV. The window adds `provenance` if it has none."""
         return None

@@ -19,6 +19,7 @@ HINTS = {
     "run": "No run has ended yet. Press Run or Batch Run.",
     "test": "Press Test.",
 }
+HOW_MADE = ("settings", "weights", "changes")
 
 
 class LogView(TableView):
@@ -48,7 +49,11 @@ class LogView(TableView):
         scroll = self.grid.verticalScrollBar()
         follows = level != "test" and scroll.value() == scroll.maximum()
         self.grid.hint = HINTS[level]
-        self.grid.show_columns(columns_of(log))
+        shown = log
+        if level == "run":  # how they were made can differ from one run to the next
+            made = log.row_provenance
+            shown = Log({**log} | {key: made[key] for key in HOW_MADE if any(made[key])})
+        self.grid.show_columns(columns_of(shown))
         self.caption.setText(f"{log.rows:,} row{'s' * (log.rows != 1)}")
         if follows:
             self.grid.scrollToBottom()
@@ -62,13 +67,18 @@ class LogView(TableView):
             return snapshot.trial_log if level == "trial" else snapshot.epoch_log
         if snapshot.study and snapshot.study.arrived:
             return study_log(snapshot.study, lambda batch: batch.run_log)
-        runs = [(each.project, each.run) for each in snapshot.earlier]
+        runs = [each.run for each in snapshot.earlier]
         if snapshot.done and (run := self._finished.value) and run.seed == snapshot.seed:
-            runs.append((snapshot.project, run))
-        # Settings may have changed between runs, so each row has its own.
-        settings = [Batch(project, [run]).run_log.provenance["settings"] for project, run in runs]
-        log = Batch(snapshot.project, [run for _, run in runs]).run_log
-        return Log({**log, "settings": [str(each) for each in settings]})
+            runs.append(run)
+        return Batch(snapshot.project, runs).run_log
+
+    def provenance(self) -> dict[str, object]:
+        snapshot, level = self.session.snapshot, self.chooser.currentText()
+        if level == "run" and snapshot.study and snapshot.study.arrived:
+            return snapshot.study.provenance
+        if level == "test" and snapshot.tested:
+            return dict(snapshot.tested.outcome.provenance)
+        return super().provenance()
 
     def table(self) -> Log:
         return self._log

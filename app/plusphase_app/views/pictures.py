@@ -1,14 +1,16 @@
-"""A view as a picture, with the seed and settings that made it."""
+"""A view as a picture, with a caption that says how it was made."""
 
 from plusphase_app.picture_files import Drawing
 from plusphase_app.views.base import View
 
 
-def provenance_of(view: View) -> dict[str, object]:
-    from plusphase.simulation.provenance import provenance
+def caption_of(view: View) -> str:
+    from plusphase.simulation.provenance import caption
 
-    return provenance(view.session.project, view.session.snapshot.seed)
+    names = {each.path: name for name, each in view.session.project.controls.items()}
+    return caption(view.provenance(), names)
 
 
-def drawing_of(view: View) -> Drawing:
-    return Drawing(view.paint_picture, view.size(), view.theme, provenance_of(view))
+def drawing_of(view: View, captioned: bool = True) -> Drawing:
+    words = caption_of(view) if captioned else ""
+    return Drawing(view.paint_picture, view.size(), view.theme, view.provenance(), words)

@@ -35,6 +35,10 @@ class RunsView(TableView):
             )
         self.grid.show_columns(_columns(study) if study and study.arrived else [])
 
+    def provenance(self) -> dict[str, object]:
+        study = self.session.snapshot.last_study
+        return study.provenance if study and study.arrived else super().provenance()
+
     def table(self) -> Log | None:
         study = self.session.snapshot.last_study
         return study_log(study, lambda batch: batch.run_log) if study and study.arrived else None
@@ -50,9 +54,17 @@ def _columns(study: Study) -> list[Column]:
     trainings = [batch.project.spec.training for batch in study.batches.values()]
     if not any(training.criterion for training in trainings):
         runs = [column for column in runs if column.title not in OF_CRITERION]
+    if not any(batch.diverged for batch in study.batches.values()):
+        runs = [column for column in runs if column.title != "diverged"]
     # The results come first, as a narrow pane shows only a few columns.
     stopping = -1 if any(training.stop_after for training in trainings) else 1
-    ranks = {varied: -3, "run": -3, "met_criterion": 2 * stopping, "epochs": stopping}
+    ranks = {
+        varied: -3,
+        "run": -3,
+        "diverged": -3,
+        "met_criterion": 2 * stopping,
+        "epochs": stopping,
+    }
     runs.sort(key=lambda column: (ranks | {"seed": 3, "first_zero": 3}).get(column.title, 0))
     columns: list[Column] = []
     for column in runs:
@@ -63,11 +75,16 @@ def _columns(study: Study) -> list[Column]:
 
 
 def _summary(batch: Batch, varied: str, parameter: str) -> list[dict[str, str]]:
-    """A row of means and a row of ranges."""
-    label = {varied: str(batch.project[parameter])} if varied else {}
-    met = f"{sum(run.met_criterion for run in batch.runs)} of {len(batch.runs)}"
-    means, ranges = label | {"run": "mean ± sd", "met_criterion": met}, label | {"run": "range"}
+    """A row of means and a row of ranges. A mean that leaves runs out says how many it covers."""
+    label, runs = {varied: str(batch.project[parameter])} if varied else {}, len(batch.runs)
+    means, ranges = label | {"run": f"mean ± sd of {runs}"}, label | {"run": "range"}
+    means["met_criterion"] = f"{sum(run.met_criterion for run in batch.runs)} of {runs}"
+    means["diverged"] = f"{batch.diverged} of {runs}"
     for name, each in batch.summary.items():
-        means[name] = f"{number(each['mean'])} ± {number(each['sd'], 2)}"
-        ranges[name] = f"{number(each['min'])} to {number(each['max'])}"
+        means[name] = number(each["mean"])
+        if each["count"] > 1:
+            means[name] += f" ± {number(each['sd'], 2)}"
+            ranges[name] = f"{number(each['min'])} to {number(each['max'])}"
+        if each["failed"]:
+            means[name] += f" ({each['count']} of {runs})"
     return [means, ranges]

@@ -41,7 +41,10 @@ class StepsView(AskingView[PlotCanvas, Steps]):
             level = (0.5, len(means) + 0.5), (options.chance, options.chance)
             marks.insert(0, Line(*level, dash=DASHED, width=0.5, strength=0.7, name="guessing"))
         across = Axis("step in the sequence", 0.5, len(means) + 0.5, whole=True)
-        self.canvas.set_plots(Plot(across, Axis(name, from_zero=True), marks))
+        counts = sorted(set(self.answer.counts.tolist()) - {0})
+        span = f"{counts[0]:,} to " * (len(counts) > 1) + f"{counts[-1]:,}" if counts else "no"
+        title = f"Mean of {span} events at each step"
+        self.canvas.set_plots(Plot(across, Axis(name, from_zero=True), marks, title))
 
     def table(self) -> Log | None:
         if (steps := self.answer) is None:

@@ -4,7 +4,7 @@ from PySide6.QtGui import QGuiApplication
 
 from plusphase.errors import PlusphaseError
 from plusphase.formats.files import write_file
-from plusphase_app.views.pictures import drawing_of, provenance_of
+from plusphase_app.views.pictures import drawing_of
 from plusphase_app.widgets.file_dialogs import ask_to_save
 from plusphase_app.window.panes.slot import Slot
 
@@ -27,7 +27,10 @@ def export_table(slot: Slot) -> None:
     view = slot.required()
     if (table := view.table()) is None:
         raise PlusphaseError(f"{slot.title} has no numbers to export.")
-    log = table if table.provenance else Log(table, provenance_of(view))
+    made = view.provenance()
+    if "epoch" in table:  # its own column says more
+        made.pop("epoch", None)
+    log = table if table.provenance else Log(table, made)
     kinds = {"CSV (*.csv)": ".csv", "Tab-separated (*.tsv)": ".tsv"}
     if path := ask_to_save(slot, "Export table", _file_name(slot, ".csv"), kinds):
         slot.session.write(path, lambda _: log.save(path, replace=True))

@@ -11,6 +11,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.widgets.small import IconButton, label, set_look, tip
 
 SLOW_COMMAND_SECONDS = 0.5
+DIVERGED = "Diverged"
 
 
 class TimeBar(QFrame):
@@ -56,7 +57,7 @@ class TimeBar(QFrame):
         metrics, snapshot = self.fontMetrics(), self._session.present.snapshot
         digits = "0" * len(str(max(snapshot.project.spec.training.epochs, snapshot.epoch)))
         self._epoch_label.setFixedSize(metrics.size(0, f" Epoch {digits} "))
-        self.status.setFixedSize(metrics.size(0, "Seed 000 · Finished "))
+        self.status.setFixedSize(metrics.size(0, "Seed 000 · Diverged "))
         self._pace_label.setVisible(self.width() > 50 * metrics.height())
 
     def refresh(self) -> None:
@@ -72,8 +73,10 @@ class TimeBar(QFrame):
         else:
             _place(self.cycle, 0, len(playback.reel) - 1, playback.position)
         self.now.setEnabled(snapshot.showing != "present")
-        self.status.setText(self._status())
-        set_look(self.status, "muted" if snapshot.showing == "present" else "changed")
+        self.status.setText(status := self._status())
+        self.status.setToolTip(tip(snapshot.divergence))
+        look = "bad" if status.endswith(DIVERGED) else "muted"
+        set_look(self.status, look if snapshot.showing == "present" else "changed")
 
     def _status(self) -> str:
         session, now = self._session, time.monotonic()
@@ -88,8 +91,11 @@ class TimeBar(QFrame):
             return "Showing a test" if snapshot.showing == "test" else "Looking back"
         if snapshot.running:
             state = "Training"
+        elif snapshot.divergence:
+            state = DIVERGED
         elif not snapshot.done:
-            state = "Paused" if snapshot.frame.cycle else "Ready"
+            untrained = "Loaded" if snapshot.record[-1]["weights"] else "Ready"
+            state = "Paused" if snapshot.frame.cycle else untrained
         else:
             state = "Learned" if snapshot.met_criterion else "Finished"
         return f"Seed {snapshot.seed} · {state}"

@@ -59,6 +59,12 @@ class Batch:
         return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
 
     @property
+    def coverage(self) -> str:
+        """Such as "10 runs (2 diverged)"."""
+        runs = f"{len(self.runs):,} run{'s' * (len(self.runs) != 1)}"
+        return f"{runs} ({self.failures})" if self.failures else runs
+
+    @property
     def run_log(self) -> Log:
         """A row for each run."""
         columns = {

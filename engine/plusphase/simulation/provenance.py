@@ -124,6 +124,22 @@ def _value_change(path: str, old: Any, new: Any) -> str:
     return f"{path} from {texts[0]} to {texts[1]}"
 
 
+def differing(made: Mapping[str, Any], other: Mapping[str, Any]) -> str:
+    """A run in a few words: its seed, and what else sets it apart from another."""
+    own, others = (json.loads(each["settings"]) for each in (made, other))
+    parts = [
+        f"seed {made['seed']}",
+        made["weights"] and f"from {made['weights']}",
+        *(
+            f"{path} = {own.get(path, 'its default')}"
+            for path in own | others
+            if own.get(path) != others.get(path)
+        ),
+        made["changes"] and f"changed {made['changes']}",
+    ]
+    return ", ".join(filter(None, parts))
+
+
 def caption(made: Mapping[str, Any], names: Mapping[str, str] = {}) -> str:
     """A provenance in words, with its `epoch`, `runs`, `varied` and `outcome` if it has them.
 

@@ -1,6 +1,7 @@
 """What a sweep has found so far: a tidy table, and means with their intervals."""
 
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,22 @@ class Sweep:
             return ""
         advice = remedy(self.grid.project_at(int(rows[0]) // len(self.grid.seeds)))
         return diverged_runs_message(len(rows), self.finished, advice)
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        """For a figure of all the runs so far."""
+        grid, versions = self.grid, set(self.versions.values())
+        if self.finished > len(self.versions) or not versions:
+            versions.add(str(grid.provenance["version"]))
+        varied = (f"{axis.name} = {', '.join(map(str, axis.values))}" for axis in grid.axes)
+        diverged = f" ({self.diverged:,} diverged)" * bool(self.diverged)
+        return grid.provenance | {
+            "version": " and ".join(sorted(versions)),
+            "seed": grid.seeds[0],
+            "runs": len(grid.seeds),
+            "varied": "; ".join(shorten(each, 200, placeholder=" …") for each in varied),
+            "outcome": f"{self.finished:,} of {len(grid):,} runs done{diverged}",
+        }
 
     @property
     def table(self) -> Log:

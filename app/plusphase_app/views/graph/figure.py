@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from plusphase.project.project import Project
+from plusphase.simulation.batch import Batch
 from plusphase.simulation.log import Log
 from plusphase_app.theme import Series, Theme
 from plusphase_app.views.drawing.axis import Axis
@@ -12,6 +13,7 @@ from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.graph.curves import MOST_PANELS, outline, panels, spread
 
 MOST_FAINT_LINES = 90
+DIVERGED = "Diverged: the weights grew without bound"
 LONGEST_FIXED_AXIS = 500
 """A run of up to this many epochs that cannot stop early gets its whole axis from the start."""
 
@@ -46,22 +48,55 @@ def run_plots(
     return plots
 
 
+def titled(plots: Sequence[Plot], title: str, hint: str = "") -> list[Plot]:
+    return [replace(plots[0], title=title, hint=hint), *plots[1:]]
+
+
+def batch_plots(batch: Batch, theme: Theme, statistics: Sequence[str] = ()) -> list[Plot]:
+    """As `run_plots`, under a title that says what the mean covers."""
+    if len(batch.runs) == 1:
+        plots = run_plots(batch.project, [batch.runs[0].epoch_log], theme, statistics)
+        return titled(plots, DIVERGED if batch.diverged else "One run")
+    logs = _averaged(batch)
+    plots = run_plots(batch.project, logs, theme, statistics)
+    if not logs:
+        return titled(plots, "", batch.divergence)
+    title = f"Mean ± sd of {len(logs):,} runs" if len(logs) > 1 else "One run"
+    if batch.unlearned:
+        title += f" ({batch.unlearned:,} never learned)"
+    return titled(plots, title + f"; {batch.diverged:,} more diverged" * bool(batch.diverged))
+
+
+def _averaged(batch: Batch) -> list[Log]:
+    return [run.epoch_log for run in batch.runs if not run.diverged]
+
+
 def comparison_plots(
-    batches: Mapping[str, tuple[Project, Sequence[Log]]],
-    theme: Theme,
-    statistics: Sequence[str],
+    batches: Mapping[str, Batch], theme: Theme, statistics: Sequence[str]
 ) -> list[Plot]:
-    """A plot for each statistic, with the mean and spread of each labelled batch."""
-    projects = [project for project, _ in batches.values()]
-    x = epoch_axis(projects, [log for _, logs in batches.values() for log in logs])
+    """A plot for each statistic, with the mean and spread of each labelled batch.
+
+    The legend says where a batch has failed runs, or fewer than the others.
+    """
+    most = max(len(batch.runs) for batch in batches.values())
+    curves = {}
+    for label, batch in batches.items():
+        fewer = f"{len(batch.runs):,} of {most:,} runs" * (len(batch.runs) < most)
+        note = ", ".join(filter(None, (fewer, batch.failures)))
+        curves[f"{label} ({note})" if note else label] = _averaged(batch)
+    projects = [batch.project for batch in batches.values()]
+    x = epoch_axis(projects, [log for logs in curves.values() for log in logs])
+    title = f"Mean ± sd of {most:,} runs each" if most > 1 else "One run each" * most
+    if any(batch.diverged for batch in batches.values()):
+        title += ", less those that diverged"
     plots = []
     for name in statistics[:MOST_PANELS]:
         parts = [
             _summary(logs, name, label, theme.series(place))
-            for place, (label, (_, logs)) in enumerate(batches.items())
+            for place, (label, logs) in enumerate(curves.items())
         ]
         marks = [mark for band, _ in parts for mark in band] + [line for _, line in parts]
-        plots.append(Plot(x, Axis(name, from_zero=True), marks))
+        plots.append(Plot(x, Axis(name, from_zero=True), marks, title))
     return plots
 
 

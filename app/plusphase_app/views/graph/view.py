@@ -7,6 +7,7 @@ from pathlib import Path
 from plusphase.errors import choose
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase.simulation.provenance import differing
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot, Study
 from plusphase_app.theme import Theme
@@ -16,7 +17,13 @@ from plusphase_app.views.drawing.canvas_view import CanvasView
 from plusphase_app.views.drawing.marks import Rule
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.plot_canvas import PlotCanvas
-from plusphase_app.views.graph.figure import comparison_plots, run_plots
+from plusphase_app.views.graph.figure import (
+    DIVERGED,
+    batch_plots,
+    comparison_plots,
+    run_plots,
+    titled,
+)
 from plusphase_app.views.graph.old_log import OldLog
 from plusphase_app.views.tables.study_logs import study_log
 from plusphase_app.widgets.file_dialogs import ask_to_open
@@ -131,34 +138,49 @@ class GraphView(CanvasView[PlotCanvas]):
 
     def _run(self, snapshot: Snapshot, names: list[str]) -> list[Plot]:
         earlier = [
-            each.run.epoch_log for each in snapshot.earlier
+            # One that diverged would flatten all the others.
+            each.run.epoch_log
+            for each in snapshot.earlier
+            if not each.run.diverged
         ] * self.earlier_button.isChecked()
         plots = run_plots(snapshot.project, [snapshot.epoch_log], self.theme, names, earlier)
         self.caption.setText(f"seed {snapshot.seed}")
         if not names:
             return [replace(plots[0], hint="This project declares no statistics.")]
+        if snapshot.divergence:
+            return titled(plots, DIVERGED)
         if not (snapshot.epoch_log.rows or earlier or self._old):
             hint = (
                 "A point appears after each epoch."
                 if snapshot.running or snapshot.trials
                 else "Press Run to train."
             )
+            if weights := snapshot.record[-1]["weights"]:
+                hint = f"The weights come from {weights}. Run trains them further."
             return [replace(plots[0], hint=hint), *plots[1:]]
         return plots
 
     def _study_plots(self, study: Study, names: list[str]) -> list[Plot]:
-        batches = {
-            label: (batch.project, [run.epoch_log for run in batch.runs])
-            for label, batch in study.batches.items()
-        }
-        whole = study.arrived == study.planned
-        count = study.planned // len(batches) if whole else f"{study.arrived} of {study.planned}"
-        self.caption.setText(f"{count} runs, mean ± sd")
+        waiting = study.arrived < study.planned
+        self.caption.setText(f"{study.arrived} of {study.planned} runs" * waiting)
         if study.kind == "batch":
-            ((project, logs),) = batches.values()
-            names = [name for name in names if name in project.spec.statistics]
-            return run_plots(project, logs, self.theme, names)
-        return comparison_plots(batches, self.theme, names)
+            (batch,) = study.batches.values()
+            names = [name for name in names if name in batch.project.spec.statistics]
+            return batch_plots(batch, self.theme, names)
+        return comparison_plots(study.batches, self.theme, names)
+
+    def provenance(self) -> dict[str, object]:
+        snapshot = self.session.snapshot
+        if snapshot.study and snapshot.study.arrived:
+            return snapshot.study.provenance
+        made, told = snapshot.provenance, list[object]()
+        if self.earlier_button.isChecked():
+            for each in snapshot.earlier:
+                if not each.run.diverged:
+                    told.append(f"faint: {differing(each.run.epoch_log.provenance, made)}")
+        if self._old is not None:
+            told.append(f"laid over: {self._old.name}")
+        return made | {"outcome": "; ".join(map(str, filter(None, [made.get("outcome"), *told])))}
 
     def table(self) -> Log:
         snapshot = self.session.snapshot

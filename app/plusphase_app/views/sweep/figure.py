@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from plusphase.arrays import Doubles
@@ -18,7 +19,7 @@ from plusphase_app.views.drawing.grid import draw_cell_texts
 from plusphase_app.views.drawing.marks import Band, Line, Mark, Paper, Picture, Points
 from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.drawing.strokes import draw_curve
-from plusphase_app.views.drawing.text import number
+from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, number, text_width
 
 MOST_AXES = 2
 MOST_RUNS_DRAWN = 1000
@@ -40,6 +41,27 @@ class Whiskers(Mark):
         theme, top = paper.theme, Mark(self.x, self.top).pixels(paper)[1]
         for x, *ends in zip(*self.pixels(paper), top, strict=True):
             draw_curve(painter, np.full(2, x), np.array(ends), self.ink(theme), theme.line_width)
+
+
+@dataclass(frozen=True, eq=False)
+class Notes(Mark):
+    """Words along the top of the plot, each above its x. `y` is the line that they are on."""
+
+    texts: Sequence[str]
+
+    def spread(self) -> tuple[list[Any], list[Any]]:
+        return [self.x], []
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        area, line, taken = paper.rect, line_height(painter), -np.inf
+        for x, row, text in zip(np.ravel(self.x), np.ravel(self.y), self.texts, strict=True):
+            width = text_width(painter, text) + line / 2
+            left = min(max(paper.x.pixel(x) - width / 2, area.left()), area.right() - width)
+            if text and left >= taken:
+                rect = QRectF(left, area.top() + row * line, width, line)
+                painter.fillRect(rect, paper.theme.surface)
+                draw_text(painter, rect, text, self.ink(paper.theme), CENTER)
+                taken = rect.right()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -91,10 +113,7 @@ class SweepFigure:
 
     def plot(self, theme: Theme) -> Plot:
         axes, found, runs = self.sweep.grid.axes, self._found, len(self.sweep.grid.seeds)
-        interval = "" if self._is_map else ", 95% interval"
-        title = f"Mean of {runs} runs{interval}" if runs > 1 else "One run each"
-        if found.count.sum() < self.sweep.finished:
-            title = f"Only the {found.count.sum()} of {self.sweep.finished} runs that have it"
+        title = self._title()
         if self._is_map:
             return Plot(self._across[0], _named(axes[1]), [self._cells()], title)
         marks = [mark for row in range(len(found.mean)) for mark in self._curve(row, theme)]
@@ -102,9 +121,32 @@ class SweepFigure:
         if len(axes) == 1 and runs > 1 and len(self.sweep.grid) <= MOST_RUNS_DRAWN:
             x = np.repeat(self._across[1], runs)
             marks.insert(0, Points(x, each, color=theme.muted, size=0.6, strength=0.45))
+        order = self._across[1].argsort()
+        partial = [row for row in range(len(found.mean)) if (found.count[row] < runs).any()]
+        for line, row in enumerate(partial):
+            texts = [self._coverage(row, column) for column in order]
+            x, color = self._across[1][order], theme.series(row).color
+            marks.insert(0, Notes(x, np.full(len(x), line), texts, color=color))
         # An interval may reach below zero where no run can.
         up = Axis(self.measure, None if (each < 0).any() else 0, from_zero=True)
         return Plot(self._across[0], up, marks, title)
+
+    def _title(self) -> str:
+        sweep, runs = self.sweep, len(self.sweep.grid.seeds)
+        if not (failed := int(self._found.failed.sum())):
+            interval = "" if self._is_map else ", 95% interval"
+            some = "" if sweep.complete else "up to "
+            return f"Mean of {some}{runs} runs{interval}" if runs > 1 else "One run each"
+        other = "never learned" if self.measure in ("epochs", "first_zero") else "without it"
+        causes = {"diverged": sweep.diverged, other: failed - sweep.diverged}
+        left_out = ", ".join(f"{count:,} {cause}" for cause, count in causes.items() if count > 0)
+        return f"Means of {self._found.count.sum():,} of {sweep.finished:,} runs: {left_out}"
+
+    def _coverage(self, row: int, column: int) -> str:
+        """The runs behind a mean, if they are not all that were asked for."""
+        count, runs = self._found.count[row, column], len(self.sweep.grid.seeds)
+        begun = count or self._found.failed[row, column]
+        return f"{count} of {runs}" if begun and count < runs else ""
 
     def _curve(self, row: int, theme: Theme) -> list[Mark]:
         axes, found, look = self.sweep.grid.axes, self._found, theme.series(row)
@@ -124,7 +166,11 @@ class SweepFigure:
         found = self._found
         texts = []
         if found.mean.size <= MOST_CELLS_WRITTEN:
-            means = [number(mean) for mean in found.mean.flat]
+            notes = [self._coverage(*at) for at in np.ndindex(found.mean.shape)]
+            means = [
+                number(mean) + f" ({note})" * bool(note)
+                for mean, note in zip(found.mean.flat, notes, strict=True)
+            ]
             parts = zip(means, found.low.flat, found.high.flat, strict=True)
             texts = [[mean + _interval(low, high) for mean, low, high in parts], means]
         x, y = ((-0.5, side - 0.5) for side in self.sweep.grid.shape)
@@ -141,7 +187,8 @@ class SweepFigure:
             name = f"{axes[1].name} {_text(axes[1].values[row])}" if len(axes) > 1 else self.measure
             at = row, column
             value = number(found.mean[at]) + _interval(found.low[at], found.high[at])
-            lines.append(f"{name}: {value}, n = {found.count[at]}")
+            failed = f", {found.failed[at]} failed" * bool(found.failed[at])
+            lines.append(f"{name}: {value}, n = {found.count[at]}{failed}")
         return lines
 
 

@@ -35,7 +35,7 @@ POLL_MILLISECONDS = 100
 class SweepOptions(Params):
     vary: dict[str, list[Any]] = param({}, "One or two settings, each with its values.")
     runs: int | None = param(None, "Runs for each value; by default, a batch's.", 1, 100_000)
-    measure: str | None = param(None, "A statistic, epochs, first_zero or met_criterion.")
+    measure: str | None = param(None, "A statistic, epochs, first_zero, met_criterion or diverged.")
 
 
 class SweepCanvas(PlotCanvas):
@@ -181,12 +181,15 @@ class SweepView(CanvasView[SweepCanvas]):
             self.refresh_wanted.emit()
             if job.error is not None:
                 self.session.fail(job.error)
+            elif sweep is not None and sweep.diverged:
+                self.session.notify(sweep.divergence, failure=True)
 
     def _follow(self, sweep: Sweep, job: Job, over: bool) -> None:
         total, finished = len(sweep.grid), sweep.finished
         self.progress.setRange(0, total)
         self.progress.setValue(finished)
         text = f"{total:,} runs" if finished == total else f"{finished:,} of {total:,}"
+        text += f", {sweep.diverged:,} diverged" * bool(sweep.diverged)
         self.status.setText(text + (f" in {job.out.name}" if job.out and not job.error else ""))
         if sweep is not self.shown or finished != self._drawn or over:
             self.shown, self._drawn = sweep, finished
@@ -204,6 +207,9 @@ class SweepView(CanvasView[SweepCanvas]):
         )
         self.canvas.figure = figure
         self.canvas.set_plots(figure.plot(self.theme))
+
+    def provenance(self) -> dict[str, object]:
+        return super().provenance() if self.shown is None else self.shown.provenance
 
     def table(self) -> Log | None:
         return None if self.shown is None else self.shown.table

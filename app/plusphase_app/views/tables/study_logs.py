@@ -18,7 +18,7 @@ def study_log(study: Study, log_of: Callable[[Batch], Log]) -> Log:
     names = list(dict.fromkeys(name for log in logs for name in log))
     title = f"{study.parameter} (setting)" if study.parameter in names else study.parameter
     parts = [
-        Log(
+        log.with_columns(
             {title: np.full(log.rows, str(batch.project[study.parameter]), object)}
             | {name: log.get(name, np.full(log.rows, np.nan)) for name in names}
         )
