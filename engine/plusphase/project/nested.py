@@ -1,6 +1,7 @@
 """Changes to nested tables that leave the originals as they were."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from plusphase.errors import spelled
@@ -19,13 +20,30 @@ def leaves(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 
 def put(tables: Tables, path: str, value: Any) -> Tables:
     """A copy with `value` at a dotted path; None removes what is there."""
-    written, _, rest = path.partition(".")
-    key = spelled(written, tables) or written
-    if value is None and key not in tables:
-        return tables
-    if rest:
-        inner = tables.get(key)
-        return tables | {key: put(inner if isinstance(inner, dict) else {}, rest, value)}
-    if value is None:
-        return {name: kept for name, kept in tables.items() if name != key}
-    return tables | {key: value}
+    return put_all(tables, [(path, value)])
+
+
+def put_all(tables: Tables, changes: Iterable[tuple[str, Any]]) -> Tables:
+    """As `put` for each path and value in turn, but no table is copied or searched twice."""
+    result = dict(tables)
+    deeper: dict[str, list[tuple[str, Any]]] = {}
+    spellings: dict[str, set[str]] = defaultdict(set)
+    for path, value in changes:
+        key, _, rest = path.partition(".")
+        if key not in result:
+            for each in () if spellings else result:
+                spellings[each.casefold()].add(each)
+            key = spelled(key, result.keys() & spellings[key.strip().casefold()]) or key
+            spellings[key.casefold()].add(key)
+            if value is None and key not in result:
+                continue
+        if rest:
+            if not isinstance(result.get(key), dict):
+                result[key] = {}
+            deeper.setdefault(key, []).append((rest, value))
+            continue
+        deeper.pop(key, None)
+        result[key] = value
+        if value is None:
+            del result[key]
+    return result | {key: put_all(result[key], inner) for key, inner in deeper.items()}

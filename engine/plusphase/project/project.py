@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
-from plusphase.project.nested import Tables, leaves, put
+from plusphase.project.nested import Tables, leaves, put, put_all
 from plusphase.project.parameters import Parameter, parameters
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.spec import Choice, Spec
@@ -240,22 +240,22 @@ class Project:
 
     def _alternatives(self) -> Iterator[Spec]:
         """The spec under each other option of each choice, at a cost that suits the option."""
-        earlier = self.data
         chosen = [self._option_values(name, self._option(name)) for name in self.choices]
+        last = {path: place for place, values in enumerate(chosen) for path in values}
+        known = self._resolved, self.spec
         for place, (name, choice) in enumerate(self.choices.items()):
-            later = {path: value for each in chosen[place + 1 :] for path, value in each.items()}
-            others, present = _applied(earlier, later, self._own_values), self._option(name)
-            earlier = _applied(earlier, chosen[place])
-            known = None
-            for option in choice.options:
-                if option != present:
-                    values = self._option_values(name, option)
-                    data = _applied(others, {p: v for p, v in values.items() if p not in later})
-                    data = {key: each for key, each in data.items() if key.casefold() != "choices"}
-                    with self.blamed(f"choices.{name}.options.{option}"):
-                        spec = build_spec(data, self.files, known or (self._resolved, self.spec))
-                    known = data, spec
-                    yield spec
+            others = None
+            for option in (each for each in choice.options if each != self._option(name)):
+                values, data = self._option_values(name, option), self._resolved
+                if any(last[path] == place and path not in values for path in chosen[place]):
+                    # Something that the present option has set must be taken back.
+                    rest = *chosen[:place], *chosen[place + 1 :], self._own_values
+                    data = others = others or _applied(self.data, *rest)
+                data = _applied(data, {p: v for p, v in values.items() if last.get(p, 0) <= place})
+                data = {key: each for key, each in data.items() if key.casefold() != "choices"}
+                with self.blamed(f"choices.{name}.options.{option}"):
+                    known = data, build_spec(data, self.files, known)
+                yield known[1]
 
     def _path(self, name: str) -> str | None:
         return _find(name, self.spec, self.parameters)
@@ -275,10 +275,7 @@ class Project:
 
 
 def _applied(data: Tables, *changes: Mapping[str, Any]) -> Tables:
-    for values in changes:
-        for path, value in values.items():
-            data = put(data, path, value)
-    return data
+    return put_all(data, (change for each in changes for change in each.items()))
 
 
 def _find(name: str, spec: Spec, known: Mapping[str, Parameter]) -> str | None:

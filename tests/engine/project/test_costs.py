@@ -1,12 +1,14 @@
 """What a project pickles, and how the work of opening it grows."""
 
 import pickle
+import random
 import sys
 from dataclasses import fields
 
 import pytest
 
 from plusphase import PlusphaseError, open_project
+from plusphase.project.nested import put, put_all
 
 
 def test_a_project_pickles_only_its_fields():
@@ -40,6 +42,18 @@ def test_the_work_of_checking_options_grows_with_their_number():
     few = calls_to_check(5, 6)
     assert calls_to_check(20, 6) < 4.5 * few
     assert calls_to_check(5, 21) < 4.5 * few
+
+
+def test_many_changes_at_once_give_what_they_give_one_by_one():
+    rng = random.Random(0)
+    for _ in range(300):
+        paths = [".".join(rng.choices("abAB", k=rng.randint(1, 3))) for _ in range(8)]
+        changes = [(path, rng.choice([None, {}, 1, 2])) for path in paths]
+        start = expected = {"a": {"b": 0, "A": {"a": 0}}}
+        for path, value in changes:
+            expected = put(expected, path, value)
+        assert repr(put_all(start, changes)) == repr(expected)
+        assert start == {"a": {"b": 0, "A": {"a": 0}}}
 
 
 @pytest.mark.parametrize(
