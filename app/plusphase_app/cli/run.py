@@ -132,14 +132,25 @@ def remake_weights(
     ] = None,
 ) -> None:
     """Train again the weights that come with a project."""
-    from plusphase.formats.files import check_writable
-    from plusphase.simulation.trained import trained
+    from plusphase.editing.stored_weights import KEPT
+    from plusphase.simulation.trained import destination, is_recipes, remake
 
     chosen = options.configured(project, None)
     folder = options.path_of(out) or (chosen.path and chosen.path.parent)
     if folder is None or not chosen.spec.weights:
         raise PlusphaseError(f"{chosen.name} declares no trained weights.")
+    wanted, refusals = [], []
     for name, recipe in chosen.spec.weights.items():
-        check_writable(folder / recipe.file)
-        sim = trained(chosen, name).save_weights(folder / recipe.file, replace=True)
-        print(f"{folder / recipe.file}: seed {sim.seed}, {sim.epoch} epochs")
+        if name == KEPT and not is_recipes(chosen.files[recipe.file], name):
+            typer.echo(f"{recipe.file} was kept by Save, and is left as it is.", err=True)
+            continue
+        try:
+            destination(chosen, name, folder)
+            wanted.append(name)
+        except PlusphaseError as error:
+            refusals.append(str(error))
+    if refusals or not wanted:
+        raise PlusphaseError("\n".join(refusals) or f"{chosen.name} has no recipe for weights.")
+    for name in wanted:
+        sim, path = remake(chosen, name, folder)
+        print(f"{path}: seed {sim.seed}, {sim.epoch} epochs")

@@ -74,7 +74,10 @@ def test_weights_are_made_again(tmp_path):
         ("test genrec --env Eazy", "mean 'Easy'"),
         ("test genrec --string AB", "grammar"),
         ("test fsa --string BQE", "letter 'Q'"),
-        ("test fsa --weights fsa_backprop.wts", "learn_rule=BACKPROP"),
+        (
+            "test fsa --set learn_rule=HEBB_AND_ERR --weights fsa_backprop.wts",
+            "learn_rule=BACKPROP",
+        ),
     ],
 )
 def test_a_mistake_gives_one_message_and_status_2(line, message):

@@ -10,7 +10,9 @@ import pytest
 import plusphase
 from plusphase import PlusphaseError, Simulation
 from plusphase.formats import files, outputs
+from plusphase.project.shipped import shipped
 from plusphase.simulation.log import Log
+from plusphase.simulation.trained import is_recipes
 from tests.support.command import command
 
 STORED = Path(__file__).parents[2] / "stored" / "format_1"
@@ -133,6 +135,45 @@ def test_python_keeps_the_same_rule(folder, users_files):
         found.summary("epochs").save("means.csv")
         Log({"own": [value]}).save("own.csv")
     assert Path("own.csv").read_text() == "own\n2\n"
+
+
+def add_recipe(file):
+    with Path("p/bits.proj").open("a") as project:
+        project.write(f'\n[weights.Own]\nfile = "{file}"\nset = {{ training.epochs = 2 }}\n')
+
+
+def test_a_recipe_replaces_its_own_file_and_not_what_save_kept():
+    kept = Path("p/saved.wts.gz").read_bytes()
+    assert command("weights", "p")[0] == 2
+    add_recipe("own.wts.gz")
+    Path("p/own.wts.gz").touch()
+    for _ in range(2):
+        status, out, err = command("weights", "p")
+        assert (status, "2 epochs" in out, "kept by Save" in err) == (0, True, True)
+    assert Path("p/saved.wts.gz").read_bytes() == kept
+    # Trained further and put in its place, it is no longer the recipe's.
+    sim = plusphase.load("p").load_weights("Own").step("epoch")
+    sim.save_weights("p/own.wts.gz", replace=True)
+    assert "not marked as made by" in command("weights", "p")[2]
+
+
+@pytest.mark.parametrize("file", ["thesis.docx", "lesson.md", "bits.tsv", "saved.wts.gz"])
+def test_a_recipe_replaces_no_other_file(folder, no_training, file):
+    Path("p/thesis.docx").write_bytes(b"PK three years of work")
+    add_recipe(file)
+    shutil.copytree("p", "copy")
+    before = contents(folder)
+    for elsewhere in ([], ["--out", "copy"]):
+        status, _, err = command("weights", "p", *elsewhere)
+        assert (status, "not marked as made by" in err) == (2, True)
+    assert contents(folder) == before
+
+
+def test_the_shipped_weights_are_their_recipes():
+    for name in shipped():
+        project = plusphase.open_project(name)
+        for title, recipe in project.spec.weights.items():
+            assert is_recipes(project.files[recipe.file], title)
 
 
 def hold(monkeypatch, name, times):
