@@ -37,6 +37,8 @@ class Session(SessionCore):
     """The pace, the step level or the environment to test has changed."""
     moved_on = Signal()
     """A study has left the graph."""
+    outdated = Signal(str)
+    """A notice is no longer true."""
 
     step_level = "trial"
     _environment: str | None = None
@@ -47,6 +49,8 @@ class Session(SessionCore):
         super()._reported(report)
         if now.divergence and before and before.run_id == now.run_id and not before.divergence:
             self.notify(now.divergence, failure=True)
+        elif before and before.divergence and not now.divergence:
+            self.outdated.emit(before.divergence)
 
     def _study_arrived(self, study: Study) -> None:
         super()._study_arrived(study)

@@ -29,10 +29,7 @@ class RunsView(TableView):
             return
         self.bar.setVisible(study is not None)
         if study is not None:
-            stopped = ", stopped" * (study.finished and study.arrived < study.planned)
-            self.caption.setText(
-                f"{TITLES[study.kind]}: {study.arrived} of {study.planned} runs{stopped}"
-            )
+            self.caption.setText(f"{TITLES[study.kind]}: {_extent(study)}")
         self.grid.show_columns(_columns(study) if study and study.arrived else [])
 
     def provenance(self) -> dict[str, object]:
@@ -44,12 +41,17 @@ class RunsView(TableView):
         return study_log(study, lambda batch: batch.run_log) if study and study.arrived else None
 
 
+def _extent(study: Study) -> str:
+    if study.arrived < study.planned:
+        return f"{study.arrived} of {study.planned} runs{', stopped' * study.finished}"
+    runs = study.planned // len(study.batches)
+    return f"{runs} run{'s' * (runs > 1)}{' each' * (len(study.batches) > 1)}"
+
+
 def _columns(study: Study) -> list[Column]:
     runs = columns_of(study_log(study, lambda batch: batch.run_log))
     varied = runs[0].title if study.parameter else ""
-    summaries = [
-        _summary(batch, varied, study.parameter) for batch in study.batches.values() if batch.runs
-    ]
+    summaries = [_summary(batch, varied, study) for batch in study.batches.values() if batch.runs]
     heads = [row for rows in zip(*summaries, strict=True) for row in rows]
     trainings = [batch.project.spec.training for batch in study.batches.values()]
     if not any(training.criterion for training in trainings):
@@ -74,10 +76,10 @@ def _columns(study: Study) -> list[Column]:
     return columns
 
 
-def _summary(batch: Batch, varied: str, parameter: str) -> list[dict[str, str]]:
+def _summary(batch: Batch, varied: str, study: Study) -> list[dict[str, str]]:
     """A row of means and a row of ranges. A mean that leaves runs out says how many it covers."""
-    label, runs = {varied: str(batch.project[parameter])} if varied else {}, len(batch.runs)
-    means, ranges = label | {"run": f"mean ± sd of {runs}"}, label | {"run": "range"}
+    label, runs = {varied: str(batch.project[study.parameter])} if varied else {}, len(batch.runs)
+    means, ranges = label | {"run": "mean ± sd"}, label | {"run": "range"}
     means["met_criterion"] = f"{sum(run.met_criterion for run in batch.runs)} of {runs}"
     means["diverged"] = f"{batch.diverged} of {runs}"
     for name, each in batch.summary.items():
@@ -85,6 +87,6 @@ def _summary(batch: Batch, varied: str, parameter: str) -> list[dict[str, str]]:
         if each["count"] > 1:
             means[name] += f" ± {number(each['sd'], 2)}"
             ranges[name] = f"{number(each['min'])} to {number(each['max'])}"
-        if each["failed"]:
+        if each["count"] < study.planned // len(study.batches):
             means[name] += f" ({each['count']} of {runs})"
     return [means, ranges]

@@ -120,6 +120,7 @@ class MainWindow(QMainWindow):
             session = Session(lambda: plusphase.open_project(project), parent=self)
         self._opening = session
         session.noticed.connect(self.notify)
+        session.outdated.connect(self.notices.withdraw)
         session.refused.connect(self._not_opened)
         session.ready.connect(partial(self._opened, session, prepare))
         if self._workspace is not None:

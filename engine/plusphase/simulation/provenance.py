@@ -1,6 +1,7 @@
 """How a run was made: its settings, the weights it was given and what was changed on the way."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any, TypedDict
@@ -83,7 +84,7 @@ def _told(record: Sequence[Change]) -> str:
 def _in_words(first: Change, last: Change) -> str:
     """Changes in a row to one subject, as one."""
     words = last["words"]
-    if first["kind"] == "settings" and ", " not in first["subject"] and " to " in words:
+    if first["kind"] == "settings" and " to " in words:
         words = f"{first['words'].rpartition(' to ')[0]} to {words.rpartition(' to ')[2]}"
     until = f", in steps until trial {last['trial']:,}" * (first["trial"] != last["trial"])
     return f"{_when(first)}: {words}{until}"
@@ -105,6 +106,8 @@ def differences(before: Project, after: Project) -> dict[str, str]:
     paths = [path for path in old | new if old.get(path) != new.get(path)]
     if any(path in after.choices for path in paths):  # a choice speaks for what it governs
         paths = [path for path in paths if path in after.choices or path in after.settings]
+    # A projection's or a layer's value follows the algorithm's own, unless it was set apart.
+    paths = [path for path in paths if not _follows(path, old, new)]
     words = {
         path: _value_change(path, old.get(path), new.get(path))
         for path in paths
@@ -115,6 +118,11 @@ def differences(before: Project, after: Project) -> dict[str, str]:
         if before.files[name] != after.files[name]:
             words[name] = f"edited {name}"
     return words
+
+
+def _follows(path: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+    general = re.sub(r"\.(projections|layers)\.[^.]+", "", path)
+    return general != path and all(each.get(general) == each.get(path) for each in (old, new))
 
 
 def _value_change(path: str, old: Any, new: Any) -> str:

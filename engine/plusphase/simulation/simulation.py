@@ -124,7 +124,7 @@ class Simulation(Loop):
         # Until training begins, the settings alone say all.
         changed = differences(self.project, project) if self.trials else {}
         self._move_to(bench)
-        self._note("settings", ", ".join(changed.values()), ", ".join(changed))
+        self._note("settings", ", ".join(changed.values()), "".join(changed) * (len(changed) == 1))
         return self
 
     def events(self, environment: str | None = None) -> Events:

@@ -74,7 +74,7 @@ def test_runs_stand_under_their_summary(window, settle):
     window.press("batch_run")
     view = window.show_view("runs")
     settle(window)
-    assert texts(view, "run") == ["mean ± sd of 3", "range", "1", "2", "3"]
+    assert texts(view, "run") == ["mean ± sd", "range", "1", "2", "3"]
     summary, _, *each = texts(view, "gen_cnt")
     assert float(summary.split()[0]) == pytest.approx(np.mean([float(v) for v in each]), abs=0.01)
     assert view.table()["seed"].tolist() == [0, 1, 2]

@@ -29,6 +29,7 @@ def test_a_run_that_diverges_says_so_and_the_next_starts_afresh(
     settle(window)
     assert "Lower lrate" in notices.expect("grew without bound")
     assert window.workspace.time_bar.status.text() == "Seed 0 · Diverged"
+    assert "without bound" in window.notices.message.text()
     graph = window.show_view("graph")
     settle(window)
     assert "Diverged" in words_of(graph)
@@ -37,6 +38,7 @@ def test_a_run_that_diverges_says_so_and_the_next_starts_afresh(
     window.press("run")
     settle(window)
     assert window.workspace.time_bar.status.text() == "Seed 1 · Finished"
+    assert "without bound" not in window.notices.message.text()
 
 
 def test_a_batchs_means_say_what_they_cover(open_window, unstable, settle, notices):
@@ -46,7 +48,7 @@ def test_a_batchs_means_say_what_they_cover(open_window, unstable, settle, notic
     notices.expect("8 of 10 runs diverged")
     graph = window.show_view("graph")
     settle(window)
-    assert "Mean ± sd of 2 runs (2 never learned); 8 more diverged" in words_of(graph)
+    assert "Mean ± sd of 2 of 10 runs: 8 diverged, 2 never learned" in words_of(graph)
     assert max(max(mark.y) for mark in graph.canvas.plots[0].marks) < 100
     runs = window.show_view("runs")
     settle(window)

@@ -88,8 +88,8 @@ def test_a_caption_never_calls_loaded_weights_epoch_0(sim, tmp_path):
 
 def test_an_svg_is_valid_whatever_the_table_holds(tmp_path):
     kinds = ["a\x01b", "<c&\x1b>", "d\uffff]]>"]
-    lines = [f"{row % 7},{row % 5},{kinds[row % 3]}\n" for row in range(30)]
-    (tmp_path / "odd.csv").write_text("x,y,kind\n" + "".join(lines), "utf-8")
+    lines = [f"{kinds[row % 3]} {row},{row % 7},{row % 5},{'pq'[row % 2]}\n" for row in range(30)]
+    (tmp_path / "odd.csv").write_text("name,x,y,kind\n" + "".join(lines), "utf-8")
     assert command("new", tmp_path / "a&b", "--from", tmp_path / "odd.csv")[0] == 0
     plot = tmp_path / "x.svg"
     status, _, err = command("cluster", tmp_path / "a&b", "--layer", "Hidden", "--plot", plot)

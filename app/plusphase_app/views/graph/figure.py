@@ -61,10 +61,8 @@ def batch_plots(batch: Batch, theme: Theme, statistics: Sequence[str] = ()) -> l
     plots = run_plots(batch.project, logs, theme, statistics)
     if not logs:
         return titled(plots, "", batch.divergence)
-    title = f"Mean ± sd of {len(logs):,} runs" if len(logs) > 1 else "One run"
-    if batch.unlearned:
-        title += f" ({batch.unlearned:,} never learned)"
-    return titled(plots, title + f"; {batch.diverged:,} more diverged" * bool(batch.diverged))
+    count = f"{len(logs):,} of " * bool(batch.diverged) + f"{len(batch.runs):,} runs"
+    return titled(plots, ": ".join(filter(None, (f"Mean ± sd of {count}", batch.failures))))
 
 
 def _averaged(batch: Batch) -> list[Log]:
@@ -81,14 +79,15 @@ def comparison_plots(
     most = max(len(batch.runs) for batch in batches.values())
     curves = {}
     for label, batch in batches.items():
-        fewer = f"{len(batch.runs):,} of {most:,} runs" * (len(batch.runs) < most)
-        note = ", ".join(filter(None, (fewer, batch.failures)))
-        curves[f"{label} ({note})" if note else label] = _averaged(batch)
+        logs = _averaged(batch)
+        fewer = f"{len(logs):,} of {most:,}" * (len(logs) < most)
+        note = "; ".join(filter(None, (fewer, batch.failures)))
+        curves[f"{label} ({note})" if note else label] = logs
     projects = [batch.project for batch in batches.values()]
     x = epoch_axis(projects, [log for logs in curves.values() for log in logs])
     title = f"Mean ± sd of {most:,} runs each" if most > 1 else "One run each" * most
-    if any(batch.diverged for batch in batches.values()):
-        title += ", less those that diverged"
+    if any(len(logs) < most for logs in curves.values()):
+        title = f"Mean ± sd of up to {most:,} runs"
     plots = []
     for name in statistics[:MOST_PANELS]:
         parts = [

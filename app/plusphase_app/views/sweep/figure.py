@@ -133,14 +133,15 @@ class SweepFigure:
 
     def _title(self) -> str:
         sweep, runs = self.sweep, len(self.sweep.grid.seeds)
+        interval = "" if self._is_map or runs == 1 else ", 95% interval"
         if not (failed := int(self._found.failed.sum())):
-            interval = "" if self._is_map else ", 95% interval"
             some = "" if sweep.complete else "up to "
             return f"Mean of {some}{runs} runs{interval}" if runs > 1 else "One run each"
         other = "never learned" if self.measure in ("epochs", "first_zero") else "without it"
         causes = {"diverged": sweep.diverged, other: failed - sweep.diverged}
         left_out = ", ".join(f"{count:,} {cause}" for cause, count in causes.items() if count > 0)
-        return f"Means of {self._found.count.sum():,} of {sweep.finished:,} runs: {left_out}"
+        covered = f"{self._found.count.sum():,} of {sweep.finished:,} runs"
+        return f"Means of {covered} ({left_out}){interval}"
 
     def _coverage(self, row: int, column: int) -> str:
         """The runs behind a mean, if they are not all that were asked for."""
