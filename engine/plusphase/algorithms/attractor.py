@@ -66,6 +66,7 @@ class State(NamedTuple):
     """These two are indices of links."""
     delta_rule: bool
     lrate: float
+    """Already divided by n."""
     threshold: bool
     rate: float
     max_cycles: int
@@ -95,7 +96,7 @@ class AttractorNetwork(Network[Autoassociator]):
             names.index(self._cue),
             names.index(loop),
             rule.rule == "delta",
-            rule.lrate,
+            rule.lrate / self._senders_heard(loop),
             rule.units == "threshold",
             rule.rate,
             rule.max_cycles,
@@ -116,6 +117,12 @@ class AttractorNetwork(Network[Autoassociator]):
             "projections: an autoassociator takes one target layer, with a projection to itself "
             "and a one_to_one projection from an input layer, and no hidden layer."
         )
+
+    def _senders_heard(self, loop: str) -> int:
+        """n: the layer's size or, if it is not fully joined, each unit's number of connections."""
+        wiring, full = self.weights.wiring, self.layout.projections[loop].pattern == "full"
+        units = wiring.shapes[loop][0]
+        return units if full else max(wiring.counts[loop] // units, 1)
 
     def randomize(self, rng: np.random.Generator) -> None:
         self.weights.randomize(self._cue, 1, 0, rng)
@@ -214,7 +221,7 @@ def _learn(core: Core, state: State, loop: Record, memory: Record) -> None:
         error = target - load(state.error, unit) if state.delta_rule else target
         store(state.error, unit, where(load_mask(core.live_units, unit), error, 0))
     for unit in range(memory.count):
-        sent = state.lrate * state.signal[memory.start + unit] / memory.count
+        sent = state.lrate * state.signal[memory.start + unit]
         row, stop = row_of(core, loop, unit)
         for place in range(row, stop, LANES):
             change = sent * at_receivers(core, loop, state.error, row, place)

@@ -16,7 +16,7 @@ class Autoassociator(Algorithm):
     rule: Literal["hebb", "delta"] = param(
         "hebb", "Store each pattern's correlations, or only what the weights do not yet predict."
     )
-    lrate: float = param(0.1, "The learning rate, which is divided by the number of units.", 0, 1)
+    lrate: float = param(0.1, "The learning rate, divided by how many units each one hears.", 0, 1)
     units: Literal["graded", "threshold"] = param(
         "graded", "A unit drifts the way its net input points, or jumps there as Hopfield's do."
     )

@@ -98,9 +98,9 @@ class CompetitionNetwork(Network[Competition]):
         up, across = self.unit_array("up"), self.unit_array("across")
         up[span], across[span] = np.divmod(np.arange(sheet.count), sheet.size[0])
         self.state["epoch"] = np.ones(1, np.int64)
-        self._rates_epoch = 0
+        self._side, self._rates_epoch = max(sheet.size), 0
         arrays = map(self.unit_array, State._fields[1:])
-        self._arrays = State(records(RATES, [self.rule.rates(1)]), *arrays)
+        self._arrays = State(records(RATES, [self.rule.rates(1, self._side)]), *arrays)
 
     def randomize(self, rng: np.random.Generator) -> None:
         self.weights.randomize(self._projection, self.rule.wt_mean, self.rule.wt_spread, rng)
@@ -118,7 +118,7 @@ class CompetitionNetwork(Network[Competition]):
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         # Worked out here, so that a setting changed in mid-epoch applies at once.
         if (epoch := self.state["epoch"].item()) != self._rates_epoch:
-            self._arrays.rates[:] = records(RATES, [self.rule.rates(epoch)])
+            self._arrays.rates[:] = records(RATES, [self.rule.rates(epoch, self._side)])
             self._rates_epoch = epoch
         _advance(self.core, self._arrays, trials, stop, stride)
 

@@ -40,8 +40,8 @@ class Competition(Algorithm):
             return last
         return first * float(_falling(last / first, steps)[epoch - 1])
 
-    def rates(self, epoch: int) -> dict[str, float]:
-        """The kernel's constants in an epoch, counted from 1."""
+    def rates(self, epoch: int, side: int) -> dict[str, float]:
+        """The kernel's constants in an epoch, counted from 1, given the sheet's longer side."""
         lrate = self.lrate * self.annealed(1, self.lrate_end, epoch)
         return {"lrate": lrate, "radius": 0, "leak": 0, "conscience": 0}
 
@@ -61,7 +61,7 @@ class Competitive(Competition):
         0.0, "How far winning often handicaps a unit; it fades as lrate does.", 0, 100
     )
 
-    def rates(self, epoch: int) -> dict[str, float]:
+    def rates(self, epoch: int, side: int) -> dict[str, float]:
         fading = self.annealed(1, self.lrate_end, epoch)
         remedies = {"leak": self.leak * fading, "conscience": self.conscience * fading}
-        return super().rates(epoch) | remedies
+        return super().rates(epoch, side) | remedies

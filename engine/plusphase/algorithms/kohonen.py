@@ -7,13 +7,18 @@ from plusphase.project.params import param
 class Kohonen(Competition):
     """Competitive learning in which the winner's neighbours on the sheet move with it."""
 
-    radius: float = param(
-        5.0, "The neighbourhood's first width σ, in units; 0 leaves the winner alone.", 0, 1000
+    radius: float | None = param(
+        None,
+        "The neighbourhood's first width σ, in units; 0 leaves the winner alone. Auto: half the "
+        "map's longer side, and at least 5.",
+        0,
+        1000,
     )
     radius_end: float = param(
         0.6, "Its width when annealing ends, if that is less than radius.", 0.01, 1000
     )
 
-    def rates(self, epoch: int) -> dict[str, float]:
-        radius = self.annealed(self.radius, min(self.radius, self.radius_end), epoch)
-        return super().rates(epoch) | {"radius": radius}
+    def rates(self, epoch: int, side: int) -> dict[str, float]:
+        first = max(side / 2, 5) if self.radius is None else self.radius
+        radius = self.annealed(first, min(first, self.radius_end), epoch)
+        return super().rates(epoch, side) | {"radius": radius}

@@ -63,6 +63,10 @@ class SingleLayer(SingleLayerUnits, SingleLayerProjection, FeedForward):
         {}, "Exceptions for projections.", refers="projections"
     )
 
+    @property
+    def corrects_errors(self) -> bool:
+        return self.rule == "delta"
+
     def layer(self, name: str) -> SingleLayerUnits:
         return self.inherited(SingleLayerUnits, self.layers.get(name))
 

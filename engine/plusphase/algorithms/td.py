@@ -8,6 +8,8 @@
 
     Δw = lrate·td·x(t−1)
 
+An automatic lrate is 0.5, divided by Σx² if that is over 1, so that no step overshoots.
+
 Only the projections to the prediction layer learn. The others start, and stay, at 1.
 """
 
@@ -30,6 +32,7 @@ from plusphase.network.core import (
     record,
     row_of,
     send,
+    squared_length,
     starts_sequence,
 )
 from plusphase.network.layout import LANES
@@ -38,11 +41,15 @@ from plusphase.project.params import param
 from plusphase.project.plugins import Algorithm
 from plusphase.project.spec import Spec
 
+AUTO_LRATE = 0.5
+
 
 class TemporalDifferences(Algorithm):
     """Learns to predict the sum of the rewards to come."""
 
-    lrate: float = param(0.5, "The learning rate.", 0, 1)
+    lrate: float | None = param(
+        None, "The learning rate. Auto: 0.5, or less where so many inputs would overshoot.", 0, 1
+    )
     discount: float = param(1.0, "γ: what a reward is worth for each tick of delay.", 0, 1)
     reward: str = param("ExtRew", "The layer that gets the reward.", rebuilds=True, refers="layers")
     prediction: str = param("TDRewPred", "The layer that predicts.", rebuilds=True, refers="layers")
@@ -62,6 +69,7 @@ class State(NamedTuple):
     integration: int
     error: int
     lrate: float
+    auto: bool
     discount: float
     act_m: Floats
     act_p: Floats
@@ -98,9 +106,8 @@ class TDNetwork(Network[TemporalDifferences]):
                 raise PlusphaseError(f"td: a projection from {sender} to {receiver} is missing.")
         reward, prediction, integration, error = map(layout.index, parts)
         arrays = map(self.unit_array, ("act_m", "act_p", "before", "signal", "net"))
-        self._arrays = State(
-            reward, prediction, integration, error, rule.lrate, rule.discount, *arrays
-        )
+        rate = (AUTO_LRATE, True) if rule.lrate is None else (rule.lrate, False)
+        self._arrays = State(reward, prediction, integration, error, *rate, rule.discount, *arrays)
 
     def randomize(self, rng: np.random.Generator) -> None:
         for name, projection in self.layout.projections.items():
@@ -169,6 +176,11 @@ def _set(core: Core, layer: int, value: float) -> None:
 @step
 def _learn(core: Core, state: State) -> None:
     td = core.act[core.layers[state.error].start]
+    squares = 0.0
+    for link in core.links:
+        if state.auto and link.receiver == state.prediction:
+            squares += squared_length(core, link.sender, state.before)
+    lrate = state.lrate / max(squares, 1.0)
     for link in core.links:
         if link.receiver == state.prediction:
             sender = core.layers[link.sender]
@@ -177,5 +189,5 @@ def _learn(core: Core, state: State) -> None:
                 if earlier != 0:
                     place = row_of(core, link, unit)[0]
                     live = load_mask(core.live_connections, place)
-                    change = where(live, state.lrate * td * earlier, 0)
+                    change = where(live, lrate * td * earlier, 0)
                     store(core.weights, place, load(core.weights, place) + change)

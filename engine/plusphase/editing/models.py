@@ -34,7 +34,7 @@ def blank_project(name: str = "Untitled") -> Project:
         "statistics": ERROR_STATISTICS,
         # Enough for XOR, which is what most people build first.
         "training": {"epochs": 500, "criterion": "cnt_err"},
-        "backprop": {"lrate": 0.3, "momentum": 0.9},
+        "backprop": {"momentum": 0.9},
         "controls": {"lrate": "lrate", "epochs": "training.epochs"},
     }
     return Project(name, tables)

@@ -28,6 +28,7 @@ from plusphase.compiled.simd import (
     multiply_add,
     scatter_add,
     store,
+    total,
     vector,
     where,
 )
@@ -144,6 +145,15 @@ def end_cycle(trials: Trials, phase_is_over: bool, stride: int) -> bool:
         cursor[PHASE] = 0
         cursor[POSITION] += 1
     return stride != BY_TRIAL
+
+
+@step
+def squared_length(core: Core, index: int, values: Floats) -> Scalar:
+    """The sum of a variable's squares over one layer."""
+    squares = vector(0)
+    for unit in range(core.layers[index].start, core.layers[index].stop, LANES):
+        squares += load(values, unit) * load(values, unit)
+    return total(squares)
 
 
 @step

@@ -1,10 +1,11 @@
 """Builds a feed-forward network's arrays from a project."""
 
+import math
 from typing import Any, TypeVar
 
 import numpy as np
 
-from plusphase.algorithms.feed_forward.params import FeedForward, Rates
+from plusphase.algorithms.feed_forward.params import FeedForward
 from plusphase.algorithms.feed_forward.state import LAYER, LINK, UNITS, State
 from plusphase.arrays import records
 from plusphase.network.base import Network, Variable
@@ -14,6 +15,13 @@ from plusphase.project.spec import Spec
 Rule = TypeVar("Rule", bound=FeedForward)
 
 NET = Variable("Net input, with the bias.", -5, 5)
+
+LRATE, WT_SPREAD = 0.2, 0.5
+"""What `auto` stands for in a small network."""
+FEW_CONNECTIONS = 100
+"""Beyond this many for a unit, starting weights shrink so that their sum does not saturate it."""
+REACH = {"linear": 1, "clipped": 1, "logistic": 16, "softmax": 16, "threshold": 0}
+"""The lrate·Σx² that just corrects an error, 1/f'² at the steepest. 0 is no limit."""
 
 
 class FeedForwardNetwork(Network[Rule]):
@@ -25,7 +33,7 @@ class FeedForwardNetwork(Network[Rule]):
         self._free = layout.feed_forward_order()
         self.arrays = State(
             records(LAYER, [self._layer_constants(name) for name in layout.layers]),
-            records(LINK, [vars(rule.projection(name)) for name in layout.projections]),
+            records(LINK, [self._link_constants(name) for name in layout.projections]),
             np.array([layout.index(name) for name in self._free], np.int64),
             self.unit_array("net"),
             self.unit_array("delta"),
@@ -36,22 +44,57 @@ class FeedForwardNetwork(Network[Rule]):
             rule.update == "batch",
         )
 
-    def _for_biases(self, layer: str) -> Rates:
-        return self.rule.projection(next(iter(self.layout.incoming(layer)), ""))
+    def _for_biases(self, layer: str) -> str:
+        return next(iter(self.layout.incoming(layer)), "")
+
+    def _rates(self, projection: str) -> dict[str, Any]:
+        own = self.rule.projection(projection)
+        if own.lrate is not None:
+            return vars(own) | {"auto": False}
+        return vars(own) | {"lrate": self._auto_lrate(projection), "auto": True}
+
+    def _auto_lrate(self, projection: str) -> float:
+        """The errors of very many outputs add up in a hidden unit, and would saturate it."""
+        layout = self.layout
+        if not (projection and self.rule.corrects_errors):
+            return LRATE
+        layer = layout.projections[projection].receiver
+        to_targets = sum(
+            self.weights.wiring.counts[each]
+            for each in layout.outgoing(layer)
+            if layout.layers[layout.projections[each].receiver].role == "target"
+        )
+        return LRATE / max(to_targets / layout.layers[layer].count / FEW_CONNECTIONS, 1)
+
+    def _link_constants(self, name: str) -> dict[str, Any]:
+        wiring = self.weights.wiring
+        return self._rates(name) | {"density": wiring.counts[name] / math.prod(wiring.shapes[name])}
 
     def _layer_constants(self, name: str) -> dict[str, Any]:
-        own = {"threshold": 0} | vars(self._for_biases(name)) | vars(self.rule.layer(name))
+        own = {"threshold": 0} | self._rates(self._for_biases(name)) | vars(self.rule.layer(name))
+        paced = self.rule.corrects_errors and any(
+            self._rates(each)["auto"] for each in self.layout.incoming(name)
+        )
         coded = {"units": UNITS.index(own["units"]), "free": name in self._free}
-        return own | coded | ({} if own["biases"] else {"lrate": 0})
+        pacing = {"reach": REACH[own["units"]] * paced, "pace": 1}
+        return own | coded | pacing | ({} if own["biases"] else {"lrate": 0})
+
+    def _spread(self, projection: str, receiver: str) -> float:
+        if (given := self.rule.projection(projection).wt_spread) is not None:
+            return given
+        incoming = sum(self.weights.wiring.counts[each] for each in self.layout.incoming(receiver))
+        per_unit = max(incoming / self.layout.layers[receiver].count, FEW_CONNECTIONS)
+        return WT_SPREAD * math.sqrt(FEW_CONNECTIONS / per_unit)
 
     def randomize(self, rng: np.random.Generator) -> None:
-        for name in self.layout.projections:
-            own = self.rule.projection(name)
-            self.weights.randomize(name, own.wt_mean, own.wt_spread, rng)
+        for name, ends in self.layout.projections.items():
+            mean = self.rule.projection(name).wt_mean
+            self.weights.randomize(name, mean, self._spread(name, ends.receiver), rng)
         for name in self._free:
             if self.rule.layer(name).biases:
-                own, count = self._for_biases(name), self.layout.layers[name].count
-                drawn = own.wt_mean + own.wt_spread * rng.uniform(-1, 1, count)
+                first, count = self._for_biases(name), self.layout.layers[name].count
+                drawn = self._spread(first, name) * rng.uniform(-1, 1, count)
+                drawn += self.rule.projection(first).wt_mean
                 self.weights.bias[self.layout.spans[name]] = drawn
 
     def weights_changed(self) -> None:

@@ -13,12 +13,19 @@ class Biases(Params):
 class Rates(Params):
     """A layer's biases start and learn as its first incoming projection does."""
 
-    lrate: float = param(0.2, "The learning rate.", 0, 10)
+    lrate: float | None = param(
+        None, "The learning rate. Auto: 0.2, or less where a large network would overshoot.", 0, 10
+    )
     momentum: float = param(0.0, "The share of the last weight change that is added again.", 0, 1)
     decay: float = param(0.0, "Each update also takes lrate·decay·w from a weight.", 0, 1)
     wt_mean: float = param(0.0, "The mean of the starting weights.", -10, 10, rebuilds=True)
-    wt_spread: float = param(
-        0.5, "Starting weights lie this far either side.", 0, 10, rebuilds=True
+    wt_spread: float | None = param(
+        None,
+        "Starting weights lie this far either side. Auto: 0.5, or less for units with over 100 "
+        "connections.",
+        0,
+        10,
+        rebuilds=True,
     )
 
 
@@ -26,6 +33,11 @@ class FeedForward(Algorithm):
     update: Literal["online", "batch"] = param(
         "online", "Change the weights after each trial, or by the epoch's summed changes."
     )
+
+    @property
+    def corrects_errors(self) -> bool:
+        """Whether δ is the size of an error, so that a large step overshoots."""
+        return True
 
     def layer(self, name: str) -> Biases:
         """One layer's parameters, which include its `units`."""

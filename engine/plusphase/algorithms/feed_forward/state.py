@@ -7,9 +7,10 @@ from plusphase.arrays import Floats, Ints, Records, record_type
 UNITS = ("logistic", "linear", "softmax", "threshold", "clipped")
 LOGISTIC, LINEAR, SOFTMAX, THRESHOLD, CLIPPED = range(len(UNITS))
 
-LAYER = record_type(ints="units free", floats="threshold lrate momentum decay")
-"""The rates are the biases'."""
-LINK = record_type(floats="lrate momentum decay")
+LAYER = record_type(ints="units free auto", floats="threshold lrate momentum decay reach pace")
+"""The rates are the biases'. See `update.py` for `reach`, and for `pace`, which each trial sets."""
+LINK = record_type(ints="auto", floats="lrate momentum decay density")
+"""`auto` says that lrate is automatic. `density` is the share of senders that a receiver hears."""
 
 
 class State(NamedTuple):
