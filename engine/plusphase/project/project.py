@@ -86,11 +86,8 @@ class Project:
     def parameters(self) -> dict[str, Parameter]:
         """Every choice by its name, then every parameter by its dotted path."""
         found = parameters(self.spec)
-        marks = {path.casefold(): each.rebuilds for path, each in found.items()}
-
-        def rebuilds(path: str) -> bool:
-            return marks.get(path, path.startswith(("layers.", "projections.")))
-
+        # An option may add a layer or an environment, so names are left out of the comparison.
+        marked = {_table_and_key(path) for path, each in found.items() if each.rebuilds}
         chosen = {
             name: Parameter(
                 name,
@@ -99,7 +96,7 @@ class Project:
                 each.help,
                 each.default,
                 options=tuple(each.options),
-                rebuilds=any(map(rebuilds, each.paths)),
+                rebuilds=not marked.isdisjoint(map(_table_and_key, each.paths)),
             )
             for name, each in self.choices.items()
         }
@@ -222,7 +219,11 @@ class Project:
         return {
             path: each.value
             for path, each in self.parameters.items()
-            if each.rebuilds and self.in_force(path) and path not in self.choices
+            if each.rebuilds
+            and self.in_force(path)
+            and path not in self.choices
+            # An environment may come or go, as long as it sets nothing that is marked.
+            and not (path.startswith("environments.") and each.value == each.default)
         }
 
     def check_alternatives(self) -> None:
@@ -276,6 +277,10 @@ class Project:
 
 def _applied(data: Tables, *changes: Mapping[str, Any]) -> Tables:
     return put_all(data, (change for each in changes for change in each.items()))
+
+
+def _table_and_key(path: str) -> tuple[str, str]:
+    return path.partition(".")[0], path.rpartition(".")[2]
 
 
 def _find(name: str, spec: Spec, known: Mapping[str, Parameter]) -> str | None:

@@ -79,6 +79,13 @@ def test_a_choice_is_marked_if_an_option_takes_a_new_network():
     assert not plusphase.open_project("model_and_task").parameter("learn_rule").rebuilds
 
 
+def test_an_environment_can_come_and_go():
+    sim = plusphase.load("model_and_task").run_trials(8)
+    project = sim.project
+    sim.apply(project.edit({"environments.More": {"kind": "table", "file": "test.tsv"}}))
+    assert sim.apply(project).trials == 8
+
+
 @pytest.fixture(params=["backprop", "leabra"])
 def alike(request):
     """Layers of one size, whose weights would fit in each other's places."""
