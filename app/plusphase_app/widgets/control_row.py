@@ -20,7 +20,7 @@ from plusphase_app.session.session import Session, shown
 from plusphase_app.widgets.scale import Scale, is_number
 from plusphase_app.widgets.small import IconButton, label, set_look, tip
 
-REBUILDS = "Changing it builds a new network; Undo brings this one back."
+REBUILDS = "Changing it can build a new network; Undo brings this one back."
 
 
 def as_typed(value: object) -> str:
