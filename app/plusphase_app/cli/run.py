@@ -1,5 +1,6 @@
 """`plusphase run` and `plusphase weights`: training without a window."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -61,6 +62,7 @@ def run(
         start = last.load_weights(weights).weight_set() if weights else None
         chosen = last.project  # weights may bring settings with them
         start = start and replace(start, file=str(last.provenance["weights"]))
+    last.trials_kept = math.inf if trial_log else 0
     # A batch keeps no networks, so a run whose network is wanted is made here.
     keep_last = len(seeds) == 1 or bool(save_weights or trial_log)
     work = [(chosen, each) for each in (seeds[:-1] if keep_last else seeds)]

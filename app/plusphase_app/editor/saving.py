@@ -47,7 +47,9 @@ class Saver:
             self.settle()
         sim = self._simulation()
         weights = LEAVE
-        if in_background(self._window, "Saving…", lambda: _has_own_weights(sim)):
+        if sim.diverged:
+            session.notify("The weights grew without bound, so they are left out.", failure=True)
+        elif in_background(self._window, "Saving…", lambda: _has_own_weights(sim)):
             weights = self._weights or self._ask_about_weights()
             if weights == "Cancel":
                 return False

@@ -17,6 +17,7 @@ from plusphase_app.session.recorder import Recorder, is_large, trial_log_reader
 from plusphase_app.session.snapshot import EarlierRun, Moment, Snapshot
 
 MOST_EARLIER_RUNS = 8
+TRIALS_KEPT = 50_000
 SHELVED_HISTORY_BYTES = 4 * 2**20
 
 _run_ids = itertools.count(1)
@@ -182,4 +183,5 @@ class Desk:
 
 def _fresh(sim: Simulation, earlier: tuple[EarlierRun, ...]) -> Shelved:
     sim.warns = False  # the window names a divergence itself
+    sim.trials_kept = TRIALS_KEPT
     return Shelved(sim, History().after_change(sim), earlier, next(_run_ids))

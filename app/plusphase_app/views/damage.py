@@ -69,6 +69,12 @@ class DamageView(AskingView[PlotCanvas, Damage]):
         )
         return Plot(Axis(f"% of {what}", 0, 100), Axis(damage.statistic, from_zero=True), marks)
 
+    def provenance(self) -> dict[str, object]:
+        made = super().provenance()
+        if self.session.snapshot.weights.lesioned:
+            made["outcome"] = "the curve starts from this network without its lesions"
+        return made
+
     def table(self) -> Log | None:
         if (damage := self.answer) is None:
             return None

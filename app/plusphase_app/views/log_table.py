@@ -54,7 +54,9 @@ class LogView(TableView):
             made = log.row_provenance
             shown = Log({**log} | {key: made[key] for key in HOW_MADE if any(made[key])})
         self.grid.show_columns(columns_of(shown))
-        self.caption.setText(f"{log.rows:,} row{'s' * (log.rows != 1)}")
+        count = f"{log.rows:,} row{'s' * (log.rows != 1)}"
+        cut = level == "trial" and log.rows and log["epoch"][0] > 1
+        self.caption.setText(f"The last {count} of {snapshot.trials:,}" if cut else count)
         if follows:
             self.grid.scrollToBottom()
 

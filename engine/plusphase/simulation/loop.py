@@ -37,7 +37,9 @@ class Loop:
     """Every stride calls the same compiled steps, so a seed gives the same bits at any pace."""
 
     warns = True
-    """Whether divergence gives a `DivergenceWarning`. Not for callers that report it themselves."""
+    """Whether to warn of a divergence or a cut log. Not for callers that report it themselves."""
+    trials_kept: float = 1_000_000
+    """About how many of the latest trials the trial log holds; `math.inf` keeps all."""
 
     def __init__(self, bench: Bench) -> None:
         self.progress = Progress(bound=bound_from(bench.weights), record=(start_of(bench.project),))
@@ -232,6 +234,7 @@ class Loop:
         if has_diverged(self.network, progress.bound, outcome.trials.patterns):
             progress.divergence = divergence_message(self.project, epoch)
         progress.add_epoch(rows, values, self._training)
+        progress.keep_trials(self.trials_kept)
         if self._periodic and self.done:
             # The run's final values are its final weights', whatever the interval.
             for name in self._periodic.keys() - values.keys():
@@ -260,7 +263,13 @@ class Loop:
 
     @property
     def trial_log(self) -> Log:
-        """The training's statistics for each of the last 50,000 trials or so."""
+        """The training's statistics for each trial."""
+        if (recent := self.progress.recent) and recent[0].epoch > 1 and self.warns:
+            warnings.warn(
+                f"The trial log starts at epoch {recent[0].epoch:,}. To keep every trial, set "
+                "`trials_kept = math.inf` before training.",
+                stacklevel=2,
+            )
         return self.trial_log_maker()()
 
     def trial_log_maker(self) -> Callable[[], Log]:

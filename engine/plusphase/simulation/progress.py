@@ -18,8 +18,6 @@ from plusphase.simulation.divergence import BOUND
 from plusphase.simulation.log import Log, Origin
 from plusphase.simulation.provenance import Change
 
-MOST_TRIALS_LOGGED = 50_000
-
 Describe = Callable[[Sequence[Change]], Mapping[str, object]]
 """Gives the provenance at the end of a record."""
 
@@ -77,8 +75,6 @@ class Progress:
             column.append(values.get(name, math.nan))
         self.recent.append(rows)
         self.recent_trials += len(rows.order)
-        while self.recent_trials > MOST_TRIALS_LOGGED and len(self.recent) > 1:
-            self.recent_trials -= len(self.recent.popleft().order)
         if self.divergence:
             self.streak = 0
         elif training.criterion in values:
@@ -86,6 +82,11 @@ class Progress:
             self.streak = self.streak + 1 if passed else 0
             if passed and self.first_zero is None:
                 self.first_zero = self.epoch
+
+    def keep_trials(self, most: float) -> None:
+        """Drop the oldest epochs of the trial log, but never the last."""
+        while self.recent_trials > most and len(self.recent) > 1:
+            self.recent_trials -= len(self.recent.popleft().order)
 
     def epoch_log(self, describe: Describe) -> Log:
         """A row has the provenance that the run had when its epoch ended."""

@@ -52,7 +52,7 @@ def train(
     if stopped():
         return None
     sim = Simulation(project, seed)
-    sim.warns = False
+    sim.warns, sim.trials_kept = False, 0
     if weights is not None:
         sim.use_weights(weights)
     while not sim.done:

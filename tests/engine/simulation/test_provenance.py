@@ -80,6 +80,12 @@ def test_every_run_of_a_command_names_the_weights(sim, tmp_path):
     assert "Weights loaded from start.wts, seeds 0 to 2" in plot.read_text("utf-8")
 
 
+def test_the_commands_trial_log_has_every_trial(tmp_path, monkeypatch):
+    monkeypatch.setattr(plusphase.Simulation, "trials_kept", 4)
+    assert command("run", "xor", "--epochs", 5, "--trial-log", tmp_path / "trials.csv")[0] == 0
+    assert len(rows_of(tmp_path / "trials.csv")) == 20
+
+
 def test_a_caption_never_calls_loaded_weights_epoch_0(sim, tmp_path):
     assert caption(sim.test().provenance).startswith("Seed 0, epoch 0, ")
     sim.save_weights(tmp_path / "a.wts").load_weights(tmp_path / "a.wts")

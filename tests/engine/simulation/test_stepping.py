@@ -80,10 +80,11 @@ def test_logs():
     assert sim.cycle_log().rows == sim.step("trial").cycles - before
 
 
-def test_the_trial_log_is_bounded(monkeypatch):
-    monkeypatch.setattr("plusphase.simulation.progress.MOST_TRIALS_LOGGED", 100)
-    log = plusphase.load("model_and_task", epochs=7).run().trial_log
-    assert set(log["epoch"]) == {6, 7}
+def test_a_trial_log_that_is_cut_says_so():
+    sim = plusphase.load("model_and_task", epochs=7)
+    sim.trials_kept = 100
+    with pytest.warns(UserWarning, match="starts at epoch 6"):
+        assert set(sim.run().trial_log["epoch"]) == {6, 7}
 
 
 def test_the_stop_rule_counts_epochs_in_a_row():
