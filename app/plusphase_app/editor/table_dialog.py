@@ -115,9 +115,14 @@ class TableDialog(QDialog):
 
     def _fit_rows(self) -> None:
         """Only those in sight, as there may be thousands."""
-        first = max(self.columns.rowAt(0), 0)
-        for row in range(first, min(first + ROWS_IN_SIGHT, self.columns.rowCount())):
-            self.columns.resizeRowToContents(row)
+        table, metrics = self.columns, self.columns.fontMetrics()
+        first, room = max(table.rowAt(0), 0), table.columnWidth(2) - 2 * metrics.height()
+        for row in range(first, min(first + ROWS_IN_SIGHT, table.rowCount())):
+            if (item := table.item(row, 2)) is not None:
+                text = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, item.text())
+                table.setRowHeight(
+                    row, max(text.height(), metrics.height()) + metrics.height() // 2 + 2
+                )
 
     def _show_preview(self, preview: Preview) -> None:
         self._preview, self.roles = preview, [each.role for each in preview.columns]
@@ -126,13 +131,14 @@ class TableDialog(QDialog):
         table, font = self.columns, current_theme().font_px
         table.setRowCount(len(preview.columns))
         for row, (column, cells) in enumerate(zip(preview.columns, preview.cells, strict=True)):
-            first = " · ".join(cells)
-            first = first if len(first) <= 32 else first[:31] + "…"
+            first = table.fontMetrics().elidedText(
+                " · ".join(cells), Qt.TextElideMode.ElideRight, 15 * font
+            )
             for place, text in enumerate([column.name[:60], "unused ▾", "", first]):
                 table.setItem(row, place, QTableWidgetItem(text))
         for place in (0, 1, 3):
             table.resizeColumnToContents(place)
-            table.setColumnWidth(place, min(table.columnWidth(place), 17 * font))
+            table.setColumnWidth(place, min(table.columnWidth(place), 18 * font))
         self._show_roles()
 
     def _read_again(self, header: bool | None) -> None:

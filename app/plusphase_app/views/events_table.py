@@ -58,7 +58,7 @@ class Answered:
         """All the columns; less the statistics; with names for pictures; less the inputs."""
         drawn = [column for column in self.columns if column.title not in self.outcome.stats]
         named = {
-            c: Names(c.title, c.values, c.layer) if isinstance(c, Pictures) and c.layer.units else c
+            c: Names(c.title, c.values, c.layer) if isinstance(c, Pictures) and c.has_names else c
             for c in drawn
         }
         answers = [brief for column, brief in named.items() if column not in self.inputs]
@@ -76,12 +76,12 @@ def answered(sim: Simulation, environment: str) -> Answered:
     for name in (*layout.named("input"), *outputs, *layout.named("display")):
         layer = layout.layers[name]
         for each in events.quantities:
-            if each.layer == name:
+            if each.layer == name and name in outputs:
                 answers = each.read(outcome.act(name))
                 misses[each.name] = float(abs(answers - each.values).mean())
                 columns.append(Column(f"{each.name} answer", answers))
                 columns.append(Column(f"{each.name} target", each.values))
-        if name in numeric:
+        if name in numeric and name in outputs:
             continue
         parts = {name: outcome.act(name)} if name in outputs else {}
         if name in events.given:
@@ -90,7 +90,8 @@ def answered(sim: Simulation, environment: str) -> Answered:
         scale = ColorScale.around([[each.min(), each.max()] for each in parts.values()], high=1)
         for title, values in parts.items():
             several = title != name and len(outputs) > 1
-            columns.append(Pictures(f"{name} target" if several else title, values, layer, scale))
+            heading = f"{name} target" if several else title
+            columns.append(Pictures(heading, values, layer, scale, graded=name in numeric))
     columns += [Column(name, values) for name, values in outcome.stats.items()]
     inputs = [column for column in columns if column.title in layout.named("input")]
     return Answered(outcome, columns, wrong, inputs, misses)

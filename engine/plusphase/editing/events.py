@@ -12,7 +12,8 @@ from plusphase.editing.table_copy import TableCopy
 from plusphase.editing.units import as_written
 from plusphase.environments.events import Events, Scene
 from plusphase.environments.patterns import Patterns
-from plusphase.environments.table import Rows, TableEnvironment
+from plusphase.environments.table import TableEnvironment
+from plusphase.environments.table_rows import Rows
 from plusphase.errors import PlusphaseError, choose
 from plusphase.formats.naming import fresh_name
 from plusphase.project.project import Project

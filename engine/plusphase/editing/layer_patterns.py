@@ -10,7 +10,8 @@ from plusphase.editing.table_copy import TableCopy
 from plusphase.editing.units import as_written, resized
 from plusphase.environments.events import Scene
 from plusphase.environments.patterns import Patterns, read_pattern
-from plusphase.environments.table import Rows, TableEnvironment
+from plusphase.environments.table import TableEnvironment
+from plusphase.environments.table_rows import Rows
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.formats.table import check_size
 from plusphase.project.spec import Layer

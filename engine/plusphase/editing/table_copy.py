@@ -13,10 +13,10 @@ from plusphase.editing.draft import Draft, Path, matches
 from plusphase.editing.units import as_text, numbers
 from plusphase.environments.encodings import Encoding
 from plusphase.environments.events import Events, Scene
-from plusphase.environments.table import Rows, TableEnvironment, names_units
+from plusphase.environments.table import TableEnvironment
+from plusphase.environments.table_rows import Rows, names_units
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.formats.naming import fresh_name
-from plusphase.formats.numerals import units_of
 from plusphase.formats.tables import write_table
 from plusphase.project.project import Project
 from plusphase.project.spec import Layer
@@ -164,17 +164,18 @@ class TableCopy:
 
     def _plain(self, column: str, cells: list[str]) -> Any:
         """Signed numbers are no formulas, and decimal commas must not mix with painted points."""
-        joined = "".join(cells)
-        # Numbers with a unit are text to a spreadsheet, and keep it.
-        worded = column in self._worded or units_of(self.table.cells.get(column, ""))
-        if not worded and any(mark in joined for mark in ",-+"):
+        joined, known = "".join(cells), column in self.table.cells
+        if column not in self._worded and any(mark in joined for mark in ",-+"):
             with suppress(ValueError):
                 read = {}
-                if column in self.table.cells:
+                if known:
                     values = self.table.numbers(column, fill=0)
                     values = np.where(self.table.gaps(column), np.nan, values)
                     read = dict(zip(self.table.text(column), values, strict=True))
-                return np.array([read[cell] if cell in read else float(cell) for cell in cells])
+                values = np.array([read[cell] if cell in read else float(cell) for cell in cells])
+                if known and (units := self.table.units(column)):
+                    return ["" if np.isnan(v) else f"{v:.15g} {units[0]}" for v in values]
+                return values
         return cells
 
 

@@ -14,7 +14,7 @@ from plusphase.project.project import Project
 
 @dataclass(frozen=True, eq=False)
 class Quantity:
-    """A number, such as a column of masses, that some of a target layer's units stand for."""
+    """A number, such as a column of masses, that some of a layer's units stand for."""
 
     name: str
     layer: str

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from plusphase.formats.numerals import is_number, units_of
+from plusphase.formats.numerals import is_number
 from plusphase.formats.table import NO_WORD, Table
 
 Kind = Literal["number", "category", "text", "matrix"]
@@ -16,8 +16,17 @@ Role = Literal["input", "target", "name", "unused"]
 
 MOST_CATEGORIES = 100
 MOST_CLASS_CODES = 10
-NAMES = {"name", "id", "nazwa", "imię", "nimi"}
-SUBJECTS = {"subject", "subj", "participant", "patient", "respondent", "person", "student"}
+NAMES = {"name", "id", "identifier", "nazwa", "imię", "nimi"}
+SUBJECTS = {
+    "subject",
+    "subj",
+    "participant",
+    "patient",
+    "respondent",
+    "person",
+    "student",
+    "individual",
+}
 RECORDS = SUBJECTS | {"sample", "case", "record", "row", "obs", "observation", "serial", "specimen"}
 NUMBERINGS = {"number", "num", "no", "nr", "lp", "#", "code", "index", "idx", "rownames"}
 MEASURES = {"t", "age", "year", "month", "week", "day", "hour", "time", "dose", "rank", "wiek"}
@@ -142,7 +151,7 @@ def _contents(table: Table, column: str) -> ColumnRole:
     slips = words.total() <= max(1, len(numbers) / 50) or (
         len(words) <= 3 and len(distinct) > MOST_CLASS_CODES
     )
-    units = units_of(table.cells[column])
+    units = table.units(column)
     if len(numbers) and len(numbers) >= words.total() and slips:
         holds = (
             f"numbers{f' in {units[0]}' if units else ''} from {distinct[0]:g} to {distinct[-1]:g}"
@@ -220,7 +229,7 @@ def _identifies(table: Table, column: ColumnRole) -> str:
         if title in SUBJECTS and all(any(map(str.isdigit, each)) for each in column.values):
             return by_name
         unique = len(column.values) == len(table) and column.name != table.columns[-1]
-        measured = unique and units_of(table.cells[column.name])
+        measured = unique and table.units(column.name)
         return "every row has its own value" if unique and not measured else ""
     values = table.numbers_or_nan(column.name)
     values = values[np.isfinite(values)]

@@ -14,7 +14,8 @@ from plusphase.arrays import Doubles, Flags
 from plusphase.environments import splits
 from plusphase.environments.encodings import Encoding
 from plusphase.environments.events import Scene
-from plusphase.environments.table import GapRule, sequence_starts
+from plusphase.environments.table import GapRule
+from plusphase.environments.table_rows import sequence_starts
 from plusphase.errors import PlusphaseError, choose
 from plusphase.formats.column_roles import ColumnRole, Role, guess_roles
 from plusphase.formats.naming import fresh_name
@@ -51,6 +52,8 @@ def how_read(table: Table) -> str:
         said.append(f"The sheet {table.sheet} is used, and not {', '.join(others)[:200]}.")
     if not table.headed:
         said.append("The first row is read as data, so the columns are numbered.")
+    if table.totals:
+        said.append(f"The totals below row {table.rows[-1]:,} are left out.")
     return " ".join(said)
 
 

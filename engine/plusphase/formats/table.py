@@ -15,6 +15,7 @@ from plusphase.formats.numerals import (
     decimal_marks,
     read_number,
     read_numbers,
+    units_of,
     without_currency,
     without_thousands,
     without_unit,
@@ -57,6 +58,8 @@ class Table:
     """A workbook's visible sheets that hold a table."""
     headed: bool = True
     """False if the file has no row of names, so that the columns are numbered."""
+    totals: int = 0
+    """How many last rows were skipped as totals."""
     _numbers: dict[str, Doubles] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -87,8 +90,15 @@ class Table:
         return found
 
     def text(self, name: str) -> list[str]:
+        return self._joined(name).split(BETWEEN)[: len(self)]
+
+    def units(self, name: str) -> list[str]:
+        """The units, such as kg, after a column's numbers."""
+        return units_of(self._joined(name))
+
+    def _joined(self, name: str) -> str:
         cells = self.cells[self.column(name)]
-        return (DEFUSED.sub("", cells) if "'" in cells else cells).split(BETWEEN)[: len(self)]
+        return DEFUSED.sub("", cells) if "'" in cells else cells
 
     def numbers(self, name: str, fill: float | None = None) -> Doubles:
         """A column in which every cell must be a finite number, or a gap if there is a `fill`."""
@@ -128,7 +138,7 @@ class Table:
         return PlusphaseError(f"{self.name}, {place}: {cause}")
 
     def _read(self, column: str) -> Doubles:
-        cells = without_unit(without_currency(self.cells[column]))
+        cells = without_unit(without_currency(self._joined(column)))
         marks = cache(lambda: decimal_marks(cells) or self._marks)
         if (values := read_numbers(cells, marks)) is not None:
             return values

@@ -9,6 +9,8 @@ from plusphase.project.nested import Tables, leaves, put
 ALGORITHMS = ("backprop", "leabra")
 SPREAD = 10
 """Leabra's units are mostly on or off, so it gets a row of this many for each number."""
+GRADED = 15
+"""With this gain and slow learning, Leabra averages a noisy number and does not chase each row."""
 TRIALS = {"backprop": 200_000, "leabra": 100_000}
 """A run is about this long, whatever the size of the table."""
 SHORTEST, LONGEST = 20, 2000
@@ -114,15 +116,16 @@ def _statistics(sheets: dict[str, Sheet], split: bool) -> Tables:
 def _parameters(sheets: dict[str, Sheet], rows: int) -> Tables:
     targets = {name: sheet for name, sheet in sheets.items() if sheet.role == "target"}
     softmax = {name: {"units": "softmax"} for name, s in targets.items() if s.kind == "class"}
-    # A spread number keeps about three units on.
-    winners = {
-        name: {"kwta": "basic", "k": sheet.active}
-        if sheet.kind != "number"
-        else {"kwta": "average", "k": 3, "gain": 50}
-        for name, sheet in targets.items()
-    }
+    winners: Tables = {}
+    for name, sheet in targets.items():
+        # A pattern's count of active units may vary. A spread number keeps about three on.
+        winners[name] = {"kwta": "basic" if sheet.kind == "class" else "average", "k": sheet.active}
+        if sheet.kind == "number":
+            winners[name] |= {"k": 3 * len(sheet.columns), "gain": GRADED}
+            winners["Hidden"] = {"gain": GRADED}
+    lrate = 0.002 if "Hidden" in winners else 0.01
     backprop = {"error": "cross_entropy", "lrate": 0.05, "momentum": 0.5}
     return {
         "backprop": backprop | ({"layers": softmax} if softmax else {}),
-        "leabra": {"lrate": 0.01, "hebb": 0.001, "layers": winners},
+        "leabra": {"lrate": lrate, "hebb": 0.001, "layers": winners},
     }

@@ -168,7 +168,7 @@ def _without_totals(table: Table) -> Table:
         if end < len(table) and np.isclose(values[end], summaries, rtol=0.01).any():
             cut = len(table) - end
             cells = {name: each.rsplit(BETWEEN, cut)[0] for name, each in table.cells.items()}
-            return replace(table, cells=cells, rows=table.rows[:end], _numbers={})
+            return replace(table, cells=cells, rows=table.rows[:end], totals=cut, _numbers={})
     return table
 
 

@@ -17,6 +17,8 @@ def test_new_makes_a_project_and_never_replaces_one(tmp_path):
     done = plusphase(tmp_path, "new", "mine", "--from", "t.csv", "--target", "LAJI")
     assert done.returncode == 0, done.stderr
     assert "laji (2)" in done.stdout
+    assert "nimi    name    an identifier" in done.stdout
+    assert "pituus  input   numbers from 0.5 to 29.5" in done.stdout
     project = open_project(tmp_path / "mine")
     assert list(project.spec.environments) == ["train", "held_out"]
     again = plusphase(tmp_path, "new", "mine", "--from", "t.csv", "--target", "pituus")

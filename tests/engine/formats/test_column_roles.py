@@ -85,7 +85,7 @@ def test_mixed_units_are_never_read_as_one():
 def test_the_rule_for_gaps_can_be_changed_in_the_project():
     project = project_from_table((TABLES / "missing.csv").read_bytes(), "t.csv", held_out=0)
     assert len(Simulation(project.set({"environments.train.gaps": "skip"})).events()) == 29
-    with pytest.raises(PlusphaseError, match="row 5, column 'x': 'NA' is not a number.*1 gap"):
+    with pytest.raises(PlusphaseError, match=r"row 5, column 'x': 'NA' is not a number.*1 gap"):
         Simulation(project.set({"environments.train.gaps": "refuse"})).events()
 
 
@@ -97,13 +97,30 @@ def test_an_edit_leaves_the_other_rows_as_they_were(file):
     np.testing.assert_array_equal(after.patterns, before.patterns)
 
 
+def test_an_edit_keeps_the_meaning_of_decimal_commas_before_a_unit():
+    content = "a;b;c;k\n1,200;-1,500 °C;0,25;x\n3,400;1,250 °C;0,5;y\n".encode()
+    edited = events.rename_event(project_from_table(content, "t.csv"), "train", 0, "first")
+    table = read_table(edited.files["t.csv"], "t.csv")
+    assert [table.numbers(each).tolist() for each in "ab"] == [[1.2, 3.4], [-1.5, 1.25]]
+
+
+def test_leabra_predicts_a_noisy_number_better_than_its_mean_does():
+    rng = np.random.default_rng(1)
+    a, b = rng.random((2, 300))
+    content = write_table({"a": a, "b": b, "y": a + b + rng.normal(0, 0.3, 300)}, "t.csv")
+    sim = Simulation(project_from_table(content, "t.csv", algorithm="leabra").set(epochs=100)).run()
+    outcome = sim.test("held_out")
+    y = outcome.events.quantities[-1]
+    assert np.mean((y.read(outcome.act("y")) - y.values) ** 2) < 0.75 * y.values.var()
+
+
 def test_the_sheet_with_the_data_is_found_or_chosen():
     content = book(Codebook=CODEBOOK, Data=DATA, Pilot=DATA[:8])
     project = project_from_table(content, "t.xlsx")
     assert project.spec.environments["train"].sheet == "Data"
     assert len(Simulation(project.edit({"environments.train.sheet": None})).events()) == 10
     assert len(Simulation(project_from_table(content, "t.xlsx", sheet="pilot")).events()) == 7
-    with pytest.raises(PlusphaseError, match="t.xlsx: there is no sheet 'Date'. Did you mean"):
+    with pytest.raises(PlusphaseError, match=r"t.xlsx: there is no sheet 'Date'. Did you mean"):
         project_from_table(content, "t.xlsx", sheet="Date")
 
 
@@ -120,10 +137,12 @@ def test_a_spreadsheet_s_error_is_named_for_what_it_is():
         read_table(book(Data=DATA), "t.xlsx").numbers("x")
 
 
-def test_many_features_make_one_target_layer():
+@pytest.mark.parametrize("algorithm", ["backprop", "leabra"])
+def test_many_features_make_one_target_layer(algorithm):
     flags = np.random.default_rng(0).integers(0, 2, (36, 12))
     table = {"item": list("abcd" * 3), "relation": list("xxxxyyyyzzzz")}
     table |= {f"f{n}": each for n, each in enumerate(flags)}
-    sim = Simulation(project_from_table(write_table(table, "t.csv"), "t.csv")).run()
+    project = project_from_table(write_table(table, "t.csv"), "t.csv", algorithm=algorithm)
+    sim = Simulation(project).run()
     assert list(sim.layout.layers) == ["item", "relation", "Hidden", "Output"]
     assert sim.final["cnt_err"] == 0

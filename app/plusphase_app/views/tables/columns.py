@@ -111,11 +111,17 @@ class Pictures(Names):
 
     scale: ColorScale
     zoom: float = 1.0
+    graded: bool = False
+    """Its units are measurements, so that naming those that are on would say nothing."""
+
+    @property
+    def has_names(self) -> bool:
+        return bool(self.layer.units) and not self.graded
 
     @property
     def _names_beside(self) -> bool:
         (across, up), names = folded(self.layer.size), self.layer.units
-        return bool(names) and (up > 2 or across > 12 or any(len(name) > 1 for name in names))
+        return self.has_names and (up > 2 or across > 12 or any(len(name) > 1 for name in names))
 
     def text_width(self, metrics: QFontMetricsF) -> float:
         return (super().text_width(metrics) + metrics.height() / 2) * self._names_beside
@@ -139,7 +145,7 @@ class Pictures(Names):
         draw_box(painter, picture, None, theme.border)
         if self._names_beside:
             super().draw(painter, rect.adjusted(across + line / 3, 0, 0, 0), row, theme)
-        else:
+        elif self.has_names:
             draw_cell_texts(painter, grid, pixels, self.layer.units)
 
 

@@ -1,0 +1,334 @@
+"""A table environment's rows: their sides of the split, their gaps and their events."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from plusphase.arrays import Flags, Floats, Ints
+from plusphase.environments import splits
+from plusphase.environments.encodings import Encoding, by_cell
+from plusphase.environments.events import Events, Quantity, Scene
+from plusphase.environments.patterns import read_pattern
+from plusphase.environments.table import TableEnvironment
+from plusphase.errors import PlusphaseError, spelled
+from plusphase.formats.tables import Table, read_table
+from plusphase.network.layout import PATTERNED
+from plusphase.project.spec import Layer
+
+MOST_VALUES = 200_000_000
+"""Rows times units."""
+MOST_LABELS = 50
+
+
+cached_table = lru_cache(maxsize=8)(read_table)
+"""Every run of a batch builds its source again."""
+
+
+def _completed(environment: TableEnvironment, scene: Scene) -> TableEnvironment:
+    """The environment with the keys that it takes from the one that it is like."""
+    if environment.like is None:
+        return environment
+    model = scene.project.spec.environments[environment.like]
+    if not isinstance(model, TableEnvironment) or model.like is not None:
+        raise PlusphaseError(f"like: {environment.like} should be a table with a file of its own.")
+    own: dict[str, Any] = {key: getattr(environment, key) for key in environment.model_fields_set}
+    if own.get("file", model.file) != model.file:
+        own = {"sheet": None, "header": True} | own
+    whole = model.model_copy(update=own)
+    if _origin(whole, scene) != _origin(model, scene) and not own.get("held_out"):
+        # The model's split is of its own rows, and these are others.
+        return whole.model_copy(update={"held_out": 0.0, "part": "training"})
+    return whole
+
+
+def _origin(environment: TableEnvironment, scene: Scene) -> tuple[bytes, str | None]:
+    """The same for two environments that read the same rows, even from copies of a file."""
+    content = scene.project.files[str(environment.file)]
+    return content, _table(environment, scene).sheet
+
+
+def _table(environment: TableEnvironment, scene: Scene) -> Table:
+    name, header = str(environment.file), environment.header
+    content = scene.project.files[name]
+    first = cached_table(content, name, environment.sheet, header)
+    if environment.sheet is None and len(first.sheets) > 1:
+        wanted = [each.column for listed in environment.columns.values() for each in listed]
+        for layer in scene.layout.named(*PATTERNED):
+            wanted += [layer, f"{layer}[0]", *scene.layout.layers[layer].units[:1]]
+        for sheet in first.sheets:
+            with suppress(PlusphaseError):  # a sheet of notes need not be a table
+                table = (
+                    first if sheet == first.sheet else cached_table(content, name, sheet, header)
+                )
+                if any(table.find(each) or table.find(f"{each}[0]") for each in wanted):
+                    return table
+    return first
+
+
+class Rows:
+    """An environment's table: which side each row is on, and the events that rows make."""
+
+    def __init__(self, environment: TableEnvironment, scene: Scene) -> None:
+        self._written, self._scene = environment, scene
+        self.environment = _completed(environment, scene)
+        self.table = table = _table(self.environment, scene)
+        if not len(table):
+            raise PlusphaseError(f"{table.name}: there are no rows below the header.")
+        if len(table) * scene.layout.pattern_width > MOST_VALUES:
+            raise PlusphaseError(
+                f"{table.name}: rows times units is over the limit of {MOST_VALUES:,}."
+            )
+        self._layers = {each: scene.layout.layers[each] for each in scene.layout.named(*PATTERNED)}
+
+    def encodings(self, name: str) -> list[Encoding]:
+        """A layer's columns of numbers or categories: none if one column holds whole patterns."""
+        if name in self.environment.columns:
+            return self.environment.columns[name]
+        return own_columns(self.table, name, self._scene.layout.layers[name])
+
+    def _parts(self, name: str) -> list[tuple[Encoding, str]]:
+        return [(e, column) for e in self.encodings(name) for column in e.columns(self.table)]
+
+    def sharing(self) -> Iterator[tuple[str, "Rows"]]:
+        """The project's environments that read these same rows, by name."""
+        files, origin = self._scene.project.files, _origin(self.environment, self._scene)
+        for name, each in self._scene.project.spec.environments.items():
+            if isinstance(each, TableEnvironment):
+                other = _completed(each, self._scene)
+                if files[str(other.file)] == origin[0] and _origin(other, self._scene) == origin:
+                    yield name, self if each is self._written else Rows(each, self._scene)
+
+    @property
+    def ticket_column(self) -> str:
+        """The column in which an edited table records its split."""
+        kind = "place" if self.environment.split == "order" else "draw"
+        return f"split {kind} (seed {self.environment.split_seed})"
+
+    @cached_property
+    def tickets(self) -> Ints:
+        table, environment = self.table, self.environment
+        heads = self._starts if self._starts[0] else np.ones(len(table), bool)
+        if recorded := table.find(self.ticket_column):
+            tickets = table.numbers(recorded, fill=-1).clip(-1, splits.DRAWS).astype(np.int64)
+            if (tickets < 0).any():
+                tickets = np.where(tickets < 0, self._draws(), tickets)
+            tickets = tickets[heads]
+        elif environment.split == "content":
+            tickets = self._draws()[heads]
+        else:
+            by = environment.stratify
+            classes = table.text(by) if by else [""] * len(table)
+            firsts = [classes[row] for row in np.flatnonzero(heads)]
+            tickets = splits.places(firsts, environment.split_seed)
+        return tickets[np.cumsum(heads) - 1]
+
+    def _draws(self) -> Ints:
+        if named := self.environment.split_columns:
+            columns = [self.table.column(each) for each in named]
+        elif self._sequence_column:
+            columns = [self._sequence_column]
+        else:
+            columns = []
+            for name in self._scene.layout.named("input"):
+                whole = [found] if (found := self.table.find(name)) else []
+                columns += [column for _, column in self._parts(name)] or whole
+        return splits.draws(splits.fingerprints(self.table, columns), self.environment.split_seed)
+
+    @cached_property
+    def _held(self) -> Flags:
+        if not (share := self.environment.held_out):
+            return np.zeros(len(self.table), bool)
+        by_place = self.environment.split == "order"
+        return (splits.held_by_place if by_place else splits.held_by_draw)(self.tickets, share)
+
+    @cached_property
+    def _training(self) -> Flags:
+        """The rows that neither this environment nor a test of it holds out."""
+        spec, sharing = self._scene.project.spec, dict(self.sharing())
+        own = next((name for name, each in sharing.items() if each is self), None)
+        free = ~self._held
+        for name, other in sharing.items():
+            like = other.environment.like
+            tests = own == spec.training_environment and (like is None or self._is_scored(name))
+            if other.environment.part == "held_out" and (tests or (own and like == own)):
+                free = free & ~other._held
+        return free
+
+    def _is_scored(self, name: str) -> bool:
+        return any(
+            each.environment == name for each in self._scene.project.spec.statistics.values()
+        )
+
+    def _side(self) -> Flags:
+        if (part := self.environment.part) == "all":
+            return np.ones(len(self.table), bool)
+        return self._held if part == "held_out" else self._training
+
+    def given(self) -> Flags:
+        """The rows of this environment's part, less those that its rule for gaps leaves out."""
+        part, side = self.environment.part, self._side()
+        if not side.any():
+            raise PlusphaseError(f"held_out: this share leaves no row in the {part} part.")
+        if part == "held_out":
+            self._check_unseen()
+        if not (kept := side & self._whole).any():
+            raise PlusphaseError(f"{self.table.name}: every row of the {part} part has a gap.")
+        return kept
+
+    def _check_unseen(self) -> None:
+        sharing, trained = dict(self.sharing()), self._scene.project.spec.training_environment
+        scored = any(each is self and self._is_scored(name) for name, each in sharing.items())
+        if scored and trained in sharing and (sharing[trained]._side() & self._held).any():
+            raise PlusphaseError(
+                f"these rows are scored as held out, but {trained} trains on them. "
+                'Train on an environment whose part is "training".'
+            )
+
+    @cached_property
+    def _whole(self) -> Flags:
+        whole, rule = np.ones(len(self.table), bool), self.environment.gaps
+        for name, layer in self._layers.items():
+            if rule == "skip" or (rule == "fill" and layer.role == "target"):
+                for encoding, column in self._parts(name):
+                    whole &= ~encoding.gaps(self.table, column)
+        return whole
+
+    @cached_property
+    def _model(self) -> "Rows":
+        """Whose training rows fill the gaps, so that a test sees what training saw."""
+        if (like := self.environment.like) is None:
+            return self
+        model = self._scene.project.spec.environments[like]
+        assert isinstance(model, TableEnvironment)
+        return Rows(model, self._scene)
+
+    def _fill(self, encoding: Encoding, column: str) -> float | None:
+        if self.environment.gaps == "refuse":
+            return None
+        if encoding.fill is not None or encoding.categories or not self.table.gaps(column).any():
+            return encoding.fill or 0.0
+        model = self._model if self._model.table.find(column) else self
+        values = model.table.numbers_or_nan(column)[model._training & model._whole]
+        known = values[np.isfinite(values)]
+        return float(np.median(known)) if len(known) else (encoding.range or (0.0,))[0]
+
+    def events(self, rows: Flags | None = None) -> Events:
+        """By default, an event for every row."""
+        table, named = self.table, self.environment.name_column
+        kept = np.arange(len(table)) if rows is None else np.flatnonzero(rows)
+        patterns, used = self._patterns()
+        naming = table.column(named) if named else table.find("name")
+        names = table.text(naming) if naming else [""] * len(table)
+        names = [each or f"event {row}" for row, each in enumerate(names, 1)]
+
+        def chosen(cells: Sequence[str]) -> list[str]:
+            return [cells[row] for row in kept.tolist()]
+
+        used |= {str(naming), self.ticket_column}
+        others = [each for each in table.columns if each not in used and not each.endswith("]")]
+        events = Events.of(
+            self._scene.layout,
+            chosen(names),
+            {layer: pattern[kept] for layer, pattern in patterns.items()},
+            {column: chosen(table.text(column)) for column in others[:MOST_LABELS]},
+            # A sequence whose first row is left out starts at its next one.
+            np.diff(np.cumsum(self._starts)[kept], prepend=0) > 0,
+        )
+        return replace(events, quantities=list(self._quantities(kept)))
+
+    def _quantities(self, kept: Ints) -> Iterator[Quantity]:
+        for name, layer in self._layers.items():
+            if layer.role != "target" and not layer.units:
+                continue
+            encodings = self.encodings(name)
+            units = np.arange(layer.count)
+            if self.environment.top_row_first and not any(e.categories for e in encodings):
+                units = units.reshape(layer.size[1], -1)[::-1].ravel()
+            start = 0
+            for each in encodings:
+                own = units[start : (start := start + each.width(self.table))]
+                if each.categories or len(own) > each.units or each.column.endswith("]"):
+                    continue
+                values = self.table.numbers_or_nan(each.column)
+                if each.range or each.units > 1 or ((values > 0) & (values < 1)).any():
+                    yield Quantity(each.column, name, own, each.range or (0, 1), values[kept])
+
+    def _patterns(self) -> tuple[dict[str, Floats], set[str]]:
+        """Each layer's patterns, and the columns that were read as numbers."""
+        table, environment = self.table, self.environment
+        patterns: dict[str, Floats] = {}
+        used: set[str] = set()
+        for name, layer in self._layers.items():
+            if encodings := self.encodings(name):
+                if (width := sum(each.width(table) for each in encodings)) != layer.count:
+                    raise PlusphaseError(
+                        f"{table.name}: {name} has {layer.count} units, "
+                        f"but its columns give {width} values."
+                    )
+                parts = self._parts(name)
+                pattern = np.hstack([self._encoded(*part) for part in parts])
+                used |= {column for each, column in parts if not each.categories}
+                pictures = True
+            elif name not in environment.columns and (column := table.find(name)):
+                pattern = by_cell(table, column, lambda cell: read_pattern(cell, layer))  # noqa: B023
+                pictures = not names_units(table.text(column), layer)
+                used |= {column} if pictures else set()
+            else:
+                continue
+            if environment.top_row_first and pictures and not any(e.categories for e in encodings):
+                pattern = pattern.reshape(len(table), layer.size[1], -1)[:, ::-1]
+            patterns[name] = pattern
+        if not patterns:
+            raise PlusphaseError(
+                f"{table.name}: no column is named after a layer ({', '.join(self._layers)}) or "
+                "its units. Rename the columns, or list them under the environment's `columns`."
+            )
+        return patterns, used
+
+    def _encoded(self, encoding: Encoding, column: str) -> Floats:
+        fill = self._fill(encoding, column)
+        try:
+            return encoding.encode(self.table, column, fill)
+        except PlusphaseError as error:
+            if fill is None and (count := encoding.gaps(self.table, column).sum()):
+                advice = f'This column has {count:,} gap{"s" * int(count > 1)}: set gaps to "fill"'
+                raise PlusphaseError(f'{error} {advice} or "skip" to go on.') from None
+            raise
+
+    @property
+    def _sequence_column(self) -> str | None:
+        named = self.environment.sequence_column
+        return self.table.column(named) if named else self.table.find("sequence")
+
+    @cached_property
+    def _starts(self) -> Flags:
+        return sequence_starts(self.table, self._sequence_column)
+
+
+def sequence_starts(table: Table, column: str | None) -> Flags:
+    starts, current = np.zeros(len(table), bool), None
+    for row, cell in enumerate(table.text(column) if column else ()):
+        # People often name a sequence in its first row only.
+        if row == 0 or (cell and cell != current):
+            starts[row], current = True, cell
+    return starts
+
+
+def own_columns(table: Table, name: str, layer: Layer) -> list[Encoding]:
+    """The columns of numbers that a layer takes by default."""
+    if matrix := spelled(name, table.matrices):
+        return [Encoding(column=column) for column in table.matrices[matrix]]
+    if table.find(name):
+        named_unit = layer.units and names_units(table.text(name), layer)
+        return [Encoding(column=name)] if layer.count == 1 and not named_unit else []
+    if any(table.find(unit) for unit in layer.units):
+        return [Encoding(column=unit) for unit in layer.units]
+    return []
+
+
+def names_units(cells: list[str], layer: Layer) -> bool:
+    return any(cell in layer.units or any(map(str.isalpha, cell)) for cell in set(cells))
