@@ -40,7 +40,7 @@ def guard_overrides() -> None:
             classes += each.__subclasses__()
             _guard_class(each)
 
-        def derived(cls: Any, root: Any = root, **keywords: Any) -> None:
+        def derived(cls: Any, /, root: Any = root, **keywords: Any) -> None:
             super(root, cls).__init_subclass__(**keywords)
             _guard_class(cls)
 

@@ -219,6 +219,22 @@ def test_a_sweep_outlives_its_file_and_spares_what_took_its_place(folder, monkey
     assert len(rescued.read_text().splitlines()) == 3
 
 
+def test_a_sweep_adds_its_rows_once_a_spreadsheet_lets_go(monkeypatch):
+    rows, opened = [], Path.open
+
+    def held_during_the_first_run(path, mode="r", *more, **named):
+        if len(rows) == 1 and mode == "r+b":
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return opened(path, mode, *more, **named)
+
+    def count(_):
+        rows.append(len(Path("a.csv").read_text().splitlines()) - 1)
+
+    monkeypatch.setattr(Path, "open", held_during_the_first_run)
+    plusphase.sweep("p", {"training.epochs": [1, 2]}, runs=1, out="a.csv", progress=count)
+    assert rows == [0, 0, 2]
+
+
 def test_two_sweeps_into_one_file_keep_each_others_rows():
     def meanwhile(found):
         if found.finished == 1:

@@ -118,7 +118,7 @@ def test_a_window_leaves_another_s_work_alone_and_its_own_goes_on_closing(kept, 
     window, folder = kept
     assert not list(Locker.abandoned())
     window.close()
-    wait(lambda: not folder.exists(), seconds=10)
+    wait(lambda: not folder.exists())
 
 
 def test_damaged_work_gives_a_message_and_can_be_discarded(open_window, replies, notices):

@@ -39,7 +39,7 @@ def edit_elsewhere(path, changes):
 @pytest.fixture
 def until(wait, settle):
     def project_is(window, condition):
-        wait(lambda: condition(window.session.project), 30)
+        wait(lambda: condition(window.session.project))
         settle(window)
 
     return project_is
@@ -72,7 +72,7 @@ def test_a_half_written_file_changes_nothing_until_it_is_whole(
 ):
     before, whole = window.session.project, (path.parent / name).read_bytes()
     write(path.parent / name, whole + tail)
-    wait(lambda: notices.failures, 30)
+    wait(lambda: notices.failures)
     assert name in notices.expect("not taken in")
     assert window.session.project is before
     write(path.parent / name, whole + b"\n")
@@ -82,7 +82,7 @@ def test_a_half_written_file_changes_nothing_until_it_is_whole(
 
 def test_a_file_that_is_named_before_it_exists_is_awaited(window, path, wait, until, notices):
     write(path, path.read_bytes().replace(b"lesson.md", b"new.md"))
-    wait(lambda: notices.failures, 30)
+    wait(lambda: notices.failures)
     notices.expect("new.md")
     write(path.parent / "new.md", b"# New")
     until(window, lambda project: project.spec.lesson == "new.md")
@@ -127,7 +127,7 @@ def test_a_conflict_asks_and_both_survive(window, path, wait, settle, replies, a
     settle(window)
     replies.append("Later" if is_put_off else answer)
     write(path.parent / "lesson.md", b"theirs")
-    wait(lambda: not replies, 30)
+    wait(lambda: not replies)
     settle(window)
     assert "lesson.md" in replies.asked[0]
     save(window, replies, *[answer] * is_put_off, "Leave them out")
@@ -169,7 +169,7 @@ def test_a_weights_file_is_followed_once_it_is_whole(window, path, wait, until, 
     save(window, replies, "Keep them")
     file = path.with_name(name := window.session.project.spec.weights["Saved"].file)
     write(file, file.read_bytes()[:50])
-    wait(lambda: notices.failures, 30)
+    wait(lambda: notices.failures)
     notices.expect(name)
     load("model_and_task", seed=7).save_weights(other := path.with_name("other.wts.gz"))
     write(file, other.read_bytes())

@@ -20,12 +20,12 @@ def test_an_edited_lesson_keeps_its_place_and_an_unreadable_one_changes_nothing(
     view.cards["why"].box.insertPlainText("Because")
     bar.setValue(900)
     (tmp_path / "lesson.md").write_text(LONG.replace("Part 12", "Edited"))
-    wait(lambda: any(part.heading == "Edited" for part in view.lesson.parts), 30)
+    wait(lambda: any(part.heading == "Edited" for part in view.lesson.parts))
     settle(window)
     assert (bar.value(), view.cards["why"].box.toPlainText()) == (900, "Because")
     assert view.scroller.updatesEnabled()
     (tmp_path / "lesson.md").write_text("x" * 200_000)
-    wait(lambda: view.message.text(), 30)
+    wait(lambda: view.message.text())
     assert "why" in view.cards
 
 
@@ -35,10 +35,10 @@ def test_two_windows_share_an_answer_box(open_window, with_lesson, wait, qtbot):
     one, other = first.cards["why"].box, second.cards["why"].box
     one.insertPlainText("🙂 one")
     qtbot.keyClicks(first.student, "Ann")
-    wait(lambda: (other.toPlainText(), second.student.text()) == ("🙂 one", "Ann"), 30)
+    wait(lambda: (other.toPlainText(), second.student.text()) == ("🙂 one", "Ann"))
     qtbot.keyClick(other, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     qtbot.keyClicks(other, " two")
-    wait(lambda: one.toPlainText() == "🙂 one two", 30)
+    wait(lambda: one.toPlainText() == "🙂 one two")
 
 
 def test_a_font_without_a_descent_sets_formulas(open_window, with_lesson, monkeypatch, settle):

@@ -62,7 +62,7 @@ def test_a_link_works_beside_a_run_and_can_stop_it(opened, click_link, settle, w
     window.press("run")
     wait(lambda: window.session.running)
     click_link(view, 0)
-    wait(lambda: window.session.step_level == "epoch", seconds=10)
+    wait(lambda: window.session.step_level == "epoch")
     assert window.session.running
     click_link(view, 1)
     settle(window)

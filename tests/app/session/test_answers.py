@@ -44,13 +44,13 @@ def saved(project, path):
     return replace(project, name=path.stem, path=path)
 
 
-def test_answers_reach_the_disk_without_a_close(opened, shipped, qtbot):
+def test_answers_reach_the_disk_without_a_close(opened, shipped, wait):
     first = opened(shipped)
     first.set_student("Zoë")
     first.attach("a/../b", b"picture", "A graph")
     for typed in ("Z", "Za", "Zażółć\nδ"):
         first.set_text("a/../b", typed)
-    qtbot.waitUntil(lambda: opened(shipped)["a/../b"].text == "Zażółć\nδ")
+    wait(lambda: opened(shipped)["a/../b"].text == "Zażółć\nδ")
     second = opened(shipped)
     [figure] = second["a/../b"].figures
     assert (second.student, second.picture(figure), figure.caption) == (
@@ -109,14 +109,14 @@ def test_a_figure_goes_with_the_last_answer_that_has_it(opened, shipped, data):
     assert [each.read_bytes() for each in data.rglob("*.png")] == [b"shared"]
 
 
-def test_a_failing_disk_is_reported_once(opened, shipped, data, qtbot):
+def test_a_failing_disk_is_reported_once(opened, shipped, data, wait):
     data.write_text("a file where the folder should be")
     window, told = opened(shipped), []
     window.failed.connect(lambda text, _: told.append(text))
     window.set_text("q", "a")
     window.set_text("q", "ab")
     window.close()
-    qtbot.waitUntil(lambda: bool(told))
+    wait(lambda: bool(told))
     assert len(told) == 1
     assert "cannot be kept" in told[0]
     assert window["q"].text == "ab"
@@ -169,10 +169,10 @@ def test_a_window_follows_the_other(opened, shipped, wait):
     first.set_text("q", "one two")
     first.attach("q", b"picture", "")
     first.set_student("Ann")
-    wait(lambda: (second["q"], second.student) == (first["q"], "Ann"), 30)
+    wait(lambda: (second["q"], second.student) == (first["q"], "Ann"))
     second.set_text("q", "one")
     second.detach("q", second["q"].figures[0])
-    wait(lambda: first["q"] == Answer("one"), 30)
+    wait(lambda: first["q"] == Answer("one"))
 
 
 def test_a_figure_stays_while_another_window_uses_it(opened, shipped):

@@ -134,7 +134,7 @@ def test_random_clicks(name, open_window, qtbot, wait, notices, caplog, monkeypa
         monkey.act()
         wait(lambda: True)
     window.workspace.stop()
-    wait(lambda: not window.busy, 120)
+    wait(lambda: not window.busy)
     # Refusing a typed value is right; an exception that is no PlusphaseError is logged.
     notices.failures.clear()
     assert not [record.exc_info for record in caplog.records if record.name == "plusphase"]

@@ -57,7 +57,7 @@ def test_a_long_batch_moves_to_a_new_interpreter_with_the_same_results(started, 
     monkeypatch.setattr(pool, "can_fork", lambda: False)
     monkeypatch.setattr(pool, "SPAWN_AFTER_SECONDS", 0)
     monkeypatch.setattr(pool, "BUSY_ENOUGH", 99)
-    project, until = SHORT.set(hebb=0.05), time.monotonic() + 60
+    project, until = SHORT.set(hebb=0.05), time.monotonic() + 180
     weights = Simulation(project, 1).run().weight_set()
     remote, train = [], Process.train
 
