@@ -102,7 +102,7 @@ class Journal:
     def _headers(self) -> list[bytes]:
         """This sweep's header, now and as the first version wrote it."""
         table = self._sweep.rows(np.arange(1))
-        parts = dict(table), table.provenance
+        parts: tuple[dict[str, Any], ...] = dict(table), table.provenance
         first = ({k: v for k, v in part.items() if k not in LATER_COLUMNS} for part in parts)
         return [
             write_table(columns, self._path.name, made).partition(b"\n")[0]

@@ -50,7 +50,7 @@ def test_answers_reach_the_disk_without_a_close(opened, shipped, wait):
     first.attach("a/../b", b"picture", "A graph")
     for typed in ("Z", "Za", "Zażółć\nδ"):
         first.set_text("a/../b", typed)
-    wait(lambda: opened(shipped)["a/../b"].text == "Zażółć\nδ")
+    wait(lambda: opened(shipped)["a/../b"].text == "Zażółć\nδ" and opened(shipped).student)
     second = opened(shipped)
     [figure] = second["a/../b"].figures
     assert (second.student, second.picture(figure), figure.caption) == (
