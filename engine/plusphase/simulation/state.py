@@ -39,7 +39,7 @@ class State(NamedTuple):
 def state_of(sim: Simulation) -> State:
     """The simulation at this very cycle, without its project."""
     weights, progress = sim.weights, sim.progress
-    arrays = _network_arrays(sim) | {
+    arrays: Arrays = _network_arrays(sim) | {
         "values": weights.healed().values,
         "live_connections": weights.live_connections,
     }
