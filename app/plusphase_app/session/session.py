@@ -159,9 +159,12 @@ class Session(SessionCore):
 
             project, seed = desk.sim.project, desk.sim.seed
             if isinstance(name, str) and (shipped := project.spec.weights.get(name)):
-                sim = Simulation(project.set(shipped.settings), seed)
-                return desk.begin(sim.read_weights(project.files[shipped.file], shipped.file))
-            return desk.begin(Simulation(project, seed).load_weights(name))
+                sim, content = (
+                    Simulation(project.set(shipped.settings), seed),
+                    project.files[shipped.file],
+                )
+                return desk.begin(sim.read_weights(content, shipped.file, keep_settings=False))
+            return desk.begin(Simulation(project, seed).load_weights(name, keep_settings=False))
 
         loaded = partial(self.notify, f"Loaded {Path(name).name}.")
         self._move_on()

@@ -1,6 +1,7 @@
 """The settings that go with saved weights, without which they would answer differently."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -29,39 +30,53 @@ def alters_answers(path: str, project: Project) -> bool:
     return path == "algorithm" or (table in ("layers", "projections") and key in OF_STRUCTURE)
 
 
-def settings_note(project: Project) -> dict[str, str]:
-    """The options and settings that the network's answers may depend on, as a file's note."""
+def settings_note(project: Project) -> str:
+    """The options and settings that the network's answers may depend on, as a line of text."""
     settings = {
         name: project[name]
         for name, choice in project.choices.items()
         if any(alters_answers(path, project) for path in choice.paths)
     }
     settings |= {p: value for p, value in project.settings.items() if alters_answers(p, project)}
-    if not settings:
-        return {}
-    return {SETTINGS: json.dumps(settings, ensure_ascii=False, default=str)}
+    return json.dumps(settings, ensure_ascii=False, default=str)
 
 
-def under_saved_settings(project: Project, note: str) -> Project:
-    """The project with those of a note's settings that alter its answers.
+def recipe_note(project: Project, content: bytes) -> str | None:
+    """The same for a weights file that has no such note, if the project says how it was made."""
+    for recipe in project.spec.weights.values():
+        if project.files[recipe.file] == content:
+            with suppress(PlusphaseError):
+                return settings_note(project.set(recipe.settings))
+    return None
 
-    What the user has set stays, and so does all else where the note is another project's.
-    """
+
+def under_saved_settings(
+    project: Project, note: str, saved_from: str, kept: Mapping[str, object]
+) -> Project:
+    """The project as it answered when the note was written, but for the settings in `kept`."""
     try:
         settings = json.loads(note)
     except (ValueError, RecursionError):
         settings = None
     if not isinstance(settings, dict):
         raise PlusphaseError(f"its <{SETTINGS}> cannot be read. The file is damaged.")
-    own = project.settings
+    since = [
+        path
+        for path in project.settings.keys() - kept.keys() - settings.keys()
+        if alters_answers(path, project) and path in project.parameters
+        # A size may have been set in order to take another project's weights.
+        if saved_from == project.name or not project.parameters[path].rebuilds
+    ]
+    with suppress(PlusphaseError):
+        project = project.reset(*since) if since else project
     # Choices come first, then the algorithm, which decides what other keys there are.
     for name in sorted(settings, key=lambda name: (name not in project.choices, "." in name)):
-        known = name in project.parameters and name not in own
+        known = name in project.parameters and name not in kept
         if known and (name in project.choices or alters_answers(name, project)):
             with suppress(PlusphaseError):
                 changed = project.set({name: settings[name]})
-                if not own.keys() <= changed.settings.keys():
-                    changed = replace(changed, settings={**changed.settings, **own})
+                if not kept.keys() <= changed.settings.keys():
+                    changed = replace(changed, settings={**changed.settings, **kept})
                 if _answering(changed) != _answering(project):
                     project = changed
     return project

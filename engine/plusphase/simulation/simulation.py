@@ -23,7 +23,12 @@ from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
-from plusphase.project.saved_settings import SETTINGS, settings_note, under_saved_settings
+from plusphase.project.saved_settings import (
+    SETTINGS,
+    recipe_note,
+    settings_note,
+    under_saved_settings,
+)
 from plusphase.simulation.bench import Bench
 from plusphase.simulation.divergence import bound_from, within
 from plusphase.simulation.log import Log
@@ -54,6 +59,9 @@ def find_weights(project: Project, name: FileName) -> tuple[bytes, str]:
 
 class Simulation(Loop):
     """A network in training. Making one compiles what it needs; a mistake changes nothing."""
+
+    _brought: tuple[tuple[str, object], ...] = ()
+    """The settings that came with loaded weights, and so give way to those of the next file."""
 
     def __init__(self, project: Project, seed: int = 0) -> None:
         check_seed(seed)
@@ -158,11 +166,11 @@ class Simulation(Loop):
             frames.append(twin.step("cycle").frame())
         return cycle_log(frames, self.provenance)
 
-    def load_weights(self, name: FileName) -> Self:
+    def load_weights(self, name: FileName, *, keep_settings: bool = True) -> Self:
         """Take the weights from a file, or from one that the project ships."""
         content, file = find_weights(self.project, name)
         try:
-            return self.read_weights(content, file)
+            return self.read_weights(content, file, keep_settings=keep_settings)
         except PlusphaseError as error:
             for recipe in self.project.spec.weights.values():
                 if self.project.files[recipe.file] == content and recipe.set:
@@ -170,16 +178,24 @@ class Simulation(Loop):
                     raise PlusphaseError(f"{error} It was trained with {settings}.") from None
             raise
 
-    def read_weights(self, content: bytes, name: str) -> Self:
-        """Take a file's weights, and the settings that their answers depend on."""
-        saved = _weight_set(content, name)
-        try:
-            project = under_saved_settings(self.project, saved.notes.get(SETTINGS, "{}"))
-        except PlusphaseError as error:
-            raise PlusphaseError(f"{name}: {error}") from None
+    def read_weights(self, content: bytes, name: str, *, keep_settings: bool = True) -> Self:
+        """Take a file's weights, and the settings that their answers depend on.
+
+        With `keep_settings`, those that the user has set stay as they are.
+        """
+        saved, project = _weight_set(content, name), self.project
+        own = {k: v for k, v in project.settings.items() if (k, v) not in self._brought}
+        if note := saved.notes.get(SETTINGS) or recipe_note(project, content):
+            try:
+                project = under_saved_settings(
+                    project, note, saved.network, own if keep_settings else {}
+                )
+            except PlusphaseError as error:
+                raise PlusphaseError(f"{name}: {error}") from None
         if project is self.project:
             return self.use_weights(saved, name)
         vars(self).update(vars(self.fork().apply(project).use_weights(saved, name)))
+        self._brought = tuple(each for each in project.settings.items() if each[0] not in own)
         return self
 
     def use_weights(self, saved: WeightSet, name: str = "the weights") -> Self:
@@ -217,7 +233,7 @@ class Simulation(Loop):
 
     def weight_set(self) -> WeightSet:
         saved = exported(self.weights, self.project.name, self.epoch)
-        return replace(saved, notes=settings_note(self.project))
+        return replace(saved, notes={SETTINGS: settings_note(self.project)})
 
     def save_weights(self, name: FileName, *, replace: bool = False) -> Self:
         """Write emergent's text format, gzipped if the name ends in .gz.

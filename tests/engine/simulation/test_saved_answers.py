@@ -1,5 +1,7 @@
 """What is saved answers as it did."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -10,6 +12,7 @@ from plusphase.editing.by_hand import set_weights
 from plusphase.editing.carrying import carry_on, has_own_weights
 from plusphase.editing.stored_weights import with_kept_weights, with_starting_weights
 from plusphase.formats.project_save import save_project
+from plusphase.formats.weights import write_weights
 from plusphase.project.shipped import shipped
 from tests.support.building import project_of, same_weights
 from tests.support.command import command_json
@@ -143,6 +146,22 @@ def test_weights_leave_alone_the_user_s_settings_and_those_of_learning(tmp_path)
     plusphase.load("model_and_task", **settings).save_weights(tmp_path / "w.wts")
     sim = plusphase.load("model_and_task", gain=70).load_weights(tmp_path / "w.wts")
     assert sim.project.settings == {"leabra.gain": 70}
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_each_of_several_files_answers_as_it_did_whatever_was_loaded_before(keep, tmp_path):
+    variants = [{"gain": 40, "layers.Hidden.size": [6, 6]}, {"gain": 80}, {}]
+    sim = plusphase.load("model_and_task", **({} if keep else {"g_leak": 0.2}))
+    for settings in variants:
+        saved = plusphase.load("model_and_task", **settings).save_weights(tmp_path / "w.wts")
+        assert same_answers(sim.load_weights(tmp_path / "w.wts", keep_settings=keep), saved)
+
+
+def test_a_file_without_settings_takes_those_of_its_recipe(hurt):
+    content = write_weights(replace(hurt.set(gain=40).weight_set(), notes={}), "w.wts")
+    recipe = {"weights.Old": {"file": "w.wts", "set": {"gain": 40}}}
+    project = hurt.project.reset("gain").edit(recipe, {"w.wts": content})
+    assert same_answers(Simulation(project).load_weights("Old"), hurt)
 
 
 def test_weights_set_by_hand_are_what_the_next_run_starts_from():
