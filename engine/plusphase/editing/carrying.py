@@ -16,11 +16,14 @@ def carry_on(sim: Simulation, project: Project) -> None:
     """As `Simulation.apply`, but a new network takes the old one's weights and lesions that fit.
 
     If its units and connections are the same, it also keeps its logs and its momentum. Another
-    algorithm starts afresh, as does a projection whose starting weights were what changed.
+    algorithm starts afresh, as do a run that diverged and a projection whose starting weights
+    were what changed.
     """
     before = copy.copy(sim)
     sim.apply(project)
     if sim.weights is before.weights or project.spec.algorithm != before.project.spec.algorithm:
+        return
+    if before.diverged:
         return
     old_names = _old_names(list(before.layout.layers), list(sim.layout.layers))
     is_same = _nature(sim, old_names) == _nature(before, {})
@@ -58,8 +61,13 @@ def carry_on(sim: Simulation, project: Project) -> None:
     new.lesion_connections(np.concatenate(cut))
     if is_same:
         sim.progress = before.progress.copy()
+        sim._note("settings", "")
     else:
         sim.network.weights_changed()
+        made = before.provenance
+        words = f"took what fitted of the network before an edit, at its epoch {before.epoch}"
+        changes = f" [{made['changes']}]" if made["changes"] else ""
+        sim._note("weights", words + changes, weights=str(made["weights"]))
 
 
 def has_own_weights(sim: Simulation) -> bool:

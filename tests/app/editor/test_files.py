@@ -104,6 +104,19 @@ def test_save_asks_about_trained_weights_and_they_come_back(
     assert np.array_equal(sim.weights.values, trained)
 
 
+def test_save_leaves_out_weights_that_diverged(
+    open_window, settle, destinations, notices, tmp_path
+):
+    window = open_window(open_project("pattern_associator").set(learn_rule="DELTA", lrate=1))
+    window.press("run")
+    settle(window)
+    destinations.append(tmp_path / "mine.proj")
+    assert window.files.save()
+    notices.expect("left out")
+    notices.expect("Lower lrate")
+    assert not open_project(tmp_path / "mine.proj").spec.weights
+
+
 def test_a_cancelled_or_failed_save_keeps_the_window_open(
     window, settle, replies, destinations, notices, tmp_path
 ):

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import plusphase
+from plusphase.editing.carrying import carry_on
 from plusphase.formats.tables import read_log
 from plusphase.simulation.provenance import caption
 from tests.support.command import command
@@ -84,6 +85,12 @@ def test_the_commands_trial_log_has_every_trial(tmp_path, monkeypatch):
     monkeypatch.setattr(plusphase.Simulation, "trials_kept", 4)
     assert command("run", "xor", "--epochs", 5, "--trial-log", tmp_path / "trials.csv")[0] == 0
     assert len(rows_of(tmp_path / "trials.csv")) == 20
+
+
+def test_weights_carried_through_an_edit_are_not_put_down_to_the_seed(sim):
+    sim.set(start="RANDOM", epochs=4).run()
+    carry_on(sim, sim.project.set({"layers.Hidden.size": 3}))
+    assert "before an edit, at its epoch 4" in sim.provenance["changes"]
 
 
 def test_a_caption_never_calls_loaded_weights_epoch_0(sim, tmp_path):
