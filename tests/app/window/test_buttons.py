@@ -90,7 +90,8 @@ def test_exports_carry_the_seed_and_settings(window, click, settle, tmp_path, mo
     export("export_table", "c.csv")
     export("save_weights", "d")
     image = QImage(tmp_path / "a.png")
-    assert image.size() == 2 * view.size()
+    assert image.width() == 2 * view.width()
+    assert 2 * view.height() < image.height() < 3 * view.height()  # with the caption
     assert "0.25" in json.loads(image.text("Description"))["settings"]
     assert "cnt_err" in "".join(ElementTree.parse(tmp_path / "b.svg").getroot().itertext())
     assert all(word in (tmp_path / "c.csv").read_text("utf-8") for word in ("seed", "0.25"))

@@ -24,6 +24,7 @@ def as_options(settings):
         ("pattern_associator", TOO_FAST),
         ("pattern_associator", {"learn_rule": "HEBB", "lrate": 10, "epochs": 5000}),
         ("xor", LINEAR),
+        ("rl_cond", {"time_code": "BLURRED", "lrate": 1, "epochs": 100}),
     ],
 )
 def test_a_run_stops_at_one_epoch_at_any_pace_and_says_what_to_lower(name, settings):

@@ -87,9 +87,9 @@ def test_the_commands_trial_log_has_every_trial(tmp_path, monkeypatch):
     assert len(rows_of(tmp_path / "trials.csv")) == 20
 
 
-def test_weights_carried_through_an_edit_are_not_put_down_to_the_seed(sim):
-    sim.set(start="RANDOM", epochs=4).run()
-    carry_on(sim, sim.project.set({"layers.Hidden.size": 3}))
+def test_weights_carried_through_an_edit_are_not_put_down_to_the_seed():
+    sim = plusphase.load("model_and_task", epochs=4).run()
+    carry_on(sim, sim.project.set({"layers.Hidden.size": 30}))
     assert "before an edit, at its epoch 4" in sim.provenance["changes"]
 
 
