@@ -76,7 +76,7 @@ class Study:
         }
         values = ", ".join(str(batch.project[self.parameter]) for batch in batches.values())
         outcomes = [f"{label}: {batch.coverage}" for label, batch in batches.items()]
-        even = all(not b.failures and len(b.runs) == len(longest.runs) for b in batches.values())
+        even = all(batch.coverage == longest.coverage for batch in batches.values())
         return made | {
             "settings": json.dumps(shared, ensure_ascii=False),
             "varied": f"{self.parameter} = {values}",

@@ -53,16 +53,10 @@ class Batch:
         return sum(short) if stops_on_learning(self.project) else 0
 
     @property
-    def failures(self) -> str:
-        """Such as "2 diverged, 1 never learned"; empty if no run failed."""
-        counts = {"diverged": self.diverged, "never learned": self.unlearned}
-        return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
-
-    @property
     def coverage(self) -> str:
         """Such as "10 runs (2 diverged)"."""
         runs = f"{len(self.runs):,} run{'s' * (len(self.runs) != 1)}"
-        return f"{runs} ({self.failures})" if self.failures else runs
+        return f"{runs} ({failures})" if (failures := failures_of(self)) else runs
 
     @property
     def run_log(self) -> Log:
@@ -112,6 +106,15 @@ class Batch:
             if self.runs and (expected or not np.isnan(values).all()):
                 summary[name] = _summarised(values[covered], len(values))
         return summary
+
+
+def failures_of(*batches: Batch) -> str:
+    """Such as "2 diverged, 1 never learned"; empty if no run failed."""
+    counts = {
+        "diverged": sum(each.diverged for each in batches),
+        "never learned": sum(each.unlearned for each in batches),
+    }
+    return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
 
 
 def stops_on_learning(project: Project) -> bool:

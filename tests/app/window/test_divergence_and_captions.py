@@ -66,6 +66,7 @@ def test_a_comparisons_caption_and_rows_name_every_option(open_window, settle):
     settle(window)
     assert caption_of(graph).count("learn_rule") == 1
     assert f"learn_rule = {', '.join(options)}" in caption_of(graph)
+    assert "Means of 5×2 runs: 10 never learned" in words_of(graph)
     table = graph.table()
     for option, settings in zip(table["learn_rule"], table.row_provenance["settings"], strict=True):
         assert f'"learn_rule": "{option}"' in settings

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from plusphase.project.project import Project
-from plusphase.simulation.batch import Batch
+from plusphase.simulation.batch import Batch, failures_of
 from plusphase.simulation.log import Log
 from plusphase_app.theme import Series, Theme
 from plusphase_app.views.drawing.axis import Axis
@@ -62,7 +62,7 @@ def batch_plots(batch: Batch, theme: Theme, statistics: Sequence[str] = ()) -> l
     if not logs:
         return titled(plots, "", batch.divergence)
     count = f"{len(logs):,} of " * bool(batch.diverged) + f"{len(batch.runs):,} runs"
-    return titled(plots, ": ".join(filter(None, (f"Mean ± sd of {count}", batch.failures))))
+    return titled(plots, ": ".join(filter(None, (f"Mean ± sd of {count}", failures_of(batch)))))
 
 
 def _averaged(batch: Batch) -> list[Log]:
@@ -74,20 +74,19 @@ def comparison_plots(
 ) -> list[Plot]:
     """A plot for each statistic, with the mean and spread of each labelled batch.
 
-    The legend says where a batch has failed runs, or fewer than the others.
+    The title counts the runs that failed, and the legend says where a mean covers fewer runs.
     """
     most = max(len(batch.runs) for batch in batches.values())
     curves = {}
     for label, batch in batches.items():
         logs = _averaged(batch)
-        fewer = f"{len(logs):,} of {most:,}" * (len(logs) < most)
-        note = "; ".join(filter(None, (fewer, batch.failures)))
-        curves[f"{label} ({note})" if note else label] = logs
+        curves[label + f" ({len(logs):,} of {most:,})" * (len(logs) < most)] = logs
     projects = [batch.project for batch in batches.values()]
     x = epoch_axis(projects, [log for logs in curves.values() for log in logs])
-    title = f"Mean ± sd of {most:,} runs each" if most > 1 else "One run each" * most
-    if any(len(logs) < most for logs in curves.values()):
-        title = f"Mean ± sd of up to {most:,} runs"
+    some = "up to " * any(len(logs) < most for logs in curves.values())
+    title = f"Mean ± sd of {some}{most:,} runs each" if most > 1 else "One run each" * most
+    if failures := failures_of(*batches.values()):
+        title = f"Means of {some}{len(batches)}×{most:,} runs: {failures}"
     plots = []
     for name in statistics[:MOST_PANELS]:
         parts = [
