@@ -12,7 +12,7 @@ from plusphase.arrays import Flags, Floats
 from plusphase.elementary import exp
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.formats.numerals import is_number, read_number
-from plusphase.formats.table import NO_WORD, Table
+from plusphase.formats.table import NO_WORD, Table, plain_spelling
 from plusphase.project.params import KeyedError, Params, param
 
 
@@ -77,6 +77,9 @@ class Encoding(Params):
         number = f"{read_number(cell, '.,', strict=False):.15g}"
         if cell not in self.categories and number != "nan" and number in self.categories:
             cell = number
+        if cell not in self.categories:
+            alike = [e for e in self.categories if plain_spelling(e) == plain_spelling(cell)]
+            cell = alike[0] if len(alike) == 1 else cell
         chosen = choose("category", cell, self.categories)
         return [category == chosen for category in self.categories]
 

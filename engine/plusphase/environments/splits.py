@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plusphase.arrays import Flags, Ints
-from plusphase.formats.table import NO_WORD, Table
+from plusphase.formats.table import NO_WORD, Table, plain_spelling
 
 DRAWS = 10**9
 MOST_SEEDS, MOST_TRIED = 3000, 10_000_000
@@ -45,7 +45,7 @@ def fingerprints(table: Table, columns: Sequence[str]) -> Hashes:
             text = table.text(column)
             known = {each: _hashed("" if each in NO_WORD else each) for each in set(text)}
             cells[words] = np.array([known[text[row]] for row in words.tolist()], np.uint64)
-        total += _mixed(cells ^ np.uint64(_hashed(column)))
+        total = _mixed(_mixed(total + np.uint64(1)) ^ cells)
     return total
 
 
@@ -72,7 +72,7 @@ def even_seed(prints: Hashes, classes: Ints, share: float) -> int:
 
 
 def _hashed(text: str) -> int:
-    return int.from_bytes(blake2b(text.casefold().encode(), digest_size=8).digest())
+    return int.from_bytes(blake2b(plain_spelling(text).encode(), digest_size=8).digest())
 
 
 def _mixed(values: Hashes) -> Hashes:

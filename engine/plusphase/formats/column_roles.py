@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from plusphase.formats.numerals import is_number
-from plusphase.formats.table import NO_WORD, Table
+from plusphase.formats.table import NO_WORD, Table, plain_spelling
 
 Kind = Literal["number", "category", "text", "matrix"]
 Role = Literal["input", "target", "name", "unused"]
@@ -179,10 +179,10 @@ def _contents(table: Table, column: str) -> ColumnRole:
 
 
 def _categories(counts: Counter[str]) -> tuple[list[str], list[str]]:
-    """The different values, each as it is first written, and what was done about letter case."""
+    """The different values, each as it is first written, and what was done about spellings."""
     groups: dict[str, list[str]] = {}
     for cell in counts:
-        groups.setdefault(cell.casefold(), []).append(cell)
+        groups.setdefault(plain_spelling(cell), []).append(cell)
     values, merged, apart = [], [], []
     for key, spellings in sorted(groups.items()):
         uses = [counts[each] for each in spellings]

@@ -81,6 +81,8 @@ def project_from_table(
     for listed, order in (sources, inputs), (aims, targets):
         places = {each.strip().casefold(): place for place, each in enumerate(order or ())}
         listed.sort(key=lambda each: places.get(each.name.casefold(), 0))
+    # The order of the input layers, which a split by content follows.
+    sources.sort(key=lambda each: ("matrix", "number", "category").index(each.kind))
     environment: dict[str, Any] = {"kind": "table", "file": file}
     environment |= {"sheet": table.sheet} if len(table.sheets) > 1 else {}
     environment |= {} if table.headed else {"header": False}

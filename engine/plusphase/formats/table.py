@@ -1,6 +1,7 @@
 """A table apart from any file format: named columns, read as text or as numbers."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -159,6 +160,11 @@ class Table:
     @cached_property
     def _folded(self) -> dict[str, str]:
         return {column.casefold(): column for column in reversed(self.cells)}
+
+
+def plain_spelling(word: str) -> str:
+    """A category without what people vary by accident: letter case, spaces and a last full stop."""
+    return " ".join(unicodedata.normalize("NFKC", word).casefold().removesuffix(".").split())
 
 
 def check_size(name: str, rows: int, columns: int) -> None:

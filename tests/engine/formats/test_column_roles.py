@@ -63,6 +63,7 @@ def test_an_everyday_table_trains_and_says_how(file, column, said, rows):
     ("cells", "said"),
     [
         ("Yes yes No no YES No", "2 categories (No, Yes); No/no, Yes/yes/YES merged"),
+        ("low low. high high. low high", "high/high., low/low. merged"),
         ("M M M m F F", "2 categories (F, M); M/m merged"),
         ("AaBb aabb AABB AaBb aabb AABB", "kept apart"),
         ("none drug none drug - +", "4 categories"),

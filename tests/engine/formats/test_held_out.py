@@ -112,6 +112,14 @@ def test_repeated_rows_stay_on_one_side():
     assert (len(training), len(held), len(training | held)) == (16, 4, 20)
 
 
+def test_the_summary_counts_the_rows_that_are_held_out():
+    project = project_from_table((TABLES / "genotype.csv").read_bytes(), "t.csv")
+    held = Simulation(project).events("held_out")
+    assert f"of which {len(held)} are held out" in project.spec.summary
+    everything = events.events_of(project, "train").pattern("colour").sum(axis=0)
+    assert abs(held.pattern("colour").sum(axis=0) - 0.2 * everything).max() < 1
+
+
 def test_a_subject_stays_on_one_side():
     table = {"subject": np.arange(120) // 4, "x": np.arange(120) / 7, "k": list("aaaabbbb" * 15)}
     training, held = sides(project_from_table(write_table(table, "t.csv"), "t.csv"))
@@ -151,3 +159,41 @@ def test_scales_and_fillings_come_from_the_training_rows():
 def test_a_context_keeps_the_order_of_rows_that_form_no_sequences():
     sim = Simulation(layers.add_layer(noise(), "context")).step("epoch")
     assert list(sim.trial_log["name"]) == sim.events().names
+
+
+def test_a_split_by_content_is_part_of_the_format():
+    project = noise().edit({"environments.train.split_seed": 0, "environments.train.held_out": 0.1})
+    assert sides(project)[1] == {
+        "r0",
+        "r10",
+        "r20",
+        "r24",
+        "r36",
+        "r4",
+        "r42",
+        "r45",
+        "r52",
+        "r59",
+        "r62",
+        "r70",
+        "r79",
+        "r91",
+        "r98",
+    }
+    unnamed = project.edit({"environments.train.split_columns": None})
+    assert sides(unnamed)[1] == {
+        "r13",
+        "r16",
+        "r21",
+        "r31",
+        "r43",
+        "r48",
+        "r55",
+        "r61",
+        "r74",
+        "r8",
+        "r80",
+        "r82",
+        "r84",
+        "r85",
+    }
