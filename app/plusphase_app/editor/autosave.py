@@ -55,7 +55,8 @@ class Autosave(QObject):
         """Write the work if it has changed, or `anyway` as soon as there is time."""
         if anyway:
             self._kept = None
-        if self._is_copying:
+        # Asking for a copy would make a replay that is under way begin again.
+        if self._is_copying or (self._session.working and not self._session.running):
             return
         if self._writing is not None:
             if not self._writing.done():
@@ -79,8 +80,10 @@ class Autosave(QObject):
 
         def write() -> None:
             started = time.monotonic()
-            locker.write(sim, **flags)
-            self._rest_until = started + (time.monotonic() - started) / MOST_SHARE
+            try:
+                locker.write(sim, **flags)
+            finally:
+                self._rest_until = started + (time.monotonic() - started) / MOST_SHARE
 
         self._writing = self._writer.submit(write)
 
