@@ -55,6 +55,8 @@ FORGETTING = 0.01
 LEAST_PULL = 1e-6
 """Less would not show in float32, and most of a large map can then be skipped."""
 NOBODY = -1
+LATEST_EPOCH = 2**40
+"""A file may claim any epoch."""
 
 
 class State(NamedTuple):
@@ -98,6 +100,7 @@ class CompetitionNetwork(Network[Competition]):
         up, across = self.unit_array("up"), self.unit_array("across")
         up[span], across[span] = np.divmod(np.arange(sheet.count), sheet.size[0])
         self.state["epoch"] = np.ones(1, np.int64)
+        self.state["ahead"] = np.zeros(1, np.int64)
         self._side, self._rates_epoch = max(sheet.size), 0
         arrays = map(self.unit_array, State._fields[1:])
         self._arrays = State(records(RATES, [self.rule.rates(1, self._side)]), *arrays)
@@ -108,6 +111,13 @@ class CompetitionNetwork(Network[Competition]):
     def begin_epoch(self, epoch: int) -> None:
         self.state["epoch"][0] = epoch
 
+    def continue_schedule(self, ahead: int) -> None:
+        self.state["ahead"][0] = min(ahead, LATEST_EPOCH)
+
+    @property
+    def epochs_ahead(self) -> int:
+        return int(self.state["ahead"].item())
+
     def unit_values(self) -> dict[str, Floats]:
         values = super().unit_values() | {"distance": np.sqrt(self._arrays.squared)}
         # Inputs have neither of these, and without their activity the picture would say nothing.
@@ -117,7 +127,7 @@ class CompetitionNetwork(Network[Competition]):
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         # Worked out here, so that a setting changed in mid-epoch applies at once.
-        if (epoch := self.state["epoch"].item()) != self._rates_epoch:
+        if (epoch := max(self.state["epoch"].item() + self.epochs_ahead, 1)) != self._rates_epoch:
             self._arrays.rates[:] = records(RATES, [self.rule.rates(epoch, self._side)])
             self._rates_epoch = epoch
         _advance(self.core, self._arrays, trials, stop, stride)

@@ -132,6 +132,14 @@ class Network(Generic[Rule]):
     def begin_epoch(self, epoch: int) -> None:
         """A training epoch starts, counted from 1: the place for schedules."""
 
+    def continue_schedule(self, ahead: int) -> None:
+        """Weights were loaded that have had this many more epochs than the run."""
+
+    @property
+    def epochs_ahead(self) -> int:
+        """How far a schedule, if there is one, is ahead of the run."""
+        return 0
+
     def unit_values(self) -> dict[str, Floats]:
         """A copy of each variable, as a flat array."""
         targ = np.zeros_like(self.core.ext)

@@ -205,6 +205,7 @@ class Simulation(Loop):
         except PlusphaseError as error:
             raise PlusphaseError(f"{name} does not fit {self.project.name}: {error}") from None
         self.weights.take(loaded)
+        self.network.continue_schedule(saved.epoch - self.epoch)
         if self.diverged:
             self._recover()
         file = saved.file or "another network"
@@ -232,7 +233,7 @@ class Simulation(Loop):
         return self
 
     def weight_set(self) -> WeightSet:
-        saved = exported(self.weights, self.project.name, self.epoch)
+        saved = exported(self.weights, self.project.name, self.epoch + self.network.epochs_ahead)
         return replace(saved, notes={SETTINGS: settings_note(self.project)})
 
     def save_weights(self, name: FileName, *, replace: bool = False) -> Self:

@@ -70,3 +70,12 @@ def test_a_changed_rate_applies_in_mid_epoch():
 def test_other_wiring_is_refused():
     with pytest.raises(PlusphaseError, match="one full projection"):
         small("competitive", 2, [[0, 1]], {"pattern": "one_to_one"})
+
+
+def test_a_loaded_map_takes_up_its_schedule_where_it_left_off(tmp_path):
+    radii = plusphase.load("kohonen", epochs=30).run().epoch_log["radius"]
+    sim = plusphase.load("kohonen", epochs=10).run()
+    for first in (10, 20):
+        sim.save_weights(tmp_path / f"{first}.wts")
+        sim = plusphase.load("kohonen", epochs=10).load_weights(tmp_path / f"{first}.wts").run()
+        assert sim.epoch_log["radius"].tolist() == radii[first : first + 10].tolist()

@@ -71,7 +71,8 @@ class FeedForwardNetwork(Network[Rule]):
         return self._rates(name) | {"density": wiring.counts[name] / math.prod(wiring.shapes[name])}
 
     def _layer_constants(self, name: str) -> dict[str, Any]:
-        own = {"threshold": 0} | self._rates(self._for_biases(name)) | vars(self.rule.layer(name))
+        own: dict[str, Any] = {"threshold": 0} | self._rates(self._for_biases(name))
+        own |= vars(self.rule.layer(name))
         paced = self.rule.corrects_errors and any(
             self._rates(each)["auto"] for each in self.layout.incoming(name)
         )
