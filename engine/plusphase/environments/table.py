@@ -1,6 +1,6 @@
 """Events from the rows of a table."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -81,3 +81,8 @@ class TableEnvironment(Environment):
         rows = Rows(self, scene)
         events = rows.events(rows.given())
         return lambda epoch, rng: events
+
+    def leaks(self, name: str, before: Any, after: Any) -> bool:
+        from plusphase.environments.table_rows import reshuffled
+
+        return bool(self.held_out) and reshuffled(name, before, after)

@@ -16,7 +16,8 @@ from plusphase.environments.patterns import read_pattern
 from plusphase.environments.table import TableEnvironment
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.formats.tables import Table, read_table
-from plusphase.network.layout import PATTERNED
+from plusphase.network.layout import PATTERNED, Layout
+from plusphase.project.project import Project
 from plusphase.project.spec import Layer
 
 MOST_VALUES = 200_000_000
@@ -307,6 +308,27 @@ class Rows:
     @cached_property
     def _starts(self) -> Flags:
         return sequence_starts(self.table, self._sequence_column)
+
+
+def reshuffled(name: str, before: Project, after: Project) -> bool:
+    """Whether a split by order has moved training rows to the held-out side.
+
+    That happens when another program adds, removes or sorts the rows.
+    """
+    both = []
+    for project in (before, after):
+        environment = project.spec.environments.get(name)
+        if not isinstance(environment, TableEnvironment):
+            return False
+        layout = Layout(*project.spec.rule.wiring(project.spec))
+        with project.blamed(f"environments.{name}"):
+            both.append(Rows(environment, Scene(project, layout, 0)))
+    old, new = both
+    if new.environment.split != "order" or new.table.find(new.ticket_column):
+        return False
+    common = [column for column in new.table.columns if old.table.find(column)]
+    was, now = (splits.fingerprints(rows.table, common) for rows in both)
+    return bool(np.isin(now[new._held], np.setdiff1d(was[old._training], was[old._held])).any())
 
 
 def sequence_starts(table: Table, column: str | None) -> Flags:

@@ -56,6 +56,10 @@ class Environment(Params):
         """Check this environment against the network, and return what makes its epochs."""
         raise NotImplementedError
 
+    def leaks(self, name: str, before: Any, after: Any) -> bool:
+        """Whether, in the project `after`, it holds out events that `before` trained on."""
+        return False
+
 
 class Statistic(Params):
     """A number for each trial, totalled over the epoch: a `[statistics.NAME]` table."""

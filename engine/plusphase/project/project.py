@@ -212,7 +212,11 @@ class Project:
 
         The order of the tables does not count: a network that goes on keeps its own.
         """
-        return self._structure != other._structure
+        if self._structure != other._structure:
+            return True
+        environments = other.spec.environments.items()
+        changed = self.files != other.files
+        return changed and any(each.leaks(name, self, other) for name, each in environments)
 
     @cached_property
     def _structure(self) -> dict[str, Any]:
