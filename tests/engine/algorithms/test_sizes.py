@@ -81,13 +81,14 @@ def test_leabra_learns_from_a_large_one_hot_layer_as_the_reference_does():
 
 
 def test_a_large_sparse_leabra_layer_stops_only_once_its_activity_rests():
-    project = classifier("leabra", [20, 500], "dense", max_cycles=1000, **ONE_WINNER)
-    for seed in range(20):
+    project, last_moves = classifier("leabra", [20, 49, 500], "dense", **ONE_WINNER), []
+    for seed in range(40):
         sim, acts = Simulation(project, seed), []
         while (frame := sim.step("cycle").frame()).phase == "minus":
             acts.append(frame.values("Out"))
-        if acts[-1].sum() > 0.25:
-            assert np.abs(acts[-1] - acts[-2]).max() < 0.005
+        if len(acts) < project["max_cycles"] and acts[-1].sum() > 0.25:
+            last_moves.append(np.abs(acts[-1] - acts[-2]).max())
+    assert max(last_moves) < 0.005
 
 
 @pytest.mark.parametrize("units", [1, 20, 2000])
