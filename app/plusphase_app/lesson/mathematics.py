@@ -1,9 +1,11 @@
 """Setting LaTeX as vector pictures, with a cache that spares a warm start the typesetter."""
 
+import gzip
 import hashlib
 import json
 import re
 import time
+import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import astuple
@@ -82,11 +84,10 @@ def typeset_all(sources: Collection[str], cache: Path) -> tuple[dict[str, Formul
     if not sources:
         return {}, {}
     digest = hashlib.sha256(json.dumps(sorted(sources)).encode()).hexdigest()
-    file = cache / f"{digest[:32]}.json"
-    with suppress(OSError, ValueError):
-        return {
-            source: Formula(*each) for source, each in json.loads(file.read_bytes()).items()
-        }, {}
+    file = cache / f"{digest[:32]}.json.gz"
+    with suppress(OSError, EOFError, ValueError, zlib.error):  # gzip's checksum finds any damage
+        stored = json.loads(gzip.decompress(file.read_bytes()))
+        return {source: Formula(*each) for source, each in stored.items()}, {}
     formulas, faults = {}, {}
     deadline = time.thread_time() + MOST_SECONDS
     for source in sources:
@@ -99,7 +100,8 @@ def typeset_all(sources: Collection[str], cache: Path) -> tuple[dict[str, Formul
     if not faults:
         with suppress(OSError, PlusphaseError):  # without a cache, the next start is only slower
             cache.mkdir(parents=True, exist_ok=True)
-            write_file(file, json.dumps({s: astuple(f) for s, f in formulas.items()}).encode())
+            text = json.dumps({source: astuple(each) for source, each in formulas.items()})
+            write_file(file, gzip.compress(text.encode(), 1))
             for old in sorted(cache.iterdir(), key=lambda p: p.stat().st_mtime)[:-CACHED_LESSONS]:
                 old.unlink()
     return formulas, faults

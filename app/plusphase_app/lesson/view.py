@@ -153,10 +153,10 @@ class LessonView(View):
 
     def restyle(self, theme: Theme) -> None:
         bar = self.scroller.verticalScrollBar()
-        place = bar.value() / max(self._page.height(), 1)
-        QTimer.singleShot(
-            SETTLING_MS, self, lambda: bar.setValue(round(place * self._page.height()))
-        )
+        if place := bar.value() / max(self._page.height(), 1):
+            QTimer.singleShot(
+                SETTLING_MS, self, lambda: bar.setValue(round(place * self._page.height()))
+            )
         edge = round(1.5 * theme.spacing)
         self._page.setContentsMargins(edge, edge // 3, edge, edge)
         self._page.setMaximumWidth(LINE_LENGTH * theme.font_px)

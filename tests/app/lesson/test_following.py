@@ -18,6 +18,7 @@ def test_an_edited_lesson_keeps_its_place_and_an_unreadable_one_changes_nothing(
     settle(window)
     bar = view.scroller.verticalScrollBar()
     view.cards["why"].box.insertPlainText("Because")
+    wait(lambda: bar.maximum() > 900)
     bar.setValue(900)
     (tmp_path / "lesson.md").write_text(LONG.replace("Part 12", "Edited"))
     wait(lambda: any(part.heading == "Edited" for part in view.lesson.parts))

@@ -117,3 +117,16 @@ def test_a_second_reading_needs_no_typesetter(read, monkeypatch):
     first = read("$x^2$")
     monkeypatch.delattr(mathematics, "typeset")
     assert read("$x^2$ again").formulas == first.formulas
+
+
+def test_no_state_of_the_cache_changes_a_formula(read, tmp_path):
+    formulas = read("$x_i$").formulas
+    [file] = (tmp_path / "cache").iterdir()
+    whole = file.read_bytes()
+    for damaged in (b"", b"[1]", whole[:40], whole[:60] + b"????" + whole[64:]):
+        file.write_bytes(damaged)
+        assert read("$x_i$").formulas == formulas
+    file.unlink()
+    file.parent.rmdir()
+    file.parent.write_text("a file where the folder should be")
+    assert read("$x_i$").formulas == formulas
