@@ -14,7 +14,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from plusphase.project.shipped import shipped
-from plusphase_app.picture_files import Drawing
+from plusphase_app.painting.picture_files import Drawing
 from plusphase_app.window.main_window import MainWindow
 
 CARD = QSize(560, 280)

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     __version__: str
     from plusphase.formats.project_file import open_project
     from plusphase.project.project import Project
-    from plusphase.simulation.batch import batch
+    from plusphase.runs.batch import batch
+    from plusphase.runs.sweeps.running import sweep
     from plusphase.simulation.simulation import Simulation
-    from plusphase.sweeps.running import sweep
 
 __all__ = ["PlusphaseError", "Project", "Simulation", "batch", "load", "open_project", "sweep"]
 
@@ -26,9 +26,9 @@ __all__ = ["PlusphaseError", "Project", "Simulation", "batch", "load", "open_pro
 _HOMES = {
     "open_project": "formats.project_file",
     "Project": "project.project",
-    "batch": "simulation.batch",
+    "batch": "runs.batch",
     "Simulation": "simulation.simulation",
-    "sweep": "sweeps.running",
+    "sweep": "runs.sweeps.running",
 }
 
 

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from plusphase import batch, open_project
-from plusphase.simulation.parallel import cores
-from plusphase.sweeps.running import sweep
+from plusphase.runs.parallel import cores
+from plusphase.runs.sweeps.running import sweep
 
 
 def seconds(work) -> float:

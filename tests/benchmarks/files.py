@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from plusphase import open_project
+from plusphase.files.tables.reading import read_log, write_table
+from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
+from plusphase.files.weights.weights_file import read_weights, write_weights
 from plusphase.formats.from_table import project_from_table
 from plusphase.formats.project_save import save_project
-from plusphase.formats.tables import read_log, write_table
-from plusphase.formats.weight_set import Connections, LayerWeights, WeightSet
-from plusphase.formats.weights import read_weights, write_weights
 from tests.engine.formats.examples import PROJECT
 
 SCALES = (1, 10, 100)

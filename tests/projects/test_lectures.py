@@ -12,8 +12,8 @@ from scipy.spatial.distance import pdist, squareform
 
 import plusphase
 from plusphase.analysis.distances import distance_ratio
-from plusphase.simulation.strings import run_string
-from plusphase.simulation.trained import trained
+from plusphase.analysis.strings import run_string
+from plusphase.runs.weight_recipes import trained
 
 FIRST_SEED = int(os.environ.get("FIRST_SEED", 0))
 LEGAL = ["BTXSE", "BPVPSE", "BTSXXTVVE", "BPTVPSE", "BTXXTTVVE"]

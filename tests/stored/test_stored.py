@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import plusphase
+from plusphase.files.tables.reading import read_log
 from plusphase.formats.project_save import save_project
-from plusphase.formats.tables import read_log
 
 FOLDER = Path(__file__).parent / "format_1"
 OUTPUTS = json.loads((FOLDER / "outputs.json").read_bytes())

@@ -12,7 +12,7 @@ from plusphase_app.cli.run import train as train_to_the_end
 from plusphase_app.cli.saving import saved
 
 if TYPE_CHECKING:
-    from plusphase.analysis.study import Study
+    from plusphase.analysis.layer_analysis import LayerAnalysis
 
 
 def _name(help: str) -> Any:
@@ -38,7 +38,7 @@ def cluster(
     import numpy as np
 
     from plusphase.analysis.activity import layer_activity
-    from plusphase.analysis.study import Study
+    from plusphase.analysis.layer_analysis import LayerAnalysis
     from plusphase.simulation.simulation import Simulation
     from plusphase_app.cli.pictures import check_picture, plot_analysis
     from plusphase_app.views.analysis.panels import before_and_now, method_named
@@ -54,14 +54,14 @@ def cluster(
     if weights:
         sim.load_weights(weights)
     # Made before any training too, so that a wrong name does not wait for it.
-    study = Study(layer_activity(sim, layer, environment), label, metric, linkage)
+    study = LayerAnalysis(layer_activity(sim, layer, environment), label, metric, linkage)
     if train:
         activity = layer_activity(train_to_the_end(sim), layer, environment)
         if sim.diverged and not np.isfinite(activity.values).all():
             with divergence_told(f"{sim.divergence} The layer has no activity left to compare."):
                 if as_json:
                     print_json({"labels": activity.names, "linkage": None, "diverged": True})
-        study = Study(activity, study.label, metric, linkage)
+        study = LayerAnalysis(activity, study.label, metric, linkage)
 
     def draw(path: Path) -> None:
         panels = before_and_now(sim, layer, environment, study.label, metric, linkage)
@@ -72,7 +72,9 @@ def cluster(
         _report(study, picture, sim.diverged, as_json, with_events=not plot)
 
 
-def _report(study: "Study", picture: str, diverged: bool, as_json: bool, with_events: bool) -> None:
+def _report(
+    study: "LayerAnalysis", picture: str, diverged: bool, as_json: bool, with_events: bool
+) -> None:
     from plusphase_app.views.analysis.panels import describe
 
     if as_json:
@@ -86,12 +88,12 @@ def _report(study: "Study", picture: str, diverged: bool, as_json: bool, with_ev
         print(cell(f"distance ratio by {name}: {ratio:.3f}"))
 
 
-def _ratios(study: "Study") -> dict[str, float]:
+def _ratios(study: "LayerAnalysis") -> dict[str, float]:
     ratios = {name: study.ratio_by(name) for name in study.activity.labels}
     return {name: ratio for name, ratio in ratios.items() if ratio is not None}
 
 
-def _as_object(study: "Study", method: str) -> dict[str, Any]:
+def _as_object(study: "LayerAnalysis", method: str) -> dict[str, Any]:
     activity = study.activity
     result = {
         "labels": activity.names,
@@ -109,7 +111,7 @@ def _as_object(study: "Study", method: str) -> dict[str, Any]:
     return result
 
 
-def _rows(study: "Study", method: str) -> list[dict[str, Any]]:
+def _rows(study: "LayerAnalysis", method: str) -> list[dict[str, Any]]:
     """The events in the picture's order."""
     from plusphase_app.views.analysis.panels import Panel, panel_table
 

@@ -48,7 +48,7 @@ def new(
     ] = None,
 ) -> None:
     """Make a project that learns a table."""
-    from plusphase.formats.files import read_file
+    from plusphase.files.disk import read_file
     from plusphase.formats.from_table import chosen_roles, how_read, open_table, project_from_table
 
     content, columns = read_file(table), (inputs or None, target or None, None)
@@ -71,8 +71,8 @@ def import_(
     folder: Folder,
 ) -> None:
     """Convert a PDP++ or emergent project."""
+    from plusphase.files.disk import read_file
     from plusphase.formats.emergent.importing import import_project
-    from plusphase.formats.files import read_file
 
     project = import_project(read_file(file), file.name)
     _save(project, folder)
@@ -81,7 +81,7 @@ def import_(
 
 
 def _save(project: "Project", folder: Path) -> None:
-    from plusphase.formats.files import user_path
+    from plusphase.files.disk import user_path
     from plusphase.formats.project_save import save_project
 
     folder = user_path(folder)

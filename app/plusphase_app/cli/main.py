@@ -31,7 +31,7 @@ app = typer.Typer(
 
 def window(project: Annotated[str | None, typer.Argument(metavar="[PROJECT]")] = None) -> None:
     """Open the window; the word `window` can be left out."""
-    from plusphase.formats.files import user_path
+    from plusphase.files.disk import user_path
     from plusphase.formats.project_file import find_project
     from plusphase.project.shipped import shipped
 

@@ -56,14 +56,14 @@ def configured(name: str, settings: list[str] | None, epochs: int | None = None)
 
 
 def path_of(name: str | None) -> Path | None:
-    from plusphase.formats.files import user_path
+    from plusphase.files.disk import user_path
 
     return None if name is None else user_path(name)
 
 
 def check_apart(outputs: list[Path | None], project: "Project", weights: str | None = None) -> None:
     """Refuse outputs that name one file, or a file that the command reads."""
-    from plusphase.formats.outputs import check_distinct
+    from plusphase.files.outputs import check_distinct
 
     inputs = [each for each in (project.path, path_of(weights)) if each and each.exists()]
     check_distinct(filter(None, outputs), inputs)

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from PySide6.QtCore import QRectF
     from PySide6.QtGui import QPainter
 
-    from plusphase.simulation.batch import Batch
-    from plusphase.sweeps.results import Sweep
+    from plusphase.runs.batch import Batch
+    from plusphase.runs.sweeps.results import Sweep
+    from plusphase_app.plotting.plot import Plot
     from plusphase_app.theme import Theme
     from plusphase_app.views.analysis.panels import Method, Panel
-    from plusphase_app.views.drawing.plot import Plot
 
     Draw = Callable[[QPainter, QRectF, Theme], object]
     Provenance = Mapping[str, object]
@@ -31,7 +31,7 @@ MOST_NAMED_LEAVES = 250
 
 def check_picture(path: Path) -> None:
     """Call it before the work that a picture is to show: it refuses what could not be drawn."""
-    from plusphase.formats.outputs import PICTURE, check_output
+    from plusphase.files.outputs import PICTURE, check_output
     from plusphase_app.window.libraries import check_system
 
     if path.suffix.casefold() not in (".png", ".svg"):
@@ -69,7 +69,7 @@ def plot_analysis(panels: Sequence[Panel], method: Method, path: Path, made: Pro
 
 
 def _save_plots(path: Path, plots: Callable[[Theme], Sequence[Plot]], made: Provenance) -> None:
-    from plusphase_app.views.drawing.plot import draw_plots
+    from plusphase_app.plotting.plot import draw_plots
 
     _save(
         path,
@@ -83,9 +83,9 @@ def _save(path: Path, size: tuple[int, int], draw: Draw, made: Provenance) -> No
     from PySide6.QtCore import QSize
     from PySide6.QtWidgets import QApplication
 
-    from plusphase.formats.outputs import write_output
+    from plusphase.files.outputs import write_output
     from plusphase.simulation.provenance import caption
-    from plusphase_app.picture_files import Drawing
+    from plusphase_app.painting.picture_files import Drawing
     from plusphase_app.theme import Theme
 
     if QApplication.instance() is None:

@@ -14,7 +14,7 @@ from plusphase_app.cli.pictures import check_picture, plot_batch
 from plusphase_app.cli.saving import saved
 
 if TYPE_CHECKING:
-    from plusphase.simulation.batch import Batch
+    from plusphase.runs.batch import Batch
     from plusphase.simulation.simulation import Simulation
 
 RUN_FIELDS = (
@@ -48,7 +48,7 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Train a project once or many times."""
-    from plusphase.simulation.batch import Batch, Run, run_each, seeds_of
+    from plusphase.runs.batch import Batch, Run, run_each, seeds_of
     from plusphase.simulation.simulation import Simulation
 
     chosen = options.configured(project, settings, epochs)
@@ -99,8 +99,8 @@ def train(sim: "Simulation") -> "Simulation":
 
 
 def _check_outputs(weights: Path | None, plot: Path | None, logs: list[Path | None]) -> None:
-    from plusphase.formats.outputs import LOG, WEIGHTS, check_output
-    from plusphase.formats.table_writing import table_suffix
+    from plusphase.files.outputs import LOG, WEIGHTS, check_output
+    from plusphase.files.tables.writing import table_suffix
 
     if weights:
         check_output(weights, WEIGHTS)
@@ -135,7 +135,7 @@ def remake_weights(
 ) -> None:
     """Train again the weights that come with a project."""
     from plusphase.editing.stored_weights import KEPT
-    from plusphase.simulation.trained import destination, is_recipes, remake
+    from plusphase.runs.weight_recipes import destination, is_recipes, remake
 
     chosen = options.configured(project, None)
     folder = options.path_of(out) or (chosen.path and chosen.path.parent)

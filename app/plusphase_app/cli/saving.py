@@ -12,7 +12,7 @@ Save = Callable[[Path], object]
 @contextmanager
 def saved(*outputs: tuple[Path | None, Save], failure: Exception | None = None) -> Iterator[None]:
     """Try each file that was asked for. Failures wait until the block has printed the results."""
-    from plusphase.formats.outputs import save_or_rescue
+    from plusphase.files.outputs import save_or_rescue
 
     failures = [str(failure)] if failure else []
     for path, save in outputs:

@@ -10,8 +10,8 @@ from plusphase_app.cli.output import cell, divergence_told, print_json, print_ta
 from plusphase_app.cli.saving import saved
 
 if TYPE_CHECKING:
+    from plusphase.runs.sweeps.results import Sweep
     from plusphase.simulation.log import Log
-    from plusphase.sweeps.results import Sweep
 
 INTERRUPTED = 130
 
@@ -45,10 +45,10 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Train a project under every combination of some values."""
-    from plusphase.sweeps.grid import Grid
-    from plusphase.sweeps.journal import TableNotWritten
-    from plusphase.sweeps.results import Sweep
-    from plusphase.sweeps.running import fill
+    from plusphase.runs.sweeps.grid import Grid
+    from plusphase.runs.sweeps.journal import TableNotWritten
+    from plusphase.runs.sweeps.results import Sweep
+    from plusphase.runs.sweeps.running import fill
     from plusphase_app.cli.pictures import check_picture, plot_sweep
 
     if len(values := dict(options.split_setting(each, "--vary") for each in vary)) < len(vary):

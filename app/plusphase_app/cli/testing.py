@@ -50,7 +50,7 @@ def answer(
 
 
 def _report_string(sim: "Simulation", string: str, as_json: bool) -> None:
-    from plusphase.simulation.strings import run_string
+    from plusphase.analysis.strings import run_string
 
     result = run_string(sim, string)
     more = {"guess": result.guesses, "predicted": result.predicted.tolist()}

@@ -1,1 +1,1 @@
-"""Building a model in the window, and keeping it: New, Save and recovery."""
+"""The Build view, in which a model's network, patterns and weights are edited."""

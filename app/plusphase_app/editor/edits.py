@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
 
 from plusphase.editing.carrying import carry_on
-from plusphase.editing.finishing import losses
+from plusphase.editing.checks import losses
 from plusphase.project.project import Project
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.session import Session

@@ -14,7 +14,7 @@ from plusphase.project.spec import MOST_UNITS, Role
 from plusphase_app.editor.edits import Edits
 from plusphase_app.editor.network_canvas import Part
 from plusphase_app.theme import current_theme
-from plusphase_app.views.drawing.bar import Chooser
+from plusphase_app.widgets.button_bar import Chooser
 from plusphase_app.widgets.control_row import ControlRow
 from plusphase_app.widgets.small import label, tip
 

@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPolygonF
 from PySide6.QtWidgets import QApplication
 
 from plusphase.network.layout import Layout
-from plusphase_app.views.drawing.canvas import Canvas
-from plusphase_app.views.drawing.strokes import DASHED, draw_arrow, draw_box
+from plusphase_app.painting.canvas import Canvas
+from plusphase_app.painting.strokes import DASHED, draw_arrow, draw_box
 from plusphase_app.views.network.arrows import Route, route_at, routes_of
 from plusphase_app.views.network.geometry import Geometry
 from plusphase_app.views.network.painting import draw_layer, draw_routes, outline

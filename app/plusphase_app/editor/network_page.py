@@ -29,7 +29,7 @@ from plusphase_app.editor.network_canvas import NetworkCanvas, Part
 from plusphase_app.editor.patterns_page import ROOMY_ITEMS
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme, current_theme, icon
-from plusphase_app.views.drawing.bar import Bar, stack
+from plusphase_app.widgets.button_bar import Bar, stack
 
 FORM_WIDTH = 20
 """In the font's pixel sizes."""

@@ -15,7 +15,7 @@ from plusphase_app.editor.edits import Edits
 from plusphase_app.editor.pattern_canvas import PatternCanvas
 from plusphase_app.editor.typed import read_typed
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.drawing.bar import Bar, stack
+from plusphase_app.widgets.button_bar import Bar, stack
 from plusphase_app.widgets.small import tip
 
 Index = QModelIndex | QPersistentModelIndex

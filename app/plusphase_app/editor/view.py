@@ -14,7 +14,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import View
-from plusphase_app.views.drawing.bar import stack
+from plusphase_app.widgets.button_bar import stack
 from plusphase_app.widgets.small import label, set_look
 
 Page = NetworkPage | PatternsPage | WeightsPage

@@ -17,16 +17,16 @@ from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
+from plusphase_app.documents.unsaved import BY_HAND
 from plusphase_app.editor.edits import Edits
 from plusphase_app.editor.patterns_page import Index
 from plusphase_app.editor.typed import read_typed
-from plusphase_app.editor.unsaved import BY_HAND
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.grid import ink_on
+from plusphase_app.painting.text import number
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import current_theme
-from plusphase_app.views.drawing.bar import Bar, Caption, stack
-from plusphase_app.views.drawing.colors import ColorScale
-from plusphase_app.views.drawing.grid import ink_on
-from plusphase_app.views.drawing.text import number
+from plusphase_app.widgets.button_bar import Bar, Caption, stack
 
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()

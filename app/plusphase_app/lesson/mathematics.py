@@ -13,7 +13,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from plusphase.errors import PlusphaseError
-from plusphase.formats.files import write_file
+from plusphase.files.disk import write_file
 from plusphase_app.lesson.content import Formula
 
 MOST_CHARACTERS = 600

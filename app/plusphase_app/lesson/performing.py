@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase_app.lesson.commands import Command
-from plusphase_app.lesson.errands import Errand
+from plusphase_app.lesson.runner import Errand
 
 if TYPE_CHECKING:
     from plusphase_app.window.main_window import MainWindow

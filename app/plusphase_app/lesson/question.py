@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from plusphase_app.lesson.answer_files import Figure
+from plusphase_app.lesson.answers import Answers
 from plusphase_app.lesson.passage import Passage
-from plusphase_app.session.answer_files import Figure
-from plusphase_app.session.answers import Answers
-from plusphase_app.session.text_merge import shared_ends
+from plusphase_app.lesson.text_merge import shared_ends
 from plusphase_app.theme import Theme, icon
 from plusphase_app.widgets.small import IconButton, label, menu_text
 

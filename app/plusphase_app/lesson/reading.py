@@ -10,7 +10,7 @@ from mdit_py_plugins.container import container_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from plusphase.errors import PlusphaseError
-from plusphase.formats.files import decoded
+from plusphase.files.disk import decoded
 from plusphase_app.lesson.commands import SCHEME, parse_link
 from plusphase_app.lesson.content import Lesson, Part
 from plusphase_app.lesson.mathematics import typeset_all

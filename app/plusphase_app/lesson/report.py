@@ -17,13 +17,13 @@ from PySide6.QtGui import (
     QPdfWriter,
 )
 
+from plusphase_app.lesson.answer_files import Figure
+from plusphase_app.lesson.answers import Answers
 from plusphase_app.lesson.content import Lesson
 from plusphase_app.lesson.document import Document
-from plusphase_app.session.answer_files import Figure
-from plusphase_app.session.answers import Answers
+from plusphase_app.painting.text import RIGHT, draw_text
 from plusphase_app.session.session import shown
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.text import RIGHT, draw_text
 
 if TYPE_CHECKING:
     from plusphase_app.session.snapshot import Snapshot

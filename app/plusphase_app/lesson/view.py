@@ -19,16 +19,16 @@ from PySide6.QtWidgets import (
 )
 
 from plusphase.errors import PlusphaseError
-from plusphase.formats.files import write_file
+from plusphase.files.disk import write_file
 from plusphase.project.params import Params
 from plusphase_app.lesson.commands import parse_link
 from plusphase_app.lesson.content import Lesson, Part
-from plusphase_app.lesson.contents import Contents
-from plusphase_app.lesson.errands import Errands
 from plusphase_app.lesson.passage import Passage
 from plusphase_app.lesson.performing import errands_of
 from plusphase_app.lesson.question import QuestionCard
 from plusphase_app.lesson.report import report
+from plusphase_app.lesson.runner import Errands
+from plusphase_app.lesson.section_chooser import Contents
 from plusphase_app.theme import Theme, current_theme, icon
 from plusphase_app.views.base import View
 from plusphase_app.views.pictures import caption_of, drawing_of

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from plusphase.errors import PlusphaseError
-from plusphase_app.session.answers import Answers
+from plusphase_app.lesson.answers import Answers
+from plusphase_app.session.batches import Studies
 from plusphase_app.session.playback import PLAY_SECONDS, Playback
-from plusphase_app.session.questions import MOST_AT_ONCE, Question, Questions
-from plusphase_app.session.snapshot import Selection, Snapshot, Study, Tested
-from plusphase_app.session.studies import Studies
+from plusphase_app.session.snapshot import BatchResults, Selection, Snapshot, Tested
+from plusphase_app.session.tasks import MOST_AT_ONCE, Question, Questions
 from plusphase_app.session.undo import Step, UndoStack
 from plusphase_app.session.worker import Command, Mailbox, Worker, explain
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from plusphase.network.frame import Frame
     from plusphase.project.project import Project
     from plusphase.simulation.simulation import Simulation
-    from plusphase_app.session.desk import Desk, Memento, Report
+    from plusphase_app.session.run_state import Memento, Report, RunState
 
 Answer = TypeVar("Answer")
 Failed = Callable[[str], object]
@@ -61,7 +61,7 @@ class SessionCore(QObject):
         self.playback = Playback(self._invalidate, self)
         self._report: Report | None = None
         self._snapshot: Snapshot | None = None
-        self._study: Study | None = None
+        self._study: BatchResults | None = None
         self._study_is_current = False
         self._recording = True
         self._tested: Tested | None = None
@@ -70,11 +70,11 @@ class SessionCore(QObject):
         self._questions = Questions(self._mailbox)
         self._studies = Studies(self._mailbox, self._study_arrived)
 
-        def make() -> Desk:
+        def make() -> RunState:
             # Imported here, so that the window is up while Numba loads.
-            from plusphase_app.session.desk import Desk
+            from plusphase_app.session.run_state import RunState
 
-            return Desk(project() if callable(project) else project, seed)
+            return RunState(project() if callable(project) else project, seed)
 
         self._worker = Worker(make, self._mailbox, self._reported)
 
@@ -93,7 +93,7 @@ class SessionCore(QObject):
             self._snapshot = replace(
                 self.playback.shown(self.present.snapshot),
                 study=self._study if self._study_is_current else None,
-                last_study=self._study,
+                last_batches=self._study,
                 tested=self._tested,
             )
         return self._snapshot
@@ -136,10 +136,10 @@ class SessionCore(QObject):
 
         announces = self._recording
 
-        def work(desk: Desk) -> Memento | None:
-            had_learned, run_id = desk.sim.trials > 0, desk.run_id
-            memento = desk.apply(edit(desk.sim.project) if callable(edit) else edit)
-            if announces and had_learned and desk.run_id != run_id:
+        def work(state: RunState) -> Memento | None:
+            had_learned, run_id = state.sim.trials > 0, state.run_id
+            memento = state.apply(edit(state.sim.project) if callable(edit) else edit)
+            if announces and had_learned and state.run_id != run_id:
                 self._mailbox.post(self.notify, REBUILT)
             return memento
 
@@ -168,17 +168,17 @@ class SessionCore(QObject):
         failed: Failed | None = None,
     ) -> None:
         """Change the simulation undoably: a lesion, a hand-set weight. `merge` is as in `apply`."""
-        self._undoable(lambda desk: desk.change(edit), text, merge, done, failed)
+        self._undoable(lambda state: state.change(edit), text, merge, done, failed)
 
     def resume(self, make: Callable[[], Simulation], done: Callable[[], object]) -> None:
         """Go on with a run that began elsewhere. It has no past to replay, and no undo step."""
-        self._undoable(lambda desk: desk.begin(make()), None, done=done)
+        self._undoable(lambda state: state.begin(make()), None, done=done)
 
     def copy_present(
         self, done: Callable[[Simulation], object], failed: Callable[[Exception], object]
     ) -> None:
         """Get a private copy of the simulation as it is now, whichever moment is on show."""
-        self._worker.send(Command(lambda desk: desk.sim.fork(), done, failed))
+        self._worker.send(Command(lambda state: state.sim.fork(), done, failed))
 
     @contextmanager
     def unrecorded(self) -> Iterator[None]:
@@ -223,7 +223,7 @@ class SessionCore(QObject):
     ) -> None:
         def fetch(begin: Callable[[Any], None], fail: Callable[[Exception], None]) -> None:
             past = self.playback.past
-            self._worker.send(Command(lambda desk: (past or desk).sim.fork(), begin, fail))
+            self._worker.send(Command(lambda state: (past or state).sim.fork(), begin, fail))
 
         question = Question(fetch, compute, answered, self._on_failure(failed), still_useful)
         self._questions.ask(key, question)
@@ -301,7 +301,7 @@ class SessionCore(QObject):
         waiting = self._worker.waiting
         for command in [each for each in waiting if each.trains]:
             waiting.remove(command)
-        self._worker.send(Command(lambda desk: desk.stints.clear()), first=True)
+        self._worker.send(Command(lambda state: state.stints.clear()), first=True)
 
     def _on_failure(self, failed: Failed | None) -> Callable[[Exception], object]:
         return self.fail if failed is None else lambda error: failed(explain(error))
@@ -317,7 +317,7 @@ class SessionCore(QObject):
 
     def _undoable(
         self,
-        work: Callable[[Desk], Memento | None],
+        work: Callable[[RunState], Memento | None],
         text: str | None,
         merge: Hashable = None,
         done: Callable[[], object] | None = None,
@@ -342,14 +342,14 @@ class SessionCore(QObject):
             self._after_edit()
 
         if (memento := step.memento) is not None:
-            self._worker.send(Command(lambda desk: desk.swap(memento), keep), first=True)
+            self._worker.send(Command(lambda state: state.swap(memento), keep), first=True)
 
     def _after_edit(self) -> None:
         if self._shown is None or self.playback.past:
             self.show_present()
         self._trace(0, lambda _: self.show_present())
 
-    def _study_arrived(self, study: Study) -> None:
+    def _study_arrived(self, study: BatchResults) -> None:
         self._study = study
         self._invalidate()
 

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 
 from plusphase.errors import choose
+from plusphase_app.session.batches import Kind
 from plusphase_app.session.core import SessionCore
 from plusphase_app.session.paces import PACES, STEP_LEVELS
 from plusphase_app.session.playback import Past
-from plusphase_app.session.questions import Question
-from plusphase_app.session.snapshot import Study, Tested
-from plusphase_app.session.studies import Kind
+from plusphase_app.session.snapshot import BatchResults, Tested
+from plusphase_app.session.tasks import Question
 from plusphase_app.session.worker import Command
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from plusphase.project.project import Project
     from plusphase.simulation.outcome import Outcome
     from plusphase.simulation.simulation import Simulation
-    from plusphase_app.session.desk import Desk, Memento, Report
+    from plusphase_app.session.run_state import Memento, Report, RunState
 
 WHAT_IF_RUNS = 3
 
@@ -52,7 +52,7 @@ class Session(SessionCore):
         elif before and before.divergence and not now.divergence:
             self.outdated.emit(before.divergence)
 
-    def _study_arrived(self, study: Study) -> None:
+    def _study_arrived(self, study: BatchResults) -> None:
         super()._study_arrived(study)
         # A What if follows a drag, and its graph says enough.
         if study.finished and study.kind != "what_if":
@@ -63,7 +63,7 @@ class Session(SessionCore):
     def set_pace(self, pace: str) -> None:
         """One of `PACES`: cycles, trials, watch or full."""
         self.pace = chosen = choose("pace", pace, PACES)
-        self._worker.send(Command(lambda desk: setattr(desk, "pace", chosen)))
+        self._worker.send(Command(lambda state: setattr(state, "pace", chosen)))
         self.options_changed.emit()
 
     def set_step_level(self, level: str) -> None:
@@ -83,9 +83,9 @@ class Session(SessionCore):
     def init(self, same_seed: bool = False, seed: int | None = None) -> None:
         """Start a new run: with the next seed, the same one, or the one given."""
 
-        def work(desk: Desk) -> Memento:
-            following = desk.sim.seed + (not same_seed)
-            return desk.restart(desk.sim.project, following if seed is None else seed)
+        def work(state: RunState) -> Memento:
+            following = state.sim.seed + (not same_seed)
+            return state.restart(state.sim.project, following if seed is None else seed)
 
         self._move_on()
         self._undoable(work, "Init")
@@ -101,7 +101,7 @@ class Session(SessionCore):
         if is_step and self._recording and self.present.snapshot.done and not self.working:
             self.notify("That run was over, so this is the next. Undo goes back to it.")
         self._move_on()
-        self._undoable(lambda desk: desk.train(level, is_step), "Next run", trains=True)
+        self._undoable(lambda state: state.train(level, is_step), "Next run", trains=True)
 
     def _move_on(self) -> None:
         self._leave_study()
@@ -154,17 +154,17 @@ class Session(SessionCore):
     def load_weights(self, name: str | Path) -> None:
         """Start a run from a file, or from weights that the project ships, under their settings."""
 
-        def load(desk: Desk) -> Memento:
+        def load(state: RunState) -> Memento:
             from plusphase.simulation.simulation import Simulation
 
-            project, seed = desk.sim.project, desk.sim.seed
+            project, seed = state.sim.project, state.sim.seed
             if isinstance(name, str) and (shipped := project.spec.weights.get(name)):
                 sim, content = (
                     Simulation(project.set(shipped.settings), seed),
                     project.files[shipped.file],
                 )
-                return desk.begin(sim.read_weights(content, shipped.file, keep_settings=False))
-            return desk.begin(Simulation(project, seed).load_weights(name, keep_settings=False))
+                return state.begin(sim.read_weights(content, shipped.file, keep_settings=False))
+            return state.begin(Simulation(project, seed).load_weights(name, keep_settings=False))
 
         loaded = partial(self.notify, f"Loaded {Path(name).name}.")
         self._move_on()
@@ -225,7 +225,7 @@ class Session(SessionCore):
             self._study_is_current = True
 
         self._worker.send(
-            Command(lambda desk: desk.stints.clear(), start, key="study", trains=True)
+            Command(lambda state: state.stints.clear(), start, key="study", trains=True)
         )
 
     def scrub_epoch(self, epoch: int) -> None:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from plusphase.network.layout import Layout
     from plusphase.network.weights import Weights
     from plusphase.project.project import Project
-    from plusphase.simulation.batch import Batch, Run
+    from plusphase.runs.batch import Batch, Run
     from plusphase.simulation.log import Log
     from plusphase.simulation.outcome import Outcome
     from plusphase.simulation.provenance import Change
@@ -43,7 +43,7 @@ class EarlierRun:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class BatchResults:
     """The runs of a Batch Run, a Compare or a What if that have arrived so far."""
 
     kind: Literal["batch", "compare", "what_if"]
@@ -124,9 +124,9 @@ class Snapshot:
     """If the weights grew without bound: a message that says so, and what to lower."""
     record: tuple[Change, ...] = ()
     """The run's start, and all that was changed from outside since."""
-    study: Study | None = None
+    study: BatchResults | None = None
     """The latest study, until a Step, Run or Init moves on from it."""
-    last_study: Study | None = None
+    last_batches: BatchResults | None = None
     """The latest study, however old, for tables of runs."""
     tested: Tested | None = None
     showing: Literal["present", "past", "test"] = "present"

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 if TYPE_CHECKING:
-    from plusphase_app.session.desk import Memento
+    from plusphase_app.session.run_state import Memento
 
 MOST_STEPS = 200
 MOST_BYTES = 96 * 2**20

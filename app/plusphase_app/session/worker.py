@@ -16,7 +16,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from plusphase.errors import PlusphaseError
 
 if TYPE_CHECKING:
-    from plusphase_app.session.desk import Desk, Report
+    from plusphase_app.session.run_state import Report, RunState
 
 
 def explain(error: BaseException) -> str:
@@ -56,7 +56,7 @@ class Mailbox(QObject):
 
 @dataclass(eq=False)
 class Command:
-    work: Callable[[Desk], Any] | None
+    work: Callable[[RunState], Any] | None
     """Runs on the worker. Without it, `done` only waits its turn."""
     done: Callable[[Any], object] | None = None
     failed: Callable[[Exception], object] | None = None
@@ -74,7 +74,7 @@ class Worker:
     """
 
     def __init__(
-        self, make: Callable[[], Desk], mailbox: Mailbox, reported: Callable[[Report], None]
+        self, make: Callable[[], RunState], mailbox: Mailbox, reported: Callable[[Report], None]
     ) -> None:
         self._mailbox, self._reported = mailbox, reported
         self.waiting: deque[Command] = deque()
@@ -126,57 +126,57 @@ class Worker:
         if self._latest:
             self._reported(self._latest.pop())
 
-    def _publish(self, desk: Desk) -> None:
-        self._latest.append(desk.report())
+    def _publish(self, state: RunState) -> None:
+        self._latest.append(state.report())
         self._mailbox.post(self._collect)
 
-    def _serve(self, make: Callable[[], Desk]) -> None:
+    def _serve(self, make: Callable[[], RunState]) -> None:
         try:
-            desk = make()
-            self._publish(desk)
+            state = make()
+            self._publish(state)
         except Exception as error:
             self._mailbox.post(self._mailbox.failed, error)
             return
         rest = 0.0
         while True:
             try:
-                command = self._inbox.get(timeout=rest if desk.stints else None)
+                command = self._inbox.get(timeout=rest if state.stints else None)
             except queue.Empty:
-                rest = self._train(desk)
+                rest = self._train(state)
             else:
                 if command is None:
                     return
-                self._obey(desk, command)
+                self._obey(state, command)
                 rest = 0
-            if not desk.stints and self._inbox.empty():
-                self._fill_gap(desk)
+            if not state.stints and self._inbox.empty():
+                self._fill_gap(state)
 
-    def _obey(self, desk: Desk, command: Command) -> None:
+    def _obey(self, state: RunState, command: Command) -> None:
         try:
-            result, callback = command.work and command.work(desk), command.done
-            self._latest.append(desk.report())
+            result, callback = command.work and command.work(state), command.done
+            self._latest.append(state.report())
         except Exception as error:
             result, callback = error, command.failed or self._mailbox.failed
-        self._replaying = desk.recorder.has_gap and not desk.stints
+        self._replaying = state.recorder.has_gap and not state.stints
         self._mailbox.post(self._answered, callback, result)
 
-    def _train(self, desk: Desk) -> float:
+    def _train(self, state: RunState) -> float:
         rest = 0.0
         try:
-            rest = desk.work()
+            rest = state.work()
         except Exception as error:
-            desk.stints.clear()
+            state.stints.clear()
             self._mailbox.post(self._mailbox.failed, error)
-        self._replaying = desk.recorder.has_gap and not desk.stints
-        self._publish(desk)
+        self._replaying = state.recorder.has_gap and not state.stints
+        self._publish(state)
         return rest
 
-    def _fill_gap(self, desk: Desk) -> None:
-        if desk.recorder.has_gap:
+    def _fill_gap(self, state: RunState) -> None:
+        if state.recorder.has_gap:
             try:
-                desk.fill_gap(wanted=self._inbox.empty)  # a command goes first
+                state.fill_gap(wanted=self._inbox.empty)  # a command goes first
             except Exception as error:
-                desk.recorder.has_gap = False
+                state.recorder.has_gap = False
                 self._mailbox.post(self._mailbox.failed, error)
-            self._publish(desk)
-        self._replaying = desk.recorder.has_gap and not desk.stints
+            self._publish(state)
+        self._replaying = state.recorder.has_gap and not state.stints

@@ -9,8 +9,8 @@ from plusphase.errors import PlusphaseError
 from plusphase.project.params import Params
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.session import Session
-from plusphase_app.views.drawing.canvas_view import CanvasView, Kind
-from plusphase_app.views.drawing.live import Answer, LiveAnswer
+from plusphase_app.views.canvas_view import CanvasView, Kind
+from plusphase_app.views.live import Answer, LiveAnswer
 
 
 class AskingView(CanvasView[Kind], Generic[Kind, Answer]):

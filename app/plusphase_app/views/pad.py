@@ -15,24 +15,24 @@ from plusphase.project.params import Params, param
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.session.session import Session
-from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.theme import Theme
-from plusphase_app.views.asking import AskingView
-from plusphase_app.views.base import Offer
-from plusphase_app.views.drawing.bar import Caption
-from plusphase_app.views.drawing.canvas import Canvas
-from plusphase_app.views.drawing.grid import Grid, draw_grid
-from plusphase_app.views.drawing.strokes import draw_box
-from plusphase_app.views.drawing.text import (
+from plusphase_app.painting.canvas import Canvas
+from plusphase_app.painting.grid import Grid, draw_grid
+from plusphase_app.painting.meters import draw_meters
+from plusphase_app.painting.split_layout import Workbench
+from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.text import (
     CENTER,
     draw_paragraph,
     draw_text,
     fitting_font,
 )
-from plusphase_app.views.meters import draw_meters
-from plusphase_app.views.parts import one_of
-from plusphase_app.views.workbench import Workbench
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.theme import Theme
+from plusphase_app.views.asking import AskingView
+from plusphase_app.views.base import Offer
+from plusphase_app.views.options import one_of
+from plusphase_app.widgets.button_bar import Caption
 
 SURE = 0.5
 """A winner that is less active than this gets a question mark."""

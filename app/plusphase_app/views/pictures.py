@@ -1,6 +1,6 @@
 """A view as a picture, with a caption that says how it was made."""
 
-from plusphase_app.picture_files import Drawing
+from plusphase_app.painting.picture_files import Drawing
 from plusphase_app.views.base import View
 
 

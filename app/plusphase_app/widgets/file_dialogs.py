@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QDir
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from plusphase.formats.files import user_path
+from plusphase.files.disk import user_path
 from plusphase_app.preferences import Preferences
 from plusphase_app.widgets.dialogs import question
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from plusphase.project.parameters import Parameter
+from plusphase.project.parameter_list import Parameter
 
 STEPS = 200
 

@@ -31,7 +31,7 @@ def start(project: Project | str | None) -> MainWindow:
     gc.disable()  # the Collector takes over
     # Nothing here draws with OpenGL, whose drivers Qt would load all the same.
     os.environ.setdefault("QT_XCB_GL_INTEGRATION", "none")
-    from plusphase_app.window.collector import Collector
+    from plusphase_app.window.garbage import Collector
     from plusphase_app.window.main_window import MainWindow
 
     sys.setswitchinterval(SWITCH_SECONDS)

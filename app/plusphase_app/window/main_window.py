@@ -18,7 +18,7 @@ import plusphase
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
-from plusphase_app.editor.files import ProjectFiles
+from plusphase_app.documents.file_menu import ProjectFiles
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
 from plusphase_app.session.worker import explain

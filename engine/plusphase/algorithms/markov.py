@@ -13,7 +13,7 @@ from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.simd import load, load_mask, maximum, store, total, vector, where
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import Network
-from plusphase.network.core import (
+from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
     Core,

@@ -19,11 +19,11 @@ from plusphase.algorithms.feed_forward.network import NET, FeedForwardNetwork
 from plusphase.algorithms.feed_forward.params import Biases, FeedForward, Rates
 from plusphase.algorithms.feed_forward.state import THRESHOLD, State
 from plusphase.algorithms.feed_forward.update import change_weights
-from plusphase.algorithms.fields import Field, field_weights
+from plusphase.algorithms.receptive_fields import Field, field_weights
 from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.simd import load, load_mask, store, vector, where
 from plusphase.network.base import ACT, BIAS, TARG, Variable
-from plusphase.network.core import (
+from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
     TARGET,

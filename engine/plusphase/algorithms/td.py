@@ -22,7 +22,7 @@ from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.simd import load, load_mask, store, vector, where
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import TARG, Network, Variable
-from plusphase.network.core import (
+from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
     Core,

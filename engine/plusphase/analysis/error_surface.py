@@ -10,7 +10,7 @@ import numpy as np
 
 from plusphase.arrays import Doubles, Floats
 from plusphase.errors import PlusphaseError, choose
-from plusphase.network.core import BY_TRIAL
+from plusphase.network.kernel_steps import BY_TRIAL
 from plusphase.network.weights import Weights
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.simulation import Simulation

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from plusphase.editing.checks import finished
 from plusphase.editing.draft import Draft
-from plusphase.editing.finishing import finished
 from plusphase.editing.table_copy import TableCopy
 from plusphase.editing.units import as_written
 from plusphase.environments.events import Events, Scene
@@ -15,7 +15,7 @@ from plusphase.environments.patterns import Patterns
 from plusphase.environments.table import TableEnvironment
 from plusphase.environments.table_rows import Rows
 from plusphase.errors import PlusphaseError, choose
-from plusphase.formats.naming import fresh_name
+from plusphase.files.naming import fresh_name
 from plusphase.project.project import Project
 from plusphase.simulation.simulation import layout_of
 

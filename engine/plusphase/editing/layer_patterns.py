@@ -13,7 +13,7 @@ from plusphase.environments.patterns import Patterns, read_pattern
 from plusphase.environments.table import TableEnvironment
 from plusphase.environments.table_rows import Rows
 from plusphase.errors import PlusphaseError, spelled
-from plusphase.formats.table import check_size
+from plusphase.files.tables.table import check_size
 from plusphase.project.spec import Layer
 from plusphase.simulation.simulation import layout_of
 

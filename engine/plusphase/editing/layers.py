@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from plusphase.editing import layer_patterns, mentions, references
+from plusphase.editing import layer_patterns, mentions
+from plusphase.editing import renaming as references
+from plusphase.editing.checks import finished
 from plusphase.editing.draft import Draft, Path, matches
-from plusphase.editing.finishing import finished
 from plusphase.editing.models import ERROR_STATISTICS
 from plusphase.editing.projections import usual_name
 from plusphase.editing.units import numbers, origins, resized
 from plusphase.errors import PlusphaseError, choose
-from plusphase.formats.naming import fresh_name
+from plusphase.files.naming import fresh_name
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
 from plusphase.project.spec import MOST_UNITS, Layer, Role

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from plusphase.editing.draft import Draft, Path
-from plusphase.formats.files import decoded
+from plusphase.files.disk import decoded
 from plusphase.project.params import Section
 
 COMMAND = re.compile(r"[^;]+")

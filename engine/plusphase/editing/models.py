@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from plusphase.editing.checks import finished
 from plusphase.editing.draft import Draft
-from plusphase.editing.finishing import finished
 from plusphase.errors import choose
 from plusphase.project.nested import leaves
 from plusphase.project.plugins import ALGORITHMS

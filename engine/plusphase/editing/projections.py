@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from plusphase.editing import references
+from plusphase.editing import renaming as references
+from plusphase.editing.checks import finished
 from plusphase.editing.draft import Draft
-from plusphase.editing.finishing import finished
 from plusphase.errors import PlusphaseError, choose
-from plusphase.formats.naming import fresh_name
+from plusphase.files.naming import fresh_name
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
 from plusphase.project.spec import Spec

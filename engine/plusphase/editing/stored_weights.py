@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from plusphase.editing.draft import Draft, matches
 from plusphase.errors import PlusphaseError, spelled
-from plusphase.formats.weight_set import WeightSet
-from plusphase.formats.weights import read_weights, write_weights
+from plusphase.files.weights.weight_set import WeightSet
+from plusphase.files.weights.weights_file import read_weights, write_weights
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
 from plusphase.project.saved_settings import SETTINGS

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from plusphase.arrays import Floats
-from plusphase.editing import references
+from plusphase.editing import renaming as references
 from plusphase.editing.draft import Draft, Path, matches
 from plusphase.editing.units import as_text, numbers
 from plusphase.environments.encodings import Encoding
@@ -16,8 +16,8 @@ from plusphase.environments.events import Events, Scene
 from plusphase.environments.table import TableEnvironment
 from plusphase.environments.table_rows import Rows, names_units
 from plusphase.errors import PlusphaseError, spelled
-from plusphase.formats.naming import fresh_name
-from plusphase.formats.tables import write_table
+from plusphase.files.naming import fresh_name
+from plusphase.files.tables.reading import write_table
 from plusphase.project.project import Project
 from plusphase.project.spec import Layer
 from plusphase.simulation.simulation import layout_of

@@ -9,9 +9,9 @@ from plusphase.elementary import cos, sin
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.environments.generated import check_size, only_layer
 from plusphase.errors import PlusphaseError
+from plusphase.network.random_streams import SCENE, standard_normal, stream
 from plusphase.project.params import param
 from plusphase.project.plugins import Environment
-from plusphase.simulation.streams import SCENE, standard_normal, stream
 
 MARGIN = 0.15
 """Clusters' centres keep this far from the edges."""

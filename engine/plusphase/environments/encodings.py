@@ -11,8 +11,8 @@ from pydantic import BeforeValidator, model_validator
 from plusphase.arrays import Flags, Floats
 from plusphase.elementary import exp
 from plusphase.errors import PlusphaseError, choose, spelled
-from plusphase.formats.numerals import is_number, read_number
-from plusphase.formats.table import NO_WORD, Table, plain_spelling
+from plusphase.files.tables.numerals import is_number, read_number
+from plusphase.files.tables.table import NO_WORD, Table, plain_spelling
 from plusphase.project.params import KeyedError, Params, param
 
 

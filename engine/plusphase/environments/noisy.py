@@ -8,9 +8,9 @@ from plusphase.arrays import Floats
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.environments.generated import check_size
 from plusphase.errors import PlusphaseError
+from plusphase.network.random_streams import standard_normal
 from plusphase.project.params import param
 from plusphase.project.plugins import Environment
-from plusphase.simulation.streams import standard_normal
 
 
 class Noisy(Environment):

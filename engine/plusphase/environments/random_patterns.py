@@ -8,9 +8,9 @@ from plusphase.arrays import Flags
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.environments.generated import check_size, only_layer
 from plusphase.errors import PlusphaseError
+from plusphase.network.random_streams import SCENE, stream
 from plusphase.project.params import param
 from plusphase.project.plugins import Environment
-from plusphase.simulation.streams import SCENE, stream
 
 UNKNOWN = 0.5
 

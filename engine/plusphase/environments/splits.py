@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plusphase.arrays import Flags, Ints
-from plusphase.formats.table import NO_WORD, Table, plain_spelling
+from plusphase.files.tables.table import NO_WORD, Table, plain_spelling
 
 DRAWS = 10**9
 MOST_SEEDS, MOST_TRIED = 3000, 10_000_000

@@ -15,7 +15,7 @@ from plusphase.environments.events import Events, Quantity, Scene
 from plusphase.environments.patterns import read_pattern
 from plusphase.environments.table import TableEnvironment
 from plusphase.errors import PlusphaseError, spelled
-from plusphase.formats.tables import Table, read_table
+from plusphase.files.tables.reading import Table, read_table
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
 from plusphase.project.spec import Layer

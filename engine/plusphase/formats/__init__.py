@@ -1,1 +1,1 @@
-"""Files in and out."""
+"""Project files: opening, saving, importing, and making one from a table."""

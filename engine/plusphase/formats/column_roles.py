@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from plusphase.formats.numerals import is_number
-from plusphase.formats.table import NO_WORD, Table, plain_spelling
+from plusphase.files.tables.numerals import is_number
+from plusphase.files.tables.table import NO_WORD, Table, plain_spelling
 
 Kind = Literal["number", "category", "text", "matrix"]
 Role = Literal["input", "target", "name", "unused"]

@@ -17,11 +17,11 @@ from plusphase.environments.events import Scene
 from plusphase.environments.table import GapRule
 from plusphase.environments.table_rows import sequence_starts
 from plusphase.errors import PlusphaseError, choose
+from plusphase.files.naming import fresh_name
+from plusphase.files.tables.reading import guess_table
+from plusphase.files.tables.table import Table
 from plusphase.formats.column_roles import ColumnRole, Role, guess_roles
-from plusphase.formats.naming import fresh_name
-from plusphase.formats.table import Table
 from plusphase.formats.table_network import ALGORITHMS, SPREAD, Sheet, network_tables
-from plusphase.formats.tables import guess_table
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
 

@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from plusphase.errors import PlusphaseError, spelled, unknown
-from plusphase.formats.emergent.dump import is_dump
-from plusphase.formats.files import check_bytes, decoded, read_file, unpacked, user_path
+from plusphase.files.disk import check_bytes, decoded, read_file, unpacked, user_path
+from plusphase.files.ta_dump import is_dump
 from plusphase.project.nested import Tables
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from plusphase.errors import PlusphaseError
-from plusphase.formats.files import decoded
+from plusphase.files.disk import decoded
+from plusphase.files.weights.weights_file import read_weights
 from plusphase.formats.project_file import digests_of, names_file, numbered_names, read_project
-from plusphase.formats.weights import read_weights
 from plusphase.project.nested import Tables
 from plusphase.project.project import Project
 from plusphase.simulation.simulation import Simulation

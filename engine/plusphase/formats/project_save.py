@@ -14,8 +14,8 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from plusphase.errors import PlusphaseError
-from plusphase.formats.emergent.dump import is_dump
-from plusphase.formats.files import read_file, unpacked, user_path, write_file
+from plusphase.files.disk import read_file, unpacked, user_path, write_file
+from plusphase.files.ta_dump import is_dump
 from plusphase.formats.project_file import (
     MOST_PROJECT_BYTES,
     NUMBERED,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from plusphase.arrays import Floats, aligned_zeros, records
 from plusphase.compiled.jit import kernel
 from plusphase.errors import PlusphaseError
-from plusphase.network.core import (
+from plusphase.network.kernel_steps import (
     LAYER,
     PHASE,
     POSITION,

@@ -98,9 +98,9 @@ ALGORITHMS: Registry[Algorithm] = Registry(
         "markov": "plusphase.algorithms.markov:Markov",
         "td": "plusphase.algorithms.td:TemporalDifferences",
         "single_layer": "plusphase.algorithms.single_layer:SingleLayer",
-        "competitive": "plusphase.algorithms.competitive:Competitive",
-        "kohonen": "plusphase.algorithms.kohonen:Kohonen",
-        "autoassociator": "plusphase.algorithms.autoassociator:Autoassociator",
+        "competitive": "plusphase.algorithms.competitive.params:Competitive",
+        "kohonen": "plusphase.algorithms.competitive.kohonen:Kohonen",
+        "autoassociator": "plusphase.algorithms.autoassociator.params:Autoassociator",
     },
 )
 ENVIRONMENTS: Registry[Environment] = Registry(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from plusphase.errors import unknown
-from plusphase.formats.outputs import write_output
+from plusphase.files.outputs import write_output
 
 Origin = tuple[int, Mapping[str, object]]
 """A row, and the provenance of those from there on."""
@@ -80,7 +80,7 @@ class Log(Mapping[str, NDArray[Any]]):
 
         Without `replace`, no file is replaced but an earlier log that no project uses.
         """
-        from plusphase.formats.tables import write_table
+        from plusphase.files.tables.reading import write_table
 
         write_output(
             path, write_table(self._columns, Path(path).name, self.row_provenance), replace

@@ -11,22 +11,22 @@ import numpy as np
 
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.base import Network
-from plusphase.network.core import BY_CYCLE, BY_PHASE, BY_TRIAL, CYCLE, CYCLES_RUN, POSITION
 from plusphase.network.frame import Frame
+from plusphase.network.kernel_steps import BY_CYCLE, BY_PHASE, BY_TRIAL, CYCLE, CYCLES_RUN, POSITION
+from plusphase.network.random_streams import EVENTS, NOISE, noise_state, stream
 from plusphase.network.weights import Weights
 from plusphase.project.project import Project
-from plusphase.simulation.bench import Bench
 from plusphase.simulation.divergence import (
     DivergenceWarning,
     bound_from,
     divergence_message,
     has_diverged,
 )
+from plusphase.simulation.evaluation import Bench
 from plusphase.simulation.log import Log
 from plusphase.simulation.outcome import Outcome, frame_of
 from plusphase.simulation.progress import Describe, Progress, TrialRows, trial_log
 from plusphase.simulation.provenance import Change, described, settings_text, start_of
-from plusphase.simulation.streams import EVENTS, NOISE, noise_state, stream
 
 Level = Literal["cycle", "phase", "trial", "sequence", "epoch", "run"]
 LEVELS: tuple[Level, ...] = get_args(Level)

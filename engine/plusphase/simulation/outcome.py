@@ -9,7 +9,8 @@ from plusphase.arrays import Floats, Ints
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import Network
-from plusphase.network.core import (
+from plusphase.network.frame import Frame
+from plusphase.network.kernel_steps import (
     CURSOR_SIZE,
     CYCLE,
     CYCLES_RUN,
@@ -20,7 +21,6 @@ from plusphase.network.core import (
     POSITION,
     Trials,
 )
-from plusphase.network.frame import Frame
 from plusphase.simulation.log import Log
 
 MOST_ANSWERS = 500_000_000

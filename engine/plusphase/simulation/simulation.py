@@ -13,13 +13,14 @@ from numpy.typing import ArrayLike
 from plusphase.arrays import Ints
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
-from plusphase.formats.files import read_file, user_path
-from plusphase.formats.outputs import write_output
-from plusphase.formats.weight_set import WeightSet
-from plusphase.network.core import BY_TRIAL
-from plusphase.network.fitting import exported, fitted
+from plusphase.files.disk import read_file, user_path
+from plusphase.files.outputs import write_output
+from plusphase.files.weights.fitting import exported, fitted
+from plusphase.files.weights.weight_set import WeightSet
 from plusphase.network.frame import Frame
+from plusphase.network.kernel_steps import BY_TRIAL
 from plusphase.network.layout import Layout
+from plusphase.network.random_streams import LESIONS, WEIGHTS, stream
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
@@ -29,13 +30,12 @@ from plusphase.project.saved_settings import (
     settings_note,
     under_saved_settings,
 )
-from plusphase.simulation.bench import Bench
 from plusphase.simulation.divergence import bound_from, within
+from plusphase.simulation.evaluation import Bench
 from plusphase.simulation.log import Log
 from plusphase.simulation.loop import Loop, check_seed
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.provenance import differences, start_of
-from plusphase.simulation.streams import LESIONS, WEIGHTS, stream
 
 FileName = str | PathLike[str]
 
@@ -241,7 +241,7 @@ class Simulation(Loop):
 
         Without `replace`, no file is replaced but earlier weights that no project uses.
         """
-        from plusphase.formats.weights import write_weights
+        from plusphase.files.weights.weights_file import write_weights
 
         if self.diverged:
             raise PlusphaseError(f"{name} was not written. {self.divergence}")
@@ -308,7 +308,7 @@ class Simulation(Loop):
 
 
 def _weight_set(content: bytes, name: str) -> WeightSet:
-    from plusphase.formats.weights import read_weights
+    from plusphase.files.weights.weights_file import read_weights
 
     return replace(read_weights(content, name), file=Path(name).name)
 

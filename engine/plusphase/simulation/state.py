@@ -17,8 +17,8 @@ from plusphase.errors import PlusphaseError
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
-from plusphase.simulation.bench import Bench
 from plusphase.simulation.divergence import bound_from
+from plusphase.simulation.evaluation import Bench
 from plusphase.simulation.loop import Loop
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.progress import Progress, TrialRows

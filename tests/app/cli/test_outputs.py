@@ -9,10 +9,11 @@ import pytest
 
 import plusphase
 from plusphase import PlusphaseError, Simulation
-from plusphase.formats import files, outputs
+from plusphase.files import disk as files
+from plusphase.files import outputs
 from plusphase.project.shipped import shipped
+from plusphase.runs.weight_recipes import is_recipes
 from plusphase.simulation.log import Log
-from plusphase.simulation.trained import is_recipes
 from tests.support.command import command
 
 STORED = Path(__file__).parents[2] / "stored" / "format_1"
@@ -205,7 +206,7 @@ def test_a_late_failure_throws_no_result_away(folder, monkeypatch):
 
 
 def test_a_sweep_outlives_its_file_and_spares_what_took_its_place(folder, monkeypatch):
-    from plusphase.sweeps.journal import Journal
+    from plusphase.runs.sweeps.journal import Journal
 
     def append(journal, row, append=Journal.append):
         Path("a.csv").write_text("my own notes\n")

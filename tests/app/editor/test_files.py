@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication
 from plusphase import load, open_project
 from plusphase.editing.layers import add_layer
 from plusphase.project.shipped import shipped
-from plusphase_app.editor import unsaved
-from plusphase_app.editor.table_dialog import TableDialog
+from plusphase_app.documents import unsaved
+from plusphase_app.documents.table_dialog import TableDialog
 
 
 @pytest.fixture

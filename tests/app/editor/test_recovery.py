@@ -7,8 +7,8 @@ import pytest
 
 from plusphase import Simulation, open_project
 from plusphase.editing.layers import rename_layer
-from plusphase_app.editor import autosave, recovery
-from plusphase_app.editor.recovery import INDEX, Locker
+from plusphase_app.documents import autosave, recovery
+from plusphase_app.documents.recovery import INDEX, Locker
 from tests.stored.test_stored import FOLDER, check_outputs
 from tests.support.building import same_weights
 
@@ -16,7 +16,8 @@ STUDENT = """
 import json, time
 from PySide6.QtWidgets import QApplication
 from plusphase.editing.layers import rename_layer
-from plusphase_app.editor import autosave, recovery
+from plusphase_app.documents import autosave
+from plusphase_app.documents import recovery
 from plusphase_app.window.main_window import MainWindow
 
 def work(session):

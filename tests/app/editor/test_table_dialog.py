@@ -1,5 +1,5 @@
 from plusphase.formats.from_table import project_from_table
-from plusphase_app.editor.table_dialog import TableDialog, read_preview
+from plusphase_app.documents.table_dialog import TableDialog, read_preview
 from tests.engine.formats.test_column_roles import CODEBOOK, DATA, TABLES, book
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from plusphase import load, open_project
 from plusphase.formats.project_save import save_project
-from plusphase_app.editor import watching
+from plusphase_app.documents import watching
 
 
 @pytest.fixture(autouse=True)

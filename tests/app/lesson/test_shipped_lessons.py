@@ -59,7 +59,7 @@ def check_press(window, command, before):
         case "test_trial":
             assert now.showing == "test"
         case "batch_run" | "compare":
-            assert now.study is not before.last_study
+            assert now.study is not before.last_batches
             assert (now.study.kind, now.study.arrived) == (
                 action.removesuffix("_run"),
                 now.study.planned,

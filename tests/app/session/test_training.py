@@ -114,7 +114,7 @@ def test_compare_runs_every_option_on_the_same_seeds(session, project):
         expected = plusphase.batch(project.set(learn_rule=option), jobs=1)
         assert np.array_equal(batch.epoch_log["sse"], expected.epoch_log["sse"])
     session.step()
-    assert (session.finish().study, session.snapshot.last_study) == (None, study)
+    assert (session.finish().study, session.snapshot.last_batches) == (None, study)
 
 
 def test_what_if_ends_on_the_last_value_and_changes_nothing(session, project):

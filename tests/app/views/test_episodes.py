@@ -1,6 +1,6 @@
 import numpy as np
 
-from plusphase_app.views.drawing.marks import Band, Line
+from plusphase_app.plotting.marks import Band, Line
 
 
 def test_the_peak_walks_back_from_the_reward_to_the_stimulus(open_window, settle):

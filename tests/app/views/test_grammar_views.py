@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from plusphase.environments.grammar import Grammar
-from plusphase_app.views.automaton import positions_of
+from plusphase_app.views.grammar.automaton import positions_of
 
 
 @pytest.fixture

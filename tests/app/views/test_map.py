@@ -3,8 +3,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 import plusphase
-from plusphase_app.views.drawing.grid import Grid
-from plusphase_app.views.map_marks import Threads
+from plusphase_app.painting.grid import Grid
+from plusphase_app.views.map.marks import Threads
 
 
 def marks(view, name):

@@ -7,7 +7,7 @@ import plusphase
 from plusphase.analysis.confusion import confusion
 from plusphase.analysis.damage import damage_curve
 from plusphase.analysis.steps import mean_by_step
-from plusphase_app.views.drawing.grid import Grid
+from plusphase_app.painting.grid import Grid
 
 
 @pytest.fixture

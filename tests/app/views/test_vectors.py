@@ -7,8 +7,8 @@ from PySide6.QtGui import QImage, QPainter
 
 from plusphase import PlusphaseError
 from plusphase.analysis.one_unit import angle_between, length
+from plusphase_app.painting.split_layout import Workbench
 from plusphase_app.theme import Theme
-from plusphase_app.views.workbench import Workbench
 from tests.support.mouse import drag
 
 

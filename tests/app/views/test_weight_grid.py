@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from plusphase.formats.project_file import open_project
-from plusphase_app.views.drawing.colors import ColorScale
+from plusphase_app.painting.colors import ColorScale
 
 
 @pytest.mark.parametrize("hidden", [[5, 5], [20, 10]])

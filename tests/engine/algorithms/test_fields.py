@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from plusphase.algorithms.fields import Field, field_weights
+from plusphase.algorithms.receptive_fields import Field, field_weights
 
 
 @pytest.mark.parametrize("shape", ["on_centre", "off_centre", "oriented"])

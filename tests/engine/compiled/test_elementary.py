@@ -5,7 +5,7 @@ from plusphase import elementary
 from plusphase.compiled.elementary import exp, log, power
 from plusphase.compiled.jit import kernel
 from plusphase.compiled.simd import load, store
-from plusphase.simulation.streams import standard_normal
+from plusphase.network.random_streams import standard_normal
 
 
 @kernel

@@ -3,7 +3,7 @@ import pytest
 
 from plusphase import PlusphaseError, Simulation, open_project
 from plusphase.editing import events, layers, models, projections
-from plusphase.editing.finishing import losses
+from plusphase.editing.checks import losses
 from plusphase.editing.stored_weights import with_kept_weights, with_starting_weights
 from plusphase.formats.from_table import project_from_table
 

@@ -9,9 +9,9 @@ import zipfile
 from pathlib import Path
 
 from plusphase.errors import PlusphaseError
+from plusphase.files.tables.reading import read_table
+from plusphase.files.weights.weights_file import read_weights
 from plusphase.formats.project_file import open_project
-from plusphase.formats.tables import read_table
-from plusphase.formats.weights import read_weights
 from tests.engine.formats.examples import DTBL, PROJECT, tagged_weights, workbook
 
 CAP = 2**30

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from plusphase import PlusphaseError, Simulation
+from plusphase.files.tables.reading import read_log
+from plusphase.files.weights.weights_file import read_weights
 from plusphase.formats.emergent.importing import import_project
 from plusphase.formats.from_table import project_from_table
-from plusphase.formats.tables import read_log
-from plusphase.formats.weights import read_weights
 from tests.engine.formats import examples
 
 PIECES = [

@@ -5,8 +5,8 @@ import pytest
 
 from plusphase import PlusphaseError, Simulation, open_project
 from plusphase.editing import events, layers
+from plusphase.files.tables.reading import write_table
 from plusphase.formats.from_table import project_from_table
-from plusphase.formats.tables import write_table
 
 TABLES = Path(__file__).parent / "tables"
 NOISE = (TABLES / "noise.csv").read_bytes()

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plusphase import PlusphaseError, Project, Simulation
-from plusphase.formats.weight_set import Connections, LayerWeights, WeightSet
-from plusphase.formats.weights import read_weights, write_weights
+from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
+from plusphase.files.weights.weights_file import read_weights, write_weights
 from tests.engine.formats.examples import GO_WEIGHTS, PDP_WEIGHTS, seeded, tagged_weights
 
 FORMS = {

@@ -7,7 +7,7 @@ import pytest
 
 import plusphase
 from plusphase.editing.carrying import carry_on
-from plusphase.formats.tables import read_log
+from plusphase.files.tables.reading import read_log
 from plusphase.simulation.provenance import caption
 from tests.support.command import command
 

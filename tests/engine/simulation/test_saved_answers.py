@@ -11,8 +11,8 @@ from plusphase.editing import layers
 from plusphase.editing.by_hand import set_weights
 from plusphase.editing.carrying import carry_on, has_own_weights
 from plusphase.editing.stored_weights import with_kept_weights, with_starting_weights
+from plusphase.files.weights.weights_file import write_weights
 from plusphase.formats.project_save import save_project
-from plusphase.formats.weights import write_weights
 from plusphase.project.shipped import shipped
 from tests.support.building import project_of, same_weights
 from tests.support.command import command_json

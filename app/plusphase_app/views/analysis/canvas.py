@@ -9,10 +9,10 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWhe
 from PySide6.QtWidgets import QApplication, QPushButton, QScrollBar, QVBoxLayout
 
 from plusphase.analysis.activity import NAME
-from plusphase.analysis.study import Study
+from plusphase.analysis.layer_analysis import LayerAnalysis
+from plusphase_app.painting.canvas import Canvas
+from plusphase_app.painting.text import draw_paragraph, number
 from plusphase_app.views.analysis.figure import Figure, Placed, draw_figure
-from plusphase_app.views.drawing.canvas import Canvas
-from plusphase_app.views.drawing.text import draw_paragraph, number
 
 SCROLL_BAR = 12
 
@@ -74,7 +74,7 @@ class AnalysisCanvas(Canvas):
             self.scroll_bar.setRange(0, max(count - rows, 0))
             self.scroll_bar.setPageStep(rows)
 
-    def _under(self, point: QPointF) -> tuple[Study, Sequence[int]] | None:
+    def _under(self, point: QPointF) -> tuple[LayerAnalysis, Sequence[int]] | None:
         for panel, events_at in self.placed.events_at.items():
             if events := events_at(point):
                 return panel.study, events

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from plusphase_app.painting.text import CENTER, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.views.analysis.labelling import EventsAt, Inks, names_width
 from plusphase_app.views.analysis.matrix import draw_matrix
 from plusphase_app.views.analysis.panels import Method, Panel, describe
 from plusphase_app.views.analysis.scatter import draw_scatter
 from plusphase_app.views.analysis.tree import draw_tree, rows_when_zoomed
-from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, text_width
 
 TALL = 0.8
 SMALLEST_PANEL = 3

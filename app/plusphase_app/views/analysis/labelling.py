@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QFontInfo, QPainter, QPolygonF
 
 from plusphase.analysis.groups import Groups, Stretch
 from plusphase.arrays import Ints
+from plusphase_app.painting.strokes import mixed
+from plusphase_app.painting.text import LEFT, RIGHT, draw_text, text_width
+from plusphase_app.plotting.axis import Ruler, spread
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.axis import Ruler, spread
-from plusphase_app.views.drawing.strokes import mixed
-from plusphase_app.views.drawing.text import LEFT, RIGHT, draw_text, text_width
 
 EventsAt = Callable[[QPointF], Sequence[int]]
 """The events that a point of a picture stands for."""

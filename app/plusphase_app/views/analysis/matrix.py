@@ -4,7 +4,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from plusphase.analysis.study import Study
+from plusphase.analysis.layer_analysis import LayerAnalysis
+from plusphase_app.painting.colors import ColorScale, draw_color_bar
+from plusphase_app.painting.grid import draw_pixels
+from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.text import line_height
+from plusphase_app.plotting.axis import Ruler
 from plusphase_app.views.analysis.labelling import (
     EventsAt,
     Inks,
@@ -13,16 +18,11 @@ from plusphase_app.views.analysis.labelling import (
     names_width,
     pitch,
 )
-from plusphase_app.views.drawing.axis import Ruler
-from plusphase_app.views.drawing.colors import ColorScale, draw_color_bar
-from plusphase_app.views.drawing.grid import draw_pixels
-from plusphase_app.views.drawing.strokes import draw_box
-from plusphase_app.views.drawing.text import line_height
 
 MOST_ROWS_DRAWN = 600
 
 
-def draw_matrix(painter: QPainter, rect: QRectF, study: Study, inks: Inks) -> EventsAt:
+def draw_matrix(painter: QPainter, rect: QRectF, study: LayerAnalysis, inks: Inks) -> EventsAt:
     """Rows and columns are the same events. Their names fan out over the whole height."""
     matrix, order = study.similarity.matrix, study.similarity.order
     line, strip, count = line_height(painter), 0.65 * pitch(painter), len(order)

@@ -7,7 +7,7 @@ from typing import Literal, cast, get_args
 import numpy as np
 
 from plusphase.analysis.activity import NAME, layer_activity
-from plusphase.analysis.study import Study
+from plusphase.analysis.layer_analysis import LayerAnalysis
 from plusphase.errors import choose, spelled
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
@@ -23,7 +23,7 @@ def method_named(name: str) -> Method:
 @dataclass(frozen=True, eq=False)
 class Panel:
     title: str
-    study: Study
+    study: LayerAnalysis
 
 
 def before_and_now(
@@ -42,14 +42,17 @@ def before_and_now(
     before = layer_activity(Simulation(sim.project, sim.seed), layer, environment, sim.epoch)
     choices = spelled(label or "", now.labels), metric, linkage
     first = "Starting weights" if sim.project.spec.training.weights else "Untrained"
-    panels = [Panel(first, Study(before, *choices)), Panel("Current weights", Study(now, *choices))]
+    panels = [
+        Panel(first, LayerAnalysis(before, *choices)),
+        Panel("Current weights", LayerAnalysis(now, *choices)),
+    ]
     for panel in panels:
         for analysis in ("dendrogram", "similarity", "components"):
             getattr(panel.study, analysis)  # here, and not on the window's thread
     return panels
 
 
-def describe(study: Study) -> str:
+def describe(study: LayerAnalysis) -> str:
     activity = study.activity
     count = f"{len(activity.names):,}"
     if len(activity.names) < activity.total:

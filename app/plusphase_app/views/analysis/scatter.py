@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from plusphase.analysis.study import Study
+from plusphase.analysis.layer_analysis import LayerAnalysis
+from plusphase_app.painting.grid import ink_on
+from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.text import CENTER, draw_text, text_width
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Mark, Paper, Points, marker_radius
+from plusphase_app.plotting.plot import Plot, draw_plots
+from plusphase_app.plotting.readout import nearest_point
 from plusphase_app.views.analysis.labelling import EventsAt, Inks, pitch
-from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.grid import ink_on
-from plusphase_app.views.drawing.marks import Mark, Paper, Points, marker_radius
-from plusphase_app.views.drawing.plot import Plot, draw_plots
-from plusphase_app.views.drawing.readout import nearest_point
-from plusphase_app.views.drawing.strokes import draw_box
-from plusphase_app.views.drawing.text import CENTER, draw_text, text_width
 
 MOST_NAMES = 60
 ALWAYS_NAMED = 12
@@ -21,7 +21,7 @@ COMPACT = 0.5
 MANY_EVENTS = 300
 
 
-def draw_scatter(painter: QPainter, rect: QRectF, study: Study, inks: Inks) -> EventsAt:
+def draw_scatter(painter: QPainter, rect: QRectF, study: LayerAnalysis, inks: Inks) -> EventsAt:
     scores, codes = study.components.scores, inks.groups.codes
     size = 0.85 if len(codes) <= MANY_EVENTS else 0.6
     if inks.ungrouped:
@@ -49,7 +49,7 @@ def draw_scatter(painter: QPainter, rect: QRectF, study: Study, inks: Inks) -> E
     return events_at
 
 
-def _name_groups(painter: QPainter, paper: Paper, study: Study, inks: Inks) -> None:
+def _name_groups(painter: QPainter, paper: Paper, study: LayerAnalysis, inks: Inks) -> None:
     """Each name beside its group's most central event, larger groups first, where there is room.
 
     Among many groups, one that is strewn over the plot has no place that its name would mark.

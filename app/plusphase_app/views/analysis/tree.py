@@ -8,7 +8,10 @@ from PySide6.QtGui import QPainter, QPen
 
 from plusphase.analysis.clusters import MIXED, Dendrogram
 from plusphase.analysis.groups import Stretch
-from plusphase.analysis.study import Study
+from plusphase.analysis.layer_analysis import LayerAnalysis
+from plusphase_app.painting.strokes import mixed
+from plusphase_app.painting.text import CENTER, draw_text, line_height, text_width
+from plusphase_app.plotting.axis import Axis, Ruler
 from plusphase_app.theme import Theme
 from plusphase_app.views.analysis.labelling import (
     EventsAt,
@@ -18,9 +21,6 @@ from plusphase_app.views.analysis.labelling import (
     names_width,
     pitch,
 )
-from plusphase_app.views.drawing.axis import Axis, Ruler
-from plusphase_app.views.drawing.strokes import mixed
-from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, text_width
 
 SCALE = "distance"
 LEAF_PITCHES = 1.15
@@ -36,7 +36,7 @@ def rows_when_zoomed(painter: QPainter, rect: QRectF) -> int:
 
 
 def draw_tree(
-    painter: QPainter, rect: QRectF, study: Study, inks: Inks, first: int | None
+    painter: QPainter, rect: QRectF, study: LayerAnalysis, inks: Inks, first: int | None
 ) -> EventsAt:
     """All leaves or, zoomed in, as many from `first` on as have room for their names.
 

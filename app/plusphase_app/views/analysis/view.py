@@ -21,7 +21,7 @@ from plusphase_app.views.analysis.panels import (
     panel_table,
 )
 from plusphase_app.views.base import Offer
-from plusphase_app.views.drawing.canvas_view import CanvasView
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.widgets.small import menu_text
 
 HELP = "Compare a layer's patterns before training and now"

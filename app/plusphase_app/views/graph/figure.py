@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from plusphase.project.project import Project
-from plusphase.simulation.batch import Batch, failures_of
+from plusphase.runs.batch import Batch, failures_of
 from plusphase.simulation.log import Log
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Band, Line, Mark
+from plusphase_app.plotting.plot import Plot
 from plusphase_app.theme import Series, Theme
-from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.marks import Band, Line, Mark
-from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.graph.curves import MOST_PANELS, outline, panels, spread
 
 MOST_FAINT_LINES = 90

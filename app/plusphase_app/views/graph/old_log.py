@@ -9,11 +9,11 @@ import numpy as np
 
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
-from plusphase.formats.files import read_file
+from plusphase.files.disk import read_file
+from plusphase_app.plotting.axis import extent
+from plusphase_app.plotting.marks import Line
+from plusphase_app.plotting.plot import Plot
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.axis import extent
-from plusphase_app.views.drawing.marks import Line
-from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.graph.figure import most_faint_runs
 
 COUNTERS = ("epoch", "run", "batch", "seed", "trial")
@@ -32,7 +32,7 @@ class OldLog:
 
     @classmethod
     def read(cls, path: Path) -> "OldLog":
-        from plusphase.formats.tables import read_log
+        from plusphase.files.tables.reading import read_log
 
         table = read_log(read_file(path), path.name)
         columns = {name: each for name, each in table.items() if _plain(name) not in COUNTERS}

@@ -8,15 +8,14 @@ from plusphase.errors import choose
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.provenance import differing
+from plusphase_app.plotting.marks import Rule
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
-from plusphase_app.session.snapshot import Snapshot, Study
+from plusphase_app.session.snapshot import BatchResults, Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
-from plusphase_app.views.drawing.bar import Caption
-from plusphase_app.views.drawing.canvas_view import CanvasView
-from plusphase_app.views.drawing.marks import Rule
-from plusphase_app.views.drawing.plot import Plot
-from plusphase_app.views.drawing.plot_canvas import PlotCanvas
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.graph.figure import (
     DIVERGED,
     batch_plots,
@@ -25,7 +24,8 @@ from plusphase_app.views.graph.figure import (
     titled,
 )
 from plusphase_app.views.graph.old_log import OldLog
-from plusphase_app.views.tables.study_logs import study_log
+from plusphase_app.views.tables.batch_logs import study_log
+from plusphase_app.widgets.button_bar import Caption
 from plusphase_app.widgets.file_dialogs import ask_to_open
 
 FEWEST_EPOCHS = 4
@@ -160,7 +160,7 @@ class GraphView(CanvasView[PlotCanvas]):
             return [replace(plots[0], hint=hint), *plots[1:]]
         return plots
 
-    def _study_plots(self, study: Study, names: list[str]) -> list[Plot]:
+    def _study_plots(self, study: BatchResults, names: list[str]) -> list[Plot]:
         waiting = study.arrived < study.planned
         self.caption.setText(f"{study.arrived} of {study.planned} runs" * waiting)
         if study.kind == "batch":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainterPath, QPainterPathStroker, QPolygonF
 
-from plusphase_app.views.drawing.strokes import bent
+from plusphase_app.painting.strokes import bent
 from plusphase_app.views.network.geometry import Geometry, Place
 
 CLEARANCE = 3

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from plusphase.network.frame import Frame
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Line, Mark, Rule
+from plusphase_app.plotting.plot import Plot
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.marks import Line, Mark, Rule
-from plusphase_app.views.drawing.plot import Plot
 from plusphase_app.views.network.shown import unit_name
 
 

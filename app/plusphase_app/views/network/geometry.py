@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from plusphase.network.layout import Layout
-from plusphase_app.views.drawing.grid import Grid, folded
-from plusphase_app.views.drawing.text import NARROWEST, least_share
+from plusphase_app.painting.grid import Grid, folded
+from plusphase_app.painting.text import NARROWEST, least_share
 from plusphase_app.views.network.levels import rows_of
 
 LARGEST_UNIT = 7.0

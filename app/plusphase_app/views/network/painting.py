@@ -8,12 +8,12 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from plusphase.arrays import Flags, Floats
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
+from plusphase_app.painting.strokes import DASHED, draw_arrow, draw_box
+from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.theme.theme import Pixels
-from plusphase_app.views.drawing.colors import ColorScale
-from plusphase_app.views.drawing.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
-from plusphase_app.views.drawing.strokes import DASHED, draw_arrow, draw_box
-from plusphase_app.views.drawing.text import CENTER, LEFT, RIGHT, draw_text, line_height, text_width
 from plusphase_app.views.network.arrows import Route
 from plusphase_app.views.network.geometry import Geometry, Place
 

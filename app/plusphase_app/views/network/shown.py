@@ -8,8 +8,8 @@ from plusphase.arrays import Floats
 from plusphase.network.frame import Frame
 from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
+from plusphase_app.painting.colors import ColorScale
 from plusphase_app.session.snapshot import Selection, Snapshot
-from plusphase_app.views.drawing.colors import ColorScale
 
 SIDE_BY_SIDE = "side by side"
 WEIGHTS = {

@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from plusphase.network.frame import Frame
+from plusphase_app.painting.text import RIGHT, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.text import RIGHT, draw_text, line_height, text_width
 
 LONG_COUNTERS = "epoch 100 · trial 100 · minus · cycle 10"
 """Room is measured on this, so that the picture does not jump as the counters run."""

@@ -10,17 +10,17 @@ from PySide6.QtWidgets import QMenu, QToolButton
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
-from plusphase_app.views.drawing.bar import Bar, Caption
-from plusphase_app.views.drawing.canvas_view import CanvasView
-from plusphase_app.views.drawing.plot_canvas import PlotCanvas
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.network.brush import Brush
 from plusphase_app.views.network.canvas import ZOOM_STEP, NetworkCanvas
 from plusphase_app.views.network.cycles import cycle_plot
 from plusphase_app.views.network.lesions import fill_lesion_menu
 from plusphase_app.views.network.shown import SIDE_BY_SIDE, WEIGHTS, choices, shown, unit_name
+from plusphase_app.widgets.button_bar import Bar, Caption
 from plusphase_app.widgets.small import tip
 
 PLOT_SHARE = 1 / 3

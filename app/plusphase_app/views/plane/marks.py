@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from plusphase.analysis.regions import classes_of
 from plusphase.arrays import Doubles
+from plusphase_app.painting.strokes import DASHED, draw_box
+from plusphase_app.plotting.marks import Arrow, Line, Mark, Paper, Points, marker_radius
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.marks import Arrow, Line, Mark, Paper, Points, marker_radius
-from plusphase_app.views.drawing.strokes import DASHED, draw_box
 from plusphase_app.views.plane.survey import Survey
 
 FAINTEST, STRONGEST = 0.07, 0.3

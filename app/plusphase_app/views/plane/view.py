@@ -8,15 +8,15 @@ from plusphase.analysis.regions import Box
 from plusphase.project.params import Params
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Mark
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
+from plusphase_app.plotting.readout import nearest_point
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
-from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.marks import Mark
-from plusphase_app.views.drawing.plot import Plot
-from plusphase_app.views.drawing.plot_canvas import PlotCanvas
-from plusphase_app.views.drawing.readout import nearest_point
-from plusphase_app.views.parts import ShownEvents
+from plusphase_app.views.options import ShownEvents
 from plusphase_app.views.plane.marks import Wash, line_marks, point_marks, regions
 from plusphase_app.views.plane.points import events_of, fresh_name, placed, removed
 from plusphase_app.views.plane.survey import Survey, class_names, survey

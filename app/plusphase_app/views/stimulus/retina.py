@@ -8,10 +8,10 @@ from PySide6.QtGui import QPainter, QPen
 
 from plusphase.arrays import Doubles
 from plusphase.environments.stimuli import Stimulus
+from plusphase_app.painting.grid import Grid, draw_grid
+from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.text import draw_text, line_height, text_width
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.grid import Grid, draw_grid
-from plusphase_app.views.drawing.strokes import draw_box
-from plusphase_app.views.drawing.text import draw_text, line_height, text_width
 
 DAYLIGHT, NIGHT = Theme(), Theme(dark=True)
 """The colours of lit units and of unlit ones, whatever the window's theme."""

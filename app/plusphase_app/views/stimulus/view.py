@@ -18,19 +18,19 @@ from plusphase.network.layout import Layout
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
+from plusphase_app.painting.canvas import Canvas
+from plusphase_app.painting.meters import ROW_LINES, draw_meters
+from plusphase_app.painting.split_layout import Workbench
+from plusphase_app.painting.text import draw_paragraph
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Line, Paper, Points
+from plusphase_app.plotting.plot import Plot, draw_plots
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Selection, Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
-from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.canvas import Canvas
-from plusphase_app.views.drawing.marks import Line, Paper, Points
-from plusphase_app.views.drawing.plot import Plot, draw_plots
-from plusphase_app.views.drawing.text import draw_paragraph
-from plusphase_app.views.meters import ROW_LINES, draw_meters
-from plusphase_app.views.parts import one_of
+from plusphase_app.views.options import one_of
 from plusphase_app.views.stimulus.retina import Retina
-from plusphase_app.views.workbench import Workbench
 
 MOST_CELLS = 500
 AXES = {"angle": "angle (degrees)", "size": "size (units)", "x": "place across (units)"}

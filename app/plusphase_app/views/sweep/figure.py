@@ -10,16 +10,16 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from plusphase.arrays import Doubles
-from plusphase.sweeps import grid
-from plusphase.sweeps.results import Estimate, Sweep
+from plusphase.runs.sweeps import grid
+from plusphase.runs.sweeps.results import Estimate, Sweep
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.grid import draw_cell_texts
+from plusphase_app.painting.strokes import draw_curve
+from plusphase_app.painting.text import CENTER, draw_text, line_height, number, text_width
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Band, Line, Mark, Paper, Picture, Points
+from plusphase_app.plotting.plot import Plot
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.colors import ColorScale
-from plusphase_app.views.drawing.grid import draw_cell_texts
-from plusphase_app.views.drawing.marks import Band, Line, Mark, Paper, Picture, Points
-from plusphase_app.views.drawing.plot import Plot
-from plusphase_app.views.drawing.strokes import draw_curve
-from plusphase_app.views.drawing.text import CENTER, draw_text, line_height, number, text_width
 
 MOST_AXES = 2
 MOST_RUNS_DRAWN = 1000

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from plusphase.project.project import Project
-from plusphase.sweeps.grid import Grid
-from plusphase.sweeps.results import Sweep
-from plusphase.sweeps.running import fill
+from plusphase.runs.sweeps.grid import Grid
+from plusphase.runs.sweeps.results import Sweep
+from plusphase.runs.sweeps.running import fill
 
 
 @dataclass(eq=False)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit
 
-from plusphase.project.parameters import Parameter
+from plusphase.project.parameter_list import Parameter
 from plusphase.project.project import Project
-from plusphase_app.views.drawing.bar import Bar
+from plusphase_app.widgets.button_bar import Bar
 from plusphase_app.widgets.small import tip
 
 HELP = "Values, with commas between them. With decimal commas, use semicolons."

@@ -11,20 +11,20 @@ from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QSpinBox
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.project.params import Params, param
 from plusphase.project.project import Project
+from plusphase.runs.sweeps.results import Sweep
 from plusphase.simulation.log import Log
-from plusphase.sweeps.results import Sweep
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
-from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.bar import Caption
-from plusphase_app.views.drawing.canvas_view import CanvasView
-from plusphase_app.views.drawing.plot import Plot
-from plusphase_app.views.drawing.plot_canvas import PlotCanvas
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.sweep.figure import MOST_AXES, SweepFigure
 from plusphase_app.views.sweep.job import Job
 from plusphase_app.views.sweep.rows import SettingRow, variable_settings
+from plusphase_app.widgets.button_bar import Caption
 from plusphase_app.widgets.small import tip
 
 HELP = "Train with each of these values, over the same seeds"

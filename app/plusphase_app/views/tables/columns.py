@@ -11,11 +11,11 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 from plusphase.arrays import Flags, Floats
 from plusphase.project.spec import Layer
 from plusphase.simulation.log import Log
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.grid import Grid, draw_cell_texts, draw_grid, folded
+from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, number
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.colors import ColorScale
-from plusphase_app.views.drawing.grid import Grid, draw_cell_texts, draw_grid, folded
-from plusphase_app.views.drawing.strokes import draw_box
-from plusphase_app.views.drawing.text import CENTER, LEFT, RIGHT, draw_text, line_height, number
 from plusphase_app.views.network.shown import active_names
 
 SAMPLED_ROWS, FIRST_WORDS = 40, 200

@@ -22,12 +22,12 @@ from PySide6.QtWidgets import (
 )
 
 from plusphase.arrays import Flags, Ints
+from plusphase_app.painting.strokes import mixed
+from plusphase_app.painting.text import NARROWEST, draw_paragraph, draw_text
 from plusphase_app.theme import Theme, current_theme
 from plusphase_app.views.base import View
-from plusphase_app.views.drawing.bar import Bar, stack
-from plusphase_app.views.drawing.strokes import mixed
-from plusphase_app.views.drawing.text import NARROWEST, draw_paragraph, draw_text
 from plusphase_app.views.tables.columns import Column
+from plusphase_app.widgets.button_bar import Bar, stack
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

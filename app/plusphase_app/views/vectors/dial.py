@@ -8,9 +8,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from plusphase.analysis.one_unit import angle_between, length, plane_of
 from plusphase.arrays import Doubles
-from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.axis import round_step
-from plusphase_app.views.drawing.strokes import (
+from plusphase_app.painting.strokes import (
     DASHED,
     draw_arrow,
     draw_box,
@@ -18,7 +16,7 @@ from plusphase_app.views.drawing.strokes import (
     mixed,
     polygon,
 )
-from plusphase_app.views.drawing.text import (
+from plusphase_app.painting.text import (
     CENTER,
     draw_text,
     fitting_font,
@@ -26,6 +24,8 @@ from plusphase_app.views.drawing.text import (
     number,
     text_width,
 )
+from plusphase_app.plotting.axis import round_step
+from plusphase_app.theme import Theme
 from plusphase_app.views.vectors.neuron import BOTH, Neuron, Which, color_of, rounded
 
 SNAP_PIXELS = 12

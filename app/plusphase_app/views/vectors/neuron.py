@@ -6,8 +6,8 @@ from typing import Literal
 from PySide6.QtGui import QColor
 
 from plusphase.arrays import Doubles
+from plusphase_app.painting.text import number
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.text import number
 
 Which = Literal["x", "w"]
 BOTH: tuple[Which, Which] = ("x", "w")

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPen
 
+from plusphase_app.painting.strokes import draw_box, mixed
+from plusphase_app.painting.text import CENTER, RIGHT, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
-from plusphase_app.views.drawing.strokes import draw_box, mixed
-from plusphase_app.views.drawing.text import CENTER, RIGHT, draw_text, line_height, text_width
 from plusphase_app.views.vectors.neuron import BOTH, TITLES, Neuron, Which, color_of, rounded
 
 LEAST_REACH = {"x": 1, "w": 5}

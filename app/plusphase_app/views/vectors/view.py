@@ -15,20 +15,20 @@ from plusphase.network.frame import Frame
 from plusphase.project.params import Params, param, typed_number
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
+from plusphase_app.painting.canvas import Canvas
+from plusphase_app.painting.split_layout import Workbench
+from plusphase_app.painting.text import draw_paragraph
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Line, Points
+from plusphase_app.plotting.plot import Plot, draw_plots
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
-from plusphase_app.views.drawing.axis import Axis
-from plusphase_app.views.drawing.canvas import Canvas
-from plusphase_app.views.drawing.marks import Line, Points
-from plusphase_app.views.drawing.plot import Plot, draw_plots
-from plusphase_app.views.drawing.text import draw_paragraph
-from plusphase_app.views.parts import input_projection
+from plusphase_app.views.options import input_projection
 from plusphase_app.views.vectors.dial import Dial
 from plusphase_app.views.vectors.neuron import TITLES, Neuron, Which, rounded
 from plusphase_app.views.vectors.sum_table import SumTable
-from plusphase_app.views.workbench import Workbench
 
 
 class VectorsOptions(Params):

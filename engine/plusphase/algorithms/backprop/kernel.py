@@ -12,7 +12,7 @@ from plusphase.algorithms.feed_forward.state import LOGISTIC, SOFTMAX, State
 from plusphase.algorithms.feed_forward.update import change_weights, flushed
 from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.simd import load, load_mask, multiply_add, store, total, vector, where
-from plusphase.network.core import (
+from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
     TARGET,

@@ -7,7 +7,7 @@ from plusphase.algorithms.backprop.params import Backprop
 from plusphase.algorithms.feed_forward.network import NET, FeedForwardNetwork
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import ACT, BIAS, TARG, Variable
-from plusphase.network.core import Trials
+from plusphase.network.kernel_steps import Trials
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 

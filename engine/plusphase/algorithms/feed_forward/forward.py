@@ -20,7 +20,7 @@ from plusphase.compiled.simd import (
     vector,
     where,
 )
-from plusphase.network.core import Core, Record, send
+from plusphase.network.kernel_steps import Core, Record, send
 from plusphase.network.layout import LANES
 
 

@@ -24,7 +24,7 @@ from plusphase.compiled.simd import (
     vector,
     where,
 )
-from plusphase.network.core import (
+from plusphase.network.kernel_steps import (
     POSITION,
     Core,
     Record,

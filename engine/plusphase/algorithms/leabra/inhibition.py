@@ -28,7 +28,7 @@ from plusphase.compiled.simd import (
     vector,
     where,
 )
-from plusphase.network.core import Core, Record
+from plusphase.network.kernel_steps import Core, Record
 from plusphase.network.layout import LANES
 
 INFINITY = np.float32("inf")

@@ -5,7 +5,7 @@ from plusphase.algorithms.leabra.settling import begin_phase, cycle
 from plusphase.algorithms.leabra.state import MINUS, State
 from plusphase.compiled.jit import kernel
 from plusphase.compiled.simd import load, store
-from plusphase.network.core import (
+from plusphase.network.kernel_steps import (
     BY_CYCLE,
     CYCLE,
     PHASE,

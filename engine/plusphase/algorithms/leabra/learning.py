@@ -27,7 +27,7 @@ from plusphase.compiled.simd import (
     store,
     where,
 )
-from plusphase.network.core import Core, at_receivers, row_of
+from plusphase.network.kernel_steps import Core, at_receivers, row_of
 from plusphase.network.layout import LANES
 
 ONE, HALF = np.float32(1), np.float32(0.5)

@@ -20,7 +20,7 @@ from plusphase.algorithms.leabra.state import (
 from plusphase.arrays import records
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import ACT, BIAS, TARG, Network, Variable
-from plusphase.network.core import Trials
+from plusphase.network.kernel_steps import Trials
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 

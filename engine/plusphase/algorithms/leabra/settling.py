@@ -31,7 +31,7 @@ from plusphase.compiled.simd import (
     vector,
     where,
 )
-from plusphase.network.core import TARGET, WORD, Core, Record, is_clamped, send_word
+from plusphase.network.kernel_steps import TARGET, WORD, Core, Record, is_clamped, send_word
 from plusphase.network.layout import LANES
 
 UNITS_PER_WINNER = 25

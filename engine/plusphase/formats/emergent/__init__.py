@@ -1,1 +1,1 @@
-"""The files of PDP++, emergent and Go emergent."""
+"""Importing the projects of PDP++ and emergent."""

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Any
 
+from plusphase.files.ta_dump import Node
 from plusphase.formats.emergent.conversion import Conversion, OldLayer, Schedule, Specs
-from plusphase.formats.emergent.dump import Node
 from plusphase.formats.emergent.structure import OldProjection
 from plusphase.project.nested import Tables
-from plusphase.project.parameters import describe
+from plusphase.project.parameter_list import describe
 from plusphase.project.plugins import ALGORITHMS
 
 Neutral = dict[str, float | str]

@@ -6,7 +6,7 @@ from functools import cached_property
 from math import prod
 
 from plusphase.arrays import Floats
-from plusphase.formats.emergent.dump import Dump, Node
+from plusphase.files.ta_dump import Dump, Node
 from plusphase.project.nested import Tables
 
 MOST_PLACES_NAMED = 8

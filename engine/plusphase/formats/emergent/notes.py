@@ -3,7 +3,7 @@
 import html
 import re
 
-from plusphase.formats.emergent.dump import Node
+from plusphase.files.ta_dump import Node
 
 PLACEHOLDER = "Enter Title Here"
 HIDDEN = re.compile(r"<(head|script|style)\b[^<>]{0,200}>[^<]{0,100000}+", re.IGNORECASE)

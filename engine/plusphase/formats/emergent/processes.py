@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from plusphase.errors import PlusphaseError
+from plusphase.files.ta_dump import Node
+from plusphase.files.tables.emergent_headers import sheet_order
+from plusphase.files.tables.table import check_size
+from plusphase.files.weights.gathering import check_count
 from plusphase.formats.emergent.conversion import Conversion, OldLayer, OldTable, Schedule, Specs
-from plusphase.formats.emergent.dump import Node
-from plusphase.formats.emergent.gathering import check_count
-from plusphase.formats.emergent.headers import sheet_order
-from plusphase.formats.table import check_size
 
 TOTALS = {"SUM": "sum_sse", "AVG": "avg_sse", "COUNT": "cnt_err"}
 USUAL_PROCESSES = {

@@ -6,6 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from plusphase.arrays import Floats
+from plusphase.files.ta_dump import Node
+from plusphase.files.tables.emergent_headers import sheet_size
+from plusphase.files.tables.emergent_tables import data_table
+from plusphase.files.tables.table import Table, check_size
+from plusphase.files.weights.gathering import check_count
 from plusphase.formats.emergent.conversion import (
     STATISTICS,
     Conversion,
@@ -14,11 +19,6 @@ from plusphase.formats.emergent.conversion import (
     OldTest,
     Schedule,
 )
-from plusphase.formats.emergent.data_tables import data_table
-from plusphase.formats.emergent.dump import Node
-from plusphase.formats.emergent.gathering import check_count
-from plusphase.formats.emergent.headers import sheet_size
-from plusphase.formats.table import Table, check_size
 
 MOST_INTERVAL = 1_000_000
 ORDERS = ("SEQUENTIAL", "PERMUTED", "RANDOM")

@@ -5,11 +5,11 @@ import re
 import numpy as np
 
 from plusphase.errors import PlusphaseError
+from plusphase.files.ta_dump import Node
+from plusphase.files.weights.gathering import Blocks, finite
+from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
 from plusphase.formats.emergent.conversion import Conversion, OldLayer
-from plusphase.formats.emergent.dump import Node
-from plusphase.formats.emergent.gathering import Blocks, finite
 from plusphase.formats.emergent.structure import OldProjection
-from plusphase.formats.weight_set import Connections, LayerWeights, WeightSet
 
 UNIT = re.compile(r"(?:\.?gp\[(\d{1,7})\])?\[?(\d{1,7})\]?")
 """A sender: its number in the layer, or its group and its number in that."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from math import prod
 
 from plusphase.errors import PlusphaseError
+from plusphase.files.naming import fresh_name
+from plusphase.files.ta_dump import Node
+from plusphase.files.tables.emergent_headers import sheet_order, sheet_size
+from plusphase.files.weights.gathering import check_count
 from plusphase.formats.emergent.conversion import Conversion, OldLayer
-from plusphase.formats.emergent.dump import Node
-from plusphase.formats.emergent.gathering import check_count
-from plusphase.formats.emergent.headers import sheet_order, sheet_size
-from plusphase.formats.naming import fresh_name
 from plusphase.project.nested import Tables
 
 OWN_COLUMNS = ("name", "sequence")

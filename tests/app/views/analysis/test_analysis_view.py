@@ -5,8 +5,8 @@ from PySide6.QtGui import QAction
 
 import plusphase
 from plusphase.analysis.distances import distance_ratio
+from plusphase_app.plotting.axis import spread
 from plusphase_app.views.analysis import labelling
-from plusphase_app.views.drawing.axis import spread
 
 WEIGHTS = "family_trees_hebb_and_err.wts"
 LEFT = Qt.MouseButton.LeftButton

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import plusphase
-from plusphase_app.views.drawing.marks import Band, Line, Rule
+from plusphase_app.plotting.marks import Band, Line, Rule
 
 SAMPLE = Path(__file__).parents[5] / "shared/samples/tables/emergent8_epoch_log.dat"
 

@@ -1,0 +1,133 @@
+"""A sheet of values as coloured cells. Cell 0 is at the bottom left, and x runs first."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
+
+from plusphase.arrays import Floats
+from plusphase_app.painting.text import CENTER, draw_text, fitting_font, line_height, number
+from plusphase_app.theme.theme import Pixels
+
+SMALLEST_RULED_CELL = 5
+MOST_VECTOR_CELLS = 20_000
+MOST_TEXTS = 600
+LONGEST_ROW = 32
+
+
+@dataclass(frozen=True)
+class Grid:
+    rect: QRectF
+    columns: int
+    rows: int
+
+    @classmethod
+    def fitted(cls, area: QRectF, columns: int, rows: int, largest: float = 1e9) -> "Grid":
+        """Square cells of whole pixels where there is room, centred in the area."""
+        side = max(min(area.width() / columns, area.height() / rows, largest), 1e-3)
+        side = int(side) if side >= 3 else side
+        left, top = area.center().x() - side * columns / 2, area.center().y() - side * rows / 2
+        return cls(QRectF(round(left), round(top), side * columns, side * rows), columns, rows)
+
+    @property
+    def cell_width(self) -> float:
+        return self.rect.width() / self.columns
+
+    @property
+    def cell_height(self) -> float:
+        return self.rect.height() / self.rows
+
+    def cell(self, index: int) -> QRectF:
+        row, column = divmod(index, self.columns)
+        wide, high = self.cell_width, self.cell_height
+        left, top = self.rect.left() + column * wide, self.rect.bottom() - (row + 1) * high
+        return QRectF(left, top, wide, high)
+
+    def index_at(self, point: QPointF) -> int | None:
+        if not self.rect.contains(point):
+            return None
+        column = min(int((point.x() - self.rect.left()) / self.cell_width), self.columns - 1)
+        row = min(int((self.rect.bottom() - point.y()) / self.cell_height), self.rows - 1)
+        return row * self.columns + column
+
+
+def folded(size: tuple[int, int]) -> tuple[int, int]:
+    """A sheet's shape for drawing: one very long row is folded into several equal ones."""
+    count, rows = size
+    if rows > 1 or count <= LONGEST_ROW:
+        return size
+    rows = next(each for each in range(math.isqrt(count), 0, -1) if count % each == 0)
+    return count // rows, rows
+
+
+def draw_pixels(painter: QPainter, rect: QRectF, pixels: Pixels) -> None:
+    """Stretch a [row, column, RGBA] array over the rectangle, with row 0 at the bottom."""
+    rows, columns, _ = pixels.shape
+    if not pixels.size:
+        return
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster
+    # SVG and PDF readers blur a stretched image, so they get a rectangle for each cell.
+    if not on_screen and rows * columns <= MOST_VECTOR_CELLS:
+        grid = Grid(rect, columns, rows)
+        for index, color in enumerate(pixels.reshape(-1, 4).tolist()):
+            if color[3]:
+                painter.fillRect(grid.cell(index), QColor(*color))
+    else:
+        upright = np.ascontiguousarray(pixels[::-1])
+        image = QImage(upright.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        painter.drawImage(rect, image if on_screen else image.copy())
+    painter.restore()
+
+
+def draw_grid(painter: QPainter, grid: Grid, pixels: Pixels, rule: QColor | None = None) -> None:
+    """The cells, parted by lines of the colour `rule` if they are large enough."""
+    rect = grid.rect
+    draw_pixels(painter, rect, pixels.reshape(grid.rows, grid.columns, 4))
+    side = min(grid.cell_width, grid.cell_height)
+    if rule is None or side < SMALLEST_RULED_CELL:
+        return
+    left, top, right, bottom = rect.left(), rect.top(), rect.right(), rect.bottom()
+    across = (round(left + n * grid.cell_width) for n in range(1, grid.columns))
+    down = (round(top + n * grid.cell_height) for n in range(1, grid.rows))
+    lines = [QLineF(x, top, x, bottom) for x in across] + [QLineF(left, y, right, y) for y in down]
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setPen(QPen(rule, 1 if side < 20 else 2, c=Qt.PenCapStyle.FlatCap))
+    painter.drawLines(lines)
+    painter.restore()
+
+
+def draw_cell_texts(painter: QPainter, grid: Grid, pixels: Pixels, texts: Sequence[str]) -> bool:
+    """A text on each cell, in black or white. Says False, and draws none, if they do not fit."""
+    if len(texts) > MOST_TEXTS:
+        return False
+    longest = max(texts, key=len, default="")
+    largest = min(max(min(grid.cell_width, grid.cell_height) / line_height(painter) / 2.6, 1), 1.6)
+    font = fitting_font(painter.font(), longest, grid.cell_width - 4, grid.cell_height + 2, largest)
+    if font is None or not longest:
+        return False
+    painter.save()
+    painter.setFont(font)
+    for index, (text, color) in enumerate(zip(texts, pixels.reshape(-1, 4).tolist(), strict=True)):
+        if text:
+            cell = grid.cell(index).adjusted(2, 0, -2, 0)
+            draw_text(painter, cell, text, ink_on(QColor(*color)), CENTER)
+    painter.restore()
+    return True
+
+
+def cell_numbers(values: Floats) -> list[str]:
+    """Each value to two decimals, and nothing for NaN."""
+    return ["" if math.isnan(v) else number(round(v, 2)) for v in values.ravel().tolist()]
+
+
+def ink_on(background: QColor) -> QColor:
+    """Black or white, whichever reads better."""
+    light = 0.3 * background.red() + 0.59 * background.green() + 0.11 * background.blue()
+    return QColor(0, 0, 0) if light > 135 else QColor(255, 255, 255)

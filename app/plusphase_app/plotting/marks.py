@@ -1,0 +1,207 @@
+"""The things that a plot can hold. Values are in the data's own units."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from plusphase.arrays import Doubles
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.grid import Grid, draw_pixels
+from plusphase_app.painting.strokes import (
+    DASHED,
+    Dash,
+    draw_arrow,
+    draw_curve,
+    draw_markers,
+    mixed,
+    polygon,
+    thinned,
+)
+from plusphase_app.painting.text import draw_text, line_height
+from plusphase_app.plotting.axis import Ruler
+from plusphase_app.theme import Theme
+
+
+class Paper(NamedTuple):
+    """A plot's inner area, and the mapping between data and its pixels."""
+
+    rect: QRectF
+    x: Ruler
+    y: Ruler
+    theme: Theme
+
+    def to_pixel(self, x: float, y: float) -> QPointF:
+        return QPointF(self.x.pixel(x), self.y.pixel(y))
+
+    def to_data(self, point: QPointF) -> tuple[float, float]:
+        return self.x.value(point.x()), self.y.value(point.y())
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """Marks that share a name have one entry in the legend, and are hidden together."""
+
+    x: ArrayLike
+    y: ArrayLike
+    _: KW_ONLY
+    color: QColor | None = None
+    name: str = ""
+    strength: float = 1.0
+    """Under 1, it is faint, and gives way to others in the legend and under the pointer."""
+
+    def spread(self) -> tuple[list[Any], list[Any]]:
+        """The arrays that the x axis and the y axis must hold."""
+        return [self.x], [self.y]
+
+    def finite(self) -> tuple[Doubles, Doubles]:
+        """The points that have both values. Lines bridge the others."""
+        x, y = np.asarray(self.x, float), np.asarray(self.y, float)
+        known = np.isfinite(x) & np.isfinite(y)
+        return x[known], y[known]
+
+    def pixels(self, paper: Paper) -> tuple[Doubles, Doubles]:
+        x, y = self.finite()
+        return paper.x.pixel(x), paper.y.pixel(y)
+
+    def ink(self, theme: Theme) -> QColor:
+        return mixed(self.color or theme.text, theme.surface, self.strength)
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        raise NotImplementedError
+
+    def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
+        """Its look in the legend."""
+        painter.fillRect(
+            rect.adjusted(0, rect.height() / 4, 0, -rect.height() / 4), self.ink(theme)
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Line(Mark):
+    dash: Dash = ()
+    marker: str = ""
+    width: float = 1.0
+    """As a share of the theme's line width; 0 is a hairline."""
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        (x, y), theme = self.pixels(paper), paper.theme
+        draw_curve(painter, x, y, self.ink(theme), max(self.width * theme.line_width, 1), self.dash)
+        if len(x) == 1 or (len(x) and self.marker):
+            radius = marker_radius(theme) * (1 if self.marker else self.strength)
+            every = int(len(x) * 7 * radius / max(np.ptp(x), np.ptp(y), 1)) + 1
+            every = 1 if len(x) <= 25 else every
+            x, y = x[::-every], y[::-every]
+            draw_markers(painter, x, y, self.ink(theme), radius, self.marker or "o")
+
+    def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
+        x, y = (
+            np.array([rect.left(), rect.center().x(), rect.right()]),
+            np.full(3, rect.center().y()),
+        )
+        draw_curve(painter, x, y, self.ink(theme), max(self.width * theme.line_width, 1), self.dash)
+        if self.marker:
+            draw_markers(
+                painter, x[1:2], y[1:2], self.ink(theme), marker_radius(theme), self.marker
+            )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Points(Mark):
+    marker: str = "o"
+    size: float = 1.0
+    labels: Sequence[str] = ()
+    """One for each point, shown under the pointer."""
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        theme, (x, y) = paper.theme, self.pixels(paper)
+        radius = 1.3 * self.size * marker_radius(theme)
+        draw_markers(painter, x, y, self.ink(theme), radius, self.marker, theme.surface)
+
+    def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
+        x, y = np.array([[rect.center().x()], [rect.center().y()]])
+        draw_markers(painter, x, y, self.ink(theme), 1.3 * marker_radius(theme), self.marker)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Arrow(Mark):
+    """A line through the points, with a head at the last."""
+
+    width: float = 1.0
+    dash: Dash = ()
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        width, points = self.width * paper.theme.line_width, polygon(*self.pixels(paper))
+        if points.size() > 1:
+            draw_arrow(painter, points, self.ink(paper.theme), width, self.dash)
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Mark):
+    """The area between `y` and `top`."""
+
+    top: ArrayLike
+    _: KW_ONLY
+    strength: float = 0.18
+
+    def spread(self) -> tuple[list[Any], list[Any]]:
+        return [self.x], [self.y, self.top]
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        low, high = (thinned(*Mark(self.x, y).pixels(paper), 8) for y in (self.y, self.top))
+        color = QColor(self.color or paper.theme.text)
+        color.setAlphaF(self.strength)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(low[0]) < 60)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(color)
+        painter.drawPolygon(polygon(*np.hstack((low, np.array(high)[:, ::-1]))))
+        painter.restore()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rule(Mark):
+    """A dashed line across the whole plot: `Rule(16, nan)` stands, `Rule(nan, 0.5)` lies."""
+
+    label: str = ""
+    strength: float = 0.6
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        rect, theme, high = paper.rect, paper.theme, line_height(painter)
+        x, y = paper.x.pixel(np.full(2, self.x)), paper.y.pixel(np.full(2, self.y))
+        if np.isnan(x[0]):
+            x, corner = np.array([rect.left(), rect.right()]), QPointF(rect.left(), y[0] - high)
+        else:
+            y, corner = np.array([rect.top(), rect.bottom()]), QPointF(x[0], rect.top())
+        draw_curve(painter, x, y, self.ink(theme), max(1, theme.line_width / 2), DASHED)
+        space = QRectF(corner.x() + 4, corner.y(), rect.right() - corner.x() - 4, high)
+        draw_text(painter, space, self.label, self.color or theme.muted)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture(Mark):
+    """Values by [row, column], row 0 lowest, between the two edges in `x` and the two in `y`."""
+
+    values: ArrayLike
+    scale: ColorScale
+    _: KW_ONLY
+    label: str = ""
+    """What the values are. With a label, the plot gets a colour bar."""
+
+    def grid(self, paper: Paper) -> Grid:
+        (x, y), (rows, columns) = self.pixels(paper), np.shape(self.values)
+        return Grid(QRectF(QPointF(x[0], y[1]), QPointF(x[1], y[0])), columns, rows)
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        painter.save()
+        painter.setOpacity(self.strength)
+        draw_pixels(painter, self.grid(paper).rect, self.scale.pixels(self.values, paper.theme))
+        painter.restore()
+
+
+def marker_radius(theme: Theme) -> float:
+    return 1.6 + 1.1 * theme.line_width

@@ -1,0 +1,219 @@
+"""The error over two chosen weights as a contour map, with the path that learning took."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+
+from plusphase.analysis.error_surface import Site, Surface, error_surface, site_named, sites
+from plusphase.arrays import Doubles
+from plusphase.errors import PlusphaseError
+from plusphase.network.wiring import Wiring
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.grid import draw_pixels
+from plusphase_app.painting.text import number
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Line, Mark, Paper, Picture, Points
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.session.weight_path import Trail
+from plusphase_app.theme.theme import Pixels, Theme
+from plusphase_app.views.asking import AskingView
+from plusphase_app.views.base import Offer
+
+SIDE, BANDS = 360, 20
+MOST_DRAWN = 300
+
+
+class SurfaceOptions(Params):
+    statistic: str | None = param(
+        None, "The height; by default, the criterion or the first.", refers="statistics"
+    )
+    across: str | None = param(None, 'A weight, such as "x1 -> h1" or "bias -> Hidden[0]".')
+    up: str | None = param(None, "Another weight.")
+    reach: float = param(
+        8.0, "The axes reach this far from zero, or as far as the path.", 0.01, 1e6
+    )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Contours(Picture):
+    colors: Pixels
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        draw_pixels(painter, self.grid(paper).rect, self.colors)
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    names: tuple[str, str]
+    surface: Surface
+    contours: Contours
+    path: Doubles
+    """[point, 2], ending at the weights on show."""
+    whole: bool
+
+
+def smoothed(heights: Doubles) -> Doubles:
+    """SIDE by SIDE values through these, by Catmull and Rom's cubic."""
+    count = len(heights)
+    gap = abs(np.subtract.outer(np.linspace(0, count - 1, SIDE), np.arange(count)))
+    near, far = (1.5 * gap - 2.5) * gap**2 + 1, ((2.5 - 0.5 * gap) * gap - 4) * gap + 2
+    shares = np.where(gap < 1, near, np.where(gap < 2, far, 0))
+    shares /= shares.sum(axis=1, keepdims=True)
+    # einsum, because a matrix product would wake BLAS's threads, which then spin.
+    rows = np.einsum("ij,jk->ik", shares, heights)
+    return np.asarray(
+        np.einsum("ik,kl->il", rows, shares.T.copy()).clip(heights.min(), heights.max())
+    )
+
+
+def contours(surface: Surface, statistic: str, theme: Theme) -> Contours:
+    finite = np.isfinite(surface.heights)
+    heights = smoothed(np.where(finite, surface.heights, surface.heights[finite].max(initial=0)))
+    scale = ColorScale.around(surface.heights)
+    bands = ((heights - scale.low) * (BANDS / (scale.high - scale.low))).astype(np.uint8)
+    levels = scale.low + (np.arange(BANDS + 1) + 0.5) * (scale.high - scale.low) / BANDS
+    table = scale.pixels(levels, theme)
+    edge = np.zeros(bands.shape, np.uint8)
+    edge[1:, 1:] = (bands[1:, 1:] != bands[:-1, 1:]) | (bands[1:, 1:] != bands[1:, :-1])
+    table = np.vstack((table, (table * (0.88, 0.88, 0.88, 1)).astype(np.uint8)))
+    colors = table.take(bands + (BANDS + 1) * edge, axis=0)
+    ends = surface.across[[0, -1]], surface.up[[0, -1]]
+    return Contours(*ends, heights, scale, label=statistic, colors=colors)
+
+
+class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
+    Options = SurfaceOptions
+    options: SurfaceOptions
+    share_of_time = 0.5
+    offers = (
+        Offer("across", "Across", help="Choose the weight that runs across.", on_toolbar=False),
+        Offer("up", "Up", help="Choose the weight that runs up.", on_toolbar=False),
+    )
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(PlotCanvas())
+        self.boxes = [
+            self.bar.chooser(f"The weight that runs {way}", self.refresh_wanted.emit)
+            for way in ("across", "up")
+        ]
+        self.bar.row.addStretch()
+        self._wiring: Wiring | None = None
+        self._sites: dict[str, Site] = {}
+        self._trails: dict[tuple[Site, Site], Trail] = {}
+        self._moving = False
+        self.canvas.pressed.connect(self._press)
+        self.canvas.dragged.connect(self._move)
+        self.canvas.released.connect(lambda _: self.session.end_merge())
+
+    def across(self, name: str = "") -> None:
+        self._choose(0, name)
+
+    def up(self, name: str = "") -> None:
+        self._choose(1, name)
+
+    def _choose(self, axis: int, name: str) -> None:
+        self._list_weights(self.session.snapshot)
+        box = self.boxes[axis]
+        box.setCurrentText(site_named(name or box.currentText(), self._sites))
+        self.refresh_wanted.emit()
+
+    def _list_weights(self, snapshot: Snapshot) -> None:
+        if snapshot.weights.wiring is self._wiring:
+            return
+        self._sites = known = sites(snapshot.weights)
+        if len(known) < 2 or not snapshot.project.spec.statistics:
+            raise PlusphaseError("An error surface needs two weights and a statistic.")
+        wanted = self.options.across, self.options.up
+        for box, name, default in zip(self.boxes, wanted, known, strict=False):
+            named = None if box.options else self.meant(name, lambda n: site_named(n, known))
+            box.offer(known, named or default)
+        self._wiring, self._trails = snapshot.weights.wiring, {}
+
+    def _chosen(self) -> tuple[Site, Site]:
+        return self._sites[self.boxes[0].currentText()], self._sites[self.boxes[1].currentText()]
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        self._list_weights(snapshot)
+        spec, theme, last = snapshot.project.spec, self.theme, self.answer
+        statistic = self.options.statistic or spec.training.criterion or next(iter(spec.statistics))
+        names, pair = (self.boxes[0].currentText(), self.boxes[1].currentText()), self._chosen()
+        if pair not in self._trails:
+            cells = [(site.projection is None, site.cell(snapshot.weights)[1]) for site in pair]
+            self._trails = {
+                pair: Trail(
+                    lambda w: [(w.bias if bias else w.values).item(at) for bias, at in cells]
+                )
+            }
+        trail, history, least = self._trails[pair], self.session.present.history, self.options.reach
+
+        def look(sim: Simulation) -> Landscape:
+            points, whole = trail.up_to(history, snapshot.epoch)
+            path = np.array([*points, [site.read(sim.weights) for site in pair]])
+            farthest = abs(path[np.isfinite(path)]).max(initial=0)
+            reach = least * max(math.ceil(2.1 * farthest / least) / 2, 1)
+            surface = error_surface(sim, *pair, statistic, reach)
+            return Landscape(names, surface, contours(surface, statistic, theme), path, whole)
+
+        # A path that is not whole yet is asked for again.
+        self.ask(
+            (snapshot.weights_version, pair, theme, last if last and not last.whole else None), look
+        )
+        self._show(last, names, [site.read(snapshot.weights) for site in pair])
+
+    def _show(self, landscape: Landscape | None, names: tuple[str, str], now: list[float]) -> None:
+        if landscape is None:
+            self.canvas.set_plots(Plot(hint=self.hint))
+            return
+        theme, surface, path = self.theme, landscape.surface, landscape.path
+        if landscape.names == names:
+            path = np.vstack((path, now))  # the weights move faster than their surface is found
+        drawn = np.vstack((path[:: len(path) // MOST_DRAWN + 1], path[-1:]))
+        marks: list[Mark] = [
+            landscape.contours,
+            Line(*drawn.T, color=theme.surface, width=2.2),
+            Line(*drawn.T, color=theme.text),
+            Points(*path[:1].T, color=theme.text, name="start", marker="s"),
+            Points(*path[-1:].T, color=theme.color("blue"), name="now", size=1.6),
+        ]
+        across = Axis(landscape.names[0], surface.across[0], surface.across[-1])
+        up = Axis(landscape.names[1], surface.up[0], surface.up[-1])
+        title = f"{landscape.contours.label} = {number(surface.here)}"
+        self.canvas.set_plots(Plot(across, up, marks, title, square=True))
+
+    def _press(self, point: QPointF) -> None:
+        paper = self.canvas.paper
+        self._moving = bool(paper and paper.rect.contains(point) and self.answer)
+        self._move(point)
+
+    def _move(self, point: QPointF) -> None:
+        """Put the two weights where the pointer is, to try another start."""
+        if not self._moving or (paper := self.canvas.paper) is None:
+            return
+        (x, y), pair = paper.to_data(point), self._chosen()
+        # Short of the edge, where the axes would grow and the pointer come to mean more.
+        ends = 0.94 * np.array([(paper.x.low, paper.y.low), (paper.x.high, paper.y.high)])
+        values = np.clip((x, y), *ends)
+
+        def move(sim: Simulation) -> None:
+            for site, value in zip(pair, values.tolist(), strict=True):
+                site.write(sim, value)
+
+        self.session.change("Move weights", move, merge="surface")
+
+    def table(self) -> Log | None:
+        if (landscape := self.answer) is None:
+            return None
+        surface = landscape.surface
+        across, up = np.meshgrid(surface.across, surface.up)
+        columns = across.ravel(), up.ravel(), surface.heights.ravel()
+        return Log(dict(zip((*landscape.names, landscape.contours.label), columns, strict=True)))

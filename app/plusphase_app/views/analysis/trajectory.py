@@ -1,0 +1,170 @@
+"""A layer's state over time, in the plane of its first two principal components."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase.analysis.components import Components, principal_components
+from plusphase.arrays import Doubles, Floats
+from plusphase.errors import PlusphaseError, unknown
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.text import CENTER, draw_text, line_height, text_width
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Arrow, Mark, Paper, Points
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.asking import AskingView
+from plusphase_app.views.options import ShownEvents, one_of
+from plusphase_app.views.watching import trial_is_watched
+
+MOST_STATES = 300
+MOST_GROUPS = 16
+
+
+class TrajectoryOptions(ShownEvents):
+    layer: str | None = param(None, "The layer; by default, the first hidden.", refers="layers")
+    label: str | None = param(None, "The events' label that colours the states.")
+    steps: int = param(4, "How many of the latest steps the path shows.", 1, 100)
+
+
+@dataclass(frozen=True, eq=False)
+class States:
+    """A layer's states after the first events of an environment, in their order."""
+
+    components: Components
+    names: list[str]
+    labels: dict[str, list[str]]
+    first_sequence: int
+    """Its length."""
+
+    def facing(self, earlier: "States | None") -> "States":
+        """With its axes pointing as an earlier set's do, so that the picture never flips."""
+        own = self.components
+        if earlier is None or earlier.components.axes.shape != own.axes.shape:
+            return self
+        signs = np.where((own.axes * earlier.components.axes).sum(axis=1) < 0, -1, 1)
+        turned = replace(own, scores=own.scores * signs, axes=own.axes * signs[:, None])
+        return replace(self, components=turned)
+
+    def groups(self, label: str) -> dict[str, Doubles]:
+        """The states under each value of a label, if it has few enough to tell apart."""
+        values = np.array(self.labels.get(label, ()))
+        distinct = sorted(np.unique(values).tolist(), key=lambda value: -len(value))
+        few = distinct if len(distinct) <= MOST_GROUPS else []
+        return {value: self.components.scores[values == value] for value in few}
+
+
+class TrajectoryView(AskingView[PlotCanvas, States]):
+    """The path follows trials that are stepped through; otherwise it is the first sequence's."""
+
+    Options = TrajectoryOptions
+    options: TrajectoryOptions
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(PlotCanvas())
+        self.canvas.overlay = self._write_names
+        self.labels = self.bar.chooser(
+            "The label that colours the states", self.refresh_wanted.emit
+        )
+        self.bar.row.addStretch()
+        self._visited: deque[Floats] = deque(maxlen=self.options.steps + 1)
+        self._last_trial: tuple[object, int] = None, 0
+        self.path = np.zeros((0, 2))
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        options, earlier = self.options, self.answer
+        layers = snapshot.layout.named("hidden") + snapshot.layout.named("target")
+        layer = options.layer or one_of("hidden layer", None, layers)
+        self.ask(snapshot.weights_version, lambda sim: _states(sim, layer, options).facing(earlier))
+        states = self.answer
+        if states is None or states.components.mean.shape != snapshot.frame.values(layer).shape:
+            self.canvas.set_plots(Plot(Axis("component 1"), Axis("component 2"), hint=self.hint))
+            return
+        self._follow(snapshot, layer)
+        components, theme = states.components, self.theme
+        self.path = components.scores[: min(states.first_sequence, options.steps + 1)]
+        if self._visited:
+            self.path = components.project(self._visited)
+        label = self.labels.offer(states.labels, options.label)
+        marks: list[Mark] = []
+        for index, (value, scores) in enumerate(states.groups(label).items()):
+            look = theme.series(index)
+            marks.append(
+                Points(*scores.T, color=look.color, marker=look.marker, size=0.85, name=value)
+            )
+        marks = marks or [Points(*components.scores.T, color=theme.accent, labels=states.names)]
+        for age, (start, end) in enumerate(reversed(list(pairwise(self.path)))):
+            short_of_end = np.array([start, start + 0.97 * (end - start)])
+            marks.append(Arrow(*short_of_end.T, width=1.2, strength=max(1 - age / 5, 0.3)))
+        marks.append(Points(*self.path[-1:].T, size=1.3, name="now"))
+        x, y = (Axis(f"component {n + 1} ({components.explained[n]:.0%})") for n in (0, 1))
+        self.canvas.set_plots(Plot(x, y, marks))
+
+    def _follow(self, snapshot: Snapshot, layer: str) -> None:
+        frame = snapshot.frame
+        if not trial_is_watched(self.session):
+            self._visited.clear()
+            return
+        same_pass = snapshot.run_id, frame.training, frame.epoch
+        if self._last_trial == (same_pass, frame.trial) and self._visited:
+            self._visited.pop()
+        elif self._last_trial != (same_pass, frame.trial - 1):
+            self._visited.clear()
+        self._last_trial = same_pass, frame.trial
+        self._visited.append(frame.values(layer))
+
+    def _write_names(self, painter: QPainter, paper: Paper) -> None:
+        """Name each group that holds together, beside its middle."""
+        if (states := self.answer) is None:
+            return
+        whole = states.components.scores.var(axis=0).sum()
+        groups = states.groups(self.labels.currentText()).items()
+        theme, line, taken = paper.theme, line_height(painter), list[QRectF]()
+        backing = theme.surface
+        backing.setAlphaF(0.85)
+        for name, scores in groups:
+            if scores.var(axis=0).sum() >= whole / 2:
+                continue
+            middle = paper.to_pixel(*np.median(scores, axis=0).tolist())
+            card = QRectF(0, 0, text_width(painter, name) + line / 3, line)
+            for across, up in ((0, -1), (0, 1), (1, 0), (-1, 0)):
+                card.moveCenter(middle)
+                card.translate(across * (card.width() + line) / 2, up * line)
+                if paper.rect.contains(card) and not any(map(card.intersects, taken)):
+                    taken.append(card)
+                    draw_box(painter, card, backing, theme.border, 1, 4)
+                    draw_text(painter, card, name, theme.text, CENTER)
+                    break
+
+    def table(self) -> Log | None:
+        if (states := self.answer) is None:
+            return None
+        texts = {"name": states.names, **states.labels}
+        first, second = states.components.scores.T
+        columns = {name: np.array(each, object) for name, each in texts.items()}
+        return Log({**columns, "component 1": first, "component 2": second})
+
+
+def _states(sim: Simulation, layer: str, options: TrajectoryOptions) -> States:
+    events = sim.events(options.environment)
+    if options.label and options.label not in events.labels:
+        raise PlusphaseError(unknown("label", options.label, events.labels))
+    kept = slice(MOST_STATES)
+    start = replace(events, patterns=events.patterns[kept], starts=events.starts[kept])
+    later = np.flatnonzero(start.starts[1:])
+    return States(
+        principal_components(sim.bench.present(start).act(layer)),
+        list(events.names[kept]),
+        {name: list(map(str, values[kept])) for name, values in events.labels.items()},
+        int(later[0]) + 1 if len(later) else len(start),
+    )

@@ -1,0 +1,1 @@
+"""A diagram of who is related to whom."""

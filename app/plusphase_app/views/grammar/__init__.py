@@ -1,0 +1,1 @@
+"""A grammar's automaton, and strings typed for the network to judge."""

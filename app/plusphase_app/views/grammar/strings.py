@@ -1,0 +1,208 @@
+"""A typed string, run letter by letter, with the network's predictions and its verdict."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QComboBox, QSizePolicy
+
+from plusphase.analysis.strings import StringResult, run_string
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase_app.painting.canvas import Canvas
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.grid import Grid, draw_cell_texts, draw_grid
+from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.text import (
+    CENTER,
+    RIGHT,
+    draw_paragraph,
+    draw_text,
+    fitting_font,
+    least_share,
+    line_height,
+    number,
+    text_width,
+)
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.base import Offer
+from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.live import LiveAnswer
+
+MOST_PLAYED = 40
+"""The other views play a string's first letters, up to this many."""
+
+
+class StringsOptions(Params):
+    examples: list[str] = param([], "Strings to offer; the first is shown at the start.")
+
+
+class StringsView(CanvasView[Canvas]):
+    Options = StringsOptions
+    options: StringsOptions
+    offers = (Offer("run_string", "Run the string", on_toolbar=False),)
+
+    def __init__(self, session: Session, options: StringsOptions) -> None:
+        super().__init__(session, options)
+        self.build(Canvas(self._draw, self._note))
+        self.answer: LiveAnswer[StringResult] = LiveAnswer(self, least_rest=0.1)
+        self.text = next(iter(options.examples), "")
+        self.step: int | None = None
+        """The step that the other views are showing."""
+        self.grid: Grid | None = None
+        """A column for each letter, and a row for each letter that could have come."""
+        self._first = 0
+        self.entry = self.bar.add(QComboBox(editable=True), 1)
+        self.entry.addItems(options.examples)
+        self.entry.setCompleter(None)  # type: ignore[arg-type]
+        self.entry.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.entry.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.entry.setToolTip("Type a string and press Enter, or pick an example")
+        self.entry.textActivated.connect(self.run_string)
+        if edit := self.entry.lineEdit():
+            edit.setPlaceholderText("Type a string")
+            edit.returnPressed.connect(self.run_string)
+        self.bar.button("play", "Run the string", self.run_string)
+        self.back_button = self.bar.button(
+            "chevron-left", "The letter before", lambda: self._move(-1)
+        )
+        self.bar.button("chevron-right", "The next letter", lambda: self._move(1))
+        self.canvas.pressed.connect(self._pressed)
+
+    def run_string(self, text: str = "") -> None:
+        self.text = text = (text or self.entry.currentText()).strip()
+        self.entry.setEditText(text)
+        self.refresh_wanted.emit()
+
+        def play(result: StringResult) -> None:
+            self._show(result, range(min(len(result.guesses), MOST_PLAYED)))
+
+        # A mistake in the string is told by the view itself.
+        self.session.ask(self, lambda sim: run_string(sim, text), play, failed=lambda _: None)
+
+    def _show(self, result: StringResult, steps: Sequence[int]) -> None:
+        events = result.outcome.events
+        self.session.show(lambda sim: [sim.trace(events, step)[-1] for step in steps])
+
+    def _move(self, by: int) -> None:
+        if result := self.answer.value:
+            step = min(by, 0) if self.step is None else self.step + by
+            self._show(result, [step % len(result.guesses)])
+
+    def _hit(self, point: QPointF) -> tuple[int, int] | None:
+        """The step under the pointer, and the letter of the alphabet."""
+        index = self.grid.index_at(point) if self.grid else None
+        if self.grid is None or index is None or (result := self.answer.value) is None:
+            return None
+        row, column = divmod(index, self.grid.columns)
+        step = self._first + column - 1
+        letter = len(result.alphabet) - 1 - row if self.grid.rows > 1 else -1
+        return (step, letter) if 0 <= step < len(result.guesses) else None
+
+    def _pressed(self, point: QPointF) -> None:
+        if (hit := self._hit(point)) and self.answer.value:
+            self._show(self.answer.value, hit[:1])
+
+    def _note(self, point: QPointF) -> Sequence[str]:
+        if (hit := self._hit(point)) is None or (result := self.answer.value) is None:
+            return ()
+        outputs = result.outputs[hit[0]]
+        lines = [
+            f"{result.alphabet[i]}  {number(float(outputs[i]), 2)}"
+            for i in np.argsort(-outputs)[:8]
+        ]
+        return [f"after {''.join(result.letters[: hit[0] + 1])[-12:]}", *lines]
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        if text := self.text:
+            self.answer.ask((text, snapshot.weights_version), lambda sim: run_string(sim, text))
+        frame, result, self.step = snapshot.frame, self.answer.value, None
+        if result and snapshot.showing == "test":
+            names = result.outcome.events.names[frame.trial - 1 : frame.trial]
+            self.step = frame.trial - 1 if frame.event in names else None
+        self.canvas.update()
+
+    def _draw(self, painter: QPainter, rect: QRectF) -> None:
+        theme, line, result = self.theme, line_height(painter), self.answer.value
+        area, self.grid = rect.adjusted(line / 2, line / 5, -line / 2, -line / 4), None
+        if result is None or not self.text:
+            failure = self.answer.failure if self.text else ""
+            hint = "Type a string and press Enter."
+            draw_paragraph(painter, area, failure or hint, theme.bad if failure else theme.muted)
+            return
+        verdict = {True: "Legal. ", False: "Illegal. ", None: ""}[result.legal] + result.reason
+        lines = 1 if text_width(painter, verdict) < area.width() else 2
+        color = {True: theme.good, False: theme.bad, None: theme.text}[result.legal]
+        draw_paragraph(
+            painter, area.adjusted(0, area.height() - lines * line, 0, 0), verdict, color
+        )
+        self._draw_steps(painter, area.adjusted(0, 0, 0, -(lines + 0.2) * line), result)
+
+    def _draw_steps(self, painter: QPainter, area: QRectF, result: StringResult) -> None:
+        theme, line, letters = self.theme, line_height(painter), result.letters
+        side = text_width(painter, "output") + line / 2
+        count = max(min(len(letters), int((area.width() - side) / (0.8 * line))), 1)
+        focus = self.step + 1 if self.step is not None else result.fault or 0
+        self._first = first = max(min(focus - count // 2, len(letters) - count), 0)
+        wide = min((area.width() - side) // count, 4 * line)
+        left = round(area.center().x() - (wide * count - side) / 2)
+        # With no room for a row for each letter, show only the output for the one that came.
+        whole = area.height() >= (2.4 + 0.9 * least_share() * len(result.alphabet)) * line
+        rows = len(result.alphabet) if whole else 1
+        high = max(int(min(area.height() / (rows + 2.4), 2.2 * line)), 1)
+        head = min(max((area.height() - rows * high) / 2, line), 1.3 * high)
+        top = round(area.center().y() - rows * high / 2 + head)
+        self.grid = grid = Grid(QRectF(left, top, wide * count, rows * high), count, rows)
+        values = result.outputs.T[::-1] if whole else result.predicted[None]
+        values = np.hstack((np.full((rows, 1), np.nan), values))[:, first : first + count]
+        pixels = ColorScale().pixels(values, theme)
+        draw_grid(painter, grid, pixels, theme.surface)
+        texts = [
+            f"{v:.2f}".removeprefix("0")[:3] if v >= 0.05 or (v == v and not whole) else ""
+            for v in values.flat
+        ]
+        draw_cell_texts(painter, grid, pixels, texts)
+
+        def title(text: str, y: float, height: float) -> None:
+            space = QRectF(left - side, y, side - line / 3, height)
+            draw_text(painter, space, text, theme.muted, RIGHT)
+
+        title("string", top - 2 * head, head)
+        title("guess", top - head, head)
+        painter.setFont(fitting_font(theme.font(), "", side, high + 2) or theme.font())
+        for row, text in enumerate(result.alphabet if whole else ["output"]):
+            title(text, top + row * high, high)
+        painter.setFont(
+            fitting_font(theme.font(bold=True), max(letters, key=len), wide, head, 1.7)
+            or theme.font()
+        )
+        for place in range(first, first + count):
+            cell = QRectF(left + (place - first) * wide, top - 2 * head, wide, head)
+            if self.step == place - 1:
+                draw_box(painter, cell.adjusted(0, 0, 0, head - 2), theme.tint, radius=4)
+            cut = (place == first > 0) or (place == first + count - 1 < len(letters) - 1)
+            text = "…" if cut and place != focus else letters[place]
+            draw_text(
+                painter, cell, text, theme.bad if place == result.fault else theme.text, CENTER
+            )
+            if place:
+                guess = result.guesses[place - 1] or "–"
+                color = theme.good if guess == letters[place] else theme.muted
+                draw_text(painter, cell.translated(0, head), guess, color, CENTER)
+            if place and whole:
+                came = cell.translated(0, 2 * head + result.alphabet.index(letters[place]) * high)
+                came.setHeight(high)
+                color = theme.bad if place == result.fault else theme.text
+                draw_box(painter, came.adjusted(1, 1, -1, -1), None, color, theme.line_width * 0.75)
+
+    def table(self) -> Log | None:
+        if (result := self.answer.value) is None:
+            return None
+        outputs = {
+            f"output_{name}": each
+            for name, each in zip(result.alphabet, result.outputs.T, strict=True)
+        }
+        steps = {"letter": result.letters[:-1], "next": result.letters[1:], "guess": result.guesses}
+        return Log({**steps, "predicted": result.predicted, **outputs})

@@ -1,0 +1,1 @@
+"""A self-organising map among its inputs."""

@@ -1,0 +1,81 @@
+"""The marks of a map: its points, its mesh, and the region in which each unit wins."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QLineF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from plusphase.arrays import Doubles, Ints
+from plusphase_app.painting.strokes import FAR, mixed, polygon
+from plusphase_app.plotting.marks import Line, Mark, Paper, Points
+
+MOST_THICK_LINES = 300
+MOST_THREADS = 34
+USUAL_EMS = 24
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dots(Points):
+    """Points that grow with a plot that is wider than usual."""
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        zoom = max(paper.rect.width() / (USUAL_EMS * paper.theme.font_px), 1)
+        Points.draw(replace(self, size=self.size * zoom), painter, paper)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Threads(Line):
+    """A line along each row of `x` and `y`. A large sheet shows only some of its units."""
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        x, y = np.asarray(self.x, float), np.asarray(self.y, float)
+        along = MOST_THREADS if len(x) > 1 else MOST_THREADS**2
+        kept = np.ix_(_evenly(x.shape[0], MOST_THREADS), _evenly(x.shape[1], along))
+        x, y = paper.x.pixel(x[kept]).clip(-FAR, FAR), paper.y.pixel(y[kept]).clip(-FAR, FAR)
+        ends = np.stack((x[:, :-1], y[:, :-1], x[:, 1:], y[:, 1:]), axis=-1).reshape(-1, 4)
+        length = np.hypot(np.diff(x), np.diff(y)).sum()
+        # A tangle of thick, smoothed lines takes Qt many frames, and reads no better.
+        tangled = len(ends) > MOST_THICK_LINES or length > 25 * paper.rect.width()
+        width = 1 if tangled else self.width * paper.theme.line_width
+        painter.setPen(QPen(self.ink(paper.theme), width, c=Qt.PenCapStyle.FlatCap))
+        painter.drawLines([QLineF(*each) for each in ends.tolist()])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Region(Mark):
+    """The part of the plot that is nearer to one of the points than to any other."""
+
+    index: int
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        rect, theme, points = paper.rect, paper.theme, np.column_stack(self.pixels(paper))
+        left, right, top, bottom = rect.left(), rect.right(), rect.top(), rect.bottom()
+        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+        own = points[self.index]
+        for other in points:
+            corners = _cut(corners, (corners - (own + other) / 2) @ (other - own))
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(mixed(self.ink(theme), theme.surface, 0.13))
+        painter.drawConvexPolygon(polygon(*corners.T))
+        painter.restore()
+
+
+def _evenly(count: int, most: int) -> Ints:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
+def _cut(corners: Doubles, beyond: Doubles) -> Doubles:
+    """A convex polygon, less the part on the positive side of a line."""
+    if not (beyond > 0).any():
+        return corners
+    kept = []
+    for index, (corner, here) in enumerate(zip(corners, beyond.tolist(), strict=True)):
+        before = beyond[index - 1]
+        if (before > 0) != (here > 0):
+            kept.append(corner + (corners[index - 1] - corner) * here / (here - before))
+        if here <= 0:
+            kept.append(corner)
+    return np.reshape(kept, (-1, 2))

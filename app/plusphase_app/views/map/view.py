@@ -1,0 +1,242 @@
+"""A layer's weight vectors among the inputs, or as colours if that is what the inputs are."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase.analysis.components import Components, principal_components
+from plusphase.analysis.one_unit import unit_names
+from plusphase.arrays import Doubles, Flags
+from plusphase.environments.events import Events
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.painting.grid import Grid, draw_grid
+from plusphase_app.painting.strokes import draw_box
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Line, Mark, Paper
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
+from plusphase_app.plotting.readout import nearest_point
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.asking import AskingView
+from plusphase_app.views.map.marks import Dots, Region, Threads
+from plusphase_app.views.options import ShownEvents, input_projection
+from plusphase_app.views.watching import trial_is_watched
+
+COLOURS = ["red", "green", "blue"]
+MOST_POINTS = 400
+MOST_REGIONS = 16
+MOST_MARKED = 200
+"""A mesh of more units is drawn without a dot for each."""
+TRAIL = 300
+
+
+class MapOptions(ShownEvents):
+    projection: str | None = param(
+        None, "The weights to show; by default, the first from an input.", refers="projections"
+    )
+    mesh: bool | None = param(
+        None, "Join units that are neighbours in their layer. Auto: if it has rows and columns."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Some inputs, and the plane in which they are drawn."""
+
+    points: Doubles
+    components: Components | None
+    """For inputs that are not two numbers."""
+
+    def flat(self, vectors: ArrayLike) -> Doubles:
+        return self.components.project(vectors) if self.components else np.asarray(vectors, float)
+
+    def axes(self, names: list[str]) -> tuple[Axis, Axis]:
+        """Fixed, so that only the weights move. Inputs from 0 to 1 get just that square."""
+        flat = self.flat(self.points)
+        low, high = flat.min(axis=0), flat.max(axis=0)
+        if not self.components and low.min() > -0.1 and high.max() < 1.1:
+            low, high = np.zeros(2), np.ones(2)
+        middle, reach = (low + high) / 2, 0.56 * ((high - low).max() or 1)
+        if self.components or not names:
+            names = [f"{'component' if self.components else 'input'} {n}" for n in (1, 2)]
+        x, y = (Axis(n, m - reach, m + reach) for n, m in zip(names, middle.tolist(), strict=True))
+        return x, y
+
+
+class MapView(AskingView[PlotCanvas, Space]):
+    """A click selects a unit; elsewhere among two inputs, it presents that point."""
+
+    Options = MapOptions
+    options: MapOptions
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(PlotCanvas())
+        self.canvas.pressed.connect(self._pressed)
+        self.canvas.dragged.connect(self._present)
+        self._trail: deque[tuple[int, Doubles]] = deque(maxlen=TRAIL)
+        self._trail_of: object = None
+        self._places: Doubles | None = None
+        self._winner: int | None = None
+
+    def _take(self, snapshot: Snapshot) -> None:
+        layout, frame = snapshot.layout, snapshot.frame
+        name = input_projection(layout, self.options.projection)
+        ends = layout.projections[name]
+        self._sender, self._receiver = ends.sender, ends.receiver
+        self._inputs, self._sheet = layout.layers[ends.sender], layout.layers[ends.receiver]
+        self.vectors = np.nan_to_num(snapshot.weights.matrix(name)).astype(float)
+        self._intact: Flags = ~frame.lesioned[layout.spans[ends.receiver]]
+        act = frame.values(ends.receiver)
+        self._winner = int(act.argmax()) if trial_is_watched(self.session) and act.any() else None
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        self._take(snapshot)
+        if [name.casefold() for name in self._inputs.units] == COLOURS:
+            self._places, self.canvas.overlay = None, self._draw_colours
+            x, y = (
+                Axis(label, 0.5, count + 0.5, whole=True)
+                for label, count in zip(("column", "row"), self._sheet.size, strict=True)
+            )
+            title = "Weights as colours"
+            self.canvas.set_plots(Plot(x, y, (), title, square=min(self._sheet.size) > 1))
+            return
+        sender, environment = self._sender, self.options.environment
+
+        def gather(sim: Simulation) -> Space:
+            points = sim.events(environment).pattern(sender).astype(float)
+            if len(points) > MOST_POINTS:
+                points = np.random.default_rng(0).choice(points, MOST_POINTS, replace=False)
+            return Space(points, None if points.shape[1] == 2 else principal_components(points))
+
+        project = snapshot.project
+        self.ask((snapshot.run_id, project.spec.environments, project.files), gather)
+        self.canvas.overlay, space = None, self.answer
+        if space is None or space.points.shape[1] != self._inputs.count:
+            self._places = None
+            self.canvas.set_plots(Plot(hint=self.hint, square=True))
+            return
+        self._places = places = space.flat(self.vectors)
+        mesh = min(self._sheet.size) > 1 if self.options.mesh is None else self.options.mesh
+        marks = self._mesh(space, places) if mesh else self._rivals(snapshot, space, places)
+        marks += self._trial(snapshot, space, places)
+        self.canvas.set_plots(Plot(*space.axes(self._inputs.units), marks, square=True))
+
+    def _units(self, places: Doubles, which: Flags, **look: object) -> Dots:
+        labels = [self._unit_name(unit) for unit in np.flatnonzero(which).tolist()]
+        return Dots(*places[which].T, labels=labels, **look)  # type: ignore[arg-type]
+
+    def _unit_name(self, unit: int) -> str:
+        return self._sheet.units[unit] if self._sheet.units else f"{self._receiver} {unit}"
+
+    def _mesh(self, space: Space, places: Doubles) -> list[Mark]:
+        theme, (columns, rows) = self.theme, self._sheet.size
+        x, y = places.T.reshape(2, rows, columns)
+        data = space.flat(space.points).T
+        marks: list[Mark] = [Dots(*data, color=theme.muted, strength=0.4, size=0.5, name="data")]
+        if columns > 1:
+            name = "rows" if rows > 1 else "neighbours"
+            marks.append(Threads(x, y, color=theme.color("blue"), width=0.8, name=name))
+        if rows > 1:
+            marks.append(Threads(x.T, y.T, color=theme.color("orange"), width=0.8, name="columns"))
+        if len(places) <= MOST_MARKED:
+            marks.append(self._units(places, self._intact, size=0.5))
+        return marks
+
+    def _rivals(self, snapshot: Snapshot, space: Space, places: Doubles) -> list[Mark]:
+        """Each unit in a colour of its own, with the inputs that it would win."""
+        theme, live = self.theme, np.flatnonzero(self._intact)
+        if not len(live):
+            return [Dots(*space.flat(space.points).T, color=theme.muted, name="data")]
+        rivals = self.vectors[live]
+        winners = live[((rivals**2).sum(axis=1) - 2 * space.points @ rivals.T).argmin(axis=1)]
+        used, data = np.isin(np.arange(len(places)), winners), space.flat(space.points)
+        marks: list[Mark] = []
+        if len(places) > MOST_REGIONS:
+            marks.append(Dots(*data.T, color=theme.muted, strength=0.5, size=0.8, name="data"))
+            marks.append(self._units(places, used, color=theme.accent, marker="d", name="weights"))
+        else:
+            colors = [theme.series(unit).color for unit in live.tolist()]
+            trail = self._extend_trail(snapshot, space, places)
+            if not space.components:
+                marks += [Region(*places[live].T, index=i, color=c) for i, c in enumerate(colors)]
+            for unit, color in zip(live.tolist(), colors, strict=True):
+                marks.append(Dots(*data[winners == unit].T, color=color, strength=0.7, size=0.75))
+                marks.append(Line(*trail[:, unit].T, color=color, width=0.5))
+            marks.append(Dots([], [], color=theme.muted, name="data"))
+            marks.append(self._units(places, used, marker="d", size=1.45, name="weights"))
+            for unit, color in zip(live.tolist(), colors, strict=True):
+                only = used & (np.arange(len(places)) == unit)
+                marks.append(self._units(places, only, color=color, marker="d", size=0.9))
+        if (dead := self._intact & ~used).any():
+            name = f"{dead.sum()} dead"
+            marks.append(
+                self._units(places, dead, color=theme.text, marker="x", size=1.6, name=name)
+            )
+        return marks
+
+    def _extend_trail(self, snapshot: Snapshot, space: Space, places: Doubles) -> Doubles:
+        """[moment, unit, 2]: where the units were in the snapshots so far, less any undone."""
+        if self._trail_of != (run := (snapshot.run_id, places.shape, space.points.tobytes())):
+            self._trail_of = run
+            self._trail.clear()
+        while self._trail and self._trail[-1][0] >= snapshot.trials:
+            self._trail.pop()
+        if len(self._trail) == TRAIL:
+            self._trail = deque(list(self._trail)[::2], TRAIL)
+        self._trail.append((snapshot.trials, places))
+        return np.array([each for _, each in self._trail])
+
+    def _trial(self, snapshot: Snapshot, space: Space, places: Doubles) -> list[Mark]:
+        """The selected unit, and the present input joined to its winner."""
+        theme, selection, marks = self.theme, self.session.selection, list[Mark]()
+        if selection and selection.layer == self._receiver and selection.unit is not None:
+            marks.append(Dots(*places[[selection.unit]].T, color=theme.selection, size=1.5))
+        shown = np.zeros((0, 2))
+        if self._winner is not None:
+            shown = space.flat([snapshot.frame.values(self._sender)])
+            marks.append(Line(*np.vstack((shown, places[self._winner])).T, color=theme.bad))
+        return [*marks, Dots(*shown.T, color=theme.bad, marker="star", size=1.7, name="input")]
+
+    def _draw_colours(self, painter: QPainter, paper: Paper) -> None:
+        grid, theme = Grid(paper.rect, *self._sheet.size), paper.theme
+        rgba = np.column_stack((self.vectors.clip(0, 1), self._intact))
+        draw_grid(painter, grid, (255 * rgba).round().astype(np.uint8), theme.surface)
+        if self._winner is not None:
+            draw_box(painter, grid.cell(self._winner), None, theme.text, theme.line_width)
+
+    def _pressed(self, point: QPointF) -> None:
+        if (paper := self.canvas.paper) is None:
+            return
+        if self.canvas.overlay is not None:
+            unit = Grid(QRectF(paper.rect), *self._sheet.size).index_at(point)
+        else:
+            unit = (
+                None if self._places is None else nearest_point(Mark(*self._places.T), paper, point)
+            )
+        if unit is None:
+            self._present(point)
+        else:
+            self.session.select(self._receiver, unit)
+
+    def _present(self, point: QPointF) -> None:
+        paper = self.canvas.paper
+        if paper and paper.rect.contains(point) and self._inputs.count == 2:
+            patterns = {self._sender: [paper.to_data(point)]}
+            self.session.show(
+                lambda sim: sim.trace(Events.of(sim.layout, ["clicked"], patterns), 0),
+                animate=False,
+            )
+
+    def table(self) -> Log | None:
+        row, column = np.divmod(np.arange(self._sheet.count), self._sheet.size[0])
+        names = unit_names(self._inputs)
+        weights = {f"from {name}": each for name, each in zip(names, self.vectors.T, strict=True)}
+        return Log({"unit": np.arange(len(row)), "column": column + 1, "row": row + 1, **weights})

@@ -1,0 +1,211 @@
+"""A projection's weights: a picture for each unit, or one matrix."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase.arrays import Floats
+from plusphase.errors import choose
+from plusphase.network.layout import Layout
+from plusphase.project.params import Params, param
+from plusphase.project.spec import Layer
+from plusphase.simulation.log import Log
+from plusphase_app.painting.canvas import Canvas
+from plusphase_app.painting.colors import ColorScale, color_bar_width, draw_color_bar
+from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid, folded
+from plusphase_app.painting.mosaic import Mosaic
+from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height, number
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Picture
+from plusphase_app.plotting.plot import Plot, draw_plots
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.base import Offer
+from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.network.painting import outline
+from plusphase_app.views.network.shown import unit_name
+from plusphase_app.widgets.button_bar import Caption
+
+MOST_NUMBERED = 256
+MOST_WEIGHTS = 100_000
+"""A larger projection is shown a page of receiving units at a time."""
+
+
+class WeightOptions(Params):
+    projection: str | None = param(
+        None, "The projection to show at first; by default, the first.", refers="projections"
+    )
+    matrix: bool | None = param(
+        None, "One matrix, in place of pictures. By default, if the sender is a single row."
+    )
+
+
+class WeightGrid(CanvasView[Canvas]):
+    Options = WeightOptions
+    options: WeightOptions
+    bar_gives_way = True
+    offers = (Offer("projection", "Show a projection", on_toolbar=False),)
+
+    def __init__(self, session: Session, options: WeightOptions) -> None:
+        super().__init__(session, options)
+        self.build(Canvas(self._draw, self._note))
+        self.chooser = self.bar.chooser("The projection to show", self.refresh_wanted.emit)
+        self.caption = self.bar.add(Caption(optional=True), 1)
+        self.matrix_button = self.bar.button("matrix", "Show one matrix", self._switch, True)
+        self.page_buttons = (
+            self.bar.button("chevron-left", "Earlier units", lambda: self._turn(-1)),
+            self.bar.button("chevron-right", "Later units", lambda: self._turn(1)),
+        )
+        self._page = 0
+        self._units = range(0)
+        """The receiving units on show."""
+        self.canvas.pressed.connect(self._pressed)
+        self.weights: Floats = np.zeros((0, 0), np.float32)
+        """[receiver, sender]."""
+        self.placed: Mosaic | Grid | None = None
+        self._as_matrix = options.matrix
+        self._layout: Layout | None = None
+        self._sender = self._receiver = ""
+        self._scale = ColorScale()
+        self._state: tuple[object, ...] = ()
+
+    def projection(self, name: str = "") -> None:
+        known = self.session.snapshot.layout.projections
+        self.chooser.offer(known)
+        self.chooser.setCurrentText(choose("projection", name or self.chooser.currentText(), known))
+        self.refresh_wanted.emit()
+
+    def _switch(self) -> None:
+        self._as_matrix = self.matrix_button.isChecked()
+        self.refresh_wanted.emit()
+
+    def _turn(self, pages: int) -> None:
+        self._page += pages
+        self.refresh_wanted.emit()
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        layout, chosen = snapshot.layout, self.session.selection
+        name = self.chooser.offer(layout.projections, self.options.projection)
+        state = name, snapshot.weights_version, layout, self._as_matrix, self._page, chosen
+        if state == self._state:
+            return
+        self._state, self._layout, self.placed = state, layout if name else None, None
+        self.canvas.update()
+        if name:
+            self._read(snapshot, name)
+        for button in self.page_buttons:
+            button.setVisible(self._paged)
+
+    def _read(self, snapshot: Snapshot, name: str) -> None:
+        projection, layers = snapshot.layout.projections[name], snapshot.layout.layers
+        self._sender, self._receiver = projection.sender, projection.receiver
+        sender, count = layers[self._sender], layers[self._receiver].count
+        as_matrix = sender.size[1] == 1 if self._as_matrix is None else self._as_matrix
+        self.matrix_button.setChecked(as_matrix)
+        self.caption.setText("" if as_matrix else f"A picture for each unit of {self._receiver}")
+        if sender.count * count <= MOST_WEIGHTS:
+            self._units, self.weights = range(count), snapshot.weights.matrix(name)
+        else:
+            length = min(max(MOST_WEIGHTS // sender.count, 1), 400)
+            self._units = range(count)[self._page % math.ceil(count / length) * length :][:length]
+            self.weights = np.array([snapshot.weights.receiving(name, u) for u in self._units])
+        self._scale = ColorScale.around(self.weights)
+
+    @property
+    def _paged(self) -> bool:
+        layout = self._layout
+        return layout is not None and len(self._units) < layout.layers[self._receiver].count
+
+    def _draw(self, painter: QPainter, rect: QRectF) -> None:
+        if self._layout is None:
+            draw_paragraph(painter, rect, "This network has no projections.", self.theme.muted)
+            return
+        units, chosen = self._units, self.session.selection
+        sender, receiver = self._layout.layers[self._sender], self._layout.layers[self._receiver]
+        if self._paged:
+            told = f"Units {units[0]:,} to {units[-1]:,} of {receiver.count:,}"
+            head = QRectF(rect.left(), rect.top(), rect.width(), line_height(painter))
+            draw_text(painter, head, told, self.theme.muted, CENTER)
+            rect = rect.adjusted(0, head.height(), 0, 0)
+        draw = self._draw_matrix if self.matrix_button.isChecked() else self._draw_pictures
+        self.placed = placed = draw(painter, rect, sender, receiver)
+        if placed and chosen and chosen.layer == self._receiver and chosen.unit in units:
+            place = (chosen.unit or 0) - units.start
+            if isinstance(placed, Mosaic):
+                marked = placed.tile(place).rect
+            else:
+                marked = Grid(placed.rect, 1, placed.rows).cell(place)
+            outline(painter, marked, self.theme.selection, self.theme)
+
+    def _draw_pictures(
+        self, painter: QPainter, rect: QRectF, sender: Layer, receiver: Layer
+    ) -> Mosaic:
+        line, bar = line_height(painter), color_bar_width(painter, self._scale)
+        area = rect.adjusted(line / 2, line / 3, -line / 2, -line / 3)
+        columns = None if self._paged or receiver.size[1] == 1 else receiver.size[0]
+        names = receiver.units[self._units.start : self._units.stop]
+        beside, above = (
+            Mosaic.fitted(room, len(self._units), folded(sender.size), columns, line * bool(names))
+            for room in (area.adjusted(0, 0, -bar - line, 0), area.adjusted(0, 0, 0, -1.4 * line))
+        )
+        # Pictures that stand as their units do are worth more than larger ones.
+        if (beside.columns == columns, beside.cell) > (above.columns == columns, above.cell):
+            mosaic, high = beside, min(area.height() - line, 9 * line)
+            key = QRectF(mosaic.rect.right() + line, area.center().y() - high / 2, bar, high)
+        else:
+            mosaic = above
+            key = QRectF(area.left(), above.rect.bottom() + 0.4 * line, area.width(), line)
+        mosaic.draw(painter, self._scale.pixels(self.weights, self.theme), names, self.theme)
+        draw_color_bar(painter, key, self._scale, self.theme, f"weight from {self._sender}")
+        return mosaic
+
+    def _draw_matrix(
+        self, painter: QPainter, rect: QRectF, sender: Layer, receiver: Layer
+    ) -> Grid | None:
+        across, up = (-0.5, sender.count - 0.5), (self._units.start - 0.5, self._units.stop - 0.5)
+        picture = Picture(across, up, self.weights, self._scale, label="weight")
+        x = Axis(f"from {self._sender}", *across, whole=True, names=sender.units)
+        y = Axis(f"to {self._receiver}", *up, whole=True, names=receiver.units)
+        papers = draw_plots(painter, rect, [Plot(x, y, [picture])], self.theme).papers
+        if not papers:
+            return None
+        grid = picture.grid(papers[0])
+        if self.weights.size <= MOST_NUMBERED:
+            pixels = self._scale.pixels(self.weights, self.theme)
+            draw_grid(painter, grid, pixels, self.theme.surface)
+            draw_cell_texts(painter, grid, pixels, cell_numbers(self.weights))
+        return grid
+
+    def _hit(self, point: QPointF) -> tuple[int, int] | None:
+        """The row and the column of `weights` under the pointer."""
+        if isinstance(self.placed, Grid):
+            index = self.placed.index_at(point)
+            return None if index is None else divmod(index, self.placed.columns)
+        return self.placed.cell_at(point) if self.placed else None
+
+    def _note(self, point: QPointF) -> Sequence[str]:
+        if self._layout is None or (hit := self._hit(point)) is None:
+            return ()
+        weight = float(self.weights[hit])
+        return (
+            "no connection" if np.isnan(weight) else f"weight {number(weight)}",
+            f"from {unit_name(self._layout, self._sender, hit[1])}",
+            f"to {unit_name(self._layout, self._receiver, self._units[hit[0]])}",
+        )
+
+    def _pressed(self, point: QPointF) -> None:
+        if hit := self._hit(point):
+            self.session.select(self._receiver, self._units[hit[0]])
+
+    def table(self) -> Log | None:
+        """A row for each connection of the whole projection."""
+        if not (name := self.chooser.currentText()):
+            return None
+        weights = self.session.snapshot.weights
+        senders, receivers, places = map(
+            np.concatenate, zip(*weights.wiring.chunks(name), strict=True)
+        )
+        return Log({"sender": senders, "receiver": receivers, "weight": weights.values[places]})

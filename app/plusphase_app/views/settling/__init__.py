@@ -1,0 +1,1 @@
+"""A layer settling from a cue."""

@@ -1,0 +1,176 @@
+"""A layer settling: its cue, its state and its target, above the trace of its energy."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from plusphase.arrays import Floats
+from plusphase.environments.events import Events
+from plusphase.errors import choose
+from plusphase.network.frame import Frame
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Line, Mark, Points
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.asking import AskingView
+from plusphase_app.views.base import Offer
+from plusphase_app.views.options import ShownEvents, one_of
+from plusphase_app.views.settling.canvas import SettlingCanvas, Sheet
+from plusphase_app.views.watching import trial_is_watched
+from plusphase_app.widgets.button_bar import Caption
+
+TRACES_KEPT = 3
+LEAST_CYCLES = 15
+
+
+class SettlingOptions(ShownEvents):
+    layer: str | None = param(
+        None, "The layer that settles; by default, a target.", refers="layers"
+    )
+    variable: str | None = param(
+        None, "The unit variable whose sum is traced; by default energy, if there is one, or act."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Cue:
+    """One of the environment's events, with any units that the user has painted."""
+
+    environment: str | None
+    number: int = 0
+    painted: tuple[str, Floats] | None = None
+
+    def trace(self, sim: Simulation) -> list[Frame]:
+        events = sim.events(self.environment)
+        index = self.number % len(events)
+        if self.painted is None:
+            return sim.trace(events, index)
+        patterns = {layer: events.pattern(layer)[index] for layer in events.given}
+        name = f"{events.names[index]}, painted"
+        return sim.trace(Events.of(sim.layout, [name], patterns | dict([self.painted])), 0)
+
+
+class SettlingView(AskingView[SettlingCanvas, list[Frame]]):
+    """It follows a trial that is stepped or played, and otherwise tests one cue of its own."""
+
+    Options = SettlingOptions
+    options: SettlingOptions
+    offers = (
+        Offer("recall", "Recall", "replay", "Watch this cue settle.", on_toolbar=False),
+        Offer("next_cue", "Next Cue", "debug-step-over", "Watch the next cue settle."),
+    )
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(SettlingCanvas())
+        self.replay = self.bar.button("replay", "Watch this cue settle", self.recall)
+        self.next = self.bar.button("debug-step-over", "Watch the next cue settle", self.next_cue)
+        self.caption = self.bar.add(Caption(), 1)
+        self.canvas.pressed.connect(lambda point: self._paint(point, starts=True))
+        self.canvas.dragged.connect(lambda point: self._paint(point, starts=False))
+        self.cue = Cue(self.options.environment)
+        self.frames: Sequence[Frame] = ()
+        self._earlier: deque[tuple[Frame, list[float]]] = deque(maxlen=TRACES_KEPT + 1)
+        self._stroke: Floats | None = None
+        self._ink = 0.0
+        self._run = -1
+        self._environments: object = None
+
+    def recall(self) -> None:
+        self.session.show(self.cue.trace)
+
+    def next_cue(self) -> None:
+        self.cue = Cue(self.cue.environment, self.cue.number + 1)
+        self.recall()
+
+    def _paint(self, point: QPointF, starts: bool) -> None:
+        """A stroke turns the first unit that it meets over, and sets the others likewise."""
+        unit = self.canvas.cue_unit_at(point)
+        if starts:
+            self._stroke = None if unit is None else self.canvas.sheets[0].values.copy()
+        if unit is None or self._stroke is None:
+            return
+        if starts:
+            self._ink = float(self._stroke[unit] < 0.5)
+        if self._stroke[unit] != self._ink:
+            self._stroke[unit] = self._ink
+            self.cue = Cue(
+                self.cue.environment, self.cue.number, (self._input, self._stroke.copy())
+            )
+            self.session.show(self.cue.trace, animate=False)
+
+    def _name_parts(self, snapshot: Snapshot) -> None:
+        layout, variables = snapshot.layout, snapshot.frame.variables
+        free, inputs = layout.named("target") + layout.named("hidden"), layout.named("input")
+        self._layer = one_of("hidden or target layer", self.options.layer, free)
+        joined = [name for name in inputs if layout.between(name, self._layer)]
+        self._input = one_of("input layer", None, joined or inputs)
+        wanted = self.options.variable or ("energy" if "energy" in variables else "act")
+        self._variable = choose("variable", wanted, variables)
+
+    def _followed(self, snapshot: Snapshot) -> Sequence[Frame]:
+        """The first phase of the trial on show, if it goes by slowly enough to be watched."""
+        first = snapshot.cycles[0]
+        if first.cycle != 1 or first.trial_is_over or not trial_is_watched(self.session):
+            return ()
+        return [frame for frame in snapshot.cycles if frame.phase == first.phase]
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        self._name_parts(snapshot)
+        if snapshot.run_id != self._run:
+            self._run, self.cue = snapshot.run_id, Cue(self.cue.environment)
+            self._earlier.clear()
+        if (environments := snapshot.project.spec.environments) != self._environments:
+            self._environments, self.cue = environments, Cue(self.cue.environment, self.cue.number)
+        if not (frames := self._followed(snapshot)):
+            self.ask((snapshot.weights_version, self.cue), self.cue.trace)
+            frames = self.answer or ()
+        self.frames = frames = frames if frames and frames[0].layout == snapshot.layout else ()
+        self.canvas.sheets = self._sheets(frames[-1]) if frames else ()
+        self.canvas.set_plots(self._plot(keep=snapshot.showing == "test"))
+        kind = "Training on" if frames and frames[0].training else "Testing"
+        self.caption.setText(f"{kind} {frames[0].event}" if frames else "")
+
+    def _sheets(self, frame: Frame) -> list[Sheet]:
+        layers, target = frame.layout.layers, None
+        if layers[self._layer].role == "target" and frame.values(self._layer, "targ").any():
+            target = frame.values(self._layer, "targ")
+        sheets = []
+        for title, layer in (("Cue", self._input), (f"Cycle {frame.cycle}", self._layer)):
+            size = layers[layer].size
+            right = target if size == layers[self._layer].size else None
+            sheets.append(Sheet(title, size, frame.values(layer), right))
+        return sheets if target is None else [*sheets, Sheet("Target", sheets[1].size, target)]
+
+    def _sums(self) -> list[float]:
+        return [float(frame.values(self._layer, self._variable).sum()) for frame in self.frames]
+
+    def _plot(self, keep: bool) -> Plot:
+        up = Axis(self._variable if self._variable == "energy" else f"summed {self._variable}")
+        if not self.frames:
+            return Plot(Axis("cycle", whole=True), up, hint=self.hint)
+        first, sums = self.frames[0], self._sums()
+        others = [each for each in self._earlier if each[0] is not first]
+        if keep:
+            self._earlier = deque([*others, (first, sums)], TRACES_KEPT + 1)
+        marks: list[Mark] = [
+            Line(np.arange(len(old)) + 1, old, color=self.theme.muted, strength=0.4, width=0.7)
+            for _, old in others[-TRACES_KEPT:]
+        ]
+        color = self.theme.series(0).color
+        marks.append(Line(np.arange(len(sums)) + 1, sums, color=color))
+        marks.append(Points([len(sums)], sums[-1:], color=color, size=1.15))
+        longest = max(len(np.asarray(mark.x)) for mark in marks)
+        across = Axis("cycle", 0, LEAST_CYCLES if longest <= LEAST_CYCLES else None, whole=True)
+        return Plot(across, up, marks)
+
+    def table(self) -> Log | None:
+        sums = self._sums()
+        return Log({"cycle": np.arange(len(sums)) + 1, self._variable: sums}) if sums else None

@@ -1,0 +1,194 @@
+"""An environment's events as pictures, beside the network's answers."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtGui import QResizeEvent
+
+from plusphase.arrays import Flags
+from plusphase.project.params import Params, param
+from plusphase.simulation.log import Log
+from plusphase.simulation.outcome import Outcome
+from plusphase.simulation.simulation import Simulation
+from plusphase.simulation.statistics import Errors, WrongWinner
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.text import number
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.live import LiveAnswer
+from plusphase_app.views.tables.columns import Column, Names, Pictures, Verdicts
+from plusphase_app.views.tables.table import TableView
+from plusphase_app.widgets.button_bar import Caption
+
+MISS = 0.5
+"""Where no statistic counts errors, an answer is wrong if a unit is this far from its target."""
+ROOMY_ROW = 8
+"""With this many times the font's height for each event, the pictures are twice as large."""
+
+
+class EventsOptions(Params):
+    environment: str | None = param(
+        None,
+        "The environment to show at first; by default, the one that Test uses.",
+        refers="environments",
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Answered:
+    outcome: Outcome
+    columns: list[Column]
+    wrong: Flags | None
+    inputs: list[Column]
+    misses: dict[str, float]
+    """How far the answers are from each numeric target on average, in its own units."""
+
+    @property
+    def verdict(self) -> str:
+        count, wrong = len(self.outcome.events), self.wrong
+        parts = [f"{count:,} events" if wrong is None else f"{wrong.sum():,} of {count:,} wrong"]
+        parts += [
+            f"{name} is off by {number(miss, 3)} on average" for name, miss in self.misses.items()
+        ]
+        return "; ".join(parts[:4])
+
+    def briefer(self) -> list[list[Column]]:
+        """All the columns; less the statistics; with names for pictures; less the inputs."""
+        drawn = [column for column in self.columns if column.title not in self.outcome.stats]
+        named = {
+            c: Names(c.title, c.values, c.layer) if isinstance(c, Pictures) and c.has_names else c
+            for c in drawn
+        }
+        answers = [brief for column, brief in named.items() if column not in self.inputs]
+        return [self.columns, drawn, list(named.values()), answers]
+
+
+def answered(sim: Simulation, environment: str) -> Answered:
+    outcome = sim.test(environment)
+    events, layout, wrong = outcome.events, sim.layout, _wrong(sim, outcome)
+    columns = [Column("event", np.array(events.names, object))]
+    if wrong is not None:
+        columns.insert(0, Verdicts("", wrong))
+    outputs = layout.named("target") or layout.named("hidden")[-1:]
+    misses, numeric = {}, _numeric(outcome)
+    for name in (*layout.named("input"), *outputs, *layout.named("display")):
+        layer = layout.layers[name]
+        for each in events.quantities:
+            if each.layer == name and name in outputs:
+                answers = each.read(outcome.act(name))
+                misses[each.name] = float(abs(answers - each.values).mean())
+                columns.append(Column(f"{each.name} answer", answers))
+                columns.append(Column(f"{each.name} target", each.values))
+        if name in numeric and name in outputs:
+            continue
+        parts = {name: outcome.act(name)} if name in outputs else {}
+        if name in events.given:
+            parts["target" if parts else name] = events.pattern(name)
+        # The extremes of each part stand for all its values, which may be very many.
+        scale = ColorScale.around([[each.min(), each.max()] for each in parts.values()], high=1)
+        for title, values in parts.items():
+            several = title != name and len(outputs) > 1
+            heading = f"{name} target" if several else title
+            columns.append(Pictures(heading, values, layer, scale, graded=name in numeric))
+    columns += [Column(name, values) for name, values in outcome.stats.items()]
+    inputs = [column for column in columns if column.title in layout.named("input")]
+    return Answered(outcome, columns, wrong, inputs, misses)
+
+
+def _numeric(outcome: Outcome) -> set[str]:
+    """The layers that stand for numbers alone, whose answers are near or far but never wrong."""
+    units = Counter[str]()
+    for each in outcome.events.quantities:
+        units[each.layer] += len(each.units)
+    return {name for name in units if units[name] == outcome.events.layout.layers[name].count}
+
+
+def _wrong(sim: Simulation, outcome: Outcome) -> Flags | None:
+    """By the project's own count of errors, if it has one for these events."""
+    spec = sim.project.spec
+    for name in sorted(outcome.stats, key=lambda name: name != spec.training.criterion):
+        if isinstance(spec.statistics[name], Errors | WrongWinner):
+            return outcome.stats[name] > 0
+    targets = [name for name in sim.layout.named("target") if name in outcome.events.given]
+    targets = [name for name in targets if name not in _numeric(outcome)]
+    right = [(abs(outcome.act(n) - outcome.events.pattern(n)) < MISS).all(axis=1) for n in targets]
+    return ~np.all(right, axis=0) if right else None
+
+
+class EventsView(TableView):
+    Options = EventsOptions
+    options: EventsOptions
+
+    def __init__(self, session: Session, options: EventsOptions) -> None:
+        super().__init__(session, options)
+        self.build()
+        self.answer: LiveAnswer[Answered] = LiveAnswer(self, least_rest=0.2)
+        self.chooser = self.bar.chooser("The environment to show and to test", self._chosen)
+        self.caption = self.bar.add(Caption(), 1)
+        self.errors_button = self.bar.button(
+            "filter-outline", "Show only the errors", self.redraw, True
+        )
+        self.grid.picked.connect(self._show_test)
+        self._followed = session.environment
+        self._fitted: tuple[object, ...] = ()
+        self._brevity = 0
+        session.options_changed.connect(self.refresh_wanted)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.redraw()
+
+    def _chosen(self) -> None:
+        self.session.set_environment(self.chooser.currentText())
+
+    def _show_test(self, row: int) -> None:
+        if self.answer.value is not None:
+            events = self.answer.value.outcome.events
+            self.session.show(lambda sim: sim.trace(events, row))
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        tested = self.session.environment
+        self.chooser.offer(snapshot.project.spec.environments, self.options.environment or tested)
+        if tested != self._followed:
+            self._followed = tested
+            self.chooser.setCurrentText(tested)
+        name = self.chooser.currentText()
+        self.answer.ask((name, snapshot.weights_version), lambda sim: answered(sim, name))
+        if not self.is_new(result := self.answer.value, self.answer.failure):
+            return
+        self.grid.hint = self.answer.failure or ("No errors." if result else "Testing…")
+        self.errors_button.setEnabled(result is not None and result.wrong is not None)
+        if result is None:
+            self.caption.setText("")
+            self.grid.show_columns([])
+            return
+        count, wrong = len(result.outcome.events), result.wrong
+        self.caption.setText(result.verdict)
+        rows = (
+            np.flatnonzero(wrong) if wrong is not None and self.errors_button.isChecked() else None
+        )
+        ways = result.briefer()
+        if count * ROOMY_ROW * self.theme.font_px < self.height():
+            ways.insert(0, [replace(c, zoom=2) if isinstance(c, Pictures) else c for c in ways[0]])
+        fitted = [column.title for column in result.columns], len(ways), self.theme, self.size()
+        if fitted != self._fitted:
+            fitting = (place for place, way in enumerate(ways) if self.grid.fits(way))
+            self._fitted, self._brevity = fitted, next(fitting, -1)
+        self.grid.show_columns(ways[self._brevity], wrong, rows)
+
+    def table(self) -> Log | None:
+        """A row for each event, and a column for each unit of each picture."""
+        if self.answer.value is None:
+            return None
+        flat: dict[str, ArrayLike] = {}
+        for column in self.answer.value.columns:
+            if isinstance(column, Pictures):
+                names, count = column.layer.units, column.layer.count
+                units = names if len(set(names)) == count else range(count)
+                flat |= {
+                    f"{column.title}_{u}": v for u, v in zip(units, column.values.T, strict=True)
+                }
+            else:
+                flat[column.title or "wrong"] = column.values
+        return Log(flat)

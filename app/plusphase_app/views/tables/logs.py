@@ -1,0 +1,86 @@
+"""The logs, as tables: by cycle, trial, epoch and run, and the last test."""
+
+from plusphase.project.params import Params
+from plusphase.runs.batch import Batch, Run
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import cycle_log
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.live import LiveAnswer
+from plusphase_app.views.tables.batch_logs import study_log
+from plusphase_app.views.tables.columns import columns_of
+from plusphase_app.views.tables.table import TableView
+from plusphase_app.widgets.button_bar import Caption
+
+HINTS = {
+    "cycle": "Press Step to see a trial's cycles.",
+    "trial": "Press Step or Run to train.",
+    "epoch": "No epoch has ended yet. Press Run.",
+    "run": "No run has ended yet. Press Run or Batch Run.",
+    "test": "Press Test.",
+}
+HOW_MADE = ("settings", "weights", "changes")
+
+
+class LogView(TableView):
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build()
+        self.chooser = self.bar.chooser("The log to show", self.redraw)
+        self.chooser.offer(HINTS, "epoch")
+        self.caption = self.bar.add(Caption(), 1)
+        self._finished: LiveAnswer[Run] = LiveAnswer(self)
+        self._log = Log({})
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        level = self.chooser.currentText()
+        if level == "run" and snapshot.done and snapshot.showing == "present":
+            self._finished.ask((snapshot.run_id, snapshot.epoch), Run.of)
+        sources = {
+            "cycle": (snapshot.moment,),
+            "trial": (snapshot.read_trial_log,),
+            "epoch": (snapshot.epoch_log,),
+            "run": (snapshot.study, snapshot.earlier, snapshot.done, self._finished.value),
+            "test": (snapshot.tested,),
+        }
+        if not self.is_new(*sources[level]):
+            return
+        self._log = log = self._read(snapshot, level)
+        scroll = self.grid.verticalScrollBar()
+        follows = level != "test" and scroll.value() == scroll.maximum()
+        self.grid.hint = HINTS[level]
+        shown = log
+        if level == "run":  # how they were made can differ from one run to the next
+            made = log.row_provenance
+            shown = Log({**log} | {key: made[key] for key in HOW_MADE if any(made[key])})
+        self.grid.show_columns(columns_of(shown))
+        count = f"{log.rows:,} row{'s' * (log.rows != 1)}"
+        cut = level == "trial" and log.rows and log["epoch"][0] > 1
+        self.caption.setText(f"The last {count} of {snapshot.trials:,}" if cut else count)
+        if follows:
+            self.grid.scrollToBottom()
+
+    def _read(self, snapshot: Snapshot, level: str) -> Log:
+        if level == "cycle":
+            return cycle_log([frame for frame in snapshot.cycles if frame.cycle])
+        if level == "test":
+            return snapshot.tested.outcome.log() if snapshot.tested else Log({})
+        if level != "run":
+            return snapshot.trial_log if level == "trial" else snapshot.epoch_log
+        if snapshot.study and snapshot.study.arrived:
+            return study_log(snapshot.study, lambda batch: batch.run_log)
+        runs = [each.run for each in snapshot.earlier]
+        if snapshot.done and (run := self._finished.value) and run.seed == snapshot.seed:
+            runs.append(run)
+        return Batch(snapshot.project, runs).run_log
+
+    def provenance(self) -> dict[str, object]:
+        snapshot, level = self.session.snapshot, self.chooser.currentText()
+        if level == "run" and snapshot.study and snapshot.study.arrived:
+            return snapshot.study.provenance
+        if level == "test" and snapshot.tested:
+            return dict(snapshot.tested.outcome.provenance)
+        return super().provenance()
+
+    def table(self) -> Log:
+        return self._log

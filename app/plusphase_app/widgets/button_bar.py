@@ -1,0 +1,124 @@
+"""The row of choosers and buttons above a view."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from plusphase_app.painting.text import draw_text, text_width
+from plusphase_app.theme import current_theme
+from plusphase_app.widgets.small import IconButton, tip
+
+Widget = TypeVar("Widget", bound=QWidget)
+UNLIMITED = 2**24 - 1
+
+
+class Chooser(QComboBox):
+    """A drop-down list that shrinks in a narrow pane. `textActivated` is the user's choice."""
+
+    def __init__(self, help: str) -> None:
+        super().__init__()
+        self.options: list[str] = []
+        self.setToolTip(tip(help))
+        self.setAccessibleName(help)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.currentTextChanged.connect(self.updateGeometry)
+
+    def minimumSizeHint(self) -> QSize:
+        """Room for the choice is the last that it gives up."""
+        letter, whole = current_theme().font_px, self.sizeHint()
+        wanted = self.fontMetrics().horizontalAdvance(self.currentText()[:30]) + 2 * letter
+        return QSize(min(wanted, 7 * letter, whole.width()), whole.height())
+
+    def showPopup(self) -> None:
+        """However narrow the box, its list shows whole names."""
+        widest = self.view().sizeHintForColumn(0) + 2 * current_theme().font_px
+        self.view().setMinimumWidth(min(widest, self.window().width()))
+        super().showPopup()
+
+    def offer(self, options: Iterable[str], default: str | None = None) -> str:
+        """List these, keeping the choice if it is among them. Gives the choice."""
+        if (options := list(options)) != self.options:
+            kept, self.options = self.currentText(), options
+            self.clear()
+            self.addItems(options)
+            self.setCurrentText(kept if kept in options else default or "")
+        return self.currentText()
+
+
+class Caption(QLabel):
+    """One line of plain text that is shortened to fit, and never widens its pane.
+
+    One that is `optional` is left out, and not shortened.
+    """
+
+    def __init__(self, optional: bool = False) -> None:
+        super().__init__()
+        self._optional = optional
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(current_theme().font())
+            room = QRectF(self.rect()).adjusted(4, 0, 0, 0)
+            if not self._optional or text_width(painter, self.text()) <= room.width():
+                draw_text(painter, room, self.text(), current_theme().muted)
+
+
+class Bar(QWidget):
+    """A row of controls."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(6, 4, 6, 2)
+        self.row.setSpacing(3)
+
+    def stand(self, upright: bool) -> None:
+        """Be a narrow column of arrows and icons, or a row again."""
+        ways = QBoxLayout.Direction
+        self.row.setDirection(ways.TopToBottom if upright else ways.LeftToRight)
+        self.row.setAlignment(Qt.AlignmentFlag.AlignTop if upright else Qt.AlignmentFlag(0))
+        for kind, width in ((Chooser, round(1.6 * current_theme().font_px)), (Caption, 0)):
+            for widget in self.findChildren(kind):
+                widget.setMaximumWidth(width if upright else UNLIMITED)
+
+    def add(self, widget: Widget, stretch: int = 0) -> Widget:
+        self.row.addWidget(widget, stretch)
+        return widget
+
+    def chooser(self, help: str, chosen: Callable[[], object]) -> Chooser:
+        box = self.add(Chooser(help))
+        box.activated.connect(lambda _: chosen())
+        return box
+
+    def button(
+        self, name: str, help: str, pressed: Callable[[], object], checkable: bool = False
+    ) -> QToolButton:
+        """A button with the Material Design icon of that name."""
+        button = self.add(IconButton(name, help, pressed))
+        button.setCheckable(checkable)
+        return button
+
+
+def stack(view: QWidget, *parts: QWidget) -> QVBoxLayout:
+    """Fill a view with these widgets, from the top down."""
+    column = QVBoxLayout(view)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for part in parts:
+        column.addWidget(part)
+    return column

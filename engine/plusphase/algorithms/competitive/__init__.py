@@ -1,0 +1,1 @@
+"""Competitive learning and Kohonen's self-organising map."""

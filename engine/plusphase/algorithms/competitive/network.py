@@ -1,0 +1,241 @@
+"""The network of competitive learning and of Kohonen's map. x is the input, n the units' count.
+
+    d_j  = |x − w_j|
+    c    = the unit with the least d_j² − conscience·bias_j; tests leave the conscience out
+    h_j  = max(exp(−r²/2σ²), leak), where r is j's distance from c on the sheet
+    Δw_j = lrate·h_j·(x − w_j)
+    Δbias_j = 0.01·(1/n − act_j − bias_j): how far j lags behind its fair share of wins
+
+With σ = 0 only the winner has h = 1, which is plain winner-take-all.
+"""
+
+import math
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from plusphase.algorithms.competitive.params import Competition
+from plusphase.arrays import Floats, Records, record_type, records
+from plusphase.compiled.elementary import exp
+from plusphase.compiled.jit import kernel, step
+from plusphase.compiled.simd import (
+    bits,
+    load,
+    load_mask,
+    lowest_bit,
+    maximum,
+    minimum,
+    multiply_add,
+    smallest,
+    store,
+    vector,
+    where,
+)
+from plusphase.errors import PlusphaseError
+from plusphase.network.base import ACT, Network, Variable
+from plusphase.network.kernel_steps import (
+    PHASE,
+    POSITION,
+    Core,
+    Record,
+    Trials,
+    begin_cycle,
+    end_cycle,
+    is_live,
+    record,
+)
+from plusphase.network.layout import LANES
+from plusphase.network.weights import Weights
+from plusphase.project.spec import Spec
+
+RATES = record_type(floats="lrate radius leak conscience")
+DISTANCE, TOPOGRAPHIC_ERROR, FIRST_WIN, RADIUS = range(4)
+FORGETTING = 0.01
+"""The conscience remembers about the last hundred trials."""
+LEAST_PULL = 1e-6
+"""Less would not show in float32, and most of a large map can then be skipped."""
+NOBODY = -1
+LATEST_EPOCH = 2**40
+"""A file may claim any epoch."""
+
+
+class State(NamedTuple):
+    rates: Records
+    across: Floats
+    up: Floats
+    """Each unit's place on the sheet."""
+    squared: Floats
+    """Each unit's d²."""
+    score: Floats
+    pull: Floats
+    wins: Floats
+
+
+class CompetitionNetwork(Network[Competition]):
+    variables: ClassVar = {
+        "act": ACT,
+        "distance": Variable("How far a unit's weights lie from the input."),
+        "pull": Variable("The share of lrate with which a unit moves towards the input."),
+        "wins": Variable("Trials that a unit has won in this epoch.", 0, 20),
+        "bias": Variable("The conscience: how far a unit lags behind its share of wins.", -1, 1),
+    }
+    side_by_side = ("distance", "act", "pull")
+    phases = ("compete", "learn")
+    measures = ("distance", "topographic_error", "first_win", "radius")
+
+    def __init__(self, spec: Spec, weights: Weights) -> None:
+        super().__init__(spec, weights)
+        layout = self.layout
+        joined = [
+            (layout.layers[each.sender].role, each.pattern, [each.receiver])
+            for each in layout.projections.values()
+        ]
+        if joined != [("input", "full", layout.named("hidden", "target"))]:
+            raise PlusphaseError(
+                f"projections: {spec.algorithm} takes one full projection, from an input layer to "
+                "the only hidden layer."
+            )
+        ((self._projection, projection),) = layout.projections.items()
+        sheet, span = layout.layers[projection.receiver], layout.spans[projection.receiver]
+        up, across = self.unit_array("up"), self.unit_array("across")
+        up[span], across[span] = np.divmod(np.arange(sheet.count), sheet.size[0])
+        self.state["epoch"] = np.ones(1, np.int64)
+        self.state["ahead"] = np.zeros(1, np.int64)
+        self._side, self._rates_epoch = max(sheet.size), 0
+        arrays = map(self.unit_array, State._fields[1:])
+        self._arrays = State(records(RATES, [self.rule.rates(1, self._side)]), *arrays)
+
+    def randomize(self, rng: np.random.Generator) -> None:
+        self.weights.randomize(self._projection, self.rule.wt_mean, self.rule.wt_spread, rng)
+
+    def begin_epoch(self, epoch: int) -> None:
+        self.state["epoch"][0] = epoch
+
+    def continue_schedule(self, ahead: int) -> None:
+        self.state["ahead"][0] = min(ahead, LATEST_EPOCH)
+
+    @property
+    def epochs_ahead(self) -> int:
+        return int(self.state["ahead"].item())
+
+    def unit_values(self) -> dict[str, Floats]:
+        values = super().unit_values() | {"distance": np.sqrt(self._arrays.squared)}
+        # Inputs have neither of these, and without their activity the picture would say nothing.
+        inputs = self.layout.spans[self.layout.projections[self._projection].sender]
+        values["distance"][inputs] = values["pull"][inputs] = values["act"][inputs]
+        return values
+
+    def advance(self, trials: Trials, stop: int, stride: int) -> None:
+        # Worked out here, so that a setting changed in mid-epoch applies at once.
+        if (epoch := max(self.state["epoch"].item() + self.epochs_ahead, 1)) != self._rates_epoch:
+            self._arrays.rates[:] = records(RATES, [self.rule.rates(epoch, self._side)])
+            self._rates_epoch = epoch
+        _advance(self.core, self._arrays, trials, stop, stride)
+
+
+@kernel
+def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -> None:
+    inputs, sheet = core.layers[core.links[0].sender], core.layers[core.links[0].receiver]
+    while trials.cursor[POSITION] < stop:
+        begin_cycle(core, trials)
+        if trials.cursor[PHASE] == 0:
+            _compare(core, state, inputs, sheet, state.rates[0].conscience * trials.learn)
+            _compete(core, state, sheet, trials)
+            record(trials, core.act)
+        else:
+            _learn(core, state, inputs, sheet)
+        if end_cycle(trials, True, stride):
+            return
+
+
+@step
+def _compare(core: Core, state: State, inputs: Record, sheet: Record, conscience: float) -> None:
+    for unit in range(sheet.start, sheet.stop, LANES):
+        store(state.squared, unit, 0)
+        store(state.pull, unit, 0)
+    place = 0
+    for sender in range(inputs.start, inputs.start + inputs.count):
+        heard = is_live(core, sender)
+        for unit in range(sheet.start, sheet.stop, LANES):
+            if heard:
+                apart = core.act[np.uint64(sender)] - load(core.weights, place)
+                apart = where(load_mask(core.live_connections, place), apart, 0)
+                store(state.squared, unit, multiply_add(apart, apart, load(state.squared, unit)))
+            place += LANES
+    for unit in range(sheet.start, sheet.stop, LANES):
+        score = load(state.squared, unit) - conscience * load(core.bias, unit)
+        store(state.score, unit, where(load_mask(core.live_units, unit), score, np.inf))
+
+
+@step
+def _take_best(score: Floats, sheet: Record) -> int:
+    """The first unit with the least score, which then leaves the race."""
+    lows = vector(np.inf)
+    for unit in range(sheet.start, sheet.stop, LANES):
+        lows = minimum(load(score, unit), lows)
+    least = smallest(lows)
+    if least < np.inf:
+        for unit in range(sheet.start, sheet.stop, LANES):
+            found = bits(load(score, unit) <= least)
+            if found:
+                best: int = unit + lowest_bit(found)
+                score[best] = np.inf
+                return best
+    return NOBODY
+
+
+@step
+def _compete(core: Core, state: State, sheet: Record, trials: Trials) -> None:
+    trial = trials.cursor[POSITION]
+    if trial == 0:
+        for unit in range(sheet.start, sheet.stop, LANES):
+            store(state.wins, unit, 0)
+    winner = _take_best(state.score, sheet)
+    if winner == NOBODY:
+        trials.measures[trial, DISTANCE] = np.nan
+        return
+    core.act[winner] = 1
+    state.wins[winner] += 1
+    trials.measures[trial, DISTANCE] = math.sqrt(state.squared[winner])
+    trials.measures[trial, FIRST_WIN] = state.wins[winner] == 1
+    trials.measures[trial, RADIUS] = state.rates[0].radius
+    second = _take_best(state.score, sheet)
+    if second != NOBODY:
+        across, up = (
+            state.across[winner] - state.across[second],
+            state.up[winner] - state.up[second],
+        )
+        trials.measures[trial, TOPOGRAPHIC_ERROR] = abs(across) > 1 or abs(up) > 1
+
+
+@step
+def _learn(core: Core, state: State, inputs: Record, sheet: Record) -> None:
+    rates, winner = state.rates[0], NOBODY
+    for unit in range(sheet.start, sheet.stop, LANES):
+        found = bits(load(core.act, unit) > 0)
+        if found:
+            winner = unit + lowest_bit(found)
+    if winner == NOBODY:
+        return
+    falloff = -0.5 / max(rates.radius * rates.radius, 1e-6)
+    for unit in range(sheet.start, sheet.stop, LANES):
+        live = load_mask(core.live_units, unit)
+        across = load(state.across, unit) - state.across[winner]
+        up = load(state.up, unit) - state.up[winner]
+        pull = maximum(exp(falloff * (across * across + up * up)), rates.leak)
+        pulled = live & (pull >= LEAST_PULL)
+        store(state.pull, unit, where(pulled, pull, 0))
+        if bits(pulled):
+            place = unit - sheet.start
+            for sender in range(inputs.start, inputs.start + inputs.count):
+                if is_live(core, sender):
+                    weight = load(core.weights, place)
+                    way = core.act[np.uint64(sender)] - weight
+                    moved = multiply_add(rates.lrate * pull, way, weight)
+                    changing = pulled & load_mask(core.live_connections, place)
+                    store(core.weights, place, where(changing, moved, weight))
+                place += sheet.stop - sheet.start
+        if rates.conscience > 0:
+            bias = load(core.bias, unit)
+            lag = 1 / sheet.count - load(core.act, unit)
+            store(core.bias, unit, where(live, bias + FORGETTING * (lag - bias), bias))

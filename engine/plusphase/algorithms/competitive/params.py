@@ -1,0 +1,67 @@
+"""Competitive learning's parameters. The equations are in `competition.py`."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from plusphase.arrays import Doubles
+from plusphase.elementary import exp, log
+from plusphase.project.params import param
+from plusphase.project.plugins import Algorithm
+
+if TYPE_CHECKING:
+    from plusphase.algorithms.competitive.network import CompetitionNetwork
+
+
+@lru_cache(maxsize=8)
+def _falling(share: float, steps: int) -> Doubles:
+    """From 1 towards `share`, by the same factor at each step."""
+    return exp(log(share) * (np.arange(steps) / steps))
+
+
+class Competition(Algorithm):
+    """What all rules share in which the unit nearest to the input wins and moves towards it."""
+
+    lrate: float = param(0.1, "The share of the way to the input that the winner moves.", 0, 1)
+    lrate_end: float = param(0.05, "The share of lrate that is left when annealing ends.", 1e-4, 1)
+    anneal_epochs: int = param(
+        50, "Epochs over which the rates fall to their last values.", 1, 1_000_000
+    )
+    wt_mean: float = param(0.5, "The mean of the starting weights.", -10, 10, rebuilds=True)
+    wt_spread: float = param(
+        0.1, "Starting weights lie this far either side.", 0, 10, rebuilds=True
+    )
+
+    def annealed(self, first: float, last: float, epoch: int) -> float:
+        """A value that changes by the same factor each epoch, and then stays."""
+        steps = max(self.anneal_epochs - 1, 1)
+        if epoch > steps or first == last:
+            return last
+        return first * float(_falling(last / first, steps)[epoch - 1])
+
+    def rates(self, epoch: int, side: int) -> dict[str, float]:
+        """The kernel's constants in an epoch, counted from 1, given the sheet's longer side."""
+        lrate = self.lrate * self.annealed(1, self.lrate_end, epoch)
+        return {"lrate": lrate, "radius": 0, "leak": 0, "conscience": 0}
+
+    def network_type(self) -> "type[CompetitionNetwork]":
+        from plusphase.algorithms.competitive.network import CompetitionNetwork
+
+        return CompetitionNetwork
+
+
+class Competitive(Competition):
+    """Winner-take-all learning, with two remedies for units that never win."""
+
+    leak: float = param(
+        0.0, "The losers learn at this share of lrate; it fades as lrate does.", 0, 1
+    )
+    conscience: float = param(
+        0.0, "How far winning often handicaps a unit; it fades as lrate does.", 0, 100
+    )
+
+    def rates(self, epoch: int, side: int) -> dict[str, float]:
+        fading = self.annealed(1, self.lrate_end, epoch)
+        remedies = {"leak": self.leak * fading, "conscience": self.conscience * fading}
+        return super().rates(epoch, side) | remedies

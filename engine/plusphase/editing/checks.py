@@ -1,0 +1,98 @@
+"""The end of every edit: drop what has lost its meaning, and make sure that the rest runs."""
+
+from typing import Any
+
+from plusphase.editing import renaming as references
+from plusphase.editing.draft import Draft, Path, matches, variants
+from plusphase.editing.stored_weights import follow_structure
+from plusphase.errors import PlusphaseError
+from plusphase.network.base import Network
+from plusphase.network.random_streams import WEIGHTS, stream
+from plusphase.network.weights import Weights
+from plusphase.network.wiring import Wiring
+from plusphase.project.project import Project
+from plusphase.simulation.evaluation import Bench
+from plusphase.simulation.simulation import layout_of
+
+SECTIONS = {
+    "statistics": "statistic",
+    "controls": "control",
+    "weights": "saved weights",
+}
+
+
+def finished(draft: Draft) -> Project:
+    project = draft.project()
+    if draft.original.rebuilds(project):
+        project = _pruned(project, draft.original)
+    project.check_alternatives()
+    for variant in variants(project):
+        try:
+            _check(variant)
+        except PlusphaseError as error:
+            differing = [f"{n} = {variant[n]}" for n in project.choices if variant[n] != project[n]]
+            raise PlusphaseError(
+                "".join([*(f"Under {e}: " for e in differing), str(error)])
+            ) from None
+    return project
+
+
+def losses(before: Project, after: Project) -> list[str]:
+    """What an edit took away beside the layers and projections, in words."""
+    lost = [
+        f"the {what} {name}"
+        for section, what in SECTIONS.items()
+        for name in getattr(before.spec, section)
+        if name not in getattr(after.spec, section)
+    ]
+    if before.spec.training.weights and not after.spec.training.weights:
+        lost.append(f"the starting weights {before.spec.training.weights}")
+    return lost
+
+
+def _check(project: Project) -> None:
+    bench = Bench(project, Weights(Wiring(layout_of(project))), seed=0)
+    spec = project.spec
+    if any(each.weights for each in spec.projections.values()):
+        with project.blamed():
+            bench.network.initialize(stream(0, WEIGHTS))
+    bench.check(epoch=1)
+    for environment in spec.environments:
+        bench.events(environment)
+
+
+def _pruned(project: Project, before: Project) -> Project:
+    draft = Draft(project)
+    with project.blamed():
+        weights = Weights(Wiring(layout_of(project)))
+        network = project.spec.rule.network_type()(project.spec, weights)
+    for name in project.spec.statistics:
+        if not _can_score(project, name, network):
+            references.remove(draft, "statistics", name)
+
+    def change(path: Path, value: Any) -> tuple[Path, Any] | None:
+        if matches(path, "controls.*") and isinstance(value, str):
+            return (path, value) if any(_has(each, value) for each in draft.variants) else None
+        gone = project.spec.algorithm != before.spec.algorithm and matches(path, "views.*.variable")
+        return None if gone and value not in network.variables else (path, value)
+
+    draft.rewrite(change)
+    follow_structure(draft, before)
+    return draft.project()
+
+
+def _can_score(project: Project, name: str, network: Network[Any]) -> bool:
+    statistic = project.spec.statistics[name]
+    try:
+        statistic.reads(network)
+        statistic.scorer(network)
+    except PlusphaseError:
+        return False
+    return True
+
+
+def _has(project: Project, path: str) -> bool:
+    """Whether a control's path, which may leave out its table, still leads anywhere."""
+    known = {each.casefold() for each in project.parameters}
+    tables = ("", f"{project.spec.algorithm}.", "training.")
+    return any(f"{table}{path}".casefold() in known for table in tables)

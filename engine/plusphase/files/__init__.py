@@ -1,0 +1,1 @@
+"""Tables, logs and weights on disk. Nothing here opens a project."""

@@ -1,0 +1,1 @@
+"""Reading and writing tables: CSV, TSV, xlsx and emergent's."""

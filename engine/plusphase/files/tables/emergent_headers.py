@@ -1,0 +1,94 @@
+"""emergent's tables, whose header gives each column's type and each matrix's shape."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from math import prod
+
+import numpy as np
+
+from plusphase.arrays import Ints
+from plusphase.errors import PlusphaseError
+from plusphase.files.tables.table import Row, Table, gather
+
+TYPES = "$%#|@^&"
+INDICES = r"\d:(\d{1,9}(?:,\d{1,9}){0,7})"
+MATRIX_CELL = re.compile(rf"([^\[]+)\[{INDICES}\](?:<{INDICES}>)?")
+
+Cell = tuple[str, list[int]]
+"""A column of the file, and its indices within its matrix."""
+
+
+def is_emergent_header(cells: Sequence[str]) -> bool:
+    """Later versions of Go emergent leave out `_H:` and `_D:`."""
+    titles = [cell.strip() for cell in cells if cell.strip()]
+    typed = len(titles) > 1 and all(title[0] in TYPES and title[1:2].strip() for title in titles)
+    return typed or titles[0].upper() == "_H:"
+
+
+def sheet_size(dimensions: Sequence[int]) -> tuple[int, int]:
+    """Units across and up, for dimensions given fastest first: x, y, then groups' x and y."""
+    across = dimensions[0] * (dimensions[2] if len(dimensions) == 4 else 1)
+    return across, prod(dimensions) // across
+
+
+def sheet_order(dimensions: Sequence[int]) -> Ints:
+    """For each unit of the sheet, its number in emergent, which counts group by group."""
+    numbers = np.arange(prod(dimensions))
+    if len(dimensions) == 4:
+        return numbers.reshape(tuple(dimensions)[::-1]).transpose(0, 2, 1, 3).ravel()
+    return numbers
+
+
+def emergent_table(name: str, header: Sequence[str], rows: Iterable[Row]) -> Table:
+    titles = [title.strip() for title in header]
+    if titles[0].upper() == "_H:":
+        titles, rows = titles[1:], _data_rows(name, header, rows)
+    titles = [title[1:] if title[:1] in TYPES else title for title in titles]
+    if not any(titles):
+        raise PlusphaseError(f"{name}: the header names no columns.")
+    matrices: dict[str, list[Cell]] = {}
+    stated: dict[str, list[int]] = {}
+    for title in titles:
+        if match := MATRIX_CELL.fullmatch(title):
+            matrices.setdefault(match[1], []).append((title, _integers(match[2])))
+            if match[3]:
+                stated[match[1]] = _integers(match[3])
+    renamed: dict[str, str] = {}
+    shapes = {}
+    for matrix, cells in matrices.items():
+        ordered, shapes[matrix] = _arranged(name, matrix, cells, stated.get(matrix, []))
+        renamed |= {title: f"{matrix}[{unit}]" for unit, title in enumerate(ordered)}
+    columns, numbers = gather(name, [renamed.get(title, title) for title in titles], rows)
+    return Table(name, columns, numbers, shapes, decimal_mark=".")
+
+
+def _integers(written: str) -> list[int]:
+    return [int(each) for each in written.split(",")]
+
+
+def _data_rows(name: str, header: Sequence[str], rows: Iterable[Row]) -> Iterator[Row]:
+    for number, cells in rows:
+        if cells[0].strip().upper() == "_D:":
+            yield number, cells[1:]
+        elif cells != header:
+            raise PlusphaseError(f"{name}, row {number}: a row should start with _D:.")
+
+
+def _arranged(
+    name: str, matrix: str, cells: list[Cell], dimensions: list[int]
+) -> tuple[list[str], tuple[int, int]]:
+    """A matrix's columns from the bottom left unit, and its size."""
+    by_index = {tuple(index): title for title, index in cells}
+    if (
+        not dimensions
+        or prod(dimensions) != len(cells)
+        or set(np.ndindex(*dimensions)) != set(by_index)
+    ):
+        raise PlusphaseError(f"{name}: the columns of {matrix:.80} do not fill its stated shape.")
+    long = [axis for axis, length in enumerate(dimensions) if length > 1]
+    # C++ writes x first and runs it fastest; Go writes it last. A single row fits both.
+    x_first = not long or (cells[1][1][long[0]] > 0 if len(long) > 1 else long[0] == 0)
+    step = 1 if x_first else -1
+    fastest_first = dimensions[::step]
+    stored = [by_index[index[::-step]] for index in np.ndindex(*fastest_first[::-1])]
+    return [stored[unit] for unit in sheet_order(fastest_first)], sheet_size(fastest_first)

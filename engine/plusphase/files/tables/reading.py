@@ -1,0 +1,177 @@
+"""Reading a table from CSV, TSV, xlsx or emergent's formats, told apart by content."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice, pairwise
+
+import numpy as np
+
+from plusphase.arrays import Doubles
+from plusphase.errors import PlusphaseError
+from plusphase.files.disk import unpacked
+from plusphase.files.ta_dump import is_dump
+from plusphase.files.tables.delimited import SAMPLE_ROWS, delimited_rows
+from plusphase.files.tables.emergent_headers import emergent_table, is_emergent_header
+from plusphase.files.tables.emergent_tables import read_dtbl
+from plusphase.files.tables.numerals import BETWEEN, is_number
+from plusphase.files.tables.table import NO_WORD, Row, Table, gather
+from plusphase.files.tables.workbooks import workbook_rows
+from plusphase.files.tables.writing import write_table
+
+__all__ = ["Table", "guess_table", "read_log", "read_table", "write_table"]
+
+TOTAL = re.compile(
+    r"(?:grand )?totals?|sum|average|mean|suma|razem|ogółem|średnia|yhteensä|summa|keskiarvo",
+    re.IGNORECASE,
+)
+NOT_A_NUMBER = {"", "nan", "-nan", "inf", "+inf", "-inf"}
+WORKBOOK = b"PK\x03\x04"
+
+
+def read_table(
+    content: bytes, name: str, sheet: str | None = None, header: bool | None = True
+) -> Table:
+    """`header` says whether a row names the columns; None guesses it."""
+    content = unpacked(content, name)
+    sheets: dict[str, int] = {}
+    if content.startswith(WORKBOOK):
+        (rows, sheet, sheets), mark = workbook_rows(content, name, sheet), "."
+    elif sheet is not None:
+        raise PlusphaseError(f"{name}: it is no workbook, so it has no sheet '{sheet:.80}'.")
+    elif is_dump(content):
+        return read_dtbl(content, name)
+    else:
+        rows, mark = delimited_rows(content, name)
+    top = list(islice(rows, SAMPLE_ROWS))
+    if not top:
+        raise PlusphaseError(f"{name}: the table is empty.")
+    for place, (_, cells) in enumerate(top):
+        if is_emergent_header(cells):
+            return emergent_table(name, cells, chain(top[place + 1 :], rows))
+    place = _header_place(top)
+    titles = [" ".join(cell.split()) for cell in top[place][1]]
+    if header is None:
+        header = not _is_data(titles, top[place + 1 :])
+    if header:
+        _check_header(name, top[place][0], titles)
+        body = _without_repeats(top[place], chain(top[place + 1 :], rows))
+    else:
+        titles, body = [""] * max(len(cells) for _, cells in top), chain(top[place:], rows)
+    cells_by_column, numbers = gather(name, titles, body)
+    return _without_totals(
+        Table(name, cells_by_column, numbers, {}, mark, sheet, list(sheets), header)
+    )
+
+
+def guess_table(
+    content: bytes, name: str, sheet: str | None = None, header: bool | None = None
+) -> Table:
+    """A table that nothing describes yet. Of several sheets, the largest holds the data."""
+    if sheet is None and (whole := unpacked(content, name)).startswith(WORKBOOK):
+        sizes = workbook_rows(whole, name, None)[2]
+        sheet = max(sizes, key=sizes.__getitem__, default=None)
+    return read_table(content, name, sheet, header)
+
+
+def read_log(content: bytes, name: str) -> dict[str, Doubles]:
+    """The numeric columns of a log, ours or emergent's. An empty cell is NaN."""
+    table = read_table(content, name)
+    columns = {}
+    for column in table.columns:
+        values = table.numbers_or_nan(column)
+        gaps = np.flatnonzero(np.isnan(values))
+        if len(gaps) == len(values):
+            continue
+        text = table.text(column) if len(gaps) else []
+        words = [int(row) for row in gaps if text[row].casefold() not in NOT_A_NUMBER]
+        if not words:
+            columns[column] = values
+        elif len(words) < len(values) - len(gaps) and "name" not in column.casefold():
+            raise table.mistake(words[0], column, f"'{text[words[0]]:.40}' is not a number.")
+    if not columns:
+        raise PlusphaseError(f"{name}: it has no column of numbers.")
+    return columns
+
+
+def _header_place(top: list[Row]) -> int:
+    """Below any title and notes: the first row that is about as full as the usual one."""
+    filled = [[place for place, cell in enumerate(cells) if cell.strip()] for _, cells in top]
+    counts = Counter(len(places) for places in filled)
+    usual = max(counts, key=lambda count: (count > 1, counts[count], count))
+    for row, places in enumerate(filled):
+        # pandas and R leave the cell above their row names empty.
+        lacks_corner = len(places) == usual - 1 and places[0] == 1
+        if len(places) >= usual or lacks_corner:
+            return row
+        below = top[row + 1][1]
+        if len(places) > max(1, usual / 2) and any(is_number(cell.strip()) for cell in below):
+            return row
+    return 0
+
+
+def _is_data(first: list[str], below: list[Row]) -> bool:
+    """Whether a first row is like the others: numbers above numbers, and words that come again."""
+    if _mostly_numbers(first):
+        return True
+    others = [cells for _, cells in below if [each.strip() for each in cells] != first]
+    numbers = again = strange = 0
+    for place, title in enumerate(first):
+        cells = [row[place].strip() for row in others if place < len(row)]
+        values = [cell for cell in cells if cell not in NO_WORD]
+        if title in NO_WORD or not values:
+            continue
+        if 2 * sum(map(is_number, values)) > len(values):
+            if not is_number(title):
+                return False
+            numbers += 1
+        elif title in values:
+            again += 1
+        else:
+            strange += 2 * len(set(values)) <= len(values)
+    # Numbers alone prove nothing, as years or doses may name columns.
+    return again > strange and again + numbers > 1
+
+
+def _mostly_numbers(header: list[str]) -> bool:
+    numbers = [cell for cell in header if is_number(cell)]
+    counting = all(cell.isdecimal() for cell in numbers) and len(numbers) > 2
+    if counting and all(int(left) < int(right) for left, right in pairwise(numbers)):
+        return False
+    return 2 * len(numbers) >= sum(map(bool, header))
+
+
+def _check_header(name: str, row: int, header: list[str]) -> None:
+    if _mostly_numbers(header):
+        number = next(filter(is_number, header))
+        raise PlusphaseError(
+            f"{name}, row {row}: this row holds numbers, such as {number}, where the "
+            "columns' names should be. Add a row of names above it."
+        )
+
+
+def _without_totals(table: Table) -> Table:
+    """Last rows that are labelled as totals or means of the rows above, and are, are no events."""
+    end = len(table)
+    if not any(TOTAL.fullmatch(c[c.rfind(BETWEEN) + 1 :].strip(":")) for c in table.cells.values()):
+        return table
+    tails = [cells.rsplit(BETWEEN, 3)[1:] for cells in table.cells.values()]
+    for row in reversed(list(zip(*tails, strict=True))):
+        if end <= 2 or not any(TOTAL.fullmatch(cell.strip(":")) for cell in row):
+            break
+        end -= 1
+    for column in table.columns:
+        values = table.numbers_or_nan(column)
+        with np.errstate(all="ignore"):
+            summaries = values[:end].sum(), values[:end].mean()
+        if end < len(table) and np.isclose(values[end], summaries, rtol=0.01).any():
+            cut = len(table) - end
+            cells = {name: each.rsplit(BETWEEN, cut)[0] for name, each in table.cells.items()}
+            return replace(table, cells=cells, rows=table.rows[:end], totals=cut, _numbers={})
+    return table
+
+
+def _without_repeats(header: Row, rows: Iterator[Row]) -> Iterator[Row]:
+    """Files joined end to end repeat their header."""
+    return (row for row in rows if row[1] != header[1])

@@ -1,0 +1,1 @@
+"""Weights files: ours, emergent's and PDP++'s."""

@@ -1,0 +1,86 @@
+"""What emergent's weights format has no place for: lesions and notes.
+
+They follow the last layer, where emergent stops reading at the first tag that is not a layer's.
+
+    <Appendix>
+    <Settings {"leabra.gain": 100}>
+    <LesionedUnits Hidden>              a line for each unit
+    <LesionedCons Hidden Fm:Input>      a line for each: receiver, sender, weight before the cut
+    </Appendix>
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import unquote
+
+import numpy as np
+
+from plusphase.arrays import Doubles
+from plusphase.errors import PlusphaseError
+from plusphase.files.weights.gathering import Blocks, finite, unit_numbers
+from plusphase.files.weights.weight_set import Connections, WeightSet
+from plusphase.project.spec import MOST_ENTRIES
+
+START, END = b"<Appendix>", b"</Appendix>"
+ENTRY = re.compile(rb"\s*+<(\w{1,80}) ?([^<>\n]*+)>([^<]*+)")
+UNITS, CONNECTIONS = "LesionedUnits", "LesionedCons"
+ESCAPES = {ord(each): f"%{ord(each):02X}" for each in "%<>\r\n"}
+MOST_TAGS = 3 * MOST_ENTRIES
+
+
+def appendix_text(weights: WeightSet) -> Iterator[bytes]:
+    """Nothing, if there is nothing to add."""
+    parts = [f"<{key} {text.translate(ESCAPES)}>\n" for key, text in weights.notes.items()]
+    for layer in weights.layers:
+        if layer.lesioned is not None:
+            parts.append(f"<{UNITS} {layer.name}>\n")
+            parts += [f"{unit}\n" for unit in np.sort(layer.lesioned).tolist()]
+        for cut in layer.cut:
+            order = np.lexsort((cut.senders, cut.receivers))
+            rows = np.column_stack([cut.receivers, cut.senders, cut.values])[order]
+            parts.append(f"<{CONNECTIONS} {layer.name} Fm:{cut.sender}>\n")
+            parts.append("%d %d %.9g\n" * len(rows) % tuple(rows.ravel().tolist()))
+    if parts:
+        yield from (START, b"\n", "".join(parts).encode(errors="replace"), END, b"\n")
+
+
+def split_appendix(content: bytes) -> tuple[bytes, bytes]:
+    """A file's layers, and what stands between the appendix's two tags."""
+    body, start, rest = content.partition(b"\n" + START)
+    if start and not rest.rstrip().endswith(END):
+        raise PlusphaseError(f"{END.decode()} should end it. The file is damaged or cut short.")
+    return body, rest.rstrip().removesuffix(END).strip()
+
+
+def with_appendix(weights: WeightSet, appendix: bytes) -> WeightSet:
+    layers, notes, at = list(weights.layers), {}, 0
+    places = {layer.name: place for place, layer in enumerate(layers)}
+    for _ in range(MOST_TAGS):
+        if not (entry := ENTRY.match(appendix, at)):
+            break
+        at, key, text = entry.end(), entry[1].decode(), entry[2].decode(errors="replace")
+        if key not in (UNITS, CONNECTIONS):
+            notes[key] = unquote(text)
+            continue
+        name, _tag, sender = text.partition(" Fm:")
+        if name not in places:
+            raise PlusphaseError(f"it has a lesion in '{name:.80}', but no such layer.")
+        layer = layers[places[name]]
+        if key == UNITS:
+            layer = replace(layer, lesioned=unit_numbers(_rows(entry[3], name, 1)[:, 0], name))
+        else:
+            receivers, senders, values = _rows(entry[3], name, 3).T
+            ends = unit_numbers(senders, name), unit_numbers(receivers, name)
+            cut = Connections(sender, *ends, finite(values, name))
+            layer = replace(layer, cut=[*layer.cut, cut])
+        layers[places[name]] = layer
+    if at < len(appendix):
+        raise PlusphaseError(f"what follows {START.decode()} is damaged.")
+    return replace(weights, layers=layers, notes=notes)
+
+
+def _rows(text: bytes, layer: str, width: int) -> Doubles:
+    blocks, text = Blocks(), text.strip()
+    blocks.add(0, text.count(b"\n") + bool(text), text)
+    return blocks.lines(layer, widths=(width,))

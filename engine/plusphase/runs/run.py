@@ -1,0 +1,62 @@
+"""One run from start to end, and what is kept of it."""
+
+from dataclasses import dataclass
+
+from plusphase.files.weights.weight_set import WeightSet
+from plusphase.project.project import Project
+from plusphase.runs.parallel import POLL_SECONDS, Stopped
+from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A finished run. `trials` and `cycles` count training; `seconds` includes periodic tests."""
+
+    seed: int
+    epochs: int
+    first_zero: int | None
+    met_criterion: bool
+    trials: int
+    cycles: int
+    seconds: float
+    final: dict[str, float]
+    epoch_log: Log
+    divergence: str = ""
+    """If its weights grew without bound: a message that says so, and what to lower."""
+
+    @property
+    def diverged(self) -> bool:
+        return bool(self.divergence)
+
+    @classmethod
+    def of(cls, sim: Simulation) -> "Run":
+        progress = sim.progress
+        counts = sim.trials, sim.cycles, progress.seconds
+        return cls(
+            sim.seed,
+            sim.epoch,
+            progress.first_zero,
+            sim.met_criterion,
+            *counts,
+            sim.final,
+            sim.epoch_log,
+            sim.divergence,
+        )
+
+
+def train(
+    project: Project, seed: int, weights: WeightSet | None = None, stopped: Stopped = lambda: False
+) -> Run | None:
+    """One run, or None if it was stopped."""
+    if stopped():
+        return None
+    sim = Simulation(project, seed)
+    sim.warns, sim.trials_kept = False, 0
+    if weights is not None:
+        sim.use_weights(weights)
+    while not sim.done:
+        if stopped():
+            return None
+        sim.run_for(POLL_SECONDS)
+    return Run.of(sim)

@@ -1,0 +1,182 @@
+"""What a sweep has found so far: a tidy table, and means with their intervals."""
+
+from dataclasses import dataclass
+from textwrap import shorten
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plusphase.arrays import Doubles, Flags, Ints
+from plusphase.errors import choose
+from plusphase.runs.sweeps.grid import Grid
+from plusphase.simulation.divergence import diverged_runs_message, remedy
+from plusphase.simulation.log import Log, Origin
+
+CONFIDENCE = 0.95
+WHOLE_NUMBERS = {"epochs": np.int64, "met_criterion": np.bool_, "diverged": np.bool_}
+SHARES = ("met_criterion", "diverged")
+"""Their means are shares of all the runs, failed or not."""
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """One measure at each point, in arrays shaped like the grid. NaN where too few runs have it."""
+
+    mean: Doubles
+    low: Doubles
+    high: Doubles
+    """With `low`, the 95% interval: Student's t for a mean, and Wilson's for a share of runs."""
+    count: Ints
+    """The runs that the mean covers."""
+    failed: Ints
+    """The finished runs that it leaves out: they diverged, or never got what it measures."""
+
+
+class Sweep:
+    """A grid's results. Another thread may read them while they come in."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
+        self.values = np.full((len(grid), len(grid.measures)), np.nan)
+        """[row, measure]"""
+        self.done = np.zeros(len(grid), bool)
+        self.finished = 0
+        self.resumed = 0
+        """How many of the finished runs were read from a file."""
+        self.versions: dict[int, str] = {}
+        """The version of plusphase that made each of those."""
+
+    def __repr__(self) -> str:
+        names = " by ".join(axis.name for axis in self.grid.axes)
+        diverged = f", {self.diverged} diverged" * bool(self.diverged)
+        return f"<Sweep of {names}: {self.finished} of {len(self.grid)} runs{diverged}>"
+
+    def add(self, row: int, values: Doubles | list[float]) -> None:
+        self.values[row] = values
+        self.finished += not self.done[row]
+        self.done[row] = True
+
+    @property
+    def complete(self) -> bool:
+        return self.finished == len(self.grid)
+
+    def _flags(self, measure: str) -> Flags:
+        return np.asarray(self.values[:, self.grid.measures.index(measure)] == 1)
+
+    @property
+    def diverged(self) -> int:
+        """How many of the finished runs diverged."""
+        return int(self._flags("diverged").sum())
+
+    @property
+    def divergence(self) -> str:
+        """If any did: a message that says so, and what to lower at the first such point."""
+        if not len(rows := np.flatnonzero(self._flags("diverged"))):
+            return ""
+        advice = remedy(self.grid.project_at(int(rows[0]) // len(self.grid.seeds)))
+        return diverged_runs_message(len(rows), self.finished, advice)
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        """For a figure of all the runs so far."""
+        grid, versions = self.grid, set(self.versions.values())
+        if self.finished > len(self.versions) or not versions:
+            versions.add(str(grid.provenance["version"]))
+        varied = (f"{axis.name} = {', '.join(map(str, axis.values))}" for axis in grid.axes)
+        diverged = f" ({self.diverged:,} diverged)" * bool(self.diverged)
+        return grid.provenance | {
+            "version": " and ".join(sorted(versions)),
+            "seed": grid.seeds[0],
+            "runs": len(grid.seeds),
+            "varied": "; ".join(shorten(each, 200, placeholder=" …") for each in varied),
+            "outcome": f"{self.finished:,} of {len(grid):,} runs done{diverged}",
+        }
+
+    @property
+    def table(self) -> Log:
+        """A row for each finished run, in the grid's order, whatever order they ran in."""
+        return self.rows(np.flatnonzero(self.done))
+
+    def rows(self, rows: Ints) -> Log:
+        grid = self.grid
+        points, runs = np.divmod(rows, len(grid.seeds))
+        columns = self._settings(points) | {"seed": runs + grid.seeds.start}
+        for name, values in zip(grid.measures, self.values[rows].T, strict=True):
+            whole = WHOLE_NUMBERS.get(name)
+            columns[name] = values if whole is None else np.nan_to_num(values).astype(whole)
+        if grid.regime and not self.versions:
+            return Log(columns, grid.provenance)
+        ours, origins = grid.provenance["version"], list[Origin]()
+        for place, (row, point) in enumerate(zip(rows.tolist(), points.tolist(), strict=True)):
+            made = {"weights": grid.regimes[point].weights, "version": self.versions.get(row, ours)}
+            if not origins or made != origins[-1][1]:
+                origins.append((place, made))
+        return Log(columns, grid.provenance, origins)
+
+    def _settings(self, points: Ints) -> dict[str, NDArray[Any]]:
+        places = np.unravel_index(points, self.grid.shape)
+        return {
+            axis.name: np.array(axis.values, None if axis.numeric else object)[place]
+            for axis, place in zip(self.grid.axes, places, strict=True)
+        }
+
+    def measure(self, name: str | None = None) -> str:
+        """The measure that a name stands for.
+
+        By default: the epochs that a stop rule took, else the last test, else the first statistic.
+        """
+        if name:
+            return choose("measure", name, self.grid.measures)
+        spec = self.grid.project.spec
+        if spec.training.criterion and spec.training.stop_after:
+            return "epochs"
+        tests = [name for name, each in spec.statistics.items() if each.environment]
+        return [*tests[::-1], *spec.statistics, "epochs"][0]
+
+    def column(self, measure: str) -> Doubles:
+        """One measure for every run of the grid, NaN for a run that its mean does not cover.
+
+        None that diverged is covered. Under a stop rule, `epochs` covers only those that met it.
+        """
+        grid, name = self.grid, self.measure(measure)
+        values = self.values[:, grid.measures.index(name)].copy()
+        if name not in SHARES:
+            values[self._flags("diverged") | np.isinf(values)] = np.nan
+        if name == "epochs":
+            regimes = [grid.regime] if grid.regime else grid.regimes
+            stops = np.array([each.has_criterion and each.stops_early for each in regimes])
+            unmet = ~self._flags("met_criterion").reshape(-1, len(grid.seeds))
+            values[(stops[:, None] & unmet).ravel()] = np.nan
+        return values
+
+    def estimate(self, measure: str | None = None) -> Estimate:
+        from scipy.special import ndtri, stdtrit
+
+        name, level = self.measure(measure), (1 + CONFIDENCE) / 2
+        done = self.done.reshape(*self.grid.shape, -1).copy()  # first, as runs may be arriving
+        values = self.column(name).reshape(done.shape)
+        known = np.isfinite(values) & done
+        count = known.sum(axis=-1)
+        with np.errstate(all="ignore"):
+            mean = values.sum(axis=-1, where=known) / count
+            if name in SHARES:
+                pull = ndtri(level) ** 2 / count
+                centre = (mean + pull / 2) / (1 + pull)
+                half = np.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
+                half = np.where(mean == 0, centre, half)  # rounding would leave 1e-17
+            else:
+                squares = ((values - mean[..., None]) ** 2).sum(axis=-1, where=known)
+                centre = mean
+                half = stdtrit(count - 1, level) * np.sqrt(squares / (count - 1) / count)
+        return Estimate(mean, centre - half, centre + half, count, done.sum(axis=-1) - count)
+
+    def summary(self, measure: str | None = None) -> Log:
+        """`estimate` as a table, with a row for each point."""
+        found = self.estimate(measure)
+        columns = self._settings(np.arange(found.mean.size))
+        for name in ("mean", "low", "high", "count", "failed"):
+            columns[f"{self.measure(measure)}_{name}"] = getattr(found, name).ravel()
+        seeds = self.grid.seeds
+        columns["diverged"] = self._flags("diverged").reshape(-1, len(seeds)).sum(axis=1)
+        return Log(columns, self.grid.provenance | {"seeds": f"{seeds[0]} to {seeds[-1]}"})

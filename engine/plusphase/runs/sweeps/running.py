@@ -1,0 +1,96 @@
+"""Running a sweep, on this machine's cores or on a cluster."""
+
+import threading
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import groupby
+from math import nan
+from os import PathLike
+
+from plusphase.files.disk import user_path
+from plusphase.formats.project_file import open_project
+from plusphase.project.project import Project
+from plusphase.runs.executor import finished_runs
+from plusphase.runs.sweeps.grid import Grid, Task, Vary, measured
+from plusphase.runs.sweeps.journal import Journal
+from plusphase.runs.sweeps.results import Sweep
+from plusphase.simulation.divergence import DivergenceWarning
+
+
+def sweep(
+    project: Project | str | PathLike[str],
+    vary: Vary,
+    runs: int | None = None,
+    seed: int = 0,
+    *,
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[Sweep], object] = lambda _: None,
+    cancel: threading.Event | None = None,
+) -> Sweep:
+    """Run every combination of the values in `vary` with seeds `seed`, `seed + 1`, and so on.
+
+        found = sweep("my_model.proj", {"lrate": [0.01, 0.1]}, runs=10, out="lrate.csv")
+        found.table["epochs"], found.estimate("epochs").mean
+
+    Each run goes into the file `out` as it ends, and those already there are not run again.
+    `scheduler` is the address of a Dask cluster to run on. `progress` is called at the start and
+    after each run. Once `cancel` is set, the runs finished so far are returned.
+    """
+    opened = project if isinstance(project, Project) else open_project(project)
+    found = fill(Sweep(Grid.of(opened, vary, runs, seed)), out, jobs, scheduler, progress, cancel)
+    if found.diverged:
+        warnings.warn(f"{opened.name}: {found.divergence}", DivergenceWarning, stacklevel=2)
+    return found
+
+
+def fill(
+    found: Sweep,
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[Sweep], object] = lambda _: None,
+    cancel: threading.Event | None = None,
+) -> Sweep:
+    """Do the runs that a sweep still lacks. The arguments are those of `sweep`."""
+    grid = found.grid
+    journal = None if out is None else Journal(user_path(out), found)
+    progress(found)
+    if found.complete:
+        return found
+    tasks = (task for task in grid.tasks() if not found.done[task.row])
+    if scheduler is None:
+        results = _on_this_machine(grid.project, tasks, jobs, cancel)
+    else:
+        from plusphase.runs.sweeps.dask import on_cluster
+
+        results = on_cluster(grid.project, tasks, scheduler, (cancel or threading.Event()).is_set)
+    try:
+        with closing(results):
+            for task, values in results:
+                found.add(task.row, [values.get(name, nan) for name in grid.measures])
+                if journal:
+                    journal.append(task.row)
+                progress(found)
+    except BaseException:
+        if journal and journal.unwritten:
+            journal.tidy()
+        raise
+    if journal:
+        journal.tidy()
+    return found
+
+
+def _on_this_machine(
+    project: Project, tasks: Iterable[Task], jobs: int | None, cancel: threading.Event | None
+) -> Generator[tuple[Task, dict[str, float]], None, None]:
+    def prepared() -> Iterator[tuple[Task, Project, int]]:
+        for settings, same in groupby(tasks, lambda task: task.settings):
+            changed = project.set(settings)
+            yield from ((task, changed, task.seed) for task in same)
+
+    with closing(finished_runs(prepared(), jobs, cancel=cancel)) as finished:
+        for task, run in finished:
+            yield task, measured(run)
