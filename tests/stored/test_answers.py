@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QImage
 
 from plusphase import open_project
-from plusphase_app.session import answers as module
+from plusphase_app.lesson import answers as module
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

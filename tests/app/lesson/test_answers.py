@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plusphase import open_project
+from plusphase_app.lesson import answers as module
 from plusphase_app.lesson.answer_files import Answer
 from plusphase_app.lesson.answers import Answers
 from plusphase_app.lesson.text_merge import merged_text
-from plusphase_app.session import answers as module
 from tests.engine.formats.examples import seeded
 
 
