@@ -36,7 +36,7 @@ from plusphase_app.widgets.small import label, set_look
 ROLES = get_args(Role)
 SHOWN_ROWS, ROWS_IN_SIGHT = 4, 60
 HEADINGS = ("Column", "Use as", "Why, and what it holds", "First rows")
-GAP_WORDS = dict(zip(("fill them", "skip their rows", "refuse them"), GAP_RULES, strict=True))
+GAP_WORDS = dict(zip(GAP_RULES, ("fill them", "skip their rows", "refuse them"), strict=True))
 
 
 class Preview(NamedTuple):
@@ -74,14 +74,14 @@ class TableDialog(QDialog):
         self.header = QCheckBox("The first row names the columns")
         self.header.clicked.connect(self._read_again)
         self.gaps = Chooser("What is done about empty cells, NA and the like")
-        self.gaps.addItems(list(GAP_WORDS))
+        self.gaps.offer(GAP_RULES, words=GAP_WORDS)
         self.gaps.currentIndexChanged.connect(self._show_roles)
         self.columns = self._listed()
         self.columns.cellClicked.connect(self._offer_roles)
         self.use_as = Chooser("What the selected columns are for")
         self.use_as.setPlaceholderText("choose")
-        self.use_as.addItems(ROLES)
-        self.use_as.textActivated.connect(self.set_role)
+        self.use_as.offer(ROLES)
+        self.use_as.picked.connect(self.set_role)
         self.algorithm = Chooser("The learning algorithm, which can be changed later")
         self.algorithm.offer(ALGORITHMS, ALGORITHMS[0])
         self.held_out = QSpinBox(minimum=0, maximum=90, value=20, singleStep=5, suffix=" %")
@@ -142,7 +142,7 @@ class TableDialog(QDialog):
         self._show_roles()
 
     def _read_again(self, header: bool | None) -> None:
-        path, sheet = self._preview.path, self.sheet.currentText() or None
+        path, sheet = self._preview.path, self.sheet.chosen or None
         try:
             self._show_preview(
                 in_background(self, "Reading the table…", lambda: read_preview(path, sheet, header))
@@ -208,8 +208,8 @@ class TableDialog(QDialog):
     def _show_roles(self) -> None:
         theme = current_theme()
         colors = {"input": theme.accent, "target": theme.good, "name": theme.text}
-        table, rule = self._preview.table, GAP_WORDS[self.gaps.currentText()]
-        self.sheet.setCurrentText(table.sheet or "")
+        table, rule = self._preview.table, self.gaps.chosen
+        self.sheet.select(table.sheet or "")
         self.header.setChecked(table.headed)
         for row, (column, role) in enumerate(zip(self._preview.columns, self.roles, strict=True)):
             use, why = self.columns.item(row, 1), self.columns.item(row, 2)
@@ -239,9 +239,9 @@ class TableDialog(QDialog):
                 self._having("input"),
                 self._having("target"),
                 "".join(self._having("name")),
-                self.algorithm.currentText(),
+                self.algorithm.chosen,
                 self.held_out.value() / 100,
-                GAP_WORDS[self.gaps.currentText()],
+                self.gaps.chosen,
                 self._preview.table.sheet,
                 self._preview.table.headed,
             ),

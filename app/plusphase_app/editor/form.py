@@ -107,8 +107,8 @@ class Form(QWidget):
         self.units.setPlaceholderText("unnamed")
         self.receiver = Chooser("Add a projection from this layer, even to itself")
         self.receiver.setPlaceholderText("choose")
-        self.receiver.addItems(list(project.spec.layers))
-        self.receiver.textActivated.connect(self._connect)
+        self.receiver.offer(project.spec.layers)
+        self.receiver.picked.connect(self._connect)
         self._add("send to", self.receiver).insertStretch(1)
         for widget in (*self.sides, self.receiver):
             widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)

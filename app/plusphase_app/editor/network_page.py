@@ -109,7 +109,7 @@ class NetworkPage(QWidget):
             part = self.canvas.selected = None
         self.canvas.update()
         self.delete.setEnabled(part is not None)
-        self.algorithm.setCurrentText(project.spec.algorithm)
+        self.algorithm.select(project.spec.algorithm)
         spec = project.spec
         rows = listed_paths(project, part) if part else list(spec.projections), list(spec.layers)
         made_for = part, rows, current_theme()
@@ -191,5 +191,5 @@ class NetworkPage(QWidget):
         self._move(dict.fromkeys(self._session.project.spec.layers))
 
     def _choose_algorithm(self) -> None:
-        if (name := self.algorithm.currentText()) != self._session.project.spec.algorithm:
+        if (name := self.algorithm.chosen) != self._session.project.spec.algorithm:
             self._edits.restructure(f"Choose {name}", partial(choose_algorithm, algorithm=name))

@@ -103,7 +103,7 @@ class PatternsPage(QWidget):
         self._load()
 
     def _load(self) -> None:
-        name, project = self.environment.currentText(), self._session.project
+        name, project = self.environment.chosen, self._session.project
         self.canvas.hint = "" if name else NOTHING_TO_PAINT
         if name not in editing.editable(project):
             self._loaded(None)
@@ -140,7 +140,7 @@ class PatternsPage(QWidget):
     def _edit(self, text: str, edit: Callable[[Project, str, int], Project], move: int = 0) -> None:
         if self._events is None:
             return
-        name, row = self.environment.currentText(), self._row
+        name, row = self.environment.chosen, self._row
 
         def ended(accepted: bool) -> None:
             self._under_way -= 1

@@ -1,9 +1,9 @@
 """The row of choosers and buttons above a view."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -25,16 +25,21 @@ UNLIMITED = 2**24 - 1
 
 
 class Chooser(QComboBox):
-    """A drop-down list that shrinks in a narrow pane. `textActivated` is the user's choice."""
+    """A drop-down list of ids, whatever words it shows for them. It shrinks in a narrow pane."""
+
+    picked = Signal(str)
+    """The user chose this id."""
 
     def __init__(self, help: str) -> None:
         super().__init__()
         self.options: list[str] = []
+        self._words: list[str] = []
         self.setToolTip(tip(help))
         self.setAccessibleName(help)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.currentTextChanged.connect(self.updateGeometry)
+        self.activated.connect(lambda index: self.picked.emit(self.options[index]))
 
     def minimumSizeHint(self) -> QSize:
         """Room for the choice is the last that it gives up."""
@@ -48,14 +53,32 @@ class Chooser(QComboBox):
         self.view().setMinimumWidth(min(widest, self.window().width()))
         super().showPopup()
 
-    def offer(self, options: Iterable[str], default: str | None = None) -> str:
-        """List these, keeping the choice if it is among them. Gives the choice."""
-        if (options := list(options)) != self.options:
-            kept, self.options = self.currentText(), options
+    @property
+    def chosen(self) -> str:
+        """The id of the choice, or "" if there is none."""
+        return self.options[index] if (index := self.currentIndex()) >= 0 else ""
+
+    def select(self, option: str) -> None:
+        """Choose this id, if it is listed."""
+        if option in self.options:
+            self.setCurrentIndex(self.options.index(option))
+
+    def offer(
+        self, options: Iterable[str], default: str | None = None, words: Mapping[str, str] = {}
+    ) -> str:
+        """List these ids, keeping the choice if it is among them. Gives the choice.
+
+        An id is shown as it is, unless `words` has an entry for it.
+        """
+        options = list(options)
+        shown = [words.get(each, each) for each in options]
+        if (options, shown) != (self.options, self._words):
+            kept = self.chosen if self.chosen in options else default
             self.clear()
-            self.addItems(options)
-            self.setCurrentText(kept if kept in options else default or "")
-        return self.currentText()
+            self.options, self._words = options, shown
+            self.addItems(shown)
+            self.select(kept or "")
+        return self.chosen
 
 
 class Caption(QLabel):

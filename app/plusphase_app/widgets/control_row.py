@@ -5,7 +5,6 @@ import json
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QGridLayout,
     QLineEdit,
     QSizePolicy,
@@ -17,6 +16,7 @@ from plusphase.project.parameter_list import Parameter
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
 from plusphase_app.session.session import Session, shown
+from plusphase_app.widgets.button_bar import Chooser
 from plusphase_app.widgets.scale import Scale, is_number
 from plusphase_app.widgets.small import IconButton, label, set_look, tip
 
@@ -69,10 +69,11 @@ class ControlRow(QWidget):
 
     def _editor(self, parameter: Parameter, shape: str) -> QWidget:
         if options := options_of(parameter, self._session.project):
-            box = QComboBox()
-            box.addItems(options)
+            box = Chooser(describe(parameter))
+            box.offer(options)
+            box.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             box.setMinimumWidth(60)
-            box.textActivated.connect(self._set_once)
+            box.picked.connect(self._set_once)
             return box
         if parameter.type is bool:
             check = QCheckBox()
@@ -110,7 +111,7 @@ class ControlRow(QWidget):
         if self.slider is not None:
             grid.addWidget(self.slider, 0, 1)
             grid.setColumnStretch(1, 1)
-        elif shape == "stacked" and isinstance(self.editor, QComboBox):
+        elif shape == "stacked" and isinstance(self.editor, Chooser):
             # The name takes what it may, so that the box starts where the sliders do.
             self.editor.setMinimumWidth(min(self.editor.sizeHint().width(), 160))
             grid.setColumnStretch(0, 100)
@@ -135,8 +136,8 @@ class ControlRow(QWidget):
         changed = value != choice.default if choice else self.path in project.settings
         set_look(self.label, "changed" if changed else "")
         self.reset.setVisible(changed and self._shape != "inline")
-        if isinstance(editor, QComboBox):
-            editor.setCurrentText(shown(value))
+        if isinstance(editor, Chooser):
+            editor.select(shown(value))
         elif isinstance(editor, QCheckBox):
             editor.setChecked(bool(value))
         elif isinstance(editor, QLineEdit) and not editor.isModified():

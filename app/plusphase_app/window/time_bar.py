@@ -4,10 +4,11 @@ import time
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QSizePolicy, QSlider
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QSlider
 
 from plusphase_app.session.paces import PACES
 from plusphase_app.session.session import Session
+from plusphase_app.widgets.button_bar import Chooser
 from plusphase_app.widgets.small import IconButton, label, set_look, tip
 
 SLOW_COMMAND_SECONDS = 0.5
@@ -21,11 +22,11 @@ class TimeBar(QFrame):
         self._session = session
         self._working_since: float | None = None
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.pace = QComboBox()
+        self.pace = Chooser("How fast Run goes. Ten seconds is for a whole run.")
         self.pace.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.pace.addItems(list(PACES.values()))
-        self.pace.setToolTip(tip("How fast Run goes. Ten seconds is for a whole run."))
-        self.pace.activated.connect(lambda index: session.set_pace(list(PACES)[index]))
+        self.pace.offer(PACES, words=PACES)
+        self.pace.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.pace.picked.connect(session.set_pace)
         self.epoch = _slider("Go back through the epochs of this run, weights and all.")
         self.epoch.valueChanged.connect(session.scrub_epoch)
         self.cycle = _slider("Go back through the cycles of the last few trials, or of a test.")
@@ -63,7 +64,7 @@ class TimeBar(QFrame):
     def refresh(self) -> None:
         session = self._session
         snapshot, present, playback = session.snapshot, session.present, session.playback
-        self.pace.setCurrentIndex(list(PACES).index(session.pace))
+        self.pace.select(session.pace)
         self._epoch_label.setText(f" Epoch {snapshot.epoch}")
         first, last = present.history.first_epoch, present.snapshot.epoch
         if not session.asking("past"):

@@ -58,7 +58,6 @@ class Student:
     def choose(self, box, text):
         box.setCurrentText(text)
         box.activated.emit(box.currentIndex())
-        box.textActivated.emit(text)
         self.wait()
 
     def paint(self, layer, first, last=None):

@@ -51,9 +51,7 @@ class DamageView(AskingView[PlotCanvas, Damage]):
 
     def _plot(self, snapshot: Snapshot) -> Plot:
         if (damage := self.answer) is None:
-            return Plot(
-                Axis("% lesioned", 0, 100), Axis(self.statistics.currentText()), hint=self.hint
-            )
+            return Plot(Axis("% lesioned", 0, 100), Axis(self.statistics.chosen), hint=self.hint)
         percent, values, color = 100 * damage.shares, damage.values, self.theme.series(0).color
         what = "units silenced" if damage.part in snapshot.layout.layers else "connections cut"
         spread = f"range of {len(values)} lesions"

@@ -124,7 +124,7 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
     def _choose(self, axis: int, name: str) -> None:
         self._list_weights(self.session.snapshot)
         box = self.boxes[axis]
-        box.setCurrentText(site_named(name or box.currentText(), self._sites))
+        box.select(site_named(name or box.chosen, self._sites))
         self.refresh_wanted.emit()
 
     def _list_weights(self, snapshot: Snapshot) -> None:
@@ -140,13 +140,13 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
         self._wiring, self._trails = snapshot.weights.wiring, {}
 
     def _chosen(self) -> tuple[Site, Site]:
-        return self._sites[self.boxes[0].currentText()], self._sites[self.boxes[1].currentText()]
+        return self._sites[self.boxes[0].chosen], self._sites[self.boxes[1].chosen]
 
     def refresh(self, snapshot: Snapshot) -> None:
         self._list_weights(snapshot)
         spec, theme, last = snapshot.project.spec, self.theme, self.answer
         statistic = self.options.statistic or spec.training.criterion or next(iter(spec.statistics))
-        names, pair = (self.boxes[0].currentText(), self.boxes[1].currentText()), self._chosen()
+        names, pair = (self.boxes[0].chosen, self.boxes[1].chosen), self._chosen()
         if pair not in self._trails:
             cells = [(site.projection is None, site.cell(snapshot.weights)[1]) for site in pair]
             self._trails = {

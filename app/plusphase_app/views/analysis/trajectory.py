@@ -128,7 +128,7 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
         if (states := self.answer) is None:
             return
         whole = states.components.scores.var(axis=0).sum()
-        groups = states.groups(self.labels.currentText()).items()
+        groups = states.groups(self.labels.chosen).items()
         theme, line, taken = paper.theme, line_height(painter), list[QRectF]()
         backing = theme.surface
         backing.setAlphaF(0.85)

@@ -72,7 +72,7 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
             for name, (icon, help) in METHOD_BUTTONS.items()
         }
         self.layers = bar.chooser("The layer", self.cluster_run)
-        self.labels = bar.chooser("Colour by", lambda: self.label_by(self.labels.currentText()))
+        self.labels = bar.chooser("Colour by", lambda: self.label_by(self.labels.chosen))
         bar.row.addStretch()
         self.zoom_button = bar.button(
             "magnify-plus-outline",
@@ -92,9 +92,9 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         snapshot = self.session.snapshot
         self._offer(snapshot)
         if layer:
-            self.layers.setCurrentText(choose("layer", layer, self.layers.options))
+            self.layers.select(choose("layer", layer, self.layers.options))
         self._asked = snapshot.weights_version
-        chosen = self.chosen | {"layer": self.layers.currentText()}
+        chosen = self.chosen | {"layer": self.layers.chosen}
         if not self.canvas.figure.panels:
             self._show_hint("Testing every event…")
         self.session.ask(
@@ -131,9 +131,9 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
             self.chosen["environment"] = ""
 
     def refresh(self, snapshot: Snapshot) -> None:
-        layer = self.layers.currentText()
+        layer = self.layers.chosen
         self._offer(snapshot)
-        if layer != self.layers.currentText():  # it is gone, and nobody asked for another
+        if layer != self.layers.chosen:  # it is gone, and nobody asked for another
             self._asked = None
             self.session.drop(("cluster", id(self)))
             self._show_hint(HINT)
@@ -148,7 +148,7 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
     def _answered(self, panels: list[Panel]) -> None:
         study, before = panels[0].study, self.canvas.figure
         self.labels.offer(study.activity.labels)
-        self.labels.setCurrentText(study.label)
+        self.labels.select(study.label)
         self.labels.setVisible(len(study.activity.labels) > 1)
         same = before.panels and before.panels[0].study.groups.names == study.groups.names
         self.canvas.change(panels=panels, lit=before.lit if same else None)

@@ -89,7 +89,7 @@ class DiagramView(CanvasView[Canvas]):
     def ask(self, words: str = "") -> None:
         """Ask a question such as "Colin uncle", or else the one in the choosers."""
         options, layers = self.options, self.session.snapshot.layout.layers
-        person, relation = self.person.currentText(), self.relation.currentText()
+        person, relation = self.person.chosen, self.relation.chosen
         if words:
             person, _, relation = words.strip().rpartition(" ")
         units = {}
@@ -98,7 +98,7 @@ class DiagramView(CanvasView[Canvas]):
             (self.relation, options.relation, relation),
         ):
             chooser.offer(names := layers[layer].units)
-            chooser.setCurrentText(name := choose(f"unit of {layer}", word, names))
+            chooser.select(name := choose(f"unit of {layer}", word, names))
             units[layer] = names.index(name)
         self.session.show(lambda sim: _trace(sim, units))
 
@@ -108,7 +108,7 @@ class DiagramView(CanvasView[Canvas]):
 
     def _pressed(self, point: QPointF) -> None:
         if (name := self._name_at(point)) in self.person.options:
-            self.person.setCurrentText(str(name))
+            self.person.select(str(name))
             self.ask()
 
     def _note(self, point: QPointF) -> Sequence[str]:
@@ -117,7 +117,7 @@ class DiagramView(CanvasView[Canvas]):
         return (
             name,
             f"answer {number(self.given[name], 2)}",
-            f"Click to ask: {self.relation.currentText()}?",
+            f"Click to ask: {self.relation.chosen}?",
         )
 
     def refresh(self, snapshot: Snapshot) -> None:
@@ -138,7 +138,7 @@ class DiagramView(CanvasView[Canvas]):
         if not snapshot.running and (self.subjects, relations) != self._followed:
             self._followed = self.subjects, relations
             for chooser, on in zip((self.person, self.relation), self._followed, strict=True):
-                chooser.setCurrentText(on[0] if on else chooser.currentText())
+                chooser.select(on[0] if on else chooser.chosen)
         asked = self.subjects and relations
         self.question = (
             f"{' and '.join(self.subjects)}’s {' and '.join(relations)}?" if asked else ""

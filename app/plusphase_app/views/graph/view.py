@@ -31,7 +31,7 @@ from plusphase_app.widgets.file_dialogs import ask_to_open
 FEWEST_EPOCHS = 4
 LONGEST_EARLIER = 4
 """How far the axis reaches for earlier runs, in lengths of the finished run on show."""
-MAIN, MATCHING = "statistics", "same names"
+MAIN, MATCHING = "statistics", ""
 
 
 class GraphOptions(Params):
@@ -74,7 +74,7 @@ class GraphView(CanvasView[PlotCanvas]):
     def statistic(self, name: str = MAIN) -> None:
         """Draw only this statistic."""
         self.refresh(self.session.snapshot)
-        self.chooser.setCurrentText(choose("statistic", name, self.chooser.options))
+        self.chooser.select(choose("statistic", name, self.chooser.options))
         self._redraw()
 
     def lay_over(self, path: Path) -> None:
@@ -123,7 +123,8 @@ class GraphView(CanvasView[PlotCanvas]):
         self.old_column.setVisible(self._old is not None)
         if self._old is not None:
             matching = self._old.matching(names)
-            column = self.old_column.offer([MATCHING] * bool(matching) + list(self._old.columns))
+            columns = [MATCHING] * bool(matching) + list(self._old.columns)
+            column = self.old_column.offer(columns, words={MATCHING: "same names"})
             plots = self._old.laid_over(
                 plots, matching if column == MATCHING else [column], self.theme
             )

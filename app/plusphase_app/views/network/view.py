@@ -100,7 +100,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
         known = choices(self.session.snapshot.frame)
         self.chooser.offer(known)
         wanted = SIDE_BY_SIDE if name.casefold() == "phases" else name
-        self.chooser.setCurrentText(choose("variable", wanted, known))
+        self.chooser.select(choose("variable", wanted, known))
         self.refresh_wanted.emit()
 
     def unit(self, words: str = "") -> None:
@@ -119,7 +119,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
             raise PlusphaseError(f"{name} has units 0 to {layer.count - 1}, and no '{unit}'.")
 
     def _toggle_weights(self, name: str, _checked: bool = False) -> None:
-        self.variable(self.chooser.options[0] if self.chooser.currentText() == name else name)
+        self.variable(self.chooser.options[0] if self.chooser.chosen == name else name)
 
     def _chosen_unit(self) -> tuple[str, int] | None:
         chosen = self.session.selection
@@ -134,7 +134,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
     def _pressed(self, point: QPointF) -> None:
         hit, inputs = self.canvas.unit_at(point), self.session.snapshot.layout.named("input")
         self._stroke, self._painting = point, False
-        if hit and hit[0] in inputs and self.chooser.currentText() not in WEIGHTS:
+        if hit and hit[0] in inputs and self.chooser.chosen not in WEIGHTS:
             self._painting = True
             self._brush.begin(*hit)
         elif hit and hit != self._chosen_unit():

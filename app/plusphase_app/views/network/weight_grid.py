@@ -75,7 +75,7 @@ class WeightGrid(CanvasView[Canvas]):
     def projection(self, name: str = "") -> None:
         known = self.session.snapshot.layout.projections
         self.chooser.offer(known)
-        self.chooser.setCurrentText(choose("projection", name or self.chooser.currentText(), known))
+        self.chooser.select(choose("projection", name or self.chooser.chosen, known))
         self.refresh_wanted.emit()
 
     def _switch(self) -> None:
@@ -202,7 +202,7 @@ class WeightGrid(CanvasView[Canvas]):
 
     def table(self) -> Log | None:
         """A row for each connection of the whole projection."""
-        if not (name := self.chooser.currentText()):
+        if not (name := self.chooser.chosen):
             return None
         weights = self.session.snapshot.weights
         senders, receivers, places = map(

@@ -21,7 +21,7 @@ from plusphase_app.views.plane.marks import Wash, line_marks, point_marks, regio
 from plusphase_app.views.plane.points import events_of, fresh_name, placed, removed
 from plusphase_app.views.plane.survey import Survey, class_names, survey
 
-REMOVE = "Click removes"
+REMOVE = "remove"
 
 
 class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
@@ -52,8 +52,8 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         environment = self.options.environment or snapshot.project.spec.training_environment
-        adding = [f"Click adds {name}" for name in class_names(snapshot.layout)]
-        self.tool.offer([*adding, REMOVE], adding[-1])
+        adding = {str(i): f"Click adds {c}" for i, c in enumerate(class_names(snapshot.layout))}
+        self.tool.offer([*adding, REMOVE], max(adding, key=int), adding | {REMOVE: "Click removes"})
         self.tool.setVisible(events_of(snapshot.project, environment) is not None)
         last, theme = self.survey, self.theme
         box: Box | None = last.box if last and last.environment == environment else None
@@ -102,7 +102,7 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
         events = found and events_of(self.session.project, found.environment)
         if not events or paper is None or not paper.rect.contains(point):
             return
-        if self.tool.currentText() == REMOVE:
+        if self.tool.chosen == REMOVE:
             self._remove(point.toPoint())
         elif name := self._name_at(point):
             self._held = name

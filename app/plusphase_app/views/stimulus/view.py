@@ -96,7 +96,7 @@ class StimulusView(AskingView[Canvas, Answers]):
         bar.row.addStretch()
         self.varied_box = bar.chooser("What the tuning curve varies", self.refresh_wanted.emit)
         self.shape_box.offer(get_args(Shape))
-        self.varied_box.offer(AXES.values())
+        self.varied_box.offer(AXES, words=AXES)
         self._adopt(self.stimulus)
         self.canvas.pressed.connect(self._press)
         self.canvas.dragged.connect(self._drag)
@@ -108,7 +108,7 @@ class StimulusView(AskingView[Canvas, Answers]):
 
     @property
     def _varied(self) -> Property:
-        return cast(Property, list(AXES)[self.varied_box.currentIndex()])
+        return cast(Property, self.varied_box.chosen)
 
     def refresh(self, snapshot: Snapshot) -> None:
         layout, frame, selection = snapshot.layout, snapshot.frame, self.session.selection
@@ -121,7 +121,7 @@ class StimulusView(AskingView[Canvas, Answers]):
         if selection and selection != self._seen[1] and selection in self._cells.values():
             self.cell_box.setCurrentIndex(list(self._cells.values()).index(selection))
         self._seen = frame, selection
-        layer, unit = self._cells[chosen := self.cell_box.currentText()]
+        layer, unit = self._cells[chosen := self.cell_box.chosen]
         self._weights = weights_of(snapshot.weights, str(layout.between(retina, layer)), unit or 0)
         self._size = size = layout.layers[retina].size
         stimulus, varied, cells = self.stimulus, self._varied, self._cells
@@ -141,17 +141,17 @@ class StimulusView(AskingView[Canvas, Answers]):
             each: self.stimulus.model_copy(update={"shape": each}) for each in get_args(Shape)
         }
         known = shapes | self._named() if name else shapes
-        self._set(known[choose("stimulus", name or self.shape_box.currentText(), known)])
+        self._set(known[choose("stimulus", name or self.shape_box.chosen, known)])
 
     def cell(self, name: str = "") -> None:
         self.refresh(self.session.snapshot)
-        name = choose("cell", name or self.cell_box.currentText(), self._cells)
-        self.cell_box.setCurrentText(name)
+        name = choose("cell", name or self.cell_box.chosen, self._cells)
+        self.cell_box.select(name)
         self.session.select(*self._cells[name])
         self.refresh_wanted.emit()
 
     def tuning(self, varied: str = "angle") -> None:
-        self.varied_box.setCurrentText(AXES[choose("property", varied, AXES)])
+        self.varied_box.select(choose("property", varied, AXES))
         self.refresh_wanted.emit()
 
     def _invert(self) -> None:
@@ -159,9 +159,9 @@ class StimulusView(AskingView[Canvas, Answers]):
 
     def _adopt(self, stimulus: Stimulus) -> None:
         if stimulus.shape != self.stimulus.shape or not self._cells:
-            self.varied_box.setCurrentText(AXES[USUAL_PROPERTY[stimulus.shape]])
+            self.varied_box.select(USUAL_PROPERTY[stimulus.shape])
         self.stimulus = stimulus
-        self.shape_box.setCurrentText(stimulus.shape)
+        self.shape_box.select(stimulus.shape)
         self.dark_button.setChecked(stimulus.dark)
 
     def _set(self, stimulus: Stimulus) -> None:
@@ -194,7 +194,7 @@ class StimulusView(AskingView[Canvas, Answers]):
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
         bench, answers = Workbench.laid_out(painter, rect, self.theme), self.answer
-        theme, chosen = bench.theme, self.cell_box.currentText()
+        theme, chosen = bench.theme, self.cell_box.chosen
         main, table, side = bench.with_table(len(self._cells) * ROW_LINES * bench.line)
         self.retina.draw(painter, main, self._size, self._weights, self.stimulus, theme)
         self.meters, self._paper = {}, None

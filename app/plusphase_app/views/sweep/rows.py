@@ -25,17 +25,17 @@ class SettingRow(Bar):
 
     def offer(self, project: Project, wanted: str, values: str = "") -> None:
         """List the project's settings. `wanted` and `values` count only if none is chosen yet."""
-        self._project, before = project, self.names.currentText()
+        self._project, before = project, self.names.chosen
         names = dict.fromkeys([*variable_settings(project), *filter(None, [wanted])])
         if self.names.offer(names, wanted) != before:
             self._suggest()
-            if values and self.names.currentText() == wanted:
+            if values and self.names.chosen == wanted:
                 self.values.setText(values)
         self.values.setCursorPosition(0)
 
     def _suggest(self) -> None:
         assert self._project is not None
-        self.values.setText(suggested(self._project.parameter(self.names.currentText())))
+        self.values.setText(suggested(self._project.parameter(self.names.chosen)))
         self.values.setCursorPosition(0)
 
 

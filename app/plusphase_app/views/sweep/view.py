@@ -156,7 +156,7 @@ class SweepView(CanvasView[SweepCanvas]):
         snapshot = self.session.snapshot
         self.refresh(snapshot)
         rows = self.rows[: 1 + self.second_button.isChecked()]
-        vary = {row.names.currentText(): row.values.text() for row in rows}
+        vary = {row.names.chosen: row.values.text() for row in rows}
         if len(vary) < len(rows):
             self.session.notify("Choose two different settings to vary.", failure=True)
             return
@@ -202,9 +202,7 @@ class SweepView(CanvasView[SweepCanvas]):
         if self.shown is None:
             self.canvas.set_plots(Plot(Axis("setting"), Axis("result"), hint=HINT))
             return
-        figure = SweepFigure(
-            self.shown, self.measures.currentText(), self.curves_button.isChecked()
-        )
+        figure = SweepFigure(self.shown, self.measures.chosen, self.curves_button.isChecked())
         self.canvas.figure = figure
         self.canvas.set_plots(figure.plot(self.theme))
 

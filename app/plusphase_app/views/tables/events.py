@@ -140,7 +140,7 @@ class EventsView(TableView):
         self.redraw()
 
     def _chosen(self) -> None:
-        self.session.set_environment(self.chooser.currentText())
+        self.session.set_environment(self.chooser.chosen)
 
     def _show_test(self, row: int) -> None:
         if self.answer.value is not None:
@@ -152,8 +152,8 @@ class EventsView(TableView):
         self.chooser.offer(snapshot.project.spec.environments, self.options.environment or tested)
         if tested != self._followed:
             self._followed = tested
-            self.chooser.setCurrentText(tested)
-        name = self.chooser.currentText()
+            self.chooser.select(tested)
+        name = self.chooser.chosen
         self.answer.ask((name, snapshot.weights_version), lambda sim: answered(sim, name))
         if not self.is_new(result := self.answer.value, self.answer.failure):
             return

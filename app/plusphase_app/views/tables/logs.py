@@ -33,7 +33,7 @@ class LogView(TableView):
         self._log = Log({})
 
     def refresh(self, snapshot: Snapshot) -> None:
-        level = self.chooser.currentText()
+        level = self.chooser.chosen
         if level == "run" and snapshot.done and snapshot.showing == "present":
             self._finished.ask((snapshot.run_id, snapshot.epoch), Run.of)
         sources = {
@@ -75,7 +75,7 @@ class LogView(TableView):
         return Batch(snapshot.project, runs).run_log
 
     def provenance(self) -> dict[str, object]:
-        snapshot, level = self.session.snapshot, self.chooser.currentText()
+        snapshot, level = self.session.snapshot, self.chooser.chosen
         if level == "run" and snapshot.study and snapshot.study.arrived:
             return snapshot.study.provenance
         if level == "test" and snapshot.tested:

@@ -1,10 +1,11 @@
 """What if: a slider that reruns a small batch as it is dragged, and changes nothing."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QPushButton, QSizePolicy, QSlider
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QSlider
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.session.session import Session, shown
+from plusphase_app.widgets.button_bar import Chooser
 from plusphase_app.widgets.scale import Scale, is_number
 from plusphase_app.widgets.small import IconButton, label, tip
 from plusphase_app.window.controls.panel import main_controls
@@ -19,8 +20,8 @@ class WhatIfBar(QFrame):
         self.setObjectName("whatIf")
         self._session = session
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.name = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.name.textActivated.connect(self._vary)
+        self.name = Chooser("The setting to vary")
+        self.name.picked.connect(self._vary)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("The value to try")
         self.slider.valueChanged.connect(lambda at: self._try(self._scale.value(at)))
@@ -52,9 +53,8 @@ class WhatIfBar(QFrame):
         name = name or numbers[0]
         if not is_number(self._session.project.parameter(name)):
             raise PlusphaseError(f"What if varies a number, which {name} is not. Try Compare.")
-        self.name.clear()
-        self.name.addItems(list(dict.fromkeys([*numbers, name])))
-        self.name.setCurrentText(name)
+        self.name.offer(dict.fromkeys([*numbers, name]))
+        self.name.select(name)
         self.show()
         self._vary(name)
 
@@ -91,7 +91,7 @@ class WhatIfBar(QFrame):
         if not (self._patience.isActive() and self.slider.isSliderDown()):
             self._asked = value
             self._patience.start()
-            self._session.what_if(self.name.currentText(), value)
+            self._session.what_if(self.name.chosen, value)
 
     def _catch_up(self) -> None:
         if self._asked != self._value:
