@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
-from plusphase.project.parameter_list import describe
+from plusphase.project.listing import describe
 from plusphase.project.params import AUTOMATIC, Params, fields_by_key
 from plusphase.project.plugins import ALGORITHMS, ENVIRONMENTS, STATISTICS, Environment, Statistic
 from plusphase.project.spec import Choice, Layer, Projection, Spec, TrainedWeights, Training

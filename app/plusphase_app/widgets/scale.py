@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from plusphase.project.parameter_list import Parameter
+from plusphase.project.listing import Parameter
 
 STEPS = 200
 

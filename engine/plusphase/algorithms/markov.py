@@ -10,6 +10,7 @@ import numpy as np
 
 from plusphase.arrays import Ints
 from plusphase.compiled.jit import kernel, step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, load_mask, maximum, store, total, vector, where
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import Network
@@ -26,7 +27,7 @@ from plusphase.network.kernel_steps import (
     row_of,
     starts_sequence,
 )
-from plusphase.network.layout import LANES, PATTERNED
+from plusphase.network.layout import PATTERNED
 from plusphase.network.weights import Weights
 from plusphase.project.params import param
 from plusphase.project.plugins import Algorithm

@@ -21,6 +21,7 @@ from plusphase.algorithms.feed_forward.state import THRESHOLD, State
 from plusphase.algorithms.feed_forward.update import change_weights
 from plusphase.algorithms.receptive_fields import Field, field_weights
 from plusphase.compiled.jit import kernel, step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, load_mask, store, vector, where
 from plusphase.network.base import ACT, BIAS, TARG, Variable
 from plusphase.network.kernel_steps import (
@@ -33,7 +34,6 @@ from plusphase.network.kernel_steps import (
     end_cycle,
     record,
 )
-from plusphase.network.layout import LANES
 from plusphase.project.params import param
 
 Rule = Literal["none", "hebbian", "perceptron", "delta"]

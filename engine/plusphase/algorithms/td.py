@@ -19,6 +19,7 @@ import numpy as np
 
 from plusphase.arrays import Floats
 from plusphase.compiled.jit import kernel, step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, load_mask, store, vector, where
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import TARG, Network, Variable
@@ -35,7 +36,6 @@ from plusphase.network.kernel_steps import (
     squared_length,
     starts_sequence,
 )
-from plusphase.network.layout import LANES
 from plusphase.network.weights import Weights
 from plusphase.project.params import param
 from plusphase.project.plugins import Algorithm

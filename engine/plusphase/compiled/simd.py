@@ -18,7 +18,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from plusphase.network.layout import LANES
+from plusphase.compiled.lanes import LANES
 
 Vector = Any
 Scalar = Any

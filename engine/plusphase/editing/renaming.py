@@ -6,7 +6,7 @@ from typing import Any
 from plusphase.editing import mentions
 from plusphase.editing.draft import Draft, Path, matches
 from plusphase.errors import PlusphaseError, spelled
-from plusphase.project.parameter_list import Parameter, walk
+from plusphase.project.listing import Parameter, walk
 from plusphase.project.params import Section
 from plusphase.project.validation import NAME
 

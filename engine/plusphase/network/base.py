@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from plusphase.arrays import Floats, aligned_zeros, records
 from plusphase.compiled.jit import kernel
+from plusphase.compiled.lanes import padded
 from plusphase.errors import PlusphaseError
 from plusphase.network.kernel_steps import (
     LAYER,
@@ -20,7 +21,6 @@ from plusphase.network.kernel_steps import (
     end_cycle,
     record,
 )
-from plusphase.network.layout import padded
 from plusphase.network.weights import Weights
 from plusphase.project.plugins import Algorithm
 from plusphase.project.spec import Role, Spec

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from plusphase.arrays import Bits, Flags, Floats, Ints, Records, record_type
 from plusphase.compiled.jit import step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.noise import Stream
 from plusphase.compiled.simd import (
     Scalar,
@@ -32,7 +33,6 @@ from plusphase.compiled.simd import (
     vector,
     where,
 )
-from plusphase.network.layout import LANES
 
 Record = Any
 """One row of a structured array."""

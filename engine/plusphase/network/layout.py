@@ -5,16 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
+from plusphase.compiled.lanes import LANES, padded
 from plusphase.errors import PlusphaseError, choose
 from plusphase.project.spec import MOST_UNITS, Layer, Projection, Role
 
-LANES = 16
-"""Kernels work on this many units at a time, so each layer is padded to a multiple."""
 PATTERNED: tuple[Role, ...] = ("input", "target", "display")
-
-
-def padded(count: int) -> int:
-    return -(-count // LANES) * LANES
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plusphase.arrays import Flags, Ints, pack, record_type, records
+from plusphase.compiled.lanes import LANES, padded
 from plusphase.errors import PlusphaseError, choose
-from plusphase.network.layout import LANES, Layout, padded
+from plusphase.network.layout import Layout
 from plusphase.project.spec import MOST_CONNECTIONS, Projection
 
 SPARSE_BELOW = 0.1

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
+from plusphase.project.listing import Parameter, parameters
 from plusphase.project.nested import Tables, leaves, put, put_all
-from plusphase.project.parameter_list import Parameter, parameters
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.spec import Choice, Spec
 from plusphase.project.validation import SECTIONS, build_spec, validated

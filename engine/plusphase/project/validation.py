@@ -8,8 +8,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from plusphase.errors import PlusphaseError, unknown
+from plusphase.project.listing import walk
 from plusphase.project.nested import Tables
-from plusphase.project.parameter_list import walk
 from plusphase.project.params import KeyedError
 from plusphase.project.plugins import ALGORITHMS
 from plusphase.project.spec import FORMAT, Spec, top_level_key

@@ -6,10 +6,11 @@ import numpy as np
 
 from plusphase.arrays import Floats, Ints
 from plusphase.compiled.jit import kernel
+from plusphase.compiled.lanes import LANES, padded
 from plusphase.compiled.simd import bits, load, total, vector, where
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.base import Network
-from plusphase.network.layout import LANES, PATTERNED, padded
+from plusphase.network.layout import PATTERNED
 from plusphase.project.params import param
 from plusphase.project.plugins import Scorer, Statistic
 from plusphase.simulation.outcome import Outcome

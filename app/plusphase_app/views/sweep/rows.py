@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit
 
-from plusphase.project.parameter_list import Parameter
+from plusphase.project.listing import Parameter
 from plusphase.project.project import Project
 from plusphase_app.widgets.button_bar import Bar
 from plusphase_app.widgets.small import tip

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from plusphase.project.parameter_list import Parameter
+from plusphase.project.listing import Parameter
 from plusphase.project.project import Project
 from plusphase_app.session.session import Session
 from plusphase_app.theme import current_theme, icon

@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QVBoxLayout, QWidget
 
 from plusphase.errors import PlusphaseError, choose, unknown
-from plusphase.project.parameter_list import walk
+from plusphase.project.listing import walk
 from plusphase.project.params import Params
 from plusphase.project.validation import validated
 from plusphase_app.session.session import Session

@@ -16,6 +16,7 @@ import numpy as np
 from plusphase.algorithms.autoassociator.params import Autoassociator
 from plusphase.arrays import Floats
 from plusphase.compiled.jit import kernel, step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import (
     count,
     load,
@@ -46,7 +47,6 @@ from plusphase.network.kernel_steps import (
     send,
     send_word,
 )
-from plusphase.network.layout import LANES
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 

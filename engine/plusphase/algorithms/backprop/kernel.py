@@ -11,6 +11,7 @@ from plusphase.algorithms.feed_forward.forward import forward
 from plusphase.algorithms.feed_forward.state import LOGISTIC, SOFTMAX, State
 from plusphase.algorithms.feed_forward.update import change_weights, flushed
 from plusphase.compiled.jit import kernel, step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, load_mask, multiply_add, store, total, vector, where
 from plusphase.network.kernel_steps import (
     PHASE,
@@ -25,7 +26,6 @@ from plusphase.network.kernel_steps import (
     record,
     row_of,
 )
-from plusphase.network.layout import LANES
 
 
 @kernel

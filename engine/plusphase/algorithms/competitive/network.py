@@ -18,6 +18,7 @@ from plusphase.algorithms.competitive.params import Competition
 from plusphase.arrays import Floats, Records, record_type, records
 from plusphase.compiled.elementary import exp
 from plusphase.compiled.jit import kernel, step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import (
     bits,
     load,
@@ -44,7 +45,6 @@ from plusphase.network.kernel_steps import (
     is_live,
     record,
 )
-from plusphase.network.layout import LANES
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 

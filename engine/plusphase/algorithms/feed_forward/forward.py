@@ -8,6 +8,7 @@ import numpy as np
 from plusphase.algorithms.feed_forward.state import CLIPPED, LOGISTIC, SOFTMAX, THRESHOLD, State
 from plusphase.compiled.elementary import exp
 from plusphase.compiled.jit import step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import (
     Vector,
     largest,
@@ -21,7 +22,6 @@ from plusphase.compiled.simd import (
     where,
 )
 from plusphase.network.kernel_steps import Core, Record, send
-from plusphase.network.layout import LANES
 
 
 @step

@@ -14,6 +14,7 @@ import numpy as np
 from plusphase.algorithms.feed_forward.state import State
 from plusphase.arrays import Floats
 from plusphase.compiled.jit import step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import (
     Scalar,
     Vector,
@@ -33,7 +34,6 @@ from plusphase.network.kernel_steps import (
     row_of,
     squared_length,
 )
-from plusphase.network.layout import LANES
 
 
 @step

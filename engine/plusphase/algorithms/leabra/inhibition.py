@@ -12,6 +12,7 @@ import numpy as np
 
 from plusphase.algorithms.leabra.state import AVERAGE, NO_INHIBITION, State
 from plusphase.compiled.jit import step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import (
     Scalar,
     bits,
@@ -29,7 +30,6 @@ from plusphase.compiled.simd import (
     where,
 )
 from plusphase.network.kernel_steps import Core, Record
-from plusphase.network.layout import LANES
 
 INFINITY = np.float32("inf")
 

@@ -4,6 +4,7 @@ from plusphase.algorithms.leabra.learning import learn
 from plusphase.algorithms.leabra.settling import begin_phase, cycle
 from plusphase.algorithms.leabra.state import MINUS, State
 from plusphase.compiled.jit import kernel
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, store
 from plusphase.network.kernel_steps import (
     BY_CYCLE,
@@ -16,7 +17,6 @@ from plusphase.network.kernel_steps import (
     end_cycle,
     record,
 )
-from plusphase.network.layout import LANES
 
 
 @kernel

@@ -16,6 +16,7 @@ from plusphase.algorithms.leabra.state import State
 from plusphase.arrays import Floats
 from plusphase.compiled.elementary import power
 from plusphase.compiled.jit import kernel, step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import (
     Scalar,
     Vector,
@@ -28,7 +29,6 @@ from plusphase.compiled.simd import (
     where,
 )
 from plusphase.network.kernel_steps import Core, at_receivers, row_of
-from plusphase.network.layout import LANES
 
 ONE, HALF = np.float32(1), np.float32(0.5)
 

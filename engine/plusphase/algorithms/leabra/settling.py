@@ -13,6 +13,7 @@ from plusphase.algorithms.leabra.activation import ABOVE, BELOW
 from plusphase.algorithms.leabra.inhibition import add_to_top, inhibition
 from plusphase.algorithms.leabra.state import PLUS, State
 from plusphase.compiled.jit import step
+from plusphase.compiled.lanes import LANES
 from plusphase.compiled.noise import draw_gaussians
 from plusphase.compiled.simd import (
     Vector,
@@ -32,7 +33,6 @@ from plusphase.compiled.simd import (
     where,
 )
 from plusphase.network.kernel_steps import TARGET, WORD, Core, Record, is_clamped, send_word
-from plusphase.network.layout import LANES
 
 UNITS_PER_WINNER = 25
 """The most that count towards a layer's mean, or a large sparse layer would always seem silent."""

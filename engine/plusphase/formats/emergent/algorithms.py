@@ -6,8 +6,8 @@ from typing import Any
 from plusphase.files.ta_dump import Node
 from plusphase.formats.emergent.conversion import Conversion, OldLayer, Schedule, Specs
 from plusphase.formats.emergent.structure import OldProjection
+from plusphase.project.listing import describe
 from plusphase.project.nested import Tables
-from plusphase.project.parameter_list import describe
 from plusphase.project.plugins import ALGORITHMS
 
 Neutral = dict[str, float | str]
