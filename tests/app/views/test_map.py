@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 import plusphase
 from plusphase_app.painting.grid import Grid
-from plusphase_app.views.map.marks import Threads
+from plusphase_app.views.map.marks import MeshLines
 
 
 def marks(view, name):
@@ -74,4 +74,4 @@ def test_other_inputs_are_drawn_on_their_components(open_window, inputs):
     changes = {"layers.Input": {"size": inputs, "role": "input"}, "layers.Map.size": [1, 9]}
     (plot,) = open_window(plusphase.open_project("kohonen").edit(changes)).view("Map").canvas.plots
     assert plot.x.label == "component 1"
-    assert [np.shape(mark.x) for mark in plot.marks if isinstance(mark, Threads)] == [(1, 9)]
+    assert [np.shape(mark.x) for mark in plot.marks if isinstance(mark, MeshLines)] == [(1, 9)]

@@ -55,11 +55,11 @@ def test_the_regions_and_lines_go_back_with_the_scrubber(open_window, settle):
     view = window.view("plane")
     window.press("run")
     settle(window)
-    assert [each.name for each in view.survey.boundaries] == ["h1", "h2"]
-    assert view.survey.answers.max() > 0.8
+    assert [each.name for each in view.classification.boundaries] == ["h1", "h2"]
+    assert view.classification.answers.max() > 0.8
     window.session.scrub_epoch(100)
     settle(window)
-    assert view.survey.answers == pytest.approx(0.5, abs=0.03)
+    assert view.classification.answers == pytest.approx(0.5, abs=0.03)
 
 
 def test_a_users_table_of_three_classes_is_shown_but_not_edited(open_window, settle):

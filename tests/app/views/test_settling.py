@@ -5,7 +5,7 @@ import plusphase
 
 
 def wrong(view):
-    return [len(sheet.wrong) for sheet in view.canvas.sheets]
+    return [len(pattern.wrong) for pattern in view.canvas.patterns]
 
 
 def test_a_cue_is_restored_after_training_and_can_be_painted(open_window, settle, qtbot):
@@ -23,7 +23,7 @@ def test_a_cue_is_restored_after_training_and_can_be_painted(open_window, settle
     assert len(energy) == window.session.snapshot.frame.cycle > 5
     assert np.diff(energy).max() < 1e-4
 
-    right = np.setdiff1d(np.arange(100), view.canvas.sheets[0].wrong)[0]
+    right = np.setdiff1d(np.arange(100), view.canvas.patterns[0].wrong)[0]
     cell = view.canvas.grids[0].cell(int(right)).center().toPoint()
     qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=cell)
     settle(window)

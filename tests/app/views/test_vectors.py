@@ -37,7 +37,7 @@ def test_it_opens_on_the_first_event_and_follows_steps_and_choices(window, settl
 def test_dragging_the_input_onto_the_weights_keeps_its_length_and_peaks(window, settle):
     view = window.view("vectors")
     x, w = view.neuron.x, view.neuron.w
-    drag(view.canvas, view.dial.tip(x), view.dial.tip(w * 1.03 * length(x) / length(w)))
+    drag(view.canvas, view.diagram.tip(x), view.diagram.tip(w * 1.03 * length(x) / length(w)))
     settle(window)
     assert angle_between(view.neuron.x, w) < 1
     assert view.answer.output == pytest.approx(1.5, abs=1e-3)
@@ -46,7 +46,7 @@ def test_dragging_the_input_onto_the_weights_keeps_its_length_and_peaks(window, 
 
 def test_a_drag_of_the_weights_is_one_undoable_step(window, settle):
     view = window.view("vectors")
-    tips = [view.dial.tip(share * view.neuron.w) for share in (1, 0.8, 0.5, -1)]
+    tips = [view.diagram.tip(share * view.neuron.w) for share in (1, 0.8, 0.5, -1)]
     drag(view.canvas, *tips, between=lambda: settle(window))
     settle(window)
     assert weights(window) == pytest.approx(-1, abs=0.02)

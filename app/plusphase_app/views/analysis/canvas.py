@@ -96,13 +96,13 @@ class AnalysisCanvas(Canvas):
     def _pick(self, point: QPointF) -> None:
         under = self._under(point)
         group = None if under is None else int(under[0].groups.codes[under[1][0]])
-        self.change(lit=None if group == self.figure.lit else group)
+        self.change(highlighted=None if group == self.figure.highlighted else group)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.figure.method == "dendrogram" and (under := self._under(event.position())):
             place = int(under[0].dendrogram.places[under[1][0]])
             self.scroll_bar.setValue(place - self.placed.rows_when_zoomed // 2)
-            self.change(lit=None)
+            self.change(highlighted=None)
             self.zoom(self.figure.first is None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

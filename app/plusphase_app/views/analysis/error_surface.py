@@ -52,7 +52,7 @@ class Contours(Picture):
 
 
 @dataclass(frozen=True, eq=False)
-class Landscape:
+class SurfaceAndPath:
     names: tuple[str, str]
     surface: Surface
     contours: Contours
@@ -90,7 +90,7 @@ def contours(surface: Surface, statistic: str, theme: Theme) -> Contours:
     return Contours(*ends, heights, scale, label=statistic, colors=colors)
 
 
-class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
+class ErrorSurfaceView(AskingView[PlotCanvas, SurfaceAndPath]):
     Options = SurfaceOptions
     options: SurfaceOptions
     share_of_time = 0.5
@@ -156,13 +156,13 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
             }
         trail, history, least = self._trails[pair], self.session.present.history, self.options.reach
 
-        def look(sim: Simulation) -> Landscape:
+        def look(sim: Simulation) -> SurfaceAndPath:
             points, whole = trail.up_to(history, snapshot.epoch)
             path = np.array([*points, [site.read(sim.weights) for site in pair]])
             farthest = abs(path[np.isfinite(path)]).max(initial=0)
             reach = least * max(math.ceil(2.1 * farthest / least) / 2, 1)
             surface = error_surface(sim, *pair, statistic, reach)
-            return Landscape(names, surface, contours(surface, statistic, theme), path, whole)
+            return SurfaceAndPath(names, surface, contours(surface, statistic, theme), path, whole)
 
         # A path that is not whole yet is asked for again.
         self.ask(
@@ -170,24 +170,26 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
         )
         self._show(last, names, [site.read(snapshot.weights) for site in pair])
 
-    def _show(self, landscape: Landscape | None, names: tuple[str, str], now: list[float]) -> None:
-        if landscape is None:
+    def _show(
+        self, result: SurfaceAndPath | None, names: tuple[str, str], now: list[float]
+    ) -> None:
+        if result is None:
             self.canvas.set_plots(Plot(hint=self.hint))
             return
-        theme, surface, path = self.theme, landscape.surface, landscape.path
-        if landscape.names == names:
+        theme, surface, path = self.theme, result.surface, result.path
+        if result.names == names:
             path = np.vstack((path, now))  # the weights move faster than their surface is found
         drawn = np.vstack((path[:: len(path) // MOST_DRAWN + 1], path[-1:]))
         marks: list[Mark] = [
-            landscape.contours,
+            result.contours,
             Line(*drawn.T, color=theme.surface, width=2.2),
             Line(*drawn.T, color=theme.text),
             Points(*path[:1].T, color=theme.text, name="start", marker="s"),
             Points(*path[-1:].T, color=theme.color("blue"), name="now", size=1.6),
         ]
-        across = Axis(landscape.names[0], surface.across[0], surface.across[-1])
-        up = Axis(landscape.names[1], surface.up[0], surface.up[-1])
-        title = f"{landscape.contours.label} = {number(surface.here)}"
+        across = Axis(result.names[0], surface.across[0], surface.across[-1])
+        up = Axis(result.names[1], surface.up[0], surface.up[-1])
+        title = f"{result.contours.label} = {number(surface.here)}"
         self.canvas.set_plots(Plot(across, up, marks, title, square=True))
 
     def _press(self, point: QPointF) -> None:
@@ -211,9 +213,9 @@ class ErrorSurfaceView(AskingView[PlotCanvas, Landscape]):
         self.session.change("Move weights", move, merge="surface")
 
     def table(self) -> Log | None:
-        if (landscape := self.answer) is None:
+        if (result := self.answer) is None:
             return None
-        surface = landscape.surface
+        surface = result.surface
         across, up = np.meshgrid(surface.across, surface.up)
         columns = across.ravel(), up.ravel(), surface.heights.ravel()
-        return Log(dict(zip((*landscape.names, landscape.contours.label), columns, strict=True)))
+        return Log(dict(zip((*result.names, result.contours.label), columns, strict=True)))

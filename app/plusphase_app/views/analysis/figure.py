@@ -8,11 +8,11 @@ from PySide6.QtGui import QPainter
 
 from plusphase_app.painting.text import CENTER, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
-from plusphase_app.views.analysis.labelling import EventsAt, Inks, names_width
-from plusphase_app.views.analysis.matrix import draw_matrix
+from plusphase_app.views.analysis.dendrogram import draw_tree, rows_when_zoomed
+from plusphase_app.views.analysis.group_labels import EventsAt, GroupColors, names_width
 from plusphase_app.views.analysis.panels import Method, Panel, describe
 from plusphase_app.views.analysis.scatter import draw_scatter
-from plusphase_app.views.analysis.tree import draw_tree, rows_when_zoomed
+from plusphase_app.views.analysis.similarity import draw_matrix
 
 TALL = 0.8
 SMALLEST_PANEL = 3
@@ -23,7 +23,7 @@ SMALLEST_PANEL = 3
 class Figure:
     panels: Sequence[Panel]
     method: Method = "dendrogram"
-    lit: int | None = None
+    highlighted: int | None = None
     """The group that is picked out."""
     first: int | None = None
     """The top leaf of dendrograms that are zoomed to single events."""
@@ -57,12 +57,12 @@ def draw_figure(painter: QPainter, rect: QRectF, figure: Figure, theme: Theme) -
             space = QRectF(cell.left(), cell.top() + row * line, cell.width(), line)
             draw_text(painter, space, text, theme.text, CENTER)
         painter.setFont(theme.font())
-        inks = Inks(panel.study.groups, theme, figure.lit)
+        palette = GroupColors(panel.study.groups, theme, figure.highlighted)
         if figure.method == "dendrogram":
-            found[panel] = draw_tree(painter, body, panel.study, inks, figure.first)
+            found[panel] = draw_tree(painter, body, panel.study, palette, figure.first)
         else:
             draw = draw_matrix if figure.method == "similarity" else draw_scatter
-            found[panel] = draw(painter, body, panel.study, inks)
+            found[panel] = draw(painter, body, panel.study, palette)
     return Placed(found, rows_when_zoomed(painter, body))
 
 

@@ -1,4 +1,4 @@
-"""What the analysis view shows, apart from how it is drawn."""
+"""The analyses of a layer before training and now, and their table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

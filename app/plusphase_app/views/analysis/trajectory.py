@@ -44,10 +44,10 @@ class States:
     names: list[str]
     labels: dict[str, list[str]]
     first_sequence: int
-    """Its length."""
+    """The number of events in the first sequence."""
 
-    def facing(self, earlier: "States | None") -> "States":
-        """With its axes pointing as an earlier set's do, so that the picture never flips."""
+    def aligned_with(self, earlier: "States | None") -> "States":
+        """These states with the components' signs of earlier ones, so the plot never flips."""
         own = self.components
         if earlier is None or earlier.components.axes.shape != own.axes.shape:
             return self
@@ -85,7 +85,9 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
         options, earlier = self.options, self.answer
         layers = snapshot.layout.named("hidden") + snapshot.layout.named("target")
         layer = options.layer or one_of("hidden layer", None, layers)
-        self.ask(snapshot.weights_version, lambda sim: _states(sim, layer, options).facing(earlier))
+        self.ask(
+            snapshot.weights_version, lambda sim: _states(sim, layer, options).aligned_with(earlier)
+        )
         states = self.answer
         if states is None or states.components.mean.shape != snapshot.frame.values(layer).shape:
             self.canvas.set_plots(Plot(Axis("component 1"), Axis("component 2"), hint=self.hint))

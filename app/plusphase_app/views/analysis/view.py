@@ -151,14 +151,14 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         self.labels.select(study.label)
         self.labels.setVisible(len(study.activity.labels) > 1)
         same = before.panels and before.panels[0].study.groups.names == study.groups.names
-        self.canvas.change(panels=panels, lit=before.lit if same else None)
+        self.canvas.change(panels=panels, highlighted=before.highlighted if same else None)
         must_exist, self._label_must_exist = self._label_must_exist, False
         if must_exist:
             study.activity.label_name(self.chosen["label"])
 
     def _show_hint(self, text: str) -> None:
         self.canvas.hint = text
-        self.canvas.change(panels=(), lit=None)
+        self.canvas.change(panels=(), highlighted=None)
 
     def _show_menu(self) -> None:
         spec = self.session.project.spec

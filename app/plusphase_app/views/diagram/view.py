@@ -1,4 +1,4 @@
-"""A diagram of who is related to whom, with the question and the answers lit."""
+"""A diagram of who is related to whom, with the question and the answers highlighted."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -25,13 +25,13 @@ from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.diagram.drawing import (
     Children,
-    Placed,
-    abreast,
-    draw_ties,
+    NodeBoxes,
+    draw_links,
     families,
     place,
+    side_by_side,
 )
-from plusphase_app.views.network.shown import active_names, answer
+from plusphase_app.views.network.unit_values import active_names, answer
 from plusphase_app.widgets.button_bar import Caption
 
 MOST_NODES = 300
@@ -48,15 +48,15 @@ class DiagramOptions(Params):
     answer: str = param(..., "The target layer that names the answer.", refers="layers")
 
     @property
-    def ties(self) -> list[Sequence[str]]:
+    def links(self) -> list[Sequence[str]]:
         return [*self.pairs, *(each.of + each.are for each in self.children)]
 
     @model_validator(mode="after")
     def _known(self) -> Self:
         if not 0 < len(self.nodes) <= MOST_NODES:
             raise KeyedError("nodes", f"a diagram has 1 to {MOST_NODES} nodes.")
-        for place_, tie in enumerate(self.ties):
-            for name in set(tie) - set(self.nodes):
+        for place_, link in enumerate(self.links):
+            for name in set(link) - set(self.nodes):
                 key = "pairs" if place_ < len(self.pairs) else "children"
                 raise KeyedError(key, unknown("node", name, self.nodes))
         return self
@@ -76,9 +76,9 @@ class DiagramView(CanvasView[Canvas]):
         self.caption = self.bar.add(Caption(optional=True), 1)
         self.caption.setText("or click a name")
         self.canvas.pressed.connect(self._pressed)
-        self._parts = families(options.nodes, options.ties)
+        self._parts = families(options.nodes, options.links)
         self._fitted: tuple[object, ...] = ()
-        self.placed: Placed | None = None
+        self.placed: NodeBoxes | None = None
         self.subjects: list[str] = []
         self.right: list[str] = []
         self.given: dict[str, float] = {}
@@ -150,7 +150,7 @@ class DiagramView(CanvasView[Canvas]):
         area = rect.adjusted(line / 3, line / 5, -line / 3, -line / 3)
         area.setTop(self._draw_heading(painter, area) + line / 3)
         self.placed = placed = self._place(area)
-        draw_ties(painter, placed.boxes, self.options.pairs, self.options.children, theme)
+        draw_links(painter, placed.boxes, self.options.pairs, self.options.children, theme)
         painter.setFont(placed.font)
         fills = ColorScale().pixels([self.given.get(name, 0) for name in placed.boxes], theme)
         for (name, box), pixel in zip(placed.boxes.items(), fills.tolist(), strict=True):
@@ -170,13 +170,16 @@ class DiagramView(CanvasView[Canvas]):
             if box.height() >= 0.9 * placed.font.pixelSize():
                 draw_text(painter, box.adjusted(2, 0, -2, 0), name, ink_on(fill), CENTER)
 
-    def _place(self, area: QRectF) -> Placed:
+    def _place(self, area: QRectF) -> NodeBoxes:
         own = next((p for p in self._parts if set(self.subjects) & set(p)), self._parts[0])
         if self.placed is not None and self._fitted == (area, self.theme, own):
             return self.placed
         self._fitted, font = (area, self.theme, own), self.theme.font()
         whole = max(
-            (place(spots, area, font) for spots in (self.options.nodes, abreast(self._parts))),
+            (
+                place(positions, area, font)
+                for positions in (self.options.nodes, side_by_side(self._parts))
+            ),
             key=lambda p: p.share,
         )
         part = place(own, area, font)

@@ -1,4 +1,4 @@
-"""The training grammar's automaton, with the present node and the exit taken lit."""
+"""The training grammar's automaton, with the present node and the exit taken marked."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ from plusphase_app.painting.text import (
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.network.shown import answer
+from plusphase_app.views.network.unit_values import answer
 
 MOST_NODES = 300
 CRAMPED = "Enlarge this view (F11) to see every letter."
@@ -31,7 +31,7 @@ Spots = Mapping[str, tuple[float, float]]
 
 
 def positions_of(grammar: Grammar) -> Spots:
-    """The grammar's own, if it places every node; else columns by distance from the start."""
+    """The grammar's positions, if every node has one; else columns by distance from the start."""
     if grammar.nodes.keys() <= grammar.positions.keys():
         return {node: grammar.positions[node] for node in grammar.nodes}
     spots: dict[str, tuple[float, float]] = {}
@@ -80,7 +80,7 @@ class AutomatonView(CanvasView[Canvas]):
         if not self._spots:
             return
         theme, line = self.theme, line_height(painter)
-        centers, radius = self._fitted(rect.adjusted(4, 1.4 * line, -4, -4), line)
+        centers, radius = self._place_nodes(rect.adjusted(4, 1.4 * line, -4, -4), line)
         share = min(radius / line * 1.15, 1.7)
         painter.setFont(sized(theme.font(bold=True), share))
         plates = []
@@ -90,7 +90,7 @@ class AutomatonView(CanvasView[Canvas]):
                 ways.setdefault(to, []).append(letter)
             for to, letters in ways.items():
                 if to in centers:
-                    way = self._way(node, to, centers, radius)
+                    way = self._exit_curve(node, to, centers, radius)
                     plates.append(self._draw_exit(painter, way, letters, node == self.node))
         # Where letters would collide, those of the present node win.
         taken: list[QRectF] = []
@@ -114,7 +114,7 @@ class AutomatonView(CanvasView[Canvas]):
                 painter.setFont(font)
                 draw_text(painter, inside, node, theme.on_accent if lit else theme.text, CENTER)
 
-    def _fitted(self, area: QRectF, line: float) -> tuple[dict[str, QPointF], float]:
+    def _place_nodes(self, area: QRectF, line: float) -> tuple[dict[str, QPointF], float]:
         """The nodes' centres, and a radius that leaves room for arrows and loops."""
         xs, ys = zip(*self._spots.values(), strict=True)
         wide, high = max(xs) - min(xs) or 1, max(ys) - min(ys) or 1
@@ -134,7 +134,7 @@ class AutomatonView(CanvasView[Canvas]):
             radius = max(min(radius, 0.3 * min(apart, default=math.inf)), 2)
         return centers, radius
 
-    def _way(
+    def _exit_curve(
         self, node: str, to: str, centers: Mapping[str, QPointF], radius: float
     ) -> list[QPointF]:
         start, stop = centers[node], centers[to]

@@ -11,12 +11,12 @@ from plusphase_app.painting.strokes import FAR, mixed, polygon
 from plusphase_app.plotting.marks import Line, Mark, Paper, Points
 
 MOST_THICK_LINES = 300
-MOST_THREADS = 34
+MOST_MESH_LINES = 34
 USUAL_EMS = 24
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Dots(Points):
+class ScaledPoints(Points):
     """Points that grow with a plot that is wider than usual."""
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
@@ -25,13 +25,13 @@ class Dots(Points):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Threads(Line):
+class MeshLines(Line):
     """A line along each row of `x` and `y`. A large sheet shows only some of its units."""
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
         x, y = np.asarray(self.x, float), np.asarray(self.y, float)
-        along = MOST_THREADS if len(x) > 1 else MOST_THREADS**2
-        kept = np.ix_(_evenly(x.shape[0], MOST_THREADS), _evenly(x.shape[1], along))
+        along = MOST_MESH_LINES if len(x) > 1 else MOST_MESH_LINES**2
+        kept = np.ix_(_even_sample(x.shape[0], MOST_MESH_LINES), _even_sample(x.shape[1], along))
         x, y = paper.x.pixel(x[kept]).clip(-FAR, FAR), paper.y.pixel(y[kept]).clip(-FAR, FAR)
         ends = np.stack((x[:, :-1], y[:, :-1], x[:, 1:], y[:, 1:]), axis=-1).reshape(-1, 4)
         length = np.hypot(np.diff(x), np.diff(y)).sum()
@@ -43,7 +43,7 @@ class Threads(Line):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Region(Mark):
+class VoronoiCell(Mark):
     """The part of the plot that is nearer to one of the points than to any other."""
 
     index: int
@@ -54,7 +54,7 @@ class Region(Mark):
         corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
         own = points[self.index]
         for other in points:
-            corners = _cut(corners, (corners - (own + other) / 2) @ (other - own))
+            corners = _clip_polygon(corners, (corners - (own + other) / 2) @ (other - own))
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(Qt.PenStyle.NoPen)
@@ -63,11 +63,11 @@ class Region(Mark):
         painter.restore()
 
 
-def _evenly(count: int, most: int) -> Ints:
+def _even_sample(count: int, most: int) -> Ints:
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
-def _cut(corners: Doubles, beyond: Doubles) -> Doubles:
+def _clip_polygon(corners: Doubles, beyond: Doubles) -> Doubles:
     """A convex polygon, less the part on the positive side of a line."""
     if not (beyond > 0).any():
         return corners

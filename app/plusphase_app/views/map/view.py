@@ -25,7 +25,7 @@ from plusphase_app.plotting.readout import nearest_point
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
-from plusphase_app.views.map.marks import Dots, Region, Threads
+from plusphase_app.views.map.marks import MeshLines, ScaledPoints, VoronoiCell
 from plusphase_app.views.options import ShownEvents, input_projection
 from plusphase_app.views.watching import trial_is_watched
 
@@ -47,19 +47,19 @@ class MapOptions(ShownEvents):
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class InputSpace:
     """Some inputs, and the plane in which they are drawn."""
 
     points: Doubles
     components: Components | None
-    """For inputs that are not two numbers."""
+    """The projection onto the plane, unless the input layer has two units."""
 
-    def flat(self, vectors: ArrayLike) -> Doubles:
+    def project(self, vectors: ArrayLike) -> Doubles:
         return self.components.project(vectors) if self.components else np.asarray(vectors, float)
 
     def axes(self, names: list[str]) -> tuple[Axis, Axis]:
-        """Fixed, so that only the weights move. Inputs from 0 to 1 get just that square."""
-        flat = self.flat(self.points)
+        """Fixed ranges, so that only the weights move. Inputs from 0 to 1 get that square."""
+        flat = self.project(self.points)
         low, high = flat.min(axis=0), flat.max(axis=0)
         if not self.components and low.min() > -0.1 and high.max() < 1.1:
             low, high = np.zeros(2), np.ones(2)
@@ -70,7 +70,7 @@ class Space:
         return x, y
 
 
-class MapView(AskingView[PlotCanvas, Space]):
+class MapView(AskingView[PlotCanvas, InputSpace]):
     """A click selects a unit; elsewhere among two inputs, it presents that point."""
 
     Options = MapOptions
@@ -86,35 +86,37 @@ class MapView(AskingView[PlotCanvas, Space]):
         self._places: Doubles | None = None
         self._winner: int | None = None
 
-    def _take(self, snapshot: Snapshot) -> None:
+    def _read_weights(self, snapshot: Snapshot) -> None:
         layout, frame = snapshot.layout, snapshot.frame
         name = input_projection(layout, self.options.projection)
         ends = layout.projections[name]
         self._sender, self._receiver = ends.sender, ends.receiver
-        self._inputs, self._sheet = layout.layers[ends.sender], layout.layers[ends.receiver]
+        self._inputs, self._layer = layout.layers[ends.sender], layout.layers[ends.receiver]
         self.vectors = np.nan_to_num(snapshot.weights.matrix(name)).astype(float)
         self._intact: Flags = ~frame.lesioned[layout.spans[ends.receiver]]
         act = frame.values(ends.receiver)
         self._winner = int(act.argmax()) if trial_is_watched(self.session) and act.any() else None
 
     def refresh(self, snapshot: Snapshot) -> None:
-        self._take(snapshot)
+        self._read_weights(snapshot)
         if [name.casefold() for name in self._inputs.units] == COLOURS:
             self._places, self.canvas.overlay = None, self._draw_colours
             x, y = (
                 Axis(label, 0.5, count + 0.5, whole=True)
-                for label, count in zip(("column", "row"), self._sheet.size, strict=True)
+                for label, count in zip(("column", "row"), self._layer.size, strict=True)
             )
             title = "Weights as colours"
-            self.canvas.set_plots(Plot(x, y, (), title, square=min(self._sheet.size) > 1))
+            self.canvas.set_plots(Plot(x, y, (), title, square=min(self._layer.size) > 1))
             return
         sender, environment = self._sender, self.options.environment
 
-        def gather(sim: Simulation) -> Space:
+        def gather(sim: Simulation) -> InputSpace:
             points = sim.events(environment).pattern(sender).astype(float)
             if len(points) > MOST_POINTS:
                 points = np.random.default_rng(0).choice(points, MOST_POINTS, replace=False)
-            return Space(points, None if points.shape[1] == 2 else principal_components(points))
+            return InputSpace(
+                points, None if points.shape[1] == 2 else principal_components(points)
+            )
 
         project = snapshot.project
         self.ask((snapshot.run_id, project.spec.environments, project.files), gather)
@@ -123,54 +125,68 @@ class MapView(AskingView[PlotCanvas, Space]):
             self._places = None
             self.canvas.set_plots(Plot(hint=self.hint, square=True))
             return
-        self._places = places = space.flat(self.vectors)
-        mesh = min(self._sheet.size) > 1 if self.options.mesh is None else self.options.mesh
-        marks = self._mesh(space, places) if mesh else self._rivals(snapshot, space, places)
-        marks += self._trial(snapshot, space, places)
+        self._places = places = space.project(self.vectors)
+        mesh = min(self._layer.size) > 1 if self.options.mesh is None else self.options.mesh
+        marks = (
+            self._mesh(space, places) if mesh else self._competing_units(snapshot, space, places)
+        )
+        marks += self._trial_marks(snapshot, space, places)
         self.canvas.set_plots(Plot(*space.axes(self._inputs.units), marks, square=True))
 
-    def _units(self, places: Doubles, which: Flags, **look: object) -> Dots:
+    def _units(self, places: Doubles, which: Flags, **look: object) -> ScaledPoints:
         labels = [self._unit_name(unit) for unit in np.flatnonzero(which).tolist()]
-        return Dots(*places[which].T, labels=labels, **look)  # type: ignore[arg-type]
+        return ScaledPoints(*places[which].T, labels=labels, **look)  # type: ignore[arg-type]
 
     def _unit_name(self, unit: int) -> str:
-        return self._sheet.units[unit] if self._sheet.units else f"{self._receiver} {unit}"
+        return self._layer.units[unit] if self._layer.units else f"{self._receiver} {unit}"
 
-    def _mesh(self, space: Space, places: Doubles) -> list[Mark]:
-        theme, (columns, rows) = self.theme, self._sheet.size
+    def _mesh(self, space: InputSpace, places: Doubles) -> list[Mark]:
+        theme, (columns, rows) = self.theme, self._layer.size
         x, y = places.T.reshape(2, rows, columns)
-        data = space.flat(space.points).T
-        marks: list[Mark] = [Dots(*data, color=theme.muted, strength=0.4, size=0.5, name="data")]
+        data = space.project(space.points).T
+        marks: list[Mark] = [
+            ScaledPoints(*data, color=theme.muted, strength=0.4, size=0.5, name="data")
+        ]
         if columns > 1:
             name = "rows" if rows > 1 else "neighbours"
-            marks.append(Threads(x, y, color=theme.color("blue"), width=0.8, name=name))
+            marks.append(MeshLines(x, y, color=theme.color("blue"), width=0.8, name=name))
         if rows > 1:
-            marks.append(Threads(x.T, y.T, color=theme.color("orange"), width=0.8, name="columns"))
+            marks.append(
+                MeshLines(x.T, y.T, color=theme.color("orange"), width=0.8, name="columns")
+            )
         if len(places) <= MOST_MARKED:
             marks.append(self._units(places, self._intact, size=0.5))
         return marks
 
-    def _rivals(self, snapshot: Snapshot, space: Space, places: Doubles) -> list[Mark]:
+    def _competing_units(
+        self, snapshot: Snapshot, space: InputSpace, places: Doubles
+    ) -> list[Mark]:
         """Each unit in a colour of its own, with the inputs that it would win."""
         theme, live = self.theme, np.flatnonzero(self._intact)
         if not len(live):
-            return [Dots(*space.flat(space.points).T, color=theme.muted, name="data")]
-        rivals = self.vectors[live]
-        winners = live[((rivals**2).sum(axis=1) - 2 * space.points @ rivals.T).argmin(axis=1)]
-        used, data = np.isin(np.arange(len(places)), winners), space.flat(space.points)
+            return [ScaledPoints(*space.project(space.points).T, color=theme.muted, name="data")]
+        weights = self.vectors[live]
+        winners = live[((weights**2).sum(axis=1) - 2 * space.points @ weights.T).argmin(axis=1)]
+        used, data = np.isin(np.arange(len(places)), winners), space.project(space.points)
         marks: list[Mark] = []
         if len(places) > MOST_REGIONS:
-            marks.append(Dots(*data.T, color=theme.muted, strength=0.5, size=0.8, name="data"))
+            marks.append(
+                ScaledPoints(*data.T, color=theme.muted, strength=0.5, size=0.8, name="data")
+            )
             marks.append(self._units(places, used, color=theme.accent, marker="d", name="weights"))
         else:
             colors = [theme.series(unit).color for unit in live.tolist()]
             trail = self._extend_trail(snapshot, space, places)
             if not space.components:
-                marks += [Region(*places[live].T, index=i, color=c) for i, c in enumerate(colors)]
+                marks += [
+                    VoronoiCell(*places[live].T, index=i, color=c) for i, c in enumerate(colors)
+                ]
             for unit, color in zip(live.tolist(), colors, strict=True):
-                marks.append(Dots(*data[winners == unit].T, color=color, strength=0.7, size=0.75))
+                marks.append(
+                    ScaledPoints(*data[winners == unit].T, color=color, strength=0.7, size=0.75)
+                )
                 marks.append(Line(*trail[:, unit].T, color=color, width=0.5))
-            marks.append(Dots([], [], color=theme.muted, name="data"))
+            marks.append(ScaledPoints([], [], color=theme.muted, name="data"))
             marks.append(self._units(places, used, marker="d", size=1.45, name="weights"))
             for unit, color in zip(live.tolist(), colors, strict=True):
                 only = used & (np.arange(len(places)) == unit)
@@ -182,7 +198,7 @@ class MapView(AskingView[PlotCanvas, Space]):
             )
         return marks
 
-    def _extend_trail(self, snapshot: Snapshot, space: Space, places: Doubles) -> Doubles:
+    def _extend_trail(self, snapshot: Snapshot, space: InputSpace, places: Doubles) -> Doubles:
         """[moment, unit, 2]: where the units were in the snapshots so far, less any undone."""
         if self._trail_of != (run := (snapshot.run_id, places.shape, space.points.tobytes())):
             self._trail_of = run
@@ -194,19 +210,22 @@ class MapView(AskingView[PlotCanvas, Space]):
         self._trail.append((snapshot.trials, places))
         return np.array([each for _, each in self._trail])
 
-    def _trial(self, snapshot: Snapshot, space: Space, places: Doubles) -> list[Mark]:
+    def _trial_marks(self, snapshot: Snapshot, space: InputSpace, places: Doubles) -> list[Mark]:
         """The selected unit, and the present input joined to its winner."""
         theme, selection, marks = self.theme, self.session.selection, list[Mark]()
         if selection and selection.layer == self._receiver and selection.unit is not None:
-            marks.append(Dots(*places[[selection.unit]].T, color=theme.selection, size=1.5))
+            marks.append(ScaledPoints(*places[[selection.unit]].T, color=theme.selection, size=1.5))
         shown = np.zeros((0, 2))
         if self._winner is not None:
-            shown = space.flat([snapshot.frame.values(self._sender)])
+            shown = space.project([snapshot.frame.values(self._sender)])
             marks.append(Line(*np.vstack((shown, places[self._winner])).T, color=theme.bad))
-        return [*marks, Dots(*shown.T, color=theme.bad, marker="star", size=1.7, name="input")]
+        return [
+            *marks,
+            ScaledPoints(*shown.T, color=theme.bad, marker="star", size=1.7, name="input"),
+        ]
 
     def _draw_colours(self, painter: QPainter, paper: Paper) -> None:
-        grid, theme = Grid(paper.rect, *self._sheet.size), paper.theme
+        grid, theme = Grid(paper.rect, *self._layer.size), paper.theme
         rgba = np.column_stack((self.vectors.clip(0, 1), self._intact))
         draw_grid(painter, grid, (255 * rgba).round().astype(np.uint8), theme.surface)
         if self._winner is not None:
@@ -216,7 +235,7 @@ class MapView(AskingView[PlotCanvas, Space]):
         if (paper := self.canvas.paper) is None:
             return
         if self.canvas.overlay is not None:
-            unit = Grid(QRectF(paper.rect), *self._sheet.size).index_at(point)
+            unit = Grid(QRectF(paper.rect), *self._layer.size).index_at(point)
         else:
             unit = (
                 None if self._places is None else nearest_point(Mark(*self._places.T), paper, point)
@@ -236,7 +255,7 @@ class MapView(AskingView[PlotCanvas, Space]):
             )
 
     def table(self) -> Log | None:
-        row, column = np.divmod(np.arange(self._sheet.count), self._sheet.size[0])
+        row, column = np.divmod(np.arange(self._layer.count), self._layer.size[0])
         names = unit_names(self._inputs)
         weights = {f"from {name}": each for name, each in zip(names, self.vectors.T, strict=True)}
         return Log({"unit": np.arange(len(row)), "column": column + 1, "row": row + 1, **weights})

@@ -1,4 +1,4 @@
-"""The routes of the arrows that show what feeds what."""
+"""The routes of the arrows between layers."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -40,7 +40,7 @@ def routes_of(geometry: Geometry) -> list[Route]:
             points = _loop(geometry.places[sender].grid.rect, geometry.line)
         else:
             first, second = sorted(pair)
-            way = _way(geometry, first, second, lane)
+            way = _route_points(geometry, first, second, lane)
             points = QPolygonF(way if first == sender else way[::-1])
         routes.append(Route(name, sender, receiver, points))
     return routes
@@ -64,7 +64,7 @@ def _loop(rect: QRectF, line: float) -> QPolygonF:
     return path.toSubpathPolygons()[0]
 
 
-def _way(geometry: Geometry, first: str, second: str, lane: float) -> list[QPointF]:
+def _route_points(geometry: Geometry, first: str, second: str, lane: float) -> list[QPointF]:
     one, other = geometry.places[first].box, geometry.places[second].box
     ends = geometry.places[first].grid.rect, geometry.places[second].grid.rect
     if one.top() > other.bottom() or other.top() > one.bottom():
@@ -93,10 +93,10 @@ def _way(geometry: Geometry, first: str, second: str, lane: float) -> list[QPoin
         clear = not any(box.contains(point) for box in near for point in curve.toList())
         if clear and (not bend or geometry.area.contains(bounds)):
             return list(curve.toList()) if bend else [start, stop]
-    return _round_the_side(geometry.places[first], geometry.places[second], geometry, lane)
+    return _detour(geometry.places[first], geometry.places[second], geometry, lane)
 
 
-def _round_the_side(one: Place, other: Place, geometry: Geometry, lane: float) -> list[QPointF]:
+def _detour(one: Place, other: Place, geometry: Geometry, lane: float) -> list[QPointF]:
     """Out of one layer, past the layers between on the nearer side, and into the other."""
     boxes, margin = [place.box for place in geometry.places.values()], geometry.line / 2
     top, bottom = sorted((one.box.center().y(), other.box.center().y()))
@@ -123,14 +123,14 @@ def _round_the_side(one: Place, other: Place, geometry: Geometry, lane: float) -
 
 
 def _edges(low: float, high: float, other_low: float, other_high: float) -> tuple[float, float]:
-    """The edges of two stretches that face one another."""
+    """The edges of two intervals that face one another."""
     if low + high < other_low + other_high:
         return high + CLEARANCE, other_low - CLEARANCE
     return low - CLEARANCE, other_high + CLEARANCE
 
 
 def _facing(low: float, high: float, other_low: float, other_high: float) -> tuple[float, float]:
-    """A spot on each of two stretches, as nearly opposite as can be but not at their ends."""
+    """A point in each of two intervals, as nearly opposite as can be but not at their ends."""
     shared = max(low, other_low), min(high, other_high)
     middle = sum(shared) / 2
     if shared[1] - shared[0] > min(high - low, other_high - other_low) / 4:

@@ -16,15 +16,15 @@ from plusphase_app.session.snapshot import Selection
 from plusphase_app.views.network.arrows import Route, route_at, routes_of
 from plusphase_app.views.network.geometry import LARGEST_UNIT, Geometry
 from plusphase_app.views.network.painting import draw_layer, draw_routes, outline
-from plusphase_app.views.network.shown import WEIGHTS, Shown, active_names, unit_name
 from plusphase_app.views.network.status import draw_status
+from plusphase_app.views.network.unit_values import WEIGHTS, UnitValues, active_names, unit_name
 
 ZOOM_STEP = 1.4
 
 
 @dataclass
 class Panel:
-    """One copy of the network. Side by side has several."""
+    """One drawing of the network. Showing phases side by side takes one for each."""
 
     window: QRectF
     bar: QRectF
@@ -38,7 +38,7 @@ class NetworkCanvas(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.frame: Frame | None = None
-        self.shown: Sequence[Shown] = ()
+        self.shown: Sequence[UnitValues] = ()
         self.selection: Selection | None = None
         self.panels: list[Panel] = []
         self.zoom = 1.0
@@ -144,7 +144,7 @@ class NetworkCanvas(Canvas):
 
         heading = 1.2 * line * (count > 1)
 
-        def lying(columns: int) -> list[tuple[QRectF, QRectF]]:
+        def bars_below(columns: int) -> list[tuple[QRectF, QRectF]]:
             slots = Grid(area.adjusted(0, 0, line, 0), columns, count // columns)
             order = range(count) if columns > 1 else reversed(range(count))
             parts = [slots.cell(index).adjusted(0, 0, -line, 0) for index in order]
@@ -156,7 +156,7 @@ class NetworkCanvas(Canvas):
                 for part in parts
             ]
 
-        ways = [lying(count), lying(1)]
+        ways = [bars_below(count), bars_below(1)]
         if free is not None:
             ways = [[(area, free)]]
         elif count == 1:
@@ -169,7 +169,9 @@ class NetworkCanvas(Canvas):
             Panel(*way, each, routes_of(each)) for way, each in zip(best, geometries, strict=True)
         ]
 
-    def _draw_network(self, painter: QPainter, panel: Panel, frame: Frame, shown: Shown) -> None:
+    def _draw_network(
+        self, painter: QPainter, panel: Panel, frame: Frame, shown: UnitValues
+    ) -> None:
         theme, geometry = self.theme, panel.geometry
         draw_routes(painter, panel.routes, theme, shown.projections)
         for name, layer in frame.layout.layers.items():

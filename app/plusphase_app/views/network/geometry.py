@@ -10,7 +10,7 @@ from PySide6.QtGui import QFont, QFontMetricsF
 from plusphase.network.layout import Layout
 from plusphase_app.painting.grid import Grid, folded
 from plusphase_app.painting.text import NARROWEST, least_share
-from plusphase_app.views.network.levels import rows_of
+from plusphase_app.views.network.rows import rows_of
 
 LARGEST_UNIT = 7.0
 ARROW_GAP = 1.3
@@ -68,7 +68,7 @@ class Geometry:
     def _title_width(self, name: str) -> float:
         return min(self._metrics.horizontalAdvance(name) * 1.17 + 2, 9 * self.line)
 
-    def _whole(self, unit: float) -> float:
+    def _whole_pixels(self, unit: float) -> float:
         """Whole pixels keep the edges sharp."""
         unit = min(unit, LARGEST_UNIT * self.line)
         return math.floor(unit) if unit >= 12 else max(unit, 1e-3)
@@ -90,7 +90,7 @@ class Geometry:
             if x > left:
                 room = area.width() - self._title_width(name)
                 unit = min(unit, max(room / (x - left), unit / 2))
-        self.unit = unit = self._whole(unit)
+        self.unit = unit = self._whole_pixels(unit)
         used = max(
             wide * unit, *((x - left) * unit + self._title_width(n) for n, (x, _) in spots.items())
         )
@@ -120,27 +120,27 @@ class Geometry:
             bottom -= height + gap
         return places
 
-    def _side(self, name: str, unit: float) -> float:
-        """Short rows, and layers that others dwarf, cost little room and are drawn larger."""
+    def _unit_size(self, name: str, unit: float) -> float:
+        """A unit's side in this layer. Short rows and small layers are drawn with larger units."""
         across, up = self._shapes[name]
         if up == 1 and across <= SHORT_ROW:
             wanted = min((2.4 if across <= 2 else 1.5) * unit, 4 * self.line)
         else:
             wanted = unit
         dwarfed = min(unit * self._extent / max(across, up) / 3, 1.2 * self.line)
-        return max(unit, self._whole(max(wanted, dwarfed)))
+        return max(unit, self._whole_pixels(max(wanted, dwarfed)))
 
     def _height(self, row: Sequence[str], unit: float, beside: bool) -> float:
-        tallest = max(self._shapes[name][1] * self._side(name, unit) for name in row)
+        tallest = max(self._shapes[name][1] * self._unit_size(name, unit) for name in row)
         return max(tallest, self.line) if beside else tallest + self.line
 
     def _fits(self, row: Sequence[str], unit: float, beside: bool) -> bool:
-        return self._spare(row, [self._side(name, unit) for name in row], beside) >= 0
+        return self._spare_width(row, [self._unit_size(name, unit) for name in row], beside) >= 0
 
     def _largest_unit(self, rows: list[list[str]], saving: bool) -> float:
         """With `saving`, titles stand beside their layers in the rows that have room for that."""
         area = self._room
-        unit = self._whole(
+        unit = self._whole_pixels(
             min(
                 area.width() / max(sum(self._shapes[name][0] for name in row) for row in rows),
                 area.height() / sum(max(self._shapes[name][1] for name in row) for row in rows),
@@ -154,7 +154,7 @@ class Geometry:
             sum(self._height(r, unit, saving and self._fits(r, unit, True)) for r in rows) > room
             or not all(self._fits(row, unit, False) for row in fitting)
         ):
-            unit = self._whole(unit * 0.97)
+            unit = self._whole_pixels(unit * 0.97)
         return unit
 
     def _widths(self, row: Sequence[str], cells: Sequence[float], beside: bool) -> list[float]:
@@ -171,13 +171,13 @@ class Geometry:
         longest = max(self.layout.layers[layer].units, key=len, default="")
         return min(self._metrics.horizontalAdvance(longest), 7 * self.line)
 
-    def _spare(self, row: Sequence[str], cells: Sequence[float], beside: bool) -> float:
+    def _spare_width(self, row: Sequence[str], cells: Sequence[float], beside: bool) -> float:
         taken = sum(self._widths(row, cells, beside)) + self.line * (len(row) - 1)
         return self._room.width() - taken
 
     def _cell_widths(self, row: Sequence[str], beside: bool) -> list[float]:
         """Units are square, unless the row has room to widen them until their names fit."""
-        sides = {name: self._side(name, self.unit) for name in row}
+        sides = {name: self._unit_size(name, self.unit) for name in row}
         for share in (1, 0.85, NARROWEST * least_share()):
             cells = [
                 max(
@@ -185,13 +185,13 @@ class Geometry:
                 )
                 for name, side in sides.items()
             ]
-            if self._spare(row, cells, beside) >= 0:
+            if self._spare_width(row, cells, beside) >= 0:
                 return cells
         return list(sides.values())
 
     def _row(self, row: Sequence[str], bottom: float, beside: bool) -> Iterator[tuple[str, Place]]:
         cells, area = self._cell_widths(row, beside), self._room
-        widths, spare = self._widths(row, cells, beside), self._spare(row, cells, beside)
+        widths, spare = self._widths(row, cells, beside), self._spare_width(row, cells, beside)
         gap = self.line + min(max(spare, -self.line) / len(row), 2.5 * self.line)
         total = sum(widths) + gap * (len(row) - 1)
         squeeze = min(1, area.width() / total)
@@ -207,7 +207,10 @@ class Geometry:
             on_right = len(row) > 1 and place == len(row) - 1
             shift = rest / 2 if not beside else 0 if on_right else rest
             grid = _grid(
-                self._shapes[name], QPointF(left + shift, bottom), cell, self._side(name, self.unit)
+                self._shapes[name],
+                QPointF(left + shift, bottom),
+                cell,
+                self._unit_size(name, self.unit),
             )
             if beside:
                 x = grid.rect.right() + self.line / 3 if on_right else left

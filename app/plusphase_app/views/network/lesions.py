@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from plusphase_app.session.session import Session
-from plusphase_app.views.network.shown import unit_name
+from plusphase_app.views.network.unit_values import unit_name
 from plusphase_app.widgets.small import menu_text
 
 PERCENTS = (10, 25, 50, 75, 100)

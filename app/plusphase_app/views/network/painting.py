@@ -23,11 +23,11 @@ MOST_NUMBERED = 12
 
 
 def draw_routes(
-    painter: QPainter, routes: Iterable[Route], theme: Theme, lit: Collection[str] = ()
+    painter: QPainter, routes: Iterable[Route], theme: Theme, highlighted: Collection[str] = ()
 ) -> None:
-    """`lit` names the projections that stand out. A context's copying is dashed."""
+    """`highlighted` names the projections that stand out. A context's copying is dashed."""
     for route in routes:
-        color = theme.selection if route.projection in lit else theme.muted
+        color = theme.selection if route.projection in highlighted else theme.muted
         dash = () if route.projection else DASHED
         draw_arrow(painter, route.points, color, theme.line_width * 0.75, dash)
 

@@ -17,9 +17,15 @@ from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.network.brush import Brush
 from plusphase_app.views.network.canvas import ZOOM_STEP, NetworkCanvas
-from plusphase_app.views.network.cycles import cycle_plot
+from plusphase_app.views.network.cycle_plot import cycle_plot
 from plusphase_app.views.network.lesions import fill_lesion_menu
-from plusphase_app.views.network.shown import SIDE_BY_SIDE, WEIGHTS, choices, shown, unit_name
+from plusphase_app.views.network.unit_values import (
+    SIDE_BY_SIDE,
+    WEIGHTS,
+    choices,
+    unit_name,
+    unit_values,
+)
 from plusphase_app.widgets.button_bar import Bar, Caption
 from plusphase_app.widgets.small import tip
 
@@ -178,7 +184,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
             self.caption.setText(told)
             self.caption.setToolTip(tip(told))
         canvas.frame, canvas.selection = frame, self.session.selection
-        canvas.shown = shown(snapshot, choice, self.session.selection)
+        canvas.shown = unit_values(snapshot, choice, self.session.selection)
         canvas.update()
         self.clear_button.setEnabled(bool(frame.layout.named("input")))
         for button in (self.zoom_out, self.fit):

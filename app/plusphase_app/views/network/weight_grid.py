@@ -26,7 +26,7 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.network.painting import outline
-from plusphase_app.views.network.shown import unit_name
+from plusphase_app.views.network.unit_values import unit_name
 from plusphase_app.widgets.button_bar import Caption
 
 MOST_NUMBERED = 256

@@ -1,4 +1,4 @@
-"""A survey as the marks of a plot."""
+"""The marks of the plane view: decision regions, boundaries and points."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from plusphase.arrays import Doubles
 from plusphase_app.painting.strokes import DASHED, draw_box
 from plusphase_app.plotting.marks import Arrow, Line, Mark, Paper, Points, marker_radius
 from plusphase_app.theme import Theme
-from plusphase_app.views.plane.survey import Survey
+from plusphase_app.views.plane.classification import Classification
 
 FAINTEST, STRONGEST = 0.07, 0.3
 DARK_GAIN = 1.5
@@ -21,7 +21,7 @@ POINT_SIZE = 1.9
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Wash(Mark):
+class SmoothImage(Mark):
     """An image stretched smoothly between the two edges in `x` and the two in `y`."""
 
     image: QImage
@@ -58,8 +58,8 @@ class Rings(Mark):
         )
 
 
-def regions(answers: Doubles, theme: Theme) -> QImage:
-    """Each answer in its class's colour, the stronger the surer."""
+def region_image(answers: Doubles, theme: Theme) -> QImage:
+    """The decision regions, each in its class's colour, and deeper where the network is surer."""
     side, _, units = answers.shape
     sure = abs(2 * answers[..., 0] - 1) if units == 1 else answers.max(axis=-1)
     shares = np.linspace(FAINTEST, STRONGEST, 32)[:, None] * (DARK_GAIN if theme.dark else 1)
@@ -71,18 +71,18 @@ def regions(answers: Doubles, theme: Theme) -> QImage:
     return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
-def line_marks(survey: Survey, theme: Theme) -> list[Mark]:
+def line_marks(classification: Classification, theme: Theme) -> list[Mark]:
     """Each boundary, with an arrow along the weights, to the side on which the unit is on."""
-    box = survey.box
+    box = classification.box
     marks: list[Mark] = [
         Line(*box.crossing(each.normal, each.offset).T, strength=0.4, dash=DASHED)
-        for each in survey.earlier
+        for each in classification.earlier
     ]
     span = np.array([box.right - box.left, box.top - box.bottom])
-    for number, each in enumerate(survey.boundaries):
+    for number, each in enumerate(classification.boundaries):
         ends = box.crossing(each.normal, each.offset)
-        color: QColor = theme.text if each.decides else theme.series(2 + number % 4).color
-        name, dash = ("", ()) if each.decides else (each.name, theme.series(number).dash)
+        color: QColor = theme.text if each.is_output else theme.series(2 + number % 4).color
+        name, dash = ("", ()) if each.is_output else (each.name, theme.series(number).dash)
         marks.append(Line(*ends.T, color=color, name=name, dash=dash, width=1.25))
         if len(ends) == 2:
             middle, heading = ends.mean(axis=0), each.normal * span
@@ -91,17 +91,19 @@ def line_marks(survey: Survey, theme: Theme) -> list[Mark]:
     return marks
 
 
-def point_marks(survey: Survey, points: Doubles, current: str, theme: Theme) -> list[Mark]:
+def point_marks(
+    classification: Classification, points: Doubles, current: str, theme: Theme
+) -> list[Mark]:
     size = POINT_SIZE if len(points) <= 60 else 1
     marks: list[Mark] = []
-    if current in survey.names:
-        x, y = points[list(survey.names).index(current), :, None]
+    if current in classification.names:
+        x, y = points[list(classification.names).index(current), :, None]
         marks.append(Rings(x, y, color=theme.selection, size=3 * size, width=2))
-    for kind, name in enumerate(survey.class_names):
-        own = np.flatnonzero(survey.classes == kind)
-        labels = [f"{survey.names[each]}: class {name}" for each in own.tolist()]
+    for kind, name in enumerate(classification.class_names):
+        own = np.flatnonzero(classification.classes == kind)
+        labels = [f"{classification.names[each]}: class {name}" for each in own.tolist()]
         color, marker = theme.series(kind).color, theme.series(kind).marker
         marks.append(
             Points(*points[own].T, color=color, name=name, marker=marker, size=size, labels=labels)
         )
-    return [*marks, Rings(*points[survey.wrong].T, name="wrong", size=2.2 * size)]
+    return [*marks, Rings(*points[classification.wrong].T, name="wrong", size=2.2 * size)]

@@ -8,7 +8,7 @@ from plusphase.environments.patterns import Patterns
 from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
 from plusphase.simulation.simulation import layout_of
-from plusphase_app.views.plane.survey import ends_of
+from plusphase_app.views.plane.classification import input_and_target
 
 Events = dict[str, dict[str, Any]]
 Edit = Callable[[Project], Project]
@@ -20,16 +20,16 @@ def events_of(project: Project, environment: str) -> Events | None:
     return found.events if isinstance(found, Patterns) else None
 
 
-def fresh_name(events: Events) -> str:
+def unused_name(events: Events) -> str:
     return next(name for number in count(1) if (name := f"p{number}") not in events)
 
 
-def placed(environment: str, name: str, x: float, y: float, kind: int) -> Edit:
+def place_point(environment: str, name: str, x: float, y: float, kind: int) -> Edit:
     """Move the point of this name or, if there is none, add one of this class."""
 
     def place(project: Project, events: Events) -> Events:
         layout = layout_of(project)
-        inputs, target = ends_of(layout)
+        inputs, target = input_and_target(layout)
         units = layout.layers[target].count
         pattern = [kind] if units == 1 else [int(unit == kind) for unit in range(units)]
         # A new point needs whatever other patterns and labels the environment has.
@@ -39,7 +39,7 @@ def placed(environment: str, name: str, x: float, y: float, kind: int) -> Edit:
     return _edit(environment, place)
 
 
-def removed(environment: str, name: str) -> Edit:
+def remove_point(environment: str, name: str) -> Edit:
     def remove(project: Project, events: Events) -> Events:
         if len(events) == 1:
             raise PlusphaseError("The last point cannot be removed: add another first.")

@@ -1,4 +1,4 @@
-"""The plane view: points that the user adds and drags, under the network's live answer."""
+"""The plane view: points that the user adds and drags, over the decision regions."""
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -17,14 +17,14 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.options import ShownEvents
-from plusphase_app.views.plane.marks import Wash, line_marks, point_marks, regions
-from plusphase_app.views.plane.points import events_of, fresh_name, placed, removed
-from plusphase_app.views.plane.survey import Survey, class_names, survey
+from plusphase_app.views.plane.classification import Classification, class_names, classify
+from plusphase_app.views.plane.marks import SmoothImage, line_marks, point_marks, region_image
+from plusphase_app.views.plane.points import events_of, place_point, remove_point, unused_name
 
 REMOVE = "remove"
 
 
-class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
+class PlaneView(AskingView[PlotCanvas, tuple[Classification, QImage]]):
     Options = ShownEvents
     options: ShownEvents
     share_of_time = 0.5
@@ -32,8 +32,8 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas())
-        self._held: str | None = None
-        self._held_at: tuple[float, float] | None = None
+        self._dragged: str | None = None
+        self._dragged_at: tuple[float, float] | None = None
         self._ended = -1, 0
         """When the run last ended. An edit lets it go on, but no trial is under way."""
         self.tool = self.bar.chooser(
@@ -47,7 +47,7 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
         self.canvas.released.connect(self._release)
 
     @property
-    def survey(self) -> Survey | None:
+    def classification(self) -> Classification | None:
         return self.answer[0] if self.answer else None
 
     def refresh(self, snapshot: Snapshot) -> None:
@@ -55,13 +55,13 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
         adding = {str(i): f"Click adds {c}" for i, c in enumerate(class_names(snapshot.layout))}
         self.tool.offer([*adding, REMOVE], max(adding, key=int), adding | {REMOVE: "Click removes"})
         self.tool.setVisible(events_of(snapshot.project, environment) is not None)
-        last, theme = self.survey, self.theme
+        last, theme = self.classification, self.theme
         box: Box | None = last.box if last and last.environment == environment else None
         before = snapshot.weights_before
 
-        def look(sim: Simulation) -> tuple[Survey, QImage]:
-            found = survey(sim, self.options.environment, box, before)
-            return found, regions(found.answers, theme)
+        def look(sim: Simulation) -> tuple[Classification, QImage]:
+            found = classify(sim, self.options.environment, box, before)
+            return found, region_image(found.answers, theme)
 
         self.ask((snapshot.weights_version, theme), look)
         self._show(snapshot)
@@ -72,13 +72,13 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
             return
         found, image = self.answer
         box, points = found.box, found.points.astype(float)
-        if self._held and self._held_at and self._held in found.names:
-            points[list(found.names).index(self._held)] = self._held_at
+        if self._dragged and self._dragged_at and self._dragged in found.names:
+            points[list(found.names).index(self._dragged)] = self._dragged_at
         moment = snapshot.run_id, snapshot.trials
         self._ended = moment if snapshot.done else self._ended
         current = "" if moment == self._ended else snapshot.frame.event
         marks = [
-            Wash((box.left, box.right), (box.bottom, box.top), image=image),
+            SmoothImage((box.left, box.right), (box.bottom, box.top), image=image),
             *line_marks(found, self.theme),
             *point_marks(found, points, current, self.theme),
         ]
@@ -91,48 +91,48 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
         self.canvas.set_plots(Plot(across, up, marks, title, square))
 
     def _name_at(self, point: QPointF) -> str | None:
-        found, paper = self.survey, self.canvas.paper
+        found, paper = self.classification, self.canvas.paper
         if found is None or paper is None:
             return None
         index = nearest_point(Mark(*found.points.T), paper, point)
         return None if index is None else found.names[index]
 
     def _press(self, point: QPointF) -> None:
-        found, paper = self.survey, self.canvas.paper
+        found, paper = self.classification, self.canvas.paper
         events = found and events_of(self.session.project, found.environment)
         if not events or paper is None or not paper.rect.contains(point):
             return
         if self.tool.chosen == REMOVE:
             self._remove(point.toPoint())
         elif name := self._name_at(point):
-            self._held = name
+            self._dragged = name
         else:
-            self._held = fresh_name(events)
+            self._dragged = unused_name(events)
             self._drag(point)
 
     def _drag(self, point: QPointF) -> None:
-        found, paper = self.survey, self.canvas.paper
-        if self._held is None or found is None or paper is None:
+        found, paper = self.classification, self.canvas.paper
+        if self._dragged is None or found is None or paper is None:
             return
         x, y = (
-            _tidy(ruler.value(at), ruler.low, ruler.high)
+            _rounded_inside(ruler.value(at), ruler.low, ruler.high)
             for ruler, at in ((paper.x, point.x()), (paper.y, point.y()))
         )
-        self._held_at = x, y
-        edit = placed(found.environment, self._held, x, y, self.tool.currentIndex())
-        self.session.apply(edit, "Place point", merge=("point", self._held))
+        self._dragged_at = x, y
+        edit = place_point(found.environment, self._dragged, x, y, self.tool.currentIndex())
+        self.session.apply(edit, "Place point", merge=("point", self._dragged))
         self._show(self.session.snapshot)
 
     def _release(self, point: QPointF) -> None:
-        self._held = self._held_at = None
+        self._dragged = self._dragged_at = None
         self.session.end_merge()
 
     def _remove(self, point: QPoint) -> None:
-        if (found := self.survey) and (name := self._name_at(QPointF(point))):
-            self.session.apply(removed(found.environment, name), "Remove point")
+        if (found := self.classification) and (name := self._name_at(QPointF(point))):
+            self.session.apply(remove_point(found.environment, name), "Remove point")
 
     def table(self) -> Log | None:
-        if (found := self.survey) is None:
+        if (found := self.classification) is None:
             return None
         kinds = np.array(found.class_names, object)[found.classes]
         x, y = found.points.T
@@ -140,7 +140,7 @@ class PlaneView(AskingView[PlotCanvas, tuple[Survey, QImage]]):
         return Log({"name": names, "x": x, "y": y, "class": kinds, "wrong": found.wrong})
 
 
-def _tidy(value: float, low: float, high: float) -> float:
+def _rounded_inside(value: float, low: float, high: float) -> float:
     """Just inside the axis, and with few enough digits to read well in the project file."""
     span = high - low
     inside = min(max(value, low + span / 50), high - span / 50)

@@ -16,11 +16,11 @@ from plusphase_app.plotting.plot_canvas import PlotCanvas
 
 SMALLEST_MARKED_CELL = 6
 FILLED = 0.88
-"""The share of its column that a sheet takes."""
+"""The share of its column that a pattern takes."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class Pattern:
     title: str
     size: tuple[int, int]
     values: Floats
@@ -43,32 +43,32 @@ class Sheet:
 
 
 class SettlingCanvas(PlotCanvas):
-    """The first sheet is the cue. Wrong units are crossed."""
+    """The first pattern is the cue. Wrong units are crossed."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.sheets: Sequence[Sheet] = ()
+        self.patterns: Sequence[Pattern] = ()
         self.grids: list[Grid] = []
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
         line, self.grids = line_height(painter), []
-        width = (rect.width() - line / 2) / max(len(self.sheets), 1)
-        tallest = max((sheet.size[1] / sheet.size[0] for sheet in self.sheets), default=0)
+        width = (rect.width() - line / 2) / max(len(self.patterns), 1)
+        tallest = max((pattern.size[1] / pattern.size[0] for pattern in self.patterns), default=0)
         height = max(min(FILLED * width * tallest, 0.55 * rect.height() - 2.3 * line), line)
-        for place, sheet in enumerate(self.sheets):
+        for place, pattern in enumerate(self.patterns):
             area = QRectF(line / 4 + place * width, 1.2 * line, width, height)
             area.translate(rect.topLeft())
             gap = (1 - FILLED) * width / 2
-            self.grids.append(grid := Grid.fitted(area.adjusted(gap, 0, -gap, 0), *sheet.size))
-            self._draw_sheet(painter, sheet, grid, area)
-        super().draw(painter, rect.adjusted(0, (height + 2.3 * line) * bool(self.sheets), 0, 0))
+            self.grids.append(grid := Grid.fitted(area.adjusted(gap, 0, -gap, 0), *pattern.size))
+            self._draw_pattern(painter, pattern, grid, area)
+        super().draw(painter, rect.adjusted(0, (height + 2.3 * line) * bool(self.patterns), 0, 0))
 
-    def _draw_sheet(self, painter: QPainter, sheet: Sheet, grid: Grid, area: QRectF) -> None:
-        theme, line, wrong = self.theme, line_height(painter), sheet.wrong
-        draw_grid(painter, grid, ColorScale().pixels(sheet.values, theme), theme.surface)
+    def _draw_pattern(self, painter: QPainter, pattern: Pattern, grid: Grid, area: QRectF) -> None:
+        theme, line, wrong = self.theme, line_height(painter), pattern.wrong
+        draw_grid(painter, grid, ColorScale().pixels(pattern.values, theme), theme.surface)
         draw_box(painter, grid.rect, None, theme.border)
         if grid.cell_width >= SMALLEST_MARKED_CELL:
-            on = sheet.values[wrong] > 0.5
+            on = pattern.values[wrong] > 0.5
             for units, color in ((wrong[on], theme.surface), (wrong[~on], theme.accent)):
                 row, column = np.divmod(units, grid.columns)
                 x = grid.rect.left() + (column + 0.5) * grid.cell_width
@@ -77,21 +77,24 @@ class SettlingCanvas(PlotCanvas):
         above = QRectF(area.left(), grid.rect.top() - 1.1 * line, area.width(), line)
         below = QRectF(area.left(), grid.rect.bottom() + 0.1 * line, area.width(), line)
         draw_text(
-            painter, below, sheet.verdict, theme.accent if len(wrong) else theme.muted, CENTER
+            painter, below, pattern.verdict, theme.accent if len(wrong) else theme.muted, CENTER
         )
         painter.setFont(theme.font(bold=True))
-        draw_text(painter, above, sheet.title, theme.text, CENTER)
+        draw_text(painter, above, pattern.title, theme.text, CENTER)
         painter.setFont(theme.font())
 
     def cue_unit_at(self, point: QPointF) -> int | None:
-        drawn = self.sheets and self.grids and self.sheets[0].size == _size(self.grids[0])
+        drawn = self.patterns and self.grids and self.patterns[0].size == _size(self.grids[0])
         return self.grids[0].index_at(point) if drawn else None
 
     def note_at(self, point: QPointF) -> Sequence[str]:
-        for sheet, grid in zip(self.sheets, self.grids, strict=False):
-            if sheet.size == _size(grid) and (unit := grid.index_at(point)) is not None:
-                lines = [f"{sheet.title}, unit {unit}", f"act {number(float(sheet.values[unit]))}"]
-                return [*lines, "Click or drag to paint"] if sheet is self.sheets[0] else lines
+        for pattern, grid in zip(self.patterns, self.grids, strict=False):
+            if pattern.size == _size(grid) and (unit := grid.index_at(point)) is not None:
+                lines = [
+                    f"{pattern.title}, unit {unit}",
+                    f"act {number(float(pattern.values[unit]))}",
+                ]
+                return [*lines, "Click or drag to paint"] if pattern is self.patterns[0] else lines
         return super().note_at(point)
 
 

@@ -22,7 +22,7 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
 from plusphase_app.views.options import ShownEvents, one_of
-from plusphase_app.views.settling.canvas import SettlingCanvas, Sheet
+from plusphase_app.views.settling.canvas import Pattern, SettlingCanvas
 from plusphase_app.views.watching import trial_is_watched
 from plusphase_app.widgets.button_bar import Caption
 
@@ -79,7 +79,7 @@ class SettlingView(AskingView[SettlingCanvas, list[Frame]]):
         self.frames: Sequence[Frame] = ()
         self._earlier: deque[tuple[Frame, list[float]]] = deque(maxlen=TRACES_KEPT + 1)
         self._stroke: Floats | None = None
-        self._ink = 0.0
+        self._stroke_value = 0.0
         self._run = -1
         self._environments: object = None
 
@@ -91,22 +91,22 @@ class SettlingView(AskingView[SettlingCanvas, list[Frame]]):
         self.recall()
 
     def _paint(self, point: QPointF, starts: bool) -> None:
-        """A stroke turns the first unit that it meets over, and sets the others likewise."""
+        """A stroke flips the first unit that it meets, and gives the others the same value."""
         unit = self.canvas.cue_unit_at(point)
         if starts:
-            self._stroke = None if unit is None else self.canvas.sheets[0].values.copy()
+            self._stroke = None if unit is None else self.canvas.patterns[0].values.copy()
         if unit is None or self._stroke is None:
             return
         if starts:
-            self._ink = float(self._stroke[unit] < 0.5)
-        if self._stroke[unit] != self._ink:
-            self._stroke[unit] = self._ink
+            self._stroke_value = float(self._stroke[unit] < 0.5)
+        if self._stroke[unit] != self._stroke_value:
+            self._stroke[unit] = self._stroke_value
             self.cue = Cue(
                 self.cue.environment, self.cue.number, (self._input, self._stroke.copy())
             )
             self.session.show(self.cue.trace, animate=False)
 
-    def _name_parts(self, snapshot: Snapshot) -> None:
+    def _find_layers(self, snapshot: Snapshot) -> None:
         layout, variables = snapshot.layout, snapshot.frame.variables
         free, inputs = layout.named("target") + layout.named("hidden"), layout.named("input")
         self._layer = one_of("hidden or target layer", self.options.layer, free)
@@ -115,7 +115,7 @@ class SettlingView(AskingView[SettlingCanvas, list[Frame]]):
         wanted = self.options.variable or ("energy" if "energy" in variables else "act")
         self._variable = choose("variable", wanted, variables)
 
-    def _followed(self, snapshot: Snapshot) -> Sequence[Frame]:
+    def _watched_frames(self, snapshot: Snapshot) -> Sequence[Frame]:
         """The first phase of the trial on show, if it goes by slowly enough to be watched."""
         first = snapshot.cycles[0]
         if first.cycle != 1 or first.trial_is_over or not trial_is_watched(self.session):
@@ -123,31 +123,33 @@ class SettlingView(AskingView[SettlingCanvas, list[Frame]]):
         return [frame for frame in snapshot.cycles if frame.phase == first.phase]
 
     def refresh(self, snapshot: Snapshot) -> None:
-        self._name_parts(snapshot)
+        self._find_layers(snapshot)
         if snapshot.run_id != self._run:
             self._run, self.cue = snapshot.run_id, Cue(self.cue.environment)
             self._earlier.clear()
         if (environments := snapshot.project.spec.environments) != self._environments:
             self._environments, self.cue = environments, Cue(self.cue.environment, self.cue.number)
-        if not (frames := self._followed(snapshot)):
+        if not (frames := self._watched_frames(snapshot)):
             self.ask((snapshot.weights_version, self.cue), self.cue.trace)
             frames = self.answer or ()
         self.frames = frames = frames if frames and frames[0].layout == snapshot.layout else ()
-        self.canvas.sheets = self._sheets(frames[-1]) if frames else ()
+        self.canvas.patterns = self._patterns(frames[-1]) if frames else ()
         self.canvas.set_plots(self._plot(keep=snapshot.showing == "test"))
         kind = "Training on" if frames and frames[0].training else "Testing"
         self.caption.setText(f"{kind} {frames[0].event}" if frames else "")
 
-    def _sheets(self, frame: Frame) -> list[Sheet]:
+    def _patterns(self, frame: Frame) -> list[Pattern]:
         layers, target = frame.layout.layers, None
         if layers[self._layer].role == "target" and frame.values(self._layer, "targ").any():
             target = frame.values(self._layer, "targ")
-        sheets = []
+        patterns = []
         for title, layer in (("Cue", self._input), (f"Cycle {frame.cycle}", self._layer)):
             size = layers[layer].size
             right = target if size == layers[self._layer].size else None
-            sheets.append(Sheet(title, size, frame.values(layer), right))
-        return sheets if target is None else [*sheets, Sheet("Target", sheets[1].size, target)]
+            patterns.append(Pattern(title, size, frame.values(layer), right))
+        return (
+            patterns if target is None else [*patterns, Pattern("Target", patterns[1].size, target)]
+        )
 
     def _sums(self) -> list[float]:
         return [float(frame.values(self._layer, self._variable).sum()) for frame in self.frames]

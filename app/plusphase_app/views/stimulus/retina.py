@@ -36,7 +36,7 @@ class Retina:
         return float(x), float(y)
 
     def knobs(self, stimulus: Stimulus) -> dict[str, QPointF]:
-        """Where to take hold of each property that this shape has."""
+        """The position of the knob that drags each property of this shape."""
         cos, sin = math.cos(math.radians(stimulus.angle)), math.sin(math.radians(stimulus.angle))
         arm, half = 0.36 * min(self.grid.columns, self.grid.rows), stimulus.size / 2
         places = {}
@@ -56,22 +56,22 @@ class Retina:
             min(max(point.y(), rect.top()), rect.bottom()),
         )
 
-    def grip_at(self, stimulus: Stimulus, point: QPointF) -> str | None:
+    def handle_at(self, stimulus: Stimulus, point: QPointF) -> str | None:
         """A knob's property, or "place" anywhere else on the sheet."""
         for name, knob in self.knobs(stimulus).items():
             if QLineF(point, knob).length() <= KNOB_PIXELS:
                 return name
         return "place" if self.grid.rect.contains(point) else None
 
-    def dragged(self, stimulus: Stimulus, grip: str, point: QPointF) -> Stimulus:
+    def dragged(self, stimulus: Stimulus, handle: str, point: QPointF) -> Stimulus:
         x, y = self.place(point)
         angle, distance = (
             math.atan2(y - stimulus.y, x - stimulus.x),
             math.dist((x, y), (stimulus.x, stimulus.y)),
         )
-        if grip == "angle":
+        if handle == "angle":
             return stimulus.model_copy(update={"angle": round(math.degrees(angle)) % 360})
-        if grip == "size":
+        if handle == "size":
             if stimulus.shape == "bar":
                 distance *= abs(math.sin(angle - math.radians(stimulus.angle)))
             return stimulus.model_copy(update={"size": round(2 * distance, 1)})

@@ -1,4 +1,4 @@
-"""The stimulus view: the retina, each cell's answer, and the chosen cell's tuning curve."""
+"""The stimulus view: the retina, each cell's response, and the chosen cell's tuning curve."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class StimulusOptions(Params):
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class Responses:
     cells: dict[str, float]
     varied: Property
     values: Doubles
@@ -65,7 +65,7 @@ def cells_of(layout: Layout, retina: str) -> dict[str, Selection]:
     return cells
 
 
-class StimulusView(AskingView[Canvas, Answers]):
+class StimulusView(AskingView[Canvas, Responses]):
     Options = StimulusOptions
     options: StimulusOptions
     share_of_time = 0.5
@@ -78,13 +78,13 @@ class StimulusView(AskingView[Canvas, Answers]):
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(Canvas(self._draw, self._note))
-        self.stimulus = next(iter(self._named().values()), Stimulus())
+        self.stimulus = next(iter(self._named_stimuli().values()), Stimulus())
         self.retina = Retina()
         self.meters: dict[str, QRectF] = {}
         self._cells: dict[str, Selection] = {}
         self._layer, self._size, self._weights = "", (1, 1), np.zeros(1)
         self._seen: tuple[Frame | None, Selection | None] = None, None
-        self._grip: str | None = None
+        self._handle: str | None = None
         self._paper: Paper | None = None
 
         bar = self.bar
@@ -97,11 +97,11 @@ class StimulusView(AskingView[Canvas, Answers]):
         self.varied_box = bar.chooser("What the tuning curve varies", self.refresh_wanted.emit)
         self.shape_box.offer(get_args(Shape))
         self.varied_box.offer(AXES, words=AXES)
-        self._adopt(self.stimulus)
+        self._show_settings(self.stimulus)
         self.canvas.pressed.connect(self._press)
         self.canvas.dragged.connect(self._drag)
 
-    def _named(self) -> dict[str, Stimulus]:
+    def _named_stimuli(self) -> dict[str, Stimulus]:
         environments = self.session.project.spec.environments.values()
         lights = (each.events for each in environments if isinstance(each, Stimuli))
         return {name: stimulus for events in lights for name, stimulus in events.items()}
@@ -116,8 +116,8 @@ class StimulusView(AskingView[Canvas, Answers]):
         self._layer = retina = one_of("input layer that sends", self.options.layer, senders)
         self._cells = cells_of(layout, retina)
         self.cell_box.offer(self._cells)
-        if frame is not self._seen[0] and (named := self._named().get(frame.event)):
-            self._adopt(named)
+        if frame is not self._seen[0] and (named := self._named_stimuli().get(frame.event)):
+            self._show_settings(named)
         if selection and selection != self._seen[1] and selection in self._cells.values():
             self.cell_box.setCurrentIndex(list(self._cells.values()).index(selection))
         self._seen = frame, selection
@@ -126,12 +126,12 @@ class StimulusView(AskingView[Canvas, Answers]):
         self._size = size = layout.layers[retina].size
         stimulus, varied, cells = self.stimulus, self._varied, self._cells
 
-        def answer(sim: Simulation) -> Answers:
+        def answer(sim: Simulation) -> Responses:
             values, outcome = tuning_curve(sim, retina, stimulus, varied)
             now, own = sim.probe({retina: stimulus.image(size)}), getattr(stimulus, varied)
             acts = {name: float(now.values(at.layer)[at.unit or 0]) for name, at in cells.items()}
             point = own % values[-1] if varied == "angle" else own, acts[chosen]
-            return Answers(acts, varied, values, outcome.act(layer)[:, unit or 0], point)
+            return Responses(acts, varied, values, outcome.act(layer)[:, unit or 0], point)
 
         self.ask((snapshot.weights_version, stimulus, varied, chosen), answer)
         self.canvas.update()
@@ -140,7 +140,7 @@ class StimulusView(AskingView[Canvas, Answers]):
         shapes = {
             each: self.stimulus.model_copy(update={"shape": each}) for each in get_args(Shape)
         }
-        known = shapes | self._named() if name else shapes
+        known = shapes | self._named_stimuli() if name else shapes
         self._set(known[choose("stimulus", name or self.shape_box.chosen, known)])
 
     def cell(self, name: str = "") -> None:
@@ -157,7 +157,7 @@ class StimulusView(AskingView[Canvas, Answers]):
     def _invert(self) -> None:
         self._set(self.stimulus.model_copy(update={"dark": self.dark_button.isChecked()}))
 
-    def _adopt(self, stimulus: Stimulus) -> None:
+    def _show_settings(self, stimulus: Stimulus) -> None:
         if stimulus.shape != self.stimulus.shape or not self._cells:
             self.varied_box.select(USUAL_PROPERTY[stimulus.shape])
         self.stimulus = stimulus
@@ -166,55 +166,55 @@ class StimulusView(AskingView[Canvas, Answers]):
 
     def _set(self, stimulus: Stimulus) -> None:
         self.refresh(self.session.snapshot)
-        self._adopt(stimulus)
+        self._show_settings(stimulus)
         self.show_everywhere({self._layer: stimulus.image(self._size)})
         self.refresh_wanted.emit()
 
     def _press(self, point: QPointF) -> None:
-        self._grip = self.retina.grip_at(self.stimulus, point)
+        self._handle = self.retina.handle_at(self.stimulus, point)
         if self._paper is not None and self._paper.rect.contains(point):
-            self._grip = "curve"
+            self._handle = "curve"
         for name, rect in self.meters.items():
             if rect.contains(point) and name in self._cells:
                 self.cell(name)
         self._drag(point)
 
     def _drag(self, point: QPointF) -> None:
-        if self._grip == "curve" and (paper := self._paper) is not None:
+        if self._handle == "curve" and (paper := self._paper) is not None:
             value = min(max(paper.to_data(point)[0], paper.x.low), paper.x.high)
             self._set(self.stimulus.model_copy(update={self._varied: round(value, 1)}))
-        elif self._grip in HELP:
-            self._set(self.retina.dragged(self.stimulus, self._grip, point))
+        elif self._handle in HELP:
+            self._set(self.retina.dragged(self.stimulus, self._handle, point))
 
     def _note(self, point: QPointF) -> Sequence[str]:
-        grip = self.retina.grip_at(self.stimulus, point)
-        if grip == "place" and (unit := self.retina.grid.index_at(point)) is not None:
-            return f"weight {self._weights[unit : unit + 1].sum():.3f}", HELP[grip]
-        return [HELP[grip]] if grip else ()
+        handle = self.retina.handle_at(self.stimulus, point)
+        if handle == "place" and (unit := self.retina.grid.index_at(point)) is not None:
+            return f"weight {self._weights[unit : unit + 1].sum():.3f}", HELP[handle]
+        return [HELP[handle]] if handle else ()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
-        bench, answers = Workbench.laid_out(painter, rect, self.theme), self.answer
+        bench, responses = Workbench.laid_out(painter, rect, self.theme), self.answer
         theme, chosen = bench.theme, self.cell_box.chosen
         main, table, side = bench.with_table(len(self._cells) * ROW_LINES * bench.line)
         self.retina.draw(painter, main, self._size, self._weights, self.stimulus, theme)
         self.meters, self._paper = {}, None
-        if answers is None:
+        if responses is None:
             draw_paragraph(painter, side, self.hint, theme.muted)
             return
-        self.meters = draw_meters(painter, table, answers.cells, chosen, theme)
+        self.meters = draw_meters(painter, table, responses.cells, chosen, theme)
         marks = [
-            Line(answers.values, answers.curve, color=theme.accent),
-            Points([answers.at[0]], [answers.at[1]], color=theme.text, size=1.15),
+            Line(responses.values, responses.curve, color=theme.accent),
+            Points([responses.at[0]], [responses.at[1]], color=theme.text, size=1.15),
         ]
-        step = 45 if answers.varied == "angle" else 0
-        across = Axis(AXES[answers.varied], answers.values[0], answers.values[-1], step=step)
+        step = 45 if responses.varied == "angle" else 0
+        across = Axis(AXES[responses.varied], responses.values[0], responses.values[-1], step=step)
         up = Axis(
-            chosen, high=1 if answers.curve.max() <= 1 else None, from_zero=True, brief="answer"
+            chosen, high=1 if responses.curve.max() <= 1 else None, from_zero=True, brief="answer"
         )
         drawn = draw_plots(painter, side, [Plot(across, up, marks, "Tuning curve")], theme)
         self._paper = next(iter(drawn.papers), None)
 
     def table(self) -> Log | None:
-        if (answers := self.answer) is None:
+        if (responses := self.answer) is None:
             return None
-        return Log({answers.varied: answers.values, "answer": answers.curve})
+        return Log({responses.varied: responses.values, "answer": responses.curve})

@@ -16,7 +16,7 @@ from plusphase_app.painting.grid import Grid, draw_cell_texts, draw_grid, folded
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, number
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.shown import active_names
+from plusphase_app.views.network.unit_values import active_names
 
 SAMPLED_ROWS, FIRST_WORDS = 40, 200
 TALLEST_PICTURE, WIDEST_PICTURE, WIDEST_NAMES = 2.6, 14, 4.5

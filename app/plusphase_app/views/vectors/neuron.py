@@ -1,4 +1,4 @@
-"""What the parts of the vectors view draw."""
+"""One unit's input vector and weight vector, and their colours and titles."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,19 +9,19 @@ from plusphase.arrays import Doubles
 from plusphase_app.painting.text import number
 from plusphase_app.theme import Theme
 
-Which = Literal["x", "w"]
-BOTH: tuple[Which, Which] = ("x", "w")
+VectorName = Literal["x", "w"]
+VECTORS: tuple[VectorName, VectorName] = ("x", "w")
 TITLES = {"x": "input x", "w": "weights w"}
 
 
 @dataclass(frozen=True, eq=False)
 class Neuron:
     names: list[str]
-    """The sending units'."""
+    """The names of the sending units."""
     x: Doubles
     w: Doubles
 
-    def __getitem__(self, which: Which) -> Doubles:
+    def __getitem__(self, which: VectorName) -> Doubles:
         return self.x if which == "x" else self.w
 
     @property
@@ -29,7 +29,7 @@ class Neuron:
         return float(self.x @ self.w)
 
 
-def color_of(which: Which, theme: Theme) -> QColor:
+def color_of(which: VectorName, theme: Theme) -> QColor:
     return theme.color("blue" if which == "x" else "red")
 
 

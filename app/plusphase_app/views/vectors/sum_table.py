@@ -9,7 +9,14 @@ from PySide6.QtGui import QPainter, QPen
 from plusphase_app.painting.strokes import draw_box, mixed
 from plusphase_app.painting.text import CENTER, RIGHT, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
-from plusphase_app.views.vectors.neuron import BOTH, TITLES, Neuron, Which, color_of, rounded
+from plusphase_app.views.vectors.neuron import (
+    TITLES,
+    VECTORS,
+    Neuron,
+    VectorName,
+    color_of,
+    rounded,
+)
 
 LEAST_REACH = {"x": 1, "w": 5}
 ROW_LINES = 1.55
@@ -17,18 +24,18 @@ ROW_LINES = 1.55
 
 class SumTable:
     def __init__(self) -> None:
-        self.sliders: dict[tuple[Which, int], QRectF] = {}
+        self.sliders: dict[tuple[VectorName, int], QRectF] = {}
         self._reach = dict(LEAST_REACH)
 
     def fit(self, neuron: Neuron) -> None:
-        for which in BOTH:
+        for which in VECTORS:
             most = float(np.abs(neuron[which]).max())
             self._reach[which] = max(math.ceil(most - 1e-6), LEAST_REACH[which])
 
-    def slider_at(self, point: QPointF) -> tuple[Which, int] | None:
+    def slider_at(self, point: QPointF) -> tuple[VectorName, int] | None:
         return next((key for key, rect in self.sliders.items() if rect.contains(point)), None)
 
-    def value_at(self, slider: tuple[Which, int], point: QPointF) -> float:
+    def value_at(self, slider: tuple[VectorName, int], point: QPointF) -> float:
         rect = self.sliders[slider]
         share = min(max(2 * (point.x() - rect.center().x()) / rect.width(), -1), 1)
         return round(share * self._reach[slider[0]], 1)
@@ -51,7 +58,7 @@ class SumTable:
             return QRectF(left, rect.top() + row * high, right - left, high)
 
         self.sliders = {}
-        for which, column in zip(BOTH, (1, 3), strict=True):
+        for which, column in zip(VECTORS, (1, 3), strict=True):
             title = TITLES[which] if text_width(painter, TITLES["w"]) <= slider else which
             draw_text(painter, cell(0, column), title, color_of(which, theme), CENTER)
             for unit in range(shown):
@@ -75,7 +82,7 @@ class SumTable:
         draw_text(painter, cell(last, 0, 5), f"net = {rounded(neuron.net)}", theme.text, RIGHT)
 
     def _draw_slider(
-        self, painter: QPainter, track: QRectF, which: Which, value: float, theme: Theme
+        self, painter: QPainter, track: QRectF, which: VectorName, value: float, theme: Theme
     ) -> None:
         """A bar that grows either way from zero, in the middle."""
         color, middle = color_of(which, theme), track.center().x()

@@ -26,8 +26,8 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
 from plusphase_app.views.options import input_projection
-from plusphase_app.views.vectors.dial import Dial
-from plusphase_app.views.vectors.neuron import TITLES, Neuron, Which, rounded
+from plusphase_app.views.vectors.diagram import VectorDiagram
+from plusphase_app.views.vectors.neuron import TITLES, Neuron, VectorName, rounded
 from plusphase_app.views.vectors.sum_table import SumTable
 
 
@@ -64,12 +64,12 @@ class VectorsView(AskingView[Canvas, Response]):
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(Canvas(self._draw, self._note))
-        self.dial, self.sums = Dial(), SumTable()
+        self.diagram, self.sums = VectorDiagram(), SumTable()
         self.neuron: Neuron | None = None
         self._projection, self._sender, self._unit = "", "", self.options.unit
         self._x: Doubles | None = None
         self._seen: tuple[int, Frame] | None = None
-        self._grip: tuple[Which, int | None] | None = None
+        self._grip: tuple[VectorName, int | None] | None = None
         self._gripped_length = 0.0
         self._turn_to: float | None = None
         """An angle that waits until the input is known."""
@@ -94,11 +94,11 @@ class VectorsView(AskingView[Canvas, Response]):
         if self._grip is None:
             names = unit_names(snapshot.layout.layers[sender])
             self.neuron = Neuron(names, np.zeros(len(w)) if x is None else x, w)
-            self.dial.fit(self.neuron)
+            self.diagram.fit(self.neuron)
             self.sums.fit(self.neuron)
             if x is not None and (angle := self._turn_to) is not None:
                 self._turn_to = None
-                self._set("x", turned(x, w, self.dial.plane, angle))
+                self._set("x", turned(x, w, self.diagram.plane, angle))
         self.canvas.update()
 
     def _find_unit(self, snapshot: Snapshot) -> None:
@@ -135,7 +135,7 @@ class VectorsView(AskingView[Canvas, Response]):
         if self.neuron is None:
             return
         self._grip = self.sums.slider_at(point)
-        if self._grip is None and (which := self.dial.nearest(self.neuron, point)):
+        if self._grip is None and (which := self.diagram.nearest(self.neuron, point)):
             self._grip, self._gripped_length = (which, None), length(self.neuron[which])
         self._drag(point)
 
@@ -144,7 +144,7 @@ class VectorsView(AskingView[Canvas, Response]):
             return
         which, index = self._grip
         if index is None:
-            self._set(which, self.dial.vector_at(point, self._gripped_length))
+            self._set(which, self.diagram.vector_at(point, self._gripped_length))
         elif (which, index) in self.sums.sliders:
             vector = self.neuron[which].copy()
             vector[index] = self.sums.value_at((which, index), point)
@@ -155,14 +155,14 @@ class VectorsView(AskingView[Canvas, Response]):
         self.session.end_merge()
         self.refresh_wanted.emit()
 
-    def _set(self, which: Which, vector: Doubles) -> None:
+    def _set(self, which: VectorName, vector: Doubles) -> None:
         assert self.neuron is not None
         self.neuron = (
             replace(self.neuron, x=vector) if which == "x" else replace(self.neuron, w=vector)
         )
         name, unit, self._x = self._projection, self._unit, self.neuron.x
         if self._grip is None or self._grip[1] is not None:
-            self.dial.fit(self.neuron)
+            self.diagram.fit(self.neuron)
 
         def set_weights(sim: Simulation) -> None:
             now, wanted = sim.weights.receiving(name, unit), vector.clip(*sim.network.weight_limits)
@@ -180,8 +180,8 @@ class VectorsView(AskingView[Canvas, Response]):
             return ()
         if slider := self.sums.slider_at(point):
             return f"{TITLES[slider[0]]}: {self.neuron.names[slider[1]]}", "Drag to change it"
-        which = self.dial.nearest(self.neuron, point)
-        if which and (self.dial.tip(self.neuron[which]) - point).manhattanLength() < 40:
+        which = self.diagram.nearest(self.neuron, point)
+        if which and (self.diagram.tip(self.neuron[which]) - point).manhattanLength() < 40:
             return TITLES[which], f"length {rounded(length(self.neuron[which]))}", "Drag the tip"
         return ()
 
@@ -190,8 +190,8 @@ class VectorsView(AskingView[Canvas, Response]):
             draw_paragraph(painter, rect, self.hint, self.theme.muted)
             return
         bench = Workbench.laid_out(painter, rect, self.theme)
-        dial, table, plot = bench.with_table(self.sums.height(painter, neuron))
-        for part, room in ((self.dial, dial), (self.sums, table)):
+        diagram, table, plot = bench.with_table(self.sums.height(painter, neuron))
+        for part, room in ((self.diagram, diagram), (self.sums, table)):
             painter.save()
             part.draw(painter, room, neuron, bench.theme)
             painter.restore()

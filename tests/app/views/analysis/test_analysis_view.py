@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction
 import plusphase
 from plusphase.analysis.distances import distance_ratio
 from plusphase_app.plotting.axis import spread
-from plusphase_app.views.analysis import labelling
+from plusphase_app.views.analysis import group_labels
 
 WEIGHTS = "family_trees_hebb_and_err.wts"
 LEFT = Qt.MouseButton.LeftButton
@@ -25,7 +25,7 @@ def written(monkeypatch):
     """`written(view)` gives the place and text of each name beside the leaves."""
     seen = []
     monkeypatch.setattr(
-        labelling, "draw_text", lambda _, rect, text, *more: seen.append((rect, text))
+        group_labels, "draw_text", lambda _, rect, text, *more: seen.append((rect, text))
     )
 
     def names(view):

@@ -28,10 +28,10 @@ FADED = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Inks:
+class GroupColors:
     groups: Groups
     theme: Theme
-    lit: int | None = None
+    highlighted: int | None = None
     """The group that the user picked out, beside which the others fade."""
 
     @property
@@ -41,10 +41,10 @@ class Inks:
     @cached_property
     def colors(self) -> list[QColor]:
         colors = [self._own(group) for group in range(len(self.groups.names))]
-        if self.lit is None:
+        if self.highlighted is None:
             return colors
         faded = [mixed(color, self.theme.surface, FADED) for color in colors]
-        faded[self.lit] = colors[self.lit]
+        faded[self.highlighted] = colors[self.highlighted]
         return faded
 
     def _own(self, group: int) -> QColor:
@@ -61,16 +61,16 @@ class Inks:
         return QColor.fromHsvF(hue, 0.9, (0.6 if 0.1 < hue < 0.53 else 0.9) - 0.3 * deep)
 
 
-def pitch(painter: QPainter) -> float:
+def name_spacing(painter: QPainter) -> float:
     """The least distance between names in a column."""
     return 1.04 * QFontInfo(painter.font()).pixelSize()
 
 
-def group_names(inks: Inks, order: Ints, room: int) -> list[Named]:
+def group_names(palette: GroupColors, order: Ints, room: int) -> list[Named]:
     """At most `room` stretches to name: all, or else the longest, or else an even sample."""
-    stretches = inks.groups.stretches(order)
-    if inks.lit is not None:
-        stretches = [each for each in stretches if each.group == inks.lit]
+    stretches = palette.groups.stretches(order)
+    if palette.highlighted is not None:
+        stretches = [each for each in stretches if each.group == palette.highlighted]
     if len(stretches) > room:
         least = max(1, LEAST_NAMED_SHARE * len(order))
         if longer := [each for each in stretches if each.stop - each.start > least]:
@@ -78,45 +78,45 @@ def group_names(inks: Inks, order: Ints, room: int) -> list[Named]:
             stretches = sorted(longer[:room], key=lambda each: each.start)
         else:
             stretches = stretches[:: len(stretches) // max(room, 1) + 1]
-    return [(each, inks.groups.names[each.group]) for each in stretches]
+    return [(each, palette.groups.names[each.group]) for each in stretches]
 
 
 def names_width(painter: QPainter, texts: Sequence[str], most: float) -> float:
     """Of a column of some of these names, with its strip."""
     longest = sorted(texts, key=len)[-8:]
     widest = max((text_width(painter, text) for text in longest), default=0)
-    return min(widest + 1.7 * pitch(painter), most)
+    return min(widest + 1.7 * name_spacing(painter), most)
 
 
 def draw_names(
     painter: QPainter,
     rect: QRectF,
     rows: Ruler,
-    inks: Inks,
+    palette: GroupColors,
     order: Ints,
     named: Sequence[Named],
     leftwards: bool = False,
 ) -> None:
     """A coloured strip along one side of `rect`, and a wedge from it to each name."""
-    step, outwards = pitch(painter), -1 if leftwards else 1
+    step, outwards = name_spacing(painter), -1 if leftwards else 1
     inner = rect.right() if leftwards else rect.left()
     outer, tip = inner + outwards * 0.65 * step, inner + outwards * 1.5 * step
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    for each in inks.groups.stretches(order):
+    for each in palette.groups.stretches(order):
         corners = QPointF(inner, rows.pixel(each.start)), QPointF(outer, rows.pixel(each.stop))
         if (patch := QRectF(*corners).normalized() & rect).isValid():
-            painter.fillRect(patch, inks.colors[each.group])
+            painter.fillRect(patch, palette.colors[each.group])
     painter.restore()
     wanted = np.array([rows.pixel((each.start + each.stop) / 2) for each, _ in named])
     heights = spread(wanted, step, rect.top(), rect.bottom())
     left = rect.left() if leftwards else tip + 0.15 * step
     for (each, text), y in zip(named, heights.tolist(), strict=True):
-        color = inks.colors[each.group]
+        color = palette.colors[each.group]
         ends = [QPointF(outer, rows.pixel(place)) for place in (each.start, each.stop)]
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(mixed(color, inks.theme.surface, 0.45))
+        painter.setBrush(mixed(color, palette.theme.surface, 0.45))
         painter.drawPolygon(QPolygonF([*ends, QPointF(tip, y + 0.5), QPointF(tip, y - 0.5)]))
         space = QRectF(left, y - step / 2, rect.width() - 1.65 * step, step)
-        ink = inks.theme.text if inks.ungrouped else color
+        ink = palette.theme.text if palette.ungrouped else color
         draw_text(painter, space, text, ink, RIGHT if leftwards else LEFT)

@@ -21,7 +21,7 @@ WEIGHTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class UnitValues:
     name: str
     values: Floats
     """A flat array in the layout's order, with NaN where there is nothing to show."""
@@ -41,7 +41,7 @@ def unit_name(layout: Layout, layer: str, unit: int) -> str:
 
 
 def answer(snapshot: Snapshot, layer: str) -> Floats:
-    """What the network itself makes of the event, even once it has been shown the target."""
+    """The layer's own output for the event, even after the target has been clamped on it."""
     frame = snapshot.frame
     settling = not frame.trial_is_over and frame.phase == snapshot.cycles[0].phase
     return frame.values(layer, "act" if settling or not frame.training else frame.side_by_side[0])
@@ -56,7 +56,7 @@ def active_names(names: list[str], values: Floats, most: int = 3) -> list[str]:
     return [names[unit] for unit in sorted(strongest.tolist())] + ["…"] * (len(on) > most)
 
 
-def shown(snapshot: Snapshot, choice: str, selection: Selection | None) -> list[Shown]:
+def unit_values(snapshot: Snapshot, choice: str, selection: Selection | None) -> list[UnitValues]:
     frame = snapshot.frame
     if choice in WEIGHTS:
         return [_weights(snapshot, choice, selection)]
@@ -64,21 +64,21 @@ def shown(snapshot: Snapshot, choice: str, selection: Selection | None) -> list[
     return [_variable(frame, name) for name in names]
 
 
-def _variable(frame: Frame, name: str) -> Shown:
+def _variable(frame: Frame, name: str) -> UnitValues:
     usual, values = frame.variables[name], frame.units[name]
-    return Shown(name, values, ColorScale.around(values, low=usual.low, high=usual.high))
+    return UnitValues(name, values, ColorScale.around(values, low=usual.low, high=usual.high))
 
 
-def _weights(snapshot: Snapshot, choice: str, selection: Selection | None) -> Shown:
+def _weights(snapshot: Snapshot, choice: str, selection: Selection | None) -> UnitValues:
     layout, receiving = snapshot.layout, choice.startswith("r.")
     nothing = np.full(layout.width, np.nan, np.float32)
     if selection is None or selection.unit is None or selection.layer not in layout.layers:
-        return Shown(choice, nothing, ColorScale(), hint=f"Click a unit to see its {choice}.")
+        return UnitValues(choice, nothing, ColorScale(), hint=f"Click a unit to see its {choice}.")
     layer, unit = selection.layer, selection.unit
     projections = tuple(layout.incoming(layer) if receiving else layout.outgoing(layer))
     if not projections:
         hint = f"{layer} {'receives' if receiving else 'sends'} no weights."
-        return Shown(choice, nothing, ColorScale(), hint=hint)
+        return UnitValues(choice, nothing, ColorScale(), hint=hint)
 
     def read(weights: Weights) -> Floats:
         flat = nothing.copy()
@@ -92,8 +92,10 @@ def _weights(snapshot: Snapshot, choice: str, selection: Selection | None) -> Sh
 
     values = read(snapshot.weights)
     if not choice.endswith("dwt"):
-        return Shown(choice, values, ColorScale.around(values), projections)
+        return UnitValues(choice, values, ColorScale.around(values), projections)
     if snapshot.weights_before is None:
-        return Shown(choice, nothing, ColorScale(-1, 1), hint="Step a trial to see its change.")
+        return UnitValues(
+            choice, nothing, ColorScale(-1, 1), hint="Step a trial to see its change."
+        )
     values -= read(snapshot.weights_before)
-    return Shown(choice, values, ColorScale.around(values, -values), projections)
+    return UnitValues(choice, values, ColorScale.around(values, -values), projections)

@@ -26,13 +26,13 @@ from plusphase_app.painting.text import (
 )
 from plusphase_app.plotting.axis import round_step
 from plusphase_app.theme import Theme
-from plusphase_app.views.vectors.neuron import BOTH, Neuron, Which, color_of, rounded
+from plusphase_app.views.vectors.neuron import VECTORS, Neuron, VectorName, color_of, rounded
 
 SNAP_PIXELS = 12
 """A tip that is dragged this near to its old length keeps that length."""
 
 
-class Dial:
+class VectorDiagram:
     def __init__(self) -> None:
         self.plane: Doubles = np.eye(2)
         self._reach, self._radius, self._centre = 1.0, 1.0, QPointF()
@@ -46,10 +46,10 @@ class Dial:
         across, up = self.plane @ vector * self._radius / self._reach
         return self._centre + QPointF(across, -up)
 
-    def nearest(self, neuron: Neuron, point: QPointF) -> Which | None:
+    def nearest(self, neuron: Neuron, point: QPointF) -> VectorName | None:
         if QLineF(point, self._centre).length() > self._radius:
             return None
-        return min(BOTH, key=lambda which: QLineF(point, self.tip(neuron[which])).length())
+        return min(VECTORS, key=lambda which: QLineF(point, self.tip(neuron[which])).length())
 
     def vector_at(self, point: QPointF, old_length: float) -> Doubles:
         offset, scale = point - self._centre, self._reach / self._radius
@@ -63,12 +63,12 @@ class Dial:
         line = line_height(painter)
         self._radius = radius = max(min(rect.width() - line, rect.height() - 2.8 * line) / 2, 1)
         self._centre = rect.center() - QPointF(0, 1.2 * line)
-        self._draw_ground(painter, neuron, theme)
+        self._draw_rings(painter, neuron, theme)
         self._draw_angle(painter, neuron, theme)
-        for which in reversed(BOTH):
+        for which in reversed(VECTORS):
             self._draw_vector(painter, neuron[which], which, theme)
         angle = angle_between(neuron.x, neuron.w)
-        lengths = " × ".join(rounded(length(neuron[which])) for which in BOTH)
+        lengths = " × ".join(rounded(length(neuron[which])) for which in VECTORS)
         cosine = rounded(math.cos(math.radians(angle)))
         product = f"{lengths} × {cosine} = {rounded(neuron.net)}"
         top = self._centre.y() + radius + 0.3 * line
@@ -83,7 +83,7 @@ class Dial:
             self._centre - QPointF(radius, radius), self._centre + QPointF(radius, radius)
         )
 
-    def _draw_ground(self, painter: QPainter, neuron: Neuron, theme: Theme) -> None:
+    def _draw_rings(self, painter: QPainter, neuron: Neuron, theme: Theme) -> None:
         """Rings of equal length, with the half that excites the unit tinted."""
         radius, centre, line = self._radius, self._centre, line_height(painter)
         draw_box(painter, self._circle(radius), theme.raised, None, radius=radius)
@@ -109,7 +109,7 @@ class Dial:
                 draw_text(painter, room, name, theme.muted)
 
     def _draw_angle(self, painter: QPainter, neuron: Neuron, theme: Theme) -> None:
-        """The arc between the two, and the input's shadow on the weights' line."""
+        """The arc between the two, and the projection of the input onto the weights."""
         if math.isnan(angle := angle_between(neuron.x, neuron.w)):
             return
         centre, tip, line = self._centre, self.tip(neuron.x), line_height(painter)
@@ -130,7 +130,9 @@ class Dial:
         draw_box(painter, room, theme.surface, None, radius=4)
         draw_text(painter, room, text, theme.text, CENTER)
 
-    def _draw_vector(self, painter: QPainter, vector: Doubles, which: Which, theme: Theme) -> None:
+    def _draw_vector(
+        self, painter: QPainter, vector: Doubles, which: VectorName, theme: Theme
+    ) -> None:
         centre, tip, color = self._centre, self.tip(vector), color_of(which, theme)
         line, halo = line_height(painter), color_of(which, theme)
         halo.setAlphaF(0.22)

@@ -1,4 +1,4 @@
-"""What the plane shows, worked out off the window's thread."""
+"""How a two-input network classifies its events and the plane around them."""
 
 import math
 from collections.abc import Sequence
@@ -24,14 +24,14 @@ class Boundary:
     """Where one unit's net input meets its threshold."""
 
     name: str
-    decides: bool
+    is_output: bool
     """Whether the unit is an output."""
     normal: Doubles
     offset: float
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Classification:
     environment: str
     box: Box
     axes: Sequence[str]
@@ -41,13 +41,13 @@ class Survey:
     classes: NDArray[np.intp]
     wrong: Flags
     answers: Doubles
-    """[row, column, unit] over the box."""
+    """The target layer's activity over the box, by [row, column, unit]."""
     boundaries: list[Boundary]
     earlier: list[Boundary]
-    """The outputs' before the last weight change."""
+    """The output units' boundaries before the last weight change."""
 
 
-def ends_of(layout: Layout) -> tuple[str, str]:
+def input_and_target(layout: Layout) -> tuple[str, str]:
     """The input layer and the target layer."""
     inputs, targets = layout.named("input"), layout.named("target")
     if len(inputs) != 1 or layout.layers[inputs[0]].count != 2 or not targets:
@@ -56,22 +56,22 @@ def ends_of(layout: Layout) -> tuple[str, str]:
 
 
 def class_names(layout: Layout) -> list[str]:
-    layer = layout.layers[ends_of(layout)[1]]
+    layer = layout.layers[input_and_target(layout)[1]]
     return ["0", "1"] if layer.count == 1 else unit_names(layer)
 
 
-def survey(
+def classify(
     sim: Simulation, environment: str | None, box: Box | None, before: Weights | None
-) -> Survey:
+) -> Classification:
     """The box is kept if it holds the points, so that the axes stay still under a drag."""
-    layout, (inputs, target) = sim.layout, ends_of(sim.layout)
+    layout, (inputs, target) = sim.layout, input_and_target(sim.layout)
     environment = environment or sim.project.spec.training_environment
     events = sim.events(environment)
     points, classes = events.pattern(inputs), classes_of(events.pattern(target))
     box = box if box and box.holds(points) else Box.around(points)
     side = min(max(math.isqrt(MOST_VALUES // layout.width), 8), MOST_SIDE)
     earlier = _boundaries(sim, before) if before and before.wiring is sim.weights.wiring else []
-    return Survey(
+    return Classification(
         environment,
         box,
         layout.layers[inputs].units or [f"{inputs} 0", f"{inputs} 1"],
@@ -82,13 +82,13 @@ def survey(
         classes_of(sim.bench.present(events).act(target)) != classes,
         answers_over(sim, inputs, target, box, side),
         _boundaries(sim, sim.weights),
-        [each for each in earlier if each.decides],
+        [each for each in earlier if each.is_output],
     )
 
 
 def _boundaries(sim: Simulation, weights: Weights) -> list[Boundary]:
-    """Of the units that hear the inputs alone, in layers that are small enough to follow."""
-    layout, (inputs, target) = sim.layout, ends_of(sim.layout)
+    """The boundaries of units that receive only from the inputs, in layers of few units."""
+    layout, (inputs, target) = sim.layout, input_and_target(sim.layout)
     found = []
     for projection in layout.outgoing(inputs):
         name = layout.projections[projection].receiver
@@ -96,7 +96,9 @@ def _boundaries(sim: Simulation, weights: Weights) -> list[Boundary]:
         if layout.incoming(name) == [projection] and layer.count <= MOST_LINES:
             lines = zip(*zero_lines(sim.project, weights, projection), strict=True)
             for unit, (normal, offset) in enumerate(lines):
-                decides = name == target and layer.count == 1
+                is_output = name == target and layer.count == 1
                 title = layer.units[unit] if layer.units else f"{name} {unit}"
-                found.append(Boundary("boundary" if decides else title, decides, normal, offset))
+                found.append(
+                    Boundary("boundary" if is_output else title, is_output, normal, offset)
+                )
     return found

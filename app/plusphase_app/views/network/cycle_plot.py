@@ -10,7 +10,7 @@ from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Line, Mark, Rule
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.shown import unit_name
+from plusphase_app.views.network.unit_values import unit_name
 
 
 def cycle_plot(frames: Sequence[Frame], layer: str, unit: int, chosen: str, theme: Theme) -> Plot:
