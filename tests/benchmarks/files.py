@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from plusphase import open_project
-from plusphase.files.tables.reading import read_log, write_table
+from plusphase.files.tables.reading import read_log
+from plusphase.files.tables.writing import write_table
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
 from plusphase.files.weights.weights_file import read_weights, write_weights
 from plusphase.formats.from_table import project_from_table
 from plusphase.formats.project_save import save_project
-from tests.engine.formats.examples import PROJECT
+from tests.support.example_files import PROJECT
 
 SCALES = (1, 10, 100)
 

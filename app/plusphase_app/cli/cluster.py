@@ -7,9 +7,8 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import cell, divergence_told, print_json, print_table, progress
+from plusphase_app.cli.output import cell, divergence_told, print_json, print_table, progress, saved
 from plusphase_app.cli.run import train as train_to_the_end
-from plusphase_app.cli.saving import saved
 
 if TYPE_CHECKING:
     from plusphase.analysis.layer_analysis import LayerAnalysis

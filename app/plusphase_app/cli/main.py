@@ -18,7 +18,7 @@ from plusphase_app.cli.convert import import_, new
 from plusphase_app.cli.output import print_json, print_table
 from plusphase_app.cli.run import remake_weights, run
 from plusphase_app.cli.sweep import sweep
-from plusphase_app.cli.testing import answer
+from plusphase_app.cli.test import run_test
 
 app = typer.Typer(
     help="A neural-network simulator. `plusphase [PROJECT]` opens the window.",
@@ -63,7 +63,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "window": window,
     "list": list_projects,
     "run": run,
-    "test": answer,
+    "test": run_test,
     "cluster": cluster,
     "sweep": sweep,
     "new": new,

@@ -1,11 +1,14 @@
-"""What commands print: JSON, plain tables and progress."""
+"""What commands put out: JSON, plain tables, progress bars and files."""
 
 import json
 import math
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+
+from plusphase.errors import PlusphaseError
 
 ALL_DIVERGED = 1
 """The exit status. A mistake has 2."""
@@ -75,3 +78,25 @@ def progress(title: str, total: int | None = None) -> Iterator[Callable[[int], N
     with Progress(console=Console(stderr=True), transient=True, auto_refresh=total is None) as bar:
         task = bar.add_task(title, total=total)
         yield lambda done: bar.update(task, completed=done, refresh=True)
+
+
+Save = Callable[[Path], object]
+
+
+@contextmanager
+def saved(*outputs: tuple[Path | None, Save], failure: Exception | None = None) -> Iterator[None]:
+    """Try each file that was asked for. Failures wait until the block has printed the results."""
+    from plusphase.files.outputs import save_or_rescue
+
+    failures = [str(failure)] if failure else []
+    for path, save in outputs:
+        try:
+            if path is not None:
+                save_or_rescue(save, path)
+        except PlusphaseError as error:
+            failures.append(str(error))
+    try:
+        yield
+    finally:
+        if failures:
+            raise PlusphaseError("\n".join(failures))

@@ -9,9 +9,8 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import divergence_told, print_json, print_table, progress
+from plusphase_app.cli.output import divergence_told, print_json, print_table, progress, saved
 from plusphase_app.cli.pictures import check_picture, plot_batch
-from plusphase_app.cli.saving import saved
 
 if TYPE_CHECKING:
     from plusphase.runs.batch import Batch

@@ -6,8 +6,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import cell, divergence_told, print_json, print_table, progress
-from plusphase_app.cli.saving import saved
+from plusphase_app.cli.output import cell, divergence_told, print_json, print_table, progress, saved
 
 if TYPE_CHECKING:
     from plusphase.runs.sweeps.results import Sweep

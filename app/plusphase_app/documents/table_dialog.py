@@ -31,7 +31,7 @@ from plusphase_app.session.worker import explain
 from plusphase_app.theme import current_theme
 from plusphase_app.widgets.button_bar import Chooser
 from plusphase_app.widgets.dialogs import in_background
-from plusphase_app.widgets.small import label, set_look
+from plusphase_app.widgets.labels import label, set_look
 
 ROLES = get_args(Role)
 SHOWN_ROWS, ROWS_IN_SIGHT = 4, 60

@@ -16,7 +16,7 @@ from plusphase_app.editor.network_canvas import Part
 from plusphase_app.theme import current_theme
 from plusphase_app.widgets.button_bar import Chooser
 from plusphase_app.widgets.control_row import ControlRow
-from plusphase_app.widgets.small import label, tip
+from plusphase_app.widgets.labels import label, tip
 
 CONTEXT_ONLY = ("copies", "fm_hid", "fm_prv")
 RANDOM_ONLY = ("share", "wiring_seed")

@@ -16,7 +16,7 @@ from plusphase_app.editor.pattern_canvas import PatternCanvas
 from plusphase_app.editor.typed import read_typed
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.widgets.button_bar import Bar, stack
-from plusphase_app.widgets.small import tip
+from plusphase_app.widgets.labels import tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOMY_ITEMS = "QListView::item { padding: 2px 6px; }"

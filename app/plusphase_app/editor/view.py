@@ -15,7 +15,7 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import View
 from plusphase_app.widgets.button_bar import stack
-from plusphase_app.widgets.small import label, set_look
+from plusphase_app.widgets.labels import label, set_look
 
 Page = NetworkPage | PatternsPage | WeightsPage
 

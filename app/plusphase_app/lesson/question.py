@@ -21,7 +21,8 @@ from plusphase_app.lesson.answers import Answers
 from plusphase_app.lesson.passage import Passage
 from plusphase_app.lesson.text_merge import shared_ends
 from plusphase_app.theme import Theme, icon
-from plusphase_app.widgets.small import IconButton, label, menu_text
+from plusphase_app.widgets.button_bar import IconButton
+from plusphase_app.widgets.labels import label, menu_text
 
 FEWEST_LINES, MOST_LINES = 3, 24
 

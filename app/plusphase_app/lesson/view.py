@@ -34,7 +34,7 @@ from plusphase_app.views.base import View
 from plusphase_app.views.pictures import caption_of, drawing_of
 from plusphase_app.widgets.dialogs import in_background, wait_until
 from plusphase_app.widgets.file_dialogs import ask_to_save
-from plusphase_app.widgets.small import label, set_look
+from plusphase_app.widgets.labels import label, set_look
 
 if TYPE_CHECKING:
     from plusphase_app.session.session import Session

@@ -7,7 +7,7 @@ and "bad"; buttons have "primary".
 from importlib.resources import files
 from string import Template
 
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from plusphase_app.theme.theme import Role, Theme
@@ -72,3 +72,14 @@ def _style_sheet(theme: Theme) -> str:
         **{name: f"{size}px" for name, size in sizes.items()},
         folder=str(folder).replace("\\", "/"),
     )
+
+
+def icon(name: str, color: QColor | None = None) -> QIcon:
+    """A Material Design icon, such as "play", in the text's colour. Ask again in `restyle`."""
+    import qtawesome
+
+    theme = current_theme()
+    made: QIcon = qtawesome.icon(
+        f"mdi6.{name}", color=color or theme.text, color_disabled=theme.border
+    )
+    return made

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -17,11 +17,42 @@ from PySide6.QtWidgets import (
 )
 
 from plusphase_app.painting.text import draw_text, text_width
-from plusphase_app.theme import current_theme
-from plusphase_app.widgets.small import IconButton, tip
+from plusphase_app.theme import Theme, current_theme, icon
+from plusphase_app.widgets.labels import tip
 
 Widget = TypeVar("Widget", bound=QWidget)
 UNLIMITED = 2**24 - 1
+
+
+class IconButton(QToolButton):
+    """An icon that keeps up with the theme."""
+
+    def __init__(self, name: str, help: str, pressed: Callable[[], object] | None = None) -> None:
+        super().__init__()
+        self._name = name
+        self._drawn: tuple[str, Theme] | None = None
+        self.setToolTip(tip(help))
+        self.setAccessibleName(help)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        if pressed is not None:
+            self.clicked.connect(lambda: pressed())
+        self.set_icon(name)
+
+    def set_icon(self, name: str) -> None:
+        self._name, theme = name, current_theme()
+        if self._drawn != (name, theme):
+            self._drawn = name, theme
+            self.setIcon(icon(name, theme.muted))
+            self.setIconSize(QSize(1, 1) * round(theme.font_px * 1.25))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self.set_icon(self._name)
+        super().changeEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.set_icon(self._name)
 
 
 class Chooser(QComboBox):

@@ -16,9 +16,9 @@ from plusphase.project.listing import Parameter
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
 from plusphase_app.session.session import Session, shown
-from plusphase_app.widgets.button_bar import Chooser
-from plusphase_app.widgets.scale import Scale, is_number
-from plusphase_app.widgets.small import IconButton, label, set_look, tip
+from plusphase_app.widgets.button_bar import Chooser, IconButton
+from plusphase_app.widgets.labels import label, set_look, tip
+from plusphase_app.widgets.slider_scale import Scale, is_number
 
 REBUILDS = "Changing it can build a new network; Undo brings this one back."
 

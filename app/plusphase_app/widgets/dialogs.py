@@ -8,7 +8,7 @@ from typing import TypeVar
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QProgressDialog, QWidget
 
-from plusphase_app.widgets.small import tip
+from plusphase_app.widgets.labels import tip
 
 Result = TypeVar("Result")
 PATIENCE_MS = 400

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QInputDialog
 from plusphase.errors import PlusphaseError
 from plusphase_app.theme import icon
 from plusphase_app.widgets.file_dialogs import ask_to_open, ask_to_save
-from plusphase_app.widgets.small import menu_text, tip
+from plusphase_app.widgets.labels import menu_text, tip
 from plusphase_app.window import exports, help
 from plusphase_app.window.actions import ACTIONS, CHECKABLE
 

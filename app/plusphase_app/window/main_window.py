@@ -24,7 +24,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.worker import explain
 from plusphase_app.theme import icon
 from plusphase_app.views.base import View
-from plusphase_app.widgets.guard import guard_overrides
+from plusphase_app.widgets.exception_guard import guard_overrides
 from plusphase_app.window.actions import ACTIONS, TAKE_A_WORD
 from plusphase_app.window.commands import Commands
 from plusphase_app.window.display import Display

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from plusphase_app.session.paces import PACES, STEP_LEVELS
-from plusphase_app.widgets.small import menu_text, tip
+from plusphase_app.widgets.labels import menu_text, tip
 
 if TYPE_CHECKING:
     from plusphase_app.window.main_window import MainWindow

@@ -4,7 +4,8 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
 from plusphase_app.theme import current_theme
-from plusphase_app.widgets.small import IconButton, label, set_look
+from plusphase_app.widgets.button_bar import IconButton
+from plusphase_app.widgets.labels import label, set_look
 
 SHOWN_MS = 6000
 MOST_KEPT = 3

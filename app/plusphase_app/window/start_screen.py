@@ -29,7 +29,8 @@ from PySide6.QtWidgets import (
 
 from plusphase.project.shipped import Entry, catalogue
 from plusphase_app.theme import current_theme, icon
-from plusphase_app.widgets.small import Flow, label, menu_text, tip
+from plusphase_app.widgets.flow_layout import Flow
+from plusphase_app.widgets.labels import label, menu_text, tip
 
 PICTURE = "picture.png"
 PICTURE_SHAPE = 0.5

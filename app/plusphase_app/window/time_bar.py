@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QSlider
 
 from plusphase_app.session.paces import PACES
 from plusphase_app.session.session import Session
-from plusphase_app.widgets.button_bar import Chooser
-from plusphase_app.widgets.small import IconButton, label, set_look, tip
+from plusphase_app.widgets.button_bar import Chooser, IconButton
+from plusphase_app.widgets.labels import label, set_look, tip
 
 SLOW_COMMAND_SECONDS = 0.5
 DIVERGED = "Diverged"

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QSizePolicy, QToolButton
 
 from plusphase_app.theme import current_theme, icon
-from plusphase_app.widgets.small import menu_text, tip
+from plusphase_app.widgets.labels import menu_text, tip
 
 if TYPE_CHECKING:
     from plusphase_app.window.main_window import MainWindow

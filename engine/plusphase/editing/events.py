@@ -13,9 +13,9 @@ from plusphase.editing.units import as_written
 from plusphase.environments.events import Events, Scene
 from plusphase.environments.patterns import Patterns
 from plusphase.environments.table import TableEnvironment
-from plusphase.environments.table_rows import Rows
+from plusphase.environments.table_rows import TableRows
 from plusphase.errors import PlusphaseError, choose
-from plusphase.files.naming import fresh_name
+from plusphase.files.names import fresh_name
 from plusphase.project.project import Project
 from plusphase.simulation.simulation import layout_of
 
@@ -36,7 +36,7 @@ def events_of(project: Project, environment: str) -> Events:
     """The events that the edits below count: of a table, every row, held out or not."""
     found, scene = _environment(project, environment), Scene(project, layout_of(project), 0)
     if isinstance(found, TableEnvironment):
-        return Rows(found, scene).events()
+        return TableRows(found, scene).events()
     return found.source(scene)(1, np.random.default_rng(0))
 
 

@@ -11,7 +11,7 @@ from plusphase.editing.units import as_written, resized
 from plusphase.environments.events import Scene
 from plusphase.environments.patterns import Patterns, read_pattern
 from plusphase.environments.table import TableEnvironment
-from plusphase.environments.table_rows import Rows
+from plusphase.environments.table_rows import TableRows
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.files.tables.table import check_size
 from plusphase.project.spec import Layer
@@ -29,7 +29,7 @@ def _tables(draft: Draft) -> Iterator[TableCopy]:
             if isinstance(environment, TableEnvironment) and (
                 environment.file or environment.sheet
             ):
-                rows = Rows(environment, Scene(variant, layout_of(variant), 0))
+                rows = TableRows(environment, Scene(variant, layout_of(variant), 0))
                 if (place := (rows.table.name, rows.table.sheet)) not in seen:
                     seen.add(place)
                     yield TableCopy(variant, environment)

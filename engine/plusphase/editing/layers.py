@@ -14,7 +14,7 @@ from plusphase.editing.models import ERROR_STATISTICS
 from plusphase.editing.projections import usual_name
 from plusphase.editing.units import numbers, origins, resized
 from plusphase.errors import PlusphaseError, choose
-from plusphase.files.naming import fresh_name
+from plusphase.files.names import fresh_name
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
 from plusphase.project.spec import MOST_UNITS, Layer, Role

@@ -6,7 +6,7 @@ from plusphase.editing import renaming as references
 from plusphase.editing.checks import finished
 from plusphase.editing.draft import Draft
 from plusphase.errors import PlusphaseError, choose
-from plusphase.files.naming import fresh_name
+from plusphase.files.names import fresh_name
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
 from plusphase.project.spec import Spec

@@ -14,10 +14,10 @@ from plusphase.editing.units import as_text, numbers
 from plusphase.environments.encodings import Encoding
 from plusphase.environments.events import Events, Scene
 from plusphase.environments.table import TableEnvironment
-from plusphase.environments.table_rows import Rows, names_units
+from plusphase.environments.table_rows import TableRows, names_units
 from plusphase.errors import PlusphaseError, spelled
-from plusphase.files.naming import fresh_name
-from plusphase.files.tables.reading import write_table
+from plusphase.files.names import fresh_name
+from plusphase.files.tables.writing import write_table
 from plusphase.project.project import Project
 from plusphase.project.spec import Layer
 from plusphase.simulation.simulation import layout_of
@@ -28,16 +28,18 @@ PLAIN_SUFFIXES = (".csv", ".tsv", ".txt")
 class TableCopy:
     def __init__(self, project: Project, environment: TableEnvironment) -> None:
         self._scene = Scene(project, layout_of(project), seed=0)
-        self._rows = Rows(environment, self._scene)
+        self._rows = TableRows(environment, self._scene)
         self.environment, self.table = self._rows.environment, self._rows.table
         self.encodings = self._rows.encodings
         self.file = str(self.environment.file)
         self.cells = {column: self.table.text(column) for column in self.table.columns}
-        self._readers = {n: r for n, r in self._rows.sharing() if r.environment.file == self.file}
+        self._readers = {
+            n: r for n, r in self._rows.same_table() if r.environment.file == self.file
+        }
         # Written beside each row, its side of the split outlasts whatever is done to the rows.
         for each in self._readers.values():
             if each.environment.held_out:
-                self.cells[each.ticket_column] = list(map(str, each.tickets.tolist()))
+                self.cells[each.split_key_column] = list(map(str, each.split_keys.tolist()))
         self._name_column = self.table.find(self.environment.name_column or "name")
 
     @cached_property

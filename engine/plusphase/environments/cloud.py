@@ -6,8 +6,8 @@ import numpy as np
 
 from plusphase.arrays import Doubles
 from plusphase.elementary import cos, sin
+from plusphase.environments.checks import check_size, only_layer
 from plusphase.environments.events import Events, Scene, Source
-from plusphase.environments.generated import check_size, only_layer
 from plusphase.errors import PlusphaseError
 from plusphase.network.random_streams import SCENE, standard_normal, stream
 from plusphase.project.params import param

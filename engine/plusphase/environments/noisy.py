@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from plusphase.arrays import Floats
+from plusphase.environments.checks import check_size
 from plusphase.environments.events import Events, Scene, Source
-from plusphase.environments.generated import check_size
 from plusphase.errors import PlusphaseError
 from plusphase.network.random_streams import standard_normal
 from plusphase.project.params import param

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from plusphase.environments.checks import check_size, only_layer
 from plusphase.environments.events import Events, Scene, Source
-from plusphase.environments.generated import check_size, only_layer
 from plusphase.errors import PlusphaseError
 from plusphase.project.params import param
 from plusphase.project.plugins import Environment

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from plusphase.arrays import Flags
+from plusphase.environments.checks import check_size, only_layer
 from plusphase.environments.events import Events, Scene, Source
-from plusphase.environments.generated import check_size, only_layer
 from plusphase.errors import PlusphaseError
 from plusphase.network.random_streams import SCENE, stream
 from plusphase.project.params import param

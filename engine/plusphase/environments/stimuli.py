@@ -6,8 +6,8 @@ import numpy as np
 
 from plusphase.arrays import Doubles, Floats
 from plusphase.elementary import cos, sin
+from plusphase.environments.checks import check_size
 from plusphase.environments.events import Events, Scene, Source
-from plusphase.environments.generated import check_size
 from plusphase.project.params import Params, param
 from plusphase.project.plugins import Environment
 

@@ -76,9 +76,9 @@ class TableEnvironment(Environment):
         return self
 
     def source(self, scene: Scene) -> Source:
-        from plusphase.environments.table_rows import Rows
+        from plusphase.environments.table_rows import TableRows
 
-        rows = Rows(self, scene)
+        rows = TableRows(self, scene)
         events = rows.events(rows.given())
         return lambda epoch, rng: events
 

@@ -15,7 +15,8 @@ from plusphase.environments.events import Events, Quantity, Scene
 from plusphase.environments.patterns import read_pattern
 from plusphase.environments.table import TableEnvironment
 from plusphase.errors import PlusphaseError, spelled
-from plusphase.files.tables.reading import Table, read_table
+from plusphase.files.tables.reading import read_table
+from plusphase.files.tables.table import Table
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
 from plusphase.project.spec import Layer
@@ -70,7 +71,7 @@ def _table(environment: TableEnvironment, scene: Scene) -> Table:
     return first
 
 
-class Rows:
+class TableRows:
     """An environment's table: which side each row is on, and the events that rows make."""
 
     def __init__(self, environment: TableEnvironment, scene: Scene) -> None:
@@ -94,38 +95,38 @@ class Rows:
     def _parts(self, name: str) -> list[tuple[Encoding, str]]:
         return [(e, column) for e in self.encodings(name) for column in e.columns(self.table)]
 
-    def sharing(self) -> Iterator[tuple[str, "Rows"]]:
+    def same_table(self) -> Iterator[tuple[str, "TableRows"]]:
         """The project's environments that read these same rows, by name."""
         files, origin = self._scene.project.files, _origin(self.environment, self._scene)
         for name, each in self._scene.project.spec.environments.items():
             if isinstance(each, TableEnvironment):
                 other = _completed(each, self._scene)
                 if files[str(other.file)] == origin[0] and _origin(other, self._scene) == origin:
-                    yield name, self if each is self._written else Rows(each, self._scene)
+                    yield name, self if each is self._written else TableRows(each, self._scene)
 
     @property
-    def ticket_column(self) -> str:
+    def split_key_column(self) -> str:
         """The column in which an edited table records its split."""
         kind = "place" if self.environment.split == "order" else "draw"
         return f"split {kind} (seed {self.environment.split_seed})"
 
     @cached_property
-    def tickets(self) -> Ints:
+    def split_keys(self) -> Ints:
         table, environment = self.table, self.environment
         heads = self._starts if self._starts[0] else np.ones(len(table), bool)
-        if recorded := table.find(self.ticket_column):
-            tickets = table.numbers(recorded, fill=-1).clip(-1, splits.DRAWS).astype(np.int64)
-            if (tickets < 0).any():
-                tickets = np.where(tickets < 0, self._draws(), tickets)
-            tickets = tickets[heads]
+        if recorded := table.find(self.split_key_column):
+            split_keys = table.numbers(recorded, fill=-1).clip(-1, splits.DRAWS).astype(np.int64)
+            if (split_keys < 0).any():
+                split_keys = np.where(split_keys < 0, self._draws(), split_keys)
+            split_keys = split_keys[heads]
         elif environment.split == "content":
-            tickets = self._draws()[heads]
+            split_keys = self._draws()[heads]
         else:
             by = environment.stratify
             classes = table.text(by) if by else [""] * len(table)
             firsts = [classes[row] for row in np.flatnonzero(heads)]
-            tickets = splits.places(firsts, environment.split_seed)
-        return tickets[np.cumsum(heads) - 1]
+            split_keys = splits.places(firsts, environment.split_seed)
+        return split_keys[np.cumsum(heads) - 1]
 
     def _draws(self) -> Ints:
         if named := self.environment.split_columns:
@@ -144,12 +145,12 @@ class Rows:
         if not (share := self.environment.held_out):
             return np.zeros(len(self.table), bool)
         by_place = self.environment.split == "order"
-        return (splits.held_by_place if by_place else splits.held_by_draw)(self.tickets, share)
+        return (splits.held_by_place if by_place else splits.held_by_draw)(self.split_keys, share)
 
     @cached_property
     def _training(self) -> Flags:
         """The rows that neither this environment nor a test of it holds out."""
-        spec, sharing = self._scene.project.spec, dict(self.sharing())
+        spec, sharing = self._scene.project.spec, dict(self.same_table())
         own = next((name for name, each in sharing.items() if each is self), None)
         free = ~self._held
         for name, other in sharing.items():
@@ -181,7 +182,7 @@ class Rows:
         return kept
 
     def _check_unseen(self) -> None:
-        sharing, trained = dict(self.sharing()), self._scene.project.spec.training_environment
+        sharing, trained = dict(self.same_table()), self._scene.project.spec.training_environment
         scored = any(each is self and self._is_scored(name) for name, each in sharing.items())
         if scored and trained in sharing and (sharing[trained]._side() & self._held).any():
             raise PlusphaseError(
@@ -199,13 +200,13 @@ class Rows:
         return whole
 
     @cached_property
-    def _model(self) -> "Rows":
+    def _model(self) -> "TableRows":
         """Whose training rows fill the gaps, so that a test sees what training saw."""
         if (like := self.environment.like) is None:
             return self
         model = self._scene.project.spec.environments[like]
         assert isinstance(model, TableEnvironment)
-        return Rows(model, self._scene)
+        return TableRows(model, self._scene)
 
     def _fill(self, encoding: Encoding, column: str) -> float | None:
         if self.environment.gaps == "refuse":
@@ -229,7 +230,7 @@ class Rows:
         def chosen(cells: Sequence[str]) -> list[str]:
             return [cells[row] for row in kept.tolist()]
 
-        used |= {str(naming), self.ticket_column}
+        used |= {str(naming), self.split_key_column}
         others = [each for each in table.columns if each not in used and not each.endswith("]")]
         events = Events.of(
             self._scene.layout,
@@ -322,9 +323,9 @@ def reshuffled(name: str, before: Project, after: Project) -> bool:
             return False
         layout = Layout(*project.spec.rule.wiring(project.spec))
         with project.blamed(f"environments.{name}"):
-            both.append(Rows(environment, Scene(project, layout, 0)))
+            both.append(TableRows(environment, Scene(project, layout, 0)))
     old, new = both
-    if new.environment.split != "order" or new.table.find(new.ticket_column):
+    if new.environment.split != "order" or new.table.find(new.split_key_column):
         return False
     common = [column for column in new.table.columns if old.table.find(column)]
     was, now = (splits.fingerprints(rows.table, common) for rows in both)

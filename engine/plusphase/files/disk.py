@@ -15,7 +15,7 @@ from pathlib import Path
 import chardet
 
 from plusphase.errors import PlusphaseError
-from plusphase.files.naming import windows_refuses
+from plusphase.files.names import windows_refuses
 
 MOST_BYTES = 256 * 2**20
 """Of any one file, after unpacking."""

@@ -17,7 +17,7 @@ from plusphase.environments.events import Scene
 from plusphase.environments.table import GapRule
 from plusphase.environments.table_rows import sequence_starts
 from plusphase.errors import PlusphaseError, choose
-from plusphase.files.naming import fresh_name
+from plusphase.files.names import fresh_name
 from plusphase.files.tables.reading import guess_table
 from plusphase.files.tables.table import Table
 from plusphase.formats.column_roles import ColumnRole, Role, guess_roles

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from plusphase.files.naming import fresh_name
+from plusphase.files.names import fresh_name
 from plusphase.project.nested import Tables, leaves, put
 
 ALGORITHMS = ("backprop", "leabra")

@@ -80,7 +80,7 @@ class Log(Mapping[str, NDArray[Any]]):
 
         Without `replace`, no file is replaced but an earlier log that no project uses.
         """
-        from plusphase.files.tables.reading import write_table
+        from plusphase.files.tables.writing import write_table
 
         write_output(
             path, write_table(self._columns, Path(path).name, self.row_provenance), replace

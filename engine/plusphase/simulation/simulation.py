@@ -15,7 +15,7 @@ from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
 from plusphase.files.disk import read_file, user_path
 from plusphase.files.outputs import write_output
-from plusphase.files.weights.fitting import exported, fitted
+from plusphase.files.weights.transfer import from_weight_set, to_weight_set
 from plusphase.files.weights.weight_set import WeightSet
 from plusphase.network.frame import Frame
 from plusphase.network.kernel_steps import BY_TRIAL
@@ -201,7 +201,9 @@ class Simulation(Loop):
     def use_weights(self, saved: WeightSet, name: str = "the weights") -> Self:
         """Take these weights, with their lesions in place of the present ones."""
         try:
-            loaded = fitted(saved, Weights(self.weights.wiring), self.network.weight_limits)
+            loaded = from_weight_set(
+                saved, Weights(self.weights.wiring), self.network.weight_limits
+            )
         except PlusphaseError as error:
             raise PlusphaseError(f"{name} does not fit {self.project.name}: {error}") from None
         self.weights.take(loaded)
@@ -233,7 +235,9 @@ class Simulation(Loop):
         return self
 
     def weight_set(self) -> WeightSet:
-        saved = exported(self.weights, self.project.name, self.epoch + self.network.epochs_ahead)
+        saved = to_weight_set(
+            self.weights, self.project.name, self.epoch + self.network.epochs_ahead
+        )
         return replace(saved, notes={SETTINGS: settings_note(self.project)})
 
     def save_weights(self, name: FileName, *, replace: bool = False) -> Self:

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 from plusphase import open_project
-from tests.engine.formats.examples import PROJECT
+from tests.support.example_files import PROJECT
 
 TABLE = "nimi;pituus;laji\n" + "".join(f"n{i};{i},5;{'ab'[i > 14]}\n" for i in range(30))
 

@@ -9,7 +9,7 @@ from plusphase_app.lesson import answers as module
 from plusphase_app.lesson.answer_files import Answer
 from plusphase_app.lesson.answers import Answers
 from plusphase_app.lesson.text_merge import merged_text
-from tests.engine.formats.examples import seeded
+from tests.support.example_files import seeded
 
 
 @pytest.fixture

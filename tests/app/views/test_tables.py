@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 import plusphase
 from plusphase_app.views.tables.columns import Column
-from plusphase_app.views.tables.table import Table
+from plusphase_app.views.tables.table_view import Table
 
 
 @pytest.fixture

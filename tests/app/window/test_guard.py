@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QTableView, QVBoxLayout, QWidget
 
 from plusphase_app.session.worker import explain
-from plusphase_app.views.tables.table import _Model
+from plusphase_app.views.tables.table_view import _Model
 
 pytestmark = pytest.mark.qt_no_exception_capture
 

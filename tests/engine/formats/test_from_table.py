@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from plusphase import PlusphaseError, Simulation, open_project
-from plusphase.files.tables.reading import read_table, write_table
+from plusphase.files.tables.reading import read_table
+from plusphase.files.tables.writing import write_table
 from plusphase.formats.from_table import guess_roles, project_from_table
 from plusphase.formats.project_save import save_project
 

@@ -13,22 +13,25 @@ from plusphase.files.tables.reading import read_log
 from plusphase.files.weights.weights_file import read_weights
 from plusphase.formats.emergent.importing import import_project
 from plusphase.formats.from_table import project_from_table
-from tests.engine.formats import examples
+from tests.support import example_files
 
 PIECES = [
     *(b"", b"nan", b"-1", b"0", b"1e99", b"9" * 30, b"9" * 5000, b"\xff", b"\0", "²".encode()),
     *(bytes([byte]) for byte in b'{}[]<>;:,="\n\t#$@. '),
 ]
 FILES = {
-    "text weights": (read_weights, examples.tagged_weights()),
-    "binary weights": (read_weights, examples.tagged_weights(binary=True)),
-    "Go weights": (read_weights, examples.GO_WEIGHTS),
-    "PDP++ weights": (read_weights, b"#Epoch 3\n" + examples.PDP_WEIGHTS),
+    "text weights": (read_weights, example_files.tagged_weights()),
+    "binary weights": (read_weights, example_files.tagged_weights(binary=True)),
+    "Go weights": (read_weights, example_files.GO_WEIGHTS),
+    "PDP++ weights": (read_weights, b"#Epoch 3\n" + example_files.PDP_WEIGHTS),
     "CSV": (project_from_table, b'Title\nname;x;y\n"a";1,5;no\nb;2;yes\nc;3;no\nSum;6,5;\n'),
     "emergent table": (read_log, b"_H:\t$n\t%M[2:0,0]<2:1,2>\t%M[2:0,1]\n_D:\ta\t1\t0\n"),
-    "dtbl": (read_log, examples.DTBL),
-    "xlsx": (read_log, examples.workbook([["a", "b"], [1, 2]])),
-    "project": (import_project, examples.PROJECT.replace(b"units { };", examples.SAVED_UNITS)),
+    "dtbl": (read_log, example_files.DTBL),
+    "xlsx": (read_log, example_files.workbook([["a", "b"], [1, 2]])),
+    "project": (
+        import_project,
+        example_files.PROJECT.replace(b"units { };", example_files.SAVED_UNITS),
+    ),
 }
 
 
@@ -60,7 +63,7 @@ def test_a_garbled_file_is_read_or_refused_by_name(kind):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
 def test_files_made_to_exhaust_a_reader_are_refused_under_a_memory_cap():
     done = subprocess.run(
-        [sys.executable, "-m", "tests.engine.formats.hostile"],
+        [sys.executable, "-m", "tests.engine.formats.oversized_files"],
         cwd=Path(__file__).parents[3],
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         capture_output=True,
@@ -72,9 +75,9 @@ def test_files_made_to_exhaust_a_reader_are_refused_under_a_memory_cap():
 
 
 def test_refused_weights_leave_the_network_untouched():
-    sim = Simulation(import_project(examples.PROJECT, "old.proj"))
+    sim = Simulation(import_project(example_files.PROJECT, "old.proj"))
     before = sim.network.weights.values.copy()
-    for content in examples.tagged_weights(), examples.tagged_weights()[:-9]:
+    for content in example_files.tagged_weights(), example_files.tagged_weights()[:-9]:
         with pytest.raises(PlusphaseError):
             sim.read_weights(content, "w.wts")
     assert (sim.network.weights.values == before).all()

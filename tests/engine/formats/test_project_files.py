@@ -12,7 +12,7 @@ from plusphase.formats.project_save import project_text, save_project
 from plusphase.formats.toml_revision import revised_text
 from plusphase.formats.toml_text import fresh_text
 from plusphase.project.shipped import shipped, shipped_folder
-from tests.engine.formats.examples import PROJECT, seeded
+from tests.support.example_files import PROJECT, seeded
 
 TEXT = """# What it is for.
 format = 1

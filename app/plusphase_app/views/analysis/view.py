@@ -22,7 +22,7 @@ from plusphase_app.views.analysis.panels import (
 )
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.widgets.small import menu_text
+from plusphase_app.widgets.labels import menu_text
 
 HELP = "Compare a layer's patterns before training and now"
 HINT = "Cluster Run shows which events a layer treats as alike, before training and now."

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from plusphase_app.session.session import Session
 from plusphase_app.views.network.unit_values import unit_name
-from plusphase_app.widgets.small import menu_text
+from plusphase_app.widgets.labels import menu_text
 
 PERCENTS = (10, 25, 50, 75, 100)
 

@@ -27,7 +27,7 @@ from plusphase_app.views.network.unit_values import (
     unit_values,
 )
 from plusphase_app.widgets.button_bar import Bar, Caption
-from plusphase_app.widgets.small import tip
+from plusphase_app.widgets.labels import tip
 
 PLOT_SHARE = 1 / 3
 

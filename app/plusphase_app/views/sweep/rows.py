@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit
 from plusphase.project.listing import Parameter
 from plusphase.project.project import Project
 from plusphase_app.widgets.button_bar import Bar
-from plusphase_app.widgets.small import tip
+from plusphase_app.widgets.labels import tip
 
 HELP = "Values, with commas between them. With decimal commas, use semicolons."
 

@@ -25,7 +25,7 @@ from plusphase_app.views.sweep.figure import MOST_AXES, SweepFigure
 from plusphase_app.views.sweep.job import Job
 from plusphase_app.views.sweep.rows import SettingRow, variable_settings
 from plusphase_app.widgets.button_bar import Caption
-from plusphase_app.widgets.small import tip
+from plusphase_app.widgets.labels import tip
 
 HELP = "Train with each of these values, over the same seeds"
 HINT = "Choose a setting and its values, and press Sweep."

@@ -19,7 +19,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.live import LiveAnswer
 from plusphase_app.views.tables.columns import Column, Names, Pictures, Verdicts
-from plusphase_app.views.tables.table import TableView
+from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
 
 MISS = 0.5

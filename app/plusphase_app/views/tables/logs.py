@@ -9,7 +9,7 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.live import LiveAnswer
 from plusphase_app.views.tables.batch_logs import study_log
 from plusphase_app.views.tables.columns import columns_of
-from plusphase_app.views.tables.table import TableView
+from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
 
 HINTS = {

@@ -10,7 +10,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import BatchResults, Snapshot
 from plusphase_app.views.tables.batch_logs import study_log
 from plusphase_app.views.tables.columns import Column, SummedUp, columns_of
-from plusphase_app.views.tables.table import TableView
+from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
 
 TITLES = {"batch": "Batch Run", "compare": "Compare", "what_if": "What if"}

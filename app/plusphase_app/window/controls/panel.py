@@ -16,7 +16,8 @@ from plusphase.project.project import Project
 from plusphase_app.session.session import Session
 from plusphase_app.theme import current_theme, icon
 from plusphase_app.widgets.control_row import ControlRow, options_of
-from plusphase_app.widgets.small import Flow, label, menu_text
+from plusphase_app.widgets.flow_layout import Flow
+from plusphase_app.widgets.labels import label, menu_text
 
 NOT_PARAMETERS = ("weights", "views")
 MOST_FOUND = 40

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QSl
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.session.session import Session, shown
-from plusphase_app.widgets.button_bar import Chooser
-from plusphase_app.widgets.scale import Scale, is_number
-from plusphase_app.widgets.small import IconButton, label, tip
+from plusphase_app.widgets.button_bar import Chooser, IconButton
+from plusphase_app.widgets.labels import label, tip
+from plusphase_app.widgets.slider_scale import Scale, is_number
 from plusphase_app.window.controls.panel import main_controls
 
 PATIENCE_MS = 120

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from plusphase_app.widgets.small import IconButton, menu_text
+from plusphase_app.widgets.button_bar import IconButton
+from plusphase_app.widgets.labels import menu_text
 
 UNLIMITED = 2**24 - 1
 

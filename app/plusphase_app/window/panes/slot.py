@@ -17,7 +17,7 @@ from plusphase_app.session.worker import explain
 from plusphase_app.theme import current_theme
 from plusphase_app.views.base import Offer, View
 from plusphase_app.views.registry import VIEWS
-from plusphase_app.widgets.small import label
+from plusphase_app.widgets.labels import label
 
 PLACES = ("left", "right", "below")
 

@@ -13,14 +13,11 @@ from plusphase.errors import PlusphaseError
 from plusphase.files.disk import unpacked
 from plusphase.files.ta_dump import is_dump
 from plusphase.files.tables.delimited import SAMPLE_ROWS, delimited_rows
+from plusphase.files.tables.dtbl import read_dtbl
 from plusphase.files.tables.emergent_headers import emergent_table, is_emergent_header
-from plusphase.files.tables.emergent_tables import read_dtbl
 from plusphase.files.tables.numerals import BETWEEN, is_number
 from plusphase.files.tables.table import NO_WORD, Row, Table, gather
 from plusphase.files.tables.workbooks import workbook_rows
-from plusphase.files.tables.writing import write_table
-
-__all__ = ["Table", "guess_table", "read_log", "read_table", "write_table"]
 
 TOTAL = re.compile(
     r"(?:grand )?totals?|sum|average|mean|suma|razem|ogółem|średnia|yhteensä|summa|keskiarvo",

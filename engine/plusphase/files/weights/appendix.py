@@ -18,7 +18,7 @@ import numpy as np
 
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
-from plusphase.files.weights.gathering import Blocks, finite, unit_numbers
+from plusphase.files.weights.parsing import Blocks, finite, unit_numbers
 from plusphase.files.weights.weight_set import Connections, WeightSet
 from plusphase.project.spec import MOST_ENTRIES
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import unpacked
-from plusphase.files.naming import fresh_name
+from plusphase.files.names import fresh_name
 from plusphase.files.ta_dump import Dump, is_dump
 from plusphase.files.tables.table import MOST_CELLS
 from plusphase.files.tables.writing import Column, write_table
-from plusphase.files.weights.gathering import check_count
+from plusphase.files.weights.parsing import check_count
 from plusphase.files.weights.weight_set import WeightSet
 from plusphase.files.weights.weights_file import write_weights
 from plusphase.formats.emergent.algorithms import algorithm_tables
@@ -22,11 +22,11 @@ from plusphase.formats.emergent.conversion import (
     OldTable,
     Schedule,
 )
-from plusphase.formats.emergent.notes import lesson
 from plusphase.formats.emergent.processes import Processes
 from plusphase.formats.emergent.programs import Programs
 from plusphase.formats.emergent.saved_weights import saved_weights
 from plusphase.formats.emergent.structure import layer_tables, read_layers, read_projections
+from plusphase.formats.emergent.wiki_to_markdown import lesson
 from plusphase.project.nested import Tables
 from plusphase.project.project import Project
 

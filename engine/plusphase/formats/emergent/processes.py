@@ -8,7 +8,7 @@ from plusphase.errors import PlusphaseError
 from plusphase.files.ta_dump import Node
 from plusphase.files.tables.emergent_headers import sheet_order
 from plusphase.files.tables.table import check_size
-from plusphase.files.weights.gathering import check_count
+from plusphase.files.weights.parsing import check_count
 from plusphase.formats.emergent.conversion import Conversion, OldLayer, OldTable, Schedule, Specs
 
 TOTALS = {"SUM": "sum_sse", "AVG": "avg_sse", "COUNT": "cnt_err"}

@@ -7,10 +7,10 @@ import numpy as np
 
 from plusphase.arrays import Floats
 from plusphase.files.ta_dump import Node
+from plusphase.files.tables.dtbl import data_table
 from plusphase.files.tables.emergent_headers import sheet_size
-from plusphase.files.tables.emergent_tables import data_table
 from plusphase.files.tables.table import Table, check_size
-from plusphase.files.weights.gathering import check_count
+from plusphase.files.weights.parsing import check_count
 from plusphase.formats.emergent.conversion import (
     STATISTICS,
     Conversion,

@@ -6,7 +6,7 @@ import numpy as np
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.ta_dump import Node
-from plusphase.files.weights.gathering import Blocks, finite
+from plusphase.files.weights.parsing import Blocks, finite
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
 from plusphase.formats.emergent.conversion import Conversion, OldLayer
 from plusphase.formats.emergent.structure import OldProjection

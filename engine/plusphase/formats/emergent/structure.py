@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from math import prod
 
 from plusphase.errors import PlusphaseError
-from plusphase.files.naming import fresh_name
+from plusphase.files.names import fresh_name
 from plusphase.files.ta_dump import Node
 from plusphase.files.tables.emergent_headers import sheet_order, sheet_size
-from plusphase.files.weights.gathering import check_count
+from plusphase.files.weights.parsing import check_count
 from plusphase.formats.emergent.conversion import Conversion, OldLayer
 from plusphase.project.nested import Tables
 

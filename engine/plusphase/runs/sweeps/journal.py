@@ -13,8 +13,9 @@ from plusphase.errors import PlusphaseError
 from plusphase.files.disk import check_writable, read_file, user_path, write_file
 from plusphase.files.outputs import KEPT, check_unused, save_or_rescue
 from plusphase.files.tables.numerals import read_number
-from plusphase.files.tables.reading import Table, read_table, write_table
-from plusphase.files.tables.writing import table_suffix
+from plusphase.files.tables.reading import read_table
+from plusphase.files.tables.table import Table
+from plusphase.files.tables.writing import table_suffix, write_table
 from plusphase.runs.sweeps.grid import FIRST_VERSION, Grid
 from plusphase.runs.sweeps.results import Sweep
 from plusphase.simulation.divergence import BOUND

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-SAMPLES = Path(__file__).parents[4] / "shared" / "samples"
+SAMPLES = Path(__file__).parents[3] / "shared" / "samples"
 
 
 @pytest.fixture

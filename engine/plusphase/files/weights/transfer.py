@@ -20,7 +20,7 @@ def _file_numbers(layer: Layer) -> Ints:
     return sheet_order((across // groups_across, up // groups_up, groups_across, groups_up))
 
 
-def exported(weights: Weights, network: str, epoch: int) -> WeightSet:
+def to_weight_set(weights: Weights, network: str, epoch: int) -> WeightSet:
     """The weights as they answer now, with their lesions and what it takes to heal them."""
     layout, layers = weights.layout, []
     healed, silent = weights.healed(), weights.lesioned_units()
@@ -43,7 +43,7 @@ def exported(weights: Weights, network: str, epoch: int) -> WeightSet:
     return WeightSet(layers, network, epoch)
 
 
-def fitted(saved: WeightSet, blank: Weights, limits: tuple[float, float]) -> Weights:
+def from_weight_set(saved: WeightSet, blank: Weights, limits: tuple[float, float]) -> Weights:
     """Fill `blank` from a file that has each of its connections exactly once."""
     layout, filled = blank.layout, set()
     for index, layer in enumerate(saved.layers):
@@ -104,7 +104,7 @@ def _projection(weights: Weights, receiver: str, order: int, sender: str | None)
 def _with_senders(weights: Weights, name: str, saved: Connections) -> Connections:
     """PDP++ 3 lists each receiver's weights in its senders' order, without their numbers."""
     receiver = weights.layout.projections[name].receiver
-    layer = next(each for each in exported(weights, "", 0).layers if each.name == receiver)
+    layer = next(each for each in to_weight_set(weights, "", 0).layers if each.name == receiver)
     own = layer.incoming[weights.layout.incoming(receiver).index(name)]
     senders = np.empty_like(own.senders)
     senders[np.lexsort((saved.senders, saved.receivers))] = own.senders[

@@ -12,7 +12,7 @@ from plusphase.errors import PlusphaseError
 from plusphase.files.tables.reading import read_table
 from plusphase.files.weights.weights_file import read_weights
 from plusphase.formats.project_file import open_project
-from tests.engine.formats.examples import DTBL, PROJECT, tagged_weights, workbook
+from tests.support.example_files import DTBL, PROJECT, tagged_weights, workbook
 
 CAP = 2**30
 DUMP = b"// ta_Dump File v2.0\n"

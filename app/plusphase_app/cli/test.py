@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from plusphase.simulation.simulation import Simulation
 
 
-def answer(
+def run_test(
     project: options.ProjectName,
     settings: options.Settings = None,
     seed: options.Seed = 0,

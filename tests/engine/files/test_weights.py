@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from plusphase import PlusphaseError, Project, Simulation
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
 from plusphase.files.weights.weights_file import read_weights, write_weights
-from tests.engine.formats.examples import GO_WEIGHTS, PDP_WEIGHTS, seeded, tagged_weights
+from tests.support.example_files import GO_WEIGHTS, PDP_WEIGHTS, seeded, tagged_weights
 
 FORMS = {
     "text": tagged_weights(),

@@ -5,7 +5,7 @@ import pytest
 
 from plusphase import PlusphaseError, Simulation, open_project
 from plusphase.editing import events, layers
-from plusphase.files.tables.reading import write_table
+from plusphase.files.tables.writing import write_table
 from plusphase.formats.from_table import project_from_table
 
 TABLES = Path(__file__).parent / "tables"

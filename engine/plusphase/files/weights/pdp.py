@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from plusphase.errors import PlusphaseError
-from plusphase.files.weights.gathering import Blocks, check_count, finite, label
+from plusphase.files.weights.parsing import Blocks, check_count, finite, label
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
 
 SECTION = re.compile(rb"#(\w*+)([^\n]*+)([^#]*+)")

@@ -6,7 +6,7 @@ import struct
 import numpy as np
 
 from plusphase.errors import PlusphaseError
-from plusphase.files.weights.gathering import Blocks, check_count, finite, label
+from plusphase.files.weights.parsing import Blocks, check_count, finite, label
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
 
 TAG = re.compile(rb"\s*+<(/?\w{1,80}) ?([^<>\n]{0,1000})>(?:\r?\n)?")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from plusphase.errors import PlusphaseError
-from plusphase.files.weights.gathering import Blocks, check_count
+from plusphase.files.weights.parsing import Blocks, check_count
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
 
 MOST_VALUES = 24_000_000

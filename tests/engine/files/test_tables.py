@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from plusphase import PlusphaseError
-from plusphase.files.tables.reading import read_log, read_table, write_table
-from tests.engine.formats.examples import DTBL, seeded, workbook
+from plusphase.files.tables.reading import read_log, read_table
+from plusphase.files.tables.writing import write_table
+from tests.support.example_files import DTBL, seeded, workbook
 
 CLEAN = "name,mass,shift\nKäpylä,1200,-0.25\nTöölö,13500,1.125\nKallio,45,0.5\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")

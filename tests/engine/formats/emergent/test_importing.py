@@ -6,7 +6,7 @@ import pytest
 from plusphase import PlusphaseError, Simulation, open_project
 from plusphase.formats.emergent.importing import import_project
 from plusphase.formats.project_save import save_project
-from tests.engine.formats.examples import PDP_PROJECT, PROJECT, SAVED_UNITS
+from tests.support.example_files import PDP_PROJECT, PROJECT, SAVED_UNITS
 
 
 def changed(old, new):
