@@ -52,7 +52,7 @@ def per_trial(name: str, scale: int) -> float:
 def per_event(work: str, scale: int) -> float:
     sim = load("fsa", **{"environments.Reber.strings": 25 * scale})
     events, rng = sim.events(), np.random.default_rng(0)
-    call = partial(sim.bench.source("Reber"), 1, rng) if work == "generate" else sim.test
+    call = partial(sim.stage.evaluator.source("Reber"), 1, rng) if work == "generate" else sim.test
     return seconds_each(call) / len(events)
 
 

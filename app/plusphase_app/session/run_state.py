@@ -158,7 +158,7 @@ class RunState:
         now = self.recorder.now, bool(self.stints)
         if self._last and last and (last.moment, last.running) == now:
             return self._last
-        logged = sim.bench, sim.epoch, sim.trials
+        logged = sim.stage, sim.epoch, sim.trials
         snapshot = Snapshot(
             sim.project,
             sim.seed,

@@ -43,15 +43,14 @@ def layer_activity(
 
     `epoch` is for environments that change during a run; by default it is the simulation's own.
     """
-    spec = sim.project.spec
     layer = choose("layer", layer, sim.layout.layers)
-    environment = choose("environment", environment or spec.training_environment, spec.environments)
-    events = sim.events(environment) if epoch is None else sim.bench.events(environment, epoch)
+    outcome = sim.test(environment, epoch=epoch, score=False)
+    events = outcome.events
     kept = sample(len(events))
     labels = {**events.labels, NAME: events.names}
     picked = {name: [str(each[i]) for i in kept.tolist()] for name, each in labels.items()}
-    values = sim.bench.present(events).act(layer)[kept]
-    return Activity(layer, environment, values, picked[NAME], picked, len(events))
+    values = outcome.act(layer)[kept]
+    return Activity(layer, outcome.environment, values, picked[NAME], picked, len(events))
 
 
 def sample(count: int) -> Ints:

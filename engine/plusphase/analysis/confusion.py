@@ -28,17 +28,16 @@ def confusion(
     sim: Simulation, layer: str | None = None, environment: str | None = None
 ) -> Confusion:
     """Test every event. A class is the most active unit, or a lone unit's off or on."""
-    spec, targets = sim.project.spec, sim.layout.named("target")
+    targets = sim.layout.named("target")
     if not targets:
         raise PlusphaseError('a confusion matrix needs a layer with role "target".')
     layer = choose("target layer", layer or targets[0], targets)
-    environment = choose("environment", environment or spec.training_environment, spec.environments)
     sheet = sim.layout.layers[layer]
     if sheet.count > MOST_CLASSES:
         raise PlusphaseError(f"{layer} has more than the {MOST_CLASSES} classes that can be shown.")
-    events = sim.events(environment)
-    sim.bench.require(events, [layer], environment)
-    both = events.pattern(layer), sim.bench.present(events).act(layer)
+    outcome = sim.test(environment, score=False)
+    sim.stage.evaluator.require(outcome.events, [layer], outcome.environment)
+    both = outcome.pattern(layer), outcome.act(layer)
     if sheet.count == 1:
         classes = ["off", "on"]
         right, answered = ((each[:, 0] >= 0.5).astype(np.int64) for each in both)
@@ -46,4 +45,4 @@ def confusion(
         classes = unit_names(sheet)
         right, answered = (each.argmax(axis=1) for each in both)
     counts = np.bincount(right * len(classes) + answered, minlength=len(classes) ** 2)
-    return Confusion(environment, classes, counts.reshape(len(classes), -1))
+    return Confusion(outcome.environment, classes, counts.reshape(len(classes), -1))

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plusphase.analysis.scoring import Exam
 from plusphase.arrays import Doubles
-from plusphase.errors import choose
+from plusphase.simulation.lesions import part_named
 from plusphase.simulation.simulation import Simulation
 
 SHARES = tuple(tenth / 10 for tenth in range(11))
@@ -35,11 +34,12 @@ def damage_curve(
 
     By default the test is on the statistic's own environment, or else on the training's.
     """
-    part = choose("layer or projection", part, [*sim.layout.layers, *sim.layout.projections])
-    exam, twin = Exam.of(sim, statistic, environment), sim.fork()
+    part = part_named(sim.layout, part)
+    intact, twin = sim.test(environment, statistic=statistic), sim.fork()
+    [statistic] = intact.totals
     values = np.empty((len(draws), len(shares)))
     for row, draw in enumerate(draws):
         for column, share in enumerate(shares):
             twin.restore().lesion(part, share, draw)
-            values[row, column] = exam.given_to(twin).totals[exam.statistic]
-    return Damage(part, exam.statistic, exam.environment, np.array(shares, np.float64), values)
+            values[row, column] = twin.test(intact.events, statistic=statistic).totals[statistic]
+    return Damage(part, statistic, intact.environment, np.array(shares, np.float64), values)

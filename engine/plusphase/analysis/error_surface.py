@@ -10,9 +10,7 @@ import numpy as np
 
 from plusphase.arrays import Doubles, Floats
 from plusphase.errors import PlusphaseError, choose
-from plusphase.network.kernel_steps import BY_TRIAL
 from plusphase.network.weights import Weights
-from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.simulation import Simulation
 
 MOST_SITES = 2000
@@ -98,16 +96,13 @@ def error_surface(
         site.write(twin, site.read(twin.weights))  # refuses one that is lesioned or not finite
     network, weights = twin.network, twin.weights
     events = twin.events(sim.project.spec.statistics[statistic].environment)
-    outcome = Outcome(network, events, np.arange(len(events)), twin.layout.width, learn=False)
-    cells, noise = (across.cell(weights), up.cell(weights)), network.core.noise[0]
+    cells = across.cell(weights), up.cell(weights)
 
     def height(*values: float) -> float:
         for (array, place), value in zip(cells, values, strict=False):
             array[place] = value
         network.weights_changed()
-        outcome.trials.cursor[:], network.core.noise[0] = 0, noise
-        network.advance(outcome.trials, len(events), BY_TRIAL)
-        return twin.bench.score(outcome, statistic)
+        return twin.test(events, statistic=statistic).totals[statistic]
 
     started = time.thread_time()
     here = height()

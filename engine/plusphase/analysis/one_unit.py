@@ -75,5 +75,5 @@ def responses(
     patterns = np.vstack((inputs, np.outer(sums, weights / max(length(weights), TINY) ** 2)))
     count = len(patterns)
     events = Events.of(sim.layout, [""] * count, {ends.sender: patterns}, starts=np.ones(count))
-    answers = as_patterns(sim.bench.present(events).act(ends.receiver))[:, unit]
+    answers = as_patterns(sim.test(events, score=False).act(ends.receiver))[:, unit]
     return float(answers[0]), sums, answers[1:]

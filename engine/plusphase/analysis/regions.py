@@ -55,7 +55,7 @@ def answers_over(sim: Simulation, inputs: str, layer: str, box: Box, side: int) 
     """[row, column, unit]: a layer's answer to each cell of a grid over the box."""
     cells = box.cells(side)
     events = Events.of(sim.layout, [""] * len(cells), {inputs: cells}, starts=np.ones(len(cells)))
-    return as_patterns(sim.bench.present(events).act(layer)).reshape(side, side, -1)
+    return as_patterns(sim.test(events, score=False).act(layer)).reshape(side, side, -1)
 
 
 def classes_of(patterns: Floats | Doubles) -> NDArray[np.intp]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plusphase.analysis.scoring import Exam
 from plusphase.arrays import Doubles, Ints
 from plusphase.simulation.simulation import Simulation
 
@@ -21,11 +20,11 @@ class Steps:
 
 def mean_by_step(sim: Simulation, statistic: str, environment: str | None = None) -> Steps:
     """Test every event. Events that form no sequences count as one."""
-    exam = Exam.of(sim, statistic, environment)
-    place = np.arange(len(exam.events))
-    step = place - np.maximum.accumulate(place * exam.events.starts)
-    values = exam.given_to(sim).stats[exam.statistic]
-    scored = exam.events.labelled(sim.project.spec.statistics[exam.statistic].where)
+    outcome = sim.test(environment, statistic=statistic)
+    [(statistic, values)] = outcome.stats.items()
+    place = np.arange(len(outcome.events))
+    step = place - np.maximum.accumulate(place * outcome.events.starts)
+    scored = outcome.events.labelled(sim.project.spec.statistics[statistic].where)
     counts = np.bincount(step[scored], minlength=step.max() + 1)
     sums = np.bincount(step[scored], values[scored], len(counts))
-    return Steps(exam.statistic, exam.environment, sums / np.where(counts, counts, np.nan), counts)
+    return Steps(statistic, outcome.environment, sums / np.where(counts, counts, np.nan), counts)

@@ -27,4 +27,4 @@ def tuning_curve(
     values = np.linspace(*ends[varied], STEPS)
     images = [stimulus.model_copy(update={varied: each}).image(size) for each in values.tolist()]
     events = Events.of(sim.layout, [""] * STEPS, {retina: images}, starts=np.ones(STEPS))
-    return values, sim.bench.present(events)
+    return values, sim.test(events, score=False)

@@ -61,13 +61,13 @@ def carry_on(sim: Simulation, project: Project) -> None:
     new.lesion_connections(np.concatenate(cut))
     if is_same:
         sim.progress = before.progress.copy()
-        sim._note("settings", "")
+        sim.note("settings", "")
     else:
         sim.network.weights_changed()
         made = before.provenance
         words = f"took what fitted of the network before an edit, at its epoch {before.epoch}"
         changes = f" [{made['changes']}]" if made["changes"] else ""
-        sim._note("weights", words + changes, weights=str(made["weights"]))
+        sim.note("weights", words + changes, weights=str(made["weights"]))
 
 
 def has_own_weights(sim: Simulation) -> bool:

@@ -11,8 +11,9 @@ from plusphase.network.random_streams import WEIGHTS, stream
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
-from plusphase.simulation.evaluation import Bench
-from plusphase.simulation.simulation import layout_of
+from plusphase.simulation.evaluation import Evaluator, build_network
+from plusphase.simulation.scoring import Score
+from plusphase.simulation.stage import layout_of
 
 SECTIONS = {
     "statistics": "statistic",
@@ -50,22 +51,24 @@ def losses(before: Project, after: Project) -> list[str]:
     return lost
 
 
+def _network(project: Project) -> Network[Any]:
+    with project.blamed():
+        return build_network(project, Weights(Wiring(layout_of(project))))
+
+
 def _check(project: Project) -> None:
-    bench = Bench(project, Weights(Wiring(layout_of(project))), seed=0)
+    evaluator = Evaluator(project, _network(project), seed=0)
     spec = project.spec
     if any(each.weights for each in spec.projections.values()):
         with project.blamed():
-            bench.network.initialize(stream(0, WEIGHTS))
-    bench.check(epoch=1)
+            evaluator.network.initialize(stream(0, WEIGHTS))
+    evaluator.check(epoch=1)
     for environment in spec.environments:
-        bench.events(environment)
+        evaluator.events(environment)
 
 
 def _pruned(project: Project, before: Project) -> Project:
-    draft = Draft(project)
-    with project.blamed():
-        weights = Weights(Wiring(layout_of(project)))
-        network = project.spec.rule.network_type()(project.spec, weights)
+    draft, network = Draft(project), _network(project)
     for name in project.spec.statistics:
         if not _can_score(project, name, network):
             references.remove(draft, "statistics", name)
@@ -82,10 +85,8 @@ def _pruned(project: Project, before: Project) -> Project:
 
 
 def _can_score(project: Project, name: str, network: Network[Any]) -> bool:
-    statistic = project.spec.statistics[name]
     try:
-        statistic.reads(network)
-        statistic.scorer(network)
+        Score(project, name, network)
     except PlusphaseError:
         return False
     return True

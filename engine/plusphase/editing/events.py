@@ -17,7 +17,7 @@ from plusphase.environments.table_rows import TableRows
 from plusphase.errors import PlusphaseError, choose
 from plusphase.files.names import fresh_name
 from plusphase.project.project import Project
-from plusphase.simulation.simulation import layout_of
+from plusphase.simulation.stage import layout_of
 
 LONGEST_NAME = 80
 Listed = list[tuple[str, dict[str, Any]]]

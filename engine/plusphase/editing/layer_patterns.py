@@ -15,7 +15,7 @@ from plusphase.environments.table_rows import TableRows
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.files.tables.table import check_size
 from plusphase.project.spec import Layer
-from plusphase.simulation.simulation import layout_of
+from plusphase.simulation.stage import layout_of
 
 COLUMN_KEYS = ("views.*.label", "environments.*.stratify", "environments.*.name_column")
 TABLES_OWN = ("name", "sequence")

@@ -11,7 +11,8 @@ from plusphase.files.weights.weights_file import read_weights, write_weights
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
 from plusphase.project.saved_settings import SETTINGS
-from plusphase.simulation.simulation import Simulation, layout_of
+from plusphase.simulation.simulation import Simulation
+from plusphase.simulation.stage import layout_of
 
 KEPT = "Saved"
 KEPT_FILE, STARTING_FILE = "saved.wts.gz", "start.wts.gz"

@@ -20,7 +20,7 @@ from plusphase.files.names import fresh_name
 from plusphase.files.tables.writing import write_table
 from plusphase.project.project import Project
 from plusphase.project.spec import Layer
-from plusphase.simulation.simulation import layout_of
+from plusphase.simulation.stage import layout_of
 
 PLAIN_SUFFIXES = (".csv", ".tsv", ".txt")
 

@@ -49,6 +49,9 @@ class Events:
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """What else is known of each event, such as its agent or its node, to group and colour by."""
     quantities: Sequence[Quantity] = ()
+    respond: "Respond | None" = None
+    """For an environment that answers the network. All events but the first are then stand-ins,
+    which fix the epoch's length and its sequences. They run in order, each made when it is due."""
 
     @classmethod
     def of(
@@ -102,6 +105,13 @@ class Events:
 
 Source = Callable[[int, np.random.Generator], Events]
 """Gives the events of an epoch, counted from 1. All its chance comes from the generator."""
+
+Respond = Callable[[Events, int, Mapping[str, Floats], np.random.Generator], Events]
+"""Makes the next event from the events so far, the last one's index, and its answer by layer.
+
+It must keep no state of its own, so that a run can be copied and saved: what the world has to
+remember goes into the event's patterns or labels.
+"""
 
 
 @dataclass(frozen=True)

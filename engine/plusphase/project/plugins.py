@@ -81,6 +81,10 @@ class Statistic(Params):
         """The layers whose activity it needs recorded."""
         return []
 
+    def variables(self) -> list[str]:
+        """The unit variables, such as `net`, that its scorer reads with `Outcome.values`."""
+        return []
+
     def needs(self, network: Network[Any]) -> list[str]:
         """The layers for which the events must have patterns."""
         return []

@@ -17,8 +17,8 @@ from plusphase.runs.executor import finished_runs
 from plusphase.runs.run import Run
 from plusphase.simulation.divergence import DivergenceWarning, diverged_runs_message, remedy
 from plusphase.simulation.log import Log
-from plusphase.simulation.loop import check_seed
 from plusphase.simulation.provenance import provenance
+from plusphase.simulation.simulation import check_seed
 
 __all__ = ["Batch", "Run", "batch", "run_each", "seeds_of"]
 

@@ -1,1 +1,1 @@
-"""The resumable loop, statistics, logs and batches."""
+"""Running a project: the training loop, tests, statistics and logs."""

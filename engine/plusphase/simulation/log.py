@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from plusphase.errors import unknown
 from plusphase.files.outputs import write_output
+from plusphase.network.frame import Frame
 
 Origin = tuple[int, Mapping[str, object]]
 """A row, and the provenance of those from there on."""
@@ -85,3 +86,14 @@ class Log(Mapping[str, NDArray[Any]]):
         write_output(
             path, write_table(self._columns, Path(path).name, self.row_provenance), replace
         )
+
+
+def cycle_log(frames: Sequence[Frame], provenance: Mapping[str, object] = {}) -> Log:
+    """Each layer's mean activity in each of these frames."""
+    columns: dict[str, ArrayLike] = {
+        counter: [getattr(frame, counter) for frame in frames]
+        for counter in ("epoch", "trial", "phase", "cycle")
+    }
+    for layer in frames[0].layout.layers if frames else ():
+        columns[f"{layer}_act"] = [frame.values(layer).mean() for frame in frames]
+    return Log(columns, provenance)

@@ -1,16 +1,19 @@
 """One pass of a network through some events, and what came of it."""
 
 import copy
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from plusphase.arrays import Floats, Ints
 from plusphase.environments.events import Events
-from plusphase.errors import PlusphaseError
+from plusphase.errors import PlusphaseError, choose
 from plusphase.network.base import Network
 from plusphase.network.frame import Frame
 from plusphase.network.kernel_steps import (
+    BY_TRIAL,
     CURSOR_SIZE,
     CYCLE,
     CYCLES_RUN,
@@ -26,19 +29,44 @@ from plusphase.simulation.log import Log
 MOST_ANSWERS = 500_000_000
 
 
+class Recording(NamedTuple):
+    """What is kept of each trial."""
+
+    width: int
+    """How many of the layout's first units."""
+    variables: tuple[str, ...] = ()
+    """Unit variables to keep beside the answer, as they stand when the trial ends."""
+
+
 class Outcome:
     """Rows are trials, in the order of presentation, which for a test is the events' own."""
 
+    environment = ""
+    """For a test of one of the project's environments: its name."""
+    describe: Callable[[], dict[str, object]] = dict
+    """Gives the provenance, which takes longer to put into words than a small test takes."""
+
     def __init__(
-        self, network: Network[Any], events: Events, order: Ints, width: int, learn: bool
+        self,
+        network: Network[Any],
+        events: Events,
+        order: Ints,
+        recording: Recording,
+        learn: bool,
+        rng: np.random.Generator,
     ) -> None:
-        if len(order) * width > MOST_ANSWERS:
+        """`rng` is for events that respond to the network."""
+        width, variables = recording
+        if events.respond:
+            events, width = _own_copy(events), network.layout.width
+        if len(order) * width * (1 + len(variables)) > MOST_ANSWERS:
             raise PlusphaseError(
                 f"the answers of {width:,} units to {len(order):,} events are over the limit of "
                 f"{MOST_ANSWERS:,} values. Use fewer events."
             )
         self.events = events
         self.order = order
+        self._rng = rng
         self.trials = Trials(
             events.patterns,
             events.starts,
@@ -52,12 +80,42 @@ class Outcome:
         self.stats: dict[str, Floats] = {}
         """Each statistic's value for each trial."""
         self.totals: dict[str, float] = {}
-        self.provenance: dict[str, object] = {}
-        """For a test: how the network that took it was made."""
+        self.variables: dict[str, Floats] = {}
+        """The recorded variables, [trial, unit]."""
+        for name in variables:
+            self.variables[name] = np.zeros_like(self.trials.answers)
 
-    def copy(self) -> "Outcome":
+    def advance(self, network: Network[Any], stop: int, stride: int) -> int:
+        """Run up to trial `stop`, or for one cycle or phase, and say how many trials are over."""
+        trials = self.trials
+        if not (self.variables or self.events.respond):
+            network.advance(trials, stop, stride)
+            return trials.cursor.item(POSITION)
+        while (trial := self.finished) < stop:
+            network.advance(trials, trial + 1, stride)
+            if self.finished > trial:
+                self._end_trial(network, trial)
+            if stride != BY_TRIAL:
+                break
+        return self.finished
+
+    def _end_trial(self, network: Network[Any], trial: int) -> None:
+        """Record the variables, and let the environment make the next event."""
+        now = network.unit_values() if self.variables else {}
+        for name, values in self.variables.items():
+            values[trial] = now[name][: values.shape[1]]
+        events = self.events
+        if events.respond and trial + 1 < len(self.order):
+            answer = {layer: self.act(layer)[trial] for layer in events.layout.layers}
+            _put(events, trial + 1, events.respond(events, trial, answer, self._rng))
+
+    def copy(self, rng: np.random.Generator) -> "Outcome":
         twin, trials = copy.copy(self), self.trials
+        twin.events = _own_copy(self.events) if self.events.respond else self.events
+        twin.variables = {name: values.copy() for name, values in self.variables.items()}
+        twin._rng = rng
         twin.trials = trials._replace(
+            patterns=twin.events.patterns,
             cursor=trials.cursor.copy(),
             answers=trials.answers.copy(),
             measures=trials.measures.copy(),
@@ -71,12 +129,22 @@ class Outcome:
         return int(self.trials.cursor.item(POSITION))
 
     @property
+    def provenance(self) -> dict[str, object]:
+        """For a test: how the network that took it was made."""
+        return self.describe()
+
+    @property
     def names(self) -> list[str]:
         return [self.events.names[event] for event in self.order.tolist()]
 
     def act(self, layer: str) -> Floats:
         """A layer's answers, [trial, unit]."""
         return self.trials.answers[:, self.events.layout.span(layer)]
+
+    def values(self, layer: str, variable: str) -> Floats:
+        """A recorded variable of a layer at the end of each trial, [trial, unit]."""
+        recorded = self.variables[choose("recorded variable", variable, self.variables)]
+        return recorded[:, self.events.layout.span(layer)]
 
     def pattern(self, layer: str) -> Floats:
         """The patterns that a layer was given, [trial, unit]."""
@@ -86,6 +154,22 @@ class Outcome:
         trial = np.arange(1, len(self.order) + 1)
         columns = {"trial": trial, "name": np.array(self.names, object), **self.stats}
         return Log(columns, self.provenance)
+
+
+def _own_copy(events: Events) -> Events:
+    """A copy that one pass may write its events into."""
+    labels = {name: list(values) for name, values in events.labels.items()}
+    return replace(events, names=list(events.names), patterns=events.patterns.copy(), labels=labels)
+
+
+def _put(events: Events, index: int, event: Events) -> None:
+    """Write a single event into an `_own_copy`."""
+    if len(event) != 1 or event.labels.keys() != events.labels.keys():
+        raise PlusphaseError("an environment must respond with one event, with the same labels.")
+    events.patterns[index] = event.patterns[0]
+    cast(list[str], events.names)[index] = event.names[0]
+    for name, values in events.labels.items():
+        cast(list[str], values)[index] = event.labels[name][0]
 
 
 def frame_of(network: Network[Any], outcome: Outcome | None, epoch: int) -> Frame:

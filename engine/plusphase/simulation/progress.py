@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plusphase.arrays import Floats, Ints
+from plusphase.project.project import Project
 from plusphase.project.spec import Training
 from plusphase.simulation.divergence import BOUND
 from plusphase.simulation.log import Log, Origin
-from plusphase.simulation.provenance import Change
+from plusphase.simulation.provenance import Change, settings_text
 
 Describe = Callable[[Sequence[Change]], Mapping[str, object]]
 """Gives the provenance at the end of a record."""
@@ -59,6 +60,35 @@ class Progress:
         twin.latest, twin.recent = dict(self.latest), self.recent.copy()
         twin.columns = {name: column[:] for name, column in self.columns.items()}
         return twin
+
+    def restarted(self, trials: int, changes: str) -> "Progress":
+        """The start of a new run with this one's network, after these trials and changes."""
+        start = self.record[-1].copy()
+        start.update({"epoch": 0, "trial": 0, "kind": "start", "subject": "", "words": ""})
+        if trials or changes:
+            start["words"] = f"took the network of an earlier run at its epoch {self.epoch}"
+            start["words"] += f" [{changes}]" if changes else ""
+        return Progress(bound=self.bound, record=(start,))
+
+    def note(
+        self, project: Project, trial: int, kind: str, words: str, subject: str, weights: str | None
+    ) -> None:
+        """Enter a change from outside in the run's record."""
+        *earlier, last = self.record
+        change = Change(
+            epoch=self.epoch,
+            trial=trial,
+            kind=kind,
+            subject=subject,
+            words=words,
+            settings=settings_text(project),
+            weights=last["weights"] if weights is None else weights,
+        )
+        if not words and all(change[key] == last[key] for key in ("settings", "weights")):
+            return
+        # A drag sets one weight many times over.
+        again = kind == "edit" and (last["subject"], last["trial"]) == (subject, trial)
+        self.record = (*earlier, change) if again else (*earlier, last, change)
 
     def track(self, statistics: Sequence[str]) -> None:
         """Log these statistics from now on."""

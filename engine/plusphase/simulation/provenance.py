@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.metadata import version
 from itertools import groupby
 from typing import Any, TypedDict
 
-import plusphase
 from plusphase.project.project import Project
 
 MOST_CHANGES_TOLD = 20
@@ -14,6 +15,8 @@ MOST_CHANGES_TOLD = 20
 LONGEST_VALUE = 40
 PRESENTATION = ("title", "summary", "course", "rank", "lesson", "notices", "views", "weights")
 """The parts of a project on which no result depends."""
+
+_version = cache(version)
 
 
 class Change(TypedDict):
@@ -53,7 +56,9 @@ def start_of(project: Project) -> Change:
     )
 
 
-def described(project: str, seed: int | None, record: Sequence[Change]) -> dict[str, object]:
+def described(
+    project: str, seed: int | None, record: Sequence[Change], **more: object
+) -> dict[str, object]:
     """The provenance at the end of a record."""
     return {
         "project": project,
@@ -61,7 +66,8 @@ def described(project: str, seed: int | None, record: Sequence[Change]) -> dict[
         "settings": record[-1]["settings"],
         "weights": record[-1]["weights"],
         "changes": _told(record),
-        "version": plusphase.__version__,
+        "version": _version("plusphase"),
+        **more,
     }
 
 

@@ -1,86 +1,113 @@
 """One run of a project: the object that the window, the command line and notebooks drive."""
 
-from collections.abc import Mapping, Sequence
+import copy
+import time
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
-from textwrap import shorten
-from typing import Any, Self
+from functools import partial
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plusphase.arrays import Ints
 from plusphase.environments.events import Events
-from plusphase.errors import PlusphaseError, choose, spelled, unknown
-from plusphase.files.disk import read_file, user_path
-from plusphase.files.outputs import write_output
+from plusphase.errors import PlusphaseError, choose
 from plusphase.files.weights.transfer import from_weight_set, to_weight_set
 from plusphase.files.weights.weight_set import WeightSet
 from plusphase.network.frame import Frame
-from plusphase.network.kernel_steps import BY_TRIAL
+from plusphase.network.kernel_steps import BY_CYCLE, BY_PHASE, BY_TRIAL, CYCLE, CYCLES_RUN, POSITION
 from plusphase.network.layout import Layout
-from plusphase.network.random_streams import LESIONS, WEIGHTS, stream
+from plusphase.network.random_streams import EVENTS, NOISE, WEIGHTS, noise_state, stream
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
 from plusphase.project.saved_settings import (
     SETTINGS,
-    recipe_note,
     settings_note,
-    under_saved_settings,
 )
-from plusphase.simulation.divergence import bound_from, within
-from plusphase.simulation.evaluation import Bench
-from plusphase.simulation.log import Log
-from plusphase.simulation.loop import Loop, check_seed
-from plusphase.simulation.outcome import Outcome
-from plusphase.simulation.provenance import differences, start_of
+from plusphase.simulation import lesions, weight_files
+from plusphase.simulation.divergence import (
+    DivergenceWarning,
+    bound_from,
+    divergence_message,
+    has_diverged,
+    within,
+)
+from plusphase.simulation.log import Log, cycle_log
+from plusphase.simulation.outcome import Outcome, frame_of
+from plusphase.simulation.progress import Progress, TrialRows, trial_log
+from plusphase.simulation.provenance import described, differences, start_of
+from plusphase.simulation.scoring import recording_for
+from plusphase.simulation.stage import Stage, layout_of
+from plusphase.simulation.weight_files import FileName
 
-FileName = str | PathLike[str]
-
-
-def layout_of(project: Project) -> Layout:
-    with project.blamed():
-        return Layout(*project.spec.rule.wiring(project.spec))
-
-
-def find_weights(project: Project, name: FileName) -> tuple[bytes, str]:
-    """The content and name of a weights file: one on disk, or one that the project ships."""
-    path = user_path(name)
-    shipped = {each.file: each.file for each in project.spec.weights.values()}
-    shipped |= {title: each.file for title, each in project.spec.weights.items()}
-    if not path.exists() and path.name == str(name) and shipped:
-        if (match := spelled(str(name), shipped)) is None:
-            raise PlusphaseError(unknown("weights file", name, dict.fromkeys(shipped.values())))
-        return project.files[shipped[match]], shipped[match]
-    return read_file(path), str(name)
+Level = Literal["cycle", "phase", "trial", "sequence", "epoch", "run"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+WHOLE_EPOCH = 2**62
 
 
-class Simulation(Loop):
-    """A network in training. Making one compiles what it needs; a mistake changes nothing."""
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**63:
+        raise PlusphaseError(f"a seed is a whole number from 0 up, not {seed}.")
 
-    _brought: tuple[tuple[str, object], ...] = ()
+
+class Simulation:
+    """A network in training, which can stop after any cycle and go on from there.
+
+    Every size of step calls the same compiled code, so a seed gives the same bits at any pace.
+    A call that raises an error changes nothing.
+    """
+
+    warns = True
+    """Whether to warn of a divergence or a cut log. Not for callers that report it themselves."""
+    trials_kept: float = 1_000_000
+    """About how many of the latest trials the trial log holds; `math.inf` keeps all."""
+    _loaded_settings: tuple[tuple[str, object], ...] = ()
     """The settings that came with loaded weights, and so give way to those of the next file."""
 
     def __init__(self, project: Project, seed: int = 0) -> None:
         check_seed(seed)
         layout = layout_of(project)
         with project.blamed():
-            bench = Bench(project, Weights(Wiring(layout)), seed)
-            bench.network.initialize(stream(seed, WEIGHTS))
-        bench.check(epoch=1)
-        super().__init__(bench)
+            stage = Stage.of(project, Weights(Wiring(layout)), seed)
+            stage.network.initialize(stream(seed, WEIGHTS))
+        stage.evaluator.check(epoch=1)
+        self._start(stage)
         if (file := project.spec.training.weights) is not None:
-            self.use_weights(_weight_set(project.files[file], file), file)
+            self.use_weights(weight_files.read(project.files[file], file), file)
         self._compile()
+
+    def _start(self, stage: Stage) -> None:
+        self.seed: int = stage.evaluator.seed
+        record = (start_of(stage.project),)
+        self.progress = Progress(bound=bound_from(stage.network.weights), record=record)
+        self._events_rng = stream(self.seed, EVENTS)
+        self._outcome: Outcome | None = None
+        """The epoch under way or, between epochs, the one before."""
+        self._in_epoch = False
+        self._seconds_per_trial = 1.0
+        stage.network.core.noise[0] = noise_state(self.seed, NOISE)
+        self._enter(stage)
+
+    def _enter(self, stage: Stage, earlier: Stage | None = None) -> None:
+        """Make this the present stage. Its network goes on from where an earlier one's stands."""
+        if earlier:
+            stage.network.carry_on_from(earlier.network)
+        self.stage, self.project, self.network = stage, stage.project, stage.network
+        self.weights: Weights = stage.network.weights
+        self.progress.track(list(stage.evaluator.scores))
 
     def _compile(self) -> None:
         """Call the kernels on no trials, so that no run's time includes their compiling."""
-        nothing = Outcome(self.network, self.events(), np.arange(0), self.layout.width, False)
-        self.network.advance(nothing.trials, 0, BY_TRIAL)
-        for scorer in self.bench.scorers.values():
-            scorer(nothing)
+        scores = list(self.stage.evaluator.scores.values())
+        recording = recording_for(scores, self.layout.width)
+        empty = Outcome(
+            self.network, self.events(), np.arange(0), recording, False, self._events_rng
+        )
+        self.network.advance(empty.trials, 0, BY_TRIAL)
+        for score in scores:
+            score.by_trial(empty)
         within(self.weights.values, self.weights.bias, 0.0)
 
     def __repr__(self) -> str:
@@ -98,6 +125,24 @@ class Simulation(Loop):
 
         return resumed, (self.project, state_of(self))
 
+    def fork(self) -> Self:
+        """An independent copy, which goes on exactly as this one would."""
+        twin = copy.copy(self)
+        twin.progress = self.progress.copy()
+        twin._events_rng = copy.deepcopy(self._events_rng)
+        twin._outcome = self._outcome and self._outcome.copy(twin._events_rng)
+        twin._enter(self.stage.with_weights(self.weights.copy()), self.stage)
+        return twin
+
+    def rewind(self) -> Self:
+        """Begin a new run, with empty logs, from the present weights and lesions."""
+        self.progress = self.progress.restarted(self.trials, str(self.provenance["changes"]))
+        self._outcome, self._in_epoch = None, False
+        self._enter(self.stage)
+        return self
+
+    # Where the run stands
+
     @property
     def layout(self) -> Layout:
         return self.weights.layout
@@ -107,6 +152,212 @@ class Simulation(Loop):
         """The latest value of each statistic that has been measured."""
         latest = {name: self.progress.latest.get(name, np.nan) for name in self.progress.columns}
         return {name: value for name, value in latest.items() if not np.isnan(value)}
+
+    @property
+    def epoch(self) -> int:
+        """Epochs completed."""
+        return self.progress.epoch
+
+    @property
+    def trials(self) -> int:
+        """Training trials completed in this run."""
+        return self.progress.trials + self._under_way(POSITION)
+
+    @property
+    def cycles(self) -> int:
+        return self.progress.cycles + self._under_way(CYCLES_RUN)
+
+    def _under_way(self, counter: int) -> int:
+        return int(self._outcome.trials.cursor[counter]) if self._outcome and self._in_epoch else 0
+
+    @property
+    def phase_is_over(self) -> bool:
+        return self._under_way(CYCLE) == 0
+
+    @property
+    def met_criterion(self) -> bool:
+        return self.progress.streak >= max(self.stage.training.stop_after, 1)
+
+    @property
+    def divergence(self) -> str:
+        """If the weights grew without bound: a message that says so, and what to lower."""
+        return self.progress.divergence
+
+    @property
+    def diverged(self) -> bool:
+        return bool(self.progress.divergence)
+
+    @property
+    def done(self) -> bool:
+        """Whether the run has met its stop rule, used up its epochs or diverged."""
+        return self.progress.divergence != "" or self.stage.is_over(self.progress)
+
+    def frame(self) -> Frame:
+        """The units' values and the counters, now."""
+        return frame_of(self.network, self._outcome, self.epoch + self._in_epoch)
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        """What it takes to make this run again."""
+        return self._describe(self.progress.record)
+
+    @property
+    def _describe(self) -> Callable[..., dict[str, object]]:
+        return partial(described, self.project.name, self.seed)
+
+    @property
+    def epoch_log(self) -> Log:
+        """Every statistic for every epoch."""
+        return self.progress.epoch_log(self._describe)
+
+    @property
+    def trial_log(self) -> Log:
+        """The training's statistics for each trial."""
+        if (recent := self.progress.recent) and recent[0].epoch > 1 and self.warns:
+            warnings.warn(
+                f"The trial log starts at epoch {recent[0].epoch:,}. To keep every trial, set "
+                "`trials_kept = math.inf` before training.",
+                stacklevel=2,
+            )
+        return self.trial_log_maker()()
+
+    def trial_log_maker(self) -> Callable[[], Log]:
+        """A quick stand-in for `trial_log`: call it later, on any thread, for the log as of now."""
+        parts = list(self.progress.recent)
+        if self._outcome is not None and (count := self._under_way(POSITION)):
+            outcome = self._outcome
+            stats = {each.name: each.by_trial(outcome)[:count] for each in self.stage.scores}
+            names, order = outcome.events.names, outcome.order[:count]
+            parts.append(TrialRows(self.epoch + 1, names, order, stats, self.progress.trials))
+        statistics, record = [each.name for each in self.stage.scores], self.progress.record
+        return partial(trial_log, parts, statistics, record, self._describe)
+
+    def cycle_log(self) -> Log:
+        """Each layer's mean activity in each cycle of the next trial, which is not yet run."""
+        twin, frames = self.fork(), list[Frame]()
+        twin.warns = False
+        while not twin.done and twin.trials == self.trials:
+            frames.append(twin.step("cycle").frame())
+        return cycle_log(frames, self.provenance)
+
+    # Training
+
+    def step(self, level: Level = "trial") -> Self:
+        """Run to the end of the present cycle, phase, trial, sequence, epoch or run."""
+        chosen = choose("step level", level, LEVELS)
+        if chosen == "run":
+            return self.run()
+        if not self.done:
+            stride = {"cycle": BY_CYCLE, "phase": BY_PHASE}.get(chosen, BY_TRIAL)
+            count = self.rest_of_sequence() if chosen == "sequence" else 1
+            self._advance(WHOLE_EPOCH if chosen == "epoch" else count, stride)
+        return self
+
+    def run(self) -> Self:
+        """Train until the run is done."""
+        while not self.done:
+            self.run_for(0.1)  # Ctrl+C is only heard between compiled calls
+        return self
+
+    def run_trials(self, count: int) -> Self:
+        """Train for this many trials, or until the run is done."""
+        while count > 0 and not self.done:
+            count -= self._advance(count, BY_TRIAL)
+        return self
+
+    def run_for(self, seconds: float) -> Self:
+        """Train for about this long, in whole trials, and for at least one."""
+        progress = self.progress
+        until = progress.seconds + seconds
+        while not self.done:
+            before = progress.seconds
+            trials = self._advance(int(seconds / self._seconds_per_trial) + 1, BY_TRIAL)
+            self._seconds_per_trial = max((progress.seconds - before) / trials, 1e-8)
+            if progress.seconds >= until:
+                break
+        return self
+
+    def rest_of_sequence(self) -> int:
+        """How many trials the present sequence has left; WHOLE_EPOCH if it is the last."""
+        outcome = self._present_epoch()
+        later = np.flatnonzero(outcome.events.starts[outcome.order[outcome.finished + 1 :]])
+        return int(later[0]) + 1 if len(later) else WHOLE_EPOCH
+
+    def _advance(self, count: int, stride: int) -> int:
+        """Run up to `count` trials of the present epoch, and say how many ended."""
+        started = time.perf_counter()
+        outcome = self._present_epoch()
+        first, length = outcome.finished, len(outcome.order)
+        finished = outcome.advance(self.network, min(first + count, length), stride)
+        if finished == length:
+            self._end_epoch(outcome)
+        self.progress.seconds += time.perf_counter() - started
+        return finished - first
+
+    def _present_epoch(self) -> Outcome:
+        if self._outcome is None or not self._in_epoch:
+            self._outcome = self.stage.begin_epoch(self.progress.epoch + 1, self._events_rng)
+            self._in_epoch = True
+        return self._outcome
+
+    def _end_epoch(self, outcome: Outcome) -> None:
+        stage, progress = self.stage, self.progress
+        epoch = progress.epoch + 1
+        values = stage.score_epoch(outcome, epoch)
+        rows = TrialRows(epoch, outcome.events.names, outcome.order, outcome.stats, progress.trials)
+        self._leave_epoch()
+        if has_diverged(self.network, progress.bound, outcome.trials.patterns):
+            progress.divergence = divergence_message(self.project, epoch)
+        progress.add_epoch(rows, values, stage.training)
+        progress.keep_trials(self.trials_kept)
+        if stage.tests and self.done:
+            # The run's final values are its final weights', whatever the interval.
+            for name in stage.tests.keys() - values.keys():
+                progress.columns[name][-1] = progress.latest[name] = stage.tested(name, epoch)
+        if progress.divergence and self.warns:
+            message = f"{self.project.name}, seed {self.seed}: {progress.divergence}"
+            warnings.warn(message, DivergenceWarning, stacklevel=1)
+
+    def _leave_epoch(self) -> None:
+        if self._outcome is not None and self._in_epoch:
+            self.progress.trials += self._outcome.finished
+            self.progress.cycles += self._outcome.trials.cursor.item(CYCLES_RUN)
+        self._in_epoch = False
+
+    # Testing
+
+    def events(self, environment: str | None = None) -> Events:
+        """An environment's events, as a test would get them; by default, the training's."""
+        return self.stage.evaluator.events(environment, self.epoch + self._in_epoch)
+
+    def test(
+        self,
+        on: str | Events | None = None,
+        *,
+        statistic: str | None = None,
+        score: bool = True,
+        epoch: int | None = None,
+    ) -> Outcome:
+        """Answer an environment's events, or the events given, without learning.
+
+        Every statistic that applies is scored, or none with `score=False`. With `statistic`, the
+        test is that statistic's alone: under its settings, by default on its environment, and
+        keeping only the layers that it reads. `epoch` is for environments that change in a run.
+        """
+        epoch = self.epoch + self._in_epoch if epoch is None else epoch
+        outcome = self.stage.evaluator.test(on, epoch, statistic, score)
+        outcome.describe = partial(self._describe, self.progress.record, epoch=self.epoch)
+        return outcome
+
+    def trace(self, events: Events, index: int) -> list[Frame]:
+        """The test of one event, as a frame for each cycle."""
+        return self.stage.evaluator.trace(events, index, self.epoch)
+
+    def probe(self, patterns: Mapping[str, ArrayLike]) -> Frame:
+        """The answer to one set of patterns, given by layer."""
+        return self.trace(Events.of(self.layout, ["painted"], patterns), 0)[-1]
+
+    # Changes from outside
 
     def set(self, settings: Mapping[str, Any] | None = None, /, **named: Any) -> Self:
         """Change settings, as `Project.set` does, and apply them."""
@@ -121,61 +372,28 @@ class Simulation(Loop):
         before = self.layout
         self.weights.layout = layout_of(project).in_order(before.layers, before.projections)
         try:
-            bench = Bench(project, self.weights, self.seed)
-            bench.check(self.epoch + 1)
+            stage = Stage.of(project, self.weights, self.seed)
+            stage.evaluator.check(self.epoch + 1)
         except PlusphaseError:
             self.weights.layout = before
             raise
-        if _task(project) != _task(self.project):
+        if stage.task != self.stage.task:
             self._leave_epoch()
             self.progress.streak = 0
         # Until training begins, the settings alone say all.
         changed = differences(self.project, project) if self.trials else {}
-        self._move_to(bench)
-        self._note("settings", ", ".join(changed.values()), "".join(changed) * (len(changed) == 1))
+        self._enter(stage, self.stage)
+        self.note("settings", ", ".join(changed.values()), "".join(changed) * (len(changed) == 1))
         return self
-
-    def events(self, environment: str | None = None) -> Events:
-        """An environment's events, as a test would get them; by default, the training's."""
-        return self.bench.events(environment, self.epoch + self._in_epoch)
-
-    def test(self, on: str | Events | None = None) -> Outcome:
-        """Answer every event of an environment without learning, and score the answers."""
-        if isinstance(on, Events):
-            outcome = self.bench.test(on)
-        else:
-            spec = self.project.spec
-            name = choose("environment", on or spec.training_environment, spec.environments)
-            outcome = self.bench.test(self.events(name), name)
-        outcome.provenance = self.provenance | {"epoch": self.epoch}
-        return outcome
-
-    def trace(self, events: Events, index: int) -> list[Frame]:
-        """The test of one event, as a frame for each cycle."""
-        return self.bench.trace(events, index, self.epoch)
-
-    def probe(self, patterns: Mapping[str, ArrayLike]) -> Frame:
-        """The answer to one set of patterns, given by layer."""
-        return self.trace(Events.of(self.layout, ["painted"], patterns), 0)[-1]
-
-    def cycle_log(self) -> Log:
-        """Each layer's mean activity in each cycle of the next trial, which is not yet run."""
-        twin, frames = self.fork(), list[Frame]()
-        twin.warns = False
-        while not twin.done and twin.trials == self.trials:
-            frames.append(twin.step("cycle").frame())
-        return cycle_log(frames, self.provenance)
 
     def load_weights(self, name: FileName, *, keep_settings: bool = True) -> Self:
         """Take the weights from a file, or from one that the project ships."""
-        content, file = find_weights(self.project, name)
+        content, file = weight_files.find(self.project, name)
         try:
             return self.read_weights(content, file, keep_settings=keep_settings)
         except PlusphaseError as error:
-            for recipe in self.project.spec.weights.values():
-                if self.project.files[recipe.file] == content and recipe.set:
-                    settings = ", ".join(f"{key}={value}" for key, value in recipe.settings.items())
-                    raise PlusphaseError(f"{error} It was trained with {settings}.") from None
+            if hint := weight_files.training_hint(self.project, content):
+                raise PlusphaseError(f"{error}{hint}") from None
             raise
 
     def read_weights(self, content: bytes, name: str, *, keep_settings: bool = True) -> Self:
@@ -183,19 +401,16 @@ class Simulation(Loop):
 
         With `keep_settings`, those that the user has set stay as they are.
         """
-        saved, project = _weight_set(content, name), self.project
-        own = {k: v for k, v in project.settings.items() if (k, v) not in self._brought}
-        if note := saved.notes.get(SETTINGS) or recipe_note(project, content):
-            try:
-                project = under_saved_settings(
-                    project, note, saved.network, own if keep_settings else {}
-                )
-            except PlusphaseError as error:
-                raise PlusphaseError(f"{name}: {error}") from None
+        saved, settings = weight_files.read(content, name), self.project.settings
+        own = {k: v for k, v in settings.items() if (k, v) not in self._loaded_settings}
+        kept = own if keep_settings else {}
+        project = weight_files.under_its_settings(self.project, saved, content, name, kept)
         if project is self.project:
             return self.use_weights(saved, name)
         vars(self).update(vars(self.fork().apply(project).use_weights(saved, name)))
-        self._brought = tuple(each for each in project.settings.items() if each[0] not in own)
+        self._loaded_settings = tuple(
+            each for each in project.settings.items() if each[0] not in own
+        )
         return self
 
     def use_weights(self, saved: WeightSet, name: str = "the weights") -> Self:
@@ -213,9 +428,9 @@ class Simulation(Loop):
         file = saved.file or "another network"
         if not self.trials:  # these take the place of all that was done to the network before
             self.progress.record = (start_of(self.project),)
-        self._note("weights", f"loaded the weights of {file}" if self.trials else "", weights=file)
+        self.note("weights", f"loaded the weights of {file}" if self.trials else "", weights=file)
         if loaded.lesioned:
-            self._note("lesion", f"took the lesions of {file}")
+            self.note("lesion", f"took the lesions of {file}")
         return self._altered(weights=True)
 
     def _recover(self) -> None:
@@ -226,7 +441,7 @@ class Simulation(Loop):
                 array[...] = 0
 
     def _altered(self, weights: bool) -> Self:
-        """The network was changed from outside, so it has yet to show that it passes."""
+        """The network was changed from outside, so it must meet the criterion anew."""
         if not self.diverged:
             self.progress.bound = max(self.progress.bound, bound_from(self.weights))
         self.progress.streak, self.progress.altered_at = 0, self.trials
@@ -245,11 +460,9 @@ class Simulation(Loop):
 
         Without `replace`, no file is replaced but earlier weights that no project uses.
         """
-        from plusphase.files.weights.weights_file import write_weights
-
         if self.diverged:
             raise PlusphaseError(f"{name} was not written. {self.divergence}")
-        write_output(name, write_weights(self.weight_set(), Path(name).name), replace)
+        weight_files.write(name, self.weight_set(), replace)
         return self
 
     def set_weight(self, projection: str, sender: int, receiver: int, value: float) -> Self:
@@ -259,21 +472,20 @@ class Simulation(Loop):
             raise PlusphaseError(f"{projection}: this connection is lesioned.")
         self.weights.values[place] = value
         weight = f"the weight of {projection} from unit {sender} to unit {receiver}"
-        self._note("edit", f"set {weight} to {value:g}", weight)
+        self.note("edit", f"set {weight} to {value:g}", weight)
         return self._altered(weights=True)
 
     def set_bias(self, layer: str, unit: int, value: float) -> Self:
         if not np.isfinite(value):
             raise PlusphaseError(f"{layer}: a bias must be a finite number.")
-        self.weights.bias[self.layout.span(layer)][self._units(layer, [unit])] = value
+        units = lesions.checked_units(self.layout, layer, [unit])
+        self.weights.bias[self.layout.span(layer)][units] = value
         bias = f"the bias of {layer} unit {unit}"
-        self._note("edit", f"set {bias} to {value:g}", bias)
+        self.note("edit", f"set {bias} to {value:g}", bias)
         return self._altered(weights=False)
 
     def lesion_units(self, layer: str, units: Sequence[int]) -> Self:
-        self.weights.lesion_units(layer, self._units(layer, units))
-        listed = shorten(", ".join(map(str, units)), 200, placeholder=f" … ({len(units):,} in all)")
-        self._note("lesion", f"lesioned {layer} unit{'s' * (len(units) != 1)} {listed}")
+        self.note("lesion", lesions.lesion_units(self.weights, layer, units))
         return self._altered(weights=False)
 
     def lesion(self, part: str, share: float, draw: int = 0) -> Self:
@@ -281,55 +493,18 @@ class Simulation(Loop):
 
         Under one `draw`, a larger share includes a smaller one.
         """
-        if not 0 <= share <= 1:
-            raise PlusphaseError(f"a lesion's share lies between 0 and 1, not at {share}.")
-        name = choose("layer or projection", part, [*self.layout.layers, *self.layout.projections])
-        rng = stream(self.seed, LESIONS, draw)
-        if name in self.layout.layers:
-            units = rng.permutation(self.layout.layers[name].count)
-            self.weights.lesion_units(name, units[: round(share * len(units))])
-        else:
-            places = np.concatenate([chunk[2] for chunk in self.weights.wiring.chunks(name)])
-            rng.shuffle(places)
-            self.weights.lesion_connections(places[: round(share * len(places))])
-        drawn = f" (draw {draw})" if draw else ""
-        self._note("lesion", f"lesioned {100 * share:g}% of {name}{drawn}")
-        return self._altered(weights=name not in self.layout.layers)
+        part = lesions.part_named(self.layout, part)
+        self.note("lesion", lesions.lesion_share(self.weights, part, share, self.seed, draw))
+        return self._altered(weights=part not in self.layout.layers)
 
     def restore(self) -> Self:
         """Undo every lesion."""
         if self.weights.lesioned:
-            self._note("restore", "undid every lesion")
+            self.note("restore", "undid every lesion")
         if self.weights.restore():
             self.network.weights_changed()
         return self
 
-    def _units(self, layer: str, units: Sequence[int]) -> Ints:
-        count = self.layout.layers[choose("layer", layer, self.layout.layers)].count
-        if any(not 0 <= unit < count for unit in units):
-            raise PlusphaseError(f"{layer} has units 0 to {count - 1}.")
-        return np.array(units, np.int64)
-
-
-def _weight_set(content: bytes, name: str) -> WeightSet:
-    from plusphase.files.weights.weights_file import read_weights
-
-    return replace(read_weights(content, name), file=Path(name).name)
-
-
-def _task(project: Project) -> tuple[object, ...]:
-    """What an epoch under way cannot outlast."""
-    spec = project.spec
-    rule = spec.training.criterion, spec.training.at_most
-    return spec.environments[spec.training_environment], spec.statistics, rule, project.files
-
-
-def cycle_log(frames: Sequence[Frame], provenance: Mapping[str, object] = {}) -> Log:
-    """Each layer's mean activity in each of these frames."""
-    columns: dict[str, ArrayLike] = {
-        counter: [getattr(frame, counter) for frame in frames]
-        for counter in ("epoch", "trial", "phase", "cycle")
-    }
-    for layer in frames[0].layout.layers if frames else ():
-        columns[f"{layer}_act"] = [frame.values(layer).mean() for frame in frames]
-    return Log(columns, provenance)
+    def note(self, kind: str, words: str, subject: str = "", weights: str | None = None) -> None:
+        """Enter a change from outside in the run's record. `Change` describes the arguments."""
+        self.progress.note(self.project, self.trials, kind, words, subject, weights)

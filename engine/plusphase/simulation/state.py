@@ -18,11 +18,10 @@ from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
 from plusphase.simulation.divergence import bound_from
-from plusphase.simulation.evaluation import Bench
-from plusphase.simulation.loop import Loop
-from plusphase.simulation.outcome import Outcome
+from plusphase.simulation.outcome import Outcome, Recording
 from plusphase.simulation.progress import Progress, TrialRows
-from plusphase.simulation.simulation import Simulation, layout_of
+from plusphase.simulation.simulation import Simulation
+from plusphase.simulation.stage import Stage, layout_of
 
 COUNTERS = [each.name for each in fields(Progress) if each.name not in ("columns", "recent")]
 """The fields of `Progress` that JSON can hold as they are."""
@@ -48,11 +47,11 @@ def state_of(sim: Simulation) -> State:
         "seed": sim.seed,
         "layers": list(sim.layout.layers),
         "projections": list(sim.layout.projections),
-        "order_rng": sim._order_rng.bit_generator.state,
+        "order_rng": sim._events_rng.bit_generator.state,
         "in_epoch": sim._in_epoch,
         "progress": copy.deepcopy({name: getattr(progress, name) for name in COUNTERS}),
         "recent": _save_recent(progress, arrays),
-        "pass": sim._pass and _save_pass(sim, sim._pass, arrays),
+        "pass": sim._outcome and _save_pass(sim, sim._outcome, arrays),
     }
     return State(notes, {name: each.tobytes() for name, each in arrays.items()})
 
@@ -69,7 +68,7 @@ def _resumed(project: Project, notes: dict[str, Any], arrays: Mapping[str, bytes
     layout = layout_of(project).in_order(notes["layers"], notes["projections"])
     weights = Weights(Wiring(layout))
     sim = Simulation.__new__(Simulation)
-    Loop.__init__(sim, Bench(project, weights, notes["seed"]))
+    sim._start(Stage.of(project, weights, notes["seed"]))
     _fill(_network_arrays(sim) | {"values": weights.values}, arrays)
     live = np.frombuffer(arrays["live_connections"], np.uint16)
     weights.lesion_connections(np.flatnonzero(unpack(weights.wiring.exists & ~live)))
@@ -77,9 +76,9 @@ def _resumed(project: Project, notes: dict[str, Any], arrays: Mapping[str, bytes
     progress.record = tuple(progress.record)
     progress.columns = {name: array("d", arrays[f"log.{name}"]) for name in project.spec.statistics}
     progress.recent.extend(_read_recent(notes["recent"], arrays))
-    sim._pass = notes["pass"] and _read_pass(sim, notes["pass"], arrays)
+    sim._outcome = notes["pass"] and _read_pass(sim, notes["pass"], arrays)
     sim._in_epoch = notes["in_epoch"]
-    sim._order_rng.bit_generator.state = notes["order_rng"]
+    sim._events_rng.bit_generator.state = notes["order_rng"]
     return sim
 
 
@@ -98,7 +97,7 @@ def _from_weights_and_log(
     progress.recent.clear()
     progress.trials, progress.bound = notes["trials"], bound_from(sim.weights)
     sim.network.weights_changed()
-    sim._note("weights", "recovered the weights, without lesions or momentum")
+    sim.note("weights", "recovered the weights, without lesions or momentum")
     return sim
 
 
@@ -142,18 +141,26 @@ def _read_recent(groups: list[Any], arrays: Mapping[str, bytes]) -> list[TrialRo
 
 
 def _some_events(sim: Simulation) -> Events:
-    return sim._source(max(sim.epoch, 1), copy.deepcopy(sim._order_rng))
+    return sim.stage.source(max(sim.epoch, 1), copy.deepcopy(sim._events_rng))
 
 
 def _pass_arrays(outcome: Outcome) -> Arrays:
     trials = outcome.trials
-    return {"cursor": trials.cursor, "answers": trials.answers, "measures": trials.measures}
+    arrays: Arrays = {
+        "cursor": trials.cursor,
+        "answers": trials.answers,
+        "measures": trials.measures,
+    }
+    return arrays | {f"variable.{name}": each for name, each in outcome.variables.items()}
 
 
 def _save_pass(sim: Simulation, outcome: Outcome, arrays: Arrays) -> dict[str, Any]:
     """The epoch under way. Events that are the same in every epoch are left to their source."""
     arrays |= _pass_arrays(outcome) | {"order": outcome.order}
-    notes: dict[str, Any] = {"width": outcome.trials.answers.shape[1]}
+    notes: dict[str, Any] = {
+        "width": outcome.trials.answers.shape[1],
+        "variables": list(outcome.variables),
+    }
     if (events := outcome.events) is not _some_events(sim):
         arrays |= {"patterns": events.patterns, "starts": events.starts}
         notes["names"], notes["given"] = list(map(str, events.names)), sorted(events.given)
@@ -176,6 +183,7 @@ def _read_pass(sim: Simulation, notes: dict[str, Any], arrays: Mapping[str, byte
     order = np.frombuffer(arrays["order"], np.int64).copy()
     if not np.array_equal(np.sort(order), np.arange(len(events))):
         raise ValueError("its epoch has other events.")
-    outcome = Outcome(sim.network, events, order, notes["width"], learn=True)
+    recording = Recording(notes["width"], tuple(notes.get("variables", ())))
+    outcome = Outcome(sim.network, events, order, recording, True, sim._events_rng)
     _fill(_pass_arrays(outcome), arrays)
     return outcome

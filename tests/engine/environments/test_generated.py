@@ -7,7 +7,10 @@ from plusphase import PlusphaseError
 
 def test_a_cloud_is_drawn_once_for_a_seed_unless_fresh():
     def epochs(name, seed):
-        source, rng = plusphase.load(name, seed).bench.source("Points"), np.random.default_rng(0)
+        source, rng = (
+            plusphase.load(name, seed).stage.evaluator.source("Points"),
+            np.random.default_rng(0),
+        )
         return [source(epoch, rng).patterns for epoch in (1, 2)]
 
     assert np.array_equal(*epochs("competitive", 0))

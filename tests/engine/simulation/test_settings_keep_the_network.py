@@ -59,7 +59,7 @@ def test_setting_and_resetting_each_unmarked_key_leaves_the_weights_in_their_pla
         except PlusphaseError:
             continue
         if path not in project.choices and not alters_answers(path, project):
-            assert np.array_equal(sim.bench.present(events).trials.answers, answers), path
+            assert np.array_equal(sim.test(events, score=False).trials.answers, answers), path
         sim.apply(changed.reset(path))
         assert sim.trials == before.trials > 0, path
         assert same_weights(sim, before), path

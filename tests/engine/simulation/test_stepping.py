@@ -8,7 +8,7 @@ import pytest
 import plusphase
 from plusphase import Simulation
 from plusphase.project.shipped import shipped
-from plusphase.simulation.loop import LEVELS
+from plusphase.simulation.simulation import LEVELS
 from tests.support.building import same_weights
 
 CASES = [(name, {}) for name in shipped()] + [

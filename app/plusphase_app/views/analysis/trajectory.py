@@ -165,7 +165,7 @@ def _states(sim: Simulation, layer: str, options: TrajectoryOptions) -> States:
     start = replace(events, patterns=events.patterns[kept], starts=events.starts[kept])
     later = np.flatnonzero(start.starts[1:])
     return States(
-        principal_components(sim.bench.present(start).act(layer)),
+        principal_components(sim.test(start, score=False).act(layer)),
         list(events.names[kept]),
         {name: list(map(str, values[kept])) for name, values in events.labels.items()},
         int(later[0]) + 1 if len(later) else len(start),

@@ -79,7 +79,7 @@ def classify(
         events.names,
         points,
         classes,
-        classes_of(sim.bench.present(events).act(target)) != classes,
+        classes_of(sim.test(events, score=False).act(target)) != classes,
         answers_over(sim, inputs, target, box, side),
         _boundaries(sim, sim.weights),
         [each for each in earlier if each.is_output],

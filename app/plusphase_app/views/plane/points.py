@@ -7,7 +7,7 @@ from typing import Any
 from plusphase.environments.patterns import Patterns
 from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
-from plusphase.simulation.simulation import layout_of
+from plusphase.simulation.stage import layout_of
 from plusphase_app.views.plane.classification import input_and_target
 
 Events = dict[str, dict[str, Any]]

@@ -2,8 +2,7 @@
 
 from plusphase.project.params import Params
 from plusphase.runs.batch import Batch, Run
-from plusphase.simulation.log import Log
-from plusphase.simulation.simulation import cycle_log
+from plusphase.simulation.log import Log, cycle_log
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.live import LiveAnswer
