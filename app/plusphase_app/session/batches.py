@@ -1,99 +1,151 @@
-"""Batch Run, Compare and What if: many runs in the background, reported as they arrive."""
+"""Batch Run, Compare and What if: many runs in the background, shown as they arrive."""
 
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-from plusphase_app.session.snapshot import BatchResults
-from plusphase_app.session.worker import Mailbox
+from PySide6.QtCore import QObject, Signal
+
+from plusphase_app.session.snapshot import BatchKind, BatchResults, setting_text
+from plusphase_app.session.tasks import Task, Tasks
+from plusphase_app.session.worker import Command, Worker
 
 if TYPE_CHECKING:
     from plusphase.project.project import Project
     from plusphase.runs.batch import Run
 
-Kind = Literal["batch", "compare", "what_if"]
-Variants = Callable[[], Mapping[str, "Project"]]
+WHAT_IF_RUNS = 3
+Variants = Callable[["Project"], Mapping[str, "Project"]]
 
 
-class Studies:
-    """One study at a time: starting another stops the one before."""
+class Batches(QObject):
+    """Starting one stops the one before, and training. The network on show is left alone."""
 
-    def __init__(self, mailbox: Mailbox, arrived: Callable[[BatchResults], None]) -> None:
-        self._mailbox, self._arrived = mailbox, arrived
-        self._cancel = threading.Event()
-        self._latest: BatchResults | None = None
-        self._ended: BatchResults | None = None
-        self.threads: list[threading.Thread] = []
+    changed = Signal()
+    dismissed = Signal()
+    """The results have left the graph."""
+    failed = Signal(str)
+
+    def __init__(self, worker: Worker, tasks: Tasks, parent: QObject) -> None:
+        super().__init__(parent)
+        self._worker, self._tasks = worker, tasks
+        self._kind: BatchKind | None = None
+        self.latest: BatchResults | None = None
+        self.on_show = False
         self.running = False
-        self.kind: Kind | None = None
 
-    def start(
-        self, kind: Kind, parameter: str, variants: Variants, seeds: range, one_at_a_time: bool
-    ) -> None:
-        self.stop()
-        before = self._ended if kind == self.kind == "what_if" else None
-        self._cancel = cancel = threading.Event()
-        self.running, self.kind = True, kind
-        # One core is left to the window.
-        jobs = 1 if one_at_a_time else max((os.cpu_count() or 1) - 1, 1)
+    def run(self) -> None:
+        """`training.runs` runs, from the present seed up."""
+        self._start("batch", "", lambda project: {"Batch Run": project})
 
-        def work() -> None:
-            from plusphase.runs.batch import Batch, run_each
+    def compare(self, name: str) -> None:
+        """A batch for each option of a choice, over the same seeds."""
 
-            try:
-                projects = variants()
-                batches = {
-                    label: Batch(project, _known_runs(before, project, seeds))
-                    for label, project in projects.items()
-                }
-                # Seed by seed, so that every curve appears early.
-                plan = [
-                    (label, seed)
-                    for place, seed in enumerate(seeds)
-                    for label in projects
-                    if place >= len(batches[label].runs)
-                ]
-                study = BatchResults(kind, parameter, batches, len(seeds) * len(projects))
-                if before is None or not plan:  # What if's curves stay until there are new ones
-                    self._mailbox.post(self._report, cancel, study)
-                each = ((projects[label], seed) for label, seed in plan)
-                for run, (label, _) in zip(run_each(each, jobs, cancel=cancel), plan, strict=False):
-                    grown = Batch(projects[label], (*study.batches[label].runs, run))
-                    study = replace(study, batches={**study.batches, label: grown})
-                    self._mailbox.post(self._report, cancel, study)
-            except Exception as error:
-                self._mailbox.post(self._mailbox.failed, error)
-            self._mailbox.post(self._end, cancel)
+        def variants(project: Project) -> dict[str, Project]:
+            return {each: project.set({name: each}) for each in project.parameter(name).options}
 
-        thread = threading.Thread(target=work, name="plusphase-study", daemon=True)
-        self.threads = [*(each for each in self.threads if each.is_alive()), thread]
-        thread.start()
+        self._start("compare", name, variants)
+
+    def what_if(self, name: str, value: object) -> None:
+        """A small batch with one setting changed, beside one under the present settings."""
+
+        def variants(project: Project) -> dict[str, Project]:
+            both = project, project.set({name: value})
+            return {f"{name} = {setting_text(each[name])}": each for each in both}
+
+        self._start("what_if", name, variants, WHAT_IF_RUNS)
+
+    def end_what_if(self) -> None:
+        self._worker.then(lambda: self.dismiss() if self._kind == "what_if" else None)
 
     def stop(self) -> None:
-        self._cancel.set()
-        self._end(self._cancel)
+        """Keep the runs that have arrived, and make no more."""
+        self._tasks.drop(self)
+        self.running = False
+        if self.latest is not None and not self.latest.finished:
+            self._arrived(results := replace(self.latest, finished=True))
+            # A What if follows a drag, and its graph says enough.
+            for name, batch in results.batches.items():
+                if batch.diverged and results.kind != "what_if":
+                    self.failed.emit(f"{name}: {batch.divergence}")
 
-    def _report(self, cancel: threading.Event, study: BatchResults) -> None:
-        if cancel is self._cancel and self.running:
-            self._latest = study
-            self._arrived(study)
+    def dismiss(self) -> None:
+        """Stop, and take the results out of the graph."""
+        self.stop()
+        if self.on_show:
+            self.on_show = False
+            self.dismissed.emit()
+            self.changed.emit()
 
-    def _end(self, cancel: threading.Event) -> None:
-        if cancel is self._cancel:
-            self.running = False
-            study, self._latest = self._latest, None
-            if study is not None:
-                self._ended = replace(study, finished=True)
-                self._arrived(self._ended)
+    def _start(self, kind: BatchKind, name: str, variants: Variants, runs: int = 0) -> None:
+        def start(_: object) -> None:
+            self.stop()
+            present = self._worker.present
+            project, seed = present.snapshot.project, present.snapshot.seed
+            seeds = range(seed, seed + (runs or project.spec.training.runs))
+            before = self.latest if kind == self._kind == "what_if" else None
+            # One core is left to the window.
+            jobs = 1 if present.is_large else max((os.cpu_count() or 1) - 1, 1)
+            self._kind, self.running, self.on_show = kind, True, True
+            self._tasks.start(
+                self,
+                lambda task: _train(task, kind, name, variants(project), seeds, jobs, before),
+                lambda _: self.stop(),
+                failed=self._fail,
+                progress=self._arrived,
+            )
+
+        command = Command(lambda state: state.stop(), start, key=self, trains=True)
+        self._worker.send(command)
+
+    def _arrived(self, results: BatchResults) -> None:
+        self.latest = results
+        self.changed.emit()
+
+    def _fail(self, message: str) -> None:
+        self.failed.emit(message)
+        self.stop()
 
 
-def _known_runs(study: BatchResults | None, project: Project, seeds: range) -> Sequence[Run]:
-    """The runs that an earlier study has already made of this very project."""
-    for batch in study.batches.values() if study else ():
+def _train(
+    task: Task,
+    kind: BatchKind,
+    parameter: str,
+    projects: Mapping[str, Project],
+    seeds: range,
+    jobs: int,
+    before: BatchResults | None,
+) -> None:
+    """Make the runs that `before` lacks, and report the results after each."""
+    from plusphase.runs.batch import Batch, run_each
+
+    batches = {
+        label: Batch(project, _known_runs(before, project, seeds))
+        for label, project in projects.items()
+    }
+    # Seed by seed, so that every curve appears early.
+    plan = [
+        (label, seed)
+        for place, seed in enumerate(seeds)
+        for label in projects
+        if place >= len(batches[label].runs)
+    ]
+    results = BatchResults(kind, parameter, batches, len(seeds) * len(projects))
+    if before is None or not plan:  # What if's curves stay until there are new ones
+        task.report(results)
+    each = ((projects[label], seed) for label, seed in plan)
+    for run, (label, _) in zip(run_each(each, jobs, cancel=task.cancel), plan, strict=False):
+        grown = Batch(projects[label], (*results.batches[label].runs, run))
+        results = replace(results, batches={**results.batches, label: grown})
+        task.report(results)
+
+
+def _known_runs(results: BatchResults | None, project: Project, seeds: range) -> Sequence[Run]:
+    """The runs that have already been made of this very project."""
+    for batch in results.batches.values() if results else ():
         if batch.project == project and batch.runs and batch.runs[0].seed == seeds[0]:
             return batch.runs
     return ()

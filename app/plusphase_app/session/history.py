@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.session.recorder import Recorder, reel_trials
+from plusphase_app.session.recorder import Recorder, trials_recorded
 
 HISTORY_BYTES = 48 * 2**20
 MOST_CHECKPOINTS = 64
@@ -85,7 +85,7 @@ class History(NamedTuple):
 
         None once it is no longer wanted.
         """
-        start = max(trials - reel_trials(self.checkpoints[0].sim), 0)
+        start = max(trials - trials_recorded(self.checkpoints[0].sim), 0)
         sim = self._latest(lambda each: each.trials < start)
         while sim.trials < start and not sim.done:
             if not wanted():

@@ -1,4 +1,4 @@
-"""The paces at which a run can be watched, and the strides of a step."""
+"""The paces at which a run can be watched, and how far a Step can go."""
 
 PACES = {
     "cycles": "Each cycle",

@@ -15,8 +15,8 @@ from plusphase_app.session.snapshot import Moment
 MOST_COPIED_BYTES = 8 * 2**20
 """Weights larger than this are shown in place."""
 CHEAP_TO_COPY_BYTES = 2**20
-REEL_BYTES = 16 * 2**20
-REEL_TRIALS = 5
+RECORDING_BYTES = 16 * 2**20
+RECORDED_TRIALS = 5
 MOST_FRAMES = 2000
 
 _versions = itertools.count(1)
@@ -26,9 +26,9 @@ def is_large(sim: Simulation) -> bool:
     return sim.weights.values.nbytes > MOST_COPIED_BYTES
 
 
-def reel_trials(sim: Simulation) -> int:
-    """How many trials a reel holds, each with its own copy of the weights."""
-    return min(max(REEL_BYTES // max(sim.weights.values.nbytes, 1), 1), REEL_TRIALS)
+def trials_recorded(sim: Simulation) -> int:
+    """How many trials a recorder holds, each with its own copy of the weights."""
+    return min(max(RECORDING_BYTES // max(sim.weights.values.nbytes, 1), 1), RECORDED_TRIALS)
 
 
 def _frozen(sim: Simulation) -> Weights:
@@ -44,29 +44,29 @@ def trial_log_reader(sim: Simulation) -> Callable[[], Log]:
 
 
 class Recorder:
-    """Steps a simulation, and keeps a reel of the moments of its last few trials."""
+    """Steps a simulation, and keeps the moments of its last few trials."""
 
     def __init__(self, sim: Simulation) -> None:
         self.sim = sim
         frame = sim.frame()
         frame_bytes = sum(values.nbytes for values in frame.units.values())
-        self._most_frames = min(max(REEL_BYTES // frame_bytes, 1), MOST_FRAMES)
-        self.reel = deque([self._still()], self._most_frames)
+        self._most_frames = min(max(RECORDING_BYTES // frame_bytes, 1), MOST_FRAMES)
+        self.moments = deque([self._capture()], self._most_frames)
         self.has_gap = sim.cycles > 0
         """Whether trials went by unrecorded, which a replay could fill in."""
 
     @property
     def now(self) -> Moment:
-        return self.reel[-1]
+        return self.moments[-1]
 
-    def _still(self, before: Weights | None = None) -> Moment:
+    def _capture(self, before: Weights | None = None) -> Moment:
         frame = self.sim.frame()
         return Moment(frame, (frame,), _frozen(self.sim), before, next(_versions))
 
     def changed(self) -> None:
         """The weights or settings were changed from outside."""
-        still = self._still()
-        self.reel[-1] = replace(still, cycles=(*self.now.cycles[:-1], still.frame))
+        captured = self._capture()
+        self.moments[-1] = replace(captured, cycles=(*self.now.cycles[:-1], captured.frame))
 
     def skip(self, train: Callable[[], object]) -> None:
         """Train without recording, but for the weight change of one last trial."""
@@ -80,8 +80,8 @@ class Recorder:
 
     def restart(self, before: Weights | None = None) -> None:
         """The simulation has moved on unrecorded."""
-        self.reel.clear()
-        self.reel.append(self._still(before))
+        self.moments.clear()
+        self.moments.append(self._capture(before))
         self.has_gap = True
 
     def cycle(self) -> None:
@@ -91,11 +91,11 @@ class Recorder:
         cycles = (frame,) if begins else (*last.cycles, frame)[-self._most_frames :]
         if frame.trial_is_over:
             before = None if is_large(sim) else last.weights
-            self.reel.append(Moment(frame, cycles, _frozen(sim), before, next(_versions)))
+            self.moments.append(Moment(frame, cycles, _frozen(sim), before, next(_versions)))
             self._trim()
         else:
             kept = last.weights, last.weights_before, last.weights_version
-            self.reel.append(Moment(frame, cycles, *kept))
+            self.moments.append(Moment(frame, cycles, *kept))
 
     def trial(self) -> None:
         self.cycle()
@@ -103,13 +103,13 @@ class Recorder:
             self.cycle()
 
     def _trim(self) -> None:
-        ends = [i for i, moment in enumerate(self.reel) if moment.frame.trial_is_over]
-        if len(ends) > (most := reel_trials(self.sim)):
+        ends = [i for i, moment in enumerate(self.moments) if moment.frame.trial_is_over]
+        if len(ends) > (most := trials_recorded(self.sim)):
             for _ in range(ends[-most - 1] + 1):
-                self.reel.popleft()
+                self.moments.popleft()
 
     def take_over(self, replayed: "Recorder") -> None:
-        """Take a replay's reel, which ends at this very moment."""
-        now, self.reel = self.now, replayed.reel
-        self.reel[-1] = replace(self.now, weights=now.weights, weights_version=now.weights_version)
+        """Take a replay's moments, which end at this very moment."""
+        now, self.moments = self.now, replayed.moments
+        self.moments[-1] = replace(self.now, weights=now.weights, weights_version=now.weights_version)
         self.has_gap = False

@@ -1,10 +1,11 @@
-"""The simulation and all that goes with it. Only the worker thread touches this."""
+"""What the worker thread owns: the simulation, its history, and the training asked of it."""
 
 import itertools
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 
 from plusphase.errors import PlusphaseError
@@ -12,20 +13,20 @@ from plusphase.project.project import Project
 from plusphase.runs.batch import Run
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.history import History, bytes_of
-from plusphase_app.session.pacing import Stint
+from plusphase_app.session.training import TrainingRequest
 from plusphase_app.session.recorder import Recorder, is_large, trial_log_reader
 from plusphase_app.session.snapshot import EarlierRun, Moment, Snapshot
 
 MOST_EARLIER_RUNS = 8
 TRIALS_KEPT = 50_000
-SHELVED_HISTORY_BYTES = 4 * 2**20
+SAVED_HISTORY_BYTES = 4 * 2**20
 
 _run_ids = itertools.count(1)
 
 
 @dataclass(frozen=True)
-class Shelved:
-    """A simulation put aside for undo."""
+class SavedRun:
+    """A run with its history, kept for undo."""
 
     sim: Simulation
     history: History
@@ -37,7 +38,7 @@ class Shelved:
         return bytes_of(self.sim) + self.history.nbytes
 
 
-Memento = Shelved | Project
+UndoState = SavedRun | Project
 """What takes a command back: the whole simulation, or only the settings that it had."""
 
 
@@ -45,7 +46,7 @@ class Report(NamedTuple):
     """All that the window may know of the present."""
 
     snapshot: Snapshot
-    reel: tuple[Moment, ...]
+    moments: tuple[Moment, ...]
     history: History
     is_large: bool
 
@@ -53,30 +54,30 @@ class Report(NamedTuple):
 class RunState:
     def __init__(self, project: Project, seed: int) -> None:
         self.pace = "watch"
-        self.stints: deque[Stint] = deque()
+        self.requests: deque[TrainingRequest] = deque()
         self._last: Report | None = None
         self._logged: tuple[object, ...] = ()
-        self._take(_fresh(Simulation(project, seed), ()))
+        self._restore(_fresh(Simulation(project, seed), ()))
 
-    def _take(self, shelved: Shelved) -> None:
-        self.stints.clear()
-        self.sim, self.history = shelved.sim, shelved.history
-        self.earlier, self.run_id = shelved.earlier, shelved.run_id
+    def _restore(self, saved: SavedRun) -> None:
+        self.requests.clear()
+        self.sim, self.history = saved.sim, saved.history
+        self.earlier, self.run_id = saved.earlier, saved.run_id
         self.recorder = Recorder(self.sim)
 
-    def _shelve(self, sim: Simulation) -> Shelved:
-        return Shelved(sim, self.history.within(SHELVED_HISTORY_BYTES), self.earlier, self.run_id)
+    def _save(self) -> SavedRun:
+        return SavedRun(self.sim, self.history.within(SAVED_HISTORY_BYTES), self.earlier, self.run_id)
 
     def _changed(self) -> None:
         self.history = self.history.after_change(self.sim)
         self.recorder.changed()
-        for stint in self.stints:
-            stint.replan()
+        for request in self.requests:
+            request.replan()
 
-    def restart(self, project: Project, seed: int) -> Shelved:
+    def restart(self, project: Project, seed: int) -> SavedRun:
         return self.begin(Simulation(project, seed))
 
-    def begin(self, sim: Simulation) -> Shelved:
+    def begin(self, sim: Simulation) -> SavedRun:
         """Start another run. The present one stays in the graph."""
         earlier = self.earlier
         if self.sim.epoch:
@@ -84,12 +85,20 @@ class RunState:
             earlier = (*earlier, ended)[-MOST_EARLIER_RUNS:]
         return self._exchange(_fresh(sim, earlier))
 
-    def _exchange(self, shelved: Shelved) -> Shelved:
-        before = self._shelve(self.sim)
-        self._take(shelved)
+    def load_weights(self, name: str | Path) -> SavedRun:
+        """Start a run from a file, or from weights that the project ships, under their settings."""
+        project, seed = self.sim.project, self.sim.seed
+        if isinstance(name, str) and (shipped := project.spec.weights.get(name)):
+            sim, content = Simulation(project.set(shipped.settings), seed), project.files[shipped.file]
+            return self.begin(sim.read_weights(content, shipped.file, keep_settings=False))
+        return self.begin(Simulation(project, seed).load_weights(name, keep_settings=False))
+
+    def _exchange(self, saved: SavedRun) -> SavedRun:
+        before = self._save()
+        self._restore(saved)
         return before
 
-    def apply(self, project: Project) -> Memento | None:
+    def apply(self, project: Project) -> UndoState | None:
         before = self.sim.project
         origin = attrgetter("path", "text", "digests")
         if project == before and origin(project) == origin(before):
@@ -100,24 +109,24 @@ class RunState:
         self._changed()
         return before
 
-    def change(self, edit: Callable[[Simulation], object]) -> Shelved:
+    def change(self, edit: Callable[[Simulation], object]) -> SavedRun:
         """Edit a copy, so that a failure halfway changes nothing."""
-        before, twin = self._shelve(self.sim), self.sim.fork()
-        edit(twin)
-        self.sim = self.recorder.sim = twin
-        if before.sim.project.rebuilds(twin.project):
-            self._take(_fresh(twin, self.earlier))
+        before, edited = self._save(), self.sim.fork()
+        edit(edited)
+        self.sim = self.recorder.sim = edited
+        if before.sim.project.rebuilds(edited.project):
+            self._restore(_fresh(edited, self.earlier))
         else:
             self._changed()
         return before
 
-    def swap(self, memento: Memento) -> Memento:
+    def swap(self, other: UndoState) -> UndoState:
         """Undo or redo. What is given up comes back, so that neither loses anything."""
-        if isinstance(memento, Project):
-            return self.apply(memento) or memento
-        return self._exchange(memento)
+        if isinstance(other, Project):
+            return self.apply(other) or other
+        return self._exchange(other)
 
-    def train(self, level: str, is_step: bool) -> Shelved | None:
+    def train(self, level: str, is_step: bool) -> SavedRun | None:
         """Start training. After a finished run that is the next run, which can be undone."""
         before, sim = None, self.sim
         if sim.done:
@@ -127,20 +136,23 @@ class RunState:
             relearns = sim.progress.altered_at == sim.trials and not sim.diverged
             following = sim.fork().rewind() if relearns else Simulation(sim.project, sim.seed + 1)
             before = self.begin(following)
-        if not is_step or (self.stints and not self.stints[0].is_step):
-            self.stints.clear()
-        self.stints.append(Stint(level, is_step))
+        if not is_step or (self.requests and not self.requests[0].is_step):
+            self.requests.clear()
+        self.requests.append(TrainingRequest(level, is_step))
         return before
+
+    def stop(self) -> None:
+        self.requests.clear()
 
     def work(self) -> float:
         """Train a little. Returns how long to rest."""
-        stint = self.stints[0]
-        rest = stint.advance(self.recorder, self.pace)
+        request = self.requests[0]
+        rest = request.advance(self.recorder, self.pace)
         self.history = self.history.after_training(self.sim)
-        if stint.is_over(self.sim):
-            self.stints.popleft()
+        if request.is_over(self.sim):
+            self.requests.popleft()
             if self.sim.done:
-                self.stints.clear()
+                self.requests.clear()
             return 0
         return rest
 
@@ -155,7 +167,7 @@ class RunState:
     def report(self) -> Report:
         """The same object as last time, if nothing has happened since."""
         sim, last = self.sim, self._last and self._last.snapshot
-        now = self.recorder.now, bool(self.stints)
+        now = self.recorder.now, bool(self.requests)
         if self._last and last and (last.moment, last.running) == now:
             return self._last
         logged = sim.stage, sim.epoch, sim.trials
@@ -169,7 +181,7 @@ class RunState:
             sim.trials,
             sim.progress.seconds,
             self.run_id,
-            bool(self.stints),
+            bool(self.requests),
             sim.done,
             sim.met_criterion,
             self.earlier,
@@ -177,11 +189,11 @@ class RunState:
             sim.progress.record,
         )
         self._logged = logged
-        self._last = Report(snapshot, tuple(self.recorder.reel), self.history, is_large(sim))
+        self._last = Report(snapshot, tuple(self.recorder.moments), self.history, is_large(sim))
         return self._last
 
 
-def _fresh(sim: Simulation, earlier: tuple[EarlierRun, ...]) -> Shelved:
+def _fresh(sim: Simulation, earlier: tuple[EarlierRun, ...]) -> SavedRun:
     sim.warns = False  # the window names a divergence itself
     sim.trials_kept = TRIALS_KEPT
-    return Shelved(sim, History().after_change(sim), earlier, next(_run_ids))
+    return SavedRun(sim, History().after_change(sim), earlier, next(_run_ids))

@@ -1,64 +1,251 @@
-"""An open project, as the window and its views drive it.
-
-`SessionCore` has the general commands that views use: `apply`, `set`, `change`, `ask`, `show`,
-`select` and `notify`. `Session` adds those behind the toolbar's buttons.
-"""
+"""An open project, as the window and its views drive it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QObject, Signal
 
-from plusphase.errors import choose
-from plusphase_app.session.batches import Kind
-from plusphase_app.session.core import SessionCore
+from plusphase.errors import PlusphaseError, choose
+from plusphase_app.lesson.answers import Answers
+from plusphase_app.session.batches import Batches
 from plusphase_app.session.paces import PACES, STEP_LEVELS
-from plusphase_app.session.playback import Past
-from plusphase_app.session.snapshot import BatchResults, Tested
-from plusphase_app.session.tasks import Question
-from plusphase_app.session.worker import Command
+from plusphase_app.session.playback import PLAY_SECONDS, Playback, Trace
+from plusphase_app.session.snapshot import Selection, Snapshot, Tested
+from plusphase_app.session.tasks import Result, Task, Tasks
+from plusphase_app.session.throttle import Throttle
+from plusphase_app.session.undo import UndoStack
+from plusphase_app.session.worker import Command, Failed, Mailbox, Worker, explain
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from plusphase.network.frame import Frame
     from plusphase.project.project import Project
     from plusphase.simulation.outcome import Outcome
     from plusphase.simulation.simulation import Simulation
-    from plusphase_app.session.run_state import Memento, Report, RunState
+    from plusphase_app.session.run_state import Report, RunState, UndoState
 
-WHAT_IF_RUNS = 3
+REBUILT = "That change took a new network. Undo brings back the trained one."
 
 
-class Session(SessionCore):
+class Session(QObject):
+    """Call it from the window's thread only. No call waits: commands take effect in order.
+
+    Its parts are `playback` (the moment on show), `batches`, `undo_stack` and `tasks` (all
+    background work). A failure becomes a notice and changes nothing; a `failed` callback gets the
+    message instead. Functions that are passed in run on another thread, so they must not touch
+    widgets; `done`, `answered` and `failed` run on the window's.
+    """
+
+    ready = Signal()
+    """The first snapshot is there. Views are built only after this."""
+    refused = Signal()
+    """The project could not be opened, as a notice has said."""
+    changed = Signal()
+    """There is a new snapshot. Views need not listen: the window calls their `refresh`."""
+    project_changed = Signal()
+    selection_changed = Signal()
     options_changed = Signal()
     """The pace, the step level or the environment to test has changed."""
-    moved_on = Signal()
-    """A study has left the graph."""
+    noticed = Signal(str, bool)
+    """A message for the user, and whether it tells of a failure."""
     outdated = Signal(str)
     """A notice is no longer true."""
 
-    step_level = "trial"
-    _environment: str | None = None
-    _next_event = 0
+    def __init__(
+        self, project: Project | Callable[[], Project], seed: int = 0, parent: QObject | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.selection: Selection | None = None
+        self.answers = Answers(self)
+        self.answers.failed.connect(self.noticed)
+        self.pace, self.step_level = "watch", "trial"
+        self._environment: str | None = None
+        self._next_event = 0
+        self._snapshot: Snapshot | None = None
+        self._tested: Tested | None = None
+        self._throttles: dict[Hashable, Throttle] = {}
 
-    def _reported(self, report: Report) -> None:
-        before, now = self._report and self._report.snapshot, report.snapshot
-        super()._reported(report)
-        if now.divergence and before and before.run_id == now.run_id and not before.divergence:
-            self.notify(now.divergence, failure=True)
-        elif before and before.divergence and not now.divergence:
-            self.outdated.emit(before.divergence)
+        def make() -> RunState:
+            # Imported here, so that the window is up while Numba loads.
+            from plusphase_app.session.run_state import RunState
 
-    def _study_arrived(self, study: BatchResults) -> None:
-        super()._study_arrived(study)
-        # A What if follows a drag, and its graph says enough.
-        if study.finished and study.kind != "what_if":
-            for name, batch in study.batches.items():
-                if batch.diverged:
-                    self.notify(f"{name}: {batch.divergence}", failure=True)
+            return RunState(project() if callable(project) else project, seed)
+
+        self._mailbox = Mailbox(self._failed)
+        self._worker = worker = Worker(make, self._mailbox, self._reported)
+        self.tasks = Tasks(self._mailbox, worker)
+        self.playback = Playback(worker, self.tasks, self._invalidate, self)
+        self.undo_stack = UndoStack(worker, self.playback.after_edit, self)
+        self.batches = Batches(worker, self.tasks, self)
+        self.batches.changed.connect(self._invalidate)
+        self.batches.failed.connect(lambda message: self.notify(message, failure=True))
+
+    @property
+    def is_ready(self) -> bool:
+        return self._worker.is_ready
+
+    @property
+    def present(self) -> Report:
+        return self._worker.present
+
+    @property
+    def snapshot(self) -> Snapshot:
+        if self._snapshot is None:
+            self._snapshot = replace(
+                self.playback.shown(self.present.snapshot),
+                batch_results=self.batches.latest if self.batches.on_show else None,
+                last_batch_results=self.batches.latest,
+                tested=self._tested,
+            )
+        return self._snapshot
+
+    @property
+    def project(self) -> Project:
+        return self.present.snapshot.project
+
+    @property
+    def running(self) -> bool:
+        """Whether there is anything for Stop to stop."""
+        return self.present.snapshot.running or self.batches.running or self.playback.playing
+
+    @property
+    def working(self) -> bool:
+        """Whether a command has yet to take effect."""
+        return self._worker.busy
+
+    @property
+    def idle(self) -> bool:
+        """Whether everything asked for has been done."""
+        pending = self.working or self._worker.has_news or self.tasks.keys
+        return self.is_ready and not (self.running or pending)
+
+    @property
+    def trial_is_watched(self) -> bool:
+        """False before the first trial, while trials flash by, and for a finished run's last."""
+        snapshot = self.snapshot
+        hurried = snapshot.done or (snapshot.running and self.pace in ("watch", "full"))
+        return bool(snapshot.frame.cycle) and not (hurried and snapshot.showing == "present")
+
+    def ask(
+        self,
+        key: Hashable,
+        compute: Callable[[Simulation], Result],
+        answered: Callable[[Result], object],
+        *,
+        failed: Failed | None = None,
+        about: object = None,
+        share: float = 0.1,
+        rest: float = 0.0,
+    ) -> None:
+        """Compute something from a private copy of the simulation, at the epoch on show.
+
+        A newer call under the same key drops the older, unless that has begun and training runs.
+
+        A view that follows the weights asks on every `refresh`, and gives as `about` all that the
+        result depends on. It is then computed with the very weights on show, only when `about`
+        differs, and none that has begun is dropped. While training runs, calls are skipped so
+        that they take at most `share` of the time, with at least `rest` seconds between them.
+        """
+        project, training = self.project, self.present.snapshot.running
+        if about is not None:
+            throttle = self._throttle(key)
+            if not throttle.admits(about, training, busy=key in self.tasks.keys):
+                return
+            compute = throttle.timed(compute, self.snapshot.weights, share, rest)
+
+        def still_useful() -> bool:
+            return about is not None or (self.present.snapshot.running and self.project is project)
+
+        self.playback.with_copy(key, compute, answered, failed, still_useful)
+
+    def _throttle(self, key: Hashable) -> Throttle:
+        if key not in self._throttles:
+            self._throttles[key] = Throttle()
+            if isinstance(key, QObject):
+                tasks, throttles = self.tasks, self._throttles
+                key.destroyed.connect(lambda: (tasks.drop(key), throttles.pop(key)))
+        return self._throttles[key]
+
+    def copy_present(
+        self, done: Callable[[Simulation], object], failed: Callable[[Exception], object]
+    ) -> None:
+        """Get a private copy of the simulation as it is now, whichever moment is on show."""
+        self._worker.send(Command(lambda state: state.sim.fork(), done, failed))
+
+    def apply(
+        self,
+        edit: Project | Callable[[Project], Project],
+        text: str | None,
+        *,
+        merge: Hashable = None,
+        done: Callable[[], object] | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        """Go on under a changed project, with a new network if it takes one.
+
+        `text` names the step for Undo; None makes no step, as for a new path after saving.
+        A drag passes one `merge` key with each edit: they become one step, and those that are
+        overtaken before their turn are skipped, so each must set a value and not add to one.
+        """
+        announces = self.undo_stack.recording
+
+        def work(state: RunState) -> UndoState | None:
+            had_learned, run_id = state.sim.trials > 0, state.run_id
+            before = state.apply(edit(state.sim.project) if callable(edit) else edit)
+            if announces and had_learned and state.run_id != run_id:
+                self._mailbox.post(self.notify, REBUILT)
+            return before
+
+        self.undo_stack.perform(work, text, merge, done, self._mailbox.on_failure(failed))
+
+    def set(self, name: str, value: object, *, failed: Failed | None = None) -> None:
+        """Change one setting, as `Project.set` does. Quick changes of one name merge."""
+
+        def edit(project: Project) -> Project:
+            changed = project.set({name: value})
+            # A value that is back where it began no longer counts as changed.
+            with suppress(PlusphaseError):
+                if (plain := changed.reset(name)).spec == changed.spec:
+                    return plain if plain[name] == changed[name] else changed
+            return changed
+
+        self.apply(edit, f"Set {name}", merge=name, failed=failed)
+
+    def change(
+        self,
+        text: str,
+        edit: Callable[[Simulation], object],
+        *,
+        merge: Hashable = None,
+        done: Callable[[], object] | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        """Change the simulation undoably: a lesion, a hand-set weight. `merge` is as in `apply`."""
+        on_failure = self._mailbox.on_failure(failed)
+        self.undo_stack.perform(lambda state: state.change(edit), text, merge, done, on_failure)
+
+    def resume(self, make: Callable[[], Simulation], done: Callable[[], object]) -> None:
+        """Go on with a run that began elsewhere. It has no past to replay, and no undo step."""
+        self.undo_stack.perform(lambda state: state.begin(make()), None, done=done)
+
+    def end_merge(self) -> None:
+        """A drag is over: the next edit is a new undo step. A pause has the same effect."""
+        self._worker.then(self.undo_stack.end_merge)
+
+    def undo(self) -> None:
+        stack = self.undo_stack
+        self._worker.then(lambda: stack.undo() if stack.can_undo else None)
+
+    def redo(self) -> None:
+        self._worker.then(self.undo_stack.redo)
 
     def set_pace(self, pace: str) -> None:
         """One of `PACES`: cycles, trials, watch or full."""
@@ -70,57 +257,56 @@ class Session(SessionCore):
         self.step_level = choose("step level", level, STEP_LEVELS)
         self.options_changed.emit()
 
-    @property
-    def environment(self) -> str:
-        """The environment that Test uses: at first, the training's."""
-        return self._environment_of(self.project)
-
-    def set_environment(self, name: str) -> None:
-        self._environment = choose("environment", name, self.project.spec.environments)
-        self._next_event = 0
-        self.options_changed.emit()
-
     def init(self, same_seed: bool = False, seed: int | None = None) -> None:
         """Start a new run: with the next seed, the same one, or the one given."""
 
-        def work(state: RunState) -> Memento:
+        def work(state: RunState) -> UndoState:
             following = state.sim.seed + (not same_seed)
             return state.restart(state.sim.project, following if seed is None else seed)
 
-        self._move_on()
-        self._undoable(work, "Init")
+        self._show_own_run()
+        self.undo_stack.perform(work, "Init")
 
     def run(self) -> None:
         """Train at the chosen pace. After a finished run, start the next."""
         self._train("run", is_step=False)
 
     def step(self, level: str | None = None) -> None:
-        self._train(choose("step level", level or self.step_level, STEP_LEVELS), is_step=True)
+        level = choose("step level", level or self.step_level, STEP_LEVELS)
+        if self.undo_stack.recording and self.present.snapshot.done and not self.working:
+            self.notify("That run was over, so this is the next. Undo goes back to it.")
+        self._train(level, is_step=True)
 
     def _train(self, level: str, is_step: bool) -> None:
-        if is_step and self._recording and self.present.snapshot.done and not self.working:
-            self.notify("That run was over, so this is the next. Undo goes back to it.")
-        self._move_on()
-        self._undoable(lambda state: state.train(level, is_step), "Next run", trains=True)
+        self._show_own_run()
+        self.undo_stack.perform(lambda state: state.train(level, is_step), "Next run", trains=True)
 
-    def _move_on(self) -> None:
-        self._leave_study()
+    def _show_own_run(self) -> None:
+        self.batches.dismiss()
         self.show_present()
 
-    def _leave_study(self) -> None:
-        self._studies.stop()
-        if self._study_is_current:
-            self._study_is_current = False
-            self.moved_on.emit()
-
     def stop(self) -> None:
-        self._halt()
-        self._studies.stop()
+        self._worker.stop_training()
+        self.batches.stop()
         self.playback.pause()
         self._invalidate()
 
+    @property
+    def environment(self) -> str:
+        """The environment that Test uses: at first, the training's."""
+        return self._environment_of(self.project)
+
+    def _environment_of(self, project: Project) -> str:
+        spec, chosen = project.spec, self._environment
+        return chosen if chosen and chosen in spec.environments else spec.training_environment
+
+    def set_environment(self, name: str) -> None:
+        self._environment = choose("environment", name, self.project.spec.environments)
+        self._next_event = 0
+        self.options_changed.emit()
+
     def test(self) -> None:
-        """Answer every event of `environment`. The result is the snapshot's `tested`."""
+        """Test every event of `environment`. The result is the snapshot's `tested`."""
 
         def tested(result: tuple[str, Outcome]) -> None:
             name, outcome = result
@@ -134,7 +320,7 @@ class Session(SessionCore):
             name = self._environment_of(sim.project)
             return name, sim.test(name)
 
-        self._halt_run()
+        self._worker.stop_if_training()
         self.ask("test", work, tested)
 
     def test_trial(self) -> None:
@@ -147,119 +333,100 @@ class Session(SessionCore):
 
         self.show(trace)
 
-    def _environment_of(self, project: Project) -> str:
-        spec, chosen = project.spec, self._environment
-        return chosen if chosen and chosen in spec.environments else spec.training_environment
+    def show(self, trace: Trace, animate: bool = True) -> None:
+        """Stop training and show these frames in every view, where the scrubber can reach them.
+
+        They play at the chosen pace, or with `animate` off the last is shown at once. They are
+        made again after an edit or a lesion, until training or `show_present` ends the show.
+        """
+        self.playback.show_test(trace, PLAY_SECONDS[self.pace] if animate else 0)
+
+    def show_response(self, patterns: Mapping[str, ArrayLike]) -> None:
+        """Show the network's response to these patterns, unless that would stop a run."""
+        if not self.snapshot.running:
+            self.show(lambda sim: [sim.probe(patterns)], animate=False)
+
+    def show_present(self) -> None:
+        """Leave a test or the past."""
+        self.playback.show_present()
+
+    def select(self, layer: str | None, unit: int | None = None) -> None:
+        """Set the selection that all views share. It ends if its unit ceases to exist."""
+        selection = None if layer is None else Selection(layer, unit)
+        if selection != self.selection:
+            self.selection = selection
+            self.selection_changed.emit()
+            self._invalidate()
 
     def load_weights(self, name: str | Path) -> None:
         """Start a run from a file, or from weights that the project ships, under their settings."""
-
-        def load(state: RunState) -> Memento:
-            from plusphase.simulation.simulation import Simulation
-
-            project, seed = state.sim.project, state.sim.seed
-            if isinstance(name, str) and (shipped := project.spec.weights.get(name)):
-                sim, content = (
-                    Simulation(project.set(shipped.settings), seed),
-                    project.files[shipped.file],
-                )
-                return state.begin(sim.read_weights(content, shipped.file, keep_settings=False))
-            return state.begin(Simulation(project, seed).load_weights(name, keep_settings=False))
-
         loaded = partial(self.notify, f"Loaded {Path(name).name}.")
-        self._move_on()
-        self._undoable(load, "Load weights", done=loaded if self._recording else None)
+        done = loaded if self.undo_stack.recording else None
+        self._show_own_run()
+        self.undo_stack.perform(lambda state: state.load_weights(name), "Load weights", done=done)
 
     def save_weights(self, path: Path) -> None:
         """Save the weights of the epoch on show, where the user chose in a dialog."""
-        self.write(path, lambda sim: sim.save_weights(path, replace=True))
+        self.ask(path, lambda sim: sim.save_weights(path, replace=True), lambda _: self._saved(path))
 
-    def write(self, path: Path, save: Callable[[Simulation], object]) -> None:
+    def write(self, path: Path, save: Callable[[Task], object]) -> None:
         """Write a file in the background. The project is not closed meanwhile."""
-        self.ask(path, save, lambda _: self.notify(f"Saved {path.name}."))
+        self.tasks.start(path, save, lambda _: self._saved(path))
+
+    def _saved(self, path: Path) -> None:
+        self.notify(f"Saved {path.name}.")
 
     @property
     def is_writing(self) -> bool:
-        return any(isinstance(key, Path) for key in self._questions.keys)
+        return any(isinstance(key, Path) for key in self.tasks.keys)
 
-    def batch_run(self) -> None:
-        """`training.runs` runs, from the present seed up. The network on show is left alone."""
-        self._study_of("batch", "", lambda project: {"Batch Run": project})
+    def notify(self, text: str, failure: bool = False) -> None:
+        """Tell the user something, in plain text. A failure stays until it is dismissed."""
+        self.noticed.emit(text, failure)
 
-    def compare(self, name: str) -> None:
-        """A batch for each option of a choice, over the same seeds."""
+    def fail(self, error: Exception) -> None:
+        self.notify(explain(error), failure=True)
 
-        def variants(project: Project) -> dict[str, Project]:
-            return {each: project.set({name: each}) for each in project.parameter(name).options}
+    def close(self) -> None:
+        """End the threads. Nothing is delivered after this."""
+        self._mailbox.closed = True
+        self.playback.pause()
+        self.tasks.close()
+        self._worker.close()
+        self.answers.close()
 
-        self._study_of("compare", name, variants)
+    @property
+    def threads(self) -> list[Thread]:
+        return [self._worker.thread, *self.tasks.threads]
 
-    def what_if(self, name: str, value: object) -> None:
-        """A small batch with one setting changed, beside one under the present settings."""
+    def _failed(self, error: Exception) -> None:
+        self.fail(error)
+        if not self.is_ready:
+            self.refused.emit()
 
-        def variants(project: Project) -> dict[str, Project]:
-            both = project, project.set({name: value})
-            return {f"{name} = {shown(each[name])}": each for each in both}
+    def _invalidate(self) -> None:
+        self._snapshot = None
+        if self.is_ready:
+            self.changed.emit()
 
-        self._study_of("what_if", name, variants, WHAT_IF_RUNS)
-
-    def end_what_if(self) -> None:
-        def end(_: object) -> None:
-            if self._studies.kind == "what_if":
-                self._leave_study()
-            self._invalidate()
-
-        self._worker.send(Command(None, end))
-
-    def _study_of(
-        self,
-        kind: Kind,
-        name: str,
-        variants: Callable[[Project], dict[str, Project]],
-        runs: int | None = None,
-    ) -> None:
-        def start(_: object) -> None:
-            project, seed = self.project, self.present.snapshot.seed
-            seeds = range(seed, seed + (runs or project.spec.training.runs))
-            self._studies.start(kind, name, lambda: variants(project), seeds, self.present.is_large)
-            self._study_is_current = True
-
-        self._worker.send(
-            Command(lambda state: state.stints.clear(), start, key="study", trains=True)
-        )
-
-    def scrub_epoch(self, epoch: int) -> None:
-        """Show the end of an earlier epoch, weights and all. The latest one is the present."""
-        history, self._shown = self.present.history, None
-        if epoch >= self.present.snapshot.epoch or history.first_epoch is None:
-            self.show_present()
+    def _reported(self, before: Snapshot | None, now: Snapshot) -> None:
+        self._snapshot = None
+        if before is None:
+            self.answers.follow(now.project)
+            self.ready.emit()
             return
-
-        def replay(first: int) -> Past | None:
-            from plusphase_app.session.recorder import trial_log_reader
-
-            made = history.replay_epoch(max(epoch, first), lambda: not question.dropped)
-            if made is None:
-                return None
-            return Past(made.sim, tuple(made.reel), trial_log_reader(made.sim))
-
-        self._halt_run()
-        self.drop("show")
-        question = Question(
-            lambda begin, _: begin(history.first_epoch),
-            replay,
-            self.playback.go_to,
-            self.fail,
-            still_useful=lambda: True,  # so that the picture follows a drag
-        )
-        self._questions.ask("past", question)
-
-    def scrub_cycle(self, position: int) -> None:
-        """Show one of the moments of `playback.reel`."""
-        self._halt_run()
-        self.playback.seek(position)
-
-
-def shown(value: object) -> str:
-    """A setting as the user would type it."""
-    return "auto" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+        if now.run_id != before.run_id:
+            self._tested = None
+            self.show_present()
+        if now.project is not before.project:
+            if self.selection is not None:
+                layer = now.layout.layers.get(self.selection.layer)
+                if layer is None or (self.selection.unit or 0) >= layer.count:
+                    self.select(None)
+            self.answers.follow(now.project)
+            self.project_changed.emit()
+        self._invalidate()
+        if now.divergence and before.run_id == now.run_id and not before.divergence:
+            self.notify(now.divergence, failure=True)
+        elif before.divergence and not now.divergence:
+            self.outdated.emit(before.divergence)

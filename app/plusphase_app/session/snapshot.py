@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from plusphase.simulation.outcome import Outcome
     from plusphase.simulation.provenance import Change
 
+BatchKind = Literal["batch", "compare", "what_if"]
+
 
 class Selection(NamedTuple):
     layer: str
@@ -46,7 +48,7 @@ class EarlierRun:
 class BatchResults:
     """The runs of a Batch Run, a Compare or a What if that have arrived so far."""
 
-    kind: Literal["batch", "compare", "what_if"]
+    kind: BatchKind
     parameter: str
     """The name of what is varied; empty for a Batch Run."""
     batches: Mapping[str, Batch]
@@ -98,7 +100,8 @@ class Snapshot:
     """The moment on show: the present, one that was scrubbed back to, or a cycle of a test.
 
     Parts that have not changed are the same objects as in the snapshot before, so `is` tells a
-    view what it can skip: `project`, `epoch_log`, `trial_log`, `earlier`, `study`, `tested`.
+    view what it can skip: `project`, `epoch_log`, `trial_log`, `earlier`, `batch_results`
+    and `tested`.
     """
 
     project: Project
@@ -124,10 +127,10 @@ class Snapshot:
     """If the weights grew without bound: a message that says so, and what to lower."""
     record: tuple[Change, ...] = ()
     """The run's start, and all that was changed from outside since."""
-    study: BatchResults | None = None
-    """The latest study, until a Step, Run or Init moves on from it."""
-    last_batches: BatchResults | None = None
-    """The latest study, however old, for tables of runs."""
+    batch_results: BatchResults | None = None
+    """The latest batches, until a Step, Run or Init moves on from them."""
+    last_batch_results: BatchResults | None = None
+    """The latest batches, however old, for tables of runs."""
     tested: Tested | None = None
     showing: Literal["present", "past", "test"] = "present"
 
@@ -166,10 +169,15 @@ class Snapshot:
 
     @property
     def weights_version(self) -> int:
-        """Differs whenever weights, lesions or settings do: the key for cached answers."""
+        """Differs whenever weights, lesions or settings do: the key for cached results."""
         return self.moment.weights_version
 
     @property
     def trial_log(self) -> Log:
         """The recent training trials, up to the epoch on show. Built when first read."""
         return self.read_trial_log()
+
+
+def setting_text(value: object) -> str:
+    """A setting as the user would type it."""
+    return "auto" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)

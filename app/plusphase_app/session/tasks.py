@@ -1,80 +1,133 @@
-"""Read-only work on threads of its own, where newer work under a key makes the older stale."""
+"""All of a session's background work: analyses, batches, sweeps, and reading or writing files."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from plusphase_app.session.worker import Mailbox
+from plusphase_app.session.worker import Command, Failed, Mailbox, Worker
 
-MOST_AT_ONCE = 4
+if TYPE_CHECKING:
+    from plusphase_app.session.run_state import RunState
+
+MOST_COPIES = 4
+"""How many tasks may hold a copy of the simulation at once. Of a large network, only one may."""
+
+Result = TypeVar("Result")
 
 
 @dataclass(eq=False)
-class Question:
-    prepare: Callable[[Callable[[Any], None], Callable[[Exception], None]], None]
-    """Called when its turn comes, to fetch what `compute` takes, or else to fail."""
-    compute: Callable[[Any], Any]
-    answered: Callable[[Any], object]
-    failed: Callable[[Exception], object]
-    still_useful: Callable[[], bool] = lambda: False
-    """Whether to deliver its answer although a newer question waits."""
+class Task:
+    """What a task's `work` is handed."""
+
+    cancel: threading.Event = field(default_factory=threading.Event)
+    """Long work ends early once this is set."""
+    fetched: Any = None
+    """What `fetch` took from the worker."""
+    report: Callable[[Any], None] = lambda _: None
+    """Hands a partial result to `progress`."""
     dropped: bool = False
+    """Whether none of its callbacks is to be called any more."""
 
 
-class Questions:
-    def __init__(self, mailbox: Mailbox) -> None:
-        self._mailbox = mailbox
-        self._waiting: dict[Hashable, Question] = {}
-        self._under_way: dict[Hashable, Question] = {}
+@dataclass(eq=False)
+class _Entry:
+    task: Task
+    work: Callable[[Task], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+    fetch: Callable[[RunState], Any] | None
+    still_useful: Callable[[], bool]
+
+
+class Tasks:
+    """Runs each task on a thread, one at a time under each key, and calls back on the window's."""
+
+    def __init__(self, mailbox: Mailbox, worker: Worker) -> None:
+        self._mailbox, self._worker = mailbox, worker
+        self._waiting: dict[Hashable, _Entry] = {}
+        self._running: dict[Hashable, _Entry] = {}
         self.threads: list[threading.Thread] = []
-        self.most_at_once = MOST_AT_ONCE
 
     @property
     def keys(self) -> list[Hashable]:
-        return [*self._waiting, *self._under_way]
+        """Of the tasks that have yet to end."""
+        return [*self._waiting, *self._running]
 
-    def ask(self, key: Hashable, question: Question) -> None:
-        if (older := self._under_way.get(key)) and not older.still_useful():
-            older.dropped = True
-        self._waiting[key] = question
-        self._start_next()
+    def start(
+        self,
+        key: Hashable,
+        work: Callable[[Task], Result],
+        done: Callable[[Result], object],
+        *,
+        failed: Failed | None = None,
+        progress: Callable[[Any], object] = lambda _: None,
+        fetch: Callable[[RunState], object] | None = None,
+        still_useful: Callable[[], bool] = lambda: False,
+    ) -> Task:
+        """Run `work`, which must not touch widgets, and give its result to `done`.
+
+        A failure becomes a notice, unless `failed` takes the message. `fetch` runs first, on the
+        worker, to copy what the work needs of the simulation. A newer task under the same key
+        drops this one, unless this one has begun and is `still_useful`.
+        """
+        if (older := self._running.get(key)) and not older.still_useful():
+            self.drop(key)
+        task = Task()
+        task.report = lambda part: self._mailbox.post(lambda: task.dropped or progress(part))
+        on_failure = self._mailbox.on_failure(failed)
+        self._waiting[key] = _Entry(task, work, done, on_failure, fetch, still_useful)
+        self._begin_next()
+        return task
 
     def drop(self, key: Hashable) -> None:
+        """Cancel the tasks under this key, and call none of their callbacks."""
         self._waiting.pop(key, None)
-        if key in self._under_way:
-            self._under_way[key].dropped = True
+        if entry := self._running.get(key):
+            entry.task.dropped = True
+            entry.task.cancel.set()
 
     def close(self) -> None:
         for key in self.keys:
             self.drop(key)
 
-    def _start_next(self) -> None:
-        for key in [key for key in self._waiting if key not in self._under_way]:
-            if len(self._under_way) < self.most_at_once:
-                self._start(key, self._waiting.pop(key))
+    def _begin_next(self) -> None:
+        for key, entry in list(self._waiting.items()):
+            if key not in self._running and (entry.fetch is None or self._has_room_for_a_copy()):
+                self._running[key] = self._waiting.pop(key)
+                self._begin(key, entry)
 
-    def _start(self, key: Hashable, question: Question) -> None:
+    def _has_room_for_a_copy(self) -> bool:
+        copies = sum(entry.fetch is not None for entry in self._running.values())
+        return copies < (1 if self._worker.present.is_large else MOST_COPIES)
+
+    def _begin(self, key: Hashable, entry: _Entry) -> None:
+        task = entry.task
+
         def finish(callback: Callable[[Any], object], result: object) -> None:
-            del self._under_way[key]
-            self._start_next()
-            if not question.dropped:
+            del self._running[key]
+            task.fetched = None
+            self._begin_next()
+            if not task.dropped:
                 callback(result)
 
-        def compute(subject: object) -> None:
+        def work() -> None:
             try:
-                answer = None if question.dropped else question.compute(subject)
+                result = None if task.dropped else entry.work(task)
             except Exception as error:
-                self._mailbox.post(finish, question.failed, error)
+                self._mailbox.post(finish, entry.failed, error)
             else:
-                self._mailbox.post(finish, question.answered, answer)
+                self._mailbox.post(finish, entry.done, result)
 
-        def begin(subject: object) -> None:
-            thread = threading.Thread(None, compute, "plusphase-question", (subject,), daemon=True)
+        def spawn(fetched: object = None) -> None:
+            task.fetched = fetched
+            thread = threading.Thread(target=work, name="plusphase-task", daemon=True)
             self.threads = [*(each for each in self.threads if each.is_alive()), thread]
             thread.start()
 
-        self._under_way[key] = question
-        question.prepare(begin, lambda error: finish(question.failed, error))
+        if entry.fetch is None:
+            spawn()
+        else:
+            self._worker.send(Command(entry.fetch, spawn, lambda e: finish(entry.failed, e)))

@@ -11,8 +11,8 @@ REPLAY_SECONDS = 0.05
 MOST_POINTS = 2000
 
 
-class Trail:
-    """It goes on from where it stopped, so following a run costs no more than the run."""
+class WeightPath:
+    """Each call goes on from where it stopped, so following a run costs no more than the run."""
 
     def __init__(self, read: Callable[[Weights], Sequence[float]]) -> None:
         self._read = read

@@ -17,6 +17,9 @@ from plusphase.errors import PlusphaseError
 
 if TYPE_CHECKING:
     from plusphase_app.session.run_state import Report, RunState
+    from plusphase_app.session.snapshot import Snapshot
+
+Failed = Callable[[str], object]
 
 
 def explain(error: BaseException) -> str:
@@ -44,6 +47,10 @@ class Mailbox(QObject):
         if not self.closed:
             self._calls.append(partial(call, *arguments))
             self._posted.emit()
+
+    def on_failure(self, failed: Failed | None) -> Callable[[Exception], object]:
+        """What to call with an error: `failed` gets its message, or else it becomes a notice."""
+        return self.failed if failed is None else lambda error: failed(explain(error))
 
     def _deliver(self) -> None:
         call = self._calls.popleft()
@@ -74,10 +81,14 @@ class Worker:
     """
 
     def __init__(
-        self, make: Callable[[], RunState], mailbox: Mailbox, reported: Callable[[Report], None]
+        self,
+        make: Callable[[], RunState],
+        mailbox: Mailbox,
+        reported: Callable[[Snapshot | None, Snapshot], None],
     ) -> None:
         self._mailbox, self._reported = mailbox, reported
-        self.waiting: deque[Command] = deque()
+        self._present: Report | None = None
+        self._waiting: deque[Command] = deque()
         self._sent = False
         self._inbox: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
         self._latest: deque[Report] = deque(maxlen=1)
@@ -88,8 +99,18 @@ class Worker:
         self.thread.start()
 
     @property
+    def is_ready(self) -> bool:
+        return self._present is not None
+
+    @property
+    def present(self) -> Report:
+        """The latest report that has reached the window's thread."""
+        assert self._present is not None, "the session is not ready"
+        return self._present
+
+    @property
     def busy(self) -> bool:
-        return self._sent or bool(self.waiting) or self._replaying
+        return self._sent or bool(self._waiting) or self._replaying
 
     @property
     def has_news(self) -> bool:
@@ -97,23 +118,35 @@ class Worker:
 
     def send(self, command: Command, first: bool = False) -> None:
         if first:
-            self.waiting.appendleft(command)
-        elif command.key is not None and self.waiting and self.waiting[-1].key == command.key:
-            self.waiting[-1] = command
+            self._waiting.appendleft(command)
+        elif command.key is not None and self._waiting and self._waiting[-1].key == command.key:
+            self._waiting[-1] = command
         else:
-            self.waiting.append(command)
+            self._waiting.append(command)
         self._send_next()
 
+    def then(self, call: Callable[[], object]) -> None:
+        """Call this on the window's thread, once the commands sent so far have taken effect."""
+        self.send(Command(None, lambda _: call()))
+
+    def stop_training(self) -> None:
+        self._waiting = deque(each for each in self._waiting if not each.trains)
+        self.send(Command(lambda state: state.stop()), first=True)
+
+    def stop_if_training(self) -> None:
+        if self.present.snapshot.running:
+            self.stop_training()
+
     def close(self) -> None:
-        self.waiting.clear()
+        self._waiting.clear()
         self._inbox.put(None)
 
     def _send_next(self) -> None:
-        if self.waiting and not self._sent:
+        if self._waiting and not self._sent:
             self._sent = True
-            self._inbox.put(self.waiting.popleft())
+            self._inbox.put(self._waiting.popleft())
 
-    def _answered(self, callback: Callable[[Any], object] | None, result: object) -> None:
+    def _finished(self, callback: Callable[[Any], object] | None, result: object) -> None:
         try:
             self._collect()
             if callback is not None:
@@ -123,8 +156,9 @@ class Worker:
             self._send_next()
 
     def _collect(self) -> None:
-        if self._latest:
-            self._reported(self._latest.pop())
+        if self._latest and (report := self._latest.pop()) is not self._present:
+            before, self._present = self._present, report
+            self._reported(before.snapshot if before else None, report.snapshot)
 
     def _publish(self, state: RunState) -> None:
         self._latest.append(state.report())
@@ -140,34 +174,34 @@ class Worker:
         rest = 0.0
         while True:
             try:
-                command = self._inbox.get(timeout=rest if state.stints else None)
+                command = self._inbox.get(timeout=rest if state.requests else None)
             except queue.Empty:
                 rest = self._train(state)
             else:
                 if command is None:
                     return
-                self._obey(state, command)
+                self._execute(state, command)
                 rest = 0
-            if not state.stints and self._inbox.empty():
+            if not state.requests and self._inbox.empty():
                 self._fill_gap(state)
 
-    def _obey(self, state: RunState, command: Command) -> None:
+    def _execute(self, state: RunState, command: Command) -> None:
         try:
             result, callback = command.work and command.work(state), command.done
             self._latest.append(state.report())
         except Exception as error:
             result, callback = error, command.failed or self._mailbox.failed
-        self._replaying = state.recorder.has_gap and not state.stints
-        self._mailbox.post(self._answered, callback, result)
+        self._replaying = state.recorder.has_gap and not state.requests
+        self._mailbox.post(self._finished, callback, result)
 
     def _train(self, state: RunState) -> float:
         rest = 0.0
         try:
             rest = state.work()
         except Exception as error:
-            state.stints.clear()
+            state.stop()
             self._mailbox.post(self._mailbox.failed, error)
-        self._replaying = state.recorder.has_gap and not state.stints
+        self._replaying = state.recorder.has_gap and not state.requests
         self._publish(state)
         return rest
 
@@ -179,4 +213,4 @@ class Worker:
                 state.recorder.has_gap = False
                 self._mailbox.post(self._mailbox.failed, error)
             self._publish(state)
-        self._replaying = state.recorder.has_gap and not state.stints
+        self._replaying = state.recorder.has_gap and not state.requests

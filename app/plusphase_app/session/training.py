@@ -1,4 +1,4 @@
-"""Training a frame's worth at a time, at the pace that the user chose."""
+"""Training in slices of a few milliseconds, at the pace that the user chose."""
 
 import math
 import time
@@ -11,18 +11,18 @@ SLICE_SECONDS = 0.02
 CYCLES_PER_SECOND = 25
 TRIALS_PER_SECOND = 3
 WATCH_SECONDS = 10
-SCOUT_SECONDS = 2.0
+LOOK_AHEAD_SECONDS = 2.0
 
 
-class Stint:
+class TrainingRequest:
     """One press of Run or Step: training until the end of a cycle, trial, epoch or the like."""
 
     def __init__(self, level: str, is_step: bool) -> None:
         self.level, self.is_step = level, is_step
         self._last_epoch = self._last_trial = math.inf
         self._begun = self._over = False
-        self._scout: Simulation | None = None
-        self._scouted = 0.0
+        self._ahead: Simulation | None = None
+        self._seconds_ahead = 0.0
         self._owed = 1.0
         self._clock = time.perf_counter()
 
@@ -41,7 +41,7 @@ class Stint:
 
     def replan(self) -> None:
         """The simulation was changed, so the run may take another length."""
-        self._scout, self._scouted = None, 0.0
+        self._ahead, self._seconds_ahead = None, 0.0
 
     def advance(self, recorder: Recorder, pace: str) -> float:
         """Do what is due, within a few milliseconds. Returns how long to rest."""
@@ -52,7 +52,7 @@ class Stint:
         if self.is_step and (pace in ("watch", "full") or self.level in ("cycle", "run")):
             pace = "full"
         if pace == "full" or (self.level in ("phase", "trial") and pace == "trials"):
-            self._hurry(recorder, started + SLICE_SECONDS)
+            self._at_full_speed(recorder, started + SLICE_SECONDS)
             return 0
         by_cycle, rate = self._rate(sim, pace)
         self._owed += elapsed * rate
@@ -72,7 +72,7 @@ class Stint:
         else:
             self._over = self.level == "cycle"
 
-    def _hurry(self, recorder: Recorder, deadline: float) -> None:
+    def _at_full_speed(self, recorder: Recorder, deadline: float) -> None:
         sim = recorder.sim
         if self.level == "run":
             recorder.skip(lambda: sim.run_for(SLICE_SECONDS))
@@ -106,13 +106,13 @@ class Stint:
         if is_large(sim):
             return False, 1e9
         # A stop rule can end a run at any epoch, so a copy runs ahead to find out which.
-        self._scout = scout = self._scout or sim.fork()
-        if not scout.done:
-            if self._scouted > SCOUT_SECONDS:
-                per_epoch = scout.trials / max(scout.epoch, 1)
+        self._ahead = ahead = self._ahead or sim.fork()
+        if not ahead.done:
+            if self._seconds_ahead > LOOK_AHEAD_SECONDS:
+                per_epoch = ahead.trials / max(ahead.epoch, 1)
                 return False, per_epoch * sim.project.spec.training.epochs / WATCH_SECONDS
-            scout.run_for(SLICE_SECONDS)
-            self._scouted += SLICE_SECONDS
-        if scout.done and scout.trials < TRIALS_PER_SECOND * WATCH_SECONDS:
-            return True, max(scout.cycles / WATCH_SECONDS, TRIALS_PER_SECOND)
-        return False, max(scout.trials / WATCH_SECONDS, TRIALS_PER_SECOND)
+            ahead.run_for(SLICE_SECONDS)
+            self._seconds_ahead += SLICE_SECONDS
+        if ahead.done and ahead.trials < TRIALS_PER_SECOND * WATCH_SECONDS:
+            return True, max(ahead.cycles / WATCH_SECONDS, TRIALS_PER_SECOND)
+        return False, max(ahead.trials / WATCH_SECONDS, TRIALS_PER_SECOND)
