@@ -156,7 +156,7 @@ class Session(QObject):
         """
         project, training = self.project, self.present.snapshot.running
         if about is not None:
-            throttle = self._throttle(key)
+            throttle = self._throttles.setdefault(key, Throttle())
             if not throttle.admits(about, training, busy=key in self.tasks.keys):
                 return
             compute = throttle.timed(compute, self.snapshot.weights, share, rest)
@@ -165,14 +165,6 @@ class Session(QObject):
             return about is not None or (self.present.snapshot.running and self.project is project)
 
         self.playback.with_copy(key, compute, answered, failed, still_useful)
-
-    def _throttle(self, key: Hashable) -> Throttle:
-        if key not in self._throttles:
-            self._throttles[key] = Throttle()
-            if isinstance(key, QObject):
-                tasks, throttles = self.tasks, self._throttles
-                key.destroyed.connect(lambda: (tasks.drop(key), throttles.pop(key)))
-        return self._throttles[key]
 
     def copy_present(
         self, done: Callable[[Simulation], object], failed: Callable[[Exception], object]

@@ -7,6 +7,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from PySide6.QtCore import QObject
+
 from plusphase_app.session.worker import Command, Failed, Mailbox, Worker
 
 if TYPE_CHECKING:
@@ -49,6 +51,7 @@ class Tasks:
         self._mailbox, self._worker = mailbox, worker
         self._waiting: dict[Hashable, _Entry] = {}
         self._running: dict[Hashable, _Entry] = {}
+        self._owners: set[QObject] = set()
         self.threads: list[threading.Thread] = []
 
     @property
@@ -71,8 +74,12 @@ class Tasks:
 
         A failure becomes a notice, unless `failed` takes the message. `fetch` runs first, on the
         worker, to copy what the work needs of the simulation. A newer task under the same key
-        drops this one, unless this one has begun and is `still_useful`.
+        drops this one, unless this one has begun and is `still_useful`. If the key is a Qt object,
+        such as a view, its deletion drops the task too.
         """
+        if isinstance(key, QObject) and key not in self._owners:
+            self._owners.add(key)
+            key.destroyed.connect(lambda: self.drop(key))
         if (older := self._running.get(key)) and not older.still_useful():
             self.drop(key)
         task = Task()
