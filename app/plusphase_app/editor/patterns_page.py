@@ -108,7 +108,7 @@ class PatternsPage(QWidget):
         if name not in editing.editable(project):
             self._loaded(None)
         elif not self._under_way:  # or a stroke would vanish until its edit was through
-            self._session.ask(
+            self._session.tasks.start(
                 self, lambda _: editing.events_of(project, name), self._loaded, failed=self._failed
             )
 
@@ -149,7 +149,7 @@ class PatternsPage(QWidget):
             self._load()
 
         self._under_way += 1
-        self._session.drop(self)
+        self._session.tasks.drop(self)
         self._edits.adjust(text, lambda project: edit(project, name, row), ended)
 
     def _paint(self, layer: str, units: Collection[int], value: float) -> None:

@@ -27,7 +27,7 @@ def errands_of(window: MainWindow, commands: Sequence[Command]) -> list[Errand]:
             return perform(window, command)
         if command is changes[0]:
             session.change("Lesson step", lambda _: None)
-        with session.unrecorded():
+        with session.undo_stack.unrecorded():
             return perform(window, command)
 
     return [partial(do, each) for each in commands]

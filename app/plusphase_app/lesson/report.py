@@ -22,7 +22,7 @@ from plusphase_app.lesson.answers import Answers
 from plusphase_app.lesson.content import Lesson
 from plusphase_app.lesson.document import Document
 from plusphase_app.painting.text import RIGHT, draw_text
-from plusphase_app.session.session import shown
+from plusphase_app.session.snapshot import setting_text
 from plusphase_app.theme import Theme
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _settings(snapshot: Snapshot) -> str:
     rows |= {path: project[path] for path in project.settings if path not in main}
     cells = "".join(
         f'<tr><td class="cell" width="40%">{escape(name)}</td>'
-        f'<td class="cell">{escape(shown(value))}</td></tr>'
+        f'<td class="cell">{escape(setting_text(value))}</td></tr>'
         for name, value in [*rows.items(), ("plusphase", version("plusphase"))]
     )
     return f'<h2>Seed and settings at export</h2><table width="100%">{cells}</table>'

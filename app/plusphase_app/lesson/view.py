@@ -120,7 +120,7 @@ class LessonView(View):
 
     def follow_next(self) -> None:
         """Follow the link after the last one followed, so that a class can do without the text."""
-        if self.session.asking(self):  # a hidden lesson is read only when first needed
+        if self in self.session.tasks.keys:  # a hidden lesson is read only when first needed
             self._commands.start([lambda: None, self.follow_next])
             return
         if (link := self._next_link) >= len(self.lesson.links):
@@ -139,7 +139,7 @@ class LessonView(View):
             return
         self._source = name, content
         if name is None:
-            self.session.drop(self)
+            self.session.tasks.drop(self)
             self._show(Lesson(), NO_LESSON)
             return
 
@@ -149,7 +149,7 @@ class LessonView(View):
             cache = user_cache_path("plusphase", appauthor=False) / "formulas"
             return read_lesson(content, name, cache)
 
-        self.session.ask(self, read, self._show, failed=self._refuse)
+        self.session.tasks.start(self, read, self._show, failed=self._refuse)
 
     def restyle(self, theme: Theme) -> None:
         bar = self.scroller.verticalScrollBar()

@@ -36,7 +36,9 @@ class Past:
 
 
 class Playback(QObject):
-    def __init__(self, worker: Worker, tasks: Tasks, moved: Callable[[], None], parent: QObject) -> None:
+    def __init__(
+        self, worker: Worker, tasks: Tasks, moved: Callable[[], None], parent: QObject
+    ) -> None:
         super().__init__(parent)
         self._worker, self._tasks, self._moved = worker, tasks, moved
         self._trace: Trace | None = None

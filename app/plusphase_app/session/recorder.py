@@ -111,5 +111,7 @@ class Recorder:
     def take_over(self, replayed: "Recorder") -> None:
         """Take a replay's moments, which end at this very moment."""
         now, self.moments = self.now, replayed.moments
-        self.moments[-1] = replace(self.now, weights=now.weights, weights_version=now.weights_version)
+        self.moments[-1] = replace(
+            self.now, weights=now.weights, weights_version=now.weights_version
+        )
         self.has_gap = False

@@ -13,9 +13,9 @@ from plusphase.project.project import Project
 from plusphase.runs.batch import Run
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.history import History, bytes_of
-from plusphase_app.session.training import TrainingRequest
 from plusphase_app.session.recorder import Recorder, is_large, trial_log_reader
 from plusphase_app.session.snapshot import EarlierRun, Moment, Snapshot
+from plusphase_app.session.training import TrainingRequest
 
 MOST_EARLIER_RUNS = 8
 TRIALS_KEPT = 50_000
@@ -66,7 +66,9 @@ class RunState:
         self.recorder = Recorder(self.sim)
 
     def _save(self) -> SavedRun:
-        return SavedRun(self.sim, self.history.within(SAVED_HISTORY_BYTES), self.earlier, self.run_id)
+        return SavedRun(
+            self.sim, self.history.within(SAVED_HISTORY_BYTES), self.earlier, self.run_id
+        )
 
     def _changed(self) -> None:
         self.history = self.history.after_change(self.sim)
@@ -89,7 +91,10 @@ class RunState:
         """Start a run from a file, or from weights that the project ships, under their settings."""
         project, seed = self.sim.project, self.sim.seed
         if isinstance(name, str) and (shipped := project.spec.weights.get(name)):
-            sim, content = Simulation(project.set(shipped.settings), seed), project.files[shipped.file]
+            sim, content = (
+                Simulation(project.set(shipped.settings), seed),
+                project.files[shipped.file],
+            )
             return self.begin(sim.read_weights(content, shipped.file, keep_settings=False))
         return self.begin(Simulation(project, seed).load_weights(name, keep_settings=False))
 

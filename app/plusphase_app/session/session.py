@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -359,7 +359,9 @@ class Session(QObject):
 
     def save_weights(self, path: Path) -> None:
         """Save the weights of the epoch on show, where the user chose in a dialog."""
-        self.ask(path, lambda sim: sim.save_weights(path, replace=True), lambda _: self._saved(path))
+        self.ask(
+            path, lambda sim: sim.save_weights(path, replace=True), lambda _: self._saved(path)
+        )
 
     def write(self, path: Path, save: Callable[[Task], object]) -> None:
         """Write a file in the background. The project is not closed meanwhile."""

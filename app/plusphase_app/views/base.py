@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
 
 from PySide6.QtCore import QPoint, QRectF, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from plusphase.errors import PlusphaseError
 from plusphase.project.params import Params
 from plusphase_app.theme import Theme, current_theme
 
@@ -55,6 +57,10 @@ class View(QWidget):
     refresh_wanted = Signal()
     """Emit it to have `refresh` called again although the snapshot is the same."""
 
+    result: Any = None
+    """What `keep` was last given. A subclass declares its type, as it does for `options`."""
+    failure = ""
+
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__()
         self.session = session
@@ -73,6 +79,27 @@ class View(QWidget):
 
     def stop(self) -> None:
         """End that work: Stop was pressed, or the view is being closed."""
+
+    def keep(self, result: object, failure: str = "") -> None:
+        """For `session.ask` to call: store the result, and have `refresh` draw it."""
+        self.result, self.failure = result, failure
+        self.refresh_wanted.emit()
+
+    def keep_failure(self, message: str) -> None:
+        self.keep(None, message)
+
+    @property
+    def hint(self) -> str:
+        """What to show while there is no `result`."""
+        return self.failure or "Testing…"
+
+    def look_up(self, name: str | None, find: Callable[[str], str]) -> str | None:
+        """What an option names. One that is gone brings a notice, as the user can pick another."""
+        try:
+            return find(name) if name else None
+        except PlusphaseError as error:
+            self.session.notify(str(error))
+            return None
 
     def refresh(self, snapshot: Snapshot) -> None:
         """Show this snapshot. A change of selection also brings a new one.

@@ -29,8 +29,8 @@ from plusphase_app.painting.text import (
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
-from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import one_of
 from plusphase_app.widgets.button_bar import Caption
 
@@ -59,10 +59,10 @@ class Reading:
         return max(self.answers, key=self.answers.__getitem__) if self.points else ""
 
 
-class PadView(AskingView[Canvas, Reading]):
+class PadView(CanvasView[Canvas]):
     Options = PadOptions
     options: PadOptions
-    share_of_time = 0.5
+    result: Reading | None
     offers = (Offer("clear", "Clear", "eraser", "Wipe the pad.", on_toolbar=False),)
 
     def __init__(self, session: Session, options: Params) -> None:
@@ -83,7 +83,7 @@ class PadView(AskingView[Canvas, Reading]):
         self.canvas.dragged.connect(self._drag)
 
     def refresh(self, snapshot: Snapshot) -> None:
-        layout, last = snapshot.layout, self.answer
+        layout, last = snapshot.layout, self.result
         sheets = [name for name in layout.named("input") if min(layout.layers[name].size) > 1]
         image = one_of("input layer with rows and columns", self.options.layer, sheets)
         answer = self.options.answer or one_of("target layer", None, layout.named("target"))
@@ -100,10 +100,17 @@ class PadView(AskingView[Canvas, Reading]):
             answers = dict(zip(unit_names(sim.layout.layers[answer]), values, strict=True))
             return Reading(sim.project, hand, picture, answers, points)
 
-        self.ask((snapshot.weights_version, self._edits), read)
+        self.session.tasks.start(
+            self,
+            read,
+            self.keep,
+            failed=self.keep_failure,
+            about=(snapshot.weights_version, self._edits),
+            share=0.5,
+        )
         if self._to_show and last is not None and last.points == points:
             self._to_show = False
-            self.show_everywhere({image: last.picture})
+            self.session.show_response({image: last.picture})
         self.canvas.update()
 
     def clear(self) -> None:
@@ -134,7 +141,7 @@ class PadView(AskingView[Canvas, Reading]):
         self.paper = QRectF(0, 0, side, side)
         self.paper.moveCenter(bench.main.center())
         self._draw_paper(painter, bench.theme)
-        if (reading := self.answer) is None:
+        if (reading := self.result) is None:
             draw_paragraph(painter, bench.rest, self.hint, bench.theme.muted)
         else:
             self._draw_reading(painter, bench, reading)
@@ -178,7 +185,7 @@ class PadView(AskingView[Canvas, Reading]):
         draw_text(painter, said, text, theme.accent if reading.points else theme.border, CENTER)
 
     def table(self) -> Log | None:
-        if (reading := self.answer) is None:
+        if (reading := self.result) is None:
             return None
         names, values = zip(*reading.answers.items(), strict=True)
         return Log({"unit": np.array(names, object), "act": values})

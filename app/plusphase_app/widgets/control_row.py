@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
 from plusphase.project.listing import Parameter
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
-from plusphase_app.session.session import Session, shown
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import setting_text
 from plusphase_app.widgets.button_bar import Chooser, IconButton
 from plusphase_app.widgets.labels import label, set_look, tip
 from plusphase_app.widgets.slider_scale import Scale, is_number
@@ -24,7 +25,7 @@ REBUILDS = "Changing it can build a new network; Undo brings this one back."
 
 
 def as_typed(value: object) -> str:
-    return json.dumps(value) if isinstance(value, list | tuple) else shown(value)
+    return json.dumps(value) if isinstance(value, list | tuple) else setting_text(value)
 
 
 def options_of(parameter: Parameter, project: Project) -> list[str]:
@@ -137,7 +138,7 @@ class ControlRow(QWidget):
         set_look(self.label, "changed" if changed else "")
         self.reset.setVisible(changed and self._shape != "inline")
         if isinstance(editor, Chooser):
-            editor.select(shown(value))
+            editor.select(setting_text(value))
         elif isinstance(editor, QCheckBox):
             editor.setChecked(bool(value))
         elif isinstance(editor, QLineEdit) and not editor.isModified():

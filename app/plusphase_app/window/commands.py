@@ -145,7 +145,7 @@ class Commands(dict[str, QAction]):
             panes.make_room(panes.pane_of(panes.slot("graph")))
 
     def _batch_run(self) -> None:
-        self._session.batch_run()
+        self._session.batches.run()
         self._show_study("graph", "runs")
 
     def _compare(self, name: str | None = None) -> None:
@@ -154,7 +154,7 @@ class Commands(dict[str, QAction]):
             raise PlusphaseError("This project has no choice to compare.")
         if not project.parameter(name).options:
             raise PlusphaseError(f"{name} has no options to compare. What if varies a number.")
-        self._session.compare(name)
+        self._session.batches.compare(name)
         self._show_study("graph", "runs", needs_room=True)
 
     def _what_if(self, name: str | None = None) -> None:

@@ -28,9 +28,9 @@ class TimeBar(QFrame):
         self.pace.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.pace.picked.connect(session.set_pace)
         self.epoch = _slider("Go back through the epochs of this run, weights and all.")
-        self.epoch.valueChanged.connect(session.scrub_epoch)
+        self.epoch.valueChanged.connect(session.playback.scrub_epoch)
         self.cycle = _slider("Go back through the cycles of the last few trials, or of a test.")
-        self.cycle.valueChanged.connect(session.scrub_cycle)
+        self.cycle.valueChanged.connect(session.playback.scrub_cycle)
         self.now = IconButton("skip-forward", "Back to now", session.show_present)
         self._epoch_label, self._pace_label = label(), label("Pace", "muted")
         self.status = label()
@@ -67,12 +67,12 @@ class TimeBar(QFrame):
         self.pace.select(session.pace)
         self._epoch_label.setText(f" Epoch {snapshot.epoch}")
         first, last = present.history.first_epoch, present.snapshot.epoch
-        if not session.asking("past"):
+        if not session.playback.replaying:
             _place(self.epoch, last if first is None else min(first, last), last, snapshot.epoch)
         if present.snapshot.running:
             _place(self.cycle, 0, 1, 1)
         else:
-            _place(self.cycle, 0, len(playback.reel) - 1, playback.position)
+            _place(self.cycle, 0, len(playback.moments) - 1, playback.position)
         self.now.setEnabled(snapshot.showing != "present")
         self.status.setText(status := self._status())
         self.status.setToolTip(tip(snapshot.divergence))
@@ -86,8 +86,8 @@ class TimeBar(QFrame):
         self._working_since = (self._working_since or now) if waiting else None
         if self._working_since and now - self._working_since > SLOW_COMMAND_SECONDS:
             return f"Preparing… {now - self._working_since:.0f} s"
-        if snapshot.study and not snapshot.study.finished:
-            return f"{snapshot.study.arrived} of {snapshot.study.planned} runs done"
+        if snapshot.batch_results and not snapshot.batch_results.finished:
+            return f"{snapshot.batch_results.arrived} of {snapshot.batch_results.planned} runs done"
         if snapshot.showing != "present":
             return "Showing a test" if snapshot.showing == "test" else "Looking back"
         if snapshot.running:

@@ -43,7 +43,7 @@ class Workspace(QWidget):
         self.refresher.frame_begins.connect(self.time_bar.refresh)
         for signal in (session.changed, session.options_changed, self.panes.wants_refresh):
             signal.connect(self.refresher.request)
-        session.moved_on.connect(self.panes.unfold)
+        session.batches.dismissed.connect(self.panes.unfold)
         session.project_changed.connect(self.time_bar.restyle)
         session.project_changed.connect(self._size_controls)
         # A long command or a view's own work brings no snapshots, yet must show.

@@ -59,12 +59,12 @@ def check_press(window, command, before):
         case "test_trial":
             assert now.showing == "test"
         case "batch_run" | "compare":
-            assert now.study is not before.last_batches
-            assert (now.study.kind, now.study.arrived) == (
+            assert now.batch_results is not before.last_batch_results
+            assert (now.batch_results.kind, now.batch_results.arrived) == (
                 action.removesuffix("_run"),
-                now.study.planned,
+                now.batch_results.planned,
             )
-            assert command.value in ("", now.study.parameter)
+            assert command.value in ("", now.batch_results.parameter)
         case "what_if":
             assert window.workspace.what_if.isVisible()
         case "restore":

@@ -128,7 +128,7 @@ def test_a_shown_test_can_be_scrubbed_and_follows_a_lesion(session, project):
     frames = sim.trace(sim.events(), 3)
     session.show(lambda sim: sim.trace(sim.events(), 3))
     assert (session.finish().showing, len(session.snapshot.cycles)) == ("test", len(frames))
-    session.scrub_cycle(4)
+    session.playback.scrub_cycle(4)
     assert np.array_equal(session.snapshot.frame.units["act"], frames[4].units["act"])
     session.change("Lesion", lambda sim: sim.lesion("Hidden", 1))
     assert session.finish().showing == "test"

@@ -18,7 +18,7 @@ def test_scrubbed_epochs_are_as_they_were_across_changes(session, monkeypatch):
         seen[epoch] = session.finish().weights.values
     assert len(session.present.history.checkpoints) == 6
     for epoch in (5, 0, 9, 2, 3, 7, 10):
-        session.scrub_epoch(epoch)
+        session.playback.scrub_epoch(epoch)
         snapshot = session.finish()
         assert (snapshot.epoch, snapshot.epoch_log.rows) == (epoch, 10)
         assert np.array_equal(snapshot.weights.values, seen[epoch])
@@ -28,7 +28,7 @@ def test_scrubbed_epochs_are_as_they_were_across_changes(session, monkeypatch):
 def test_questions_are_about_the_epoch_on_show(session):
     session.run()
     session.finish()
-    session.scrub_epoch(4)
+    session.playback.scrub_epoch(4)
     session.finish()
     answers = []
     session.ask("epoch", lambda sim: sim.epoch, answers.append)
@@ -39,9 +39,9 @@ def test_questions_are_about_the_epoch_on_show(session):
 def test_the_cycles_of_the_last_trials_of_a_fast_run_can_be_scrubbed(session, project):
     session.run()
     session.finish()
-    sim = Simulation(project).run_trials(12 * 35 - recorder.REEL_TRIALS)
-    for position in range(len(session.playback.reel)):
-        session.scrub_cycle(position)
+    sim = Simulation(project).run_trials(12 * 35 - recorder.RECORDED_TRIALS)
+    for position in range(len(session.playback.moments)):
+        session.playback.scrub_cycle(position)
         sim.step("cycle")
         assert np.array_equal(session.snapshot.frame.units["act"], sim.frame().units["act"])
         assert np.array_equal(session.snapshot.weights.values, sim.weights.values)
@@ -67,5 +67,5 @@ def test_a_large_network_is_shown_without_copies(start, project, monkeypatch):
     first = session.snapshot.weights.values
     session.run()
     assert np.shares_memory(session.finish().weights.values, first)
-    session.scrub_epoch(3)
+    session.playback.scrub_epoch(3)
     assert session.finish().showing == "present"

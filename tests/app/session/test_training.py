@@ -3,10 +3,10 @@ import pytest
 
 import plusphase
 from plusphase import Simulation
-from plusphase_app.session import pacing
+from plusphase_app.session import training
 from plusphase_app.session.paces import STEP_LEVELS
-from plusphase_app.session.pacing import Stint
 from plusphase_app.session.recorder import Recorder
+from plusphase_app.session.training import TrainingRequest
 
 
 @pytest.mark.parametrize("level", STEP_LEVELS)
@@ -22,12 +22,12 @@ def test_each_press_of_step_counts_as_the_engines_does(session, project, level):
 
 
 def test_watching_testing_and_scrubbing_leave_a_run_bit_for_bit(session, project, monkeypatch):
-    monkeypatch.setattr(pacing, "WATCH_SECONDS", 0.3)
+    monkeypatch.setattr(training, "WATCH_SECONDS", 0.3)
     for action in (
         lambda: session.step("cycle"),
         session.test,
         lambda: session.step("epoch"),
-        lambda: session.scrub_epoch(0),
+        lambda: session.playback.scrub_epoch(0),
         session.test_trial,
         lambda: session.set_pace("watch"),
         session.run,
@@ -48,10 +48,10 @@ def test_the_default_pace_spreads_a_run_over_ten_seconds(name, monkeypatch):
         def perf_counter(self):
             return self.now
 
-    monkeypatch.setattr(pacing, "time", clock := Clock())
-    recorder, stint = Recorder(plusphase.load(name)), Stint("run", is_step=False)
-    while not stint.is_over(recorder.sim):
-        clock.now += stint.advance(recorder, "watch")
+    monkeypatch.setattr(training, "time", clock := Clock())
+    recorder, request = Recorder(plusphase.load(name)), TrainingRequest("run", is_step=False)
+    while not request.is_over(recorder.sim):
+        clock.now += request.advance(recorder, "watch")
     assert 9 < clock.now < 11.5
 
 
@@ -106,31 +106,36 @@ def test_a_failure_in_training_is_a_notice_with_the_work_kept(session, notices, 
 
 
 def test_compare_runs_every_option_on_the_same_seeds(session, project):
-    session.compare("learn_rule")
-    study = session.finish().study
+    session.batches.compare("learn_rule")
+    study = session.finish().batch_results
     assert study.finished
     assert list(study.batches) == list(project.choices["learn_rule"].options)
     for option, batch in study.batches.items():
         expected = plusphase.batch(project.set(learn_rule=option), jobs=1)
         assert np.array_equal(batch.epoch_log["sse"], expected.epoch_log["sse"])
     session.step()
-    assert (session.finish().study, session.snapshot.last_batches) == (None, study)
+    assert (session.finish().batch_results, session.snapshot.last_batch_results) == (None, study)
 
 
 def test_what_if_ends_on_the_last_value_and_changes_nothing(session, project):
     for value in (0.1, 0.2, 0.3):
-        session.what_if("hebb", value)
-    assert list(session.finish().study.batches) == ["hebb = 0", "hebb = 0.3"]
+        session.batches.what_if("hebb", value)
+    assert list(session.finish().batch_results.batches) == ["hebb = 0", "hebb = 0.3"]
     assert session.project == project
-    baseline = session.snapshot.study.batches["hebb = 0"].runs
-    session.what_if("hebb", 0.4)
-    assert session.finish().study.batches["hebb = 0"].runs is baseline, "it is not run again"
-    assert session.snapshot.study.arrived == session.snapshot.study.planned == 6
+    baseline = session.snapshot.batch_results.batches["hebb = 0"].runs
+    session.batches.what_if("hebb", 0.4)
+    assert session.finish().batch_results.batches["hebb = 0"].runs is baseline, (
+        "it is not run again"
+    )
+    assert session.snapshot.batch_results.arrived == session.snapshot.batch_results.planned == 6
 
 
 def test_stop_ends_a_batch(start, project, wait):
     session = start(project.set(epochs=10**7))
-    session.batch_run()
-    wait(lambda: session.snapshot.study)
+    session.batches.run()
+    wait(lambda: session.snapshot.batch_results)
     session.stop()
-    assert (session.finish().study.finished, session.snapshot.study.arrived) == (True, 0)
+    assert (session.finish().batch_results.finished, session.snapshot.batch_results.arrived) == (
+        True,
+        0,
+    )

@@ -22,7 +22,7 @@ def test_the_peak_walks_back_from_the_reward_to_the_stimulus(open_window, settle
     assert (np.diff(peaks) <= 0).all()
     assert heat.table().rows == 2000
 
-    window.session.scrub_epoch(12)
+    window.session.playback.scrub_epoch(12)
     settle(window)
     table = ticks.table()
     assert set(table["episode"]) == {12}

@@ -36,7 +36,7 @@ def test_a_typed_string_is_judged_and_stepped_through(window, settle, qtbot):
         qtbot.keyClick(view.entry.lineEdit(), Qt.Key.Key_Return)
         settle(window)
         view.canvas.grab()
-        return view.answer.value
+        return view.result
 
     assert enter("bpvpse").legal
     assert (window.session.snapshot.frame.event, view.step) == ("S→E", 4)
@@ -51,4 +51,4 @@ def test_a_typed_string_is_judged_and_stepped_through(window, settle, qtbot):
     assert enter("BSSXSE").fault == 1
     assert view.table()["predicted"][0] < 0.1
     assert enter("BQE") is None
-    assert "no letter 'Q'" in view.answer.failure
+    assert "no letter 'Q'" in view.failure

@@ -57,7 +57,7 @@ def test_the_regions_and_lines_go_back_with_the_scrubber(open_window, settle):
     settle(window)
     assert [each.name for each in view.classification.boundaries] == ["h1", "h2"]
     assert view.classification.answers.max() > 0.8
-    window.session.scrub_epoch(100)
+    window.session.playback.scrub_epoch(100)
     settle(window)
     assert view.classification.answers == pytest.approx(0.5, abs=0.03)
 

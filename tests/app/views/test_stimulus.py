@@ -10,20 +10,20 @@ def window(open_window):
 
 def test_moving_growing_and_inverting_the_spot(window, settle, qtbot):
     view = window.view("stimulus")
-    assert view.answer.cells["On_centre"] > 0.9
+    assert view.result.cells["On_centre"] > 0.9
     drag(view.canvas, view.retina.pixel(0, 0), view.retina.pixel(6, 0))
     settle(window)
-    assert (view.stimulus.x, view.answer.cells["On_centre"]) == (6, 0)
+    assert (view.stimulus.x, view.result.cells["On_centre"]) == (6, 0)
     assert window.session.snapshot.frame.values("Retina").reshape(21, 21)[10, 16] == 1
 
     drag(view.canvas, view.retina.pixel(0.2, 0))
     qtbot.mouseClick(view.dark_button, LEFT)
     settle(window)
-    assert view.answer.cells["Off_centre"] > 0.9
+    assert view.result.cells["Off_centre"] > 0.9
     drag(view.canvas, view.retina.knobs(view.stimulus)["size"], view.retina.pixel(0, 10))
     settle(window)
     assert view.stimulus.size == pytest.approx(20, abs=0.2)
-    assert view.answer.cells["Off_centre"] < 0.05
+    assert view.result.cells["Off_centre"] < 0.05
 
 
 def test_turning_a_bar_moves_along_the_chosen_cells_tuning_curve(window, settle):
@@ -34,10 +34,10 @@ def test_turning_a_bar_moves_along_the_chosen_cells_tuning_curve(window, settle)
     assert window.session.selection == ("Oriented", 2)
     table = view.table()
     assert table["angle"][table["answer"].argmax()] == 90
-    assert view.answer.at == pytest.approx((0, 0), abs=1e-5)
+    assert view.result.at == pytest.approx((0, 0), abs=1e-5)
     drag(view.canvas, view.retina.knobs(view.stimulus)["angle"], view.retina.pixel(0, -5))
     settle(window)
-    assert view.answer.at == pytest.approx((90, 1), abs=0.01)
+    assert view.result.at == pytest.approx((90, 1), abs=0.01)
 
 
 def test_it_follows_the_events_that_run(window, settle):
@@ -46,4 +46,4 @@ def test_it_follows_the_events_that_run(window, settle):
     settle(window)
     view = window.view("stimulus")
     assert view.shape_box.currentText() == "even"
-    assert max(view.answer.cells.values()) < 1e-5
+    assert max(view.result.cells.values()) < 1e-5

@@ -23,14 +23,14 @@ def weights(window):
 
 def test_it_opens_on_the_first_event_and_follows_steps_and_choices(window, settle):
     view = window.view("vectors")
-    assert view.answer.output == pytest.approx(1.3)
+    assert view.result.output == pytest.approx(1.3)
     window.press("step")
     window.press("step")
     settle(window)
     assert view.neuron.x.tolist() == [1, 0, 0]
     window.session.set("example", "UNEQUAL")
     settle(window)
-    assert view.answer.output == pytest.approx(3.1)
+    assert view.result.output == pytest.approx(3.1)
     assert view.table()["product"] == pytest.approx([0.5, 0.5, 2.1])
 
 
@@ -40,7 +40,7 @@ def test_dragging_the_input_onto_the_weights_keeps_its_length_and_peaks(window, 
     drag(view.canvas, view.diagram.tip(x), view.diagram.tip(w * 1.03 * length(x) / length(w)))
     settle(window)
     assert angle_between(view.neuron.x, w) < 1
-    assert view.answer.output == pytest.approx(1.5, abs=1e-3)
+    assert view.result.output == pytest.approx(1.5, abs=1e-3)
     assert window.session.snapshot.frame.values("Neuron") == pytest.approx(1.5, abs=1e-3)
 
 
@@ -50,7 +50,7 @@ def test_a_drag_of_the_weights_is_one_undoable_step(window, settle):
     drag(view.canvas, *tips, between=lambda: settle(window))
     settle(window)
     assert weights(window) == pytest.approx(-1, abs=0.02)
-    assert view.answer.output == pytest.approx(-1.3, abs=0.02)
+    assert view.result.output == pytest.approx(-1.3, abs=0.02)
     window.press("undo")
     settle(window)
     assert weights(window).tolist() == view.neuron.w.tolist() == [1, 1, 1]
@@ -66,7 +66,7 @@ def test_a_slider_sets_one_weight_even_to_nothing(window, settle):
         drag(view.canvas, view.sums.sliders["w", unit].center())
     settle(window)
     assert not weights(window).any()
-    assert view.answer.output == 0
+    assert view.result.output == 0
 
 
 def test_the_output_function_is_the_algorithms_own(window, settle):

@@ -37,10 +37,10 @@ def test_test_batch_run_and_compare_bring_their_views(window, click, choose, not
     assert window.session.snapshot.tested.environment == "Lines"
     assert "10 events" in notices[-1]
     assert window.view("events").isVisible()
-    assert click("batch_run").study.arrived == 5
+    assert click("batch_run").batch_results.arrived == 5
     assert window.view("runs").isVisible()
     assert window.view("graph").isVisible()
-    assert click("compare").study.arrived == 15
+    assert click("compare").batch_results.arrived == 15
 
 
 def test_what_if_follows_its_slider_until_a_value_is_kept(window, click, settle):
@@ -48,9 +48,9 @@ def test_what_if_follows_its_slider_until_a_value_is_kept(window, click, settle)
     bar = window.workspace.what_if
     bar.slider.setValue(bar.slider.maximum())
     settle(window)
-    assert list(window.session.snapshot.study.batches) == ["hebb = 0", "hebb = 1"]
+    assert list(window.session.snapshot.batch_results.batches) == ["hebb = 0", "hebb = 1"]
     assert window.session.project["hebb"] == 0
-    assert (click(bar.keep).project["hebb"], window.session.snapshot.study) == (1, None)
+    assert (click(bar.keep).project["hebb"], window.session.snapshot.batch_results) == (1, None)
 
 
 def test_the_scrubbers_go_back_and_a_button_returns(window, click, settle, project):

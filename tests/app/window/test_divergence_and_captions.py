@@ -60,7 +60,7 @@ def test_a_batchs_means_say_what_they_cover(open_window, unstable, settle, notic
 def test_a_comparisons_caption_and_rows_name_every_option(open_window, settle):
     project = plusphase.open_project("genrec").edit({"lesson": None}).set(epochs=3, runs=2)
     window = open_window(project)
-    window.session.compare("learn_rule")
+    window.session.batches.compare("learn_rule")
     settle(window)
     graph, options = window.show_view("graph"), project.parameter("learn_rule").options
     settle(window)

@@ -17,7 +17,7 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.asking import AskingView
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import ShownEvents
 
 
@@ -74,9 +74,10 @@ class Matrix(PlotCanvas):
         return heading, f"{counts[answer]:,} of {counts.sum():,} events"
 
 
-class ConfusionView(AskingView[Matrix, Confusion]):
+class ConfusionView(CanvasView[Matrix]):
     Options = ConfusionOptions
     options: ConfusionOptions
+    result: Confusion | None
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
@@ -88,13 +89,19 @@ class ConfusionView(AskingView[Matrix, Confusion]):
         spec, layer = snapshot.project.spec, self.options.layer
         default = self.options.environment or spec.training_environment
         chosen = self.environments.offer(spec.environments, default)
-        self.ask((snapshot.weights_version, chosen), lambda sim: confusion(sim, layer, chosen))
-        self.canvas.show_result(self.answer, self.hint)
+        self.session.ask(
+            self,
+            lambda sim: confusion(sim, layer, chosen),
+            self.keep,
+            failed=self.keep_failure,
+            about=(snapshot.weights_version, chosen),
+        )
+        self.canvas.show_result(self.result, self.hint)
 
     def table(self) -> Log | None:
-        if self.answer is None:
+        if self.result is None:
             return None
-        classes = self.answer.classes
-        columns = zip(classes, self.answer.counts.T, strict=True)
+        classes = self.result.classes
+        columns = zip(classes, self.result.counts.T, strict=True)
         given = {f"answered {name}": column for name, column in columns}
         return Log({"right answer": np.array(classes, object), **given})

@@ -12,7 +12,7 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.asking import AskingView
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import TestedStatistic
 
 DRAWS_WHILE_TRAINING = 2
@@ -23,9 +23,10 @@ class DamageOptions(TestedStatistic):
     draws: int = param(10, "Random lesions of each size.", 1, 1000)
 
 
-class DamageView(AskingView[PlotCanvas, Damage]):
+class DamageView(CanvasView[PlotCanvas]):
     Options = DamageOptions
     options: DamageOptions
+    result: Damage | None
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
@@ -34,7 +35,7 @@ class DamageView(AskingView[PlotCanvas, Damage]):
         self.statistics = self.bar.chooser("What is measured", self.refresh_wanted.emit)
         self.bar.row.addStretch()
         known = _parts(session.snapshot)
-        self.parts.offer(known, self.meant(self.options.part, lambda n: choose("part", n, known)))
+        self.parts.offer(known, self.look_up(self.options.part, lambda n: choose("part", n, known)))
 
     def refresh(self, snapshot: Snapshot) -> None:
         options = self.options
@@ -43,14 +44,17 @@ class DamageView(AskingView[PlotCanvas, Damage]):
         draws = range(
             min(options.draws, DRAWS_WHILE_TRAINING) if snapshot.running else options.draws
         )
-        self.ask(
-            (snapshot.weights_version, part, statistic, draws),
+        self.session.ask(
+            self,
             lambda sim: damage_curve(sim, part, statistic, options.environment, draws),
+            self.keep,
+            failed=self.keep_failure,
+            about=(snapshot.weights_version, part, statistic, draws),
         )
         self.canvas.set_plots(self._plot(snapshot))
 
     def _plot(self, snapshot: Snapshot) -> Plot:
-        if (damage := self.answer) is None:
+        if (damage := self.result) is None:
             return Plot(Axis("% lesioned", 0, 100), Axis(self.statistics.chosen), hint=self.hint)
         percent, values, color = 100 * damage.shares, damage.values, self.theme.series(0).color
         what = "units silenced" if damage.part in snapshot.layout.layers else "connections cut"
@@ -74,7 +78,7 @@ class DamageView(AskingView[PlotCanvas, Damage]):
         return made
 
     def table(self) -> Log | None:
-        if (damage := self.answer) is None:
+        if (damage := self.result) is None:
             return None
         draw, share = np.indices(damage.values.shape).reshape(2, -1)
         return Log(

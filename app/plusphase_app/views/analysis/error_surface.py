@@ -23,10 +23,10 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.session.weight_path import Trail
+from plusphase_app.session.weight_path import WeightPath
 from plusphase_app.theme.theme import Pixels, Theme
-from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
+from plusphase_app.views.canvas_view import CanvasView
 
 SIDE, BANDS = 360, 20
 MOST_DRAWN = 300
@@ -90,10 +90,10 @@ def contours(surface: Surface, statistic: str, theme: Theme) -> Contours:
     return Contours(*ends, heights, scale, label=statistic, colors=colors)
 
 
-class ErrorSurfaceView(AskingView[PlotCanvas, SurfaceAndPath]):
+class ErrorSurfaceView(CanvasView[PlotCanvas]):
     Options = SurfaceOptions
     options: SurfaceOptions
-    share_of_time = 0.5
+    result: SurfaceAndPath | None
     offers = (
         Offer("across", "Across", help="Choose the weight that runs across.", on_toolbar=False),
         Offer("up", "Up", help="Choose the weight that runs up.", on_toolbar=False),
@@ -109,7 +109,7 @@ class ErrorSurfaceView(AskingView[PlotCanvas, SurfaceAndPath]):
         self.bar.row.addStretch()
         self._wiring: Wiring | None = None
         self._sites: dict[str, Site] = {}
-        self._trails: dict[tuple[Site, Site], Trail] = {}
+        self._paths: dict[tuple[Site, Site], WeightPath] = {}
         self._moving = False
         self.canvas.pressed.connect(self._press)
         self.canvas.dragged.connect(self._move)
@@ -135,29 +135,33 @@ class ErrorSurfaceView(AskingView[PlotCanvas, SurfaceAndPath]):
             raise PlusphaseError("An error surface needs two weights and a statistic.")
         wanted = self.options.across, self.options.up
         for box, name, default in zip(self.boxes, wanted, known, strict=False):
-            named = None if box.options else self.meant(name, lambda n: site_named(n, known))
+            named = None if box.options else self.look_up(name, lambda n: site_named(n, known))
             box.offer(known, named or default)
-        self._wiring, self._trails = snapshot.weights.wiring, {}
+        self._wiring, self._paths = snapshot.weights.wiring, {}
 
     def _chosen(self) -> tuple[Site, Site]:
         return self._sites[self.boxes[0].chosen], self._sites[self.boxes[1].chosen]
 
     def refresh(self, snapshot: Snapshot) -> None:
         self._list_weights(snapshot)
-        spec, theme, last = snapshot.project.spec, self.theme, self.answer
+        spec, theme, last = snapshot.project.spec, self.theme, self.result
         statistic = self.options.statistic or spec.training.criterion or next(iter(spec.statistics))
         names, pair = (self.boxes[0].chosen, self.boxes[1].chosen), self._chosen()
-        if pair not in self._trails:
+        if pair not in self._paths:
             cells = [(site.projection is None, site.cell(snapshot.weights)[1]) for site in pair]
-            self._trails = {
-                pair: Trail(
+            self._paths = {
+                pair: WeightPath(
                     lambda w: [(w.bias if bias else w.values).item(at) for bias, at in cells]
                 )
             }
-        trail, history, least = self._trails[pair], self.session.present.history, self.options.reach
+        tracked, history, least = (
+            self._paths[pair],
+            self.session.present.history,
+            self.options.reach,
+        )
 
         def look(sim: Simulation) -> SurfaceAndPath:
-            points, whole = trail.up_to(history, snapshot.epoch)
+            points, whole = tracked.up_to(history, snapshot.epoch)
             path = np.array([*points, [site.read(sim.weights) for site in pair]])
             farthest = abs(path[np.isfinite(path)]).max(initial=0)
             reach = least * max(math.ceil(2.1 * farthest / least) / 2, 1)
@@ -165,8 +169,18 @@ class ErrorSurfaceView(AskingView[PlotCanvas, SurfaceAndPath]):
             return SurfaceAndPath(names, surface, contours(surface, statistic, theme), path, whole)
 
         # A path that is not whole yet is asked for again.
-        self.ask(
-            (snapshot.weights_version, pair, theme, last if last and not last.whole else None), look
+        self.session.ask(
+            self,
+            look,
+            self.keep,
+            failed=self.keep_failure,
+            about=(
+                snapshot.weights_version,
+                pair,
+                theme,
+                last if last and not last.whole else None,
+            ),
+            share=0.5,
         )
         self._show(last, names, [site.read(snapshot.weights) for site in pair])
 
@@ -194,7 +208,7 @@ class ErrorSurfaceView(AskingView[PlotCanvas, SurfaceAndPath]):
 
     def _press(self, point: QPointF) -> None:
         paper = self.canvas.paper
-        self._moving = bool(paper and paper.rect.contains(point) and self.answer)
+        self._moving = bool(paper and paper.rect.contains(point) and self.result)
         self._move(point)
 
     def _move(self, point: QPointF) -> None:
@@ -213,7 +227,7 @@ class ErrorSurfaceView(AskingView[PlotCanvas, SurfaceAndPath]):
         self.session.change("Move weights", move, merge="surface")
 
     def table(self) -> Log | None:
-        if (result := self.answer) is None:
+        if (result := self.result) is None:
             return None
         surface = result.surface
         across, up = np.meshgrid(surface.across, surface.up)

@@ -22,9 +22,8 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.asking import AskingView
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import ShownEvents, one_of
-from plusphase_app.views.watching import trial_is_watched
 
 MOST_STATES = 300
 MOST_GROUPS = 16
@@ -63,11 +62,12 @@ class States:
         return {value: self.components.scores[values == value] for value in few}
 
 
-class TrajectoryView(AskingView[PlotCanvas, States]):
+class TrajectoryView(CanvasView[PlotCanvas]):
     """The path follows trials that are stepped through; otherwise it is the first sequence's."""
 
     Options = TrajectoryOptions
     options: TrajectoryOptions
+    result: States | None
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
@@ -82,13 +82,17 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
         self.path = np.zeros((0, 2))
 
     def refresh(self, snapshot: Snapshot) -> None:
-        options, earlier = self.options, self.answer
+        options, earlier = self.options, self.result
         layers = snapshot.layout.named("hidden") + snapshot.layout.named("target")
         layer = options.layer or one_of("hidden layer", None, layers)
-        self.ask(
-            snapshot.weights_version, lambda sim: _states(sim, layer, options).aligned_with(earlier)
+        self.session.ask(
+            self,
+            lambda sim: _states(sim, layer, options).aligned_with(earlier),
+            self.keep,
+            failed=self.keep_failure,
+            about=snapshot.weights_version,
         )
-        states = self.answer
+        states = self.result
         if states is None or states.components.mean.shape != snapshot.frame.values(layer).shape:
             self.canvas.set_plots(Plot(Axis("component 1"), Axis("component 2"), hint=self.hint))
             return
@@ -114,7 +118,7 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
 
     def _follow(self, snapshot: Snapshot, layer: str) -> None:
         frame = snapshot.frame
-        if not trial_is_watched(self.session):
+        if not self.session.trial_is_watched:
             self._visited.clear()
             return
         same_pass = snapshot.run_id, frame.training, frame.epoch
@@ -127,7 +131,7 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
 
     def _write_names(self, painter: QPainter, paper: Paper) -> None:
         """Name each group that holds together, beside its middle."""
-        if (states := self.answer) is None:
+        if (states := self.result) is None:
             return
         whole = states.components.scores.var(axis=0).sum()
         groups = states.groups(self.labels.chosen).items()
@@ -149,7 +153,7 @@ class TrajectoryView(AskingView[PlotCanvas, States]):
                     break
 
     def table(self) -> Log | None:
-        if (states := self.answer) is None:
+        if (states := self.result) is None:
             return None
         texts = {"name": states.names, **states.labels}
         first, second = states.components.scores.T

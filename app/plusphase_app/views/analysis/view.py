@@ -135,7 +135,7 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         self._offer(snapshot)
         if layer != self.layers.chosen:  # it is gone, and nobody asked for another
             self._asked = None
-            self.session.drop(("cluster", id(self)))
+            self.session.tasks.drop(("cluster", id(self)))
             self._show_hint(HINT)
         if self._asked in (None, snapshot.weights_version):
             return

@@ -29,7 +29,6 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.live import LiveAnswer
 
 MOST_PLAYED = 40
 """The other views play a string's first letters, up to this many."""
@@ -42,12 +41,12 @@ class StringsOptions(Params):
 class StringsView(CanvasView[Canvas]):
     Options = StringsOptions
     options: StringsOptions
+    result: StringResult | None
     offers = (Offer("run_string", "Run the string", on_toolbar=False),)
 
     def __init__(self, session: Session, options: StringsOptions) -> None:
         super().__init__(session, options)
         self.build(Canvas(self._draw, self._note))
-        self.answer: LiveAnswer[StringResult] = LiveAnswer(self, least_rest=0.1)
         self.text = next(iter(options.examples), "")
         self.step: int | None = None
         """The step that the other views are showing."""
@@ -80,21 +79,23 @@ class StringsView(CanvasView[Canvas]):
             self._show(result, range(min(len(result.guesses), MOST_PLAYED)))
 
         # A mistake in the string is told by the view itself.
-        self.session.ask(self, lambda sim: run_string(sim, text), play, failed=lambda _: None)
+        self.session.ask(
+            (self, "play"), lambda sim: run_string(sim, text), play, failed=lambda _: None
+        )
 
     def _show(self, result: StringResult, steps: Sequence[int]) -> None:
         events = result.outcome.events
         self.session.show(lambda sim: [sim.trace(events, step)[-1] for step in steps])
 
     def _move(self, by: int) -> None:
-        if result := self.answer.value:
+        if result := self.result:
             step = min(by, 0) if self.step is None else self.step + by
             self._show(result, [step % len(result.guesses)])
 
     def _hit(self, point: QPointF) -> tuple[int, int] | None:
         """The step under the pointer, and the letter of the alphabet."""
         index = self.grid.index_at(point) if self.grid else None
-        if self.grid is None or index is None or (result := self.answer.value) is None:
+        if self.grid is None or index is None or (result := self.result) is None:
             return None
         row, column = divmod(index, self.grid.columns)
         step = self._first + column - 1
@@ -102,11 +103,11 @@ class StringsView(CanvasView[Canvas]):
         return (step, letter) if 0 <= step < len(result.guesses) else None
 
     def _pressed(self, point: QPointF) -> None:
-        if (hit := self._hit(point)) and self.answer.value:
-            self._show(self.answer.value, hit[:1])
+        if (hit := self._hit(point)) and self.result:
+            self._show(self.result, hit[:1])
 
     def _note(self, point: QPointF) -> Sequence[str]:
-        if (hit := self._hit(point)) is None or (result := self.answer.value) is None:
+        if (hit := self._hit(point)) is None or (result := self.result) is None:
             return ()
         outputs = result.outputs[hit[0]]
         lines = [
@@ -117,18 +118,25 @@ class StringsView(CanvasView[Canvas]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         if text := self.text:
-            self.answer.ask((text, snapshot.weights_version), lambda sim: run_string(sim, text))
-        frame, result, self.step = snapshot.frame, self.answer.value, None
+            self.session.ask(
+                self,
+                lambda sim: run_string(sim, text),
+                self.keep,
+                failed=self.keep_failure,
+                about=(text, snapshot.weights_version),
+                rest=0.1,
+            )
+        frame, result, self.step = snapshot.frame, self.result, None
         if result and snapshot.showing == "test":
             names = result.outcome.events.names[frame.trial - 1 : frame.trial]
             self.step = frame.trial - 1 if frame.event in names else None
         self.canvas.update()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
-        theme, line, result = self.theme, line_height(painter), self.answer.value
+        theme, line, result = self.theme, line_height(painter), self.result
         area, self.grid = rect.adjusted(line / 2, line / 5, -line / 2, -line / 4), None
         if result is None or not self.text:
-            failure = self.answer.failure if self.text else ""
+            failure = self.failure if self.text else ""
             hint = "Type a string and press Enter."
             draw_paragraph(painter, area, failure or hint, theme.bad if failure else theme.muted)
             return
@@ -198,7 +206,7 @@ class StringsView(CanvasView[Canvas]):
                 draw_box(painter, came.adjusted(1, 1, -1, -1), None, color, theme.line_width * 0.75)
 
     def table(self) -> Log | None:
-        if (result := self.answer.value) is None:
+        if (result := self.result) is None:
             return None
         outputs = {
             f"output_{name}": each

@@ -12,7 +12,7 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.asking import AskingView
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import TestedStatistic, one_of
 
 
@@ -20,9 +20,10 @@ class StepsOptions(TestedStatistic):
     chance: float | None = param(None, "The level that guessing reaches, drawn as a line.")
 
 
-class StepsView(AskingView[PlotCanvas, Steps]):
+class StepsView(CanvasView[PlotCanvas]):
     Options = StepsOptions
     options: StepsOptions
+    result: Steps | None
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
@@ -31,23 +32,29 @@ class StepsView(AskingView[PlotCanvas, Steps]):
     def refresh(self, snapshot: Snapshot) -> None:
         options = self.options
         name = one_of("statistic", options.statistic, list(snapshot.project.spec.statistics))
-        self.ask(snapshot.weights_version, lambda sim: mean_by_step(sim, name, options.environment))
-        if self.answer is None:
+        self.session.ask(
+            self,
+            lambda sim: mean_by_step(sim, name, options.environment),
+            self.keep,
+            failed=self.keep_failure,
+            about=snapshot.weights_version,
+        )
+        if self.result is None:
             self.canvas.set_plots(Plot(Axis("step"), Axis(name), hint=self.hint))
             return
-        means, color = self.answer.means, self.theme.series(0).color
+        means, color = self.result.means, self.theme.series(0).color
         marks: list[Mark] = [Line(np.arange(len(means)) + 1, means, color=color, marker="o")]
         if options.chance is not None:
             level = (0.5, len(means) + 0.5), (options.chance, options.chance)
             marks.insert(0, Line(*level, dash=DASHED, width=0.5, strength=0.7, name="guessing"))
         across = Axis("step in the sequence", 0.5, len(means) + 0.5, whole=True)
-        counts = sorted(set(self.answer.counts.tolist()) - {0})
+        counts = sorted(set(self.result.counts.tolist()) - {0})
         span = f"{counts[0]:,} to " * (len(counts) > 1) + f"{counts[-1]:,}" if counts else "no"
         title = f"Mean of {span} events at each step"
         self.canvas.set_plots(Plot(across, Axis(name, from_zero=True), marks, title))
 
     def table(self) -> Log | None:
-        if (steps := self.answer) is None:
+        if (steps := self.result) is None:
             return None
         numbers = np.arange(len(steps.means)) + 1
         return Log(

@@ -78,7 +78,7 @@ class GraphView(CanvasView[PlotCanvas]):
         self._redraw()
 
     def lay_over(self, path: Path) -> None:
-        self.session.ask(self, lambda _: OldLog.read(path), self._use_old)
+        self.session.tasks.start(self, lambda _: OldLog.read(path), self._use_old)
 
     def _pick_log(self) -> None:
         had_one = self._old is not None
@@ -104,7 +104,7 @@ class GraphView(CanvasView[PlotCanvas]):
         self._drawn = ()
 
     def refresh(self, snapshot: Snapshot) -> None:
-        project, log, study = snapshot.project, snapshot.epoch_log, snapshot.study
+        project, log, study = snapshot.project, snapshot.epoch_log, snapshot.batch_results
         cursor = snapshot.epoch if snapshot.epoch < log.rows and not study else None
         begun = snapshot.running or snapshot.trials > 0
         state = project, id(log), snapshot.earlier, study, cursor, begun, snapshot.done
@@ -172,8 +172,8 @@ class GraphView(CanvasView[PlotCanvas]):
 
     def provenance(self) -> dict[str, object]:
         snapshot = self.session.snapshot
-        if snapshot.study and snapshot.study.arrived:
-            return snapshot.study.provenance
+        if snapshot.batch_results and snapshot.batch_results.arrived:
+            return snapshot.batch_results.provenance
         made, told = snapshot.provenance, list[object]()
         if self.earlier_button.isChecked():
             for each in snapshot.earlier:
@@ -185,6 +185,6 @@ class GraphView(CanvasView[PlotCanvas]):
 
     def table(self) -> Log:
         snapshot = self.session.snapshot
-        if snapshot.study and snapshot.study.arrived:
-            return study_log(snapshot.study, lambda batch: batch.epoch_log)
+        if snapshot.batch_results and snapshot.batch_results.arrived:
+            return study_log(snapshot.batch_results, lambda batch: batch.epoch_log)
         return snapshot.epoch_log

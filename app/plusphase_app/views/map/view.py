@@ -24,10 +24,9 @@ from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.plotting.readout import nearest_point
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.asking import AskingView
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.map.marks import MeshLines, ScaledPoints, VoronoiCell
 from plusphase_app.views.options import ShownEvents, input_projection
-from plusphase_app.views.watching import trial_is_watched
 
 COLOURS = ["red", "green", "blue"]
 MOST_POINTS = 400
@@ -70,11 +69,12 @@ class InputSpace:
         return x, y
 
 
-class MapView(AskingView[PlotCanvas, InputSpace]):
+class MapView(CanvasView[PlotCanvas]):
     """A click selects a unit; elsewhere among two inputs, it presents that point."""
 
     Options = MapOptions
     options: MapOptions
+    result: InputSpace | None
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
@@ -95,7 +95,7 @@ class MapView(AskingView[PlotCanvas, InputSpace]):
         self.vectors = np.nan_to_num(snapshot.weights.matrix(name)).astype(float)
         self._intact: Flags = ~frame.lesioned[layout.spans[ends.receiver]]
         act = frame.values(ends.receiver)
-        self._winner = int(act.argmax()) if trial_is_watched(self.session) and act.any() else None
+        self._winner = int(act.argmax()) if self.session.trial_is_watched and act.any() else None
 
     def refresh(self, snapshot: Snapshot) -> None:
         self._read_weights(snapshot)
@@ -119,8 +119,14 @@ class MapView(AskingView[PlotCanvas, InputSpace]):
             )
 
         project = snapshot.project
-        self.ask((snapshot.run_id, project.spec.environments, project.files), gather)
-        self.canvas.overlay, space = None, self.answer
+        self.session.ask(
+            self,
+            gather,
+            self.keep,
+            failed=self.keep_failure,
+            about=(snapshot.run_id, project.spec.environments, project.files),
+        )
+        self.canvas.overlay, space = None, self.result
         if space is None or space.points.shape[1] != self._inputs.count:
             self._places = None
             self.canvas.set_plots(Plot(hint=self.hint, square=True))

@@ -41,7 +41,7 @@ class Brush:
             n: len(p) for n, p in self._patterns.items()
         }
         # The frame lags behind quick clicks.
-        if not (fits and self._session.asking("show")):
+        if not (fits and self._session.playback.testing):
             self._patterns = seen
 
     def _show(self) -> None:

@@ -15,7 +15,7 @@ from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.plotting.readout import nearest_point
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.asking import AskingView
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import ShownEvents
 from plusphase_app.views.plane.classification import Classification, class_names, classify
 from plusphase_app.views.plane.marks import SmoothImage, line_marks, point_marks, region_image
@@ -24,10 +24,10 @@ from plusphase_app.views.plane.points import events_of, place_point, remove_poin
 REMOVE = "remove"
 
 
-class PlaneView(AskingView[PlotCanvas, tuple[Classification, QImage]]):
+class PlaneView(CanvasView[PlotCanvas]):
     Options = ShownEvents
     options: ShownEvents
-    share_of_time = 0.5
+    result: tuple[Classification, QImage] | None
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
@@ -48,7 +48,7 @@ class PlaneView(AskingView[PlotCanvas, tuple[Classification, QImage]]):
 
     @property
     def classification(self) -> Classification | None:
-        return self.answer[0] if self.answer else None
+        return self.result[0] if self.result else None
 
     def refresh(self, snapshot: Snapshot) -> None:
         environment = self.options.environment or snapshot.project.spec.training_environment
@@ -63,14 +63,21 @@ class PlaneView(AskingView[PlotCanvas, tuple[Classification, QImage]]):
             found = classify(sim, self.options.environment, box, before)
             return found, region_image(found.answers, theme)
 
-        self.ask((snapshot.weights_version, theme), look)
+        self.session.ask(
+            self,
+            look,
+            self.keep,
+            failed=self.keep_failure,
+            about=(snapshot.weights_version, theme),
+            share=0.5,
+        )
         self._show(snapshot)
 
     def _show(self, snapshot: Snapshot) -> None:
-        if self.answer is None:
+        if self.result is None:
             self.canvas.set_plots(Plot(hint=self.hint))
             return
-        found, image = self.answer
+        found, image = self.result
         box, points = found.box, found.points.astype(float)
         if self._dragged and self._dragged_at and self._dragged in found.names:
             points[list(found.names).index(self._dragged)] = self._dragged_at

@@ -19,11 +19,10 @@ from plusphase_app.plotting.marks import Line, Mark, Points
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import ShownEvents, one_of
 from plusphase_app.views.settling.canvas import Pattern, SettlingCanvas
-from plusphase_app.views.watching import trial_is_watched
 from plusphase_app.widgets.button_bar import Caption
 
 TRACES_KEPT = 3
@@ -57,11 +56,12 @@ class Cue:
         return sim.trace(Events.of(sim.layout, [name], patterns | dict([self.painted])), 0)
 
 
-class SettlingView(AskingView[SettlingCanvas, list[Frame]]):
+class SettlingView(CanvasView[SettlingCanvas]):
     """It follows a trial that is stepped or played, and otherwise tests one cue of its own."""
 
     Options = SettlingOptions
     options: SettlingOptions
+    result: list[Frame] | None
     offers = (
         Offer("recall", "Recall", "replay", "Watch this cue settle.", on_toolbar=False),
         Offer("next_cue", "Next Cue", "debug-step-over", "Watch the next cue settle."),
@@ -118,7 +118,7 @@ class SettlingView(AskingView[SettlingCanvas, list[Frame]]):
     def _watched_frames(self, snapshot: Snapshot) -> Sequence[Frame]:
         """The first phase of the trial on show, if it goes by slowly enough to be watched."""
         first = snapshot.cycles[0]
-        if first.cycle != 1 or first.trial_is_over or not trial_is_watched(self.session):
+        if first.cycle != 1 or first.trial_is_over or not self.session.trial_is_watched:
             return ()
         return [frame for frame in snapshot.cycles if frame.phase == first.phase]
 
@@ -130,8 +130,14 @@ class SettlingView(AskingView[SettlingCanvas, list[Frame]]):
         if (environments := snapshot.project.spec.environments) != self._environments:
             self._environments, self.cue = environments, Cue(self.cue.environment, self.cue.number)
         if not (frames := self._watched_frames(snapshot)):
-            self.ask((snapshot.weights_version, self.cue), self.cue.trace)
-            frames = self.answer or ()
+            self.session.ask(
+                self,
+                self.cue.trace,
+                self.keep,
+                failed=self.keep_failure,
+                about=(snapshot.weights_version, self.cue),
+            )
+            frames = self.result or ()
         self.frames = frames = frames if frames and frames[0].layout == snapshot.layout else ()
         self.canvas.patterns = self._patterns(frames[-1]) if frames else ()
         self.canvas.set_plots(self._plot(keep=snapshot.showing == "test"))

@@ -27,8 +27,8 @@ from plusphase_app.plotting.marks import Line, Paper, Points
 from plusphase_app.plotting.plot import Plot, draw_plots
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Selection, Snapshot
-from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import one_of
 from plusphase_app.views.stimulus.retina import Retina
 
@@ -65,10 +65,10 @@ def cells_of(layout: Layout, retina: str) -> dict[str, Selection]:
     return cells
 
 
-class StimulusView(AskingView[Canvas, Responses]):
+class StimulusView(CanvasView[Canvas]):
     Options = StimulusOptions
     options: StimulusOptions
-    share_of_time = 0.5
+    result: Responses | None
     offers = (
         Offer("shine", "Shine", help="Show a shape, or a named stimulus.", on_toolbar=False),
         Offer("cell", "Cell", help="Choose the cell to record from.", on_toolbar=False),
@@ -133,7 +133,14 @@ class StimulusView(AskingView[Canvas, Responses]):
             point = own % values[-1] if varied == "angle" else own, acts[chosen]
             return Responses(acts, varied, values, outcome.act(layer)[:, unit or 0], point)
 
-        self.ask((snapshot.weights_version, stimulus, varied, chosen), answer)
+        self.session.ask(
+            self,
+            answer,
+            self.keep,
+            failed=self.keep_failure,
+            about=(snapshot.weights_version, stimulus, varied, chosen),
+            share=0.5,
+        )
         self.canvas.update()
 
     def shine(self, name: str = "") -> None:
@@ -167,7 +174,7 @@ class StimulusView(AskingView[Canvas, Responses]):
     def _set(self, stimulus: Stimulus) -> None:
         self.refresh(self.session.snapshot)
         self._show_settings(stimulus)
-        self.show_everywhere({self._layer: stimulus.image(self._size)})
+        self.session.show_response({self._layer: stimulus.image(self._size)})
         self.refresh_wanted.emit()
 
     def _press(self, point: QPointF) -> None:
@@ -193,7 +200,7 @@ class StimulusView(AskingView[Canvas, Responses]):
         return [HELP[handle]] if handle else ()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
-        bench, responses = Workbench.laid_out(painter, rect, self.theme), self.answer
+        bench, responses = Workbench.laid_out(painter, rect, self.theme), self.result
         theme, chosen = bench.theme, self.cell_box.chosen
         main, table, side = bench.with_table(len(self._cells) * ROW_LINES * bench.line)
         self.retina.draw(painter, main, self._size, self._weights, self.stimulus, theme)
@@ -215,6 +222,6 @@ class StimulusView(AskingView[Canvas, Responses]):
         self._paper = next(iter(drawn.papers), None)
 
     def table(self) -> Log | None:
-        if (responses := self.answer) is None:
+        if (responses := self.result) is None:
             return None
         return Log({responses.varied: responses.values, "answer": responses.curve})

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QSpinBox
@@ -11,31 +11,42 @@ from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QSpinBox
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.project.params import Params, param
 from plusphase.project.project import Project
+from plusphase.runs.sweeps.grid import Grid
 from plusphase.runs.sweeps.results import Sweep
+from plusphase.runs.sweeps.running import fill
 from plusphase.simulation.log import Log
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.session.tasks import Task
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.sweep.figure import MOST_AXES, SweepFigure
-from plusphase_app.views.sweep.job import Job
 from plusphase_app.views.sweep.rows import SettingRow, variable_settings
 from plusphase_app.widgets.button_bar import Caption
 from plusphase_app.widgets.labels import tip
 
 HELP = "Train with each of these values, over the same seeds"
 HINT = "Choose a setting and its values, and press Sweep."
-POLL_MILLISECONDS = 100
+REDRAW_MILLISECONDS = 100
 
 
 class SweepOptions(Params):
     vary: dict[str, list[Any]] = param({}, "One or two settings, each with its values.")
     runs: int | None = param(None, "Runs for each value; by default, a batch's.", 1, 100_000)
     measure: str | None = param(None, "A statistic, epochs, first_zero, met_criterion or diverged.")
+
+
+class Request(NamedTuple):
+    """What the form asks for. The same request again goes on from where it was stopped."""
+
+    project: Project
+    vary: dict[str, str]
+    runs: int
+    seed: int
 
 
 class SweepCanvas(PlotCanvas):
@@ -57,13 +68,16 @@ class SweepView(CanvasView[SweepCanvas]):
         if len(self.options.vary) > MOST_AXES:
             raise PlusphaseError(f"vary: the window shows at most {MOST_AXES} settings at once.")
         self.build(SweepCanvas())
-        self.job: Job | None = None
+        self._task: Task | None = None
+        self._request: Request | None = None
+        self.out: Path | None = None
+        self.begun: Sweep | None = None
+        """That of the latest request, once its values are checked."""
         self.shown: Sweep | None = None
         """The latest sweep that began. A mistake in the form does not take it away."""
-        self._drawn = 0
         self._project: Project | None = None
-        self._timer = QTimer(self, interval=POLL_MILLISECONDS)
-        self._timer.timeout.connect(self._poll)
+        self._timer = QTimer(self, singleShot=True, interval=REDRAW_MILLISECONDS)
+        self._timer.timeout.connect(self._show_progress)
         self._build_form()
 
     def _build_form(self) -> None:
@@ -120,11 +134,11 @@ class SweepView(CanvasView[SweepCanvas]):
 
     @property
     def busy(self) -> bool:
-        return self._timer.isActive()
+        return self._task is not None
 
     def stop(self) -> None:
-        if self.job is not None:
-            self.job.cancel.set()
+        if self._task is not None:
+            self._task.cancel.set()
 
     def sweep(self) -> None:
         self._start(None, keep_file=False)
@@ -160,43 +174,56 @@ class SweepView(CanvasView[SweepCanvas]):
         if len(vary) < len(rows):
             self.session.notify("Choose two different settings to vary.", failure=True)
             return
-        request, earlier = (snapshot.project, vary, self.runs.value(), snapshot.seed), None
-        if (job := self.job) and request == (job.project, job.vary, job.runs, job.seed):
-            earlier, out = job.sweep, job.out if keep_file and not job.error else out
-        self.job = Job(*request, 1 if self.session.present.is_large else None, out, earlier)
+        request = Request(snapshot.project, vary, self.runs.value(), snapshot.seed)
+        if request != self._request:
+            self.begun = None
+        elif keep_file:
+            out = self.out
+        self._request, self.out, earlier = request, out, self.begun
+        jobs = 1 if self.session.present.is_large else None
+
+        def work(task: Task) -> None:
+            sweep = earlier or Sweep(Grid.of(*request))
+            sweep.estimate()  # loads SciPy here, where the window does not wait for it
+            fill(sweep, out=out, jobs=jobs, progress=task.report, cancel=task.cancel)
+
+        self._task = self.session.tasks.start(
+            self, work, lambda _: self._ended(), failed=self._ended, progress=self._progressed
+        )
         self.progress.reset()
-        self._timer.start()
         self._arrange()
         self.refresh_wanted.emit()
 
-    def _poll(self) -> None:
-        job = self.job
-        assert job is not None
-        over, sweep = not job.thread.is_alive(), job.sweep
-        if sweep is not None and (sweep.finished or not job.error):
-            self._follow(sweep, job, over)
-        if over:
-            self._timer.stop()
-            self._arrange()
-            self.refresh_wanted.emit()
-            if job.error is not None:
-                self.session.fail(job.error)
-            elif sweep is not None and sweep.diverged:
-                self.session.notify(sweep.divergence, failure=True)
+    def _progressed(self, sweep: Sweep) -> None:
+        self.begun = sweep
+        if not self._timer.isActive():
+            self._timer.start()
 
-    def _follow(self, sweep: Sweep, job: Job, over: bool) -> None:
+    def _ended(self, failure: str = "") -> None:
+        self._timer.stop()
+        self._task, sweep = None, self.begun
+        if failure:
+            self.out = None
+        if sweep is not None and (sweep.finished or not failure):
+            self._show_progress()
+        self._arrange()
+        self.refresh_wanted.emit()
+        if message := failure or (sweep.divergence if sweep and sweep.diverged else ""):
+            self.session.notify(message, failure=True)
+
+    def _show_progress(self) -> None:
+        assert self.begun is not None
+        sweep = self.shown = self.begun
         total, finished = len(sweep.grid), sweep.finished
         self.progress.setRange(0, total)
         self.progress.setValue(finished)
         text = f"{total:,} runs" if finished == total else f"{finished:,} of {total:,}"
         text += f", {sweep.diverged:,} diverged" * bool(sweep.diverged)
-        self.status.setText(text + (f" in {job.out.name}" if job.out and not job.error else ""))
-        if sweep is not self.shown or finished != self._drawn or over:
-            self.shown, self._drawn = sweep, finished
-            wanted = spelled(self.options.measure or "", sweep.grid.measures)
-            self.measures.offer(sweep.grid.measures, sweep.measure(wanted))
-            self.measures.show()
-            self._draw()
+        self.status.setText(text + (f" in {self.out.name}" if self.out else ""))
+        wanted = spelled(self.options.measure or "", sweep.grid.measures)
+        self.measures.offer(sweep.grid.measures, sweep.measure(wanted))
+        self.measures.show()
+        self._draw()
 
     def _draw(self) -> None:
         if self.shown is None:

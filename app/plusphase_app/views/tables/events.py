@@ -17,7 +17,6 @@ from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.text import number
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.live import LiveAnswer
 from plusphase_app.views.tables.columns import Column, Names, Pictures, Verdicts
 from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
@@ -120,11 +119,11 @@ def _wrong(sim: Simulation, outcome: Outcome) -> Flags | None:
 class EventsView(TableView):
     Options = EventsOptions
     options: EventsOptions
+    result: Answered | None
 
     def __init__(self, session: Session, options: EventsOptions) -> None:
         super().__init__(session, options)
         self.build()
-        self.answer: LiveAnswer[Answered] = LiveAnswer(self, least_rest=0.2)
         self.chooser = self.bar.chooser("The environment to show and to test", self._chosen)
         self.caption = self.bar.add(Caption(), 1)
         self.errors_button = self.bar.button(
@@ -143,8 +142,8 @@ class EventsView(TableView):
         self.session.set_environment(self.chooser.chosen)
 
     def _show_test(self, row: int) -> None:
-        if self.answer.value is not None:
-            events = self.answer.value.outcome.events
+        if self.result is not None:
+            events = self.result.outcome.events
             self.session.show(lambda sim: sim.trace(events, row))
 
     def refresh(self, snapshot: Snapshot) -> None:
@@ -154,10 +153,17 @@ class EventsView(TableView):
             self._followed = tested
             self.chooser.select(tested)
         name = self.chooser.chosen
-        self.answer.ask((name, snapshot.weights_version), lambda sim: answered(sim, name))
-        if not self.is_new(result := self.answer.value, self.answer.failure):
+        self.session.ask(
+            self,
+            lambda sim: answered(sim, name),
+            self.keep,
+            failed=self.keep_failure,
+            about=(name, snapshot.weights_version),
+            rest=0.2,
+        )
+        if not self.is_new(result := self.result, self.failure):
             return
-        self.grid.hint = self.answer.failure or ("No errors." if result else "Testing…")
+        self.grid.hint = self.failure or ("No errors." if result else "Testing…")
         self.errors_button.setEnabled(result is not None and result.wrong is not None)
         if result is None:
             self.caption.setText("")
@@ -179,10 +185,10 @@ class EventsView(TableView):
 
     def table(self) -> Log | None:
         """A row for each event, and a column for each unit of each picture."""
-        if self.answer.value is None:
+        if self.result is None:
             return None
         flat: dict[str, ArrayLike] = {}
-        for column in self.answer.value.columns:
+        for column in self.result.columns:
             if isinstance(column, Pictures):
                 names, count = column.layer.units, column.layer.count
                 units = names if len(set(names)) == count else range(count)

@@ -5,7 +5,6 @@ from plusphase.runs.batch import Batch, Run
 from plusphase.simulation.log import Log, cycle_log
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.live import LiveAnswer
 from plusphase_app.views.tables.batch_logs import study_log
 from plusphase_app.views.tables.columns import columns_of
 from plusphase_app.views.tables.table_view import TableView
@@ -22,24 +21,31 @@ HOW_MADE = ("settings", "weights", "changes")
 
 
 class LogView(TableView):
+    result: Run | None
+
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build()
         self.chooser = self.bar.chooser("The log to show", self.redraw)
         self.chooser.offer(HINTS, "epoch")
         self.caption = self.bar.add(Caption(), 1)
-        self._finished: LiveAnswer[Run] = LiveAnswer(self)
         self._log = Log({})
 
     def refresh(self, snapshot: Snapshot) -> None:
         level = self.chooser.chosen
         if level == "run" and snapshot.done and snapshot.showing == "present":
-            self._finished.ask((snapshot.run_id, snapshot.epoch), Run.of)
+            self.session.ask(
+                self,
+                Run.of,
+                self.keep,
+                failed=self.keep_failure,
+                about=(snapshot.run_id, snapshot.epoch),
+            )
         sources = {
             "cycle": (snapshot.moment,),
             "trial": (snapshot.read_trial_log,),
             "epoch": (snapshot.epoch_log,),
-            "run": (snapshot.study, snapshot.earlier, snapshot.done, self._finished.value),
+            "run": (snapshot.batch_results, snapshot.earlier, snapshot.done, self.result),
             "test": (snapshot.tested,),
         }
         if not self.is_new(*sources[level]):
@@ -66,17 +72,17 @@ class LogView(TableView):
             return snapshot.tested.outcome.log() if snapshot.tested else Log({})
         if level != "run":
             return snapshot.trial_log if level == "trial" else snapshot.epoch_log
-        if snapshot.study and snapshot.study.arrived:
-            return study_log(snapshot.study, lambda batch: batch.run_log)
+        if snapshot.batch_results and snapshot.batch_results.arrived:
+            return study_log(snapshot.batch_results, lambda batch: batch.run_log)
         runs = [each.run for each in snapshot.earlier]
-        if snapshot.done and (run := self._finished.value) and run.seed == snapshot.seed:
+        if snapshot.done and (run := self.result) and run.seed == snapshot.seed:
             runs.append(run)
         return Batch(snapshot.project, runs).run_log
 
     def provenance(self) -> dict[str, object]:
         snapshot, level = self.session.snapshot, self.chooser.chosen
-        if level == "run" and snapshot.study and snapshot.study.arrived:
-            return snapshot.study.provenance
+        if level == "run" and snapshot.batch_results and snapshot.batch_results.arrived:
+            return snapshot.batch_results.provenance
         if level == "test" and snapshot.tested:
             return dict(snapshot.tested.outcome.provenance)
         return super().provenance()

@@ -25,7 +25,7 @@ class RunsView(TableView):
         self.grid.hint = "Press Batch Run to train several networks and compare them."
 
     def refresh(self, snapshot: Snapshot) -> None:
-        if not self.is_new(study := snapshot.last_batches):
+        if not self.is_new(study := snapshot.last_batch_results):
             return
         self.bar.setVisible(study is not None)
         if study is not None:
@@ -33,11 +33,11 @@ class RunsView(TableView):
         self.grid.show_columns(_columns(study) if study and study.arrived else [])
 
     def provenance(self) -> dict[str, object]:
-        study = self.session.snapshot.last_batches
+        study = self.session.snapshot.last_batch_results
         return study.provenance if study and study.arrived else super().provenance()
 
     def table(self) -> Log | None:
-        study = self.session.snapshot.last_batches
+        study = self.session.snapshot.last_batch_results
         return study_log(study, lambda batch: batch.run_log) if study and study.arrived else None
 
 

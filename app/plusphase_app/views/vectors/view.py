@@ -23,8 +23,8 @@ from plusphase_app.plotting.marks import Line, Points
 from plusphase_app.plotting.plot import Plot, draw_plots
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.asking import AskingView
 from plusphase_app.views.base import Offer
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import input_projection
 from plusphase_app.views.vectors.diagram import VectorDiagram
 from plusphase_app.views.vectors.neuron import TITLES, Neuron, VectorName, rounded
@@ -47,10 +47,10 @@ class Response:
     outputs: Doubles
 
 
-class VectorsView(AskingView[Canvas, Response]):
+class VectorsView(CanvasView[Canvas]):
     Options = VectorsOptions
     options: VectorsOptions
-    share_of_time = 0.5
+    result: Response | None
     offers = (
         Offer(
             "turn_input",
@@ -88,8 +88,13 @@ class VectorsView(AskingView[Canvas, Response]):
             reach = 2 * math.ceil(0.55 * max(length(shown) * length(w), 3))
             return Response(snapshot.run_id, shown, *responses(sim, name, unit, shown, reach))
 
-        self.ask(
-            (snapshot.weights_version, name, unit, None if x is None else x.tobytes()), respond
+        self.session.ask(
+            self,
+            respond,
+            self.keep,
+            failed=self.keep_failure,
+            about=(snapshot.weights_version, name, unit, None if x is None else x.tobytes()),
+            share=0.5,
         )
         if self._grip is None:
             names = unit_names(snapshot.layout.layers[sender])
@@ -117,7 +122,7 @@ class VectorsView(AskingView[Canvas, Response]):
             self._x = self._grip = None
         if frame.event and self._grip is None and (seen is None or seen[1] is not frame):
             self._x = frame.values(self._sender).astype(float)
-        self._seen, first = (snapshot.run_id, frame), self.answer
+        self._seen, first = (snapshot.run_id, frame), self.result
         if self._x is None and first is not None and first.run_id == snapshot.run_id:
             self._x = first.x
 
@@ -171,7 +176,7 @@ class VectorsView(AskingView[Canvas, Response]):
 
         if which == "w":
             self.session.change("Set weights", set_weights, merge="weights")
-        self.show_everywhere({self._sender: self._x})
+        self.session.show_response({self._sender: self._x})
         self.refresh_wanted.emit()
         self.canvas.update()
 
@@ -186,7 +191,7 @@ class VectorsView(AskingView[Canvas, Response]):
         return ()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
-        if (neuron := self.neuron) is None or self.answer is None:
+        if (neuron := self.neuron) is None or self.result is None:
             draw_paragraph(painter, rect, self.hint, self.theme.muted)
             return
         bench = Workbench.laid_out(painter, rect, self.theme)
@@ -195,7 +200,7 @@ class VectorsView(AskingView[Canvas, Response]):
             painter.save()
             part.draw(painter, room, neuron, bench.theme)
             painter.restore()
-        draw_plots(painter, plot, [self._output_plot(self.answer, neuron.net)], bench.theme)
+        draw_plots(painter, plot, [self._output_plot(self.result, neuron.net)], bench.theme)
 
     def _output_plot(self, response: Response, net: float) -> Plot:
         reach = float(np.abs(response.sums).max(initial=1))

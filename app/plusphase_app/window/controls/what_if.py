@@ -4,7 +4,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QSlider
 
 from plusphase.errors import PlusphaseError
-from plusphase_app.session.session import Session, shown
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import setting_text
 from plusphase_app.widgets.button_bar import Chooser, IconButton
 from plusphase_app.widgets.labels import label, tip
 from plusphase_app.widgets.slider_scale import Scale, is_number
@@ -61,7 +62,7 @@ class WhatIfBar(QFrame):
     def end(self) -> None:
         self.hide()
         self._patience.stop()
-        self._session.end_what_if()
+        self._session.batches.end_what_if()
 
     def _follow(self) -> None:
         """Close if the setting has gone, as when another algorithm is chosen."""
@@ -87,11 +88,11 @@ class WhatIfBar(QFrame):
 
     def _try(self, value: float | None) -> None:
         self._value = value
-        self._shown.setText(shown(value))
+        self._shown.setText(setting_text(value))
         if not (self._patience.isActive() and self.slider.isSliderDown()):
             self._asked = value
             self._patience.start()
-            self._session.what_if(self.name.chosen, value)
+            self._session.batches.what_if(self.name.chosen, value)
 
     def _catch_up(self) -> None:
         if self._asked != self._value:

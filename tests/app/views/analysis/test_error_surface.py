@@ -26,33 +26,33 @@ def true_path(names):
 
 def test_the_path_has_every_epoch_of_a_run_at_full_speed(window, settle):
     view = window.view("error_surface")
-    assert np.array_equal(view.answer.path[:-1], true_path(view.answer.names))
-    assert view.answer.surface.here < 0.04
+    assert np.array_equal(view.result.path[:-1], true_path(view.result.names))
+    assert view.result.surface.here < 0.04
     window.press("up", "bias -> h2")
-    window.session.scrub_epoch(200)
+    window.session.playback.scrub_epoch(200)
     settle(window)
-    assert view.answer.names[1] == "bias → h2"
-    assert np.array_equal(view.answer.path[:-1], true_path(view.answer.names)[:201])
+    assert view.result.names[1] == "bias → h2"
+    assert np.array_equal(view.result.path[:-1], true_path(view.result.names)[:201])
 
 
 def test_a_click_moves_the_weights_and_the_descent_goes_on_from_there(window, settle):
     view = window.view("error_surface")
-    before = view.answer.path
+    before = view.result.path
     drag(view.canvas, view.canvas.paper.to_pixel(3, -2))
     settle(window)
-    assert view.answer.path[-1] == pytest.approx([3, -2], abs=0.1)
-    assert view.answer.surface.here > 0.5
+    assert view.result.path[-1] == pytest.approx([3, -2], abs=0.1)
+    assert view.result.surface.here > 0.5
     window.press("step")
     settle(window)
     assert (window.session.snapshot.seed, window.session.snapshot.trials) == (0, 4 * 289 + 1)
     window.press("undo")
     settle(window)
-    assert np.array_equal(view.answer.path, before)
+    assert np.array_equal(view.result.path, before)
 
 
 def test_one_weight_twice_is_explained(window, settle):
     view = window.view("error_surface")
-    window.press("up", view.answer.names[0])
+    window.press("up", view.result.names[0])
     settle(window)
     assert view.canvas.plots[0].hint == "Choose two different weights."
 

@@ -37,7 +37,7 @@ def test_a_run_is_drawn_in_the_projects_colours_and_stays_faintly_after_init(win
     assert generalised.color == view.theme.color("blue")
     assert (errors.dash, errors.marker) != (generalised.dash, generalised.marker)
     assert not marks(Line, "sse")
-    window.session.scrub_epoch(7)
+    window.session.playback.scrub_epoch(7)
     assert [rule.x for rule in marks(Rule)] == [7]
     window.press("init")
     assert np.array_equal(marks(Line, "cnt_err", faint=True)[0].y, expected["cnt_err"])
@@ -63,7 +63,7 @@ def test_compare_overlays_the_options_in_a_plot_for_each_statistic(window, marks
     rules = ["PURE_ERR", "HEBB_AND_ERR", "PURE_HEBB"]
     assert [len(marks(Line, rule)) for rule in rules] == [3, 3, 3]
     assert list(dict.fromkeys(window.view("graph").table()["learn_rule"])) == rules
-    window.session.what_if("hebb", 0.5)
+    window.session.batches.what_if("hebb", 0.5)
     assert marks(Line, "hebb = 0.5")
     assert marks(Line, "hebb = 0")
 

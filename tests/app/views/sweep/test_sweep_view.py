@@ -69,13 +69,13 @@ def test_stop_keeps_the_runs_and_closing_ends_the_rest(
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(out), ""))
     view.file_button.click()
     wait(out.exists)
-    assert view.job.sweep is stopped
+    assert view.begun is stopped
     assert len(out.read_text().splitlines()) == 1 + 2
     view.button.click()
     settle(window)
     view.button.click()
-    assert view.job.out == out
-    assert view.job.thread.is_alive()  # the window's fixture fails if it outlives the window
+    assert view.out == out
+    assert view.busy  # the window's fixture fails if its thread outlives the window
 
 
 @pytest.mark.parametrize("name", list(shipped()))
