@@ -60,4 +60,4 @@ def test_one_weight_twice_is_explained(window, settle):
 def test_a_weight_that_is_gone_gives_way_to_another(open_window):
     view = {"kind": "error_surface", "across": "h1 -> y", "up": "h3 -> y"}
     window = open_window(plusphase.open_project("xor").edit({"views": {"Surface": view}}))
-    assert window.view("error_surface").answer.names == ("h1 → y", "x1 → h2")
+    assert window.view("error_surface").result.names == ("h1 → y", "x1 → h2")
