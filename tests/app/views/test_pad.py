@@ -26,7 +26,7 @@ def test_digits_drawn_large_small_and_off_centre_are_mostly_read(window, settle,
         qtbot.mouseClick(pad.clear_button, LEFT)
         write(pad, written(digit, style, rng))
         settle(window)
-        right.append(pad.answer.winner == str(digit))
+        right.append(pad.result.winner == str(digit))
     assert np.mean(right) >= 0.7, f"{sum(right)} of {len(right)}"
 
 
@@ -35,23 +35,23 @@ def test_it_answers_while_the_pen_is_down_and_the_network_shows_the_drawing(wind
 
     def look():
         settle(window)
-        pictures.add(pad.answer.picture.tobytes())
+        pictures.add(pad.result.picture.tobytes())
 
     write(pad, [[(0.2, 0.2), (0.7, 0.2), (0.5, 0.5), (0.4, 0.8)]], between=look)
     look()
     assert len(pictures) == 4
-    assert np.array_equal(window.session.snapshot.frame.values("Image"), pad.answer.picture)
+    assert np.array_equal(window.session.snapshot.frame.values("Image"), pad.result.picture)
     assert pad.table()["act"].sum() == pytest.approx(1)
     right_click(pad.canvas, pad.paper.center())
     settle(window)
-    assert pad.answer.winner == ""
+    assert pad.result.winner == ""
 
 
 def test_the_answer_follows_the_weights(window, settle):
     pad = window.view("pad")
     write(pad, written(0, 0, np.random.default_rng(0)))
     settle(window)
-    assert pad.answer.answers["0"] > 0.5
+    assert pad.result.answers["0"] > 0.5
     window.press("init")
     settle(window)
-    assert max(pad.answer.answers.values()) < 0.5
+    assert max(pad.result.answers.values()) < 0.5
