@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, cast
 
 from PySide6.QtCore import QObject, Signal
 
@@ -33,6 +33,10 @@ if TYPE_CHECKING:
     from plusphase_app.session.run_state import Report, RunState, UndoState
 
 REBUILT = "That change took a new network. Undo brings back the trained one."
+
+
+class Asker(Protocol):
+    def keep(self, result: object, failure: str = "") -> None: ...
 
 
 class Session(QObject):
@@ -138,7 +142,7 @@ class Session(QObject):
         self,
         key: Hashable,
         compute: Callable[[Simulation], Result],
-        answered: Callable[[Result], object],
+        answered: Callable[[Result], object] | None = None,
         *,
         failed: Failed | None = None,
         about: object = None,
@@ -147,7 +151,9 @@ class Session(QObject):
     ) -> None:
         """Compute something from a private copy of the simulation, at the epoch on show.
 
-        A newer call under the same key drops the older, unless that has begun and training runs.
+        The result goes to `answered`. Without that, the key is a view, which is told to `keep` the
+        result or the failure. A newer call under the same key drops the older, unless that has
+        begun and training runs.
 
         A view that follows the weights asks on every `refresh`, and gives as `about` all that the
         result depends on. It is then computed with the very weights on show, only when `about`
@@ -155,6 +161,9 @@ class Session(QObject):
         that they take at most `share` of the time, with at least `rest` seconds between them.
         """
         project, training = self.project, self.present.snapshot.running
+        if answered is None:
+            keep = cast(Asker, key).keep
+            answered, failed = keep, partial(keep, None)
         if about is not None:
             throttle = self._throttles.setdefault(key, Throttle())
             if not throttle.admits(about, training, busy=key in self.tasks.keys):

@@ -81,12 +81,9 @@ class View(QWidget):
         """End that work: Stop was pressed, or the view is being closed."""
 
     def keep(self, result: object, failure: str = "") -> None:
-        """For `session.ask` to call: store the result, and have `refresh` draw it."""
+        """`session.ask(self, compute)` calls this: store the result, for `refresh` to draw."""
         self.result, self.failure = result, failure
         self.refresh_wanted.emit()
-
-    def keep_failure(self, message: str) -> None:
-        self.keep(None, message)
 
     @property
     def hint(self) -> str:

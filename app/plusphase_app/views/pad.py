@@ -100,14 +100,7 @@ class PadView(CanvasView[Canvas]):
             answers = dict(zip(unit_names(sim.layout.layers[answer]), values, strict=True))
             return Reading(sim.project, hand, picture, answers, points)
 
-        self.session.tasks.start(
-            self,
-            read,
-            self.keep,
-            failed=self.keep_failure,
-            about=(snapshot.weights_version, self._edits),
-            share=0.5,
-        )
+        self.session.ask(self, read, about=(snapshot.weights_version, self._edits), share=0.5)
         if self._to_show and last is not None and last.points == points:
             self._to_show = False
             self.session.show_response({image: last.picture})

@@ -92,8 +92,6 @@ class ConfusionView(CanvasView[Matrix]):
         self.session.ask(
             self,
             lambda sim: confusion(sim, layer, chosen),
-            self.keep,
-            failed=self.keep_failure,
             about=(snapshot.weights_version, chosen),
         )
         self.canvas.show_result(self.result, self.hint)

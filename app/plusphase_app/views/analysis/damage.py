@@ -47,8 +47,6 @@ class DamageView(CanvasView[PlotCanvas]):
         self.session.ask(
             self,
             lambda sim: damage_curve(sim, part, statistic, options.environment, draws),
-            self.keep,
-            failed=self.keep_failure,
             about=(snapshot.weights_version, part, statistic, draws),
         )
         self.canvas.set_plots(self._plot(snapshot))

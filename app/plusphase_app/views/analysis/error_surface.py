@@ -169,19 +169,9 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
             return SurfaceAndPath(names, surface, contours(surface, statistic, theme), path, whole)
 
         # A path that is not whole yet is asked for again.
-        self.session.ask(
-            self,
-            look,
-            self.keep,
-            failed=self.keep_failure,
-            about=(
-                snapshot.weights_version,
-                pair,
-                theme,
-                last if last and not last.whole else None,
-            ),
-            share=0.5,
-        )
+        unfinished = last if last and not last.whole else None
+        about = snapshot.weights_version, pair, theme, unfinished
+        self.session.ask(self, look, about=about, share=0.5)
         self._show(last, names, [site.read(snapshot.weights) for site in pair])
 
     def _show(

@@ -88,8 +88,6 @@ class TrajectoryView(CanvasView[PlotCanvas]):
         self.session.ask(
             self,
             lambda sim: _states(sim, layer, options).aligned_with(earlier),
-            self.keep,
-            failed=self.keep_failure,
             about=snapshot.weights_version,
         )
         states = self.result

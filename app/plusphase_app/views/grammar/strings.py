@@ -121,8 +121,6 @@ class StringsView(CanvasView[Canvas]):
             self.session.ask(
                 self,
                 lambda sim: run_string(sim, text),
-                self.keep,
-                failed=self.keep_failure,
                 about=(text, snapshot.weights_version),
                 rest=0.1,
             )

@@ -35,8 +35,6 @@ class StepsView(CanvasView[PlotCanvas]):
         self.session.ask(
             self,
             lambda sim: mean_by_step(sim, name, options.environment),
-            self.keep,
-            failed=self.keep_failure,
             about=snapshot.weights_version,
         )
         if self.result is None:

@@ -120,11 +120,7 @@ class MapView(CanvasView[PlotCanvas]):
 
         project = snapshot.project
         self.session.ask(
-            self,
-            gather,
-            self.keep,
-            failed=self.keep_failure,
-            about=(snapshot.run_id, project.spec.environments, project.files),
+            self, gather, about=(snapshot.run_id, project.spec.environments, project.files)
         )
         self.canvas.overlay, space = None, self.result
         if space is None or space.points.shape[1] != self._inputs.count:

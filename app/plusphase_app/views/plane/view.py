@@ -63,14 +63,7 @@ class PlaneView(CanvasView[PlotCanvas]):
             found = classify(sim, self.options.environment, box, before)
             return found, region_image(found.answers, theme)
 
-        self.session.ask(
-            self,
-            look,
-            self.keep,
-            failed=self.keep_failure,
-            about=(snapshot.weights_version, theme),
-            share=0.5,
-        )
+        self.session.ask(self, look, about=(snapshot.weights_version, theme), share=0.5)
         self._show(snapshot)
 
     def _show(self, snapshot: Snapshot) -> None:

@@ -130,13 +130,7 @@ class SettlingView(CanvasView[SettlingCanvas]):
         if (environments := snapshot.project.spec.environments) != self._environments:
             self._environments, self.cue = environments, Cue(self.cue.environment, self.cue.number)
         if not (frames := self._watched_frames(snapshot)):
-            self.session.ask(
-                self,
-                self.cue.trace,
-                self.keep,
-                failed=self.keep_failure,
-                about=(snapshot.weights_version, self.cue),
-            )
+            self.session.ask(self, self.cue.trace, about=(snapshot.weights_version, self.cue))
             frames = self.result or ()
         self.frames = frames = frames if frames and frames[0].layout == snapshot.layout else ()
         self.canvas.patterns = self._patterns(frames[-1]) if frames else ()

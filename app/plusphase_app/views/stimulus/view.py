@@ -134,12 +134,7 @@ class StimulusView(CanvasView[Canvas]):
             return Responses(acts, varied, values, outcome.act(layer)[:, unit or 0], point)
 
         self.session.ask(
-            self,
-            answer,
-            self.keep,
-            failed=self.keep_failure,
-            about=(snapshot.weights_version, stimulus, varied, chosen),
-            share=0.5,
+            self, answer, about=(snapshot.weights_version, stimulus, varied, chosen), share=0.5
         )
         self.canvas.update()
 

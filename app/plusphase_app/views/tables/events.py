@@ -154,12 +154,7 @@ class EventsView(TableView):
             self.chooser.select(tested)
         name = self.chooser.chosen
         self.session.ask(
-            self,
-            lambda sim: answered(sim, name),
-            self.keep,
-            failed=self.keep_failure,
-            about=(name, snapshot.weights_version),
-            rest=0.2,
+            self, lambda sim: answered(sim, name), about=(name, snapshot.weights_version), rest=0.2
         )
         if not self.is_new(result := self.result, self.failure):
             return

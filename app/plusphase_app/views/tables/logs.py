@@ -34,13 +34,7 @@ class LogView(TableView):
     def refresh(self, snapshot: Snapshot) -> None:
         level = self.chooser.chosen
         if level == "run" and snapshot.done and snapshot.showing == "present":
-            self.session.ask(
-                self,
-                Run.of,
-                self.keep,
-                failed=self.keep_failure,
-                about=(snapshot.run_id, snapshot.epoch),
-            )
+            self.session.ask(self, Run.of, about=(snapshot.run_id, snapshot.epoch))
         sources = {
             "cycle": (snapshot.moment,),
             "trial": (snapshot.read_trial_log,),

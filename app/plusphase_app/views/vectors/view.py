@@ -91,8 +91,6 @@ class VectorsView(CanvasView[Canvas]):
         self.session.ask(
             self,
             respond,
-            self.keep,
-            failed=self.keep_failure,
             about=(snapshot.weights_version, name, unit, None if x is None else x.tobytes()),
             share=0.5,
         )
