@@ -32,7 +32,7 @@ class TrainingRequest:
         if self.level != "run":
             self._last_epoch = sim.epoch + 1
         if self.level not in ("run", "epoch"):
-            rest = sim.rest_of_sequence() if self.level == "sequence" else 1
+            rest = sim.trainer.rest_of_sequence() if self.level == "sequence" else 1
             self._last_trial = sim.trials + rest
 
     def is_over(self, sim: Simulation) -> bool:

@@ -60,7 +60,7 @@ def carry_on(sim: Simulation, project: Project) -> None:
                 array[places] = earlier[source]
     new.lesion_connections(np.concatenate(cut))
     if is_same:
-        sim.progress = before.progress.copy()
+        sim.trainer.progress = before.progress.copy()
         sim.note("settings", "")
     else:
         sim.network.weights_changed()

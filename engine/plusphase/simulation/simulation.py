@@ -1,7 +1,6 @@
 """One run of a project: the object that the window, the command line and notebooks drive."""
 
 import copy
-import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -15,36 +14,27 @@ from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose
 from plusphase.files.weights.transfer import from_weight_set, to_weight_set
 from plusphase.files.weights.weight_set import WeightSet
+from plusphase.network.base import Network
 from plusphase.network.frame import Frame
 from plusphase.network.kernel_steps import BY_CYCLE, BY_PHASE, BY_TRIAL, CYCLE, CYCLES_RUN, POSITION
 from plusphase.network.layout import Layout
-from plusphase.network.random_streams import EVENTS, NOISE, WEIGHTS, noise_state, stream
+from plusphase.network.random_streams import WEIGHTS, stream
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
-from plusphase.project.saved_settings import (
-    SETTINGS,
-    settings_note,
-)
+from plusphase.project.saved_settings import SETTINGS, settings_note
 from plusphase.simulation import lesions, weight_files
-from plusphase.simulation.divergence import (
-    DivergenceWarning,
-    bound_from,
-    divergence_message,
-    has_diverged,
-    within,
-)
+from plusphase.simulation.divergence import DivergenceWarning, bound_from
 from plusphase.simulation.log import Log, cycle_log
 from plusphase.simulation.outcome import Outcome, frame_of
-from plusphase.simulation.progress import Progress, TrialRows, trial_log
+from plusphase.simulation.progress import Progress, trial_log
 from plusphase.simulation.provenance import described, differences, start_of
-from plusphase.simulation.scoring import recording_for
 from plusphase.simulation.stage import Stage, layout_of
+from plusphase.simulation.trainer import WHOLE_EPOCH, Trainer
 from plusphase.simulation.weight_files import FileName
 
 Level = Literal["cycle", "phase", "trial", "sequence", "epoch", "run"]
 LEVELS: tuple[Level, ...] = get_args(Level)
-WHOLE_EPOCH = 2**62
 
 
 def check_seed(seed: int) -> None:
@@ -53,11 +43,7 @@ def check_seed(seed: int) -> None:
 
 
 class Simulation:
-    """A network in training, which can stop after any cycle and go on from there.
-
-    Every size of step calls the same compiled code, so a seed gives the same bits at any pace.
-    A call that raises an error changes nothing.
-    """
+    """A network in training, with its tests, logs and files. An error changes nothing."""
 
     warns = True
     """Whether to warn of a divergence or a cut log. Not for callers that report it themselves."""
@@ -73,42 +59,10 @@ class Simulation:
             stage = Stage.of(project, Weights(Wiring(layout)), seed)
             stage.network.initialize(stream(seed, WEIGHTS))
         stage.evaluator.check(epoch=1)
-        self._start(stage)
+        self.trainer = Trainer(stage)
         if (file := project.spec.training.weights) is not None:
             self.use_weights(weight_files.read(project.files[file], file), file)
-        self._compile()
-
-    def _start(self, stage: Stage) -> None:
-        self.seed: int = stage.evaluator.seed
-        record = (start_of(stage.project),)
-        self.progress = Progress(bound=bound_from(stage.network.weights), record=record)
-        self._events_rng = stream(self.seed, EVENTS)
-        self._outcome: Outcome | None = None
-        """The epoch under way or, between epochs, the one before."""
-        self._in_epoch = False
-        self._seconds_per_trial = 1.0
-        stage.network.core.noise[0] = noise_state(self.seed, NOISE)
-        self._enter(stage)
-
-    def _enter(self, stage: Stage, earlier: Stage | None = None) -> None:
-        """Make this the present stage. Its network goes on from where an earlier one's stands."""
-        if earlier:
-            stage.network.carry_on_from(earlier.network)
-        self.stage, self.project, self.network = stage, stage.project, stage.network
-        self.weights: Weights = stage.network.weights
-        self.progress.track(list(stage.evaluator.scores))
-
-    def _compile(self) -> None:
-        """Call the kernels on no trials, so that no run's time includes their compiling."""
-        scores = list(self.stage.evaluator.scores.values())
-        recording = recording_for(scores, self.layout.width)
-        empty = Outcome(
-            self.network, self.events(), np.arange(0), recording, False, self._events_rng
-        )
-        self.network.advance(empty.trials, 0, BY_TRIAL)
-        for score in scores:
-            score.by_trial(empty)
-        within(self.weights.values, self.weights.bias, 0.0)
+        self.trainer.compile()
 
     def __repr__(self) -> str:
         state = f"{self.epoch} epochs{', diverged' * self.diverged}"
@@ -128,24 +82,45 @@ class Simulation:
     def fork(self) -> Self:
         """An independent copy, which goes on exactly as this one would."""
         twin = copy.copy(self)
-        twin.progress = self.progress.copy()
-        twin._events_rng = copy.deepcopy(self._events_rng)
-        twin._outcome = self._outcome and self._outcome.copy(twin._events_rng)
-        twin._enter(self.stage.with_weights(self.weights.copy()), self.stage)
+        twin.trainer = self.trainer.fork()
         return twin
 
     def rewind(self) -> Self:
         """Begin a new run, with empty logs, from the present weights and lesions."""
-        self.progress = self.progress.restarted(self.trials, str(self.provenance["changes"]))
-        self._outcome, self._in_epoch = None, False
-        self._enter(self.stage)
+        self.trainer.restart(self.progress.restarted(self.trials, str(self.provenance["changes"])))
         return self
 
-    # Where the run stands
+    # Its parts
+
+    @property
+    def stage(self) -> Stage:
+        return self.trainer.stage
+
+    @property
+    def progress(self) -> Progress:
+        return self.trainer.progress
+
+    @property
+    def project(self) -> Project:
+        return self.trainer.stage.project
+
+    @property
+    def seed(self) -> int:
+        return self.trainer.stage.evaluator.seed
+
+    @property
+    def network(self) -> Network[Any]:
+        return self.trainer.stage.network
+
+    @property
+    def weights(self) -> Weights:
+        return self.trainer.stage.network.weights
 
     @property
     def layout(self) -> Layout:
         return self.weights.layout
+
+    # Where the run stands
 
     @property
     def final(self) -> dict[str, float]:
@@ -156,23 +131,20 @@ class Simulation:
     @property
     def epoch(self) -> int:
         """Epochs completed."""
-        return self.progress.epoch
+        return self.trainer.progress.epoch
 
     @property
     def trials(self) -> int:
         """Training trials completed in this run."""
-        return self.progress.trials + self._under_way(POSITION)
+        return self.trainer.progress.trials + self.trainer.under_way(POSITION)
 
     @property
     def cycles(self) -> int:
-        return self.progress.cycles + self._under_way(CYCLES_RUN)
-
-    def _under_way(self, counter: int) -> int:
-        return int(self._outcome.trials.cursor[counter]) if self._outcome and self._in_epoch else 0
+        return self.trainer.progress.cycles + self.trainer.under_way(CYCLES_RUN)
 
     @property
     def phase_is_over(self) -> bool:
-        return self._under_way(CYCLE) == 0
+        return self.trainer.under_way(CYCLE) == 0
 
     @property
     def met_criterion(self) -> bool:
@@ -190,11 +162,11 @@ class Simulation:
     @property
     def done(self) -> bool:
         """Whether the run has met its stop rule, used up its epochs or diverged."""
-        return self.progress.divergence != "" or self.stage.is_over(self.progress)
+        return self.trainer.done
 
     def frame(self) -> Frame:
         """The units' values and the counters, now."""
-        return frame_of(self.network, self._outcome, self.epoch + self._in_epoch)
+        return frame_of(self.network, self.trainer.outcome, self.trainer.present_epoch)
 
     @property
     def provenance(self) -> dict[str, object]:
@@ -223,14 +195,8 @@ class Simulation:
 
     def trial_log_maker(self) -> Callable[[], Log]:
         """A quick stand-in for `trial_log`: call it later, on any thread, for the log as of now."""
-        parts = list(self.progress.recent)
-        if self._outcome is not None and (count := self._under_way(POSITION)):
-            outcome = self._outcome
-            stats = {each.name: each.by_trial(outcome)[:count] for each in self.stage.scores}
-            names, order = outcome.events.names, outcome.order[:count]
-            parts.append(TrialRows(self.epoch + 1, names, order, stats, self.progress.trials))
         statistics, record = [each.name for each in self.stage.scores], self.progress.record
-        return partial(trial_log, parts, statistics, record, self._describe)
+        return partial(trial_log, self.trainer.trial_rows(), statistics, record, self._describe)
 
     def cycle_log(self) -> Log:
         """Each layer's mean activity in each cycle of the next trial, which is not yet run."""
@@ -249,8 +215,10 @@ class Simulation:
             return self.run()
         if not self.done:
             stride = {"cycle": BY_CYCLE, "phase": BY_PHASE}.get(chosen, BY_TRIAL)
-            count = self.rest_of_sequence() if chosen == "sequence" else 1
-            self._advance(WHOLE_EPOCH if chosen == "epoch" else count, stride)
+            count = self.trainer.rest_of_sequence() if chosen == "sequence" else 1
+            count = WHOLE_EPOCH if chosen == "epoch" else count
+            self.trainer.advance(count, stride, self.trials_kept)
+            self._warn_of_divergence()
         return self
 
     def run(self) -> Self:
@@ -261,74 +229,28 @@ class Simulation:
 
     def run_trials(self, count: int) -> Self:
         """Train for this many trials, or until the run is done."""
-        while count > 0 and not self.done:
-            count -= self._advance(count, BY_TRIAL)
+        while count > 0 and not self.trainer.done:
+            count -= self.trainer.advance(count, BY_TRIAL, self.trials_kept)
+            self._warn_of_divergence()
         return self
 
     def run_for(self, seconds: float) -> Self:
         """Train for about this long, in whole trials, and for at least one."""
-        progress = self.progress
-        until = progress.seconds + seconds
-        while not self.done:
-            before = progress.seconds
-            trials = self._advance(int(seconds / self._seconds_per_trial) + 1, BY_TRIAL)
-            self._seconds_per_trial = max((progress.seconds - before) / trials, 1e-8)
-            if progress.seconds >= until:
-                break
+        if not self.done:
+            self.trainer.run_for(seconds, self.trials_kept)
+            self._warn_of_divergence()
         return self
 
-    def rest_of_sequence(self) -> int:
-        """How many trials the present sequence has left; WHOLE_EPOCH if it is the last."""
-        outcome = self._present_epoch()
-        later = np.flatnonzero(outcome.events.starts[outcome.order[outcome.finished + 1 :]])
-        return int(later[0]) + 1 if len(later) else WHOLE_EPOCH
-
-    def _advance(self, count: int, stride: int) -> int:
-        """Run up to `count` trials of the present epoch, and say how many ended."""
-        started = time.perf_counter()
-        outcome = self._present_epoch()
-        first, length = outcome.finished, len(outcome.order)
-        finished = outcome.advance(self.network, min(first + count, length), stride)
-        if finished == length:
-            self._end_epoch(outcome)
-        self.progress.seconds += time.perf_counter() - started
-        return finished - first
-
-    def _present_epoch(self) -> Outcome:
-        if self._outcome is None or not self._in_epoch:
-            self._outcome = self.stage.begin_epoch(self.progress.epoch + 1, self._events_rng)
-            self._in_epoch = True
-        return self._outcome
-
-    def _end_epoch(self, outcome: Outcome) -> None:
-        stage, progress = self.stage, self.progress
-        epoch = progress.epoch + 1
-        values = stage.score_epoch(outcome, epoch)
-        rows = TrialRows(epoch, outcome.events.names, outcome.order, outcome.stats, progress.trials)
-        self._leave_epoch()
-        if has_diverged(self.network, progress.bound, outcome.trials.patterns):
-            progress.divergence = divergence_message(self.project, epoch)
-        progress.add_epoch(rows, values, stage.training)
-        progress.keep_trials(self.trials_kept)
-        if stage.tests and self.done:
-            # The run's final values are its final weights', whatever the interval.
-            for name in stage.tests.keys() - values.keys():
-                progress.columns[name][-1] = progress.latest[name] = stage.tested(name, epoch)
-        if progress.divergence and self.warns:
-            message = f"{self.project.name}, seed {self.seed}: {progress.divergence}"
+    def _warn_of_divergence(self) -> None:
+        if self.trainer.progress.divergence and self.warns:
+            message = f"{self.project.name}, seed {self.seed}: {self.divergence}"
             warnings.warn(message, DivergenceWarning, stacklevel=1)
-
-    def _leave_epoch(self) -> None:
-        if self._outcome is not None and self._in_epoch:
-            self.progress.trials += self._outcome.finished
-            self.progress.cycles += self._outcome.trials.cursor.item(CYCLES_RUN)
-        self._in_epoch = False
 
     # Testing
 
     def events(self, environment: str | None = None) -> Events:
         """An environment's events, as a test would get them; by default, the training's."""
-        return self.stage.evaluator.events(environment, self.epoch + self._in_epoch)
+        return self.stage.evaluator.events(environment, self.trainer.present_epoch)
 
     def test(
         self,
@@ -344,7 +266,7 @@ class Simulation:
         test is that statistic's alone: under its settings, by default on its environment, and
         keeping only the layers that it reads. `epoch` is for environments that change in a run.
         """
-        epoch = self.epoch + self._in_epoch if epoch is None else epoch
+        epoch = self.trainer.present_epoch if epoch is None else epoch
         outcome = self.stage.evaluator.test(on, epoch, statistic, score)
         outcome.describe = partial(self._describe, self.progress.record, epoch=self.epoch)
         return outcome
@@ -378,11 +300,11 @@ class Simulation:
             self.weights.layout = before
             raise
         if stage.task != self.stage.task:
-            self._leave_epoch()
+            self.trainer.leave_epoch()
             self.progress.streak = 0
         # Until training begins, the settings alone say all.
         changed = differences(self.project, project) if self.trials else {}
-        self._enter(stage, self.stage)
+        self.trainer.enter(stage)
         self.note("settings", ", ".join(changed.values()), "".join(changed) * (len(changed) == 1))
         return self
 

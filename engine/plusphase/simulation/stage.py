@@ -1,6 +1,6 @@
 """A stage of a run: a network that trains on one environment under one set of settings.
 
-The loop in `Simulation` asks its stage for each epoch's trials, for that epoch's statistics and
+The `Trainer` asks its stage for each epoch's trials, for that epoch's statistics and
 whether to stop. A change of settings enters a new stage around the same weights.
 """
 

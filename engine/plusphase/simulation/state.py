@@ -22,6 +22,7 @@ from plusphase.simulation.outcome import Outcome, Recording
 from plusphase.simulation.progress import Progress, TrialRows
 from plusphase.simulation.simulation import Simulation
 from plusphase.simulation.stage import Stage, layout_of
+from plusphase.simulation.trainer import Trainer
 
 COUNTERS = [each.name for each in fields(Progress) if each.name not in ("columns", "recent")]
 """The fields of `Progress` that JSON can hold as they are."""
@@ -47,11 +48,11 @@ def state_of(sim: Simulation) -> State:
         "seed": sim.seed,
         "layers": list(sim.layout.layers),
         "projections": list(sim.layout.projections),
-        "order_rng": sim._events_rng.bit_generator.state,
-        "in_epoch": sim._in_epoch,
+        "order_rng": sim.trainer.rng.bit_generator.state,
+        "in_epoch": sim.trainer.in_epoch,
         "progress": copy.deepcopy({name: getattr(progress, name) for name in COUNTERS}),
         "recent": _save_recent(progress, arrays),
-        "pass": sim._outcome and _save_pass(sim, sim._outcome, arrays),
+        "pass": sim.trainer.outcome and _save_pass(sim, sim.trainer.outcome, arrays),
     }
     return State(notes, {name: each.tobytes() for name, each in arrays.items()})
 
@@ -68,17 +69,17 @@ def _resumed(project: Project, notes: dict[str, Any], arrays: Mapping[str, bytes
     layout = layout_of(project).in_order(notes["layers"], notes["projections"])
     weights = Weights(Wiring(layout))
     sim = Simulation.__new__(Simulation)
-    sim._start(Stage.of(project, weights, notes["seed"]))
+    trainer = sim.trainer = Trainer(Stage.of(project, weights, notes["seed"]))
     _fill(_network_arrays(sim) | {"values": weights.values}, arrays)
     live = np.frombuffer(arrays["live_connections"], np.uint16)
     weights.lesion_connections(np.flatnonzero(unpack(weights.wiring.exists & ~live)))
-    progress = sim.progress = Progress(**copy.deepcopy(notes["progress"]))
+    progress = trainer.progress = Progress(**copy.deepcopy(notes["progress"]))
     progress.record = tuple(progress.record)
     progress.columns = {name: array("d", arrays[f"log.{name}"]) for name in project.spec.statistics}
     progress.recent.extend(_read_recent(notes["recent"], arrays))
-    sim._outcome = notes["pass"] and _read_pass(sim, notes["pass"], arrays)
-    sim._in_epoch = notes["in_epoch"]
-    sim._events_rng.bit_generator.state = notes["order_rng"]
+    trainer.outcome = notes["pass"] and _read_pass(sim, notes["pass"], arrays)
+    trainer.in_epoch = notes["in_epoch"]
+    trainer.rng.bit_generator.state = notes["order_rng"]
     return sim
 
 
@@ -141,7 +142,7 @@ def _read_recent(groups: list[Any], arrays: Mapping[str, bytes]) -> list[TrialRo
 
 
 def _some_events(sim: Simulation) -> Events:
-    return sim.stage.source(max(sim.epoch, 1), copy.deepcopy(sim._events_rng))
+    return sim.stage.source(max(sim.epoch, 1), copy.deepcopy(sim.trainer.rng))
 
 
 def _pass_arrays(outcome: Outcome) -> Arrays:
@@ -184,6 +185,6 @@ def _read_pass(sim: Simulation, notes: dict[str, Any], arrays: Mapping[str, byte
     if not np.array_equal(np.sort(order), np.arange(len(events))):
         raise ValueError("its epoch has other events.")
     recording = Recording(notes["width"], tuple(notes.get("variables", ())))
-    outcome = Outcome(sim.network, events, order, recording, True, sim._events_rng)
+    outcome = Outcome(sim.network, events, order, recording, True, sim.trainer.rng)
     _fill(_pass_arrays(outcome), arrays)
     return outcome
