@@ -69,12 +69,14 @@ def plot_analysis(panels: Sequence[Panel], method: Method, path: Path, made: Pro
 
 
 def _save_plots(path: Path, plots: Callable[[Theme], Sequence[Plot]], made: Provenance) -> None:
-    from plusphase_app.plotting.plot import draw_plots
+    from plusphase_app.plotting.plot_canvas import PlotCanvas
 
     _save(
         path,
         SIZE,
-        lambda painter, rect, theme: draw_plots(painter, rect, plots(theme), theme),
+        lambda painter, rect, theme: PlotCanvas().draw_plots(
+            painter, rect, plots(theme), theme=theme
+        ),
         made,
     )
 

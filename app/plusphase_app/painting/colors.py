@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from plusphase_app.painting.grid import draw_pixels
+from plusphase_app.painting.scales import extent, round_step
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import (
     RIGHT,
@@ -18,7 +19,6 @@ from plusphase_app.painting.text import (
     number,
     text_width,
 )
-from plusphase_app.plotting.axis import extent, round_step
 from plusphase_app.theme.theme import Pixels, Theme
 
 

@@ -58,6 +58,20 @@ def thinned(x: Doubles, y: Doubles, pixels: float) -> tuple[Doubles, Doubles]:
     return np.stack((x[firsts], x[lasts]), 1).ravel(), np.stack(ends, 1).ravel()
 
 
+def confined(x: Doubles, y: Doubles, box: QRectF) -> tuple[Doubles, Doubles]:
+    """The same curve inside the box. What lay outside it runs along its edges."""
+    limits = (box.left(), box.right()), (box.top(), box.bottom())
+    points = np.stack((x, y))
+    for row, ends in enumerate(limits):
+        for end in ends:
+            beyond = points[row] > end
+            if len(at := np.flatnonzero(beyond[1:] != beyond[:-1])):
+                before, step = points[:, at], points[:, at + 1] - points[:, at]
+                crossings = before + step * (end - before[row]) / step[row]
+                points = np.insert(points, at + 1, crossings, axis=1)
+    return points[0].clip(*limits[0]), points[1].clip(*limits[1])
+
+
 def draw_curve(
     painter: QPainter, x: Doubles, y: Doubles, color: QColor, width: float, dash: Dash = ()
 ) -> None:

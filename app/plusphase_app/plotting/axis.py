@@ -1,4 +1,4 @@
-"""An axis: its range, its round ticks, and the mapping between values and pixels."""
+"""An axis: its label and range, and the mapping between values and pixels."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 
 from plusphase.arrays import Doubles
-from plusphase_app.painting.text import number
+from plusphase_app.painting.scales import extent, round_step
+
+SMALLEST = 1e-300
+"""Stands for zero on a log scale, so that a curve that reaches zero leaves the plot."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,16 @@ class Axis:
     """For a y axis that is too short for its label."""
     step: float = 0.0
     """Ticks fall on multiples of it, such as 45 for angles."""
+    places: Sequence[float] = ()
+    """The values that `names` stand at, if they are not 0, 1, 2 and so on."""
+    inverted: bool = False
+    """It runs downwards, or to the left."""
+    visible: bool = True
+    log: bool = False
+    """It is logarithmic until the user says otherwise."""
+    zooms: bool = True
+    bounded: bool = False
+    """Panning stops at its ends, as it does on any axis of names."""
 
     def ends(self, least: float, most: float) -> tuple[float, float]:
         """Round ends around data from `least` to `most`."""
@@ -45,28 +58,29 @@ class Axis:
             high = math.ceil(high / step - 1e-6) * step
         return low, high
 
+    def log_ends(self, arrays: Sequence[Any]) -> tuple[float, float]:
+        """Round ends around the positive values in some arrays, for a log scale."""
+        values = (np.asarray(each, float) for each in arrays)
+        least, most = extent([each[each > SMALLEST] for each in values])
+        if least > most:
+            least, most = 1.0, 10.0
+        most = max(self.high or most, 2 * least)
+        below, above = (10.0 ** math.floor(math.log10(end)) for end in (least, most))
+        low = next(n * below for n in (5, 2, 1, 0.5) if n * below <= least * 1.000001)
+        return low, next(n * above for n in (1, 2, 5, 10) if n * above >= most * 0.999999)
+
     def ticks(self, low: float, high: float, most: float) -> list[tuple[float, str]]:
-        """At most about `most` values, each with its text."""
-        step = round_step(high - low, max(most, 2), self.whole or bool(self.names))
-        if self.step:
-            step = self.step * 2 ** max(math.ceil(math.log2(step / self.step) - 0.5), 0)
-        first, last = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6)
-        values = [count * step for count in range(first, last + 1)]
-        if len(values) < 2 and not self.names:  # a single tick gives no scale
-            finer = round_step(high - low, 8, self.whole)
-            ends = {math.ceil(low / finer - 1e-6), math.floor(high / finer + 1e-6)}
-            values = [count * finer for count in sorted(ends)]
-        if self.names:
-            return [(v, self.names[int(v)]) for v in values if 0 <= v < len(self.names)]
-        digits = max(3, len(str(max(abs(first), abs(last)))) + 1)
-        return [(value, number(value, digits)) for value in values]
+        step = round_step(high - low, max(most, 2))
+        return [(value, f"{value:g}") for value in np.arange(low, high, step).tolist()]
 
+    def name_at(self, value: float) -> str:
+        """The name that stands within half a unit of a value, if any does."""
+        distances = np.abs(self.name_places - value)
+        return self.names[int(distances.argmin())] if (distances <= 0.5).any() else ""
 
-def round_step(span: float, most: float, whole: bool = False) -> float:
-    """The least of 1, 2, 5, 10, ... that cuts the span into no more than `most` parts."""
-    power = 10.0 ** math.floor(math.log10(span / most))
-    step = next(each * power for each in (1, 2, 5, 10, 20) if each * power * most >= span)
-    return max(step, 1) if whole else step
+    @property
+    def name_places(self) -> Doubles:
+        return np.array(self.places if len(self.places) else range(len(self.names)), float)
 
 
 @dataclass(frozen=True)
@@ -77,24 +91,24 @@ class Ruler:
     high: float = 1.0
     start: float = 0.0
     stop: float = 1.0
+    log: bool = False
+
+    def scaled(self, value: Any) -> Any:
+        """A number or an array, or its logarithm on a log scale."""
+        return np.log10(np.maximum(value, SMALLEST, dtype=float)) if self.log else value
+
+    def unscaled(self, value: Any) -> Any:
+        return 10.0 ** np.clip(value, -300, 300) if self.log else value
 
     def pixel(self, value: Any) -> Any:
         """Of a number or an array."""
-        return self.start + (value - self.low) * ((self.stop - self.start) / (self.high - self.low))
+        low, high = self.scaled(self.low), self.scaled(self.high)
+        return self.start + (self.scaled(value) - low) * ((self.stop - self.start) / (high - low))
 
     def value(self, pixel: float) -> float:
-        return self.low + (pixel - self.start) * (self.high - self.low) / (self.stop - self.start)
-
-
-def extent(arrays: Sequence[Any]) -> tuple[float, float]:
-    """The least and the greatest finite value in some arrays; infinities if there is none."""
-    low, high = math.inf, -math.inf
-    for each in arrays:
-        values = np.asarray(each, float)
-        finite = True if (flags := np.isfinite(values)).all() else flags
-        low = values.min(initial=low, where=finite)
-        high = values.max(initial=high, where=finite)
-    return float(low), float(high)
+        low, high = self.scaled(self.low), self.scaled(self.high)
+        share = (pixel - self.start) / (self.stop - self.start)
+        return float(self.unscaled(low + share * (high - low)))
 
 
 def spread(wanted: Doubles, sizes: Doubles | float, low: float, high: float) -> Doubles:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +11,11 @@ from PySide6.QtGui import QColor, QPainter
 
 from plusphase.arrays import Doubles
 from plusphase_app.painting.colors import ColorScale
-from plusphase_app.painting.grid import Grid, draw_pixels
+from plusphase_app.painting.grid import Grid, draw_cell_texts, draw_grid, draw_pixels
 from plusphase_app.painting.strokes import (
     DASHED,
     Dash,
+    confined,
     draw_arrow,
     draw_curve,
     draw_markers,
@@ -41,10 +42,21 @@ class Paper(NamedTuple):
     def to_data(self, point: QPointF) -> tuple[float, float]:
         return self.x.value(point.x()), self.y.value(point.y())
 
+    def curve(self, x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
+        """The pixels of a line through finite points, cut off a little outside the plot."""
+        around = self.rect.adjusted(-40, -40, 40, 40)
+        return confined(self.x.pixel(x), self.y.pixel(y), around)
+
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """Marks that share a name have one entry in the legend, and are hidden together."""
+    """Marks that share a name have one entry in the legend, and are hidden together.
+
+    A new kind of mark is a subclass with a `draw`, which paints in pixels and is clipped.
+    """
+
+    linear_only: ClassVar[bool] = False
+    """It would be wrong on a log scale, so its plot offers none."""
 
     x: ArrayLike
     y: ArrayLike
@@ -62,7 +74,7 @@ class Mark:
         """The points that have both values. Lines bridge the others."""
         x, y = np.asarray(self.x, float), np.asarray(self.y, float)
         known = np.isfinite(x) & np.isfinite(y)
-        return x[known], y[known]
+        return (x, y) if x.ndim and known.all() else (x[known], y[known])
 
     def pixels(self, paper: Paper) -> tuple[Doubles, Doubles]:
         x, y = self.finite()
@@ -89,14 +101,22 @@ class Line(Mark):
     """As a share of the theme's line width; 0 is a hairline."""
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
-        (x, y), theme = self.pixels(paper), paper.theme
-        draw_curve(painter, x, y, self.ink(theme), max(self.width * theme.line_width, 1), self.dash)
+        self.draw_through(painter, paper, *self.finite())
+
+    def draw_through(self, painter: QPainter, paper: Paper, x: Doubles, y: Doubles) -> None:
+        """The line through these points, which may be fewer than its own, and its markers."""
+        theme = paper.theme
+        width = max(self.width * theme.line_width, 1)
+        draw_curve(painter, *paper.curve(x, y), self.ink(theme), width, self.dash)
         if len(x) == 1 or (len(x) and self.marker):
+            x, y = self.finite()
             radius = marker_radius(theme) * (1 if self.marker else self.strength)
-            every = int(len(x) * 7 * radius / max(np.ptp(x), np.ptp(y), 1)) + 1
-            every = 1 if len(x) <= 25 else every
-            x, y = x[::-every], y[::-every]
-            draw_markers(painter, x, y, self.ink(theme), radius, self.marker or "o")
+            wide = np.ptp(paper.x.pixel(np.array([x.min(), x.max()])))
+            high = min(np.ptp(paper.y.pixel(np.array([y.min(), y.max()]))), paper.rect.height())
+            every = 1 if len(x) <= 25 else int(len(x) * 7 * radius / max(wide, high, 1)) + 1
+            x, y = paper.x.pixel(x[::-every]), paper.y.pixel(y[::-every])
+            seen = (x > paper.rect.left() - radius) & (x < paper.rect.right() + radius)
+            draw_markers(painter, x[seen], y[seen], self.ink(theme), radius, self.marker or "o")
 
     def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
         x, y = (
@@ -152,7 +172,8 @@ class Band(Mark):
         return [self.x], [self.y, self.top]
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
-        low, high = (thinned(*Mark(self.x, y).pixels(paper), 8) for y in (self.y, self.top))
+        edges = (paper.curve(*Mark(self.x, y).finite()) for y in (self.y, self.top))
+        low, high = (thinned(*edge, 8) for edge in edges)
         color = QColor(self.color or paper.theme.text)
         color.setAlphaF(self.strength)
         painter.save()
@@ -186,6 +207,8 @@ class Rule(Mark):
 class Picture(Mark):
     """Values by [row, column], row 0 lowest, between the two edges in `x` and the two in `y`."""
 
+    linear_only = True
+
     values: ArrayLike
     scale: ColorScale
     _: KW_ONLY
@@ -201,6 +224,22 @@ class Picture(Mark):
         painter.setOpacity(self.strength)
         draw_pixels(painter, self.grid(paper).rect, self.scale.pixels(self.values, paper.theme))
         painter.restore()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cells(Picture):
+    """A heat map that writes on its cells the first of `texts` that fit."""
+
+    texts: Sequence[Sequence[str]] = ()
+    ruled: bool = False
+    """Lines part the cells."""
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        grid, pixels = self.grid(paper), self.scale.pixels(self.values, paper.theme)
+        draw_grid(painter, grid, pixels, paper.theme.surface if self.ruled else None)
+        for texts in self.texts:
+            if draw_cell_texts(painter, grid, pixels, texts):
+                return
 
 
 def marker_radius(theme: Theme) -> float:

@@ -38,8 +38,7 @@ def readout(drawn: Drawn, point: QPointF) -> Readout:
 
 
 def _told(axis: Axis, value: float, otherwise: str) -> str:
-    named = 0 <= round(value) < len(axis.names)
-    return f"{axis.label or otherwise} {axis.names[round(value)] if named else number(value, 4)}"
+    return f"{axis.label or otherwise} {axis.name_at(value) or number(value, 4)}"
 
 
 def _of_points(plot: Plot, paper: Paper, point: QPointF) -> Readout | None:

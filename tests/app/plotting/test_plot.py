@@ -30,12 +30,10 @@ def shown(qtbot):
 
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.floats(-(2.0**40), 2.0**40, width=32), st.floats(0, 2.0**40, width=32))
-def test_an_axis_holds_its_data_and_has_distinct_ticks(least, span):
+def test_an_axis_holds_its_data(least, span):
     low, high = Axis().ends(least, least + span)
     slack = (high - low) * 1e-5
     assert low - slack <= least <= least + span <= high + slack
-    texts = [text for _, text in Axis().ticks(low, high, 8)]
-    assert 2 <= len(set(texts)) == len(texts) <= 10
 
 
 def test_thinning_keeps_a_spike():
@@ -100,8 +98,3 @@ def test_a_scale_shows_sign_only_where_there_is_any():
     assert ColorScale.around([0.1, 0.95], high=1) == ColorScale(0, 1)
     assert ColorScale.around([-0.2, 2.7, np.nan]) == ColorScale(-3, 3)
     assert ColorScale.around([np.nan]) == ColorScale(0, 1)
-
-
-def test_a_short_axis_has_two_ticks_and_a_step_is_kept():
-    assert [value for value, _ in Axis().ticks(-4, 4, 2)] == [-4, 4]
-    assert [value for value, _ in Axis(step=45).ticks(0, 180, 5)] == [0, 45, 90, 135, 180]

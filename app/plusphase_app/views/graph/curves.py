@@ -8,7 +8,7 @@ import numpy as np
 from plusphase.arrays import Doubles
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log
-from plusphase_app.plotting.axis import extent
+from plusphase_app.painting.scales import extent
 
 WIDEST_RATIO = 8
 """Statistics share a y axis while the highest peak is no more than this times the lowest."""

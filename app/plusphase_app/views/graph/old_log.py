@@ -10,7 +10,7 @@ import numpy as np
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import read_file
-from plusphase_app.plotting.axis import extent
+from plusphase_app.painting.scales import extent
 from plusphase_app.plotting.marks import Line
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.theme import Theme

@@ -13,11 +13,10 @@ from plusphase.arrays import Doubles
 from plusphase.runs.sweeps import grid
 from plusphase.runs.sweeps.results import Estimate, Sweep
 from plusphase_app.painting.colors import ColorScale
-from plusphase_app.painting.grid import draw_cell_texts
 from plusphase_app.painting.strokes import draw_curve
 from plusphase_app.painting.text import CENTER, draw_text, line_height, number, text_width
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.marks import Band, Line, Mark, Paper, Picture, Points
+from plusphase_app.plotting.marks import Band, Cells, Line, Mark, Paper, Points
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.theme import Theme
 
@@ -62,20 +61,6 @@ class Notes(Mark):
                 painter.fillRect(rect, paper.theme.surface)
                 draw_text(painter, rect, text, self.ink(paper.theme), CENTER)
                 taken = rect.right()
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Cells(Picture):
-    """A heat map that writes on its cells the first of `texts` that fit."""
-
-    texts: Sequence[Sequence[str]]
-
-    def draw(self, painter: QPainter, paper: Paper) -> None:
-        super().draw(painter, paper)
-        pixels = self.scale.pixels(self.values, paper.theme)
-        for texts in self.texts:
-            if draw_cell_texts(painter, self.grid(paper), pixels, texts):
-                return
 
 
 @dataclass(frozen=True, eq=False)

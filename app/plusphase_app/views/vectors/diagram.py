@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from plusphase.analysis.one_unit import angle_between, length, plane_of
 from plusphase.arrays import Doubles
+from plusphase_app.painting.scales import round_step
 from plusphase_app.painting.strokes import (
     DASHED,
     draw_arrow,
@@ -24,7 +25,6 @@ from plusphase_app.painting.text import (
     number,
     text_width,
 )
-from plusphase_app.plotting.axis import round_step
 from plusphase_app.theme import Theme
 from plusphase_app.views.vectors.neuron import VECTORS, Neuron, VectorName, color_of, rounded
 

@@ -1,0 +1,204 @@
+"""pyqtgraph's axis in the theme's look, with tick labels that never overlap."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QLinearGradient, QPainter, QPen
+
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.scales import round_step
+from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.text import CENTER, draw_text, draw_upright_text, number
+from plusphase_app.plotting.axis import Axis, Ruler
+from plusphase_app.theme import Theme
+
+Ticks = list[tuple[float, str]]
+GAP = 6
+"""Pixels between an axis and its tick labels."""
+LONGEST_NAME = 7
+"""In line heights."""
+
+
+class ThemedAxis(pg.AxisItem):
+    """It writes its label as plain text, because pyqtgraph would read it as HTML."""
+
+    def __init__(self, orientation: str) -> None:
+        super().__init__(orientation)
+        self.enableAutoSIPrefix(False)
+        self.upright = orientation != "bottom"
+        self.theme: Theme | None = None
+        self.titles: tuple[str, ...] = ()
+        """The label, and shorter ones for where it does not fit."""
+        self.room = 0.0
+        """The width of an upright axis's tick labels."""
+        self._placed: object = None
+        self._specs: Any = None
+
+    def restyle(self, theme: Theme) -> None:
+        if theme == self.theme:
+            return
+        self.theme, self.metrics, self._placed = theme, QFontMetricsF(theme.font()), None
+        self.line = self.metrics.height()
+        pen = QPen(theme.muted, max(1, round(theme.line_width / 2)))
+        self.setPen(QPen(Qt.PenStyle.NoPen) if self.orientation == "right" else pen)
+        self.setTickPen(QPen(theme.grid, 1) if self.orientation == "left" else pen)
+        self.setTextPen(theme.muted)
+        self.setStyle(
+            tickFont=theme.font(),
+            tickAlpha=255,
+            tickLength=0 if self.upright else 4,
+            tickTextOffset=GAP if self.upright else 0,
+            autoExpandTextSpace=False,
+            autoReduceTextSpace=False,
+        )
+
+    def widest(self, ticks: Ticks) -> float:
+        return max((self.metrics.horizontalAdvance(text) for _, text in ticks), default=0)
+
+    def choose_ticks(self, axis: Axis, ruler: Ruler) -> Ticks:
+        """As many as read well along the ruler."""
+        if not axis.visible:
+            return []
+        if axis.names:
+            return self._named_ticks(axis, ruler)
+        length = abs(ruler.stop - ruler.start)
+        if ruler.log and ruler.high > 5 * ruler.low:
+            return self._log_ticks(ruler, length)
+        finest = self._round_ticks(axis, ruler, 8)
+        apart = 1.7 * self.line if self.upright else self.widest(finest) + 1.1 * self.line
+        ticks = self._round_ticks(axis, ruler, min(length / apart, 8 if self.upright else 12))
+        if len(ticks) < 2:  # a single tick gives no scale
+            ticks = finest[:: max(len(finest) - 1, 1)]
+        return self._apart(ticks, ruler)
+
+    def _round_ticks(self, axis: Axis, ruler: Ruler, most: float) -> Ticks:
+        step = round_step(ruler.high - ruler.low, max(most, 2), axis.whole)
+        if axis.step and step > axis.step / 5:
+            step = axis.step * 2 ** max(math.ceil(math.log2(step / axis.step) - 0.5), 0)
+        self.setTickSpacing(levels=[(step, 0)])
+        slack = 1e-6 * step
+        low, high = ruler.low - slack, ruler.high + slack
+        values = [round(v / step) * step for v in self.tickValues(low, high, 1)[0][1] if v <= high]
+        digits = max(3, len(str(int(max(abs(low), abs(high)) / step))) + 1)
+        return [(value, number(value, digits)) for value in values]
+
+    def _log_ticks(self, ruler: Ruler, length: float) -> Ticks:
+        low, high = ruler.scaled(ruler.low) - 1e-9, ruler.scaled(ruler.high) + 1e-9
+        decades = range(math.floor(low), math.ceil(high) + 1)
+        stride = math.ceil((high - low) * (1.7 if self.upright else 4.5) * self.line / length)
+        for multiples, every in (((1, 2, 5), 1), ((1,), stride)):
+            values = [n * 10.0**d for d in decades if d % every == 0 for n in multiples]
+            ticks = [(v, number(v)) for v in values if low <= math.log10(v) <= high]
+            if high - low < 2 or (high - low < 4 and self._apart(ticks, ruler) == ticks):
+                break
+        return self._apart(ticks, ruler)
+
+    def _named_ticks(self, axis: Axis, ruler: Ruler) -> Ticks:
+        places = axis.name_places
+        seen = np.flatnonzero((places >= ruler.low) & (places <= ruler.high))
+        most = max(int(abs(ruler.stop - ruler.start) / self.line * 1.1), 1)
+        seen = seen[:: max(math.ceil(len(seen) / most), 1)]
+        right, longest = Qt.TextElideMode.ElideRight, LONGEST_NAME * self.line
+        texts = (" ".join(axis.names[index].splitlines()) for index in seen)
+        names = (self.metrics.elidedText(text, right, longest) for text in texts)
+        ticks = sorted(zip(places[seen].tolist(), names, strict=True))
+        if len(axis.places):
+            return self._apart(ticks, ruler)
+        evenly = (ticks[::every] for every in range(1, len(ticks) + 1))
+        return next((some for some in evenly if self._apart(some, ruler) == some), [])
+
+    def _apart(self, ticks: Ticks, ruler: Ruler) -> Ticks:
+        """Without those whose labels would touch the one before."""
+        kept, last, last_size = [], -math.inf, 0.0
+        for value, text in ticks:
+            size = 0.85 * self.line if self.upright else self.widest([(0, text)]) + 0.3 * self.line
+            if abs((at := ruler.pixel(value)) - last) >= (size + last_size) / 2:
+                kept.append((value, text))
+                last, last_size = at, size
+        return kept
+
+    def place(self, rect: QRectF, ruler: Ruler, ticks: Ticks, labelled: bool = True) -> None:
+        """Stand along one side of a rectangle."""
+        placed = QRectF(rect), ruler, ticks, labelled, self.grid
+        if placed == self._placed:
+            return
+        self._placed, self._specs = placed, None
+        if self.upright:
+            self.setWidth(1)
+            left = rect.left() if self.orientation == "left" else rect.right()
+            self.setGeometry(left, rect.top(), 1, rect.height())
+        else:
+            self.setHeight(1)
+            self.setGeometry(rect.left(), rect.bottom() - 1, rect.width(), 1)
+        low, high = float(ruler.scaled(ruler.low)), float(ruler.scaled(ruler.high))
+        forwards = (ruler.start < ruler.stop) != self.upright
+        self.setRange(*((low, high) if forwards else (high, low)))
+        slack = 1e-5 * (high - low)  # or rounding could lose the ticks at the ends
+        inside = np.clip(ruler.scaled(np.array([v for v, _ in ticks])), low + slack, high - slack)
+        self.setTicks([[(v, t * labelled) for v, (_, t) in zip(inside, ticks, strict=True)]])
+
+    def boundingRect(self) -> QRectF:
+        """Wide, since pyqtgraph drops the tick labels outside it."""
+        return QRectF(-1e4, -1e4, 2e4, 2e4)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        # The stock method replays a QPicture, which is scaled by the device's resolution.
+        self._specs = self._specs or self.generateDrawSpecs(painter)
+        if self._specs is None or self.theme is None:
+            return
+        painter.save()
+        self.drawPicture(painter, *self._specs)
+        painter.restore()
+        if not any(self.titles):
+            return
+        painter.setFont(self.theme.font())
+        line, ink, size = self.line, self.theme.text, self.size()
+        if not self.upright:
+            below = QRectF(-line, 1.2 * line, size.width() + 2 * line, line)
+            draw_text(painter, below, self.titles[0], ink, CENTER)
+            return
+        left = -self.room - 1.35 * line if self.orientation == "left" else self.room + 0.1 * line
+        side = QRectF(left, -line / 3, line, size.height() + 2 * line / 3)
+        fitting = (t for t in self.titles if t and self.widest([(0, t)]) <= side.height())
+        if (title := next(fitting, "")) or self.orientation == "right":
+            draw_upright_text(painter, side, title or self.titles[0], ink)
+        else:  # in the gap above a low plot
+            above = QRectF(GAP, -line, self.linkedView().width() - GAP, line)
+            draw_text(painter, above, self.titles[0], ink)
+
+
+class ColorBar(ThemedAxis):
+    """An axis beside a gradient, which stays a vector in SVG and PDF."""
+
+    def __init__(self) -> None:
+        super().__init__("right")
+        self.colors = ColorScale()
+
+    def explain(self, colors: ColorScale, label: str) -> float:
+        """Take this scale, and give the width that the bar needs beside a plot."""
+        self.colors, self.titles = colors, (label,)
+        self.room = self.widest(self._ticks()) + GAP
+        return self.room + 2.25 * self.line
+
+    def _ticks(self) -> Ticks:
+        values = np.linspace(self.colors.low, self.colors.high, 3).tolist()
+        return list(zip(values, self.colors.labels, strict=True))
+
+    def stand_beside(self, rect: QRectF) -> None:
+        ruler = Ruler(self.colors.low, self.colors.high, rect.bottom(), rect.top())
+        ticks = self._ticks()[:: 1 if rect.height() > 2.5 * self.line else 2]
+        self.place(rect.adjusted(0, 0, round(1.15 * self.line), 0), ruler, ticks)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        assert self.theme is not None
+        width = round(0.65 * self.line)
+        bar = QRectF(-width, 0, width, self.size().height())
+        ramp = self.colors.pixels(np.linspace(self.colors.low, self.colors.high, 17), self.theme)
+        gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+        gradient.setStops([(n / 16, pg.mkColor(rgba)) for n, rgba in enumerate(ramp.tolist())])
+        painter.fillRect(bar, gradient)
+        draw_box(painter, bar, None, self.theme.border)
+        super().paint(painter)

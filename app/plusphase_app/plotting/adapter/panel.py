@@ -1,0 +1,157 @@
+"""One plot's pyqtgraph items: its view box, its axes, and the items that show its marks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPaintEngine, QPainter, QTransform
+from PySide6.QtWidgets import QGraphicsScene
+
+from plusphase_app.plotting.adapter.axes import ColorBar, ThemedAxis
+from plusphase_app.plotting.marks import Line, Mark, Paper, Picture
+
+LONG_CURVE = 10_000
+"""Points from which pyqtgraph's downsampling saves more time than its item costs."""
+
+
+class Panel:
+    """Items are kept from frame to frame, and hidden while they are not needed."""
+
+    paper: Paper
+    clip: QRectF
+    pixels: QTransform
+    """The painter's transform outside the scene."""
+
+    def __init__(self, scene: QGraphicsScene) -> None:
+        self.box = pg.ViewBox(enableMenu=False, enableMouse=False)
+        self.x, self.y, self.bar = ThemedAxis("bottom"), ThemedAxis("left"), ColorBar()
+        self.box.disableAutoRange()
+        self.box.setFlag(self.box.GraphicsItemFlag.ItemClipsChildrenToShape, False)
+        self.box.setZValue(1)
+        for item in (self.y, self.x, self.bar, self.box):
+            scene.addItem(item)
+        self.y.linkToView(self.box)  # for the length of its grid lines
+        self._items: dict[tuple[int, Callable[..., Any]], Any] = {}
+
+    def hide(self) -> None:
+        for item in (self.box, self.x, self.y, self.bar):
+            item.hide()
+
+    def show(self, marks: Sequence[Mark], paper: Paper, spare: float, pixels: QTransform) -> None:
+        """Marks may reach `spare` pixels outside the paper."""
+        self.paper, self.pixels = paper, pixels
+        self.clip = paper.rect.adjusted(-spare, -spare, spare, spare)
+        self.box.show()
+        self.box.setGeometry(paper.rect)
+        self.box.invertX(paper.x.start > paper.x.stop)
+        self.box.invertY(paper.y.start < paper.y.stop)
+        x, y = ([float(r.scaled(r.low)), float(r.scaled(r.high))] for r in (paper.x, paper.y))
+        self.box.setRange(xRange=x, yRange=y, padding=0)
+        self.box.prepareForPaint()
+        used: set[object] = set()
+        for kind, group in groupby(marks, self._kind):
+            together = list(group)
+            for each in [together] if kind is MarksItem else together:
+                key = len(used), kind
+                if key not in self._items:
+                    self._items[key] = kind(self)
+                self._items[key].setZValue(len(used))
+                self._items[key].take(each)
+                used.add(key)
+        for key, item in self._items.items():
+            item.setVisible(key in used)
+
+    def _kind(self, mark: Mark) -> Callable[..., Any]:
+        if type(mark) is Picture and np.size(mark.values):
+            return PictureItem
+        if type(mark) is Line and np.size(mark.x) >= LONG_CURVE and not self.paper.x.log:
+            # pyqtgraph's downsampling and clipping assume rising, evenly spaced points.
+            steps = np.diff(mark.finite()[0])
+            if len(steps) and 0 < steps.max() <= 2 * steps.min():
+                return CurveItem
+        return MarksItem
+
+    @contextmanager
+    def in_pixels(self, painter: QPainter) -> Iterator[None]:
+        """Thick lines are many times slower to draw through the view box's transform."""
+        painter.save()
+        try:
+            painter.setWorldTransform(self.pixels)
+            painter.setClipRect(self.clip.toRect(), Qt.ClipOperation.IntersectClip)
+            painter.setFont(self.paper.theme.font())
+            yield
+        finally:
+            painter.restore()
+
+
+class MarksItem(pg.GraphicsObject):
+    """Marks that paint themselves."""
+
+    def __init__(self, panel: Panel) -> None:
+        super().__init__(panel.box.childGroup)
+        self.panel = panel
+
+    def take(self, marks: Sequence[Mark]) -> None:
+        self.prepareGeometryChange()
+        self.marks = marks
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(self.panel.box.viewRect()) if hasattr(self, "panel") else QRectF()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        with self.panel.in_pixels(painter):
+            for mark in self.marks:
+                mark.draw(painter, self.panel.paper)
+
+
+class CurveItem(MarksItem):
+    """A long line, which pyqtgraph clips to the view and reduces to its peaks."""
+
+    def __init__(self, panel: Panel) -> None:
+        super().__init__(panel)
+        self.points = pg.PlotDataItem(
+            pen=None, skipFiniteCheck=True, autoDownsampleFactor=0.5, dynamicRangeLimit=None
+        )
+        self.points.setParentItem(self)
+        self.points.setDownsampling(auto=True, method="peak")
+        self.points.setClipToView(True)
+        self.line: Line | None = None
+
+    def take(self, line: Any) -> None:
+        self.prepareGeometryChange()
+        if line is not self.line:
+            self.line = line
+            self.points.setData(*line.finite())
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        assert self.line is not None
+        with self.panel.in_pixels(painter):
+            self.line.draw_through(painter, self.panel.paper, *self.points.getData())
+
+
+class PictureItem(pg.ImageItem):
+    def __init__(self, panel: Panel) -> None:
+        super().__init__()
+        self.panel = panel
+        self.setParentItem(panel.box.childGroup)
+
+    def take(self, picture: Picture) -> None:
+        self.picture, (x, y) = picture, picture.finite()
+        pixels = picture.scale.pixels(picture.values, self.panel.paper.theme)
+        self.setImage(pixels, autoLevels=False, levels=None)
+        self.setRect(QRectF(QPointF(x[0], y[0]), QPointF(x[1], y[1])))
+
+    def paint(self, painter: QPainter, *options: object) -> None:
+        own = painter.worldTransform()
+        with self.panel.in_pixels(painter):
+            if painter.paintEngine().type() != QPaintEngine.Type.Raster:
+                self.picture.draw(painter, self.panel.paper)  # as vectors
+                return
+            painter.setWorldTransform(own)
+            painter.setOpacity(self.picture.strength)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            super().paint(painter, *options)

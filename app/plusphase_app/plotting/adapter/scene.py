@@ -1,0 +1,233 @@
+"""Lays plots out in a pyqtgraph scene, and renders it on any painter: screen, PNG, SVG or PDF."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
+
+from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height
+from plusphase_app.plotting.adapter.axes import GAP
+from plusphase_app.plotting.adapter.legend import Legend
+from plusphase_app.plotting.adapter.panel import Panel
+from plusphase_app.plotting.axis import Axis, Ruler
+from plusphase_app.plotting.marks import Paper, Picture, marker_radius
+from plusphase_app.plotting.plot import Drawn, Plot
+from plusphase_app.plotting.zoom import Ends, Zoom
+from plusphase_app.theme import Theme
+
+
+class PlotScene:
+    """One plot, or several, stacked or abreast, that share the first's x axis and one legend."""
+
+    def __init__(self, owner: QWidget) -> None:
+        # pyqtgraph's items need a view to measure pixels by. It is never shown.
+        view = QGraphicsView(owner)
+        view.hide()
+        self._scene = pg.GraphicsScene(parent=view)
+        self._scene.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        view.setScene(self._scene)
+        self._legend = Legend(self._scene)
+        self._panels: list[Panel] = []
+        self._zooms: defaultdict[object, Zoom] = defaultdict(Zoom)
+        self.zooms: list[tuple[Zoom, Zoom]] = []
+        """Of the x and y axes of each plot drawn."""
+        self.wanted: dict[int, Ends] = {}
+        """Ends for the first plot's x axis (0) or y axis (1), which the next drawing takes."""
+        self.drawn = Drawn()
+
+    def draw(
+        self,
+        painter: QPainter,
+        rect: QRectF,
+        plots: Sequence[Plot],
+        theme: Theme,
+        hidden: Collection[str],
+        padded: bool,
+    ) -> Drawn:
+        painter.save()
+        painter.setFont(theme.font(bold=True))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        line = line_height(painter)
+        area = rect.adjusted(line / 3, line / 3, -line / 2, -line / 4) if padded else QRectF(rect)
+        if title := plots[0].title:
+            above = QRectF(area.left(), area.top(), area.width(), line)
+            draw_text(painter, above, title, theme.text, CENTER)
+            area.setTop(area.top() + 1.15 * line)
+        painter.setFont(theme.font())
+        marks = [mark for plot in plots for mark in plot.marks]
+        # Where room is short, an axis that names the only series stands for the legend.
+        alone = {mark.name for mark in marks} <= {plots[0].y.label, ""} - {*hidden}
+        room = area.adjusted(0, 0, 0, -0.7 * area.height())
+        named = () if alone and area.height() < 14 * line else marks
+        legend = self._legend.show(room, named, theme, hidden)
+        area.setTop(max((each.bottom() for each in legend.values()), default=area.top()))
+        area.setTop(area.top() + 0.6 * line * (padded or bool(legend)))
+
+        shown = self._follow(plots, hidden)
+        papers = self._lay_out(painter, area, shown, theme)
+        self.drawn = Drawn(shown[: len(papers)], papers, legend)
+        for panel in self._panels[len(papers) :]:
+            panel.hide()
+        if not rect.isEmpty():
+            self._scene.render(painter, rect, rect)
+        for plot, paper in zip(shown, papers, strict=False):
+            if plot.hint:
+                middle = paper.rect.adjusted(line, 0, -line, 0)
+                draw_paragraph(painter, middle, plot.hint, theme.muted)
+        painter.restore()
+        return self.drawn
+
+    def _follow(self, plots: Sequence[Plot], hidden: Collection[str]) -> list[Plot]:
+        """The plots without their hidden marks. Each gets a panel, and its axes their zooms."""
+        kept = [
+            replace(plot, x=plots[0].x, marks=[m for m in plot.marks if m.name not in hidden])
+            for plot in plots
+        ]
+        places = [n for n, plot in enumerate(kept) if plot.marks or not plots[n].marks] or [0]
+        shown = [kept[n] for n in places]
+        across = self._zooms[_quantity(plots[0].x)]
+        self.zooms = [(across, self._zooms[n, _quantity(plots[n].y)]) for n in places]
+        while self.wanted:
+            dimension, ends = self.wanted.popitem()
+            self.zooms[0][dimension].ends = ends
+        across.follow(plots[0].x, shown, 0)
+        for plot, (_, up) in zip(shown, self.zooms, strict=True):
+            up.follow(plot.y, [plot], 1)
+        self._panels += [Panel(self._scene) for _ in shown[len(self._panels) :]]
+        return shown
+
+    def _lay_out(
+        self, painter: QPainter, area: QRectF, plots: Sequence[Plot], theme: Theme
+    ) -> list[Paper]:
+        """No papers if there is no room."""
+        line, count = line_height(painter), len(plots)
+        wide, high = area.width() / count, area.height() / count
+        abreast = wide > 9 * line and (wide > 0.8 * area.height() or high < 5.5 * line)
+        columns = [[n] for n in range(count)] if abreast else [list(range(count))]
+        width = (area.width() + line / 2) / len(columns)
+        papers: list[Paper] = []
+        for place, column in enumerate(columns):
+            part = QRectF(area.left() + place * width, area.top(), width - line / 2, area.height())
+            papers += self._stack(painter, part, {n: plots[n] for n in column}, theme)
+        return papers if len(papers) == count else []
+
+    def _stack(
+        self, painter: QPainter, area: QRectF, plots: dict[int, Plot], theme: Theme
+    ) -> list[Paper]:
+        line, last = line_height(painter), max(plots)
+        x_axis, across = plots[last].x, self.zooms[last][0]
+        below = line * (2.2 if x_axis.label else 1.2) * x_axis.visible
+        height = round((area.height() - below - 1.2 * line * (len(plots) - 1)) / len(plots))
+        if height < 8 or area.width() < 8:
+            return []
+        label_room, bar_room = 0.0, 0.0
+        for n, plot in plots.items():
+            panel = self._panels[n]
+            for axis in (panel.x, panel.y, panel.bar):
+                axis.restyle(theme)
+            ticks = panel.y.choose_ticks(plot.y, _ruler(plot.y, self.zooms[n][1], height, 0))
+            label_room = max(label_room, (max(panel.y.widest(ticks), line) + GAP) * plot.y.visible)
+            keyed = [mark for mark in plot.marks if isinstance(mark, Picture) and mark.label]
+            panel.bar.setVisible(bool(keyed))
+            if keyed:
+                bar_room = max(bar_room, panel.bar.explain(keyed[0].scale, keyed[0].label))
+        titled = any(plot.y.label and plot.y.visible for plot in plots.values())
+        left = area.left() + label_room + 1.35 * line * titled
+        bottom = self._panels[last].x
+        ends = _ruler(x_axis, across, left, max(area.right(), left + 8))
+        overhang = bottom.widest(bottom.choose_ticks(x_axis, ends)[-1:]) / 2 - line / 4
+        right = area.right() - max(bar_room, 0 if x_axis.names else overhang, 0)
+        if right - left < 8:
+            return []
+
+        papers = []
+        for row, (n, plot) in enumerate(plots.items()):
+            panel, up = self._panels[n], self.zooms[n][1]
+            top = round(area.top() + row * (height + 1.2 * line))
+            rect = QRectF(round(left), top, round(right - left), height)
+            if plot.square:
+                rect = _squared(rect, across, up)
+            x = _ruler(x_axis, across, rect.left(), rect.right())
+            y = _ruler(plot.y, up, rect.bottom(), rect.top())
+            papers.append(paper := Paper(rect, x, y, theme))
+            # The spare room lets a point on the edge be drawn whole.
+            spare = 0 if across.ends or up.ends else 1.5 * marker_radius(theme)
+            panel.show(plot.marks, paper, spare, painter.worldTransform())
+            panel.x.setVisible(x_axis.visible)
+            panel.y.setVisible(plot.y.visible)
+            panel.x.titles = _titles(x_axis, across) * (n == last)
+            panel.y.titles, panel.y.room = _titles(plot.y, up), label_room
+            panel.y.grid = 255 if plot.grid else False
+            ticks = [
+                (value, text)
+                for value, text in panel.x.choose_ticks(x_axis, x)
+                if abs(x.pixel(value) - area.center().x()) + panel.x.widest([(0, text)]) / 2
+                <= (area.width() + line) / 2
+            ]
+            panel.x.place(rect, x, ticks, labelled=n == last)
+            panel.y.place(rect, y, panel.y.choose_ticks(plot.y, y))
+            if panel.bar.isVisible():
+                panel.bar.stand_beside(rect)
+        return papers
+
+    def ends(self, dimension: int) -> Ends:
+        """Of an axis of the first plot."""
+        return self.wanted.get(dimension, self.zooms[0][dimension].ends if self.zooms else None)
+
+    def zoom(self, place: int, point: QPointF, factor: float) -> None:
+        """Scale a plot about a point. Beside an axis, only that axis is scaled."""
+        box, paper = self._panels[place].box, self.drawn.papers[place]
+        wanted = [point.x() >= paper.rect.left(), point.y() <= paper.rect.bottom()]
+        square = self.drawn.plots[place].square
+        spans = [(r.high - r.low) * factor for r in (paper.x, paper.y)]
+        free = [
+            factor > 1 or span >= zoom.narrowest or (zoom.log and r.high > 2 * r.low)
+            for span, zoom, r in zip(spans, self.zooms[place], (paper.x, paper.y), strict=True)
+        ]
+        moved = [all(free)] * 2 if square else [a and b for a, b in zip(wanted, free, strict=True)]
+        box.scaleBy([factor if each else 1 for each in moved], box.mapSceneToView(point))
+        self._remember(place, moved)
+        for zoom, ruler, each in zip(self.zooms[place], (paper.x, paper.y), moved, strict=True):
+            if each and factor > 1 and zoom.ends:  # zooming out ends at the whole plot
+                now, whole = (ruler.scaled(b) - ruler.scaled(a) for a, b in (zoom.ends, zoom.home))
+                zoom.ends = None if now > 0.999 * whole else zoom.ends
+
+    def pan(self, place: int, start: QPointF, stop: QPointF) -> None:
+        box = self._panels[place].box
+        box.translateBy(box.mapSceneToView(start) - box.mapSceneToView(stop))
+        self._remember(place, [start.x() != stop.x(), start.y() != stop.y()])
+
+    def _remember(self, place: int, moved: Sequence[bool]) -> None:
+        box, paper = self._panels[place].box, self.drawn.papers[place]
+        parts = zip(self.zooms[place], (paper.x, paper.y), box.viewRange(), moved, strict=True)
+        for zoom, ruler, ends, each in parts:
+            if each:
+                zoom.move_to(*(float(ruler.unscaled(end)) for end in ends))
+
+
+def _quantity(axis: Axis) -> str:
+    """What a zoom belongs to: the label, less any live figure such as in "PC1 (34%)"."""
+    return axis.label.partition(" (")[0]
+
+
+def _ruler(axis: Axis, zoom: Zoom, start: float, stop: float) -> Ruler:
+    low, high = zoom.ends or zoom.home
+    return Ruler(low, high, *((stop, start) if axis.inverted else (start, stop)), log=zoom.log)
+
+
+def _titles(axis: Axis, zoom: Zoom) -> tuple[str, ...]:
+    labels = [label for label in (axis.label, axis.brief) if label]
+    return (*(f"{label} (log)" for label in labels if zoom.log), *labels)
+
+
+def _squared(rect: QRectF, across: Zoom, up: Zoom) -> QRectF:
+    """The largest rectangle inside, in which a unit is as long across as it is up."""
+    wide, high = (b - a for a, b in (zoom.ends or zoom.home for zoom in (across, up)))
+    side = min(rect.width() / wide, rect.height() / high)
+    squared = QRectF(0, 0, max(side * wide, 1), max(side * high, 1))
+    squared.moveCenter(rect.center())
+    return squared
