@@ -71,14 +71,10 @@ def plot_analysis(panels: Sequence[Panel], method: Method, path: Path, made: Pro
 def _save_plots(path: Path, plots: Callable[[Theme], Sequence[Plot]], made: Provenance) -> None:
     from plusphase_app.plotting.plot_canvas import PlotCanvas
 
-    _save(
-        path,
-        SIZE,
-        lambda painter, rect, theme: PlotCanvas().draw_plots(
-            painter, rect, plots(theme), theme=theme
-        ),
-        made,
-    )
+    def draw(painter: QPainter, rect: QRectF, theme: Theme) -> None:
+        PlotCanvas().draw_plots(painter, rect, plots(theme), theme=theme)
+
+    _save(path, SIZE, draw, made)
 
 
 def _save(path: Path, size: tuple[int, int], draw: Draw, made: Provenance) -> None:

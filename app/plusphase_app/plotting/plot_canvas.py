@@ -158,11 +158,10 @@ class PlotCanvas(Canvas):
             draw_note(painter, point, button.help, QRectF(self.rect()), self.theme)
             return
         if under := self._plot_at(point):
-            radius, drawn = marker_radius(self.theme) + 3, under[0].drawn
-            for spot in readout(drawn, point).spots:
-                if any(_distance(paper.rect, spot) < 1 for paper in drawn.papers):
-                    ring = QRectF(spot.x() - radius, spot.y() - radius, 2 * radius, 2 * radius)
-                    draw_box(painter, ring, None, self.theme.selection, 2, radius)
+            radius = marker_radius(self.theme) + 3
+            for spot in readout(under[0].drawn, point).spots:
+                ring = QRectF(spot.x() - radius, spot.y() - radius, 2 * radius, 2 * radius)
+                draw_box(painter, ring, None, self.theme.selection, 2, radius)
         super().draw_pointer(painter, point)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

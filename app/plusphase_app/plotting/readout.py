@@ -72,7 +72,9 @@ def _of_curves(drawn: Drawn, wanted: float) -> Readout | None:
         f"{name}  {number(y, 4)}" + ("" if x == at else f"  (at {number(x, 4)})")
         for name, x, y, _ in found
     ]
-    return Readout([_told(axis, at, "x"), *lines], [p.to_pixel(x, y) for _, x, y, p in found])
+    spots = [(paper.to_pixel(x, y), paper.rect.adjusted(-1, -1, 1, 1)) for _, x, y, paper in found]
+    seen = [spot for spot, rect in spots if rect.contains(spot)]
+    return Readout([_told(axis, at, "x"), *lines], seen)
 
 
 def _of_picture(plot: Plot, paper: Paper, point: QPointF) -> Readout | None:

@@ -50,7 +50,7 @@ class ThemedAxis(pg.AxisItem):
             tickFont=theme.font(),
             tickAlpha=255,
             tickLength=0 if self.upright else 4,
-            tickTextOffset=GAP if self.upright else 0,
+            tickTextOffset=GAP if self.upright else round(self.line / 12),
             autoExpandTextSpace=False,
             autoReduceTextSpace=False,
         )

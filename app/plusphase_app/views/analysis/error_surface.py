@@ -194,7 +194,7 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
         across = Axis(result.names[0], surface.across[0], surface.across[-1])
         up = Axis(result.names[1], surface.up[0], surface.up[-1])
         title = f"{result.contours.label} = {number(surface.here)}"
-        self.canvas.set_plots(Plot(across, up, marks, title, square=True))
+        self.canvas.set_plots(Plot(across, up, marks, title, square=True, editable=True))
 
     def _press(self, point: QPointF) -> None:
         paper = self.canvas.paper

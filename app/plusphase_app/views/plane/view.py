@@ -88,7 +88,7 @@ class PlaneView(CanvasView[PlotCanvas]):
         )
         square = 0.5 < (box.right - box.left) / (box.top - box.bottom) < 2
         title = f"{found.wrong.sum()} of {len(points)} wrong"
-        self.canvas.set_plots(Plot(across, up, marks, title, square))
+        self.canvas.set_plots(Plot(across, up, marks, title, square, editable=True))
 
     def _name_at(self, point: QPointF) -> str | None:
         found, paper = self.classification, self.canvas.paper
