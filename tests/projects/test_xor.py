@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import plusphase
-from plusphase.analysis.error_surface import sites
+from plusphase.analysis.error_surface import weight_addresses
 from tests.support.seeds import SEEDS, finished
 
 
@@ -34,7 +34,7 @@ def test_gradients_match_finite_differences():
     for seed in SEEDS:
         sim = plusphase.load("xor", seed, start="RANDOM", wt_spread=2, lrate=1)
         moved = sim.fork().step("epoch")
-        for site in sites(sim.weights).values():
+        for site in weight_addresses(sim.weights).values():
             value = site.read(sim.weights)
             above, below, _ = (error(sim, site, value + step) for step in (0.01, -0.01, 0))
             assert site.read(moved.weights) - value == pytest.approx(

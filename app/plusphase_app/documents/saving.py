@@ -70,14 +70,14 @@ class Saver:
         """The project as it was here, as it is on disk, and the copy that a conflict left."""
         from plusphase.editing.stored_weights import (
             KEPT_FILE,
-            with_kept_weights,
+            with_saved_weights,
             with_starting_weights,
         )
         from plusphase.formats.project_save import save_and_tell
 
         whole = own = sim.project
         if weights == KEEP:
-            whole = _with_earlier_weights(with_kept_weights(sim), own, self._kept)
+            whole = _with_earlier_weights(with_saved_weights(sim), own, self._kept)
         elif weights == START:
             whole = with_starting_weights(sim)
         saved, copy = save_and_tell(self._unsaved.at_home(whole), path)

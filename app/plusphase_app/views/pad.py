@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QPushButton
 
-from plusphase.analysis.handwriting import Hand
+from plusphase.analysis.handwriting import WritingStyle
 from plusphase.analysis.one_unit import unit_names
 from plusphase.arrays import Floats
 from plusphase.project.params import Params, param
@@ -48,7 +48,7 @@ class PadOptions(Params):
 @dataclass(frozen=True, eq=False)
 class Reading:
     project: Project
-    hand: Hand
+    hand: WritingStyle
     picture: Floats
     answers: dict[str, float]
     points: int
@@ -94,7 +94,7 @@ class PadView(CanvasView[Canvas]):
             if last is not None and last.project is sim.project:
                 hand = last.hand
             else:
-                hand = Hand.of(sim.events().pattern(image), sim.layout.layers[image].size)
+                hand = WritingStyle.of(sim.events().pattern(image), sim.layout.layers[image].size)
             picture = hand.picture(strokes)
             values = sim.probe({image: picture}).values(answer).tolist()
             answers = dict(zip(unit_names(sim.layout.layers[answer]), values, strict=True))

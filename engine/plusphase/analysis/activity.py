@@ -1,4 +1,4 @@
-"""One layer's answers to the events of an environment: what every analysis starts from."""
+"""One layer's answers to the events of an environment: the input of most analyses."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from plusphase.arrays import Doubles, Floats, Ints
+from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose
+from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.simulation import Simulation
 
 MOST_EVENTS = 2000
@@ -51,6 +53,13 @@ def layer_activity(
     picked = {name: [str(each[i]) for i in kept.tolist()] for name, each in labels.items()}
     values = outcome.act(layer)[kept]
     return Activity(layer, outcome.environment, values, picked[NAME], picked, len(events))
+
+
+def answers_to(sim: Simulation, layer: str, patterns: Doubles | list[Floats]) -> Outcome:
+    """Test each of these patterns on one input layer, with no memory of the one before."""
+    count = len(patterns)
+    events = Events.of(sim.layout, [""] * count, {layer: patterns}, starts=np.ones(count))
+    return sim.test(events, score=False)
 
 
 def sample(count: int) -> Ints:

@@ -54,7 +54,7 @@ def dendrogram(
     activity: ArrayLike, metric: str = "euclidean", linkage: str = "average"
 ) -> Dendrogram:
     """Join the closest patterns, then the closest clusters, until one is left."""
-    return tree_of(distances(activity, metric), checked_linkage(linkage, metric))
+    return dendrogram_from_distances(distances(activity, metric), checked_linkage(linkage, metric))
 
 
 def checked_linkage(linkage: str, metric: str) -> Linkage:
@@ -64,7 +64,7 @@ def checked_linkage(linkage: str, metric: str) -> Linkage:
     return cast(Linkage, linkage)
 
 
-def tree_of(pairs: Doubles, linkage: Linkage) -> Dendrogram:
+def dendrogram_from_distances(pairs: Doubles, linkage: Linkage) -> Dendrogram:
     """`dendrogram`, from condensed distances."""
     from scipy.cluster import hierarchy
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plusphase.analysis.one_unit import unit_names
+from plusphase.analysis.regions import classes_of
 from plusphase.arrays import Ints
 from plusphase.errors import PlusphaseError, choose
 from plusphase.simulation.simulation import Simulation
@@ -37,12 +38,7 @@ def confusion(
         raise PlusphaseError(f"{layer} has more than the {MOST_CLASSES} classes that can be shown.")
     outcome = sim.test(environment, score=False)
     sim.stage.evaluator.require(outcome.events, [layer], outcome.environment)
-    both = outcome.pattern(layer), outcome.act(layer)
-    if sheet.count == 1:
-        classes = ["off", "on"]
-        right, answered = ((each[:, 0] >= 0.5).astype(np.int64) for each in both)
-    else:
-        classes = unit_names(sheet)
-        right, answered = (each.argmax(axis=1) for each in both)
+    right, answered = classes_of(outcome.pattern(layer)), classes_of(outcome.act(layer))
+    classes = ["off", "on"] if sheet.count == 1 else unit_names(sheet)
     counts = np.bincount(right * len(classes) + answered, minlength=len(classes) ** 2)
     return Confusion(outcome.environment, classes, counts.reshape(len(classes), -1))

@@ -53,10 +53,12 @@ def distance_ratio(
     if len(labels) != len(patterns):
         raise PlusphaseError(f"{len(labels)} labels are given for {len(patterns)} patterns.")
     kept = sample(len(patterns))
-    return ratio_of(distances(patterns[kept], metric), [labels[i] for i in kept.tolist()])
+    return ratio_from_distances(
+        distances(patterns[kept], metric), [labels[i] for i in kept.tolist()]
+    )
 
 
-def ratio_of(pairs: Doubles, labels: Sequence[object]) -> float | None:
+def ratio_from_distances(pairs: Doubles, labels: Sequence[object]) -> float | None:
     """`distance_ratio`, from condensed distances."""
     codes = np.unique([str(label) for label in labels], return_inverse=True)[1]
     place = np.arange(len(codes))

@@ -1,4 +1,4 @@
-"""A statistic as a function of two weights, with all the others held still."""
+"""The error surface: a statistic as a function of two weights, with the others fixed."""
 
 import math
 import time
@@ -13,14 +13,14 @@ from plusphase.errors import PlusphaseError, choose
 from plusphase.network.weights import Weights
 from plusphase.simulation.simulation import Simulation
 
-MOST_SITES = 2000
+MOST_WEIGHTS = 2000
 FEWEST_STEPS, MOST_STEPS = 7, 25
 SURFACE_SECONDS = 0.5
 """A slow network gets as many steps as fit into about this long."""
 
 
 @dataclass(frozen=True)
-class Site:
+class WeightAddress:
     """Where one weight is. A bias has no projection."""
 
     layer: str
@@ -44,7 +44,7 @@ class Site:
         return weights.values, weights.place(self.projection, self.sender, self.receiver)
 
 
-def sites(weights: Weights) -> dict[str, Site]:
+def weight_addresses(weights: Weights) -> dict[str, WeightAddress]:
     """The first few weights and biases of each part, by names such as "x1 → h1" or "bias → h1"."""
     layout = weights.layout
     own = [unit for layer in layout.layers.values() for unit in layer.units]
@@ -58,18 +58,18 @@ def sites(weights: Weights) -> dict[str, Site]:
         for senders, receivers, _ in weights.wiring.chunks(name):
             yield from zip(senders[:most].tolist(), receivers[:most].tolist(), strict=True)
 
-    found, most = {}, MOST_SITES // (len(layout.projections) + len(layout.layers)) + 1
+    found, most = {}, MOST_WEIGHTS // (len(layout.projections) + len(layout.layers)) + 1
     for name, ends in layout.projections.items():
         for sender, receiver in islice(connections(name), most):
             title = f"{unit(ends.sender, sender)} → {unit(ends.receiver, receiver)}"
-            found[title] = Site(ends.receiver, receiver, name, sender)
+            found[title] = WeightAddress(ends.receiver, receiver, name, sender)
     for layer in layout.named("hidden", "target"):
         for index in range(min(layout.layers[layer].count, most)):
-            found[f"bias → {unit(layer, index)}"] = Site(layer, index)
+            found[f"bias → {unit(layer, index)}"] = WeightAddress(layer, index)
     return found
 
 
-def site_named(name: str, known: dict[str, Site]) -> str:
+def weight_named(name: str, known: dict[str, WeightAddress]) -> str:
     """The name that is meant, which may be typed with "->"."""
     return choose("weight", " → ".join(map(str.strip, name.replace("->", "→").split("→"))), known)
 
@@ -85,15 +85,22 @@ class Surface:
 
 
 def error_surface(
-    sim: Simulation, across: Site, up: Site, statistic: str, reach: float, steps: int | None = None
+    sim: Simulation,
+    across: WeightAddress,
+    up: WeightAddress,
+    statistic: str,
+    reach: float,
+    steps: int | None = None,
 ) -> Surface:
     """The statistic on the training events, for each pair of values from −reach to reach."""
     if across == up:
         raise PlusphaseError("Choose two different weights.")
     statistic = choose("statistic", statistic, sim.project.spec.statistics)
     twin = sim.fork()
-    for site in (across, up):
-        site.write(twin, site.read(twin.weights))  # refuses one that is lesioned or not finite
+    for address in (across, up):
+        address.write(
+            twin, address.read(twin.weights)
+        )  # refuses one that is lesioned or not finite
     network, weights = twin.network, twin.weights
     events = twin.events(sim.project.spec.statistics[statistic].environment)
     cells = across.cell(weights), up.cell(weights)

@@ -12,7 +12,7 @@ from plusphase.arrays import Ints
 
 @dataclass(frozen=True)
 class Stretch:
-    """Neighbouring places, from `start` up to but not including `stop`, of one group."""
+    """Consecutive events of one group, from `start` up to but not including `stop`."""
 
     group: int
     start: int

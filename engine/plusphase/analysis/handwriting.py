@@ -22,7 +22,7 @@ FAINT = 0.1
 
 
 @dataclass(frozen=True)
-class Hand:
+class WritingStyle:
     """What the training pictures have in common. Lengths are in their pixels."""
 
     size: tuple[int, int]
@@ -34,7 +34,7 @@ class Hand:
     full: float
 
     @classmethod
-    def of(cls, pictures: Floats, size: tuple[int, int]) -> "Hand":
+    def of(cls, pictures: Floats, size: tuple[int, int]) -> "WritingStyle":
         """From [picture, unit], with ink as the higher value."""
         blank, full = float(pictures.min()), float(pictures.max())
         shares = ((pictures - blank) / (full - blank or 1)).reshape(-1, size[1], size[0])

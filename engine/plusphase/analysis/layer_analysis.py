@@ -3,11 +3,11 @@
 from functools import cached_property
 
 from plusphase.analysis.activity import Activity
-from plusphase.analysis.clusters import Dendrogram, checked_linkage, tree_of
+from plusphase.analysis.clusters import Dendrogram, checked_linkage, dendrogram_from_distances
 from plusphase.analysis.components import Components, principal_components
-from plusphase.analysis.distances import METRICS, distances, ratio_of
+from plusphase.analysis.distances import METRICS, distances, ratio_from_distances
 from plusphase.analysis.groups import Groups
-from plusphase.analysis.similarity import Similarity, similarity_of
+from plusphase.analysis.similarity import Similarity, similarity_from_distances
 from plusphase.errors import choose
 
 
@@ -30,15 +30,17 @@ class LayerAnalysis:
         self.ratio = self.ratio_by(self.label)
 
     def ratio_by(self, label: str) -> float | None:
-        return ratio_of(self._pairs, self.activity.labels[self.activity.label_name(label)])
+        return ratio_from_distances(
+            self._pairs, self.activity.labels[self.activity.label_name(label)]
+        )
 
     @cached_property
     def dendrogram(self) -> Dendrogram:
-        return tree_of(self._pairs, self.linkage)
+        return dendrogram_from_distances(self._pairs, self.linkage)
 
     @cached_property
     def similarity(self) -> Similarity:
-        return similarity_of(self._pairs, self.groups, self.metric)
+        return similarity_from_distances(self._pairs, self.groups, self.metric)
 
     @cached_property
     def components(self) -> Components:

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from plusphase.analysis.activity import as_patterns
+from plusphase.analysis.activity import answers_to, as_patterns
 from plusphase.arrays import Doubles
-from plusphase.environments.events import Events
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Layer
 from plusphase.simulation.simulation import Simulation
@@ -73,7 +72,5 @@ def responses(
     weights = weights_of(sim.weights, projection, unit)
     sums = np.linspace(-reach, reach, SWEEP if length(weights) > TINY else 0)
     patterns = np.vstack((inputs, np.outer(sums, weights / max(length(weights), TINY) ** 2)))
-    count = len(patterns)
-    events = Events.of(sim.layout, [""] * count, {ends.sender: patterns}, starts=np.ones(count))
-    answers = as_patterns(sim.test(events, score=False).act(ends.receiver))[:, unit]
+    answers = as_patterns(answers_to(sim, ends.sender, patterns).act(ends.receiver))[:, unit]
     return float(answers[0]), sums, answers[1:]

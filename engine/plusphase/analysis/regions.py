@@ -1,13 +1,12 @@
-"""A network with two inputs, seen in the plane of those inputs."""
+"""Decision regions: the answers of a network with two inputs, over the plane of its inputs."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plusphase.analysis.activity import as_patterns
+from plusphase.analysis.activity import answers_to, as_patterns
 from plusphase.arrays import Doubles, Floats
-from plusphase.environments.events import Events
 from plusphase.network.weights import Weights
 from plusphase.project.project import Project
 from plusphase.simulation.simulation import Simulation
@@ -22,7 +21,7 @@ class Box:
 
     @classmethod
     def around(cls, points: Floats) -> "Box":
-        """With a margin, about [point, 2] and the unit square."""
+        """The box that holds these points, [point, 2], and the unit square, with a margin."""
         low, high = np.minimum(points.min(0), 0), np.maximum(points.max(0), 1)
         (left, bottom), (right, top) = low - (high - low) / 4, high + (high - low) / 4
         return cls(float(left), float(right), float(bottom), float(top))
@@ -53,9 +52,7 @@ class Box:
 
 def answers_over(sim: Simulation, inputs: str, layer: str, box: Box, side: int) -> Doubles:
     """[row, column, unit]: a layer's answer to each cell of a grid over the box."""
-    cells = box.cells(side)
-    events = Events.of(sim.layout, [""] * len(cells), {inputs: cells}, starts=np.ones(len(cells)))
-    return as_patterns(sim.test(events, score=False).act(layer)).reshape(side, side, -1)
+    return as_patterns(answers_to(sim, inputs, box.cells(side)).act(layer)).reshape(side, side, -1)
 
 
 def classes_of(patterns: Floats | Doubles) -> NDArray[np.intp]:

@@ -1,4 +1,4 @@
-"""Every pattern beside every other, sorted by a label."""
+"""The similarity matrix of a layer's patterns, sorted by a label."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,10 +24,10 @@ def similarity(
     activity: ArrayLike, labels: Sequence[object], metric: str = "euclidean"
 ) -> Similarity:
     """How alike each pair of patterns is, 1 being the same, with equal labels side by side."""
-    return similarity_of(distances(activity, metric), Groups.of(labels), metric)
+    return similarity_from_distances(distances(activity, metric), Groups.of(labels), metric)
 
 
-def similarity_of(pairs: Doubles, groups: Groups, metric: str) -> Similarity:
+def similarity_from_distances(pairs: Doubles, groups: Groups, metric: str) -> Similarity:
     """`similarity`, from condensed distances."""
     from scipy.spatial.distance import squareform
 

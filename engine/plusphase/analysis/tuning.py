@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
+from plusphase.analysis.activity import answers_to
 from plusphase.arrays import Doubles
-from plusphase.environments.events import Events
 from plusphase.environments.stimuli import Stimulus
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.simulation import Simulation
@@ -26,5 +26,4 @@ def tuning_curve(
     }
     values = np.linspace(*ends[varied], STEPS)
     images = [stimulus.model_copy(update={varied: each}).image(size) for each in values.tolist()]
-    events = Events.of(sim.layout, [""] * STEPS, {retina: images}, starts=np.ones(STEPS))
-    return values, sim.test(events, score=False)
+    return values, answers_to(sim, retina, images)

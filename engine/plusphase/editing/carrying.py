@@ -1,4 +1,4 @@
-"""Taking what a network has learned through an edit of its structure."""
+"""Keeping a network's weights and lesions when its structure is edited."""
 
 import copy
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def carry_on(sim: Simulation, project: Project) -> None:
     if before.diverged:
         return
     old_names = _old_names(list(before.layout.layers), list(sim.layout.layers))
-    is_same = _nature(sim, old_names) == _nature(before, {})
+    is_same = _structure(sim, old_names) == _structure(before, {})
     if not (is_same or before.project.spec.training.weights or has_own_weights(before)):
         return  # so that the seed still tells what the weights are
     old, new = before.weights, sim.weights
@@ -43,7 +43,9 @@ def carry_on(sim: Simulation, project: Project) -> None:
         kept = np.flatnonzero(units[name] >= 0)
         source = before.layout.spans[was].start + units[name][kept]
         new.lesion_units(name, kept[silent[source]])
-        if _start(project, "layers", name) == _start(before.project, "layers", was):
+        if _initial_settings(project, "layers", name) == _initial_settings(
+            before.project, "layers", was
+        ):
             for earlier, array in ((old.bias, new.bias), *of_units):
                 array[sim.layout.spans[name].start + kept] = earlier[source]
     cut = [np.zeros(0, np.int64)]
@@ -51,8 +53,10 @@ def carry_on(sim: Simulation, project: Project) -> None:
         link = before.layout.between(*(old_names.get(e, "") for e in (each.sender, each.receiver)))
         if link is None:
             continue
-        keeps = _start(project, "projections", name) == _start(before.project, "projections", link)
-        for source, places in _pairs(
+        keeps = _initial_settings(project, "projections", name) == _initial_settings(
+            before.project, "projections", link
+        )
+        for source, places in _shared_connections(
             old, link, new, name, units[each.sender], units[each.receiver]
         ):
             cut.append(places[~old.is_live(source)])
@@ -86,24 +90,24 @@ def _old_names(old: list[str], new: list[str]) -> dict[str, str]:
     return kept | (dict(zip(come, gone, strict=True)) if len(come) == len(gone) else {})
 
 
-def _nature(sim: Simulation, names: dict[str, str]) -> tuple[object, object]:
-    """All that makes a network what it is, in any order, with its layers under these names."""
+def _structure(sim: Simulation, names: dict[str, str]) -> tuple[object, object]:
+    """The units, connections and initial settings, to compare, with the layers so renamed."""
     layout, project = sim.layout, sim.project
     layers = {
-        names.get(name, name): (each.count, each.role, _start(project, "layers", name))
+        names.get(name, name): (each.count, each.role, _initial_settings(project, "layers", name))
         for name, each in layout.layers.items()
     }
     projections = {
         (names.get(p.sender, p.sender), names.get(p.receiver, p.receiver)): (
             (p.pattern, p.share, p.wiring_seed),
-            _start(project, "projections", name),
+            _initial_settings(project, "projections", name),
         )
         for name, p in layout.projections.items()
     }
     return layers, projections
 
 
-def _start(project: Project, section: str, name: str) -> list[object]:
+def _initial_settings(project: Project, section: str, name: str) -> list[object]:
     """The algorithm's parameters for how one layer or projection starts."""
     prefix = f"{project.spec.algorithm}.{section}.{name}."
     return [
@@ -111,7 +115,7 @@ def _start(project: Project, section: str, name: str) -> list[object]:
     ]
 
 
-def _pairs(
+def _shared_connections(
     source: Weights, old: str, target: Weights, new: str, senders: Ints, receivers: Ints
 ) -> Iterator[tuple[Ints, Ints]]:
     """The places, in each network, of the connections that both have."""

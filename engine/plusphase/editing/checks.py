@@ -1,8 +1,8 @@
-"""The end of every edit: drop what has lost its meaning, and make sure that the rest runs."""
+"""The last step of every edit: drop what refers to removed parts, and check that it runs."""
 
 from typing import Any
 
-from plusphase.editing import renaming as references
+from plusphase.editing import renaming
 from plusphase.editing.draft import Draft, Path, matches, variants
 from plusphase.editing.stored_weights import follow_structure
 from plusphase.errors import PlusphaseError
@@ -22,10 +22,11 @@ SECTIONS = {
 }
 
 
-def finished(draft: Draft) -> Project:
+def checked_project(draft: Draft) -> Project:
+    """The edited project, checked under every option of its choices."""
     project = draft.project()
     if draft.original.rebuilds(project):
-        project = _pruned(project, draft.original)
+        project = _without_dead_references(project, draft.original)
     project.check_alternatives()
     for variant in variants(project):
         try:
@@ -67,15 +68,19 @@ def _check(project: Project) -> None:
         evaluator.events(environment)
 
 
-def _pruned(project: Project, before: Project) -> Project:
+def _without_dead_references(project: Project, before: Project) -> Project:
     draft, network = Draft(project), _network(project)
     for name in project.spec.statistics:
         if not _can_score(project, name, network):
-            references.remove(draft, "statistics", name)
+            renaming.remove(draft, "statistics", name)
 
     def change(path: Path, value: Any) -> tuple[Path, Any] | None:
         if matches(path, "controls.*") and isinstance(value, str):
-            return (path, value) if any(_has(each, value) for each in draft.variants) else None
+            return (
+                (path, value)
+                if any(_leads_anywhere(each, value) for each in draft.variants)
+                else None
+            )
         gone = project.spec.algorithm != before.spec.algorithm and matches(path, "views.*.variable")
         return None if gone and value not in network.variables else (path, value)
 
@@ -92,7 +97,7 @@ def _can_score(project: Project, name: str, network: Network[Any]) -> bool:
     return True
 
 
-def _has(project: Project, path: str) -> bool:
+def _leads_anywhere(project: Project, path: str) -> bool:
     """Whether a control's path, which may leave out its table, still leads anywhere."""
     known = {each.casefold() for each in project.parameters}
     tables = ("", f"{project.spec.algorithm}.", "training.")

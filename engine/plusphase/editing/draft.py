@@ -42,6 +42,8 @@ def variants(project: Project) -> list[Project]:
 
 
 class Draft:
+    """The project's tables, settings and files as plain data, beside the unedited project."""
+
     def __init__(self, project: Project) -> None:
         self.original = project
         self.variants = variants(project)

@@ -1,14 +1,16 @@
 """Painting, adding, renaming and deleting the events of `patterns` and `table` environments."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plusphase.editing.checks import finished
+from plusphase.arrays import Floats
+from plusphase.editing.checks import checked_project
 from plusphase.editing.draft import Draft
-from plusphase.editing.table_copy import TableCopy
+from plusphase.editing.editable_table import EditableTable
 from plusphase.editing.units import as_written
 from plusphase.environments.events import Events, Scene
 from plusphase.environments.patterns import Patterns
@@ -20,7 +22,6 @@ from plusphase.project.project import Project
 from plusphase.simulation.stage import layout_of
 
 LONGEST_NAME = 80
-Listed = list[tuple[str, dict[str, Any]]]
 
 
 def editable(project: Project) -> list[str]:
@@ -42,35 +43,18 @@ def events_of(project: Project, environment: str) -> Events:
 
 def paint(project: Project, environment: str, index: int, layer: str, values: ArrayLike) -> Project:
     """Set one event's pattern on one layer, with a value for each unit."""
-    events, draft = _checked(project, environment, index), Draft(project)
+    events = _checked(project, environment, index)
     layer = choose("layer with patterns", layer, sorted(events.given))
     pattern = Events.of(events.layout, [""], {layer: values}).pattern(layer)[0]
-    if isinstance(found := _environment(project, environment), TableEnvironment):
-        copy = TableCopy(project, found)
-        copy.paint(index, layer, pattern)
-        copy.store(draft)
-    else:
-        listed = _listed(found)
-        event = listed[index][1]
-        event[layer] = as_written(pattern, events.layout.layers[layer], event[layer])
-        _store(draft, environment, listed)
-    return finished(draft)
+    return _edited(project, environment, lambda each: each.paint(index, layer, pattern))
 
 
 def add_event(project: Project, environment: str, after: int, blank: bool = True) -> Project:
     """A new event with the labels of the one before it and, unless `blank`, its patterns."""
-    events, draft = _checked(project, environment, after), Draft(project)
+    events = _checked(project, environment, after)
     wanted = f"event {len(events) + 1}" if blank else f"{events.names[after]} copy"
     name = fresh_name(wanted, events.names, "event")
-    if isinstance(found := _environment(project, environment), TableEnvironment):
-        copy = TableCopy(project, found)
-        copy.repeat_row(after, name)
-        copy.store(draft)
-    else:
-        listed = _listed(found)
-        listed.insert(after + 1, (name, listed[after][1]))
-        _store(draft, environment, listed)
-    project = finished(draft)
+    project = _edited(project, environment, lambda each: each.repeat_event(after, name))
     for layer in sorted(events.given) if blank else ():
         with suppress(PlusphaseError):  # a column of categories has no blank
             zeros = np.zeros(events.layout.layers[layer].count)
@@ -79,39 +63,62 @@ def add_event(project: Project, environment: str, after: int, blank: bool = True
 
 
 def rename_event(project: Project, environment: str, index: int, name: str) -> Project:
-    events, draft, name = (
-        _checked(project, environment, index),
-        Draft(project),
-        " ".join(name.split()),
-    )
+    events, name = _checked(project, environment, index), " ".join(name.split())
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise PlusphaseError(f"An event's name is 1 to {LONGEST_NAME} printable characters.")
     if name != events.names[index] and name in events.names:
         raise PlusphaseError(f"{environment} already has an event called {name}.")
-    if isinstance(found := _environment(project, environment), TableEnvironment):
-        copy = TableCopy(project, found)
-        copy.rename_row(index, name)
-        copy.store(draft)
-    else:
-        listed = _listed(found)
-        listed[index] = name, listed[index][1]
-        _store(draft, environment, listed)
-    return finished(draft)
+    return _edited(project, environment, lambda each: each.rename_event(index, name))
 
 
 def delete_event(project: Project, environment: str, index: int) -> Project:
-    events, draft = _checked(project, environment, index), Draft(project)
-    if len(events) == 1:
+    if len(_checked(project, environment, index)) == 1:
         raise PlusphaseError(f"This is the only event of {environment}. Add another one first.")
-    if isinstance(found := _environment(project, environment), TableEnvironment):
-        copy = TableCopy(project, found)
-        copy.delete_row(index)
-        copy.store(draft)
-    else:
-        listed = _listed(found)
-        del listed[index]
-        _store(draft, environment, listed)
-    return finished(draft)
+    return _edited(project, environment, lambda each: each.delete_event(index))
+
+
+class _EditablePatterns:
+    """The events written in the project's own file, with the edits of an `EditableTable`."""
+
+    def __init__(self, project: Project, name: str, environment: Patterns) -> None:
+        def plain(value: Any) -> Any:
+            return value if isinstance(value, str) else [int(v) if v % 1 == 0 else v for v in value]
+
+        self._path, self._layers = f"environments.{name}.events", project.spec.layers
+        self._events = [
+            (title, {key: plain(value) for key, value in event.items()})
+            for title, event in environment.events.items()
+        ]
+
+    def paint(self, index: int, layer: str, values: Floats) -> None:
+        event = self._events[index][1]
+        event[layer] = as_written(values, self._layers[layer], event[layer])
+
+    def repeat_event(self, index: int, name: str) -> None:
+        self._events.insert(index + 1, (name, self._events[index][1]))
+
+    def rename_event(self, index: int, name: str) -> None:
+        self._events[index] = name, self._events[index][1]
+
+    def delete_event(self, index: int) -> None:
+        del self._events[index]
+
+    def store(self, draft: Draft) -> None:
+        draft.put(self._path, dict(self._events))
+
+
+def _edited(
+    project: Project, name: str, edit: Callable[[EditableTable | _EditablePatterns], None]
+) -> Project:
+    found, draft = _environment(project, name), Draft(project)
+    events = (
+        _EditablePatterns(project, name, found)
+        if isinstance(found, Patterns)
+        else EditableTable(project, found)
+    )
+    edit(events)
+    events.store(draft)
+    return checked_project(draft)
 
 
 def _environment(project: Project, name: str) -> Patterns | TableEnvironment:
@@ -127,17 +134,3 @@ def _checked(project: Project, environment: str, index: int) -> Events:
     if not 0 <= index < len(events):
         raise PlusphaseError(f"{environment} has no event {index + 1}, only {len(events)}.")
     return events
-
-
-def _listed(environment: Patterns) -> Listed:
-    def plain(value: Any) -> Any:
-        return value if isinstance(value, str) else [int(v) if v % 1 == 0 else v for v in value]
-
-    return [
-        (name, {key: plain(value) for key, value in event.items()})
-        for name, event in environment.events.items()
-    ]
-
-
-def _store(draft: Draft, environment: str, listed: Listed) -> None:
-    draft.put(f"environments.{environment}.events", dict(listed))

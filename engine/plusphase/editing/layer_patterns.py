@@ -1,4 +1,4 @@
-"""Patterns follow their layer when it comes, goes, or changes its name or its units."""
+"""Updating the events' patterns when a layer is added, removed, renamed or resized."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from plusphase.editing.draft import Draft, Path, matches
-from plusphase.editing.table_copy import TableCopy
+from plusphase.editing.editable_table import EditableTable
 from plusphase.editing.units import as_written, resized
 from plusphase.environments.events import Scene
 from plusphase.environments.patterns import Patterns, read_pattern
@@ -18,10 +18,10 @@ from plusphase.project.spec import Layer
 from plusphase.simulation.stage import layout_of
 
 COLUMN_KEYS = ("views.*.label", "environments.*.stratify", "environments.*.name_column")
-TABLES_OWN = ("name", "sequence")
+RESERVED_COLUMNS = ("name", "sequence")
 
 
-def _tables(draft: Draft) -> Iterator[TableCopy]:
+def _tables(draft: Draft) -> Iterator[EditableTable]:
     """Each table once, whichever choice brings it in."""
     seen: set[tuple[str, str | None]] = set()
     for variant in draft.variants:
@@ -32,7 +32,7 @@ def _tables(draft: Draft) -> Iterator[TableCopy]:
                 rows = TableRows(environment, Scene(variant, layout_of(variant), 0))
                 if (place := (rows.table.name, rows.table.sheet)) not in seen:
                     seen.add(place)
-                    yield TableCopy(variant, environment)
+                    yield EditableTable(variant, environment)
 
 
 def keep_order(draft: Draft) -> None:
@@ -45,8 +45,10 @@ def keep_order(draft: Draft) -> None:
             draft.put(f"environments.{name}.order", "sequential")
 
 
-def _has_column(copy: TableCopy, name: str) -> bool:
-    return bool(spelled(name, [*copy.table.columns, *copy.table.matrices, *TABLES_OWN]))
+def _has_column(table: EditableTable, name: str) -> bool:
+    return bool(
+        spelled(name, [*table.original.columns, *table.original.matrices, *RESERVED_COLUMNS])
+    )
 
 
 def add(draft: Draft, name: str, layer: Layer) -> None:
@@ -59,13 +61,15 @@ def add(draft: Draft, name: str, layer: Layer) -> None:
         return path, value | {name: blank} if is_event else value
 
     draft.rewrite(change)
-    for copy in _tables(draft):
-        if spelled(name, TABLES_OWN):
+    for table in _tables(draft):
+        if spelled(name, RESERVED_COLUMNS):
             raise PlusphaseError(f"A table's column '{name}' has a meaning of its own.")
-        if not _has_column(copy, name):
-            check_size(f"{copy.file} with {name}", len(copy.table), layer.count)
-            copy.set_layer(name, layer, np.zeros((len(copy.table), layer.count), np.float32), [])
-            copy.store(draft)
+        if not _has_column(table, name):
+            check_size(f"{table.file} with {name}", len(table.original), layer.count)
+            table.set_layer(
+                name, layer, np.zeros((len(table.original), layer.count), np.float32), []
+            )
+            table.store(draft)
 
 
 def remove(draft: Draft, name: str) -> None:
@@ -74,25 +78,25 @@ def remove(draft: Draft, name: str) -> None:
         return None if named and path[-1] == name else (path, value)
 
     draft.rewrite(change)
-    for copy in _tables(draft):
-        if columns := copy.namesakes(name):
-            copy.replace_columns(columns, {})
-            copy.store(draft)
+    for table in _tables(draft):
+        if columns := table.columns_named(name):
+            table.replace_columns(columns, {})
+            table.store(draft)
             _follow_column(draft, columns[0], None)
 
 
 def rename(draft: Draft, old: str, new: str) -> None:
     """The tables' columns only: patterns in the project's file are references like any other."""
     _check_no_label(draft, new)
-    for copy in _tables(draft):
-        if old in copy.environment.columns:
+    for table in _tables(draft):
+        if old in table.environment.columns:
             continue
-        if old.casefold() != new.casefold() and _has_column(copy, new):
-            raise PlusphaseError(f"In {copy.file}, the column name '{new}' is taken.")
-        if columns := copy.namesakes(old):
-            renamed = {new + column[len(old) :]: copy.cells[column] for column in columns}
-            copy.replace_columns(columns, renamed)
-            copy.store(draft)
+        if old.casefold() != new.casefold() and _has_column(table, new):
+            raise PlusphaseError(f"In {table.file}, the column name '{new}' is taken.")
+        if columns := table.columns_named(old):
+            renamed = {new + column[len(old) :]: table.cells[column] for column in columns}
+            table.replace_columns(columns, renamed)
+            table.store(draft)
             _follow_column(draft, columns[0], new)
 
 
@@ -115,18 +119,18 @@ def reshape(draft: Draft, name: str, old: Layer, new: Layer) -> None:
         return path, value
 
     draft.rewrite(change)
-    for copy in _tables(draft):
-        if name in copy.environment.columns:
-            if old.count != new.count and copy.encodings(name):
+    for table in _tables(draft):
+        if name in table.environment.columns:
+            if old.count != new.count and table.encodings(name):
                 raise PlusphaseError(
-                    f"{name} has its {old.count} units from the columns of {copy.file}, "
+                    f"{name} has its {old.count} units from the columns of {table.file}, "
                     "so only its shape can change."
                 )
-        elif columns := copy.columns_of(name):
-            check_size(f"{copy.file} with {name}", len(copy.table), new.count)
-            patterns = resized(copy.events.pattern(name), old.size, new.size)
-            copy.set_layer(name, new, patterns, columns)
-            copy.store(draft)
+        elif columns := table.columns_of(name):
+            check_size(f"{table.file} with {name}", len(table.original), new.count)
+            patterns = resized(table.events.pattern(name), old.size, new.size)
+            table.set_layer(name, new, patterns, columns)
+            table.store(draft)
 
 
 def _follow_column(draft: Draft, old: str, new: str | None) -> None:

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from plusphase.editing import layer_patterns, mentions
-from plusphase.editing import renaming as references
-from plusphase.editing.checks import finished
+from plusphase.editing import layer_patterns, renaming
+from plusphase.editing.checks import checked_project
 from plusphase.editing.draft import Draft, Path, matches
 from plusphase.editing.models import ERROR_STATISTICS
 from plusphase.editing.projections import usual_name
@@ -35,17 +34,17 @@ def add_layer(
     taken = [*spec.layers, *spec.projections]
     if name is None:
         name = fresh_name(USUAL_NAMES.get(role, role.title()), taken, "Layer")
-    name = references.checked_name(name, taken, "layer")
+    name = renaming.checked_name(name, taken, "layer")
     table: dict[str, Any] = {"size": list(size or USUAL_SIZES.get(role, (2, 1)))}
     table |= {} if role == "hidden" else {"role": role}
     if role == "context":
-        source = _to_copy(project, name)
+        source = _default_source(project, name)
         table |= {"size": list(spec.layers[source].size), "copies": source}
     layer = validated(Layer, table, f"layers.{name}")
     _check_room(project, layer.count)
     draft.put(f"layers.{name}", table)
     _follow_role(draft, name, "hidden", layer)
-    return finished(draft)
+    return checked_project(draft)
 
 
 def rename_layer(project: Project, old: str, new: str) -> Project:
@@ -55,10 +54,10 @@ def rename_layer(project: Project, old: str, new: str) -> Project:
     if new.strip() == old:
         return project
     taken = [each for each in (*spec.layers, *spec.projections) if each != old]
-    new = references.checked_name(new, taken, "layer")
+    new = renaming.checked_name(new, taken, "layer")
     if spec.layers[old].role in PATTERNED:
         layer_patterns.rename(draft, old, new)
-    references.rename(draft, "layers", old, new)
+    renaming.rename(draft, "layers", old, new)
     _rename_units(draft, old, new, spec.layers[old].units)
     for name, projection in spec.projections.items():
         ends = projection.sender, projection.receiver
@@ -66,8 +65,8 @@ def rename_layer(project: Project, old: str, new: str) -> Project:
             others = [new, *(each for each in taken if each != name)]
             sender, receiver = (new if end == old else end for end in ends)
             taken.append(usual_name(sender, receiver, others))
-            references.rename(draft, "projections", name, taken[-1])
-    return finished(draft)
+            renaming.rename(draft, "projections", name, taken[-1])
+    return checked_project(draft)
 
 
 def resize_layer(project: Project, name: str, size: tuple[int, int]) -> Project:
@@ -83,7 +82,7 @@ def resize_layer(project: Project, name: str, size: tuple[int, int]) -> Project:
         family += sorted({n for pair in tied if each in pair for n in pair} - set(family))
     for member in family:
         _resize(draft, member, sized.size)
-    return finished(draft)
+    return checked_project(draft)
 
 
 def _resize(draft: Draft, name: str, size: tuple[int, int]) -> None:
@@ -155,8 +154,8 @@ def remove_layer(project: Project, name: str) -> Project:
     if spec.layers[name].role in PATTERNED:
         layer_patterns.remove(draft, name)
     for each in going:
-        references.remove(draft, "layers", each)
-    return finished(draft)
+        renaming.remove(draft, "layers", each)
+    return checked_project(draft)
 
 
 def set_role(project: Project, name: str, role: Role, copies: str | None = None) -> Project:
@@ -168,7 +167,9 @@ def set_role(project: Project, name: str, role: Role, copies: str | None = None)
     source = None
     if role == "context":
         others = [each for each in project.spec.layers if each != name]
-        source = choose("other layer", copies or old.copies or _to_copy(project, name), others)
+        source = choose(
+            "other layer", copies or old.copies or _default_source(project, name), others
+        )
         if (copied := project.spec.layers[source]).count != old.count:
             return set_role(
                 resize_layer(set_role(project, name, "hidden"), name, copied.size),
@@ -179,7 +180,7 @@ def set_role(project: Project, name: str, role: Role, copies: str | None = None)
     draft.put(f"layers.{name}.role", role)
     draft.put(f"layers.{name}.copies", source)
     _follow_role(draft, name, old.role, old.model_copy(update={"role": role}))
-    return finished(draft)
+    return checked_project(draft)
 
 
 def name_units(project: Project, name: str, units: list[str]) -> Project:
@@ -191,7 +192,7 @@ def name_units(project: Project, name: str, units: list[str]) -> Project:
     _rename_units(draft, name, name, units)
     if old.role in PATTERNED:
         layer_patterns.reshape(draft, name, old, new)
-    return finished(draft)
+    return checked_project(draft)
 
 
 def _rename_units(draft: Draft, old: str, new: str, units: list[str]) -> None:
@@ -201,7 +202,7 @@ def _rename_units(draft: Draft, old: str, new: str, units: list[str]) -> None:
         return own or [f"{name}[{unit}]" for unit in range(layer.count)]
 
     pairs = zip(titles(old, layer.units), titles(new, units), strict=True)
-    mentions.rename_units(draft, {before: after for before, after in pairs if before != after})
+    renaming.rename_units(draft, {before: after for before, after in pairs if before != after})
 
 
 def _follow_role(draft: Draft, name: str, before: Role, layer: Layer) -> None:
@@ -209,10 +210,10 @@ def _follow_role(draft: Draft, name: str, before: Role, layer: Layer) -> None:
         layer_patterns.add(draft, name, layer)
     elif before in PATTERNED and layer.role not in PATTERNED:
         layer_patterns.remove(draft, name)
-    if layer.role == "context" and not _having(draft.original, "context"):
+    if layer.role == "context" and not _layers_with_role(draft.original, "context"):
         layer_patterns.keep_order(draft)
     spec = draft.original.spec
-    if layer.role == "target" and not _having(draft.original, "target"):
+    if layer.role == "target" and not _layers_with_role(draft.original, "target"):
         for title, statistic in ERROR_STATISTICS.items():
             if title not in spec.statistics:
                 draft.put(f"statistics.{title}", statistic)
@@ -220,19 +221,19 @@ def _follow_role(draft: Draft, name: str, before: Role, layer: Layer) -> None:
                     draft.put("training.criterion", title)
 
 
-def _having(project: Project, role: Role) -> list[str]:
+def _layers_with_role(project: Project, role: Role) -> list[str]:
     return Layout(project.spec.layers, {}).named(role)
 
 
-def _to_copy(project: Project, context: str) -> str:
-    hidden = [each for each in _having(project, "hidden") if each != context]
+def _default_source(project: Project, context: str) -> str:
+    hidden = [each for each in _layers_with_role(project, "hidden") if each != context]
     if not hidden:
         raise PlusphaseError("A context copies a hidden layer. Add one first.")
     return hidden[-1]
 
 
 def _check_not_last_input(project: Project, name: str) -> None:
-    if _having(project, "input") == [name]:
+    if _layers_with_role(project, "input") == [name]:
         raise PlusphaseError(f"{name} is the only input layer. Add another one first.")
 
 

@@ -1,8 +1,8 @@
-"""Edits of a model as a whole: a blank one, its algorithm, and single values."""
+"""Starting a blank project, choosing its algorithm, and setting one of its values."""
 
 from typing import Any
 
-from plusphase.editing.checks import finished
+from plusphase.editing.checks import checked_project
 from plusphase.editing.draft import Draft
 from plusphase.errors import choose
 from plusphase.project.nested import leaves
@@ -17,7 +17,7 @@ ERROR_STATISTICS: dict[str, dict[str, Any]] = {
 
 
 def blank_project(name: str = "Untitled") -> Project:
-    """The least that learns: two layers, one projection and two patterns."""
+    """The smallest project that learns: two layers, one projection and two patterns."""
     events = {
         "left side": {"Input": "10 10", "Output": "10"},
         "right side": {"Input": "01 01", "Output": "01"},
@@ -61,9 +61,9 @@ def choose_algorithm(project: Project, algorithm: str) -> Project:
             option = options[project[name]] | {"algorithm": algorithm}
             draft.put(f"choices.{name}.options.{algorithm.upper()}", option)
             draft.settings[name] = algorithm.upper()
-        return finished(draft)
+        return checked_project(draft)
     draft.put("algorithm", algorithm)
-    return finished(draft)
+    return checked_project(draft)
 
 
 def set_value(project: Project, path: str, value: Any) -> Project:
@@ -71,4 +71,4 @@ def set_value(project: Project, path: str, value: Any) -> Project:
     path = project.parameter(path).path
     draft = Draft(project)
     draft.put(path, project.set({path: value}).settings[path])
-    return finished(draft)
+    return checked_project(draft)

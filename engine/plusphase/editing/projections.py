@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from plusphase.editing import renaming as references
-from plusphase.editing.checks import finished
+from plusphase.editing import renaming
+from plusphase.editing.checks import checked_project
 from plusphase.editing.draft import Draft
 from plusphase.errors import PlusphaseError, choose
 from plusphase.files.names import fresh_name
@@ -11,7 +11,7 @@ from plusphase.network.layout import Layout
 from plusphase.project.project import Project
 from plusphase.project.spec import Spec
 
-FREE = ("hidden", "target")
+RECEIVING_ROLES = ("hidden", "target")
 
 
 def usual_name(sender: str, receiver: str, taken: Iterable[str]) -> str:
@@ -24,7 +24,7 @@ def add_projection(project: Project, sender: str, receiver: str) -> Project:
     sender, receiver = (choose("layer", end, spec.layers) for end in (sender, receiver))
     if existing := Layout(spec.layers, spec.projections).between(sender, receiver):
         raise PlusphaseError(f"{existing} already runs from {sender} to {receiver}.")
-    if sender != receiver and (role := spec.layers[receiver].role) not in FREE:
+    if sender != receiver and (role := spec.layers[receiver].role) not in RECEIVING_ROLES:
         raise PlusphaseError(
             f"{receiver} is set from outside, as every {role} layer is, so it hears no other "
             "layer. Connect from the sender to the receiver."
@@ -38,25 +38,25 @@ def add_projection(project: Project, sender: str, receiver: str) -> Project:
     draft.put(f"projections.{name}", table)
     # A student may draw the way back first. It is the one that leaves the target.
     back = Layout(spec.layers, spec.projections).between(receiver, sender)
-    leaves_target = (spec.layers[sender].role, spec.layers[receiver].role) == FREE
+    leaves_target = (spec.layers[sender].role, spec.layers[receiver].role) == RECEIVING_ROLES
     if back and leaves_target and sender not in _downstream(spec, receiver, without=back):
         draft.put(f"projections.{name}.feedback", None)
         draft.put(f"projections.{back}.feedback", True)
-    return finished(draft)
+    return checked_project(draft)
 
 
 def rename_projection(project: Project, old: str, new: str) -> Project:
     spec, draft = project.spec, Draft(project)
     old = choose("projection", old, spec.projections)
     taken = [each for each in (*spec.layers, *spec.projections) if each != old]
-    references.rename(draft, "projections", old, references.checked_name(new, taken, "projection"))
-    return finished(draft)
+    renaming.rename(draft, "projections", old, renaming.checked_name(new, taken, "projection"))
+    return checked_project(draft)
 
 
 def remove_projection(project: Project, name: str) -> Project:
     draft = Draft(project)
-    references.remove(draft, "projections", choose("projection", name, project.spec.projections))
-    return finished(draft)
+    renaming.remove(draft, "projections", choose("projection", name, project.spec.projections))
+    return checked_project(draft)
 
 
 def _downstream(spec: Spec, layer: str, without: str = "") -> list[str]:

@@ -1,11 +1,12 @@
 """Renaming or removing an entry of a project, together with all that names it."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from plusphase.editing import mentions
 from plusphase.editing.draft import Draft, Path, matches
 from plusphase.errors import PlusphaseError, spelled
+from plusphase.files.disk import decoded
 from plusphase.project.listing import Parameter, walk
 from plusphase.project.params import Section
 from plusphase.project.validation import NAME
@@ -18,6 +19,11 @@ VIEW_KEYS: dict[str, tuple[str, ...]] = {
     "files": ("file",),
 }
 """Views check their own keys, so only these names say what a key refers to."""
+COMMAND = re.compile(r"[^;]+")
+LINK = re.compile(r"(?<=do:)[^>\n]{1,2000}")
+ACTIONS = {"layers": "unit|cluster[_ ]run", "projections": "projection"}
+"""The actions that take such a name, as in `press unit with Hidden 3`."""
+WEIGHT = re.compile(r"(\s*press \S+ with )?(.{1,200}?) ?(?:→|->) ?(.{1,200}?)( in .*)?")
 
 
 def checked_name(name: str, taken: Iterable[str], what: str) -> str:
@@ -39,13 +45,13 @@ def _referring(draft: Draft, section: Section, name: str) -> Iterator[tuple[bool
 
 def rename(draft: Draft, section: Section, old: str, new: str) -> None:
     referring = list(_referring(draft, section, old))
-    written = _follow(draft, section, old, new, [each for _, each in referring])
+    written = _replace_name(draft, section, old, new, [each for _, each in referring])
     for present, each in referring:
         # A default, such as an environment's `input = "Input"`, is not in the file.
         if present and each.value == each.default and each.path.casefold() not in written:
-            draft.put(each.path, _swapped(each.value, old, new))
-    if section in mentions.ACTIONS:
-        mentions.rename(draft, section, old, new)
+            draft.put(each.path, _replaced(each.value, old, new))
+    if section in ACTIONS:
+        _rename_in_texts(draft, section, old, new)
 
 
 def remove(draft: Draft, section: Section, name: str) -> None:
@@ -61,10 +67,10 @@ def remove(draft: Draft, section: Section, name: str) -> None:
             raise PlusphaseError(f"{name} cannot be removed: {each.path} needs it.")
     for kind, dependant in dependants:
         remove(draft, kind, dependant)
-    _follow(draft, section, name, None, referring)
+    _replace_name(draft, section, name, None, referring)
 
 
-def _follow(
+def _replace_name(
     draft: Draft, section: Section, old: str, new: str | None, referring: list[Parameter]
 ) -> set[str]:
     """Change the name wherever it is written, and give the paths that held it as a value."""
@@ -84,14 +90,52 @@ def _follow(
         if value is None or not any(matches(path, each) for each in valued):
             return path, value
         written.add(".".join(path).casefold())
-        swapped = _swapped(value, old, new)
+        swapped = _replaced(value, old, new)
         return None if swapped is None or (value and swapped == []) else (path, swapped)
 
     draft.rewrite(change)
     return written
 
 
-def _swapped(value: Any, old: str, new: str | None) -> Any:
+def _replaced(value: Any, old: str, new: str | None) -> Any:
     if isinstance(value, list):
-        return [each for each in (_swapped(item, old, new) for item in value) if each is not None]
+        return [each for each in (_replaced(item, old, new) for item in value) if each is not None]
     return new if value == old else value
+
+
+def _rename_in_texts(draft: Draft, section: Section, old: str, new: str) -> None:
+    """Rename an entry where a dotted path or a lesson's action names it."""
+    in_path = rf"(\b{section}\.){re.escape(old)}(?=\.)"
+    as_word = rf"(\b(?:{ACTIONS[section]}) with ){re.escape(old)}(?=( \d+)?( in .*)?\s*$)"
+    either = re.compile(f"{in_path}|{as_word}", re.IGNORECASE)
+    _rewrite_texts(draft, lambda text: either.sub(lambda match: (match[1] or match[2]) + new, text))
+
+
+def rename_units(draft: Draft, names: Mapping[str, str]) -> None:
+    """Rename units where they name a weight, as in "x1 → Hidden[0]"."""
+
+    def renamed(text: str) -> str:
+        match = WEIGHT.fullmatch(text)
+        if match is None or not names.keys() & {match[2], match[3]}:
+            return text
+        press, sender, receiver, view = match.groups("")
+        return f"{press}{names.get(sender, sender)} → {names.get(receiver, receiver)}{view}"
+
+    _rewrite_texts(draft, renamed)
+
+
+def _rewrite_texts(draft: Draft, change: Callable[[str], str]) -> None:
+    """Put the views' options and the commands in the lesson's links through `change`."""
+
+    def in_option(path: Path, value: Any) -> tuple[Path, Any]:
+        is_option = path[0].casefold() == "views" and isinstance(value, str)
+        return path, change(value) if is_option else value
+
+    def in_link(link: re.Match[str]) -> str:
+        return COMMAND.sub(lambda command: change(command[0]), link[0])
+
+    draft.rewrite(in_option)
+    for lesson in {each.spec.lesson for each in draft.variants if each.spec.lesson}:
+        text = decoded(draft.files[lesson], lesson)
+        if (changed := LINK.sub(in_link, text)) != text:
+            draft.files[lesson] = changed.encode()

@@ -1,4 +1,4 @@
-"""The weights files within a project."""
+"""The weights files that a project holds: its saved weights and its starting weights."""
 
 import re
 from contextlib import suppress
@@ -18,7 +18,7 @@ KEPT = "Saved"
 KEPT_FILE, STARTING_FILE = "saved.wts.gz", "start.wts.gz"
 
 
-def with_kept_weights(sim: Simulation) -> Project:
+def with_saved_weights(sim: Simulation) -> Project:
     """The project with these weights among those that Load Weights offers."""
     project = sim.project
     entry = {"file": KEPT_FILE, "help": f"Saved at epoch {sim.epoch}."}
@@ -35,7 +35,7 @@ def with_starting_weights(sim: Simulation) -> Project:
     places = [
         f"choices.{name}.options.{project[name]}.training.weights"
         for name in project.choices
-        if any(v[name] != project[name] and not _alike(v, project) for v in draft.variants)
+        if any(v[name] != project[name] and not _same_structure(v, project) for v in draft.variants)
     ]
     if len(places) > 1:
         raise PlusphaseError(
@@ -58,7 +58,7 @@ def follow_structure(draft: Draft, before: Project) -> None:
         with suppress(PlusphaseError):  # its recipe may name what is gone
             old = before.set(before.spec.weights[name].settings)
             new = after.set(entry.settings)
-            if _alike(old, new):
+            if _same_structure(old, new):
                 fitting[entry.file] = old, new
         if entry.file not in fitting:
             draft.put(f"weights.{name}", None)
@@ -66,7 +66,7 @@ def follow_structure(draft: Draft, before: Project) -> None:
         if (file := new.spec.training.weights) is None:
             continue
         earlier = {n: new[n] for n, each in before.choices.items() if new[n] in each.options}
-        if _alike(old := before if new is after else before.set(earlier), new):
+        if _same_structure(old := before if new is after else before.set(earlier), new):
             fitting[file] = old, new
         else:
             _forget_start(draft, file)
@@ -85,13 +85,13 @@ def _forget_start(draft: Draft, file: str) -> None:
     )
 
 
-def _alike(old: Project, new: Project) -> bool:
+def _same_structure(old: Project, new: Project) -> bool:
     """Whether the two have the same units and connections, whatever their names."""
     same_rule = old.spec.algorithm == new.spec.algorithm
-    return same_rule and outline(layout_of(old)) == outline(layout_of(new))
+    return same_rule and _outline(layout_of(old)) == _outline(layout_of(new))
 
 
-def outline(layout: Layout) -> object:
+def _outline(layout: Layout) -> object:
     places = {name: place for place, name in enumerate(layout.layers)}
     links = {
         (places[p.sender], places[p.receiver], p.pattern, p.share, p.wiring_seed)

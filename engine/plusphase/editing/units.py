@@ -1,4 +1,4 @@
-"""A layer's units before and after an edit, and its patterns as a person would write them."""
+"""Matching a layer's units across a resize, and writing its patterns as text or numbers."""
 
 import numpy as np
 

@@ -3,12 +3,12 @@ import pytest
 
 import plusphase
 from plusphase import PlusphaseError
-from plusphase.analysis.error_surface import error_surface, site_named, sites
+from plusphase.analysis.error_surface import error_surface, weight_addresses, weight_named
 
 
 def test_heights_are_tests_with_the_two_weights_set():
     sim = plusphase.load("xor").run()
-    before, known = sim.weights.values.copy(), sites(sim.weights)
+    before, known = sim.weights.values.copy(), weight_addresses(sim.weights)
     across, up = known["x2 → h1"], known["bias → y"]
     surface = error_surface(sim, across, up, "sse", reach=4, steps=5)
     assert np.array_equal(sim.weights.values, before)
@@ -21,7 +21,7 @@ def test_heights_are_tests_with_the_two_weights_set():
 
 def test_leabras_surface_stays_within_its_weights_limits():
     sim = plusphase.load("genrec")
-    across, up, *_ = sites(sim.weights).values()
+    across, up, *_ = weight_addresses(sim.weights).values()
     surface = error_surface(sim, across, up, "sse", reach=8, steps=3)
     assert surface.across.tolist() == [0, 0.5, 1]
     assert np.isfinite(surface.heights).all()
@@ -29,10 +29,10 @@ def test_leabras_surface_stays_within_its_weights_limits():
 
 def test_names():
     sim = plusphase.load("xor")
-    known = sites(sim.weights)
+    known = weight_addresses(sim.weights)
     assert len(known) == 9
-    assert site_named("X1->H2", known) == "x1 → h2"
+    assert weight_named("X1->H2", known) == "x1 → h2"
     with pytest.raises(PlusphaseError, match="there is no weight"):
-        site_named("x1 -> y", known)
+        weight_named("x1 -> y", known)
     with pytest.raises(PlusphaseError, match="two different weights"):
         error_surface(sim, known["h1 → y"], known["h1 → y"], "sse", 1)

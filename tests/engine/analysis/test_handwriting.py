@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 import plusphase
-from plusphase.analysis.handwriting import Hand
+from plusphase.analysis.handwriting import WritingStyle
 
 SEVEN = [np.array([(0, 10), (7, 10), (2, 0)], float), np.array([(2, 5), (7, 5)], float)]
 
 
 @pytest.fixture(scope="module")
 def hand():
-    return Hand.of(plusphase.load("digits").events().pattern("Image"), (8, 8))
+    return WritingStyle.of(plusphase.load("digits").events().pattern("Image"), (8, 8))
 
 
 def test_place_and_size_do_not_matter(hand):

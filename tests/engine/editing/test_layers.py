@@ -4,7 +4,7 @@ import pytest
 from plusphase import PlusphaseError, Simulation, open_project
 from plusphase.editing import events, layers, models, projections
 from plusphase.editing.checks import losses
-from plusphase.editing.stored_weights import with_kept_weights, with_starting_weights
+from plusphase.editing.stored_weights import with_saved_weights, with_starting_weights
 from plusphase.formats.from_table import project_from_table
 
 
@@ -160,7 +160,7 @@ def test_a_choice_between_algorithms_is_used_to_choose_one():
 
 def test_saved_weights_take_new_names_and_go_when_they_no_longer_fit(lines):
     sim = Simulation(lines.set(epochs=2)).run()
-    kept = with_kept_weights(sim)
+    kept = with_saved_weights(sim)
     loaded = Simulation(layers.rename_layer(kept, "Hidden", "Middle"), 9).load_weights("Saved")
     assert np.array_equal(loaded.weights.values, sim.weights.values)
     assert losses(kept, layers.add_layer(kept)) == ["the saved weights Saved"]

@@ -8,9 +8,9 @@ import pytest
 import plusphase
 from plusphase import PlusphaseError, Simulation
 from plusphase.editing import layers
-from plusphase.editing.by_hand import set_weights
 from plusphase.editing.carrying import carry_on, has_own_weights
-from plusphase.editing.stored_weights import with_kept_weights, with_starting_weights
+from plusphase.editing.stored_weights import with_saved_weights, with_starting_weights
+from plusphase.editing.weights import set_weights
 from plusphase.files.weights.weights_file import write_weights
 from plusphase.formats.project_save import save_project
 from plusphase.project.shipped import shipped
@@ -86,7 +86,7 @@ def test_kept_and_starting_weights_keep_their_lesions_through_a_save(hurt, tmp_p
     def reopened(project, name):
         return plusphase.load(save_project(project, tmp_path / name / "p.proj").path)
 
-    check_same_and_heals(reopened(with_kept_weights(hurt), "a").load_weights("Saved"), hurt)
+    check_same_and_heals(reopened(with_saved_weights(hurt), "a").load_weights("Saved"), hurt)
     started = reopened(with_starting_weights(hurt), "b")
     assert not has_own_weights(started)
     check_same_and_heals(started, hurt)
@@ -99,7 +99,7 @@ def test_a_lesion_alone_is_worth_saving():
 
 def test_kept_lesions_and_settings_follow_a_rename(hurt):
     path = "leabra.layers.Hidden.gain"
-    kept = with_kept_weights(hurt.set({path: 40})).reset(path)
+    kept = with_saved_weights(hurt.set({path: 40})).reset(path)
     renamed = Simulation(layers.rename_layer(kept, "Hidden", "Middle"))
     check_same_and_heals(renamed.load_weights("Saved"), hurt)
 

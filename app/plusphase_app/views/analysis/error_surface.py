@@ -7,7 +7,13 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from plusphase.analysis.error_surface import Site, Surface, error_surface, site_named, sites
+from plusphase.analysis.error_surface import (
+    Surface,
+    WeightAddress,
+    error_surface,
+    weight_addresses,
+    weight_named,
+)
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.network.wiring import Wiring
@@ -108,8 +114,8 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
         ]
         self.bar.row.addStretch()
         self._wiring: Wiring | None = None
-        self._sites: dict[str, Site] = {}
-        self._paths: dict[tuple[Site, Site], WeightPath] = {}
+        self._sites: dict[str, WeightAddress] = {}
+        self._paths: dict[tuple[WeightAddress, WeightAddress], WeightPath] = {}
         self._moving = False
         self.canvas.pressed.connect(self._press)
         self.canvas.dragged.connect(self._move)
@@ -124,22 +130,22 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
     def _choose(self, axis: int, name: str) -> None:
         self._list_weights(self.session.snapshot)
         box = self.boxes[axis]
-        box.select(site_named(name or box.chosen, self._sites))
+        box.select(weight_named(name or box.chosen, self._sites))
         self.refresh_wanted.emit()
 
     def _list_weights(self, snapshot: Snapshot) -> None:
         if snapshot.weights.wiring is self._wiring:
             return
-        self._sites = known = sites(snapshot.weights)
+        self._sites = known = weight_addresses(snapshot.weights)
         if len(known) < 2 or not snapshot.project.spec.statistics:
             raise PlusphaseError("An error surface needs two weights and a statistic.")
         wanted = self.options.across, self.options.up
         for box, name, default in zip(self.boxes, wanted, known, strict=False):
-            named = None if box.options else self.look_up(name, lambda n: site_named(n, known))
+            named = None if box.options else self.look_up(name, lambda n: weight_named(n, known))
             box.offer(known, named or default)
         self._wiring, self._paths = snapshot.weights.wiring, {}
 
-    def _chosen(self) -> tuple[Site, Site]:
+    def _chosen(self) -> tuple[WeightAddress, WeightAddress]:
         return self._sites[self.boxes[0].chosen], self._sites[self.boxes[1].chosen]
 
     def refresh(self, snapshot: Snapshot) -> None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import plusphase
-from plusphase.analysis.error_surface import sites
+from plusphase.analysis.error_surface import weight_addresses
 from tests.support.mouse import drag
 
 
@@ -16,7 +16,7 @@ def window(open_window, settle):
 
 def true_path(names):
     sim = plusphase.load("xor")
-    pair = [sites(sim.weights)[name] for name in names]
+    pair = [weight_addresses(sim.weights)[name] for name in names]
     path = [[site.read(sim.weights) for site in pair]]
     while not sim.done:
         sim.step("epoch")

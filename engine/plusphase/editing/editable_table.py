@@ -1,4 +1,4 @@
-"""The project's own copy of an environment's table, opened for changes."""
+"""Editing the table file of an environment, in the copy that the project holds."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from plusphase.arrays import Floats
-from plusphase.editing import renaming as references
+from plusphase.editing import renaming
 from plusphase.editing.draft import Draft, Path, matches
 from plusphase.editing.units import as_text, numbers
 from plusphase.environments.encodings import Encoding
@@ -25,14 +25,16 @@ from plusphase.simulation.stage import layout_of
 PLAIN_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
-class TableCopy:
+class EditableTable:
+    """Changes go to `cells`, and `store` writes them into a draft."""
+
     def __init__(self, project: Project, environment: TableEnvironment) -> None:
         self._scene = Scene(project, layout_of(project), seed=0)
         self._rows = TableRows(environment, self._scene)
-        self.environment, self.table = self._rows.environment, self._rows.table
+        self.environment, self.original = self._rows.environment, self._rows.table
         self.encodings = self._rows.encodings
         self.file = str(self.environment.file)
-        self.cells = {column: self.table.text(column) for column in self.table.columns}
+        self.cells = {column: self.original.text(column) for column in self.original.columns}
         self._readers = {
             n: r for n, r in self._rows.same_table() if r.environment.file == self.file
         }
@@ -40,24 +42,24 @@ class TableCopy:
         for each in self._readers.values():
             if each.environment.held_out:
                 self.cells[each.split_key_column] = list(map(str, each.split_keys.tolist()))
-        self._name_column = self.table.find(self.environment.name_column or "name")
+        self._name_column = self.original.find(self.environment.name_column or "name")
 
     @cached_property
     def events(self) -> Events:
         """Every row as it was, held out or not."""
         return self._rows.events()
 
-    def namesakes(self, name: str) -> list[str]:
+    def columns_named(self, name: str) -> list[str]:
         """The columns that a layer takes because they have its name."""
         if name in self.environment.columns:
             return []
-        if matrix := spelled(name, self.table.matrices):
-            return self.table.matrices[matrix]
-        return [column] if (column := self.table.find(name)) else []
+        if matrix := spelled(name, self.original.matrices):
+            return self.original.matrices[matrix]
+        return [column] if (column := self.original.find(name)) else []
 
     def columns_of(self, name: str) -> list[str]:
-        listed = [column for each in self.encodings(name) for column in each.columns(self.table)]
-        return listed or self.namesakes(name)
+        listed = [column for each in self.encodings(name) for column in each.columns(self.original)]
+        return listed or self.columns_named(name)
 
     def replace_columns(self, old: list[str], new: dict[str, list[str]]) -> None:
         """The new columns stand where the first old one did, or last."""
@@ -73,7 +75,7 @@ class TableCopy:
         """Write all of a layer's patterns in the place of some columns, in their style."""
         whole = len(old) <= 1 and not any(column.endswith("]") for column in old)
         by_name = whole and bool(old) and names_units(self.cells[old[0]], layer)
-        pictures = self._as_pictures(patterns, layer)
+        pictures = self._in_table_order(patterns, layer)
         if whole:
             for values, named in [(patterns, True)] * by_name + [(pictures, False)]:
                 cells = [as_text(row, layer, named) or "" for row in values]
@@ -88,35 +90,35 @@ class TableCopy:
         if not encodings:
             patterns = self.events.pattern(name).copy()
             patterns[row] = values
-            self.set_layer(name, layer, patterns, self.namesakes(name))
+            self.set_layer(name, layer, patterns, self.columns_named(name))
             return
         before = self.events.pattern(name)[row]
         if not any(each.categories for each in encodings):
-            before, values = self._as_pictures(np.array([before, values]), layer)
+            before, values = self._in_table_order(np.array([before, values]), layer)
         start = 0
         for encoding in encodings:
-            for column in encoding.columns(self.table):
+            for column in encoding.columns(self.original):
                 part = slice(start, start + (len(encoding.categories) or encoding.units))
                 if not np.array_equal(values[part], before[part]):
                     self.cells[column][row] = _cell(encoding, column, before[part], values[part])
                 start = part.stop
 
-    def _as_pictures(self, patterns: Floats, layer: Layer) -> Floats:
+    def _in_table_order(self, patterns: Floats, layer: Layer) -> Floats:
         if not self.environment.top_row_first:
             return patterns
         return patterns.reshape(len(patterns), layer.size[1], -1)[:, ::-1].reshape(patterns.shape)
 
-    def rename_row(self, row: int, name: str) -> None:
+    def rename_event(self, row: int, name: str) -> None:
         self._names()[row] = name
 
-    def repeat_row(self, row: int, name: str) -> None:
+    def repeat_event(self, row: int, name: str) -> None:
         names = self._names()
         for cells in self.cells.values():
             cells.insert(row + 1, cells[row])
         names[row + 1] = name
 
-    def delete_row(self, row: int) -> None:
-        sequences = self.table.find(self.environment.sequence_column or "sequence")
+    def delete_event(self, row: int) -> None:
+        sequences = self.original.find(self.environment.sequence_column or "sequence")
         for column, cells in self.cells.items():
             gone = cells.pop(row)
             # A sequence may be named in its first row only.
@@ -135,12 +137,12 @@ class TableCopy:
         file = self.file
         if (path := PurePosixPath(file)).suffix.casefold() not in PLAIN_SUFFIXES:
             # The other sheets of a workbook stay in it.
-            shared = len(self.table.sheets) > 1
+            shared = len(self.original.sheets) > 1
             taken = [PurePosixPath(e).name.partition(".")[0] for e in draft.files if e != file]
-            stem = path.name.partition(".")[0] + f" {self.table.sheet}" * shared
+            stem = path.name.partition(".")[0] + f" {self.original.sheet}" * shared
             file = fresh_name(stem, taken, "table") + ".tsv"
             if not shared:
-                references.rename(draft, "files", self.file, file)
+                renaming.rename(draft, "files", self.file, file)
             for name in self._readers if shared else ():
                 written = self._scene.project.spec.environments[name].model_fields_set
                 if written & {"file", "sheet"}:
@@ -159,23 +161,23 @@ class TableCopy:
         draft.files[file] = write_table(columns, file)
 
     @cached_property
-    def _worded(self) -> set[str | None]:
+    def _text_columns(self) -> set[str | None]:
         """The columns of names and categories, which stay as written even if they are "+1"."""
         feeding = {column for layer in self.events.given for column in self.columns_of(layer)}
         return {self._name_column, *feeding.intersection(self.events.labels)}
 
     def _plain(self, column: str, cells: list[str]) -> Any:
         """Signed numbers are no formulas, and decimal commas must not mix with painted points."""
-        joined, known = "".join(cells), column in self.table.cells
-        if column not in self._worded and any(mark in joined for mark in ",-+"):
+        joined, known = "".join(cells), column in self.original.cells
+        if column not in self._text_columns and any(mark in joined for mark in ",-+"):
             with suppress(ValueError):
                 read = {}
                 if known:
-                    values = self.table.numbers(column, fill=0)
-                    values = np.where(self.table.gaps(column), np.nan, values)
-                    read = dict(zip(self.table.text(column), values, strict=True))
+                    values = self.original.numbers(column, fill=0)
+                    values = np.where(self.original.gaps(column), np.nan, values)
+                    read = dict(zip(self.original.text(column), values, strict=True))
                 values = np.array([read[cell] if cell in read else float(cell) for cell in cells])
-                if known and (units := self.table.units(column)):
+                if known and (units := self.original.units(column)):
                     return ["" if np.isnan(v) else f"{v:.15g} {units[0]}" for v in values]
                 return values
         return cells
