@@ -179,8 +179,8 @@ class Playback(QObject):
         else:
             self._moved()
 
-    def shown(self, present: Snapshot) -> Snapshot:
-        snapshot = replace(present, moment=self.moments[self.position])
+    def shown(self) -> Snapshot:
+        snapshot = replace(self._worker.present.snapshot, moment=self.moments[self.position])
         if self.past:
             sim, log = self.past.sim, self.past.read_trial_log
             snapshot = replace(snapshot, epoch=sim.epoch, trials=sim.trials, read_trial_log=log)

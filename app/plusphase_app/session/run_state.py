@@ -91,10 +91,8 @@ class RunState:
         """Start a run from a file, or from weights that the project ships, under their settings."""
         project, seed = self.sim.project, self.sim.seed
         if isinstance(name, str) and (shipped := project.spec.weights.get(name)):
-            sim, content = (
-                Simulation(project.set(shipped.settings), seed),
-                project.files[shipped.file],
-            )
+            sim = Simulation(project.set(shipped.settings), seed)
+            content = project.files[shipped.file]
             return self.begin(sim.read_weights(content, shipped.file, keep_settings=False))
         return self.begin(Simulation(project, seed).load_weights(name, keep_settings=False))
 

@@ -17,8 +17,9 @@ from plusphase_app.lesson.answers import Answers
 from plusphase_app.session.batches import Batches
 from plusphase_app.session.paces import PACES, STEP_LEVELS
 from plusphase_app.session.playback import PLAY_SECONDS, Playback, Trace
-from plusphase_app.session.snapshot import Selection, Snapshot, Tested
+from plusphase_app.session.snapshot import Selection, Snapshot
 from plusphase_app.session.tasks import Result, Task, Tasks
+from plusphase_app.session.tester import Tester
 from plusphase_app.session.throttle import Throttle
 from plusphase_app.session.undo import UndoStack
 from plusphase_app.session.worker import Command, Failed, Mailbox, Worker, explain
@@ -26,9 +27,7 @@ from plusphase_app.session.worker import Command, Failed, Mailbox, Worker, expla
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from plusphase.network.frame import Frame
     from plusphase.project.project import Project
-    from plusphase.simulation.outcome import Outcome
     from plusphase.simulation.simulation import Simulation
     from plusphase_app.session.run_state import Report, RunState, UndoState
 
@@ -42,9 +41,9 @@ class Asker(Protocol):
 class Session(QObject):
     """Call it from the window's thread only. No call waits: commands take effect in order.
 
-    Its parts are `playback` (the moment on show), `batches`, `undo_stack` and `tasks` (all
-    background work). A failure becomes a notice and changes nothing; a `failed` callback gets the
-    message instead. Functions that are passed in run on another thread, so they must not touch
+    Its parts are `playback` (the moment on show), `tester`, `batches`, `undo_stack` and `tasks`
+    (all background work). A failure becomes a notice and changes nothing; a `failed` callback gets
+    the message instead. Functions that are passed in run on another thread, so they must not touch
     widgets; `done`, `answered` and `failed` run on the window's.
     """
 
@@ -71,10 +70,7 @@ class Session(QObject):
         self.answers = Answers(self)
         self.answers.failed.connect(self.noticed)
         self.pace, self.step_level = "watch", "trial"
-        self._environment: str | None = None
-        self._next_event = 0
         self._snapshot: Snapshot | None = None
-        self._tested: Tested | None = None
         self._throttles: dict[Hashable, Throttle] = {}
 
         def make() -> RunState:
@@ -88,6 +84,10 @@ class Session(QObject):
         self.tasks = Tasks(self._mailbox, worker)
         self.playback = Playback(worker, self.tasks, self._invalidate, self)
         self.undo_stack = UndoStack(worker, self.playback.after_edit, self)
+        self.tester = Tester(worker, self.playback, self)
+        self.tester.environment_changed.connect(self.options_changed)
+        self.tester.finished.connect(lambda _: self._invalidate())
+        self.tester.finished.connect(self.notify)
         self.batches = Batches(worker, self.tasks, self)
         self.batches.changed.connect(self._invalidate)
         self.batches.failed.connect(lambda message: self.notify(message, failure=True))
@@ -104,10 +104,10 @@ class Session(QObject):
     def snapshot(self) -> Snapshot:
         if self._snapshot is None:
             self._snapshot = replace(
-                self.playback.shown(self.present.snapshot),
+                self.playback.shown(),
                 batch_results=self.batches.latest if self.batches.on_show else None,
                 last_batch_results=self.batches.latest,
-                tested=self._tested,
+                tested=self.tester.tested,
             )
         return self._snapshot
 
@@ -292,47 +292,8 @@ class Session(QObject):
         self.playback.pause()
         self._invalidate()
 
-    @property
-    def environment(self) -> str:
-        """The environment that Test uses: at first, the training's."""
-        return self._environment_of(self.project)
-
-    def _environment_of(self, project: Project) -> str:
-        spec, chosen = project.spec, self._environment
-        return chosen if chosen and chosen in spec.environments else spec.training_environment
-
-    def set_environment(self, name: str) -> None:
-        self._environment = choose("environment", name, self.project.spec.environments)
-        self._next_event = 0
-        self.options_changed.emit()
-
-    def test(self) -> None:
-        """Test every event of `environment`. The result is the snapshot's `tested`."""
-
-        def tested(result: tuple[str, Outcome]) -> None:
-            name, outcome = result
-            self._tested = Tested(name, outcome, self.snapshot.weights_version)
-            self._invalidate()
-            totals = ", ".join(f"{key} {value:.4g}" for key, value in outcome.totals.items())
-            diverged = " This network has diverged." * bool(self.snapshot.provenance.get("outcome"))
-            self.notify(f"Tested {len(outcome.order)} events of {name}.{diverged} {totals}".strip())
-
-        def work(sim: Simulation) -> tuple[str, Outcome]:
-            name = self._environment_of(sim.project)
-            return name, sim.test(name)
-
-        self._worker.stop_if_training()
-        self.ask("test", work, tested)
-
     def test_trial(self) -> None:
-        """Show the test of the next event of `environment`, cycle by cycle."""
-        index, self._next_event = self._next_event, self._next_event + 1
-
-        def trace(sim: Simulation) -> list[Frame]:
-            events = sim.events(self._environment_of(sim.project))
-            return sim.trace(events, index % len(events))
-
-        self.show(trace)
+        self.show(self.tester.next_trial())
 
     def show(self, trace: Trace, animate: bool = True) -> None:
         """Stop training and show these frames in every view, where the scrubber can reach them.
@@ -368,16 +329,21 @@ class Session(QObject):
 
     def save_weights(self, path: Path) -> None:
         """Save the weights of the epoch on show, where the user chose in a dialog."""
-        self.ask(
-            path, lambda sim: sim.save_weights(path, replace=True), lambda _: self._saved(path)
+        past = self.playback.past
+        self.write(
+            path,
+            lambda task: task.fetched.save_weights(path, replace=True),
+            lambda state: (past or state).sim.fork(),
         )
 
-    def write(self, path: Path, save: Callable[[Task], object]) -> None:
-        """Write a file in the background. The project is not closed meanwhile."""
-        self.tasks.start(path, save, lambda _: self._saved(path))
-
-    def _saved(self, path: Path) -> None:
-        self.notify(f"Saved {path.name}.")
+    def write(
+        self,
+        path: Path,
+        save: Callable[[Task], object],
+        fetch: Callable[[RunState], object] | None = None,
+    ) -> None:
+        """Write a file as a task. The project is not closed meanwhile."""
+        self.tasks.start(path, save, lambda _: self.notify(f"Saved {path.name}."), fetch=fetch)
 
     @property
     def is_writing(self) -> bool:
@@ -419,7 +385,7 @@ class Session(QObject):
             self.ready.emit()
             return
         if now.run_id != before.run_id:
-            self._tested = None
+            self.tester.tested = None
             self.show_present()
         if now.project is not before.project:
             if self.selection is not None:

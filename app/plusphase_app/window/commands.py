@@ -129,16 +129,16 @@ class Commands(dict[str, QAction]):
 
     def _test(self, environment: str | None = None) -> None:
         if environment:
-            self._session.set_environment(environment)
-        self._session.test()
+            self._session.tester.set_environment(environment)
+        self._session.tester.test()
         self._window.show_view("events")
 
     def _test_trial(self, environment: str | None = None) -> None:
-        if environment and environment != self._session.environment:
-            self._session.set_environment(environment)
+        if environment and environment != self._session.tester.environment:
+            self._session.tester.set_environment(environment)
         self._session.test_trial()
 
-    def _show_study(self, *kinds: str, needs_room: bool = False) -> None:
+    def _show_batches(self, *kinds: str, needs_room: bool = False) -> None:
         panes = self._window.workspace.panes
         panes.show_together(kinds)
         if needs_room:
@@ -146,7 +146,7 @@ class Commands(dict[str, QAction]):
 
     def _batch_run(self) -> None:
         self._session.batches.run()
-        self._show_study("graph", "runs")
+        self._show_batches("graph", "runs")
 
     def _compare(self, name: str | None = None) -> None:
         project = self._session.project
@@ -155,13 +155,13 @@ class Commands(dict[str, QAction]):
         if not project.parameter(name).options:
             raise PlusphaseError(f"{name} has no options to compare. What if varies a number.")
         self._session.batches.compare(name)
-        self._show_study("graph", "runs", needs_room=True)
+        self._show_batches("graph", "runs", needs_room=True)
 
     def _what_if(self, name: str | None = None) -> None:
         bar = self._window.workspace.what_if
         if name or bar.isHidden():
             bar.begin(name)
-            self._show_study("graph", needs_room=True)
+            self._show_batches("graph", needs_room=True)
         else:
             bar.end()
 

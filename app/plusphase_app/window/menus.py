@@ -104,7 +104,7 @@ class Menus:
         session = self._window.workspace.session
         for name in session.project.spec.environments:
             test = partial(self._window.press, "test", name)
-            self._item(menu, f"Test on {name}", test, name == session.environment)
+            self._item(menu, f"Test on {name}", test, name == session.tester.environment)
         self._add(menu, "| test_trial")
 
     def _choices(self, menu: QMenu) -> None:

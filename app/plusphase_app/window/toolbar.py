@@ -22,7 +22,7 @@ ICON = Qt.ToolButtonStyle.ToolButtonIconOnly
 # How each rank of button looks at each stage of crowding. None hides it.
 STAGES = {
     "main": (BOTH, BOTH, TEXT, TEXT, TEXT, TEXT, TEXT, ICON),
-    "study": (BOTH, BOTH, TEXT, TEXT, TEXT, TEXT, ICON, ICON),
+    "batch": (BOTH, BOTH, TEXT, TEXT, TEXT, TEXT, ICON, ICON),
     "compare": (BOTH, BOTH, TEXT, TEXT, TEXT, ICON, ICON, ICON),
     "what_if": (BOTH, BOTH, TEXT, TEXT, ICON, ICON, ICON, ICON),
     "menu": (BOTH, *[ICON] * 7),
@@ -57,7 +57,7 @@ class Toolbar(QFrame):
         add("stop", "main")
         row.addSpacing(8)
         add("test", "main", menus.tests)
-        add("batch_run", "study")
+        add("batch_run", "batch")
         add("compare", "compare", menus.choices)
         add("what_if", "what_if")
         self._offers = QHBoxLayout()
@@ -101,7 +101,7 @@ class Toolbar(QFrame):
             action.setToolTip(tip(offer.help or offer.text))
             action.triggered.connect(window.guarded(partial(window.press, offer.name, view=title)))
             self._icons[name] = offer.icon
-            self._offers.addWidget(self._button(name, action, "study"))
+            self._offers.addWidget(self._button(name, action, "batch"))
             action.setParent(self.buttons[name])
         self.restyle()
 

@@ -55,7 +55,7 @@ def check_press(window, command, before):
             assert not window.session.running
         case "test":
             assert now.tested is not before.tested
-            assert now.tested.environment == (command.value or window.session.environment)
+            assert now.tested.environment == (command.value or window.session.tester.environment)
         case "test_trial":
             assert now.showing == "test"
         case "batch_run" | "compare":

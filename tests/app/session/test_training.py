@@ -25,7 +25,7 @@ def test_watching_testing_and_scrubbing_leave_a_run_bit_for_bit(session, project
     monkeypatch.setattr(training, "WATCH_SECONDS", 0.3)
     for action in (
         lambda: session.step("cycle"),
-        session.test,
+        session.tester.test,
         lambda: session.step("epoch"),
         lambda: session.playback.scrub_epoch(0),
         session.test_trial,
@@ -107,14 +107,14 @@ def test_a_failure_in_training_is_a_notice_with_the_work_kept(session, notices, 
 
 def test_compare_runs_every_option_on_the_same_seeds(session, project):
     session.batches.compare("learn_rule")
-    study = session.finish().batch_results
-    assert study.finished
-    assert list(study.batches) == list(project.choices["learn_rule"].options)
-    for option, batch in study.batches.items():
+    results = session.finish().batch_results
+    assert results.finished
+    assert list(results.batches) == list(project.choices["learn_rule"].options)
+    for option, batch in results.batches.items():
         expected = plusphase.batch(project.set(learn_rule=option), jobs=1)
         assert np.array_equal(batch.epoch_log["sse"], expected.epoch_log["sse"])
     session.step()
-    assert (session.finish().batch_results, session.snapshot.last_batch_results) == (None, study)
+    assert (session.finish().batch_results, session.snapshot.last_batch_results) == (None, results)
 
 
 def test_what_if_ends_on_the_last_value_and_changes_nothing(session, project):

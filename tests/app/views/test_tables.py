@@ -52,7 +52,7 @@ def test_events_mark_the_errors_and_a_click_shows_that_test(window, settle, qtbo
 def test_events_without_targets_are_not_judged(open_window, settle):
     window = open_window("self_org")
     view = window.show_view("events")
-    window.session.set_environment("Lines")
+    window.session.tester.set_environment("Lines")
     settle(window)
     assert view.caption.text() == "10 events"
     assert "target" not in [column.title for column in view.grid.content.columns]

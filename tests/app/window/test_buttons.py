@@ -70,7 +70,7 @@ def test_shipped_weights_come_with_their_settings(window, choose, settle):
     window.open_project(trees.set(learn_rule="PURE_HEBB"))
     settle(window)
     choose(window.menus.weights, next(iter(trees.spec.weights)))
-    window.session.test()
+    window.session.tester.test()
     settle(window)
     assert window.session.project["learn_rule"] == "HEBB_AND_ERR"
     assert window.session.snapshot.tested.outcome.totals["cnt_err"] == 0

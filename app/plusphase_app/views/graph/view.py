@@ -24,7 +24,7 @@ from plusphase_app.views.graph.figure import (
     titled,
 )
 from plusphase_app.views.graph.old_log import OldLog
-from plusphase_app.views.tables.batch_logs import study_log
+from plusphase_app.views.tables.batch_logs import joined_log
 from plusphase_app.widgets.button_bar import Caption
 from plusphase_app.widgets.file_dialogs import ask_to_open
 
@@ -186,5 +186,5 @@ class GraphView(CanvasView[PlotCanvas]):
     def table(self) -> Log:
         snapshot = self.session.snapshot
         if snapshot.batch_results and snapshot.batch_results.arrived:
-            return study_log(snapshot.batch_results, lambda batch: batch.epoch_log)
+            return joined_log(snapshot.batch_results, lambda batch: batch.epoch_log)
         return snapshot.epoch_log

@@ -130,7 +130,7 @@ class EventsView(TableView):
             "filter-outline", "Show only the errors", self.redraw, True
         )
         self.grid.picked.connect(self._show_test)
-        self._followed = session.environment
+        self._followed = session.tester.environment
         self._fitted: tuple[object, ...] = ()
         self._brevity = 0
         session.options_changed.connect(self.refresh_wanted)
@@ -139,7 +139,7 @@ class EventsView(TableView):
         self.redraw()
 
     def _chosen(self) -> None:
-        self.session.set_environment(self.chooser.chosen)
+        self.session.tester.set_environment(self.chooser.chosen)
 
     def _show_test(self, row: int) -> None:
         if self.result is not None:
@@ -147,7 +147,7 @@ class EventsView(TableView):
             self.session.show(lambda sim: sim.trace(events, row))
 
     def refresh(self, snapshot: Snapshot) -> None:
-        tested = self.session.environment
+        tested = self.session.tester.environment
         self.chooser.offer(snapshot.project.spec.environments, self.options.environment or tested)
         if tested != self._followed:
             self._followed = tested

@@ -5,7 +5,7 @@ from plusphase.runs.batch import Batch, Run
 from plusphase.simulation.log import Log, cycle_log
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.tables.batch_logs import study_log
+from plusphase_app.views.tables.batch_logs import joined_log
 from plusphase_app.views.tables.columns import columns_of
 from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
@@ -67,7 +67,7 @@ class LogView(TableView):
         if level != "run":
             return snapshot.trial_log if level == "trial" else snapshot.epoch_log
         if snapshot.batch_results and snapshot.batch_results.arrived:
-            return study_log(snapshot.batch_results, lambda batch: batch.run_log)
+            return joined_log(snapshot.batch_results, lambda batch: batch.run_log)
         runs = [each.run for each in snapshot.earlier]
         if snapshot.done and (run := self.result) and run.seed == snapshot.seed:
             runs.append(run)

@@ -8,7 +8,7 @@ from plusphase.simulation.log import Log
 from plusphase_app.painting.text import number
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import BatchResults, Snapshot
-from plusphase_app.views.tables.batch_logs import study_log
+from plusphase_app.views.tables.batch_logs import joined_log
 from plusphase_app.views.tables.columns import Column, SummedUp, columns_of
 from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
@@ -25,38 +25,44 @@ class RunsView(TableView):
         self.grid.hint = "Press Batch Run to train several networks and compare them."
 
     def refresh(self, snapshot: Snapshot) -> None:
-        if not self.is_new(study := snapshot.last_batch_results):
+        if not self.is_new(results := snapshot.last_batch_results):
             return
-        self.bar.setVisible(study is not None)
-        if study is not None:
-            self.caption.setText(f"{TITLES[study.kind]}: {_extent(study)}")
-        self.grid.show_columns(_columns(study) if study and study.arrived else [])
+        self.bar.setVisible(results is not None)
+        if results is not None:
+            self.caption.setText(f"{TITLES[results.kind]}: {_extent(results)}")
+        self.grid.show_columns(_columns(results) if results and results.arrived else [])
 
     def provenance(self) -> dict[str, object]:
-        study = self.session.snapshot.last_batch_results
-        return study.provenance if study and study.arrived else super().provenance()
+        results = self.session.snapshot.last_batch_results
+        return results.provenance if results and results.arrived else super().provenance()
 
     def table(self) -> Log | None:
-        study = self.session.snapshot.last_batch_results
-        return study_log(study, lambda batch: batch.run_log) if study and study.arrived else None
+        results = self.session.snapshot.last_batch_results
+        return (
+            joined_log(results, lambda batch: batch.run_log)
+            if results and results.arrived
+            else None
+        )
 
 
-def _extent(study: BatchResults) -> str:
-    if study.arrived < study.planned:
-        return f"{study.arrived} of {study.planned} runs{', stopped' * study.finished}"
-    runs = study.planned // len(study.batches)
-    return f"{runs} run{'s' * (runs > 1)}{' each' * (len(study.batches) > 1)}"
+def _extent(results: BatchResults) -> str:
+    if results.arrived < results.planned:
+        return f"{results.arrived} of {results.planned} runs{', stopped' * results.finished}"
+    runs = results.planned // len(results.batches)
+    return f"{runs} run{'s' * (runs > 1)}{' each' * (len(results.batches) > 1)}"
 
 
-def _columns(study: BatchResults) -> list[Column]:
-    runs = columns_of(study_log(study, lambda batch: batch.run_log))
-    varied = runs[0].title if study.parameter else ""
-    summaries = [_summary(batch, varied, study) for batch in study.batches.values() if batch.runs]
+def _columns(results: BatchResults) -> list[Column]:
+    runs = columns_of(joined_log(results, lambda batch: batch.run_log))
+    varied = runs[0].title if results.parameter else ""
+    summaries = [
+        _summary(batch, varied, results) for batch in results.batches.values() if batch.runs
+    ]
     heads = [row for rows in zip(*summaries, strict=True) for row in rows]
-    trainings = [batch.project.spec.training for batch in study.batches.values()]
+    trainings = [batch.project.spec.training for batch in results.batches.values()]
     if not any(training.criterion for training in trainings):
         runs = [column for column in runs if column.title not in OF_CRITERION]
-    if not any(batch.diverged for batch in study.batches.values()):
+    if not any(batch.diverged for batch in results.batches.values()):
         runs = [column for column in runs if column.title != "diverged"]
     # The results come first, as a narrow pane shows only a few columns.
     stopping = -1 if any(training.stop_after for training in trainings) else 1
@@ -76,9 +82,9 @@ def _columns(study: BatchResults) -> list[Column]:
     return columns
 
 
-def _summary(batch: Batch, varied: str, study: BatchResults) -> list[dict[str, str]]:
+def _summary(batch: Batch, varied: str, results: BatchResults) -> list[dict[str, str]]:
     """A row of means and a row of ranges. A mean that leaves runs out says how many it covers."""
-    label, runs = {varied: str(batch.project[study.parameter])} if varied else {}, len(batch.runs)
+    label, runs = {varied: str(batch.project[results.parameter])} if varied else {}, len(batch.runs)
     means, ranges = label | {"run": "mean ± sd"}, label | {"run": "range"}
     means["met_criterion"] = f"{sum(run.met_criterion for run in batch.runs)} of {runs}"
     means["diverged"] = f"{batch.diverged} of {runs}"
@@ -87,6 +93,6 @@ def _summary(batch: Batch, varied: str, study: BatchResults) -> list[dict[str, s
         if each["count"] > 1:
             means[name] += f" ± {number(each['sd'], 2)}"
             ranges[name] = f"{number(each['min'])} to {number(each['max'])}"
-        if each["count"] < study.planned // len(study.batches):
+        if each["count"] < results.planned // len(results.batches):
             means[name] += f" ({each['count']} of {runs})"
     return [means, ranges]
