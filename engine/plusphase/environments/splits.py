@@ -1,10 +1,13 @@
-"""Which rows are held out. Each row has a ticket, and the ticket and the share give its side.
+"""Which rows are held out. A row's split key, with the held-out share, gives its side.
+
+The key is a place in a shuffled order (a split by order), or a hash (a split by content).
 
 Every number here is part of the project format: a stored project must keep its split.
 """
 
 import random
 from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -28,33 +31,43 @@ def places(classes: Sequence[str], seed: int) -> Ints:
     return np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
 
 
-def held_by_place(tickets: Ints, share: float) -> Flags:
-    return np.floor((tickets + 1) * share + 0.5) > np.floor(tickets * share + 0.5)
+def held_by_place(keys: Ints, share: float) -> Flags:
+    return np.floor((keys + 1) * share + 0.5) > np.floor(keys * share + 0.5)
 
 
 def fingerprints(table: Table, columns: Sequence[str]) -> Hashes:
     """A number for what each row holds in these columns, however the file spells it."""
+    return _fingerprints(table, tuple(dict.fromkeys(columns)))
+
+
+@lru_cache(maxsize=4)
+def _fingerprints(table: Table, columns: tuple[str, ...]) -> Hashes:
+    """Cached, as every environment of a table asks for the same columns."""
     total = np.zeros(len(table), np.uint64)
-    for column in dict.fromkeys(columns):
+    for column in columns:
         values = table.numbers_or_nan(column)
         with np.errstate(all="ignore"):
             # A spreadsheet that saves the file again may round the last digits.
-            rounded = np.where(values % 1 == 0, values, values.astype(np.float32)) + 0.0
+            rounded = np.where(np.floor(values) == values, values, values.astype(np.float32)) + 0.0
         cells = rounded.view(np.uint64)
         if len(words := np.flatnonzero(np.isnan(values))):
             text = table.text(column)
             known = {each: _hashed("" if each in NO_WORD else each) for each in set(text)}
             cells[words] = np.array([known[text[row]] for row in words.tolist()], np.uint64)
         total = _mixed(_mixed(total + np.uint64(1)) ^ cells)
+    total.flags.writeable = False
     return total
 
 
 def draws(prints: Hashes, seed: int) -> Ints:
-    return (_mixed(prints ^ np.uint64(_hashed(str(seed)))) % np.uint64(DRAWS)).astype(np.int64)
+    """A number below DRAWS for each fingerprint, as if at random."""
+    mixed = _mixed(prints ^ np.uint64(_hashed(str(seed))))
+    mixed -= mixed // DRAWS * DRAWS  # NumPy divides several times as fast as it takes a remainder
+    return mixed.view(np.int64)
 
 
-def held_by_draw(tickets: Ints, share: float) -> Flags:
-    return tickets < share * DRAWS
+def held_by_draw(keys: Ints, share: float) -> Flags:
+    return keys < share * DRAWS
 
 
 def even_seed(prints: Hashes, classes: Ints, share: float) -> int:
@@ -76,7 +89,9 @@ def _hashed(text: str) -> int:
 
 
 def _mixed(values: Hashes) -> Hashes:
-    """The last step of the SplitMix64 generator."""
+    """The last step of the SplitMix64 generator, in place."""
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        values = (values ^ (values >> np.uint64(shift))) * np.uint64(factor)
-    return values ^ (values >> np.uint64(31))
+        values ^= values >> shift
+        values *= np.uint64(factor)
+    values ^= values >> 31
+    return values

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from plusphase.environments.events import Events, Quantity, Scene
 from plusphase.environments.patterns import read_pattern
 from plusphase.environments.table import TableEnvironment
 from plusphase.errors import PlusphaseError, spelled
-from plusphase.files.tables.reading import read_table
+from plusphase.files.tables.reading import cached_table
 from plusphase.files.tables.table import Table
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
@@ -24,10 +24,6 @@ from plusphase.project.spec import Layer
 MOST_VALUES = 200_000_000
 """Rows times units."""
 MOST_LABELS = 50
-
-
-cached_table = lru_cache(maxsize=8)(read_table)
-"""Every run of a batch builds its source again."""
 
 
 def _completed(environment: TableEnvironment, scene: Scene) -> TableEnvironment:

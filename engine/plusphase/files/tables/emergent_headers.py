@@ -8,7 +8,7 @@ import numpy as np
 
 from plusphase.arrays import Ints
 from plusphase.errors import PlusphaseError
-from plusphase.files.tables.table import Row, Table, gather
+from plusphase.files.tables.table import Row, Table, rows_to_columns
 
 TYPES = "$%#|@^&"
 INDICES = r"\d:(\d{1,9}(?:,\d{1,9}){0,7})"
@@ -58,7 +58,7 @@ def emergent_table(name: str, header: Sequence[str], rows: Iterable[Row]) -> Tab
     for matrix, cells in matrices.items():
         ordered, shapes[matrix] = _arranged(name, matrix, cells, stated.get(matrix, []))
         renamed |= {title: f"{matrix}[{unit}]" for unit, title in enumerate(ordered)}
-    columns, numbers = gather(name, [renamed.get(title, title) for title in titles], rows)
+    columns, numbers = rows_to_columns(name, [renamed.get(title, title) for title in titles], rows)
     return Table(name, columns, numbers, shapes, decimal_mark=".")
 
 

@@ -42,13 +42,8 @@ def decimal_marks(cells: str) -> str:
     return "".join(mark for mark in ".," if mark in cells and _DECIMAL[mark].search(cells))
 
 
-def without_currency(cells: str) -> str:
-    """A column of money as plain numbers, unless it mixes currencies."""
-    return _CURRENCY.sub("", cells) if len(set(_CURRENCY.findall(cells))) == 1 else cells
-
-
 def units_of(cells: str) -> list[str]:
-    """The units, such as kg, after a column's numbers. A letter after only a few is a slip."""
+    """The units, such as kg, after a column's numbers. A letter after only a few is a typo."""
     found = [] if _PLAIN.fullmatch(cells) else [unit for _, unit in _MEASURE.findall(cells)]
     if not found or 2 * len(found) < len(re.findall(r"(?<![^\0])[+\-−]?\d", cells)):
         return []
@@ -59,8 +54,12 @@ def units_of(cells: str) -> list[str]:
     return [] if ORDINALS & units.keys() else list(units.values())
 
 
-def without_unit(cells: str) -> str:
-    """A column of measurements as plain numbers, unless it mixes units."""
+def without_units(cells: str) -> str:
+    """A column of money or measurements as plain numbers, unless it mixes currencies or units."""
+    if _PLAIN.fullmatch(cells):
+        return cells
+    if len(set(_CURRENCY.findall(cells))) == 1:
+        cells = _CURRENCY.sub("", cells)
     return _MEASURE.sub(r"\1", cells) if len(units_of(cells)) == 1 else cells
 
 
@@ -101,10 +100,10 @@ def read_numbers(cells: str, marks: Callable[[], str]) -> Doubles | None:
     if not _PLAIN.fullmatch(cells):
         return None
     if "," in cells:
-        if "." in cells or (_AMBIGUOUS[","].search(cells) and marks() != ","):
+        if "." in cells or (marks() != "," and _AMBIGUOUS[","].search(cells)):
             return None
         cells = cells.replace(",", ".")
-    elif "." in cells and _AMBIGUOUS["."].search(cells) and marks() == ",":
+    elif "." in cells and marks() == "," and _AMBIGUOUS["."].search(cells):
         return None
     try:
         return np.array(cells.split(BETWEEN), np.float64)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, islice, pairwise
 
 import numpy as np
@@ -16,7 +17,7 @@ from plusphase.files.tables.delimited import SAMPLE_ROWS, delimited_rows
 from plusphase.files.tables.dtbl import read_dtbl
 from plusphase.files.tables.emergent_headers import emergent_table, is_emergent_header
 from plusphase.files.tables.numerals import BETWEEN, is_number
-from plusphase.files.tables.table import NO_WORD, Row, Table, gather
+from plusphase.files.tables.table import NO_WORD, Row, Table, rows_to_columns
 from plusphase.files.tables.workbooks import workbook_rows
 
 TOTAL = re.compile(
@@ -27,10 +28,8 @@ NOT_A_NUMBER = {"", "nan", "-nan", "inf", "+inf", "-inf"}
 WORKBOOK = b"PK\x03\x04"
 
 
-def read_table(
-    content: bytes, name: str, sheet: str | None = None, header: bool | None = True
-) -> Table:
-    """`header` says whether a row names the columns; None guesses it."""
+def read_table(content: bytes, name: str, sheet: str | None = None, header: bool = True) -> Table:
+    """`header` says whether a row names the columns."""
     content = unpacked(content, name)
     sheets: dict[str, int] = {}
     if content.startswith(WORKBOOK):
@@ -47,29 +46,39 @@ def read_table(
     for place, (_, cells) in enumerate(top):
         if is_emergent_header(cells):
             return emergent_table(name, cells, chain(top[place + 1 :], rows))
-    place = _header_place(top)
-    titles = [" ".join(cell.split()) for cell in top[place][1]]
-    if header is None:
-        header = not _is_data(titles, top[place + 1 :])
+    place, titles = _first_full_row(top)
     if header:
         _check_header(name, top[place][0], titles)
-        body = _without_repeats(top[place], chain(top[place + 1 :], rows))
+        # Files joined end to end repeat their header.
+        rows = (row for row in chain(top[place + 1 :], rows) if row[1] != top[place][1])
     else:
-        titles, body = [""] * max(len(cells) for _, cells in top), chain(top[place:], rows)
-    cells_by_column, numbers = gather(name, titles, body)
+        titles, rows = [""] * max(len(cells) for _, cells in top), chain(top[place:], rows)
+    cells_by_column, numbers = rows_to_columns(name, titles, rows)
     return _without_totals(
         Table(name, cells_by_column, numbers, {}, mark, sheet, list(sheets), header)
     )
 
 
+cached_table = lru_cache(maxsize=8)(read_table)
+"""A new project, its environments and every run of a batch read the same table."""
+
+
 def guess_table(
     content: bytes, name: str, sheet: str | None = None, header: bool | None = None
 ) -> Table:
-    """A table that nothing describes yet. Of several sheets, the largest holds the data."""
-    if sheet is None and (whole := unpacked(content, name)).startswith(WORKBOOK):
-        sizes = workbook_rows(whole, name, None)[2]
-        sheet = max(sizes, key=sizes.__getitem__, default=None)
-    return read_table(content, name, sheet, header)
+    """Read a table, guessing whichever is None: the sheet (the largest), and if it has a header."""
+    whole = unpacked(content, name)
+    rows: Iterator[Row] = iter(())
+    if whole.startswith(WORKBOOK):
+        rows, first, sizes = workbook_rows(whole, name, sheet)
+        if sheet is None and len(sizes) > 1:
+            sheet = max(sizes, key=sizes.__getitem__)
+            rows = rows if sheet == first else workbook_rows(whole, name, sheet)[0]
+    elif header is None and not is_dump(whole):
+        rows = delimited_rows(whole, name)[0]
+    if header is None:
+        header = _has_header(list(islice(rows, SAMPLE_ROWS)))
+    return cached_table(content, name, sheet, header)
 
 
 def read_log(content: bytes, name: str) -> dict[str, Doubles]:
@@ -90,6 +99,19 @@ def read_log(content: bytes, name: str) -> dict[str, Doubles]:
     if not columns:
         raise PlusphaseError(f"{name}: it has no column of numbers.")
     return columns
+
+
+def _first_full_row(top: list[Row]) -> tuple[int, list[str]]:
+    """The index of the row where a header would be, and its cells as column names."""
+    place = _header_place(top)
+    return place, [" ".join(cell.split()) for cell in top[place][1]]
+
+
+def _has_header(top: list[Row]) -> bool:
+    if not top or any(is_emergent_header(cells) for _, cells in top):
+        return True
+    place, titles = _first_full_row(top)
+    return not _is_data(titles, top[place + 1 :])
 
 
 def _header_place(top: list[Row]) -> int:
@@ -149,7 +171,7 @@ def _check_header(name: str, row: int, header: list[str]) -> None:
 
 
 def _without_totals(table: Table) -> Table:
-    """Last rows that are labelled as totals or means of the rows above, and are, are no events."""
+    """Drop last rows that are labelled as totals or means, if their numbers bear that out."""
     end = len(table)
     if not any(TOTAL.fullmatch(c[c.rfind(BETWEEN) + 1 :].strip(":")) for c in table.cells.values()):
         return table
@@ -167,8 +189,3 @@ def _without_totals(table: Table) -> Table:
             cells = {name: each.rsplit(BETWEEN, cut)[0] for name, each in table.cells.items()}
             return replace(table, cells=cells, rows=table.rows[:end], totals=cut, _numbers={})
     return table
-
-
-def _without_repeats(header: Row, rows: Iterator[Row]) -> Iterator[Row]:
-    """Files joined end to end repeat their header."""
-    return (row for row in rows if row[1] != header[1])

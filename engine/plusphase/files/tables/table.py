@@ -17,22 +17,21 @@ from plusphase.files.tables.numerals import (
     read_number,
     read_numbers,
     units_of,
-    without_currency,
     without_thousands,
-    without_unit,
+    without_units,
 )
 
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 100_000
 MOST_CELLS = 50_000_000
 INDEXED = re.compile(r"(.*\S)\s*\[(\d{1,9})\]")
-DEFUSED = re.compile(r"(?<![^\0])'(?='*[=+\-@])")
+FORMULA_ESCAPE = re.compile(r"(?<![^\0])'(?='*[=+\-@])")
 """The apostrophe that keeps a spreadsheet from running a cell as a formula."""
 NO_WORD = {
     *("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "?", "."),
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
 }
-"""How a gap is written among words, where `none`, `Na` and `-` may well be values."""
+"""The marks of a gap in a column of words. `none`, `Na` and `-` may be real values there."""
 NO_NUMBER = {each.casefold() for each in NO_WORD} | {
     *("none", "missing", "unknown", "n.a.", "-", "--", "–", "—", "..")
 }
@@ -43,7 +42,7 @@ Row = tuple[int, Sequence[str]]
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Every method forgives the letter case of a name, and every error names its cell."""
+    """Columns are found in any letter case, and every error names its cell."""
 
     name: str
     cells: dict[str, str] = field(repr=False)
@@ -53,7 +52,7 @@ class Table:
     shapes: dict[str, tuple[int, int]] = field(default_factory=dict)
     """Units across and up, for the matrix columns whose file says so."""
     decimal_mark: str = ""
-    """What the format suggests where no cell settles it."""
+    """The file format's usual one, used if no cell shows which it is."""
     sheet: str | None = None
     sheets: Sequence[str] = ()
     """A workbook's visible sheets that hold a table."""
@@ -99,7 +98,7 @@ class Table:
 
     def _joined(self, name: str) -> str:
         cells = self.cells[self.column(name)]
-        return DEFUSED.sub("", cells) if "'" in cells else cells
+        return FORMULA_ESCAPE.sub("", cells) if "'" in cells else cells
 
     def numbers(self, name: str, fill: float | None = None) -> Doubles:
         """A column in which every cell must be a finite number, or a gap if there is a `fill`."""
@@ -139,7 +138,7 @@ class Table:
         return PlusphaseError(f"{self.name}, {place}: {cause}")
 
     def _read(self, column: str) -> Doubles:
-        cells = without_unit(without_currency(self._joined(column)))
+        cells = without_units(self._joined(column))
         marks = cache(lambda: decimal_marks(cells) or self._marks)
         if (values := read_numbers(cells, marks)) is not None:
             return values
@@ -177,12 +176,12 @@ def check_size(name: str, rows: int, columns: int) -> None:
             raise PlusphaseError(f"{name}: it is over the limit of {most:,} {what}.")
 
 
-def gather(
+def rows_to_columns(
     name: str, header: Sequence[str], rows: Iterable[Row]
 ) -> tuple[dict[str, str], list[int]]:
     """Rows turned into the `cells` and `rows` of a Table."""
     width = len(header)
-    rows = (row if len(row[1]) == width else (row[0], _evened(name, row, width)) for row in rows)
+    rows = (row if len(row[1]) == width else (row[0], _padded(name, row, width)) for row in rows)
     check_size(name, 0, width)
     pieces: list[list[str]] = [[] for _ in header]
     numbers: list[int] = []
@@ -196,14 +195,14 @@ def gather(
     for place, (title, piece) in enumerate(zip(header, pieces, strict=True), 1):
         joined = BETWEEN.join(piece)
         if title or joined.strip(BETWEEN):
-            title = DEFUSED.sub("", title) or f"column {place}"
+            title = FORMULA_ESCAPE.sub("", title) or f"column {place}"
             if title in cells:
                 raise PlusphaseError(f"{name}: two columns are named '{title:.80}'.")
             cells[title] = joined
     return cells, numbers
 
 
-def _evened(name: str, row: Row, width: int) -> list[str]:
+def _padded(name: str, row: Row, width: int) -> list[str]:
     number, cells = row
     if "".join(cells[width:]).strip():
         raise PlusphaseError(

@@ -45,13 +45,13 @@ def write_table(
             index = f"[{unit}]" if matrix else ""
             if matrix and emergent:
                 index = f"[2:0,{unit}]" + (f"<2:1,{np.shape(column)[1]}>" if unit == 0 else "")
-            header.append(kind + title + index if emergent else _defused(title + index))
+            header.append(kind + title + index if emergent else _escape_formula(title + index))
             body.append(cells)
     for key, value in provenance.items():
         values = value.tolist() if isinstance(value, np.ndarray) else [value] * count
         kind, cells = _repeated_cells(values)
         title = f"provenance_{key}" if key in columns else key
-        header.append(kind + title if emergent else _defused(title))
+        header.append(kind + title if emergent else _escape_formula(title))
         body.append(cells)
     text = io.StringIO()
     writer = csv.writer(text, delimiter=SEPARATORS[suffix], lineterminator="\n")
@@ -79,7 +79,7 @@ def _cells(column: Column) -> tuple[str, list[str]]:
     """A column's type as Go emergent marks it, and its cells."""
     if not isinstance(column, np.ndarray) or column.dtype.kind not in "biuf":
         if not all(isinstance(cell, int | float | np.number | np.bool_ | None) for cell in column):
-            return "$", ["" if cell is None else _defused(str(cell)) for cell in column]
+            return "$", ["" if cell is None else _escape_formula(str(cell)) for cell in column]
         whole = all(isinstance(cell, int | np.integer | np.bool_ | None) for cell in column)
         if whole and None in list(column):
             return "#", ["" if cell is None else str(int(cell)) for cell in column]
@@ -92,7 +92,7 @@ def _cells(column: Column) -> tuple[str, list[str]]:
     return "%" if single else "#", cells
 
 
-def _defused(text: str) -> str:
+def _escape_formula(text: str) -> str:
     """A spreadsheet would run text that starts like a formula, unless an apostrophe leads."""
     text = text.replace("\0", "").replace("\r", "\n").strip()
     return f"'{text}" if FORMULA.match(text) else text
