@@ -83,7 +83,7 @@ def project_from_table(
         listed.sort(key=lambda each: places.get(each.name.casefold(), 0))
     # The order of the input layers, which a split by content follows.
     sources.sort(key=lambda each: ("matrix", "number", "category").index(each.kind))
-    environment: dict[str, Any] = {"kind": "table", "file": file}
+    environment: dict[str, Any] = {"kind": "table", "file": file, "order": "auto"}
     environment |= {"sheet": table.sheet} if len(table.sheets) > 1 else {}
     environment |= {} if table.headed else {"header": False}
     if naming := [each.name for each in roles if each.role == "name"]:

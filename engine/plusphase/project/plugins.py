@@ -48,8 +48,10 @@ class Environment(Params):
     """A source of events: one of the project's `[environments.NAME]` tables."""
 
     kind: str = param(..., "Which kind of environment this is.")
-    order: Literal["shuffled", "sequential"] = param(
-        "shuffled", "The order of events, or of whole sequences, in a training epoch."
+    order: Literal["shuffled", "sequential", "auto"] = param(
+        "shuffled",
+        "The order of events, or of whole sequences, in a training epoch. auto shuffles them, "
+        "unless the network has a context layer and the events form no sequences.",
     )
 
     def source(self, scene: Scene) -> Source:

@@ -30,7 +30,7 @@ class Stage:
         spec, scores = self.project.spec, evaluator.scores.values()
         self.training = spec.training
         self.source = evaluator.source(spec.training_environment)
-        self._shuffle = spec.environments[spec.training_environment].order == "shuffled"
+        self._order = spec.environments[spec.training_environment].order
         self.scores = [each for each in scores if each.statistic.environment is None]
         """The statistics of the training trials."""
         self.tests = {s.name: s.statistic.every for s in scores if s.statistic.environment}
@@ -62,7 +62,9 @@ class Stage:
     def begin_epoch(self, epoch: int, rng: np.random.Generator) -> Outcome:
         """The epoch's trials, none of which has run yet."""
         events = self.source(epoch, rng)
-        shuffle = self._shuffle and not events.respond
+        shuffle = self._order != "sequential" and not events.respond
+        if self._order == "auto" and events.layout.named("context") and not events.starts[0]:
+            shuffle = False  # a context remembers the event before
         order = events.shuffled(rng) if shuffle else np.arange(len(events))
         outcome = Outcome(self.network, events, order, self.recording, True, rng)
         self.network.begin_epoch(epoch)

@@ -106,3 +106,33 @@ def test_a_slip_among_numbers_is_named_and_not_made_a_category(cell, cause):
 def test_a_choice_that_cannot_work_says_why(choice, cause):
     with pytest.raises(PlusphaseError, match=cause):
         project_from_table(FRUIT, "fruit.csv", **choice)
+
+
+@pytest.mark.parametrize(
+    ("context", "sequences", "order", "in_order"),
+    [
+        (True, False, 'order = "auto"', True),
+        (False, False, 'order = "auto"', False),
+        (True, True, 'order = "auto"', False),
+        (True, False, "", False),
+    ],
+)
+def test_a_context_added_by_hand_keeps_the_rows_in_order(
+    tmp_path, context, sequences, order, in_order
+):
+    columns = fruit(40) | ({"sequence": [row // 4 for row in range(40)]} if sequences else {})
+    project = project_from_table(write_table(columns, "t.csv"), "t.csv", held_out=0)
+    path = save_project(project, tmp_path / "t.proj").path
+    text = path.read_text("utf-8")
+    assert 'order = "auto"' in text
+    text = text.replace('order = "auto"', order)
+    if context:
+        layer = 'Context = { size = 49, role = "context", copies = "Hidden" }'
+        text = text.replace("[layers]\n", f"[layers]\n{layer}\n")
+        text = text.replace(
+            "[projections]\n", '[projections]\nAgain = { from = "Context", to = "Hidden" }\n'
+        )
+    path.write_text(text, "utf-8")
+    sim = Simulation(open_project(path)).step("epoch")
+    assert ("Context" in sim.layout.layers) == context
+    assert (list(sim.trial_log["name"]) == list(map(str, range(40)))) == in_order
