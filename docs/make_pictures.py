@@ -59,7 +59,7 @@ def cover(window: MainWindow, name: str) -> QImage:
 
 def main(root: Path) -> None:
     window, failures = MainWindow(), list[str]()
-    window.noticed.connect(lambda text, failure: failures.extend([text] * failure))
+    window.notices.added.connect(lambda text, failure: failures.extend([text] * failure))
     window.files.confirm_close = lambda: True  # type: ignore[method-assign]
     window.resize(1600, 900)
     window.show()

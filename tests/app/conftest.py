@@ -101,7 +101,7 @@ def open_window(no_leaked_threads, qtbot, wait, settle, notices, caplog, monkeyp
     def opened(project=None, size=(1366, 768), pace="full"):
         window = MainWindow()
         windows.append(window)
-        window.noticed.connect(notices.add)
+        window.notices.added.connect(notices.add)
         window.resize(*size)
         if project is not None:
             window.open_project(project, lambda session: session.set_pace(pace))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
-from plusphase_app.documents.recovery import Locker
+from plusphase_app.documents.recovery import RecoveryFolder
 from plusphase_app.documents.unsaved import Unsaved
 from plusphase_app.session.worker import explain
 
@@ -29,7 +29,7 @@ class Autosave(QObject):
     def __init__(self, unsaved: Unsaved, parent: QObject) -> None:
         super().__init__(parent)
         self._unsaved, self._session = unsaved, unsaved.session
-        self._locker = Locker()
+        self._recovery = RecoveryFolder()
         self._writer = ThreadPoolExecutor(1, "plusphase-autosave")
         self._writing: Future[None] | None = None
         self._is_copying = False
@@ -40,9 +40,9 @@ class Autosave(QObject):
         self._timer.timeout.connect(self.keep)
         self._timer.start()
 
-    def take_over(self, locker: Locker) -> None:
+    def take_over(self, recovery: RecoveryFolder) -> None:
         """Go on in the folder that the work was recovered from, so that it is never on no disk."""
-        earlier, self._locker = self._locker, locker
+        earlier, self._recovery = self._recovery, recovery
         self._writer.submit(earlier.discard)
         self.keep(anyway=True)
 
@@ -75,13 +75,13 @@ class Autosave(QObject):
     def _write(self, sim: Simulation) -> None:
         if self._is_closed:
             return
-        self._is_copying, unsaved, locker = False, self._unsaved, self._locker
+        self._is_copying, unsaved, recovery = False, self._unsaved, self._recovery
         flags = {"is_edited": unsaved.edits, "weights_matter": bool(unsaved.weights)}
 
         def write() -> None:
             started = time.monotonic()
             try:
-                locker.write(sim, **flags)
+                recovery.write(sim, **flags)
             finally:
                 self._rest_until = started + (time.monotonic() - started) / MOST_SHARE
 
@@ -99,6 +99,6 @@ class Autosave(QObject):
         """The project was closed on purpose. Python waits for this at its exit."""
         self._is_closed = True
         self._timer.stop()
-        self._writer.submit(self._locker.discard)
+        self._writer.submit(self._recovery.discard)
         self._writer.shutdown(wait=False)
         self.deleteLater()

@@ -45,7 +45,7 @@ class Work:
         return resumed(self.project, self.state)
 
 
-class Locker:
+class RecoveryFolder:
     """One folder of work, with the lock that says that a living window has it."""
 
     def __init__(self, folder: Path | None = None) -> None:
@@ -55,14 +55,14 @@ class Locker:
         self._names: dict[int, tuple[bytes, str]] = {}
 
     @classmethod
-    def abandoned(cls) -> Iterator[Locker]:
+    def abandoned(cls) -> Iterator[RecoveryFolder]:
         """Those whose windows are gone, newest first, each locked for the caller."""
         for folder in sorted(_root().glob("*/"), key=_written, reverse=True):
-            if folder.is_dir() and (locker := cls(folder))._lock.tryLock(0):
+            if folder.is_dir() and (recovery := cls(folder))._lock.tryLock(0):
                 if (folder / INDEX).is_file():
-                    yield locker
+                    yield recovery
                 else:
-                    locker.discard()
+                    recovery.discard()
 
     @property
     def title(self) -> str:

@@ -13,19 +13,23 @@ from plusphase_app.widgets import file_dialogs
 from plusphase_app.widgets.dialogs import in_background, question, wait_until
 
 if TYPE_CHECKING:
+    from PySide6.QtWidgets import QWidget
+
     from plusphase.project.project import Project
     from plusphase.simulation.simulation import Simulation
+    from plusphase_app.documents.host import DocumentHost
     from plusphase_app.documents.watching import Watcher
-    from plusphase_app.window.main_window import MainWindow
 
 KINDS = {"Projects (*.proj)": ".proj"}
 KEEP, START, LEAVE = "Keep them", "Start from them", "Leave them out"
 
 
 class Saver:
-    def __init__(self, window: MainWindow, unsaved: Unsaved, watcher: Watcher) -> None:
+    def __init__(
+        self, window: QWidget, host: DocumentHost, unsaved: Unsaved, watcher: Watcher
+    ) -> None:
         self._window, self._unsaved, self._session = window, unsaved, unsaved.session
-        self._watcher = watcher
+        self._host, self._watcher = host, watcher
         self._kept: bytes | None = None
         """The weights that this window last kept. It replaces no others."""
         self._weights = ""
@@ -61,7 +65,7 @@ class Saver:
         self._adopt(saved)
         session.notify(f"Saved {saved.path}.{_new_names(own, saved)}")
         if copy is not None:
-            self._window.notices.add(f"The other version is kept as {copy.name}.", lasting=True)
+            self._host.notify(f"The other version is kept as {copy.name}.", lasting=True)
         return True
 
     def _save(

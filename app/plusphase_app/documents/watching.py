@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import read_file
@@ -17,12 +17,10 @@ from plusphase.formats.project_file import parsed, within
 from plusphase.formats.project_merge import Merge, Version, merge, read_changed
 from plusphase.formats.project_save import keep_stored_version, save_beside
 from plusphase.project.project import Project
+from plusphase_app.documents.host import DocumentHost
 from plusphase_app.documents.unsaved import Unsaved
 from plusphase_app.session.worker import explain
 from plusphase_app.widgets.dialogs import in_background, question
-
-if TYPE_CHECKING:
-    from plusphase_app.window.main_window import MainWindow
 
 INTERVAL_MS = 200
 MINE, THEIRS = "Keep mine", "Take the other"
@@ -44,8 +42,9 @@ class Watcher(QObject):
 
     taken_in = Signal()
 
-    def __init__(self, window: MainWindow, unsaved: Unsaved, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, window: QWidget, host: DocumentHost, unsaved: Unsaved) -> None:
+        super().__init__(window)
+        self._host = host
         self._window, self._unsaved, self._session = window, unsaved, unsaved.session
         self._reader = ThreadPoolExecutor(1, "plusphase-watch")
         self._looking: Future[_Look | None] | None = None
@@ -129,7 +128,7 @@ class Watcher(QObject):
         if isinstance(look.found, str):
             complaint = f"A change made elsewhere was not taken in. {look.found}"
         if complaint != self._complaint:
-            self._window.notices.withdraw(self._complaint)
+            self._host.withdraw_notice(self._complaint)
             self._complaint = complaint
             if complaint:
                 self._session.notify(complaint, failure=True)
@@ -170,7 +169,7 @@ class Watcher(QObject):
 
         # Undo is for the user's own steps, unless this one costs the network.
         step = "Take in outside changes" if session.project.rebuilds(project) else None
-        self._window.notices.add(news, lasting=lasting)
+        self._host.notify(news, lasting=lasting)
         session.apply(project, step, done=done)
         return True
 

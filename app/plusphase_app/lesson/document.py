@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgRenderer
 
-from plusphase_app.lesson.content import Formula
+from plusphase_app.lesson.parts import Formula
 from plusphase_app.theme import Theme
 
 FORMULA = QTextFormat.ObjectTypes.UserObject.value + 1

@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import write_file
-from plusphase_app.lesson.content import Formula
+from plusphase_app.lesson.parts import Formula
 
 MOST_CHARACTERS = 600
 MOST_DEPTH = 16

@@ -8,8 +8,8 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QTextCursor, QTextOption, QWhee
 from PySide6.QtWidgets import QTextBrowser, QToolTip
 
 from plusphase_app.lesson.commands import steps
-from plusphase_app.lesson.content import Lesson
 from plusphase_app.lesson.document import Document
+from plusphase_app.lesson.parts import Lesson
 from plusphase_app.theme import Theme
 
 

@@ -1,26 +1,31 @@
-"""Doing things in the window one after another, each when the one before has finished."""
+"""Running a link's commands one after another. None reaches outside the open project."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
+from plusphase.errors import choose
+from plusphase_app.lesson.commands import Command
 from plusphase_app.views.base import View
 
 POLL_MS = 8
+UNDOABLE_VERBS = ("set", "reset", "seed", "load")
+UNDOABLE_ACTIONS = ("init", "init_same_seed", "reset", "restore")
 
-Errand = Callable[[], object]
-"""It returns True if it takes over from a run that may be going on."""
+Call = Callable[[], object]
+"""It returns True if it interrupts any training that is going on."""
 
 
-class Errands(QObject):
-    """A failure drops those that are still waiting."""
+class Runner(QObject):
+    """Makes each call once the window has finished the one before. A failure drops the rest."""
 
     def __init__(self, owner: View) -> None:
         super().__init__(owner)
         self._owner, self._session = owner, owner.session
-        self._waiting: deque[Errand] = deque()
-        self._beside_a_run = False
+        self._waiting: deque[Call] = deque()
+        self._training_goes_on = False
         self._timer = QTimer(self, interval=POLL_MS)
         self._timer.timeout.connect(self._poll)
         self._session.noticed.connect(self._noticed)
@@ -29,13 +34,33 @@ class Errands(QObject):
     def busy(self) -> bool:
         return bool(self._waiting)
 
-    def start(self, errands: Iterable[Errand]) -> None:
+    def start(self, calls: Iterable[Call]) -> None:
         """These take the place of any that are waiting."""
-        self._waiting = deque(errands)
+        self._waiting = deque(calls)
         self._next()
+
+    def run(self, commands: Sequence[Command]) -> None:
+        """Start a link's commands, such that one Undo takes back all that they change."""
+        changes = [each for each in commands if _is_undoable(each)]
+
+        def do(command: Command) -> bool:
+            if len(changes) < 2 or command not in changes:
+                return self._perform(command)
+            if command is changes[0]:
+                self._session.change("Lesson step", lambda _: None)
+            with self._session.undo_stack.unrecorded():
+                return self._perform(command)
+
+        self.start(partial(do, each) for each in commands)
 
     def stop(self) -> None:
         self._waiting = deque()
+
+    def is_finished(self) -> bool:
+        """Whether the window has done all that the last call began."""
+        if self._training_goes_on and self._session.running:
+            return not self._session.working
+        return self._session.idle and not self._owner.host.views_busy(apart_from=self._owner)
 
     def _noticed(self, text: str, failure: bool) -> None:
         if failure:
@@ -44,12 +69,12 @@ class Errands(QObject):
     def _next(self) -> None:
         waiting, was_running = self._waiting, self._session.running
         try:
-            takes_over = waiting.popleft()()
+            interrupts = waiting.popleft()()
         except Exception as error:
             self._session.fail(error)
         else:
             self._waiting = waiting  # even if it pressed Stop
-            self._beside_a_run = was_running and not takes_over
+            self._training_goes_on = was_running and not interrupts
             self._timer.start()
 
     def _poll(self) -> None:
@@ -58,11 +83,35 @@ class Errands(QObject):
         elif self.is_finished():
             self._next()
 
-    def is_finished(self) -> bool:
-        """Whether the window has done all that the last errand began."""
-        if self._beside_a_run and self._session.running:
-            return not self._session.working
-        workspace = self._owner.host.workspace
-        views = (slot.view for slot in workspace.panes.slots.values())
-        at_work = any(view.busy for view in views if view and view is not self._owner)
-        return self._session.idle and not (at_work or workspace.refresher.busy)
+    def _perform(self, command: Command) -> bool:
+        """Begin a command. True if it is one of the window's actions, which interrupt training."""
+        session, host, name, value = self._session, self._owner.host, command.name, command.value
+        match command.verb:
+            case "set":
+                session.apply(lambda project: project.set({name: value}), f"Set {name}")
+            case "reset" if name:
+                session.apply(lambda project: project.reset(name), f"Reset {name}")
+            case "reset":
+                host.press("reset")
+            case "seed":
+                session.init(seed=int(value))
+            case "level":
+                session.set_step_level(value)
+            case "pace":
+                session.set_pace(value)
+            case "load":
+                shipped = session.project.spec.weights
+                titles = {each.file: title for title, each in shipped.items()}
+                titles |= {title: title for title in shipped}
+                session.load_weights(titles[choose("shipped weights file", name, titles)])
+            case "show":
+                host.show_view(command.view)
+            case "press":
+                return host.press(name, value or None, command.view or None, from_lesson=True)
+        return False
+
+
+def _is_undoable(command: Command) -> bool:
+    if command.verb == "press":
+        return command.name.replace(" ", "_").casefold() in UNDOABLE_ACTIONS
+    return command.verb in UNDOABLE_VERBS

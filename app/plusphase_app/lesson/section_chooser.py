@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
 
 
-class Contents(QComboBox):
+class SectionChooser(QComboBox):
     def __init__(self, scroller: QScrollArea) -> None:
         super().__init__()
         self.setToolTip("Go to a section")

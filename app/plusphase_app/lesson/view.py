@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,14 +20,14 @@ from plusphase.errors import PlusphaseError
 from plusphase.files.disk import write_file
 from plusphase.project.params import Params
 from plusphase_app.lesson.commands import parse_link
-from plusphase_app.lesson.content import Lesson, Part
+from plusphase_app.lesson.host import LessonHost
+from plusphase_app.lesson.parts import Lesson, Part
 from plusphase_app.lesson.passage import Passage
-from plusphase_app.lesson.performing import errands_of
 from plusphase_app.lesson.question import QuestionCard
 from plusphase_app.lesson.report import report
-from plusphase_app.lesson.runner import Errands
-from plusphase_app.lesson.section_chooser import Contents
-from plusphase_app.theme import Theme, current_theme, icon
+from plusphase_app.lesson.runner import Runner
+from plusphase_app.lesson.section_chooser import SectionChooser
+from plusphase_app.theme import Theme, icon
 from plusphase_app.views.base import View
 from plusphase_app.views.pictures import caption_of, drawing_of
 from plusphase_app.widgets.dialogs import in_background, wait_until
@@ -37,6 +35,7 @@ from plusphase_app.widgets.file_dialogs import ask_to_save
 from plusphase_app.widgets.labels import label, set_look
 
 if TYPE_CHECKING:
+    from plusphase_app.lesson.answers import Answers
     from plusphase_app.session.session import Session
     from plusphase_app.session.snapshot import Snapshot
 
@@ -49,12 +48,15 @@ SETTLING_MS = 100
 
 
 class LessonView(View):
+    host: LessonHost
+
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.lesson = Lesson()
-        self._commands, self._attaching = Errands(self), Errands(self)
+        self._commands, self._attaching = Runner(self), Runner(self)
         self.passages: list[Passage] = []
         self.cards: dict[str, QuestionCard] = {}
+        self._answers: Answers
         self._source: tuple[str | None, bytes] | None = None
         self._waiting: list[Part] = []
         self._next_link = 0
@@ -67,10 +69,7 @@ class LessonView(View):
         self._settler.timeout.connect(self._return_to_place)
 
         self.message = label(wrap=True)
-        self.student = QLineEdit(
-            session.answers.student, placeholderText="Your name", maxLength=200
-        )
-        self.student.textEdited.connect(session.answers.set_student)
+        self.student = QLineEdit(placeholderText="Your name", maxLength=200)
         self.export = QPushButton("Export as PDF…")
         self.export.clicked.connect(self._ask_to_export)
         self.export.setProperty("look", "primary")
@@ -97,11 +96,10 @@ class LessonView(View):
         whole = QVBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 0)
         whole.setSpacing(0)
-        self.contents, self._top = Contents(self.scroller), QVBoxLayout()
-        self._top.addWidget(self.contents)
+        self.sections, self._top = SectionChooser(self.scroller), QVBoxLayout()
+        self._top.addWidget(self.sections)
         whole.addLayout(self._top)
         whole.addWidget(self.scroller)
-        session.answers.replaced.connect(self._show_answers)
 
     @property
     def busy(self) -> bool:
@@ -112,7 +110,7 @@ class LessonView(View):
         self._commands.stop()
 
     def follow(self, address: str) -> None:
-        self._commands.start(errands_of(self.host, parse_link(address)))
+        self._commands.run(parse_link(address))
 
     def _follow_link(self, link: int) -> None:
         self._next_link = link + 1
@@ -133,6 +131,11 @@ class LessonView(View):
         self._follow_link(link)
 
     def refresh(self, snapshot: Snapshot) -> None:
+        if self._source is None:  # the constructor had no host yet
+            self._answers = self.host.answers
+            self._answers.replaced.connect(self._show_answers)
+            self.student.textEdited.connect(self._answers.set_student)
+            self._show_answers()
         name = snapshot.project.spec.lesson
         content = snapshot.project.files[name] if name else b""
         if (name, content) == self._source:
@@ -172,10 +175,12 @@ class LessonView(View):
         """Add a picture of a view, as it is now, to an answer."""
 
         def take() -> None:
-            with self._light_theme():
+            with self.host.light_theme():  # figures are for paper
+                if not self._attaching.is_finished():
+                    wait_until(self, "Drawing…", self._attaching.is_finished)
                 view = self.host.view(title)
                 png = drawing_of(view, captioned=False).png()
-                self.session.answers.attach(question, png, f"{title}. {caption_of(view)}")
+                self._answers.attach(question, png, f"{title}. {caption_of(view)}")
             self._show_answers()
             if card := self.cards.get(question):
                 card.box.setFocus()
@@ -190,24 +195,8 @@ class LessonView(View):
             self.session.stop()
         return is_training
 
-    @contextmanager
-    def _light_theme(self) -> Iterator[None]:
-        """Figures are for paper. The screen stands still while the views change their colours."""
-        host = self.host
-        if not current_theme().dark:
-            yield
-            return
-        host.setUpdatesEnabled(False)
-        try:
-            host.display.set_dark(False)
-            wait_until(self, "Drawing…", self._attaching.is_finished)
-            yield
-        finally:
-            host.display.set_dark(True)
-            host.setUpdatesEnabled(True)
-
     def export_to(self, path: Path) -> None:
-        pdf = partial(report, self.lesson, self.session.answers, self.session.snapshot)
+        pdf = partial(report, self.lesson, self._answers, self.session.snapshot)
         try:
             in_background(self, "Writing the PDF…", lambda: write_file(path, pdf()))
         except PlusphaseError as error:
@@ -242,7 +231,7 @@ class LessonView(View):
             old.deleteLater()
         self.lesson, self._waiting = lesson, list(lesson.parts)
         self.passages, self.cards = [], {}
-        self.contents.empty()
+        self.sections.empty()
         self._say(message or "\n".join(lesson.faults[:FAULTS_SHOWN]))
         self._hand_in.hide()
         self._settler.stop()
@@ -271,12 +260,13 @@ class LessonView(View):
         passage.followed.connect(self._follow_link)
         self.passages.append(passage)
         if part.heading:
-            self.contents.add(part.heading, passage)
+            self.sections.add(part.heading, passage)
         if part.question is None:
             self._parts.addWidget(passage)
             return
+        others = partial(self.host.view_titles, apart_from=self)
         card = self.cards[part.question] = QuestionCard(
-            part.question, len(self.cards) + 1, passage, self.session.answers, self._other_views
+            part.question, len(self.cards) + 1, passage, self._answers, others
         )
         card.figure_wanted.connect(self.attach)
         card.box.cursorPositionChanged.connect(partial(self._keep_in_sight, card.box))
@@ -288,12 +278,8 @@ class LessonView(View):
         if box.hasFocus():
             QTimer.singleShot(SETTLING_MS, box, lambda: self.scroller.ensureWidgetVisible(box))
 
-    def _other_views(self) -> list[str]:
-        slots = self.host.workspace.panes.slots
-        return [title for title in self.host.view_titles() if slots[title].view is not self]
-
     def _show_answers(self) -> None:
-        if self.student.text() != self.session.answers.student:
-            self.student.setText(self.session.answers.student)
+        if self.student.text() != self._answers.student:
+            self.student.setText(self._answers.student)
         for card in self.cards.values():
             card.show_answer()

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Protocol, cast
 from PySide6.QtCore import QObject, Signal
 
 from plusphase.errors import PlusphaseError, choose
-from plusphase_app.lesson.answers import Answers
 from plusphase_app.session.batches import Batches
 from plusphase_app.session.paces import PACES, STEP_LEVELS
 from plusphase_app.session.playback import PLAY_SECONDS, Playback, Trace
@@ -67,8 +66,6 @@ class Session(QObject):
     ) -> None:
         super().__init__(parent)
         self.selection: Selection | None = None
-        self.answers = Answers(self)
-        self.answers.failed.connect(self.noticed)
         self.pace, self.step_level = "watch", "trial"
         self._snapshot: Snapshot | None = None
         self._throttles: dict[Hashable, Throttle] = {}
@@ -362,7 +359,6 @@ class Session(QObject):
         self.playback.pause()
         self.tasks.close()
         self._worker.close()
-        self.answers.close()
 
     @property
     def threads(self) -> list[Thread]:
@@ -381,7 +377,6 @@ class Session(QObject):
     def _reported(self, before: Snapshot | None, now: Snapshot) -> None:
         self._snapshot = None
         if before is None:
-            self.answers.follow(now.project)
             self.ready.emit()
             return
         if now.run_id != before.run_id:
@@ -392,7 +387,6 @@ class Session(QObject):
                 layer = now.layout.layers.get(self.selection.layer)
                 if layer is None or (self.selection.unit or 0) >= layer.count:
                     self.select(None)
-            self.answers.follow(now.project)
             self.project_changed.emit()
         self._invalidate()
         if now.divergence and before.run_id == now.run_id and not before.divergence:

@@ -1,9 +1,9 @@
-"""What every view is."""
+"""The base class of views, and what a view may ask of its window."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from PySide6.QtCore import QPoint, QRectF, Signal
 from PySide6.QtGui import QPainter
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from plusphase.simulation.log import Log
     from plusphase_app.session.session import Session
     from plusphase_app.session.snapshot import Snapshot
-    from plusphase_app.window.main_window import MainWindow
 
 
 class Offer(NamedTuple):
@@ -33,6 +32,30 @@ class Offer(NamedTuple):
     help: str = ""
     on_toolbar: bool = True
     """Whether the toolbar shows it, in a project that declares this view."""
+
+
+class Host(Protocol):
+    """The window, as a view knows it. Views are named by title or by kind."""
+
+    def press(
+        self, name: str, word: str | None = None, view: str | None = None, from_lesson: bool = False
+    ) -> bool:
+        """Do an action of the window's (True) or one that a view offers (False).
+
+        A lesson is refused those that reach outside the open project.
+        """
+
+    def view(self, name: str) -> View:
+        """A view, built and up to date, whether or not it is in sight."""
+
+    def show_view(self, name: str) -> View:
+        """The same, brought forward."""
+
+    def view_titles(self, apart_from: View | None = None) -> list[str]:
+        """The views that have a tab, in sight or not."""
+
+    def views_busy(self, apart_from: View | None = None) -> bool:
+        """Whether a view has background work under way, or has yet to be drawn."""
 
 
 class View(QWidget):
@@ -53,6 +76,8 @@ class View(QWidget):
 
     Options: ClassVar[type[Params]] = Params
     offers: ClassVar[tuple[Offer, ...]] = ()
+    host: Host
+    """Set as soon as the constructor returns."""
 
     refresh_wanted = Signal()
     """Emit it to have `refresh` called again although the snapshot is the same."""
@@ -66,11 +91,6 @@ class View(QWidget):
         self.session = session
         self.options = options
         self.theme = current_theme()
-
-    @property
-    def host(self) -> MainWindow:
-        """The main window, for `press`, `show_view` and the like."""
-        return cast("MainWindow", self.session.parent())
 
     @property
     def busy(self) -> bool:

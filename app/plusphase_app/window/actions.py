@@ -75,6 +75,14 @@ ACTIONS = {
     ),
     "reset_layout": _outside("Reset Layout", "view-dashboard-outline", "", "Put the panes back."),
     "gallery": _anytime("Projects", "view-grid-outline", "Ctrl+G", "Show the gallery of projects."),
+    "new": _anytime("New", "file-plus-outline", "Ctrl+N", "Build a network of your own."),
+    "from_table": _anytime(
+        "New from Table…", "table-plus", "Ctrl+Shift+N", "Make a project from a table of data."
+    ),
+    "save": _outside("Save", "content-save-outline", "Ctrl+S", "Write the project to its file."),
+    "save_as": _outside(
+        "Save As…", "content-save-edit-outline", "Ctrl+Shift+S", "Write it to another file."
+    ),
     "open": _anytime("Open…", "folder-open-outline", "Ctrl+O", "Open a project file."),
     "projector": _anytime(
         "Projector", "presentation", "F5", "Fill the screen with large text. PageDown then steps."

@@ -2,51 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QLineEdit, QMainWindow
 
-from plusphase.errors import PlusphaseError
+from plusphase.errors import PlusphaseError, choose, spelled, unknown
+from plusphase_app.session.worker import explain
 from plusphase_app.theme import icon
 from plusphase_app.widgets.file_dialogs import ask_to_open, ask_to_save
 from plusphase_app.widgets.labels import menu_text, tip
 from plusphase_app.window import exports, help
-from plusphase_app.window.actions import ACTIONS, CHECKABLE
+from plusphase_app.window.actions import ACTIONS, CHECKABLE, TAKE_A_WORD
 
 if TYPE_CHECKING:
     from plusphase_app.lesson.view import LessonView
     from plusphase_app.session.session import Session
-    from plusphase_app.window.main_window import MainWindow
+    from plusphase_app.window.display import Display
+    from plusphase_app.window.notices import Notices
+    from plusphase_app.window.panes.panes import Panes
+    from plusphase_app.window.workspace import Workspace
 
 WEIGHTS_FILES = "Weights (*.wts *.wts.gz *.json *.json.gz *.net *.net.gz);;All files (*)"
 
 
 class Commands(dict[str, QAction]):
-    """The QActions by name."""
+    """The QActions by name. The window gives the handlers of those that open and save."""
 
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        display: Display,
+        notices: Notices,
+        handlers: Mapping[str, Callable[..., object]],
+    ) -> None:
         super().__init__()
-        self._window = window
+        self._window, self._display, self._notices = window, display, notices
+        self._workspace: Workspace | None = None
+        self.project_in_sight = False
         for name, entry in ACTIONS.items():
             self[name] = action = QAction(entry.text, window, checkable=name in CHECKABLE)
+            action.setWhatsThis(entry.help)
             action.setShortcuts([QKeySequence(key) for key in entry.keys.split()])
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             action.setToolTip(tip(f"{entry.help} ({keys})" if keys else entry.help))
-            action.triggered.connect(window.guarded(partial(self.do, name)))
+            action.triggered.connect(self.guarded(partial(self.do, name)))
             window.addAction(action)
-        display = window.display
-        self.handlers: dict[str, Callable[..., object]] = {
+        self._handlers: dict[str, Callable[..., object]] = {
+            **handlers,
             "init": lambda: self._session.init(),
             "init_same_seed": lambda: self._session.init(same_seed=True),
             "init_seed": self._init_with_seed,
             "step": lambda level=None: self._session.step(level),
             "run": lambda: self._session.run(),
-            "stop": lambda: window.workspace.stop(),
+            "stop": lambda: self.workspace.stop(),
             "test": self._test,
             "test_trial": self._test_trial,
             "batch_run": self._batch_run,
@@ -59,15 +71,13 @@ class Commands(dict[str, QAction]):
             "reset": lambda: self._session.apply(partial(replace, settings={}), "Reset settings"),
             "load_weights": self._load_weights,
             "save_weights": self._save_weights,
-            "copy_picture": lambda: exports.copy_picture(window.workspace.panes.active_slot),
-            "export_picture": lambda: exports.export_picture(window.workspace.panes.active_slot),
-            "export_table": lambda: exports.export_table(window.workspace.panes.active_slot),
-            "fill": lambda: window.workspace.panes.toggle_fill(),
-            "lesson": lambda: window.workspace.panes.toggle_lesson(),
-            "next_link": lambda: cast("LessonView", window.view("lesson")).follow_next(),
-            "reset_layout": lambda: window.workspace.panes.reset(),
-            "gallery": window.toggle_gallery,
-            "open": self._open,
+            "copy_picture": lambda: exports.copy_picture(self._panes.active_slot),
+            "export_picture": lambda: exports.export_picture(self._panes.active_slot),
+            "export_table": lambda: exports.export_table(self._panes.active_slot),
+            "fill": lambda: self._panes.toggle_fill(),
+            "lesson": lambda: self._panes.toggle_lesson(),
+            "next_link": lambda: cast("LessonView", self._panes.view("lesson")).follow_next(),
+            "reset_layout": lambda: self._panes.reset(),
             "projector": lambda: display.set_projector(not display.theme.projector),
             "dark": lambda: display.set_dark(not display.theme.dark),
             "zoom_in": partial(display.zoom, 1),
@@ -80,8 +90,56 @@ class Commands(dict[str, QAction]):
         }
 
     def do(self, name: str, *words: str) -> None:
-        self._window.notices.drop_news()
-        self.handlers[name](*words)
+        self._notices.drop_news()
+        self._handlers[name](*words)
+        self.update_states()
+
+    def press(
+        self, name: str, word: str | None = None, view: str | None = None, from_lesson: bool = False
+    ) -> bool:
+        """Do an action of the window's (True) or one that a view offers (False)."""
+        key, words = name.strip().replace(" ", "_"), [word] if word else []
+        if view is None and (own := spelled(key, ACTIONS)):
+            if from_lesson and not ACTIONS[own].for_lessons:
+                raise PlusphaseError(f"A lesson cannot press {own}.")
+            if words and own not in TAKE_A_WORD:
+                raise PlusphaseError(f"'{own}' takes no word after it.")
+            self.do(own, *words)
+            return True
+        panes = self._panes
+        slot = panes.slot(view) if view else panes.offering(key.casefold())
+        if slot is None:
+            offers = (offer.name for each in panes.slots.values() for offer in each.offers)
+            raise PlusphaseError(unknown("action", name, dict.fromkeys([*ACTIONS, *offers])))
+        offered = choose("action", key, [offer.name for offer in slot.offers])
+        self._notices.drop_news()
+        panes.bring_forward(slot)
+        getattr(slot.required(), offered)(*words)
+        return False
+
+    def guarded(self, do: Callable[[], object]) -> Callable[[], None]:
+        """`do` as a Qt slot whose failure becomes a notice."""
+
+        def slot() -> None:
+            # Buttons take no focus, so a value typed without Enter would otherwise not count.
+            if isinstance(field := self._window.focusWidget(), QLineEdit) and field.isModified():
+                field.editingFinished.emit()
+            try:
+                do()
+            except Exception as error:
+                self._notices.add(explain(error), failure=True)
+
+        return slot
+
+    @property
+    def workspace(self) -> Workspace:
+        if self._workspace is None:
+            raise PlusphaseError("No project is open.")
+        return self._workspace
+
+    def act_on(self, workspace: Workspace | None, in_sight: bool) -> None:
+        """Follow the window to another project, or to the gallery, which hides the project."""
+        self._workspace, self.project_in_sight = workspace, in_sight
         self.update_states()
 
     def restyle(self) -> None:
@@ -89,14 +147,15 @@ class Commands(dict[str, QAction]):
             action.setIcon(icon(ACTIONS[name].icon))
 
     def update_states(self) -> None:
-        window = self._window
-        session, theme = window.session, window.display.theme
-        enabled = {n: window.at_work or not each.needs_project for n, each in ACTIONS.items()}
+        workspace, theme, in_sight = self._workspace, self._display.theme, self.project_in_sight
+        enabled = {name: in_sight or not each.needs_project for name, each in ACTIONS.items()}
+        enabled["save"] = enabled["save_as"] = workspace is not None
         checked = {"projector": theme.projector, "dark": theme.dark}
-        if session is not None and window.at_work:
-            stack, snapshot, workspace = session.undo_stack, session.snapshot, window.workspace
+        if workspace is not None and in_sight:
+            session = workspace.session
+            stack, snapshot = session.undo_stack, session.snapshot
             enabled |= {
-                "stop": session.running or workspace.busy,
+                "stop": session.running or workspace.busy(),
                 "compare": bool(session.project.choices),
                 "undo": stack.can_undo,
                 "redo": stack.canRedo(),
@@ -119,7 +178,11 @@ class Commands(dict[str, QAction]):
 
     @property
     def _session(self) -> Session:
-        return self._window.workspace.session
+        return self.workspace.session
+
+    @property
+    def _panes(self) -> Panes:
+        return self.workspace.panes
 
     def _init_with_seed(self) -> None:
         now = min(self._session.snapshot.seed, 2**31 - 1)
@@ -131,7 +194,7 @@ class Commands(dict[str, QAction]):
         if environment:
             self._session.tester.set_environment(environment)
         self._session.tester.test()
-        self._window.show_view("events")
+        self._panes.show_view("events")
 
     def _test_trial(self, environment: str | None = None) -> None:
         if environment and environment != self._session.tester.environment:
@@ -139,7 +202,7 @@ class Commands(dict[str, QAction]):
         self._session.test_trial()
 
     def _show_batches(self, *kinds: str, needs_room: bool = False) -> None:
-        panes = self._window.workspace.panes
+        panes = self._panes
         panes.show_together(kinds)
         if needs_room:
             panes.make_room(panes.pane_of(panes.slot("graph")))
@@ -158,7 +221,7 @@ class Commands(dict[str, QAction]):
         self._show_batches("graph", "runs", needs_room=True)
 
     def _what_if(self, name: str | None = None) -> None:
-        bar = self._window.workspace.what_if
+        bar = self.workspace.what_if
         if name or bar.isHidden():
             bar.begin(name)
             self._show_batches("graph", needs_room=True)
@@ -174,8 +237,3 @@ class Commands(dict[str, QAction]):
         kinds = {"Weights (*.wts)": ".wts", "Gzipped weights (*.wts.gz)": ".wts.gz"}
         if path := ask_to_save(self._window, "Save weights", name, kinds):
             self._session.save_weights(path)
-
-    def _open(self) -> None:
-        kinds = "Projects (*.proj *.proj.gz);;All files (*)"
-        if path := ask_to_open(self._window, "Open a project", kinds):
-            self._window.open_project(Path(path))

@@ -1,5 +1,8 @@
 """Light or dark, zoom, and projector mode."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtCore import QByteArray, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow
@@ -38,6 +41,20 @@ class Display(QObject):
     def set_dark(self, dark: bool) -> None:
         self._preferences.setValue("dark", dark)
         self._use(self.theme.projector)
+
+    @contextmanager
+    def light_theme(self) -> Iterator[None]:
+        """The screen stands still while the views change their colours."""
+        if not self.theme.dark:
+            yield
+            return
+        self._window.setUpdatesEnabled(False)
+        try:
+            self.set_dark(False)
+            yield
+        finally:
+            self.set_dark(True)
+            self._window.setUpdatesEnabled(True)
 
     def zoom(self, direction: int) -> None:
         """One step in or out or, with 0, back to the usual size."""

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTextBrowser, QVBoxLa
 
 from plusphase.project.project import Project
 from plusphase_app.theme import current_theme
-from plusphase_app.window.actions import ACTIONS
 
 OTHER_KEYS = (
     ("Esc", "Stop, dismiss a notice, or leave a view that fills the window."),
@@ -39,7 +38,6 @@ def _keys(action: QAction) -> str:
 
 
 def show_shortcuts(window: QMainWindow) -> None:
-    helps = {entry.text: entry.help for entry in ACTIONS.values()}
     rows = []
     for menu in window.menuBar().findChildren(
         QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly
@@ -48,9 +46,8 @@ def show_shortcuts(window: QMainWindow) -> None:
         rows.append(f"<tr><td colspan=3><h3 style='color:{current_theme().accent.name()}'>{title}")
         for action in menu.actions():
             if keys := _keys(action):
-                name = action.text().replace("&", "")
-                known = helps.get(name) or helps.get(name.partition(" ")[0], "")
-                rows.append(_row(keys, name.rstrip("…"), known))
+                name = action.text().replace("&", "").rstrip("…")
+                rows.append(_row(keys, name, action.whatsThis()))
     rows += [_row(keys, "", help) for keys, help in OTHER_KEYS]
     _show(window, "Shortcuts", f"<table cellpadding=3>{''.join(rows)}</table>", 64, 60)
 

@@ -55,7 +55,7 @@ def launch(project: str | None) -> int:
 
     sys.excepthook = lambda _, error, __: window.notify(explain(error), failure=True)
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    QTimer.singleShot(0, window, window.guarded(window.files.offer_recovery))
+    QTimer.singleShot(0, window, window.commands.guarded(window.files.offer_recovery))
     precompiler = Precompiler()
     window.gallery.shown.connect(lambda: QTimer.singleShot(PRECOMPILE_MS, precompiler.start))
     try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -12,20 +13,18 @@ from threading import Thread
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 import plusphase
-from plusphase.errors import PlusphaseError, choose, spelled, unknown
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
-from plusphase_app.documents.file_menu import ProjectFiles
+from plusphase_app.documents.project_files import ProjectFiles
+from plusphase_app.lesson.answers import Answers
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
-from plusphase_app.session.worker import explain
 from plusphase_app.theme import icon
 from plusphase_app.views.base import View
 from plusphase_app.widgets.exception_guard import guard_overrides
-from plusphase_app.window.actions import ACTIONS, TAKE_A_WORD
 from plusphase_app.window.commands import Commands
 from plusphase_app.window.display import Display
 from plusphase_app.window.menus import Menus
@@ -43,9 +42,6 @@ EXPORTS = ("copy_picture", "export_picture", "export_table")
 class MainWindow(QMainWindow):
     project_opened = Signal()
     """`session` is a new one, and ready."""
-    noticed = Signal(str, bool)
-
-    not_for_lessons = frozenset(name for name, each in ACTIONS.items() if not each.for_lessons)
 
     def __init__(self) -> None:
         guard_overrides()
@@ -58,16 +54,23 @@ class MainWindow(QMainWindow):
         self._ending: list[Thread] = []
         self.preferences = Preferences()
         self.display = Display(self, self.preferences)
-        self.commands = Commands(self)
-        self.menus = Menus(self)
-        self.file_menu, self.file_menu_anchor = self.menus.file, self.menus.file_anchor
-        self.files = ProjectFiles(self)
-        self.toolbar = Toolbar(self)
         self.gallery, self.opening_page = Gallery(self.open_project), Opening()
         self._pages = QStackedWidget()
         self._pages.addWidget(self.opening_page)
         self._pages.addWidget(self.gallery)
         self.notices = Notices(self._pages)
+        self.files = files = ProjectFiles(self, host=self)
+        handlers: dict[str, Callable[..., object]] = {
+            "new": files.new_project,
+            "from_table": files.new_from_table,
+            "open": files.open,
+            "save": files.save,
+            "save_as": partial(files.save, elsewhere=True),
+            "gallery": self.toggle_gallery,
+        }
+        self.commands = Commands(self, self.display, self.notices, handlers)
+        self.menus = Menus(self, self.commands, self.display, self.preferences)
+        self.toolbar = Toolbar(self.commands, self.menus)
         self.setCentralWidget(central := QWidget())
         column = QVBoxLayout(central)
         column.setContentsMargins(0, 0, 0, 0)
@@ -85,12 +88,10 @@ class MainWindow(QMainWindow):
 
     @property
     def workspace(self) -> Workspace:
-        if self._workspace is None:
-            raise PlusphaseError("No project is open.")
-        return self._workspace
+        return self.commands.workspace
 
     @property
-    def at_work(self) -> bool:
+    def project_in_sight(self) -> bool:
         """Whether a project is on show, and not the gallery."""
         return self._pages.currentWidget() is self._workspace
 
@@ -99,7 +100,7 @@ class MainWindow(QMainWindow):
         """Whether anything that was asked for has yet to be done and drawn."""
         if self._opening is not None or (work := self._workspace) is None:
             return self._opening is not None
-        return not work.session.idle or work.busy or work.refresher.busy
+        return not work.session.idle or self.views_busy()
 
     def open_project(
         self,
@@ -129,83 +130,60 @@ class MainWindow(QMainWindow):
         self.opening_page.begin(name)
         self._show_page(self.opening_page)
 
-    def press(self, name: str, word: str | None = None, view: str | None = None) -> None:
-        """Do one of the window's actions, or one that a view offers, by name or by label."""
-        key, words = name.strip().replace(" ", "_"), [word] if word else []
-        if view is None and (own := spelled(key, ACTIONS)):
-            if words and own not in TAKE_A_WORD:
-                raise PlusphaseError(f"'{own}' takes no word after it.")
-            self.commands.do(own, *words)
-            return
-        panes = self.workspace.panes
-        slot = panes.slot(view) if view else panes.offering(key.casefold())
-        if slot is None:
-            raise PlusphaseError(unknown("action", name, self.action_names()))
-        offered = choose("action", key, [offer.name for offer in slot.offers])
-        self.notices.drop_news()
-        panes.bring_forward(slot)
-        getattr(slot.required(), offered)(*words)
+    # What views, lessons and documents may ask: see Host, LessonHost and DocumentHost.
 
-    def action_names(self) -> list[str]:
-        slots = self.workspace.panes.slots.values()
-        return list(dict.fromkeys([*ACTIONS, *(o.name for slot in slots for o in slot.offers)]))
-
-    def view_titles(self) -> list[str]:
-        """The views that have a tab, in sight or not."""
-        panes = self.workspace.panes
-        return [title for title, slot in panes.slots.items() if panes.pane_of(slot)]
+    def press(
+        self, name: str, word: str | None = None, view: str | None = None, from_lesson: bool = False
+    ) -> bool:
+        return self.commands.press(name, word, view, from_lesson)
 
     def view(self, name: str) -> View:
-        """A view by title or by kind, built and up to date, whether or not it is in sight."""
-        slot = self.workspace.panes.slot(name)
-        if not slot.isVisible() and (pane := self.workspace.panes.pane_of(slot)) and pane.front:
-            slot.resize(pane.front.size())
-        return slot.required()
+        return self.workspace.panes.view(name)
 
     def show_view(self, name: str) -> View:
-        panes = self.workspace.panes
-        panes.bring_forward(panes.slot(name))
-        return self.view(name)
+        return self.workspace.panes.show_view(name)
 
-    def notify(self, text: str, failure: bool = False) -> None:
-        self.notices.add(text, failure)
-        self.noticed.emit(text, failure)
+    def view_titles(self, apart_from: View | None = None) -> list[str]:
+        return self.workspace.panes.view_titles(apart_from)
 
-    def guarded(self, do: Callable[[], object]) -> Callable[[], None]:
-        """`do` as a slot whose failure becomes a notice."""
+    def views_busy(self, apart_from: View | None = None) -> bool:
+        return self.workspace.busy(apart_from) or self.workspace.refresher.busy
 
-        def slot() -> None:
-            # Buttons take no focus, so a value typed without Enter would otherwise not count.
-            if isinstance(field := self.focusWidget(), QLineEdit) and field.isModified():
-                field.editingFinished.emit()
-            try:
-                do()
-            except Exception as error:
-                self.notify(explain(error), failure=True)
+    @property
+    def answers(self) -> Answers:
+        return self.workspace.answers
 
-        return slot
+    def light_theme(self) -> AbstractContextManager[None]:
+        return self.display.light_theme()
+
+    def notify(self, text: str, failure: bool = False, lasting: bool = False) -> None:
+        self.notices.add(text, failure, lasting)
+
+    def withdraw_notice(self, text: str) -> None:
+        self.notices.withdraw(text)
 
     def toggle_gallery(self) -> None:
         self._end(self._opening)
         self._opening = None
-        back = self._workspace is not None and not self.at_work
+        back = self._workspace is not None and not self.project_in_sight
         self._show_page(self.workspace if back else self.gallery)
+        self.toolbar.restyle()
 
     def _show_page(self, page: QWidget | None = None) -> None:
         """Turn to a page, or bring the present one up to date."""
         if page is not None:
             self._pages.setCurrentWidget(page)
-        self.toolbar.setVisible(self.at_work)
+        self.commands.act_on(self._workspace, self.project_in_sight)
+        self.toolbar.setVisible(self.project_in_sight)
         self.notices.raise_()
         if self._pages.currentWidget() is self.gallery and self.isVisible():
             self._fill_gallery()
-        self.commands.update_states()
 
     def showEvent(self, event: object) -> None:
         self._show_page()
 
     def _fill_gallery(self) -> None:
-        actions = *map(self.files.actions.__getitem__, ("new", "from_table")), self.commands["open"]
+        actions = [self.commands[name] for name in ("new", "from_table", "open")]
         buttons: dict[str, Callable[[], object]] = {each.text(): each.trigger for each in actions}
         if self.display.theme.projector:
             buttons["Leave projector mode"] = self.commands["projector"].trigger
@@ -217,12 +195,11 @@ class MainWindow(QMainWindow):
         old, self._opening, self.session = self._workspace, None, session
         if old is not None:
             session.set_pace(old.session.pace)
-            old.stop()
+            old.end()
             self._end(old.session)
             self._pages.removeWidget(old)
-            old.deleteLater()
         exports = [self.commands[name] for name in EXPORTS]
-        self._workspace = work = Workspace(session, self.preferences, exports)
+        self._workspace = work = Workspace(session, self, self.preferences, exports)
         self._pages.addWidget(work)
         for signal in (work.refresher.frame_begins, work.heartbeat.timeout):
             signal.connect(self.commands.update_states)
@@ -230,13 +207,14 @@ class MainWindow(QMainWindow):
         session.options_changed.connect(self.toolbar.restyle)
         session.project_changed.connect(self._name_project)
         self.setWindowModified(False)
-        self._name_project()
         self._show_page(work)
+        self._name_project()
         self.toolbar.show_project()
         if notices := session.project.spec.notices:
             text = "\n".join(notices)
             lead = "Help > About This Project has all of this.\n" * (len(text) > MOST_CHARACTERS)
             self.notices.add(lead + text, lasting=True)
+        self.files.opened(session)
         self.project_opened.emit()
         if prepare is not None:
             prepare(session)
@@ -258,7 +236,6 @@ class MainWindow(QMainWindow):
 
     def _restyle(self) -> None:
         self._presenter.setEnabled(self.display.theme.projector)
-        self.setWindowIcon(icon("graph", self.display.theme.accent))
         self.setWindowIcon(icon("plus-circle", self.display.theme.accent))
         self.commands.restyle()
         self.toolbar.restyle()
@@ -268,7 +245,7 @@ class MainWindow(QMainWindow):
 
     def _escape(self) -> None:
         work = self._workspace
-        if work is not None and (work.session.running or work.busy):
+        if work is not None and (work.session.running or work.busy()):
             work.stop()
         elif self.notices.isVisible():
             self.notices.dismiss()
@@ -283,7 +260,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
         # Once the drop is over: the program that it came from waits until then.
-        QTimer.singleShot(0, self, self.guarded(partial(self._take_file, path)))
+        QTimer.singleShot(0, self, self.commands.guarded(partial(self._take_file, path)))
 
     def _take_file(self, path: Path) -> None:
         suffix = Path(path.name.casefold().removesuffix(".gz")).suffix
@@ -315,12 +292,12 @@ class MainWindow(QMainWindow):
         self.preferences.setValue("geometry", self.display.desk_geometry)
         self.preferences.sync()
         if (work := self._workspace) is not None:
-            work.stop()
+            work.end()
             self._pages.removeWidget(work)
-            work.deleteLater()
         self._end(self._opening)
         self._end(self.session)
         self._opening = self.session = self._workspace = None
+        self.commands.act_on(None, False)
         # Not for long: a thread may be compiling, and holds nothing that must be saved.
         deadline = time.monotonic() + CLOSING_SECONDS
         for thread in self._ending:

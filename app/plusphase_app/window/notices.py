@@ -1,6 +1,6 @@
 """Messages that float over the foot of the window, so that nothing moves to make room."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
 from plusphase_app.theme import current_theme
@@ -14,6 +14,9 @@ MOST_CHARACTERS = 900
 
 class Notices(QFrame):
     """News fades by itself. What must be read stays until it is dismissed."""
+
+    added = Signal(str, bool)
+    """The whole text, and whether it tells of a failure."""
 
     def __init__(self, over: QWidget) -> None:
         super().__init__(over)
@@ -34,14 +37,17 @@ class Notices(QFrame):
         self.hide()
 
     def add(self, text: str, failure: bool = False, lasting: bool = False) -> None:
+        self.added.emit(text, failure)
         if len(text) > MOST_CHARACTERS:
             text = f"{text[:MOST_CHARACTERS]}…"
         if failure or lasting:
             self._lasting = list(dict.fromkeys([*self._lasting, (text, failure)]))[-MOST_KEPT:]
         else:
             self._news = text
-            if text:
-                self._timer.start()
+            self._timer.start()
+        self._show()
+
+    def _show(self) -> None:
         texts = [*(each for each, _ in self._lasting), self._news]
         self.message.setText("\n".join(filter(None, texts)))
         set_look(self, "bad" if any(failed for _, failed in self._lasting) else "")
@@ -50,17 +56,18 @@ class Notices(QFrame):
 
     def drop_news(self) -> None:
         if self._news:
-            self.add("")
+            self._news = ""
+            self._show()
 
     def withdraw(self, text: str) -> None:
         """Take away a lasting notice that is no longer true."""
         shown = text[:MOST_CHARACTERS]
         self._lasting = [each for each in self._lasting if each[0][:MOST_CHARACTERS] != shown]
-        self.add(self._news)
+        self._show()
 
     def dismiss(self) -> None:
-        self._lasting = []
-        self.add("")
+        self._lasting, self._news = [], ""
+        self._show()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

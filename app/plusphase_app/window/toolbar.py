@@ -1,9 +1,6 @@
 """The row of main buttons, which sheds icons and lesser labels until it fits."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
@@ -11,9 +8,8 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QSizePolicy, QToolButt
 
 from plusphase_app.theme import current_theme, icon
 from plusphase_app.widgets.labels import menu_text, tip
-
-if TYPE_CHECKING:
-    from plusphase_app.window.main_window import MainWindow
+from plusphase_app.window.commands import Commands
+from plusphase_app.window.menus import Menus
 
 BOTH = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
 TEXT = Qt.ToolButtonStyle.ToolButtonTextOnly
@@ -32,10 +28,10 @@ STAGES = {
 
 
 class Toolbar(QFrame):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, commands: Commands, menus: Menus) -> None:
         super().__init__()
         self.setObjectName("toolbar")
-        self._window = window
+        self._commands = commands
         # Or the first button would get the focus after a dialog, and Space would press it.
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.buttons: dict[str, QToolButton] = {}
@@ -45,7 +41,6 @@ class Toolbar(QFrame):
         self._row = row = QHBoxLayout(self)
         row.setContentsMargins(6, 4, 6, 4)
         row.setSpacing(2)
-        menus, commands = window.menus, window.commands
 
         def add(name: str, rank: str, menu: QMenu | None = None) -> None:
             row.addWidget(self._button(name, commands[name], rank, menu))
@@ -90,29 +85,31 @@ class Toolbar(QFrame):
 
     def show_project(self) -> None:
         """Offer what the project's own views do, and name the step's size."""
-        window = self._window
+        commands = self._commands
         for name in [name for name in self.buttons if name.startswith("offer ")]:
             del self._ranks[name], self._icons[name]
             button = self.buttons.pop(name)
             button.hide()
             button.deleteLater()
-        for title, offer in window.workspace.panes.toolbar_offers():
+        for title, offer in commands.workspace.panes.toolbar_offers():
             name, action = f"offer {offer.name}", QAction(menu_text(offer.text))
             action.setToolTip(tip(offer.help or offer.text))
-            action.triggered.connect(window.guarded(partial(window.press, offer.name, view=title)))
+            press = partial(commands.press, offer.name, view=title)
+            action.triggered.connect(commands.guarded(press))
             self._icons[name] = offer.icon
             self._offers.addWidget(self._button(name, action, "batch"))
             action.setParent(self.buttons[name])
         self.restyle()
 
     def restyle(self) -> None:
-        theme, session = current_theme(), self._window.session
-        if session is not None:
-            self._window.commands["step"].setIconText(f"Step {session.step_level.capitalize()}")
+        theme = current_theme()
+        if self._commands.project_in_sight:
+            level = self._commands.workspace.session.step_level
+            self._commands["step"].setIconText(f"Step {level.capitalize()}")
         run = icon("play", theme.on_accent)
         # The menu shows the action's icon too, on another background.
-        self._window.commands["run"].setIconVisibleInMenu(False)
-        self._window.commands["run"].setIcon(run)
+        self._commands["run"].setIconVisibleInMenu(False)
+        self._commands["run"].setIcon(run)
         for name, button in self.buttons.items():
             button.setIconSize(
                 QSize(1, 1) * round(theme.font_px * (1.2 if theme.projector else 1.4))

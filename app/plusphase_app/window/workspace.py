@@ -4,9 +4,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from plusphase_app.lesson.answers import Answers
+from plusphase_app.lesson.host import LessonHost
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
 from plusphase_app.theme import current_theme
+from plusphase_app.views.base import View
 from plusphase_app.window.controls.panel import (
     AllParameters,
     ControlStrip,
@@ -23,10 +26,16 @@ HEARTBEAT_MS = 250
 
 
 class Workspace(QWidget):
-    def __init__(self, session: Session, preferences: Preferences, exports: list[QAction]) -> None:
+    def __init__(
+        self, session: Session, host: LessonHost, preferences: Preferences, exports: list[QAction]
+    ) -> None:
         super().__init__()
         self.session = session
-        self.panes = Panes(session, preferences, exports)
+        self.answers = Answers(self)
+        self.answers.failed.connect(session.noticed)
+        self._follow_answers()
+        session.project_changed.connect(self._follow_answers)
+        self.panes = Panes(session, host, preferences, exports)
         self.controls, self.parameters = MainControls(session), AllParameters(session)
         self.strip, self.what_if = ControlStrip(session), WhatIfBar(session)
         self.time_bar = TimeBar(session)
@@ -52,16 +61,26 @@ class Workspace(QWidget):
         self.heartbeat.start()
         self.restyle()
 
-    @property
-    def busy(self) -> bool:
+    def busy(self, apart_from: View | None = None) -> bool:
         """Whether a view has background work of its own."""
-        return any(slot.view and slot.view.busy for slot in self.panes.slots.values())
+        views = (slot.view for slot in self.panes.slots.values())
+        return any(view.busy for view in views if view and view is not apart_from)
 
     def stop(self) -> None:
         self.session.stop()
         for slot in self.panes.slots.values():
             if slot.view is not None:
                 slot.view.stop()
+
+    def end(self) -> None:
+        """The project is being closed."""
+        self.stop()
+        self.session.project_changed.disconnect(self._follow_answers)
+        self.answers.close()
+        self.deleteLater()
+
+    def _follow_answers(self) -> None:
+        self.answers.follow(self.session.project)
 
     def restyle(self) -> None:
         self.strip.setVisible(current_theme().projector)
@@ -81,4 +100,4 @@ class Workspace(QWidget):
         )
         if height != self.panes.controls_height:
             self.panes.controls_height = height
-            self.panes.share_out()
+            self.panes.resize_panes()

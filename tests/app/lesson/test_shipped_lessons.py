@@ -1,12 +1,12 @@
 """Every link of every shipped lesson, clicked in order in the real window."""
 
 import pytest
+from plusphase_app.lesson.performing import perform
 
 from plusphase import Simulation
 from plusphase.project.shipped import shipped
 from plusphase_app.lesson import performing
 from plusphase_app.lesson.commands import parse_link
-from plusphase_app.lesson.performing import perform
 from plusphase_app.session.session import Session
 
 

@@ -115,10 +115,10 @@ def test_the_contents_jump_to_a_section_and_follow_the_scrolling(opened, wait):
     _, view = opened("".join(f"## Part *{n}*\n\n" + "Words.\n\n" * 60 for n in range(3)))
     bar = view.scroller.verticalScrollBar()
     wait(lambda: bar.maximum() > view.passages[2].y() > 0)
-    view.contents.activated.emit(2)
+    view.sections.activated.emit(2)
     assert bar.value() == view.passages[2].y()
     bar.setValue(view.passages[1].y())
-    assert view.contents.currentText() == "Part 1"
+    assert view.sections.currentText() == "Part 1"
 
 
 def test_answers_outlast_a_restart_and_an_edited_lesson(opened, qtbot):
@@ -152,11 +152,11 @@ def test_a_figure_is_attached_with_its_settings_and_removed(opened, settle, qtbo
     window.session.set("lrate", "0,2")
     attach(view.cards["why"], "Learning")
     settle(window)
-    [figure] = window.session.answers["why"].figures
+    [figure] = window.answers["why"].figures
     assert figure.caption.startswith("Learning. Seed 0, epoch 0, learn_rule = CHL")
     assert "lrate = 0.2" in figure.caption
     qtbot.mouseClick(view.findChild(Thumbnail).remove, Qt.MouseButton.LeftButton)
-    assert not window.session.answers["why"].figures
+    assert not window.answers["why"].figures
 
 
 def test_attaching_pauses_a_run_at_the_captions_epoch(opened, settle, wait):
@@ -167,7 +167,7 @@ def test_attaching_pauses_a_run_at_the_captions_epoch(opened, settle, wait):
     settle(window)
     now = window.session.snapshot
     assert not now.done
-    assert f"epoch {now.epoch}," in window.session.answers["why"].figures[0].caption
+    assert f"epoch {now.epoch}," in window.answers["why"].figures[0].caption
 
 
 def test_a_figure_attached_in_the_dark_theme_is_light_for_paper(opened, settle):
@@ -175,7 +175,7 @@ def test_a_figure_attached_in_the_dark_theme_is_light_for_paper(opened, settle):
     window.display.set_dark(True)
     attach(view.cards["why"], "Learning")
     settle(window)
-    answers = window.session.answers
+    answers = window.answers
     picture = QImage.fromData(answers.picture(answers["why"].figures[0]))
     assert picture.pixelColor(0, 0).name() == "#ffffff"
     assert window.view("Learning").theme.dark

@@ -44,7 +44,7 @@ def test_a_bad_file_leaves_the_open_project_alone(window, click, tmp_path, wait,
     drop(window, tmp_path / "bad.proj", wait)
     settle(window)
     notices.expect("bad.proj")
-    assert window.at_work
+    assert window.project_in_sight
     assert np.array_equal(window.session.snapshot.weights.values, trained)
 
 

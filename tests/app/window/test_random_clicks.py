@@ -28,7 +28,7 @@ from plusphase_app.window.actions import ACTIONS
 ACTIONS_EACH = int(os.environ.get("PLUSPHASE_CLICKS", 130))
 SEED = os.environ.get("PLUSPHASE_CLICK_SEED", "0")
 TYPED = ("0", "1", "2", "0,5", "-3", "1e99", "nan", "", "auto", "ten", "<i>&x", "[2, 2]")
-LEAVING = ("quit", "gallery", "help", "notes", "about")
+LEAVING = ("new", "from_table", "save", "save_as", "quit", "gallery", "help", "notes", "about")
 RESTYLING = ("projector", "dark", "zoom_in", "zoom_out", "zoom_reset")
 LEFT = Qt.MouseButton.LeftButton
 

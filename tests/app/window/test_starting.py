@@ -23,7 +23,7 @@ def start(project, start=launch.start):
     precompile.Precompiler.start = lambda _: window.open_project("genrec")
     window.project_opened.connect(lambda: print("opened"))
     window.project_opened.connect(lambda: window.workspace.heartbeat.timeout.connect(window.close))
-    window.noticed.connect(lambda text, failure: print(text))
+    window.notices.added.connect(lambda text, failure: print(text))
     return window
 
 {state}

@@ -1,37 +1,63 @@
-"""The project's views, and which pane holds each."""
+"""The panes of an open project: which view each holds, and where each stands."""
 
 from collections.abc import Collection, Iterator
 from functools import partial
 from urllib.parse import quote
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from plusphase.errors import PlusphaseError, spelled, unknown
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
-from plusphase_app.views.base import Offer
+from plusphase_app.theme import current_theme
+from plusphase_app.views.base import Host, Offer, View
 from plusphase_app.views.registry import STANDARD
-from plusphase_app.window.panes.docks import Docks
 from plusphase_app.window.panes.pane import Pane
 from plusphase_app.window.panes.slot import PLACES, Slot
 
-AT_FIRST = ("network", "graph")
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+PANES = ("controls", "lesson", "left", "right", "below")
+ROOMY_LINES = 42
+ROOMY_LETTERS = 58
+"""A narrower window has room beside the lesson for only one pane of views."""
+DEFAULT_VIEWS = ("network", "graph")
 """What a project that declares no views shows."""
 
 
-class Panes(Docks):
+class Panes(QMainWindow):
+    """Until the user drags something, the panes keep their proportions at any window size."""
+
     wants_refresh = Signal()
     views_changed = Signal()
 
-    def __init__(self, session: Session, preferences: Preferences, exports: list[QAction]) -> None:
-        super().__init__(session.project.name, preferences)
-        self._session, self._exports = session, exports
+    def __init__(
+        self, session: Session, host: Host, preferences: Preferences, exports: list[QAction]
+    ) -> None:
+        super().__init__()
+        self._session, self._host, self._exports = session, host, exports
+        self.setWindowFlags(Qt.WindowType.Widget)
+        self.setContentsMargins(6, 6, 6, 6)
+        self.setDockOptions(QMainWindow.DockOption.AllowNestedDocks)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self._preferences = preferences
+        self._key = f"layouts/{quote(session.project.name, safe='')}"
+        self.docks = {name: Pane(name, name != "controls") for name in PANES}
+        self.filled: Pane | None = None
+        self.active: Pane | None = None
+        """The pane of views last clicked or brought forward."""
+        self.controls_height = 0
+        self._lesson_wanted = {False: True, True: False}
+        """At the desk, and on the projector."""
+        self._arranging = self._on_separator = False
         self.slots: dict[str, Slot] = {}
         """Every view that can be shown, by title: the project's own first."""
         self._declared: object = None
         for pane in self.docks.values():
+            pane.setParent(self)
+            pane.folded_changed.connect(self.resize_panes)
+            pane.dockLocationChanged.connect(self._save_layout)
             pane.fill_pressed.connect(partial(self.toggle_fill, pane))
             pane.menu.aboutToShow.connect(partial(self._fill_menu, pane))
             pane.tabs.tabBarClicked.connect(lambda _, pane=pane: self._activate(pane))
@@ -64,7 +90,7 @@ class Panes(Docks):
         for title, (kind, table, declared) in tables.items():
             slot = old.pop(title) if _is_same(old.get(title), kind, table) else None
             if slot is None:
-                slot = Slot(self._session, title, kind, table, declared)
+                slot = Slot(self._session, self._host, title, kind, table, declared)
                 slot.setParent(self)
                 slot.hide()
                 slot.wants_refresh.connect(self.wants_refresh)
@@ -73,24 +99,24 @@ class Panes(Docks):
             self._take_out(slot)
             if slot.view is not None:
                 slot.view.stop()
-        self._place_the_usual()
+        self._place_default_views()
         self.views_changed.emit()
 
-    def _place_the_usual(self) -> None:
-        usual = ("lesson",) if self._session.project.spec.views else ("lesson", *AT_FIRST)
+    def _place_default_views(self) -> None:
+        usual = ("lesson",) if self._session.project.spec.views else ("lesson", *DEFAULT_VIEWS)
         for slot in self.slots.values():
             if (slot.declared or slot.kind in usual) and self.pane_of(slot) is None:
-                self._home(slot).add(slot.title, slot)
+                self._usual_pane(slot).add(slot.title, slot)
         self.arrange()
 
     def _place_key(self, slot: Slot) -> str:
-        return f"{self.key}/places/{quote(slot.title, safe='')}"
+        return f"{self._key}/places/{quote(slot.title, safe='')}"
 
-    def _home(self, slot: Slot) -> Pane:
+    def _usual_pane(self, slot: Slot) -> Pane:
         if slot.kind == "lesson":
             return self.docks["lesson"]
         usual = STANDARD.get(slot.kind, ("", "right"))[1]
-        place = self.preferences.value(self._place_key(slot)) or slot.table.get("place", usual)
+        place = self._preferences.value(self._place_key(slot)) or slot.table.get("place", usual)
         return self.docks[spelled(str(place), PLACES) or usual]
 
     def pane_of(self, slot: Slot) -> Pane | None:
@@ -107,18 +133,33 @@ class Panes(Docks):
             return self.slots[title]
         raise PlusphaseError(unknown("view", name, self.slots))
 
-    def bring_forward(self, slot: Slot, home: Pane | None = None) -> None:
+    def view(self, name: str) -> View:
+        """One that is out of sight takes the size that it would have in its pane."""
+        slot = self.slot(name)
+        if not slot.isVisible() and (pane := self.pane_of(slot)) and pane.front:
+            slot.resize(pane.front.size())
+        return slot.required()
+
+    def show_view(self, name: str) -> View:
+        self.bring_forward(self.slot(name))
+        return self.view(name)
+
+    def view_titles(self, apart_from: View | None = None) -> list[str]:
+        slots = (slot for slot in self.slots.values() if self.pane_of(slot))
+        return [slot.title for slot in slots if slot.view is None or slot.view is not apart_from]
+
+    def bring_forward(self, slot: Slot, place: Pane | None = None) -> None:
         if (pane := self.pane_of(slot)) is None:
-            pane = home or self._home(slot)
+            pane = place or self._usual_pane(slot)
             pane.add(slot.title, slot)
         pane.bring_forward(slot)
         if slot.kind == "lesson":
-            self.show_lesson(True)
+            self._want_lesson(True)
         else:
             self.active = pane
         if self.filled not in (None, pane):
             self.fill(None)
-        self.show_wanted()
+        self._show_wanted()
 
     def show_together(self, kinds: Collection[str]) -> None:
         """Bring views forward, as far as they do not cover each other: earlier ones win."""
@@ -156,10 +197,12 @@ class Panes(Docks):
         self.fill(None if self.filled else pane or self.pane_of(self.active_slot))
 
     def reset(self) -> None:
-        self.forget()
+        self._preferences.remove(self._key)
+        self._lesson_wanted = {False: True, True: False}
+        self.filled = None
         for slot in self.slots.values():
             self._take_out(slot)
-        self._place_the_usual()
+        self._place_default_views()
 
     def _activate(self, pane: Pane) -> None:
         if pane.objectName() in PLACES:
@@ -193,8 +236,110 @@ class Panes(Docks):
     def _move(self, slot: Slot, place: str | None) -> None:
         self._take_out(slot)
         if place is not None:
-            self.preferences.setValue(self._place_key(slot), place)
+            self._preferences.setValue(self._place_key(slot), place)
             self.bring_forward(slot)
+        self.fill(None)
+
+    @property
+    def _state_key(self) -> str:
+        return f"{self._key}/{'projector' if current_theme().projector else 'desk'}"
+
+    def _is_wanted(self, name: str) -> bool:
+        projector = current_theme().projector
+        if self.filled is not None:
+            return self.docks[name] is self.filled
+        wanted = {"controls": not projector, "lesson": self._lesson_wanted[projector]}
+        is_narrow = self.isVisible() and self.width() < ROOMY_LETTERS * current_theme().font_px
+        if name not in wanted and is_narrow and self._is_wanted("lesson"):
+            panes = self.active, *(self.docks[each] for each in PANES if each not in wanted)
+            return self.docks[name] is next((p for p in panes if p is not None and p.pages), None)
+        return bool(self.docks[name].pages) and wanted.get(name, True)
+
+    def arrange(self) -> None:
+        self._arranging = True
+        controls, lesson, left, right, below = self.docks.values()
+        for pane in self.docks.values():
+            pane.fold(False)
+            self.removeDockWidget(pane)
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, controls)
+        for beside, pane, direction in (
+            (controls, left, ACROSS),
+            (left, right, ACROSS),
+            (controls, lesson, DOWN),
+            (right, below, DOWN),
+        ):
+            beside.show()
+            self.splitDockWidget(beside, pane, direction)
+        if not (state := self._preferences.state(self._state_key)).isEmpty():
+            self.restoreState(state)
+        for name, pane in self.docks.items():
+            pane.setVisible(self._is_wanted(name))
+            pane.fill.set_icon("arrow-collapse" if pane is self.filled else "arrow-expand")
+        self._arranging = False
+        self.resize_panes()
+
+    def _show_wanted(self) -> None:
+        """Rearrange, if a pane has gained its first view or lost its last."""
+        if any(pane.isHidden() == self._is_wanted(name) for name, pane in self.docks.items()):
+            self.arrange()
+
+    def resize_panes(self) -> None:
+        if self.filled is not None or self._preferences.contains(self._state_key):
+            return
+        controls, lesson, left, right, below = self.docks.values()
+        width, height, letter = self.width(), self.height(), current_theme().font_px
+        side = min(max(round(width * 0.24), 22 * letter), 34 * letter, round(width * 0.4))
+        rest = width - side * (not (controls.isHidden() and lesson.isHidden()))
+        half = rest if left.isHidden() or (right.isHidden() and below.isHidden()) else rest // 2
+        top = min(self.controls_height, height * 3 // 5)
+        for direction, sizes in (
+            (ACROSS, {controls: side, lesson: side, left: half, right: half, below: half}),
+            (DOWN, {controls: top, lesson: height - top, right: height // 2, below: height // 2}),
+        ):
+            shown = {pane: size for pane, size in sizes.items() if not pane.isHidden()}
+            self.resizeDocks(list(shown), list(shown.values()), direction)
+
+    def make_room(self, pane: Pane | None) -> None:
+        """Where the window is low, fold away the pane that shares this one's column."""
+        column = [self.docks["right"], self.docks["below"]]
+        is_low = self.height() < ROOMY_LINES * current_theme().font_px
+        is_shared = not any(each.isHidden() for each in column)
+        if (
+            is_low
+            and is_shared
+            and pane in column
+            and not self._preferences.contains(self._state_key)
+        ):
+            column[pane is column[0]].fold(True)
+
+    def unfold(self) -> None:
+        for pane in self.docks.values():
+            pane.fold(False)
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show) and not self._arranging:
+            self._show_wanted()
+            self.resize_panes()
+        elif event.type() == QEvent.Type.MouseButtonRelease and handled and self._on_separator:
+            self._save_layout()
+        elif event.type() == QEvent.Type.MouseButtonPress:
+            self._on_separator = self.cursor().shape() != Qt.CursorShape.ArrowCursor
+        return handled
+
+    def _save_layout(self) -> None:
+        if not self._arranging and self.filled is None:
+            self._preferences.setValue(self._state_key, self.saveState())
+
+    def fill(self, pane: Pane | None) -> None:
+        self.filled = pane
+        self.arrange()
+
+    def _want_lesson(self, wanted: bool) -> None:
+        self._lesson_wanted[current_theme().projector] = wanted
+
+    def toggle_lesson(self) -> None:
+        self._want_lesson(self.docks["lesson"].isHidden())
         self.fill(None)
 
 

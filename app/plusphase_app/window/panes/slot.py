@@ -15,7 +15,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.session.worker import explain
 from plusphase_app.theme import current_theme
-from plusphase_app.views.base import Offer, View
+from plusphase_app.views.base import Host, Offer, View
 from plusphase_app.views.registry import VIEWS
 from plusphase_app.widgets.labels import label
 
@@ -26,10 +26,17 @@ class Slot(QWidget):
     wants_refresh = Signal()
 
     def __init__(
-        self, session: Session, title: str, kind: str, table: Mapping[str, Any], declared: bool
+        self,
+        session: Session,
+        host: Host,
+        title: str,
+        kind: str,
+        table: Mapping[str, Any],
+        declared: bool,
     ) -> None:
         super().__init__()
         self.session, self.title, self.kind = session, title, kind
+        self._host = host
         self.table, self.declared = dict(table), declared
         self.view: View | None = None
         self.error = ""
@@ -108,7 +115,8 @@ class Slot(QWidget):
         options = validated(kind.Options, table, key)
         self._check(options)
         self.view = view = kind(self.session, options)
-        view.refresh_wanted.connect(self._forget)
+        view.host = self._host
+        view.refresh_wanted.connect(self._mark_stale)
         self._message.hide()
         self._column.addWidget(view)
         view.show()
@@ -125,7 +133,7 @@ class Slot(QWidget):
                         message = unknown(section.removesuffix("s"), name, known)
                         raise PlusphaseError(f"{parameter.path}: {message}")
 
-    def _forget(self) -> None:
+    def _mark_stale(self) -> None:
         self._shown = None
         self.wants_refresh.emit()
 

@@ -8,7 +8,7 @@ import pytest
 from plusphase import Simulation, open_project
 from plusphase.editing.layers import rename_layer
 from plusphase_app.documents import autosave, recovery
-from plusphase_app.documents.recovery import INDEX, Locker
+from plusphase_app.documents.recovery import INDEX, RecoveryFolder
 from tests.stored.test_stored import FOLDER, check_outputs
 from tests.support.building import same_weights
 
@@ -23,7 +23,7 @@ from plusphase_app.window.main_window import MainWindow
 def work(session):
     session.set_pace("full")
     session.apply(lambda p: rename_layer(p, "Input", "Obraz").set(hebb=0.02, epochs=7), "Rename")
-    session.answers.set_text("why", "Bo tak")
+    window.answers.set_text("why", "Bo tak")
     session.init(seed=3)
     session.run()
 
@@ -59,8 +59,8 @@ def test_after_a_kill_the_next_start_offers_the_work_back(open_window, settle, r
     assert (snapshot.project, snapshot.seed) == (project, 3)
     assert np.array_equal(snapshot.weights.values, expected.weights.values)
     assert np.array_equal(snapshot.epoch_log["sse"], expected.epoch_log["sse"])
-    assert window.session.answers["why"].text == "Bo tak"
-    assert not list(Locker.abandoned())
+    assert window.answers["why"].text == "Bo tak"
+    assert not list(RecoveryFolder.abandoned())
     replies.append("Discard")
     assert window.close()
 
@@ -117,7 +117,7 @@ def test_work_left_by_the_first_release_is_recovered(open_window, settle, replie
 
 def test_a_window_leaves_another_s_work_alone_and_its_own_goes_on_closing(kept, wait):
     window, folder = kept
-    assert not list(Locker.abandoned())
+    assert not list(RecoveryFolder.abandoned())
     window.close()
     wait(lambda: not folder.exists())
 

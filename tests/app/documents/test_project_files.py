@@ -73,14 +73,14 @@ def test_save_of_a_shipped_project_goes_elsewhere_and_then_stays_there(
     original, path = shipped()["model_and_task"].read_bytes(), tmp_path / "mine.proj"
     edit(window, settle)
     destinations.append(path)
-    window.files.actions["save"].trigger()
+    window.commands["save"].trigger()
     assert "mine" in window.windowTitle()
     assert not window.isWindowModified()
     assert "Hidden_2" in open_project(path).spec.layers
     assert "# the other 10" in path.read_text("utf-8")
     window.press("undo")
     settle(window)
-    window.files.actions["save"].trigger()
+    window.commands["save"].trigger()
     assert "Hidden_2" not in open_project(path).spec.layers
     assert window.session.project.path == path
     assert shipped()["model_and_task"].read_bytes() == original
@@ -133,7 +133,7 @@ def test_a_cancelled_or_failed_save_keeps_the_window_open(
 def test_new_asks_first_and_then_shows_the_editor(window, settle, replies):
     edit(window, settle)
     replies.append("Discard")
-    window.files.actions["new"].trigger()
+    window.commands["new"].trigger()
     settle(window)
     assert window.session.project.name == "Untitled"
     assert window.view("editor").isVisible()
