@@ -42,8 +42,10 @@ def split_setting(text: str, option: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def configured(name: str, settings: list[str] | None, epochs: int | None = None) -> "Project":
-    """Open a project, apply `--set` and `--epochs`, and pass on what its user must know."""
+def open_with_settings(
+    name: str, settings: list[str] | None, epochs: int | None = None
+) -> "Project":
+    """Open a project, apply `--set` and `--epochs`, and print its notices."""
     from plusphase.formats.project_file import open_project
 
     values: dict[str, object] = dict(split_setting(each, "--set") for each in settings or ())
@@ -61,7 +63,9 @@ def path_of(name: str | None) -> Path | None:
     return None if name is None else user_path(name)
 
 
-def check_apart(outputs: list[Path | None], project: "Project", weights: str | None = None) -> None:
+def check_distinct_outputs(
+    outputs: list[Path | None], project: "Project", weights: str | None = None
+) -> None:
     """Refuse outputs that name one file, or a file that the command reads."""
     from plusphase.files.outputs import check_distinct
 

@@ -53,8 +53,8 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 @contextmanager
-def divergence_told(message: str, of_every_run: bool = True) -> Iterator[None]:
-    """Name any divergence below the results that the block prints. Fail if no run was spared."""
+def reporting_divergence(message: str, of_every_run: bool = True) -> Iterator[None]:
+    """Name any divergence below the results that the block prints. Fail if every run diverged."""
     try:
         yield
     finally:

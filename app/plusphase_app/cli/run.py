@@ -9,7 +9,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import divergence_told, print_json, print_table, progress, saved
+from plusphase_app.cli.output import print_json, print_table, progress, reporting_divergence, saved
 from plusphase_app.cli.pictures import check_picture, plot_batch
 
 if TYPE_CHECKING:
@@ -50,9 +50,9 @@ def run(
     from plusphase.runs.batch import Batch, Run, run_each, seeds_of
     from plusphase.simulation.simulation import Simulation
 
-    chosen = options.configured(project, settings, epochs)
+    chosen = options.open_with_settings(project, settings, epochs)
     files = [options.path_of(name) for name in (save_weights, log, trial_log, plot)]
-    options.check_apart(files, chosen, weights)
+    options.check_distinct_outputs(files, chosen, weights)
     weights_file, log_file, trial_file, plot_file = files
     _check_outputs(weights_file, plot_file, [log_file, trial_file])
     seeds = seeds_of(chosen, runs, seed)
@@ -78,7 +78,7 @@ def run(
         message += f" {weights_file} was not written, as the last run diverged."
         weights_file = None
     with (
-        divergence_told(message, batch.diverged == len(finished)),
+        reporting_divergence(message, batch.diverged == len(finished)),
         saved(
             (weights_file, last.save_weights),
             (log_file, lambda path: batch.epoch_log.save(path)),
@@ -136,7 +136,7 @@ def remake_weights(
     from plusphase.editing.stored_weights import KEPT
     from plusphase.runs.weight_recipes import destination, is_recipes, remake
 
-    chosen = options.configured(project, None)
+    chosen = options.open_with_settings(project, None)
     folder = options.path_of(out) or (chosen.path and chosen.path.parent)
     if folder is None or not chosen.spec.weights:
         raise PlusphaseError(f"{chosen.name} declares no trained weights.")

@@ -6,7 +6,14 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import cell, divergence_told, print_json, print_table, progress, saved
+from plusphase_app.cli.output import (
+    cell,
+    print_json,
+    print_table,
+    progress,
+    reporting_divergence,
+    saved,
+)
 
 if TYPE_CHECKING:
     from plusphase.runs.sweeps.results import Sweep
@@ -52,9 +59,9 @@ def sweep(
 
     if len(values := dict(options.split_setting(each, "--vary") for each in vary)) < len(vary):
         raise PlusphaseError("--vary names one setting twice. Give all its values at once.")
-    chosen = options.configured(project, settings, epochs)
+    chosen = options.open_with_settings(project, settings, epochs)
     table_file, plot_file = options.path_of(out), options.path_of(plot)
-    options.check_apart([table_file, plot_file], chosen)
+    options.check_distinct_outputs([table_file, plot_file], chosen)
     if plot_file:
         check_picture(plot_file)
         if len(values) > 2:
@@ -74,7 +81,7 @@ def sweep(
     if found.resumed:
         typer.echo(f"{found.resumed} of {total} runs were already in {out}.", err=True)
     with (
-        divergence_told(found.divergence, found.diverged == total),
+        reporting_divergence(found.divergence, found.diverged == total),
         saved((plot_file, lambda path: plot_sweep(found, shown, path)), failure=unwritten),
     ):
         _report(found, shown, as_json)

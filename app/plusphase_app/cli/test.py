@@ -6,7 +6,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import cell, divergence_told, print_json, print_table, progress
+from plusphase_app.cli.output import cell, print_json, print_table, progress, reporting_divergence
 from plusphase_app.cli.run import train as train_to_the_end
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def run_test(
         raise PlusphaseError("give --weights or --train, not both.")
     if environment and string is not None:
         raise PlusphaseError("give --env or --string, not both.")
-    chosen = options.configured(project, settings, epochs)
+    chosen = options.open_with_settings(project, settings, epochs)
     with progress("Preparing"):
         sim = Simulation(chosen, seed)
     sim.events(environment)  # a wrong name should not wait for the training
@@ -42,7 +42,7 @@ def run_test(
         sim.load_weights(weights)
     if train:
         train_to_the_end(sim)
-    with divergence_told(sim.divergence):
+    with reporting_divergence(sim.divergence):
         if string is None:
             _report(sim.test(environment), sim.diverged, as_json)
         else:

@@ -10,7 +10,7 @@ from string import Template
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from plusphase_app.theme.theme import Role, Theme
+from plusphase_app.theme.theme import ColorRole, Theme
 
 _current = Theme()
 
@@ -52,7 +52,7 @@ def _palette(theme: Theme) -> QPalette:
 
 def _style_sheet(theme: Theme) -> str:
     folder, font = files(__package__), theme.font_px
-    roles = [name for name, each in vars(Theme).items() if isinstance(each, Role)]
+    roles = [name for name, each in vars(Theme).items() if isinstance(each, ColorRole)]
     handle = round(font * 0.55)
     sizes = {
         "font": font,

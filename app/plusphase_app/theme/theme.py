@@ -47,7 +47,7 @@ class Series:
     """A key of `views.drawing.strokes.MARKERS`."""
 
 
-class Role:
+class ColorRole:
     """A colour in the light and dark themes and, if they differ, on a projector."""
 
     def __init__(self, light: str, dark: str, *projected: str) -> None:
@@ -65,26 +65,26 @@ class Theme:
     projector: bool = False
     scale: float = 1.0
 
-    background = Role("#e9edf3", "#10141b", "#dfe4ec", "#000000")
+    background = ColorRole("#e9edf3", "#10141b", "#dfe4ec", "#000000")
     """The window, between the panes."""
-    surface = Role("#ffffff", "#1a202a", "#ffffff", "#11151c")
+    surface = ColorRole("#ffffff", "#1a202a", "#ffffff", "#11151c")
     """What views are drawn on."""
-    raised = Role("#f2f5f9", "#252d3a")
+    raised = ColorRole("#f2f5f9", "#252d3a")
     """Buttons, table headers and cards on the surface."""
-    text = Role("#1a2130", "#e8ecf3", "#000000", "#ffffff")
-    muted = Role("#5b6678", "#9ba6b8", "#333c4b", "#ccd4e0")
+    text = ColorRole("#1a2130", "#e8ecf3", "#000000", "#ffffff")
+    muted = ColorRole("#5b6678", "#9ba6b8", "#333c4b", "#ccd4e0")
     """Secondary text, axes and arrows."""
-    border = Role("#cdd4df", "#394456", "#8d98a9", "#66738a")
-    grid = Role("#e7ebf1", "#28303d", "#d5dbe4", "#303a4a")
-    accent = Role("#1f5fd6", "#6ea8ff", "#124bb8", "#85b7ff")
-    on_accent = Role("#ffffff", "#0b1220")
-    tint = Role("#e2ecfd", "#22344f")
+    border = ColorRole("#cdd4df", "#394456", "#8d98a9", "#66738a")
+    grid = ColorRole("#e7ebf1", "#28303d", "#d5dbe4", "#303a4a")
+    accent = ColorRole("#1f5fd6", "#6ea8ff", "#124bb8", "#85b7ff")
+    on_accent = ColorRole("#ffffff", "#0b1220")
+    tint = ColorRole("#e2ecfd", "#22344f")
     """A faint accent, behind what is chosen."""
-    selection = Role("#00996f", "#3fe0b0")
+    selection = ColorRole("#00996f", "#3fe0b0")
     """The outline of a selected unit, which stands out from both colour maps."""
-    good = Role("#007d5c", "#35cfa3")
-    bad = Role("#c4320a", "#ff8a66")
-    warning = Role("#9a6400", "#f5b83d")
+    good = ColorRole("#007d5c", "#35cfa3")
+    bad = ColorRole("#c4320a", "#ff8a66")
+    warning = ColorRole("#9a6400", "#f5b83d")
 
     @property
     def font_px(self) -> int:

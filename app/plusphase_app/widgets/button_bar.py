@@ -73,7 +73,7 @@ class Chooser(QComboBox):
         self.activated.connect(lambda index: self.picked.emit(self.options[index]))
 
     def minimumSizeHint(self) -> QSize:
-        """Room for the choice is the last that it gives up."""
+        """Wide enough for the current item, within a limit."""
         letter, whole = current_theme().font_px, self.sizeHint()
         wanted = self.fontMetrics().horizontalAdvance(self.currentText()[:30]) + 2 * letter
         return QSize(min(wanted, 7 * letter, whole.width()), whole.height())
@@ -142,7 +142,7 @@ class Bar(QWidget):
         self.row.setSpacing(3)
 
     def stand(self, upright: bool) -> None:
-        """Be a narrow column of arrows and icons, or a row again."""
+        """Switch between a row and a narrow upright column of arrows and icons."""
         ways = QBoxLayout.Direction
         self.row.setDirection(ways.TopToBottom if upright else ways.LeftToRight)
         self.row.setAlignment(Qt.AlignmentFlag.AlignTop if upright else Qt.AlignmentFlag(0))

@@ -1,4 +1,4 @@
-"""Dialogs: a question with named answers, and a wait during which the window stays alive."""
+"""Dialogs: a question with named answers, and a progress box for a long wait."""
 
 import html
 from collections.abc import Callable

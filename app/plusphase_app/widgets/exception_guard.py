@@ -14,7 +14,7 @@ from typing import Any
 from PySide6.QtCore import QModelIndex, QObject, QSize, QSizeF, Qt, QTimer
 from PySide6.QtGui import QUndoCommand
 
-ANSWERS: dict[str, object] = {
+FALLBACKS: dict[str, object] = {
     **dict.fromkeys(["event", "eventFilter", "viewportEvent", "editorEvent", "setData"], False),
     **dict.fromkeys(["hasHeightForWidth", "mergeWith"], False),
     **dict.fromkeys(["sizeHint", "minimumSizeHint", "minimumSize"], QSize()),
@@ -27,7 +27,7 @@ ANSWERS: dict[str, object] = {
     "intrinsicSize": QSizeF(),
 }
 """What Qt gets from an override that failed. Any other that ends in Event gives None."""
-DELIBERATE = ("mousePressEvent", "keyPressEvent", "dropEvent", "setData", "undo", "redo")
+USER_ACTIONS = ("mousePressEvent", "keyPressEvent", "dropEvent", "setData", "undo", "redo")
 """These fail once for each try of the user's. The rest would fail again at every repaint."""
 
 
@@ -52,7 +52,7 @@ def _guard_class(cls: type) -> None:
         return
     qt_bases = [base for base in cls.__mro__ if base.__module__.startswith("PySide6.")]
     for name, method in list(vars(cls).items()):
-        is_virtual = name in ANSWERS or name.endswith("Event")
+        is_virtual = name in FALLBACKS or name.endswith("Event")
         if is_virtual and isinstance(method, FunctionType) and hasattr(qt_bases[0], name):
             setattr(cls, name, _guarded(method, name))
 
@@ -67,12 +67,12 @@ def _guarded(method: Callable[..., object], name: str) -> Callable[..., object]:
         except Exception as error:
             # A painter that was left open must end now, with the frame that holds it.
             traceback.clear_frames(error.__traceback__)
-            if name in DELIBERATE or type(error) not in reported:
+            if name in USER_ACTIONS or type(error) not in reported:
                 reported.add(type(error))
                 failure = type(error), error, error.__traceback__
                 QTimer.singleShot(0, lambda: sys.excepthook(*failure))
                 if name == "closeEvent":  # once, so that the user can save, and still leave
                     arguments[1].ignore()
-            return ANSWERS.get(name)
+            return FALLBACKS.get(name)
 
     return override

@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
-    """A label whose text stays text."""
+    """A label that never reads its text as markup."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("look", look)
     return made
 
 
 def set_look(widget: QWidget, look: str) -> None:
+    """Give a widget one of the style sheet's looks, such as "muted"."""
     if widget.property("look") != look:
         widget.setProperty("look", look)
         widget.style().unpolish(widget)

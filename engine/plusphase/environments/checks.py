@@ -1,4 +1,4 @@
-"""What the environments that make up their own events have in common."""
+"""Checks that a network suits an environment that generates its events."""
 
 from plusphase.environments.events import Scene
 from plusphase.errors import PlusphaseError

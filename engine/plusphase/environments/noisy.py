@@ -35,7 +35,7 @@ class Noisy(Environment):
             check_size(scene, len(events) * self.copies)
             events = self._repeated(events)
             for layer in scene.layout.named("input"):
-                self._disturb(events.pattern(layer), rng)
+                self._add_noise(events.pattern(layer), rng)
             return events
 
         return noisy
@@ -50,7 +50,7 @@ class Noisy(Environment):
             labels={name: [*each] * self.copies for name, each in events.labels.items()},
         )
 
-    def _disturb(self, patterns: Floats, rng: np.random.Generator) -> None:
+    def _add_noise(self, patterns: Floats, rng: np.random.Generator) -> None:
         units = patterns.shape[1]
         if count := round(self.flip * units):
             chosen = np.broadcast_to(np.arange(units) < count, patterns.shape)

@@ -1,4 +1,4 @@
-"""Patterns to remember, and spoilt cues to recall them from."""
+"""Patterns to remember, and corrupted cues to recall them from."""
 
 from typing import Literal
 
@@ -89,7 +89,7 @@ class RandomPatterns(Environment):
 
 
 def _flipped(patterns: Flags, share: float, rng: np.random.Generator) -> Flags:
-    """Each pattern with just this share of its units, chosen at random, turned over."""
+    """Each pattern with just this share of its units, chosen at random, flipped."""
     flips = np.arange(patterns.shape[1]) < round(share * patterns.shape[1])
     flipped: Flags = patterns ^ rng.permuted(np.broadcast_to(flips, patterns.shape), axis=1)
     return flipped

@@ -52,16 +52,16 @@ def _fingerprints(table: Table, columns: tuple[str, ...]) -> Hashes:
         cells = rounded.view(np.uint64)
         if len(words := np.flatnonzero(np.isnan(values))):
             text = table.text(column)
-            known = {each: _hashed("" if each in NO_WORD else each) for each in set(text)}
+            known = {each: _hash_text("" if each in NO_WORD else each) for each in set(text)}
             cells[words] = np.array([known[text[row]] for row in words.tolist()], np.uint64)
-        total = _mixed(_mixed(total + np.uint64(1)) ^ cells)
+        total = _splitmix(_splitmix(total + np.uint64(1)) ^ cells)
     total.flags.writeable = False
     return total
 
 
-def draws(prints: Hashes, seed: int) -> Ints:
+def draws(hashes: Hashes, seed: int) -> Ints:
     """A number below DRAWS for each fingerprint, as if at random."""
-    mixed = _mixed(prints ^ np.uint64(_hashed(str(seed))))
+    mixed = _splitmix(hashes ^ np.uint64(_hash_text(str(seed))))
     mixed -= mixed // DRAWS * DRAWS  # NumPy divides several times as fast as it takes a remainder
     return mixed.view(np.int64)
 
@@ -70,25 +70,25 @@ def held_by_draw(keys: Ints, share: float) -> Flags:
     return keys < share * DRAWS
 
 
-def even_seed(prints: Hashes, classes: Ints, share: float) -> int:
+def even_seed(hashes: Hashes, classes: Ints, share: float) -> int:
     """The seed whose draws come nearest to holding out this share of every class."""
     sizes = np.bincount(classes)
     wanted = sizes * share
 
     def unevenness(seed: int) -> tuple[bool, float]:
-        held = np.bincount(classes, held_by_draw(draws(prints, seed), share))
+        held = np.bincount(classes, held_by_draw(draws(hashes, seed), share))
         cost = ((held - wanted) ** 2 / (wanted + 1)).sum()
         # Rounded, so that the last bits of a sum cannot choose.
         return not held.any() or bool((held == sizes)[sizes > 0].any()), round(float(cost), 6)
 
-    return min(range(max(1, min(MOST_SEEDS, MOST_TRIED // len(prints)))), key=unevenness)
+    return min(range(max(1, min(MOST_SEEDS, MOST_TRIED // len(hashes)))), key=unevenness)
 
 
-def _hashed(text: str) -> int:
+def _hash_text(text: str) -> int:
     return int.from_bytes(blake2b(plain_spelling(text).encode(), digest_size=8).digest())
 
 
-def _mixed(values: Hashes) -> Hashes:
+def _splitmix(values: Hashes) -> Hashes:
     """The last step of the SplitMix64 generator, in place."""
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
         values ^= values >> shift

@@ -1,4 +1,4 @@
-"""A table environment's rows: their sides of the split, their gaps and their events."""
+"""A table environment's rows: splitting them, filling their gaps and making events of them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -26,24 +26,24 @@ MOST_VALUES = 200_000_000
 MOST_LABELS = 50
 
 
-def _completed(environment: TableEnvironment, scene: Scene) -> TableEnvironment:
-    """The environment with the keys that it takes from the one that it is like."""
+def _with_inherited_keys(environment: TableEnvironment, scene: Scene) -> TableEnvironment:
+    """The environment, completed with the keys of the one that its `like` names."""
     if environment.like is None:
         return environment
-    model = scene.project.spec.environments[environment.like]
-    if not isinstance(model, TableEnvironment) or model.like is not None:
+    parent = scene.project.spec.environments[environment.like]
+    if not isinstance(parent, TableEnvironment) or parent.like is not None:
         raise PlusphaseError(f"like: {environment.like} should be a table with a file of its own.")
     own: dict[str, Any] = {key: getattr(environment, key) for key in environment.model_fields_set}
-    if own.get("file", model.file) != model.file:
+    if own.get("file", parent.file) != parent.file:
         own = {"sheet": None, "header": True} | own
-    whole = model.model_copy(update=own)
-    if _origin(whole, scene) != _origin(model, scene) and not own.get("held_out"):
-        # The model's split is of its own rows, and these are others.
+    whole = parent.model_copy(update=own)
+    if _file_and_sheet(whole, scene) != _file_and_sheet(parent, scene) and not own.get("held_out"):
+        # The parent's split is of its own rows, and these are others.
         return whole.model_copy(update={"held_out": 0.0, "part": "training"})
     return whole
 
 
-def _origin(environment: TableEnvironment, scene: Scene) -> tuple[bytes, str | None]:
+def _file_and_sheet(environment: TableEnvironment, scene: Scene) -> tuple[bytes, str | None]:
     """The same for two environments that read the same rows, even from copies of a file."""
     content = scene.project.files[str(environment.file)]
     return content, _table(environment, scene).sheet
@@ -68,11 +68,11 @@ def _table(environment: TableEnvironment, scene: Scene) -> Table:
 
 
 class TableRows:
-    """An environment's table: which side each row is on, and the events that rows make."""
+    """An environment's table: which rows are held out, and the events that the rows make."""
 
     def __init__(self, environment: TableEnvironment, scene: Scene) -> None:
         self._written, self._scene = environment, scene
-        self.environment = _completed(environment, scene)
+        self.environment = _with_inherited_keys(environment, scene)
         self.table = table = _table(self.environment, scene)
         if not len(table):
             raise PlusphaseError(f"{table.name}: there are no rows below the header.")
@@ -86,18 +86,21 @@ class TableRows:
         """A layer's columns of numbers or categories: none if one column holds whole patterns."""
         if name in self.environment.columns:
             return self.environment.columns[name]
-        return own_columns(self.table, name, self._scene.layout.layers[name])
+        return default_encodings(self.table, name, self._scene.layout.layers[name])
 
     def _parts(self, name: str) -> list[tuple[Encoding, str]]:
         return [(e, column) for e in self.encodings(name) for column in e.columns(self.table)]
 
     def same_table(self) -> Iterator[tuple[str, "TableRows"]]:
         """The project's environments that read these same rows, by name."""
-        files, origin = self._scene.project.files, _origin(self.environment, self._scene)
+        files, origin = self._scene.project.files, _file_and_sheet(self.environment, self._scene)
         for name, each in self._scene.project.spec.environments.items():
             if isinstance(each, TableEnvironment):
-                other = _completed(each, self._scene)
-                if files[str(other.file)] == origin[0] and _origin(other, self._scene) == origin:
+                other = _with_inherited_keys(each, self._scene)
+                if (
+                    files[str(other.file)] == origin[0]
+                    and _file_and_sheet(other, self._scene) == origin
+                ):
                     yield name, self if each is self._written else TableRows(each, self._scene)
 
     @property
@@ -108,6 +111,7 @@ class TableRows:
 
     @cached_property
     def split_keys(self) -> Ints:
+        """The number that decides whether each row is held out; see `splits`."""
         table, environment = self.table, self.environment
         heads = self._starts if self._starts[0] else np.ones(len(table), bool)
         if recorded := table.find(self.split_key_column):
@@ -146,10 +150,10 @@ class TableRows:
     @cached_property
     def _training(self) -> Flags:
         """The rows that neither this environment nor a test of it holds out."""
-        spec, sharing = self._scene.project.spec, dict(self.same_table())
-        own = next((name for name, each in sharing.items() if each is self), None)
+        spec, readers = self._scene.project.spec, dict(self.same_table())
+        own = next((name for name, each in readers.items() if each is self), None)
         free = ~self._held
-        for name, other in sharing.items():
+        for name, other in readers.items():
             like = other.environment.like
             tests = own == spec.training_environment and (like is None or self._is_scored(name))
             if other.environment.part == "held_out" and (tests or (own and like == own)):
@@ -173,21 +177,21 @@ class TableRows:
             raise PlusphaseError(f"held_out: this share leaves no row in the {part} part.")
         if part == "held_out":
             self._check_unseen()
-        if not (kept := side & self._whole).any():
+        if not (kept := side & self._complete).any():
             raise PlusphaseError(f"{self.table.name}: every row of the {part} part has a gap.")
         return kept
 
     def _check_unseen(self) -> None:
-        sharing, trained = dict(self.same_table()), self._scene.project.spec.training_environment
-        scored = any(each is self and self._is_scored(name) for name, each in sharing.items())
-        if scored and trained in sharing and (sharing[trained]._side() & self._held).any():
+        readers, trained = dict(self.same_table()), self._scene.project.spec.training_environment
+        scored = any(each is self and self._is_scored(name) for name, each in readers.items())
+        if scored and trained in readers and (readers[trained]._side() & self._held).any():
             raise PlusphaseError(
                 f"these rows are scored as held out, but {trained} trains on them. "
                 'Train on an environment whose part is "training".'
             )
 
     @cached_property
-    def _whole(self) -> Flags:
+    def _complete(self) -> Flags:
         whole, rule = np.ones(len(self.table), bool), self.environment.gaps
         for name, layer in self._layers.items():
             if rule == "skip" or (rule == "fill" and layer.role == "target"):
@@ -196,21 +200,21 @@ class TableRows:
         return whole
 
     @cached_property
-    def _model(self) -> "TableRows":
-        """Whose training rows fill the gaps, so that a test sees what training saw."""
+    def _parent(self) -> "TableRows":
+        """The rows of the `like` environment. Their medians fill gaps, in tests as in training."""
         if (like := self.environment.like) is None:
             return self
-        model = self._scene.project.spec.environments[like]
-        assert isinstance(model, TableEnvironment)
-        return TableRows(model, self._scene)
+        parent = self._scene.project.spec.environments[like]
+        assert isinstance(parent, TableEnvironment)
+        return TableRows(parent, self._scene)
 
     def _fill(self, encoding: Encoding, column: str) -> float | None:
         if self.environment.gaps == "refuse":
             return None
         if encoding.fill is not None or encoding.categories or not self.table.gaps(column).any():
             return encoding.fill or 0.0
-        model = self._model if self._model.table.find(column) else self
-        values = model.table.numbers_or_nan(column)[model._training & model._whole]
+        parent = self._parent if self._parent.table.find(column) else self
+        values = parent.table.numbers_or_nan(column)[parent._training & parent._complete]
         known = values[np.isfinite(values)]
         return float(np.median(known)) if len(known) else (encoding.range or (0.0,))[0]
 
@@ -337,7 +341,7 @@ def sequence_starts(table: Table, column: str | None) -> Flags:
     return starts
 
 
-def own_columns(table: Table, name: str, layer: Layer) -> list[Encoding]:
+def default_encodings(table: Table, name: str, layer: Layer) -> list[Encoding]:
     """The columns of numbers that a layer takes by default."""
     if matrix := spelled(name, table.matrices):
         return [Encoding(column=column) for column in table.matrices[matrix]]
@@ -350,4 +354,5 @@ def own_columns(table: Table, name: str, layer: Layer) -> list[Encoding]:
 
 
 def names_units(cells: list[str], layer: Layer) -> bool:
+    """Whether a column gives its patterns as the names of units, and not as digits."""
     return any(cell in layer.units or any(map(str.isalpha, cell)) for cell in set(cells))

@@ -1,4 +1,4 @@
-"""Reading users' files within a size limit, and writing them all or not at all."""
+"""Reading users' files within a size limit, and writing them atomically."""
 
 import gzip
 import io
@@ -26,7 +26,7 @@ RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 
 
 def user_path(name: str | os.PathLike[str]) -> Path:
-    """A path as a user gave it, with ~ expanded. It need not exist, but it can be asked about."""
+    """A path as a user gave it, with ~ expanded. It need not exist, but must be valid."""
     path = Path(name)
     try:
         if not os.fspath(name):
@@ -95,10 +95,10 @@ def write_file(path: Path, content: bytes) -> None:
     try:
         target = path.resolve()
         _check_replaceable(target)
-        with _draft_beside(target, content) as draft:
+        with _temporary_beside(target, content) as temporary:
             with suppress(OSError):  # it is new, or on a disk that keeps no permissions
-                shutil.copymode(target, draft)
-            _patiently(lambda: draft.replace(target))
+                shutil.copymode(target, temporary)
+            _with_retries(lambda: temporary.replace(target))
     except OSError as error:
         raise PlusphaseError(f"{path}: cannot be written: {error.strerror}.") from None
 
@@ -110,29 +110,29 @@ def check_writable(path: Path) -> None:
         target = path.resolve()
         _check_replaceable(target)
         if target.exists():  # Windows refuses this while a spreadsheet has the file open
-            _patiently(lambda: target.open("r+b").close())
-        with _draft_beside(target, b"?"):
+            _with_retries(lambda: target.open("r+b").close())
+        with _temporary_beside(target, b"?"):
             pass
     except OSError as error:
         raise PlusphaseError(f"{path}: cannot be written: {error.strerror}.") from None
 
 
 @contextmanager
-def _draft_beside(target: Path, content: bytes) -> Iterator[Path]:
-    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+def _temporary_beside(target: Path, content: bytes) -> Iterator[Path]:
+    temporary = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        yield draft
+        yield temporary
     finally:
         with suppress(OSError):
-            _patiently(lambda: draft.unlink(missing_ok=True))
+            _with_retries(lambda: temporary.unlink(missing_ok=True))
 
 
 def _check_replaceable(target: Path) -> None:
-    """A rename heeds no file's permissions, and an administrator is held to no folder's."""
+    """Check permissions here: a rename ignores the file's, and an administrator the folder's."""
     if not target.parent.is_dir():
         raise OSError(0, "its folder does not exist")
     if target.exists():
@@ -149,7 +149,7 @@ def _is_read_only(path: Path) -> bool:
     return not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK)
 
 
-def _patiently(do: Callable[[], object]) -> None:
+def _with_retries(do: Callable[[], object]) -> None:
     for seconds in RETRY_SECONDS:
         with suppress(PermissionError):
             do()

@@ -1,4 +1,4 @@
-"""Names from other people's files, made fit for a project's tables and for a disk."""
+"""Making names valid and unique, as keys of a project and as file names."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,7 @@
-"""Which file a result may replace: only an earlier result of its kind that no project uses."""
+"""Writing logs, weights and plots without overwriting a user's other files.
+
+A result may replace only an earlier result of its kind that no project uses.
+"""
 
 import os
 import re
@@ -89,7 +92,7 @@ def head_of(path: Path) -> bytes:
 
 
 def kind_of(head: bytes) -> str | None:
-    """Which of our results starts like this, if any."""
+    """The kind of result that a file's first bytes show it to be, if plusphase wrote it."""
     if head.startswith(b"<Fmt TEXT>"):
         return WEIGHTS
     if head.startswith(b"\x89PNG"):

@@ -52,7 +52,9 @@ class ColumnRole:
     """Text has too many different values to give each a unit."""
     role: Role
     why: str = ""
+    """Why it has that role, for the user."""
     holds: str = ""
+    """What it holds, for the user."""
     values: tuple[str, ...] = ()
     """The categories, or the few whole numbers that stand for classes in a target."""
     gaps: int = 0
@@ -69,7 +71,7 @@ class ColumnRole:
         if self.identifies and self.role in ("name", "unused"):
             return self.why
         if self.role == "target" and self.kind == "number" and self.values:
-            parts[1] = f"whole numbers, taken as the classes {_some(self.values)}"
+            parts[1] = f"whole numbers, taken as the classes {_first_few(self.values)}"
         if self.gaps and self.role in ("input", "target"):
             if rule == "refuse":
                 fate = "refused"
@@ -79,7 +81,7 @@ class ColumnRole:
                 fate = "no unit is on there"
             else:
                 fate = "filled with the training rows' median"
-            marks = _some([each or "empty" for each in self.marks])
+            marks = _first_few([each or "empty" for each in self.marks])
             parts.append(f"{self.gaps:,} gap{'s' * (self.gaps > 1)} ({marks}): {fate}")
         return "; ".join(filter(None, parts))
 
@@ -95,7 +97,7 @@ def guess_roles(table: Table) -> list[ColumnRole]:
     roles: dict[str, ColumnRole] = {}
     for column in table.columns:
         if (name := owners.get(column)) is None:
-            roles[column] = _with_role(table, _contents(table, column))
+            roles[column] = _with_role(table, _describe(table, column))
         elif name not in roles:
             roles[name] = _matrix(table, name)
 
@@ -127,7 +129,7 @@ def _targets(columns: list[ColumnRole]) -> tuple[list[ColumnRole], str]:
     return columns[-1:], "the last usable column"
 
 
-def _some(words: tuple[str, ...] | list[str], most: int = 6) -> str:
+def _first_few(words: tuple[str, ...] | list[str], most: int = 6) -> str:
     shown = [" ".join(each[:24].split()) + "…" * (len(each) > 24) for each in words[:most]]
     return ", ".join(shown) + ", …" * (len(words) > most)
 
@@ -141,18 +143,18 @@ def _matrix(table: Table, name: str) -> ColumnRole:
     return ColumnRole(name, "matrix", "input", "", holds, (), gaps.total(), tuple(gaps))
 
 
-def _contents(table: Table, column: str) -> ColumnRole:
+def _describe(table: Table, column: str) -> ColumnRole:
     values, gaps = table.numbers_or_nan(column), table.gaps(column)
     numbers = values[~np.isnan(values)]
     cells = table.text(column) if len(numbers) < len(values) else []
     words = Counter(cells[row] for row in np.flatnonzero(np.isnan(values) & ~gaps).tolist())
     distinct = np.unique(numbers)
-    # A few words among numbers are slips, which reading the column will point out.
-    slips = words.total() <= max(1, len(numbers) / 50) or (
+    # A few words among numbers are typos, which reading the column will point out.
+    typos = words.total() <= max(1, len(numbers) / 50) or (
         len(words) <= 3 and len(distinct) > MOST_CLASS_CODES
     )
     units = table.units(column)
-    if len(numbers) and len(numbers) >= words.total() and slips:
+    if len(numbers) and len(numbers) >= words.total() and typos:
         holds = (
             f"numbers{f' in {units[0]}' if units else ''} from {distinct[0]:g} to {distinct[-1]:g}"
         )
@@ -167,9 +169,9 @@ def _contents(table: Table, column: str) -> ColumnRole:
     missing = {cell: counts.pop(cell) for cell in sorted(NO_WORD & counts.keys())}
     found, remarks = _categories(counts)
     kind: Kind = "category"
-    holds = f"{len(found)} categor{'y' if len(found) == 1 else 'ies'} ({_some(found)})"
+    holds = f"{len(found)} categor{'y' if len(found) == 1 else 'ies'} ({_first_few(found)})"
     if len(units) > 1 and len(found) > FEWEST_COUNTED:
-        kind, holds, remarks = "text", f"numbers in mixed units ({_some(units)}); use one", []
+        kind, holds, remarks = "text", f"numbers in mixed units ({_first_few(units)}); use one", []
     elif len(found) > MOST_CATEGORIES:
         kind, remarks = "text", []
         holds = f"{len(found):,} different values, too many to give each a unit"
@@ -196,7 +198,7 @@ def _categories(counts: Counter[str]) -> tuple[list[str], list[str]]:
             apart += ["/".join(sorted(spellings))] if meant else []
             merged += [] if meant else ["/".join(spellings)]
     done = ((merged, "merged"), (apart, "kept apart"))
-    return values, [f"{_some(sets)} {verb}" for sets, verb in done if sets]
+    return values, [f"{_first_few(sets)} {verb}" for sets, verb in done if sets]
 
 
 def _with_role(table: Table, column: ColumnRole) -> ColumnRole:
@@ -207,7 +209,7 @@ def _with_role(table: Table, column: ColumnRole) -> ColumnRole:
         return column.used_as("unused", "it records a split")
     if column.gaps == len(table):
         return column.used_as("unused", "it is empty")
-    if why := _identifies(table, column):
+    if why := _why_identifier(table, column):
         return replace(column, role="name", why=why, identifies=True)
     if column.kind == "text":
         return replace(column, role="unused")
@@ -216,7 +218,7 @@ def _with_role(table: Table, column: ColumnRole) -> ColumnRole:
     return column
 
 
-def _identifies(table: Table, column: ColumnRole) -> str:
+def _why_identifier(table: Table, column: ColumnRole) -> str:
     """Why a column only tells rows apart. In a sorted table it would give the answer away."""
     title = column.name.casefold()
     words = re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name).casefold())
@@ -233,7 +235,7 @@ def _identifies(table: Table, column: ColumnRole) -> str:
         return "every row has its own value" if unique and not measured else ""
     values = table.numbers_or_nan(column.name)
     values = values[np.isfinite(values)]
-    if not len(values) or (values % 1).any() or len(table.columns) < 3:
+    if not len(values) or (np.floor(values) != values).any() or len(table.columns) < 3:
         return ""
     numbered = bool(NUMBERINGS.intersection(words)) and "of" not in words
     if (numbered and first in RECORDS) or first == "unnamed":

@@ -1,4 +1,4 @@
-"""A project that trains at once, made from a user's table."""
+"""Making a project that is ready to train from a user's table."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -10,22 +10,20 @@ from typing import Any, get_args
 
 import numpy as np
 
-from plusphase.arrays import Doubles, Flags
+from plusphase.arrays import Flags
 from plusphase.environments import splits
 from plusphase.environments.encodings import Encoding
 from plusphase.environments.events import Scene
-from plusphase.environments.table import GapRule
-from plusphase.environments.table_rows import sequence_starts
+from plusphase.environments.table import GapRule, TableEnvironment
+from plusphase.environments.table_rows import TableRows, sequence_starts
 from plusphase.errors import PlusphaseError, choose
 from plusphase.files.names import fresh_name
 from plusphase.files.tables.reading import guess_table
 from plusphase.files.tables.table import Table
 from plusphase.formats.column_roles import ColumnRole, Role, guess_roles
-from plusphase.formats.table_network import ALGORITHMS, SPREAD, Sheet, network_tables
+from plusphase.formats.table_network import ALGORITHMS, SPREAD, ColumnLayer, network_tables
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
-
-__all__ = ["ColumnRole", "chosen_roles", "guess_roles", "open_table", "project_from_table"]
 
 GAP_RULES: tuple[str, ...] = get_args(GapRule)
 FEWEST_TO_SPLIT = 20
@@ -46,15 +44,15 @@ def open_table(content: bytes, name: str, sheet: str | None, header: bool | None
 
 
 def how_read(table: Table) -> str:
-    """What was decided about the file as a whole."""
-    said = []
+    """Sentences for the user on the sheet, the header and any totals that were left out."""
+    sentences = []
     if others := [each for each in table.sheets if each != table.sheet]:
-        said.append(f"The sheet {table.sheet} is used, and not {', '.join(others)[:200]}.")
+        sentences.append(f"The sheet {table.sheet} is used, and not {', '.join(others)[:200]}.")
     if not table.headed:
-        said.append("The first row is read as data, so the columns are numbered.")
+        sentences.append("The first row is read as data, so the columns are numbered.")
     if table.totals:
-        said.append(f"The totals below row {table.rows[-1]:,} are left out.")
-    return " ".join(said)
+        sentences.append(f"The totals below row {table.rows[-1]:,} are left out.")
+    return " ".join(sentences)
 
 
 def project_from_table(
@@ -77,39 +75,46 @@ def project_from_table(
     if not 0 <= held_out < 1:
         raise PlusphaseError(f"the held-out share should be from 0 to under 1, not {held_out}.")
     roles = chosen_roles(table, inputs, targets, name_column)
-    sources, aims = ([e for e in roles if e.role == role] for role in ("input", "target"))
-    for listed, order in (sources, inputs), (aims, targets):
+    input_roles, target_roles = (
+        [e for e in roles if e.role == role] for role in ("input", "target")
+    )
+    for listed, order in (input_roles, inputs), (target_roles, targets):
         places = {each.strip().casefold(): place for place, each in enumerate(order or ())}
         listed.sort(key=lambda each: places.get(each.name.casefold(), 0))
     # The order of the input layers, which a split by content follows.
-    sources.sort(key=lambda each: ("matrix", "number", "category").index(each.kind))
+    input_roles.sort(key=lambda each: ("matrix", "number", "category").index(each.kind))
     environment: dict[str, Any] = {"kind": "table", "file": file, "order": "auto"}
     environment |= {"sheet": table.sheet} if len(table.sheets) > 1 else {}
     environment |= {} if table.headed else {"header": False}
     if naming := [each.name for each in roles if each.role == "name"]:
         environment["name_column"] = naming[0]
     environment["gaps"] = gaps
-    usable = _usable(table, {"fill": aims, "skip": sources + aims, "refuse": []}[gaps])
-    keys, held, told = _split(table, usable, sources, aims, held_out)
-    plan = _Plan(table, usable & ~held)
-    plan.add_inputs(sources)
-    plan.add_targets(aims)
+    usable = _complete_rows(
+        table, {"fill": target_roles, "skip": input_roles + target_roles, "refuse": []}[gaps]
+    )
+    keys, held, remark = _split(table, usable, input_roles, target_roles, held_out)
+    plan = _LayerPlan(table, usable & ~held)
+    plan.add_inputs(input_roles)
+    plan.add_targets(target_roles)
     environment |= keys | ({"top_row_first": True} if plan.picture else {})
-    learned = ", ".join(each.name for each in aims)
-    learned = learned[:80] if len(aims) <= MOST_OWN_LAYERS else f"{len(aims):,} columns"
-    summary = f"Learns {learned} from {usable.sum():,} rows{told}"
+    learned = ", ".join(each.name for each in target_roles)
+    learned = (
+        learned[:80] if len(target_roles) <= MOST_OWN_LAYERS else f"{len(target_roles):,} columns"
+    )
+    summary = f"Learns {learned} from {usable.sum():,} rows{remark}"
     if left := len(table) - int(usable.sum()):
         summary += (
             f" {left:,} more {'has a gap and is' if left == 1 else 'have gaps and are'} left out."
         )
     title = fresh_name(file.partition(".")[0], (), "table")
     algorithm = choose("algorithm for a table", algorithm, ALGORITHMS)
-    tables = network_tables(plan.sheets, environment, algorithm, int(usable.sum()))
+    tables = network_tables(plan.layers, environment, algorithm, int(usable.sum()))
     project = Project(title, {"format": 1, "summary": summary} | tables, {file: content})
     # A bad cell should stop this step, not the first run.
     scene = Scene(project, Layout(project.spec.layers, {}), seed=0)
-    for each_environment in project.spec.environments.values():
-        each_environment.source(scene)
+    project.spec.environments["train"].source(scene)
+    if isinstance(test := project.spec.environments.get("held_out"), TableEnvironment):
+        TableRows(test, scene).given()
     return project
 
 
@@ -126,33 +131,33 @@ def chosen_roles(
             raise PlusphaseError(f"{table.name}: {error}") from None
 
     def guessed(*wanted: str) -> list[str]:
-        given = {*sources, *aims, naming}
+        given = {*input_roles, *target_roles, naming}
         return [name for name, each in roles.items() if each.role in wanted and name not in given]
 
-    sources, aims = named(inputs), named(targets)
+    input_roles, target_roles = named(inputs), named(targets)
     naming = (
         next(iter(guessed("name")), None) if naming is None else naming and table.column(naming)
     )
     if targets is None:
-        aims = guessed("target") or guessed("input")[-1:]
+        target_roles = guessed("target") or guessed("input")[-1:]
     if inputs is None:
-        sources = guessed("input", "target")
-    if not sources or not aims:
+        input_roles = guessed("input", "target")
+    if not input_roles or not target_roles:
         idle = [f" {e.name}: {e.note('')}." for e in roles.values() if e.role in ("name", "unused")]
         raise PlusphaseError(
             f"{table.name}: a network needs a column for input and another for its target. "
             f"The columns are: {', '.join(roles)[:200]}.{''.join(idle[:4])}"
         )
-    if both := set(sources) & set(aims):
+    if both := set(input_roles) & set(target_roles):
         raise PlusphaseError(f"{table.name}: '{min(both)}' cannot be both an input and a target.")
-    for column in (*sources, *aims):
+    for column in (*input_roles, *target_roles):
         if roles[column].kind == "text":
             raise PlusphaseError(f"{table.name}: column '{column}' holds {roles[column].holds}.")
         if roles[column].kind == "category" and not roles[column].values:
             raise PlusphaseError(f"{table.name}: column '{column}' is empty.")
     final: dict[str | None, Role] = {naming: "name"}
-    final |= dict.fromkeys(sources, "input")
-    final |= dict.fromkeys(aims, "target")
+    final |= dict.fromkeys(input_roles, "input")
+    final |= dict.fromkeys(target_roles, "target")
     result = []
     for name, each in roles.items():
         role = final.get(name, "unused")
@@ -166,7 +171,7 @@ def _columns(table: Table, roles: Sequence[ColumnRole]) -> list[str]:
     return [c for e in roles for c in (table.matrices[e.name] if e.kind == "matrix" else [e.name])]
 
 
-def _usable(table: Table, needed: Sequence[ColumnRole]) -> Flags:
+def _complete_rows(table: Table, needed: Sequence[ColumnRole]) -> Flags:
     """The rows that have no gap in these columns."""
     usable = np.ones(len(table), bool)
     for each in needed:
@@ -183,47 +188,53 @@ def _usable(table: Table, needed: Sequence[ColumnRole]) -> Flags:
 
 
 def _split(
-    table: Table, usable: Flags, sources: list[ColumnRole], aims: list[ColumnRole], share: float
+    table: Table,
+    usable: Flags,
+    input_roles: list[ColumnRole],
+    target_roles: list[ColumnRole],
+    share: float,
 ) -> tuple[dict[str, Any], Flags, str]:
-    """The environment's keys for the split, the rows that it holds out, and a sentence's end."""
+    """The environment's keys for the split, the held-out rows, and the end of the summary."""
     none = np.zeros(len(table), bool)
     if not share:
         return {}, none, "."
     keys: dict[str, Any] = {"held_out": share, "split": "content"}
-    prints, rows = splits.fingerprints(table, _columns(table, sources)), int(usable.sum())
-    different, fewest = len(np.unique(prints[usable])), FEWEST_DIFFERENT
+    hashes, rows = splits.fingerprints(table, _columns(table, input_roles)), int(usable.sum())
+    different, fewest = len(np.unique(hashes[usable])), FEWEST_DIFFERENT
     together = "Rows with the same inputs stay on one side." * (different < rows)
     if sequence := table.find("sequence"):
         starts = sequence_starts(table, sequence)
-        prints = splits.fingerprints(table, [sequence])[starts][np.cumsum(starts) - 1]
+        hashes = splits.fingerprints(table, [sequence])[starts][np.cumsum(starts) - 1]
         together, fewest = "Sequences are held out whole.", 2
-    elif column := _deciding_identifier(table, usable, {*sources, *aims}, different < rows):
-        keys["split_columns"], prints = [column], splits.fingerprints(table, [column])
-        repeats, fewest = len(np.unique(prints[usable])) < rows, FEWEST_GROUPS
+    elif column := _split_identifier(
+        table, usable, {*input_roles, *target_roles}, different < rows
+    ):
+        keys["split_columns"], hashes = [column], splits.fingerprints(table, [column])
+        repeats, fewest = len(np.unique(hashes[usable])) < rows, FEWEST_GROUPS
         together = f"Rows with the same {column} stay on one side." * repeats
     elif different < fewest:
         # Few inputs with many different targets are measurements in a few conditions.
-        columns = _columns(table, sources + aims)
+        columns = _columns(table, input_roles + target_roles)
         if len(np.unique((whole := splits.fingerprints(table, columns))[usable])) >= fewest:
-            keys["split_columns"], prints, together = columns, whole, ""
+            keys["split_columns"], hashes, together = columns, whole, ""
     if rows < FEWEST_TO_SPLIT:
         return {}, none, ", too few to hold any out."
-    if (groups := len(np.unique(prints[usable]))) < fewest:
+    if (groups := len(np.unique(hashes[usable]))) < fewest:
         what = "sequence" if sequence else "different input" + "s" * (groups > 1)
         return {}, none, f", which have only {groups} {what}: too few to hold any out."
     classes = np.zeros(rows, np.int64)
-    if by := [each.name for each in aims if each.values][:1]:
+    if by := [each.name for each in target_roles if each.values][:1]:
         classes = np.unique(splits.fingerprints(table, by)[usable], return_inverse=True)[1]
-    keys["split_seed"] = splits.even_seed(prints[usable], classes, share)
-    held = splits.held_by_draw(splits.draws(prints, keys["split_seed"]), share)
-    told = f", of which {(held & usable).sum():,} are held out for testing. {together}"
-    return keys, held, told.strip()
+    keys["split_seed"] = splits.even_seed(hashes[usable], classes, share)
+    held = splits.held_by_draw(splits.draws(hashes, keys["split_seed"]), share)
+    remark = f", of which {(held & usable).sum():,} are held out for testing. {together}"
+    return keys, held, remark.strip()
 
 
-def _deciding_identifier(
+def _split_identifier(
     table: Table, usable: Flags, used: set[ColumnRole], repeats: bool
 ) -> str | None:
-    """A column that names subjects with several rows, or else one that names each row for good."""
+    """The column to split by: a subject's id on several rows, or else a stable id for each row."""
     rows, taken, lasting = usable.sum(), {each.name for each in used}, []
     for each in guess_roles(table):
         if each.identifies and not each.gaps and each.name not in taken:
@@ -239,14 +250,15 @@ def _deciding_identifier(
 
 
 @dataclass
-class _Plan:
-    """The layers that stand for columns."""
+class _LayerPlan:
+    """Works out the input and target layers that encode the chosen columns."""
 
     table: Table
     training: Flags
     """The rows that set the scales."""
-    sheets: dict[str, Sheet] = field(default_factory=dict)
+    layers: dict[str, ColumnLayer] = field(default_factory=dict)
     picture: bool = False
+    _ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     def add_inputs(self, columns: list[ColumnRole]) -> None:
         for each in columns:
@@ -262,8 +274,8 @@ class _Plan:
         if flags:
             active = self._usually_on(flags)
             encodings = [{"column": name} for name in flags]
-            sheet = Sheet("target", "pattern", _shape(len(flags)), encodings, flags, active)
-            self._add("Output", sheet)
+            layer = ColumnLayer("target", "pattern", _shape(len(flags)), encodings, flags, active)
+            self._add("Output", layer)
         rest = [each for each in columns if not (many and each.is_flag)]
         for each in rest:
             if each.kind == "matrix":
@@ -276,57 +288,62 @@ class _Plan:
         numbers = [each.name for each in rest if each.kind == "number" and not each.values]
         for names in [numbers] if len(numbers) > MOST_OWN_LAYERS else [[n] for n in numbers]:
             encodings = [self._scaled([name]) for name in names]
-            sheet = Sheet("target", "number", _shape(len(names)), encodings, names)
-            self._add(names[0] if len(names) == 1 else "Numbers", sheet)
+            layer = ColumnLayer("target", "number", _shape(len(names)), encodings, names)
+            self._add(names[0] if len(names) == 1 else "Numbers", layer)
 
     def _add_classes(self, columns: list[ColumnRole], role: str) -> None:
         encodings = [{"column": each.name, "categories": list(each.values)} for each in columns]
         if len(columns) <= MOST_OWN_LAYERS:
             for each, encoding in zip(columns, encodings, strict=True):
                 units = list(each.values)
-                self._add(each.name, Sheet(role, "class", _shape(len(units)), [encoding], units))
+                self._add(
+                    each.name, ColumnLayer(role, "class", _shape(len(units)), [encoding], units)
+                )
         else:
             units = [f"{each.name} {value}" for each in columns for value in each.values]
-            sheet = Sheet(role, "pattern", _shape(len(units)), encodings, units, len(columns))
-            self._add("Categories" if role == "input" else "Classes", sheet)
+            layer = ColumnLayer(role, "pattern", _shape(len(units)), encodings, units, len(columns))
+            self._add("Categories" if role == "input" else "Classes", layer)
 
-    def _add(self, wanted: str, sheet: Sheet) -> None:
-        self.sheets[fresh_name(wanted, [*self.sheets, "Hidden"], "Layer")] = sheet
+    def _add(self, wanted: str, layer: ColumnLayer) -> None:
+        self.layers[fresh_name(wanted, [*self.layers, "Hidden"], "Layer")] = layer
 
-    def _known(self, column: str) -> Doubles:
-        """The training rows' numbers."""
-        values = self.table.numbers(column, fill=0)[self.training & ~self.table.gaps(column)]
-        return values if len(values) else np.zeros(1)
+    def _extremes(self, column: str) -> tuple[float, float]:
+        """The lowest and highest number in the training rows."""
+        if column not in self._ranges:
+            values = self.table.numbers(column, fill=0)[self.training & ~self.table.gaps(column)]
+            self._ranges[column] = (values.min(), values.max()) if len(values) else (0, 0)
+        return self._ranges[column]
 
     def _usually_on(self, columns: list[str]) -> int:
         on = np.sum([self.table.numbers_or_nan(each) >= 0.5 for each in columns], axis=0)
         return max(1, round(np.median(on[self.training])))
 
-    def _numbers(self, columns: list[str]) -> Sheet:
+    def _numbers(self, columns: list[str]) -> ColumnLayer:
         if len(columns) <= MOST_SPREAD:
             encodings = [self._scaled([column]) for column in columns]
-            return Sheet("input", "number", _shape(len(columns), SPREAD), encodings, columns)
-        lows = [self._known(column).min() for column in columns]
+            return ColumnLayer("input", "number", _shape(len(columns), SPREAD), encodings, columns)
+        lows = [self._extremes(column)[0] for column in columns]
         first = self.table.columns.index(columns[0])
         if self.table.columns[first : first + len(columns)] == columns and len(set(lows)) == 1:
-            self.picture = isqrt(len(columns)) ** 2 == len(columns) and not self.sheets
+            self.picture = isqrt(len(columns)) ** 2 == len(columns) and not self.layers
             encodings = [{"column": columns[0], "through": columns[-1]} | self._scaled(columns)]
         else:
             encodings = [self._scaled([column]) for column in columns]
-        return Sheet("input", "pattern", _shape(len(columns)), encodings)
+        return ColumnLayer("input", "pattern", _shape(len(columns)), encodings)
 
-    def _matrix(self, name: str, role: str) -> Sheet:
+    def _matrix(self, name: str, role: str) -> ColumnLayer:
         columns = self.table.matrices[name]
         encoding = self._scaled(columns)
         encoding["column"] = name
         if 0 <= encoding["range"][0] < encoding["range"][1] <= 1:
             del encoding["range"]
         size = self.table.shapes.get(name) or _shape(len(columns))
-        return Sheet(role, "pattern", size, [encoding], active=self._usually_on(columns))
+        return ColumnLayer(role, "pattern", size, [encoding], active=self._usually_on(columns))
 
     def _scaled(self, columns: list[str]) -> dict[str, Any]:
-        values = [self._known(column) for column in columns]
-        low, high = min(map(np.min, values)), max(map(np.max, values))
+        """The encoding that maps these columns' common range to 0 to 1."""
+        lows, highs = zip(*map(self._extremes, columns), strict=True)
+        low, high = min(lows), max(highs)
         ends = (low, high) if high > low else (low, low + max(1, abs(low)))
         whole = all(end % 1 == 0 and abs(end) < 1e15 for end in ends)
         return {"column": columns[0], "range": [int(e) if whole else float(e) for e in ends]}

@@ -9,16 +9,16 @@ from plusphase.project.nested import Tables, leaves, put
 ALGORITHMS = ("backprop", "leabra")
 SPREAD = 10
 """Leabra's units are mostly on or off, so it gets a row of this many for each number."""
-GRADED = 15
+GRADED_GAIN = 15
 """With this gain and slow learning, Leabra averages a noisy number and does not chase each row."""
 TRIALS = {"backprop": 200_000, "leabra": 100_000}
 """A run is about this long, whatever the size of the table."""
-SHORTEST, LONGEST = 20, 2000
+FEWEST_EPOCHS, MOST_EPOCHS = 20, 2000
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """A layer that stands for columns, with one unit for each number."""
+class ColumnLayer:
+    """An input or target layer that encodes some columns. `size` has one unit for each number."""
 
     role: str
     kind: Literal["number", "class", "pattern"]
@@ -30,10 +30,10 @@ class Sheet:
 
 
 def network_tables(
-    sheets: dict[str, Sheet], environment: Tables, algorithm: str, rows: int
+    encoded: dict[str, ColumnLayer], environment: Tables, algorithm: str, rows: int
 ) -> Tables:
     """A project's tables. Its `learn_rule` choice changes whatever the other algorithm needs."""
-    variants = {each: _variant(sheets, environment, each, rows) for each in ALGORITHMS}
+    variants = {each: _variant(encoded, environment, each, rows) for each in ALGORITHMS}
     tables = variants[algorithm]
     own = dict(leaves(tables))
     options: Tables = {name.upper(): {"algorithm": name} for name in variants}
@@ -52,35 +52,37 @@ def network_tables(
     }
     return (
         tables
-        | _parameters(sheets, rows)
+        | _parameters(encoded, rows)
         | {"controls": controls, "choices": {"learn_rule": choice}}
     )
 
 
-def _variant(sheets: dict[str, Sheet], environment: Tables, algorithm: str, rows: int) -> Tables:
+def _variant(
+    encoded: dict[str, ColumnLayer], environment: Tables, algorithm: str, rows: int
+) -> Tables:
     layers: Tables = {}
     columns: Tables = {}
-    for name, sheet in sheets.items():
-        if sheet.role == "target":
+    for name, layer in encoded.items():
+        if layer.role == "target":
             layers.setdefault("Hidden", {"size": [7, 7]})
-        layers[name] = {"size": list(sheet.size), "role": sheet.role}
-        layers[name] |= {"units": sheet.units} if sheet.units else {}
-        columns[name] = sheet.columns
-        if sheet.kind == "number" and algorithm == "leabra":
-            layers[name] |= {"size": [SPREAD, len(sheet.columns)], "units": []}
-            columns[name] = [each | {"units": SPREAD} for each in sheet.columns]
+        layers[name] = {"size": list(layer.size), "role": layer.role}
+        layers[name] |= {"units": layer.units} if layer.units else {}
+        columns[name] = layer.columns
+        if layer.kind == "number" and algorithm == "leabra":
+            layers[name] |= {"size": [SPREAD, len(layer.columns)], "units": []}
+            columns[name] = [each | {"units": SPREAD} for each in layer.columns]
     projections: Tables = {}
-    for name, sheet in sheets.items():
+    for name, layer in encoded.items():
         links: list[Tables] = [{"from": name, "to": "Hidden"}]
-        if sheet.role == "target":
+        if layer.role == "target":
             links = [{"from": "Hidden", "to": name}, links[0] | {"feedback": True}]
         for link in links:
             projections[fresh_name(f"{link['from']}_to_{link['to']}", projections, "")] = link
     environments = {"train": environment | {"columns": columns}}
     if "held_out" in environment:
         environments["held_out"] = {"kind": "table", "like": "train", "part": "held_out"}
-    epochs = min(max(float(f"{TRIALS[algorithm] / rows:.1g}"), SHORTEST), LONGEST)
-    statistics = _statistics(sheets, "held_out" in environments)
+    epochs = min(max(float(f"{TRIALS[algorithm] / rows:.1g}"), FEWEST_EPOCHS), MOST_EPOCHS)
+    statistics = _statistics(encoded, "held_out" in environments)
     training: Tables = {"epochs": int(epochs)}
     if "cnt_err" in statistics:
         training |= {"criterion": "cnt_err", "stop_after": 5}
@@ -94,8 +96,8 @@ def _variant(sheets: dict[str, Sheet], environment: Tables, algorithm: str, rows
     }
 
 
-def _statistics(sheets: dict[str, Sheet], split: bool) -> Tables:
-    kinds = {sheet.kind for sheet in sheets.values() if sheet.role == "target"}
+def _statistics(encoded: dict[str, ColumnLayer], split: bool) -> Tables:
+    kinds = {layer.kind for layer in encoded.values() if layer.role == "target"}
     statistics: Tables = {}
     if "number" in kinds:
         name, score = "mse", {"kind": "sse", "tolerance": 0, "total": "mean"}
@@ -113,16 +115,16 @@ def _statistics(sheets: dict[str, Sheet], split: bool) -> Tables:
     return statistics
 
 
-def _parameters(sheets: dict[str, Sheet], rows: int) -> Tables:
-    targets = {name: sheet for name, sheet in sheets.items() if sheet.role == "target"}
+def _parameters(encoded: dict[str, ColumnLayer], rows: int) -> Tables:
+    targets = {name: layer for name, layer in encoded.items() if layer.role == "target"}
     softmax = {name: {"units": "softmax"} for name, s in targets.items() if s.kind == "class"}
     winners: Tables = {}
-    for name, sheet in targets.items():
+    for name, layer in targets.items():
         # A pattern's count of active units may vary. A spread number keeps about three on.
-        winners[name] = {"kwta": "basic" if sheet.kind == "class" else "average", "k": sheet.active}
-        if sheet.kind == "number":
-            winners[name] |= {"k": 3 * len(sheet.columns), "gain": GRADED}
-            winners["Hidden"] = {"gain": GRADED}
+        winners[name] = {"kwta": "basic" if layer.kind == "class" else "average", "k": layer.active}
+        if layer.kind == "number":
+            winners[name] |= {"k": 3 * len(layer.columns), "gain": GRADED_GAIN}
+            winners["Hidden"] = {"gain": GRADED_GAIN}
     lrate = 0.002 if "Hidden" in winners else 0.01
     backprop = {"error": "cross_entropy", "lrate": 0.05, "momentum": 0.5}
     return {

@@ -9,7 +9,8 @@ from plusphase import PlusphaseError, Simulation
 from plusphase.editing import events
 from plusphase.files.tables.reading import read_table
 from plusphase.files.tables.writing import write_table
-from plusphase.formats.from_table import guess_roles, open_table, project_from_table
+from plusphase.formats.column_roles import guess_roles
+from plusphase.formats.from_table import open_table, project_from_table
 
 TABLES = Path(__file__).parent / "tables"
 

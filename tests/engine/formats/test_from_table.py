@@ -4,7 +4,8 @@ import pytest
 from plusphase import PlusphaseError, Simulation, open_project
 from plusphase.files.tables.reading import read_table
 from plusphase.files.tables.writing import write_table
-from plusphase.formats.from_table import guess_roles, project_from_table
+from plusphase.formats.column_roles import guess_roles
+from plusphase.formats.from_table import project_from_table
 from plusphase.formats.project_save import save_project
 
 

@@ -1,1 +1,1 @@
-"""Tables that stay fast at any length, and what the views put in them."""
+"""The views that are tables: events, logs and runs."""

@@ -41,7 +41,7 @@ class Column:
         return number(float(value), 4) if self.values.dtype.kind == "f" else str(value)
 
     def text_width(self, metrics: QFontMetricsF) -> float:
-        """The room that its texts want."""
+        """The width that its cells' text needs, judged from a sample of rows."""
         count = len(self.values)
         rows = {*range(0, count, count // SAMPLED_ROWS + 1), *range(count)[-1:]}
         if self.values.dtype.kind == "O":
@@ -58,8 +58,8 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class SummedUp(Column):
-    """Texts, of which the first rows sum up the others."""
+class SummaryColumn(Column):
+    """A column of text whose first rows, the summary, are in the accent colour."""
 
     summary_rows: int
     align = RIGHT
@@ -70,7 +70,7 @@ class SummedUp(Column):
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts(Column):
+class VerdictColumn(Column):
     """A cross where the flag is set, and a tick elsewhere."""
 
     values: Flags
@@ -85,7 +85,7 @@ class Verdicts(Column):
 
 
 @dataclass(frozen=True, eq=False)
-class Names(Column):
+class UnitNamesColumn(Column):
     """The names of a layer's active units in each row."""
 
     values: Floats
@@ -100,13 +100,13 @@ class Names(Column):
         return f"({names[values.argmax()]})"
 
     def text_width(self, metrics: QFontMetricsF) -> float:
-        """Not by the answers, which would make the columns jump as the network learns."""
+        """From the longest names. The answers would make it jump as the network learns."""
         longest = sorted(self.layer.units, key=len)[-3:]
         return min(metrics.horizontalAdvance(", ".join(longest)), WIDEST_NAMES * metrics.height())
 
 
 @dataclass(frozen=True, eq=False)
-class Pictures(Names):
+class PatternColumn(UnitNamesColumn):
     """The layer's pattern, with the names on its cells or beside it."""
 
     scale: ColorScale

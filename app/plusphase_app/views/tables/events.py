@@ -17,7 +17,7 @@ from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.text import number
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.tables.columns import Column, Names, Pictures, Verdicts
+from plusphase_app.views.tables.columns import Column, PatternColumn, UnitNamesColumn, VerdictColumn
 from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
 
@@ -36,7 +36,7 @@ class EventsOptions(Params):
 
 
 @dataclass(frozen=True, eq=False)
-class Answered:
+class ResponseTable:
     outcome: Outcome
     columns: list[Column]
     wrong: Flags | None
@@ -53,23 +53,25 @@ class Answered:
         ]
         return "; ".join(parts[:4])
 
-    def briefer(self) -> list[list[Column]]:
-        """All the columns; less the statistics; with names for pictures; less the inputs."""
+    def column_sets(self) -> list[list[Column]]:
+        """Ever narrower sets: all, no statistics, names in place of pictures, and no inputs."""
         drawn = [column for column in self.columns if column.title not in self.outcome.stats]
         named = {
-            c: Names(c.title, c.values, c.layer) if isinstance(c, Pictures) and c.has_names else c
+            c: UnitNamesColumn(c.title, c.values, c.layer)
+            if isinstance(c, PatternColumn) and c.has_names
+            else c
             for c in drawn
         }
         answers = [brief for column, brief in named.items() if column not in self.inputs]
         return [self.columns, drawn, list(named.values()), answers]
 
 
-def answered(sim: Simulation, environment: str) -> Answered:
+def response_table(sim: Simulation, environment: str) -> ResponseTable:
     outcome = sim.test(environment)
     events, layout, wrong = outcome.events, sim.layout, _wrong(sim, outcome)
     columns = [Column("event", np.array(events.names, object))]
     if wrong is not None:
-        columns.insert(0, Verdicts("", wrong))
+        columns.insert(0, VerdictColumn("", wrong))
     outputs = layout.named("target") or layout.named("hidden")[-1:]
     misses, numeric = {}, _numeric(outcome)
     for name in (*layout.named("input"), *outputs, *layout.named("display")):
@@ -90,10 +92,10 @@ def answered(sim: Simulation, environment: str) -> Answered:
         for title, values in parts.items():
             several = title != name and len(outputs) > 1
             heading = f"{name} target" if several else title
-            columns.append(Pictures(heading, values, layer, scale, graded=name in numeric))
+            columns.append(PatternColumn(heading, values, layer, scale, graded=name in numeric))
     columns += [Column(name, values) for name, values in outcome.stats.items()]
     inputs = [column for column in columns if column.title in layout.named("input")]
-    return Answered(outcome, columns, wrong, inputs, misses)
+    return ResponseTable(outcome, columns, wrong, inputs, misses)
 
 
 def _numeric(outcome: Outcome) -> set[str]:
@@ -119,7 +121,7 @@ def _wrong(sim: Simulation, outcome: Outcome) -> Flags | None:
 class EventsView(TableView):
     Options = EventsOptions
     options: EventsOptions
-    result: Answered | None
+    result: ResponseTable | None
 
     def __init__(self, session: Session, options: EventsOptions) -> None:
         super().__init__(session, options)
@@ -154,7 +156,10 @@ class EventsView(TableView):
             self.chooser.select(tested)
         name = self.chooser.chosen
         self.session.ask(
-            self, lambda sim: answered(sim, name), about=(name, snapshot.weights_version), rest=0.2
+            self,
+            lambda sim: response_table(sim, name),
+            about=(name, snapshot.weights_version),
+            rest=0.2,
         )
         if not self.is_new(result := self.result, self.failure):
             return
@@ -169,9 +174,11 @@ class EventsView(TableView):
         rows = (
             np.flatnonzero(wrong) if wrong is not None and self.errors_button.isChecked() else None
         )
-        ways = result.briefer()
+        ways = result.column_sets()
         if count * ROOMY_ROW * self.theme.font_px < self.height():
-            ways.insert(0, [replace(c, zoom=2) if isinstance(c, Pictures) else c for c in ways[0]])
+            ways.insert(
+                0, [replace(c, zoom=2) if isinstance(c, PatternColumn) else c for c in ways[0]]
+            )
         fitted = [column.title for column in result.columns], len(ways), self.theme, self.size()
         if fitted != self._fitted:
             fitting = (place for place, way in enumerate(ways) if self.grid.fits(way))
@@ -184,7 +191,7 @@ class EventsView(TableView):
             return None
         flat: dict[str, ArrayLike] = {}
         for column in self.result.columns:
-            if isinstance(column, Pictures):
+            if isinstance(column, PatternColumn):
                 names, count = column.layer.units, column.layer.count
                 units = names if len(set(names)) == count else range(count)
                 flat |= {

@@ -9,7 +9,7 @@ from plusphase_app.painting.text import number
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import BatchResults, Snapshot
 from plusphase_app.views.tables.batch_logs import joined_log
-from plusphase_app.views.tables.columns import Column, SummedUp, columns_of
+from plusphase_app.views.tables.columns import Column, SummaryColumn, columns_of
 from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
 
@@ -78,7 +78,7 @@ def _columns(results: BatchResults) -> list[Column]:
     for column in runs:
         texts = [row.get(column.title, "") for row in heads]
         texts += [column.text(row) for row in range(len(column.values))]
-        columns.append(SummedUp(column.title, np.array(texts, object), len(heads)))
+        columns.append(SummaryColumn(column.title, np.array(texts, object), len(heads)))
     return columns
 
 

@@ -60,7 +60,7 @@ class _Model(QAbstractTableModel):
         return None
 
 
-class _Cells(QStyledItemDelegate):
+class _CellDelegate(QStyledItemDelegate):
     def __init__(self, table: "Table") -> None:
         super().__init__(table)
         self._table = table
@@ -85,7 +85,7 @@ class Table(QTableView):
         self._theme = current_theme()
         self._font = self._theme.font()
         self.setModel(self.content)
-        self.setItemDelegate(_Cells(self))
+        self.setItemDelegate(_CellDelegate(self))
         self.setShowGrid(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -137,7 +137,7 @@ class Table(QTableView):
         self.viewport().update()
 
     def _widths_of(self, columns: Sequence[Column], share: float = 1.0) -> list[int]:
-        """With their texts narrowed to this share."""
+        """Each column's width if its text is given `share` of what it needs."""
         theme = current_theme()
         metrics = QFontMetricsF(theme.font())
         widths = (
@@ -233,7 +233,7 @@ class Table(QTableView):
 
 
 class TableView(View):
-    """Its constructor calls `build`. `drawn` is for `refresh` to remember what is on show."""
+    """A view with a bar above a table. A subclass's constructor calls `build`."""
 
     def build(self) -> None:
         self.bar, self.grid = Bar(), Table()

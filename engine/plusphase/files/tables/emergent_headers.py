@@ -20,7 +20,7 @@ Cell = tuple[str, list[int]]
 
 def is_emergent_header(cells: Sequence[str]) -> bool:
     """Later versions of Go emergent leave out `_H:` and `_D:`."""
-    titles = [cell.strip() for cell in cells if cell.strip()]
+    titles = list(filter(None, map(str.strip, cells)))
     typed = len(titles) > 1 and all(title[0] in TYPES and title[1:2].strip() for title in titles)
     return typed or titles[0].upper() == "_H:"
 

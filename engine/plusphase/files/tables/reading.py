@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, islice, pairwise
+from itertools import chain, compress, islice, pairwise
 
 import numpy as np
 
@@ -116,7 +116,7 @@ def _has_header(top: list[Row]) -> bool:
 
 def _header_place(top: list[Row]) -> int:
     """Below any title and notes: the first row that is about as full as the usual one."""
-    filled = [[place for place, cell in enumerate(cells) if cell.strip()] for _, cells in top]
+    filled = [list(compress(range(len(cells)), map(str.strip, cells))) for _, cells in top]
     counts = Counter(len(places) for places in filled)
     usual = max(counts, key=lambda count: (count > 1, counts[count], count))
     for row, places in enumerate(filled):

@@ -1,4 +1,4 @@
-"""A table apart from any file format: named columns, read as text or as numbers."""
+"""A table in memory, whatever its file's format: named columns, read as text or as numbers."""
 
 import re
 import unicodedata

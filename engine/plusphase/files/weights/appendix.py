@@ -18,7 +18,7 @@ import numpy as np
 
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
-from plusphase.files.weights.parsing import Blocks, finite, unit_numbers
+from plusphase.files.weights.parsing import Blocks, finite_weights, unit_numbers
 from plusphase.files.weights.weight_set import Connections, WeightSet
 from plusphase.project.spec import MOST_ENTRIES
 
@@ -72,7 +72,7 @@ def with_appendix(weights: WeightSet, appendix: bytes) -> WeightSet:
         else:
             receivers, senders, values = _rows(entry[3], name, 3).T
             ends = unit_numbers(senders, name), unit_numbers(receivers, name)
-            cut = Connections(sender, *ends, finite(values, name))
+            cut = Connections(sender, *ends, finite_weights(values, name))
             layer = replace(layer, cut=[*layer.cut, cut])
         layers[places[name]] = layer
     if at < len(appendix):

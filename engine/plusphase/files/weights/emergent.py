@@ -6,7 +6,7 @@ import struct
 import numpy as np
 
 from plusphase.errors import PlusphaseError
-from plusphase.files.weights.parsing import Blocks, check_count, finite, label
+from plusphase.files.weights.parsing import Blocks, check_count, decode_name, finite_weights
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
 
 TAG = re.compile(rb"\s*+<(/?\w{1,80}) ?([^<>\n]{0,1000})>(?:\r?\n)?")
@@ -19,7 +19,7 @@ MOST_OTHER_TAGS = 1000
 """In a row. Later versions note a dozen running averages for each layer."""
 
 
-def read_tagged_weights(content: bytes) -> WeightSet:
+def read_emergent_weights(content: bytes) -> WeightSet:
     return _Reader(content).network()
 
 
@@ -65,7 +65,7 @@ class _Reader:
         if len(self.tags_until(b"/Lay").keys() & {b"UgUn", b"Un", b"Lay"}):
             raise self.mistake(f"the units of {name} are damaged")
         incoming = [self.connections(name, sender, each) for (_, sender), each in groups.items()]
-        return LayerWeights(name, finite(biases, name) if biases else None, incoming)
+        return LayerWeights(name, finite_weights(biases, name) if biases else None, incoming)
 
     def bias(self) -> float:
         try:
@@ -96,7 +96,7 @@ class _Reader:
         raise self.mistake(f"{count:,} connections should come here")
 
     def connections(self, layer: str, written: bytes | None, blocks: Blocks) -> Connections:
-        sender = None if written is None else label(written)
+        sender = None if written is None else decode_name(written)
         if self.binary:
             pairs = np.frombuffer(b"".join(blocks.blocks), [("sender", "<i4"), ("value", "<f4")])
             return blocks.connections(layer, sender, pairs["sender"], pairs["value"])
@@ -108,7 +108,7 @@ class _Reader:
         for _ in range(MOST_OTHER_TAGS):
             if not (tag := self.take(TAG)):
                 break
-            found[tag[1]] = label(tag[2])
+            found[tag[1]] = decode_name(tag[2])
             if tag[1] == last:
                 return found
         raise self.mistake(f"<{last.decode()}> should come here")

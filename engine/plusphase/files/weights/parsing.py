@@ -1,4 +1,4 @@
-"""What the readers of weights share: connections gathered unit by unit, then checked."""
+"""Parsing and checking the numbers of a weights file, for the readers of every format."""
 
 import io
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from plusphase.project.spec import MOST_ENTRIES, MOST_UNITS
 
 @dataclass
 class Blocks:
-    """One projection's part of a file, unread: a block for each receiving unit."""
+    """One projection's connections before parsing: a block of bytes for each receiving unit."""
 
     receivers: list[int] = field(default_factory=list)
     counts: list[int] = field(default_factory=list)
@@ -44,7 +44,9 @@ class Blocks:
         self, layer: str, sender: str | None, senders: ArrayLike, values: ArrayLike
     ) -> Connections:
         receivers = np.repeat(unit_numbers(self.receivers, layer), self.counts)
-        return Connections(sender, unit_numbers(senders, layer), receivers, finite(values, layer))
+        return Connections(
+            sender, unit_numbers(senders, layer), receivers, finite_weights(values, layer)
+        )
 
 
 def unit_numbers(indices: ArrayLike, layer: str) -> NDArray[np.int32]:
@@ -57,7 +59,7 @@ def unit_numbers(indices: ArrayLike, layer: str) -> NDArray[np.int32]:
     return values.astype(np.int32)
 
 
-def finite(values: ArrayLike, layer: str) -> Floats:
+def finite_weights(values: ArrayLike, layer: str) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
         weights = np.array(values, np.float32)
     if not np.isfinite(weights).all():
@@ -71,5 +73,5 @@ def check_count(count: int, what: str) -> None:
         raise PlusphaseError(f"it is over the limit of {most:,} {what}.")
 
 
-def label(written: bytes) -> str:
+def decode_name(written: bytes) -> str:
     return written[:200].decode(errors="replace").strip()

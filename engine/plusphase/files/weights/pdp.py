@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from plusphase.errors import PlusphaseError
-from plusphase.files.weights.parsing import Blocks, check_count, finite, label
+from plusphase.files.weights.parsing import Blocks, check_count, decode_name, finite_weights
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
 
 SECTION = re.compile(rb"#(\w*+)([^\n]*+)([^#]*+)")
@@ -29,7 +29,7 @@ def read_pdp_weights(content: bytes) -> WeightSet:
         kind, title, body = section[1], section[2].strip(), section[3].strip()
         try:
             if kind == b"Layer" and not body:
-                layers.append(_Layer(label(title)))
+                layers.append(_Layer(decode_name(title)))
             elif kind == b"Unit":
                 layers[-1].biases.append(float(body or 0))
                 units += 1
@@ -39,7 +39,7 @@ def read_pdp_weights(content: bytes) -> WeightSet:
             elif body or title == b"BINARY" or len(notes) > MOST_NOTES:
                 raise ValueError
             else:
-                notes.append((kind, label(title)))
+                notes.append((kind, decode_name(title)))
         except (ValueError, IndexError):
             line = content.count(b"\n", 0, section.start()) + 1
             raise PlusphaseError(
@@ -53,7 +53,7 @@ def read_pdp_weights(content: bytes) -> WeightSet:
     read = [
         LayerWeights(
             layer.name,
-            finite(layer.biases, layer.name),
+            finite_weights(layer.biases, layer.name),
             [_connections(layer.name, blocks) for blocks in layer.groups.values()],
         )
         for layer in layers

@@ -1,4 +1,4 @@
-"""Between a network's weights and a file's."""
+"""Copying a network's `Weights` to a file's `WeightSet`, and back."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,7 +21,7 @@ def _file_numbers(layer: Layer) -> Ints:
 
 
 def to_weight_set(weights: Weights, network: str, epoch: int) -> WeightSet:
-    """The weights as they answer now, with their lesions and what it takes to heal them."""
+    """The present weights, with their lesions and the values that lesioned connections had."""
     layout, layers = weights.layout, []
     healed, silent = weights.healed(), weights.lesioned_units()
     numbers = {name: _file_numbers(each).astype(np.int32) for name, each in layout.layers.items()}

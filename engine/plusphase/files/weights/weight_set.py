@@ -1,4 +1,4 @@
-"""Weights apart from any network or file format."""
+"""The contents of a weights file in memory, whatever its format."""
 
 from dataclasses import dataclass, field
 

@@ -9,12 +9,12 @@ import numpy as np
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import unpacked
 from plusphase.files.weights.appendix import appendix_text, split_appendix, with_appendix
-from plusphase.files.weights.emergent import read_tagged_weights
+from plusphase.files.weights.emergent import read_emergent_weights
 from plusphase.files.weights.go_emergent import read_go_weights
 from plusphase.files.weights.pdp import read_pdp_weights
 from plusphase.files.weights.weight_set import LayerWeights, WeightSet
 
-READERS = {b"<": read_tagged_weights, b"{": read_go_weights, b"#": read_pdp_weights}
+READERS = {b"<": read_emergent_weights, b"{": read_go_weights, b"#": read_pdp_weights}
 
 
 def read_weights(content: bytes, name: str) -> WeightSet:

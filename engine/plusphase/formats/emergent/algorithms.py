@@ -1,11 +1,11 @@
-"""The original's Leabra or backprop specs as our parameters."""
+"""Converting an imported project's Leabra or backprop specs to plusphase's parameters."""
 
 from collections import Counter
 from typing import Any
 
 from plusphase.files.ta_dump import Node
-from plusphase.formats.emergent.conversion import Conversion, OldLayer, Schedule, Specs
-from plusphase.formats.emergent.structure import OldProjection
+from plusphase.formats.emergent.conversion import Conversion, ImportedLayer, InheritedSpec, Schedule
+from plusphase.formats.emergent.structure import ImportedProjection
 from plusphase.project.listing import describe
 from plusphase.project.nested import Tables
 from plusphase.project.plugins import ALGORITHMS
@@ -66,8 +66,8 @@ NEUTRAL_BP_UNITS: Neutral = _off("sig.off err_tol act_range.min") | {
 def algorithm_tables(
     conversion: Conversion,
     network: Node,
-    layers: list[OldLayer],
-    projections: list[OldProjection],
+    layers: list[ImportedLayer],
+    projections: list[ImportedProjection],
     schedule: Schedule,
 ) -> Tables:
     """The project's `algorithm` and that algorithm's table."""
@@ -79,7 +79,7 @@ def algorithm_tables(
         )
     classic = any(conversion.spec(layer.node, "spec").text("kwta.k_from") for layer in layers)
     if classic and rules <= {"", "LEABRA_CHL"}:
-        conversion.expect(Specs((network,)), "", NEUTRAL_NETWORK)
+        conversion.report_unsupported(InheritedSpec((network,)), "", NEUTRAL_NETWORK)
         _expect_update(conversion, schedule, "ON_LINE")
         return _tables(
             conversion,
@@ -104,21 +104,21 @@ def _expect_update(conversion: Conversion, schedule: Schedule, *known: str) -> N
         conversion.report.add(f"{schedule.update:.40} did not come in; weights change every trial.")
 
 
-def _expect_type(conversion: Conversion, spec: Specs, place: str, *known: str) -> None:
+def _expect_type(conversion: Conversion, spec: InheritedSpec, place: str, *known: str) -> None:
     if spec.type not in known:
         kind = spec.type or "a missing spec"
         conversion.report.add(f"{kind:.60} did not come in; this runs as a {known[0]}.", place)
 
 
-def _leabra_layer(conversion: Conversion, layer: OldLayer) -> Tables:
+def _leabra_layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     name, spec = layer.name, conversion.spec(layer.node, "spec")
     units = conversion.spec(layer.node, "unit_spec")
     _expect_type(conversion, spec, name, "LeabraLayerSpec", "LeabraContextLayerSpec")
     _expect_type(conversion, units, name, "LeabraUnitSpec")
-    conversion.expect(spec, name, NEUTRAL_LAYER)
-    conversion.expect(units, name, NEUTRAL_UNITS)
+    conversion.report_unsupported(spec, name, NEUTRAL_LAYER)
+    conversion.report_unsupported(units, name, NEUTRAL_UNITS)
     if layer.dimensions[2:] != (1, 1):
-        conversion.expect(spec, name, {"inhib_group": "ENTIRE_LAYER"})
+        conversion.report_unsupported(spec, name, {"inhib_group": "ENTIRE_LAYER"})
     inhibition = spec.text("inhib.type") or spec.text("compute_i")
     if inhibition not in KWTA:
         conversion.report.add(f"{inhibition:.40} did not come in; inhibition is by kWTA.", name)
@@ -135,12 +135,12 @@ def _leabra_layer(conversion: Conversion, layer: OldLayer) -> Tables:
     values["noise"] = 0.0
     if units.text("noise_type") == "VM_NOISE" and units.text("noise.type") == "GAUSSIAN":
         values["noise"] = units.number("noise.var")
-        conversion.expect(units, name, {"noise.mean": 0, "noise_adapt.trial_fixed": 0})
+        conversion.report_unsupported(units, name, {"noise.mean": 0, "noise_adapt.trial_fixed": 0})
         _expect_no_schedule(conversion, units, "noise_sched", name)
     else:
-        conversion.expect(units, name, {"noise_type": "NO_NOISE"})
+        conversion.report_unsupported(units, name, {"noise_type": "NO_NOISE"})
     bias = conversion.spec(units.owner("bias_spec"), "bias_spec")
-    conversion.expect(bias, f"{name}'s biases", _off("rnd.mean rnd.var"))
+    conversion.report_unsupported(bias, f"{name}'s biases", _off("rnd.mean rnd.var"))
     _expect_no_schedule(conversion, bias, "lrate_sched", f"{name}'s biases")
     return values | {
         "bias_lrate": bias.number("lrate"),
@@ -148,30 +148,32 @@ def _leabra_layer(conversion: Conversion, layer: OldLayer) -> Tables:
     }
 
 
-def _leabra_projection(conversion: Conversion, projection: OldProjection) -> Tables:
+def _leabra_projection(conversion: Conversion, projection: ImportedProjection) -> Tables:
     spec = conversion.spec(projection.node, "con_spec")
     _expect_type(conversion, spec, projection.name, "LeabraConSpec")
-    conversion.expect(spec, projection.name, NEUTRAL_CONNECTIONS)
+    conversion.report_unsupported(spec, projection.name, NEUTRAL_CONNECTIONS)
     values = spec.numbers(LEABRA_CONNECTIONS) | _start(conversion, spec, projection.name)
     return values | {"symmetric": bool(spec.number("wt_limits.sym"))}
 
 
-def _start(conversion: Conversion, spec: Specs, name: str) -> Tables:
+def _start(conversion: Conversion, spec: InheritedSpec, name: str) -> Tables:
     _expect_no_schedule(conversion, spec, "lrate_sched", name)
     if spec.text("rnd.type") != "NONE" and spec.number("rnd.var"):
-        conversion.expect(spec, name, {"rnd.type": "UNIFORM"})
+        conversion.report_unsupported(spec, name, {"rnd.type": "UNIFORM"})
     return spec.numbers({"wt_mean": "rnd.mean", "wt_spread": "rnd.var"})
 
 
-def _expect_no_schedule(conversion: Conversion, spec: Specs, member: str, name: str) -> None:
+def _expect_no_schedule(
+    conversion: Conversion, spec: InheritedSpec, member: str, name: str
+) -> None:
     if spec.owner(member)[member].items():
         conversion.report.add(f"the schedule {member} did not come in; the value is steady.", name)
 
 
 def _backprop(
     conversion: Conversion,
-    layers: list[OldLayer],
-    projections: list[OldProjection],
+    layers: list[ImportedLayer],
+    projections: list[ImportedProjection],
     schedule: Schedule,
 ) -> tuple[Tables, Tables, Tables]:
     learning = {}
@@ -190,7 +192,9 @@ def _backprop(
         if linear := spec.type == "LinearBpUnitSpec":
             conversion.report.add("its linear units are not clipped to act_range.", layer.name)
         else:
-            conversion.expect(spec, layer.name, NEUTRAL_BP_UNITS | {"act_fun": "SIGMOID"})
+            conversion.report_unsupported(
+                spec, layer.name, NEUTRAL_BP_UNITS | {"act_fun": "SIGMOID"}
+            )
         bias = conversion.spec(spec.owner("bias_spec"), "bias_spec")
         units[layer.name] = {"units": "linear" if linear else "logistic", "biases": bool(bias)}
         if bias and _bp_learning(conversion, bias, f"{layer.name}'s biases") != learning[first]:
@@ -207,9 +211,9 @@ def _backprop(
     return own, units, learning
 
 
-def _bp_learning(conversion: Conversion, spec: Specs, name: str) -> Tables:
+def _bp_learning(conversion: Conversion, spec: InheritedSpec, name: str) -> Tables:
     _expect_type(conversion, spec, name, "BpConSpec")
-    conversion.expect(spec, name, {"wt_limits.type": "NONE", "wt_limits.sym": 0})
+    conversion.report_unsupported(spec, name, {"wt_limits.type": "NONE", "wt_limits.sym": 0})
     lrate, momentum = spec.number("lrate"), spec.number("momentum")
     # Momentum before or after the learning rate is the same while that rate is steady.
     if spec.text("momentum_type") == "NORMALIZED":

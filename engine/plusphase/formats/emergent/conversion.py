@@ -16,21 +16,21 @@ STATISTICS: dict[str, Tables] = {
     "avg_sse": {"kind": "sse", "total": "mean"},
     "pct_err": {"kind": "errors", "total": "mean"},
 }
-"""Ours for each of theirs."""
+"""The plusphase statistic for each of emergent's."""
 
 
 class Report:
-    """What did not come in. A gap that recurs is told once, with all its places."""
+    """What could not be imported. A message that recurs is given once, with all its places."""
 
     def __init__(self) -> None:
-        self._gaps: dict[str, dict[str, None]] = {}
+        self._messages: dict[str, dict[str, None]] = {}
 
     def add(self, message: str, place: str = "") -> None:
-        self._gaps.setdefault(message[:400], {})[place[:80]] = None
+        self._messages.setdefault(message[:400], {})[place[:80]] = None
 
     def notices(self) -> list[str]:
         notices = []
-        for message, places in self._gaps.items():
+        for message, places in self._messages.items():
             named = [place for place in places if place]
             more = len(named) - MOST_PLACES_NAMED
             where = ", ".join(named[:MOST_PLACES_NAMED]) + (f" and {more} more" if more > 0 else "")
@@ -39,21 +39,21 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Specs:
-    """A spec followed by its ancestors, from which it takes all that it does not call unique."""
+class InheritedSpec:
+    """A spec and its ancestors. It inherits every member that it does not list as `unique`."""
 
-    line: tuple[Node, ...]
+    lineage: tuple[Node, ...]
 
     def __bool__(self) -> bool:
-        return bool(self.line[0])
+        return bool(self.lineage[0])
 
     @property
     def type(self) -> str:
-        return self.line[0].type
+        return self.lineage[0].type
 
     def owner(self, path: str) -> Node:
-        member, node = path.partition(".")[0], self.line[0]
-        for parent in self.line[1:]:
+        member, node = path.partition(".")[0], self.lineage[0]
+        for parent in self.lineage[1:]:
             inherits = member in parent.values or member in parent.children
             if member in node["unique"].cells() or not inherits:
                 break
@@ -68,7 +68,7 @@ class Specs:
         return float(f"{self.owner(path).number(path, default):.7g}")
 
     def numbers(self, paths: Mapping[str, str]) -> dict[str, float]:
-        """Under our names, the values that this version has."""
+        """The value at each path that this version of the format has, under its key in `paths`."""
         return {key: self.number(path) for key, path in paths.items() if self.text(path)}
 
 
@@ -77,14 +77,16 @@ class Conversion:
     dump: Dump
     report: Report = field(default_factory=Report)
 
-    def spec(self, owner: Node, member: str) -> Specs:
+    def spec(self, owner: Node, member: str) -> InheritedSpec:
         """The spec that a layer, projection or other spec points to."""
         line = [self.dump.follow(owner, f"{member}.spec")]
         while parent := self._parents.get(line[-1]):
             line.append(parent)
-        return Specs(tuple(line))
+        return InheritedSpec(tuple(line))
 
-    def expect(self, spec: Specs, place: str, usual: Mapping[str, float | str]) -> None:
+    def report_unsupported(
+        self, spec: InheritedSpec, place: str, usual: Mapping[str, float | str]
+    ) -> None:
         """Report each setting that we have no counterpart of, unless it is at its neutral value."""
         for path, neutral in usual.items():
             if written := spec.text(path):
@@ -109,8 +111,8 @@ class Conversion:
 
 
 @dataclass(frozen=True)
-class OldLayer:
-    """A layer of the original, under its name here."""
+class ImportedLayer:
+    """A layer of the imported project, with the name that it gets in plusphase."""
 
     name: str
     node: Node
@@ -124,7 +126,7 @@ class OldLayer:
 
 
 @dataclass(frozen=True)
-class OldTable:
+class ImportedTable:
     name: str
     events: list[str]
     patterns: dict[str, Floats]
@@ -133,7 +135,7 @@ class OldTable:
 
 
 @dataclass(frozen=True)
-class OldTest:
+class ImportedTest:
     """A statistic that was measured on a table every so many epochs."""
 
     name: str
@@ -154,4 +156,4 @@ class Schedule:
     stop: tuple[str, float, int] | None = None
     """A statistic, its threshold, and for how many epochs in a row."""
     settling: dict[str, float] = field(default_factory=dict)
-    tests: list[OldTest] = field(default_factory=list)
+    tests: list[ImportedTest] = field(default_factory=list)

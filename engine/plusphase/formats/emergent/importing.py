@@ -1,4 +1,4 @@
-"""A PDP++ or emergent project as one of ours, with a report of what did not come in."""
+"""Importing a PDP++ or emergent project, with a report of what could not be imported."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -18,8 +18,8 @@ from plusphase.formats.emergent.algorithms import algorithm_tables
 from plusphase.formats.emergent.conversion import (
     STATISTICS,
     Conversion,
-    OldLayer,
-    OldTable,
+    ImportedLayer,
+    ImportedTable,
     Schedule,
 )
 from plusphase.formats.emergent.processes import Processes
@@ -109,8 +109,8 @@ def _usable(conversion: Conversion, weights: WeightSet, algorithm: str, feedback
 
 def _environments(
     conversion: Conversion,
-    tables: Iterable[OldTable],
-    layers: list[OldLayer],
+    tables: Iterable[ImportedTable],
+    layers: list[ImportedLayer],
     schedule: Schedule,
     files: dict[str, bytes],
 ) -> tuple[Tables, set[str], dict[str, str]]:
@@ -151,7 +151,7 @@ def _environments(
     return environments, given, complete
 
 
-def _blank(conversion: Conversion, layers: list[OldLayer]) -> OldTable:
+def _blank(conversion: Conversion, layers: list[ImportedLayer]) -> ImportedTable:
     conversion.report.add(
         "The training patterns did not come in: the project made them as it ran, or read them "
         "from another file. One blank event stands in their place."
@@ -159,13 +159,16 @@ def _blank(conversion: Conversion, layers: list[OldLayer]) -> OldTable:
     patterned = [layer for layer in layers if layer.role in ("input", "target")]
     if not patterned:
         raise PlusphaseError("its network has no input or target layer.")
-    return OldTable(
+    return ImportedTable(
         "blank", ["blank"], {e.name: np.zeros((1, e.count), np.float32) for e in patterned}
     )
 
 
 def _training(
-    conversion: Conversion, schedule: Schedule, layers: list[OldLayer], environments: dict[str, str]
+    conversion: Conversion,
+    schedule: Schedule,
+    layers: list[ImportedLayer],
+    environments: dict[str, str],
 ) -> Tables:
     training: Tables = {} if schedule.epochs is None else {"epochs": schedule.epochs}
     training |= {"runs": schedule.runs} if schedule.runs else {}

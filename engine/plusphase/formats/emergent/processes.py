@@ -9,7 +9,13 @@ from plusphase.files.ta_dump import Node
 from plusphase.files.tables.emergent_headers import sheet_order
 from plusphase.files.tables.table import check_size
 from plusphase.files.weights.parsing import check_count
-from plusphase.formats.emergent.conversion import Conversion, OldLayer, OldTable, Schedule, Specs
+from plusphase.formats.emergent.conversion import (
+    Conversion,
+    ImportedLayer,
+    ImportedTable,
+    InheritedSpec,
+    Schedule,
+)
 
 TOTALS = {"SUM": "sum_sse", "AVG": "avg_sse", "COUNT": "cnt_err"}
 USUAL_PROCESSES = {
@@ -64,7 +70,7 @@ class Processes:
                 self._read_statistic(process, stat, schedule)
         return schedule
 
-    def tables(self, layers: list[OldLayer]) -> Iterator[OldTable]:
+    def tables(self, layers: list[ImportedLayer]) -> Iterator[ImportedTable]:
         """The environments. The first is the one trained on, even if it has no events."""
         others = (
             each for each in self.top["environments"].leaves() if each is not self.environment
@@ -78,7 +84,7 @@ class Processes:
                 )
             yield self._patterns(environment, patterned)
 
-    def _patterns(self, environment: Node, layers: dict[Node, OldLayer]) -> OldTable:
+    def _patterns(self, environment: Node, layers: dict[Node, ImportedLayer]) -> ImportedTable:
         events = list(environment["events"].leaves())
         check_size(environment.name, len(events), sum(each.count for each in layers.values()))
         patterns = {}
@@ -92,7 +98,9 @@ class Processes:
                     "use_flags": "USE_NO_FLAGS",
                     "layer_flags": "DEFAULT",
                 }
-                self.conversion.expect(Specs((spec,)), f"{layer.name}'s patterns", neutral)
+                self.conversion.report_unsupported(
+                    InheritedSpec((spec,)), f"{layer.name}'s patterns", neutral
+                )
                 if spec.type != "PatternSpec":
                     self.report.add(f"{spec.type:.40} did not come in.", f"{layer.name}'s patterns")
                 if layer.name not in patterns:
@@ -111,7 +119,7 @@ class Processes:
             groups = environment["events.gp"].items()
             sequences = ["0"] * len(environment["events"].items())
             sequences += [str(n) for n, group in enumerate(groups, 1) for _ in group.leaves()]
-        return OldTable(environment.name, [each.name for each in events], patterns, sequences)
+        return ImportedTable(environment.name, [each.name for each in events], patterns, sequences)
 
     def _read_statistic(self, process: Node, stat: Node, schedule: Schedule) -> None:
         if stat.type == "SE_Stat":
@@ -138,7 +146,7 @@ class Processes:
             neutral = {"phase_order": "MINUS_PLUS"}
             if process.type == "SequenceProcess":
                 neutral["order"] = "SEQUENTIAL"
-            self.conversion.expect(Specs((process,)), process.name, neutral)
+            self.conversion.report_unsupported(InheritedSpec((process,)), process.name, neutral)
             if any(process[f"{when}_procs"].items() for when in ("init", "loop", "final")):
                 self.report.add("the extra processes that it calls are not run.", process.name)
         for script in self.top["scripts"].leaves():

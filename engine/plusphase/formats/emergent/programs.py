@@ -14,9 +14,9 @@ from plusphase.files.weights.parsing import check_count
 from plusphase.formats.emergent.conversion import (
     STATISTICS,
     Conversion,
-    OldLayer,
-    OldTable,
-    OldTest,
+    ImportedLayer,
+    ImportedTable,
+    ImportedTest,
     Schedule,
 )
 
@@ -89,7 +89,7 @@ class Programs:
             self.report.add("The weights that it loaded on opening are not loaded.")
         return schedule
 
-    def tables(self, layers: list[OldLayer]) -> Iterator[OldTable]:
+    def tables(self, layers: list[ImportedLayer]) -> Iterator[ImportedTable]:
         """The tables of patterns. The first is the one trained on, even if it has no rows."""
         everything = list(self.top["data"].leaves())
         trained = self._object(self.train, "input_data") or next(iter(everything), Node())
@@ -99,7 +99,9 @@ class Programs:
             if node is trained or held & {column for column, _, _ in writers}:
                 yield self._patterns(node, writers)
 
-    def _patterns(self, node: Node, writers: list[tuple[str, OldLayer, Node]]) -> OldTable:
+    def _patterns(
+        self, node: Node, writers: list[tuple[str, ImportedLayer, Node]]
+    ) -> ImportedTable:
         table = data_table(node, f"table {node.name:.80}")
         patterns: dict[str, Floats] = {}
         for column, layer, writer in writers:
@@ -115,9 +117,9 @@ class Programs:
             index = int(self.loop.number("group_col"))
             grouping = (node["data"].children.get(index) or Node()).name
             sequences = table.text(grouping) if table.find(grouping) else None
-        return OldTable(node.name, names, patterns, sequences)
+        return ImportedTable(node.name, names, patterns, sequences)
 
-    def _writers(self, layers: list[OldLayer]) -> list[tuple[str, OldLayer, Node]]:
+    def _writers(self, layers: list[ImportedLayer]) -> list[tuple[str, ImportedLayer, Node]]:
         """Which column goes to which layer. Without a LayerWriter, they go by name."""
         patterned = {each.node.name: each for each in layers if each.role in ("input", "target")}
         found = []
@@ -152,7 +154,7 @@ class Programs:
                 self.report.add(f"The stop rule '{condition:.100}' did not come in.")
         return None
 
-    def _periodic_tests(self) -> dict[Node, list[OldTest]]:
+    def _periodic_tests(self) -> dict[Node, list[ImportedTest]]:
         """The test programs that plainly run on their own table every so many epochs."""
         tests = {}
         for program in self.called:
@@ -168,7 +170,7 @@ class Programs:
                         tests[test] = every
         return {test: list(self._measured(test, every)) for test, every in tests.items()}
 
-    def _measured(self, test: Node, every: int) -> Iterator[OldTest]:
+    def _measured(self, test: Node, every: int) -> Iterator[ImportedTest]:
         """What its own monitors record of an epoch, unless it does more than test."""
         if any(map(_unusual, self._reached(test))):
             return
@@ -176,9 +178,9 @@ class Programs:
         for program in dict.fromkeys((test, *self._calls(test))):
             for item in program["objs"].descendants():
                 if (statistic := item.text("variable")) in STATISTICS:
-                    yield OldTest(item.name, statistic, table, every)
+                    yield ImportedTest(item.name, statistic, table, every)
 
-    def _report_programs(self, imported: dict[Node, list[OldTest]]) -> None:
+    def _report_programs(self, imported: dict[Node, list[ImportedTest]]) -> None:
         if not self.train:
             self.report.add("No training program was found, so the run's length is our default.")
         for program in self.called:
@@ -266,7 +268,7 @@ def _unusual(program: Node) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _paste(patterns: Floats, layer: OldLayer, table: Table, column: str, writer: Node) -> None:
+def _paste(patterns: Floats, layer: ImportedLayer, table: Table, column: str, writer: Node) -> None:
     """As emergent did: from an offset, with whatever overhangs the layer cut off."""
     values = table.matrix(column) if column in table.shapes else table.numbers(column)[:, None]
     (across, up), (wide, high) = table.shapes.get(column, (1, 1)), sheet_size(layer.dimensions)

@@ -6,17 +6,20 @@ import numpy as np
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.ta_dump import Node
-from plusphase.files.weights.parsing import Blocks, finite
+from plusphase.files.weights.parsing import Blocks, finite_weights
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
-from plusphase.formats.emergent.conversion import Conversion, OldLayer
-from plusphase.formats.emergent.structure import OldProjection
+from plusphase.formats.emergent.conversion import Conversion, ImportedLayer
+from plusphase.formats.emergent.structure import ImportedProjection
 
 UNIT = re.compile(r"(?:\.?gp\[(\d{1,7})\])?\[?(\d{1,7})\]?")
 """A sender: its number in the layer, or its group and its number in that."""
 
 
 def saved_weights(
-    conversion: Conversion, network: Node, layers: list[OldLayer], projections: list[OldProjection]
+    conversion: Conversion,
+    network: Node,
+    layers: list[ImportedLayer],
+    projections: list[ImportedProjection],
 ) -> WeightSet | None:
     """The weights in emergent's order of units, if all of them are there and fit."""
     found = []
@@ -30,7 +33,7 @@ def saved_weights(
             else:
                 missing.append(projection.name)
         biases = [_bias(conversion, layer.name, unit["bias"]) for unit in units]
-        whole = finite(biases, layer.name) if len(units) == layer.count else None
+        whole = finite_weights(biases, layer.name) if len(units) == layer.count else None
         found.append(LayerWeights(layer.name, whole, incoming))
     if network["weights"].items():
         conversion.report.add("Its named sets of weights did not come in.")
@@ -59,7 +62,7 @@ def _numbers(cells: list[str]) -> list[float]:
 
 
 def _connections(
-    conversion: Conversion, projection: OldProjection, units: list[Node]
+    conversion: Conversion, projection: ImportedProjection, units: list[Node]
 ) -> Connections | None:
     blocks, layer = Blocks(), projection.receiver.name
     senders: list[int] = []

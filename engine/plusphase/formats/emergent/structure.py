@@ -1,4 +1,4 @@
-"""The original's layers and projections."""
+"""Converting an imported project's layers and projections."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from plusphase.files.names import fresh_name
 from plusphase.files.ta_dump import Node
 from plusphase.files.tables.emergent_headers import sheet_order, sheet_size
 from plusphase.files.weights.parsing import check_count
-from plusphase.formats.emergent.conversion import Conversion, OldLayer
+from plusphase.formats.emergent.conversion import Conversion, ImportedLayer
 from plusphase.project.nested import Tables
 
 OWN_COLUMNS = ("name", "sequence")
@@ -18,11 +18,11 @@ GAP = 2
 
 
 @dataclass(frozen=True)
-class OldProjection:
+class ImportedProjection:
     name: str
     node: Node
-    sender: OldLayer
-    receiver: OldLayer
+    sender: ImportedLayer
+    receiver: ImportedLayer
     table: Tables
     exact: bool
     """Whether it joins the very units that the original did."""
@@ -30,8 +30,8 @@ class OldProjection:
 
 def read_layers(
     conversion: Conversion, network: Node, role_of: Callable[[Node], str]
-) -> list[OldLayer]:
-    layers: list[OldLayer] = []
+) -> list[ImportedLayer]:
+    layers: list[ImportedLayer] = []
     units = 0
     for node in network["layers"].leaves():
         if "LESIONED" in node.flags("flags") or node.number("lesion"):
@@ -41,7 +41,7 @@ def read_layers(
         copies = {"LeabraContextLayerSpec", "BpContextSpec"} & set(specs)
         role = "context" if copies and node["projections"].items() else role_of(node)
         name = fresh_name(node.name, [*OWN_COLUMNS, *(each.name for each in layers)], "Layer")
-        layers.append(OldLayer(name, node, role, _dimensions(node)))
+        layers.append(ImportedLayer(name, node, role, _dimensions(node)))
         units += layers[-1].count
         check_count(len(layers), "layers")
         check_count(units, "units")
@@ -67,9 +67,11 @@ def _dimensions(layer: Node) -> tuple[int, int, int, int]:
     return (*sheet, *(grid if fits else (max(groups, 1), 1)))
 
 
-def read_projections(conversion: Conversion, layers: list[OldLayer]) -> list[OldProjection]:
+def read_projections(
+    conversion: Conversion, layers: list[ImportedLayer]
+) -> list[ImportedProjection]:
     by_node = {layer.node: layer for layer in layers}
-    found: list[OldProjection] = []
+    found: list[ImportedProjection] = []
     for receiver in layers:
         senders = set()
         for node in receiver.node["projections"].leaves() if receiver.role != "context" else ():
@@ -92,16 +94,20 @@ def read_projections(conversion: Conversion, layers: list[OldLayer]) -> list[Old
             backward = layers.index(sender) >= layers.index(receiver)
             if backward and sender.role not in ("input", "context"):
                 table["feedback"] = True
-            found.append(OldProjection(name, node, sender, receiver, table, exact))
+            found.append(ImportedProjection(name, node, sender, receiver, table, exact))
             check_count(len(found), "projections")
     return found
 
 
 def _pattern(
-    conversion: Conversion, node: Node, name: str, ends: tuple[OldLayer, OldLayer], table: Tables
+    conversion: Conversion,
+    node: Node,
+    name: str,
+    ends: tuple[ImportedLayer, ImportedLayer],
+    table: Tables,
 ) -> bool:
     spec = conversion.spec(node, "spec")
-    conversion.expect(spec, name, {"init_wts": 0, "set_scale": 0})
+    conversion.report_unsupported(spec, name, {"init_wts": 0, "set_scale": 0})
     if spec.type == "FullPrjnSpec":
         if ends[0] is ends[1] and spec.number("self_con"):
             conversion.report.add("units' connections to themselves did not come in.", name)
@@ -123,7 +129,7 @@ def _pattern(
     return False
 
 
-def layer_tables(conversion: Conversion, network: Node, layers: list[OldLayer]) -> Tables:
+def layer_tables(conversion: Conversion, network: Node, layers: list[ImportedLayer]) -> Tables:
     positions = _positions(network, layers)
     tables = {}
     for layer in layers:
@@ -139,7 +145,7 @@ def layer_tables(conversion: Conversion, network: Node, layers: list[OldLayer]) 
     return tables
 
 
-def _unit_names(layer: OldLayer) -> list[str]:
+def _unit_names(layer: ImportedLayer) -> list[str]:
     names = layer.node["unit_names"].cells() or [u.name for u in layer.node["units"].leaves()]
     if len(names) != layer.count or not any(names):
         return []
@@ -147,7 +153,7 @@ def _unit_names(layer: OldLayer) -> list[str]:
     return [names[unit] for unit in sheet_order(order)] if prod(order) == len(names) else []
 
 
-def _context(conversion: Conversion, layer: OldLayer, layers: list[OldLayer]) -> Tables:
+def _context(conversion: Conversion, layer: ImportedLayer, layers: list[ImportedLayer]) -> Tables:
     source = conversion.dump.follow(layer.node["projections"].items()[0], "from")
     copied = next((e for e in layers if e.node is source and e.count == layer.count), None)
     if copied is None:
@@ -155,15 +161,17 @@ def _context(conversion: Conversion, layer: OldLayer, layers: list[OldLayer]) ->
         return {"role": "hidden"}
     conversion.report.add("this context starts each sequence at 0.", layer.name)
     spec, units = conversion.spec(layer.node, "spec"), conversion.spec(layer.node, "unit_spec")
-    conversion.expect(spec, layer.name, {"updt.to_out": 1, "update_criteria": "UC_TRIAL"})
-    conversion.expect(units, layer.name, {"variable": "act"})
+    conversion.report_unsupported(
+        spec, layer.name, {"updt.to_out": 1, "update_criteria": "UC_TRIAL"}
+    )
+    conversion.report_unsupported(units, layer.name, {"variable": "act"})
     kept = units.number("hysteresis")
     shares = {"fm_hid": round(1 - kept, 7), "fm_prv": kept}
     shares |= spec.numbers({"fm_hid": "updt.fm_hid", "fm_prv": "updt.fm_prv"})
     return {"copies": copied.name} | shares
 
 
-def _positions(network: Node, layers: list[OldLayer]) -> dict[str, list[float]]:
+def _positions(network: Node, layers: list[ImportedLayer]) -> dict[str, list[float]]:
     """The levels, which stood one above another, laid out from the bottom of a flat page."""
     places = dict(_places(network["layers"], (0, 0, 0)))
     positions, floor = {}, 0
