@@ -16,6 +16,7 @@ PARTS = [
     "files",
     "batches",
     "startup",
+    "plots",
     "window",
 ]
 

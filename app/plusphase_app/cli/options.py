@@ -31,7 +31,9 @@ WeightsFile = Annotated[
 EnvironmentName = Annotated[
     str | None, typer.Option("--env", metavar="NAME", help="By default, the training environment.")
 ]
-PlotFile = Annotated[str | None, typer.Option("--plot", metavar="FILE", help="Draw a PNG or SVG.")]
+PlotFile = Annotated[
+    str | None, typer.Option("--plot", metavar="FILE", help="Draw a PNG, SVG or PDF.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

@@ -34,8 +34,8 @@ def check_picture(path: Path) -> None:
     from plusphase.files.outputs import PICTURE, check_output
     from plusphase_app.window.libraries import check_system
 
-    if path.suffix.casefold() not in (".png", ".svg"):
-        raise PlusphaseError(f"{path}: a picture's name should end in .png or .svg.")
+    if path.suffix.casefold() not in (".png", ".svg", ".pdf"):
+        raise PlusphaseError(f"{path}: a picture's name should end in .png, .svg or .pdf.")
     check_output(path, PICTURE)
     # Windows and macOS always have a display, and find their fonts only through it.
     if sys.platform not in ("win32", "darwin"):

@@ -1,4 +1,4 @@
-"""A drawing as an image, a PNG or an SVG, with no widget involved."""
+"""A drawing as an image, or as a PNG, SVG or PDF file."""
 
 import json
 import math
@@ -7,9 +7,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetricsF, QImage, QImageWriter, QPaintDevice, QPainter
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QFontMetricsF,
+    QImage,
+    QImageWriter,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+)
 
+from plusphase.files.outputs import PDF_CREATOR
 from plusphase_app.theme import Theme
 
 PIXEL_RATIO = 2
@@ -80,6 +89,19 @@ class Drawing:
         text = bytes(buffer.data().data()).decode(errors="replace")
         return NOT_XML.sub("\N{REPLACEMENT CHARACTER}", text).encode()
 
+    def pdf(self) -> bytes:
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        writer, inches = QPdfWriter(buffer), self._whole.size() / DOTS_PER_INCH
+        writer.setResolution(DOTS_PER_INCH)
+        exactly = QPageSize.SizeMatchPolicy.ExactMatch
+        writer.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exactly))
+        writer.setPageMargins(QMarginsF())
+        writer.setTitle(str(self.provenance["project"]))
+        writer.setCreator(PDF_CREATOR)
+        self._paint_on(writer)
+        return bytes(buffer.data().data())
+
     def content(self, suffix: str) -> bytes:
         """For a file with this ending."""
-        return self.svg() if suffix.casefold() == ".svg" else self.png()
+        return {".svg": self.svg, ".pdf": self.pdf}.get(suffix.casefold(), self.png)()

@@ -1,4 +1,4 @@
-"""The layout of a view that has something to handle, and its read-outs beside or below it."""
+"""The layout of a view with one interactive picture, and a table and a plot beside or below it."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,7 +16,7 @@ TABLE_LINES = 15
 """The width that a table needs, in lines of text."""
 
 
-class Workbench(NamedTuple):
+class SplitLayout(NamedTuple):
     theme: Theme
     """The theme to draw with. The painter has been given its font."""
     line: float
@@ -24,7 +24,7 @@ class Workbench(NamedTuple):
     rest: QRectF
 
     @classmethod
-    def laid_out(cls, painter: QPainter, rect: QRectF, theme: Theme) -> "Workbench":
+    def laid_out(cls, painter: QPainter, rect: QRectF, theme: Theme) -> "SplitLayout":
         ems = abs(rect.width() * rect.height()) ** 0.5 / theme.font_px
         theme = replace(theme, scale=theme.scale * min(max(ems / COMFORTABLE_EMS, 1), MOST_ZOOM))
         painter.setFont(theme.font())
@@ -41,7 +41,7 @@ class Workbench(NamedTuple):
         return cls(theme, line, main, rest)
 
     def with_table(self, height: float) -> tuple[QRectF, QRectF, QRectF]:
-        """Room for the thing to handle, a table that would like this height, and a plot."""
+        """Room for the interactive picture, a table that would like this height, and a plot."""
         main, table, plot = QRectF(self.main), QRectF(self.rest), QRectF(self.rest)
         if self.rest.width() > max(22 * self.line, 1.3 * self.rest.height()):
             table.setWidth(self.rest.width() / 2)

@@ -40,6 +40,8 @@ class Axis:
     zooms: bool = True
     bounded: bool = False
     """Panning stops at its ends, as it does on any axis of names."""
+    quantities: tuple[str, ...] = ()
+    """What it measures, if its label is not enough to tell. A zoom lasts while these do."""
 
     def ends(self, least: float, most: float) -> tuple[float, float]:
         """Round ends around data from `least` to `most`."""

@@ -70,6 +70,10 @@ class Mark:
         """The arrays that the x axis and the y axis must hold."""
         return [self.x], [self.y]
 
+    def within(self, low: float, high: float) -> "Mark":
+        """What to draw when x is zoomed to this range. A summary can give more detail here."""
+        return self
+
     def finite(self) -> tuple[Doubles, Doubles]:
         """The points that have both values. Lines bridge the others."""
         x, y = np.asarray(self.x, float), np.asarray(self.y, float)

@@ -30,8 +30,7 @@ class Zoom:
         arrays = [each for mark in marks for each in mark.spread()[dimension]]
         low, high = self.home = axis.ends(*extent(arrays))
         flat = any(plot.square for plot in plots) or any(mark.linear_only for mark in marks)
-        # An interval may dip below zero, but data of both signs have no log scale.
-        self.can_log = axis.visible and not (flat or axis.names) and low >= -high / 4
+        self.can_log = axis.visible and not (flat or axis.names) and low >= 0
         if axis.log != self.starts_log:
             self.starts_log = axis.log
             self.reset()

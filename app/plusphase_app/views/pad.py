@@ -18,7 +18,7 @@ from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.grid import Grid, draw_grid
 from plusphase_app.painting.meters import draw_meters
-from plusphase_app.painting.split_layout import Workbench
+from plusphase_app.painting.split_layout import SplitLayout
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import (
     CENTER,
@@ -129,7 +129,7 @@ class PadView(CanvasView[Canvas]):
         self.canvas.update()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
-        bench = Workbench.laid_out(painter, rect, self.theme)
+        bench = SplitLayout.laid_out(painter, rect, self.theme)
         side = max(min(bench.main.width(), bench.main.height()), 1)
         self.paper = QRectF(0, 0, side, side)
         self.paper.moveCenter(bench.main.center())
@@ -151,7 +151,7 @@ class PadView(CanvasView[Canvas]):
             painter.drawPoints(QPolygonF(points[:1]))
             painter.drawLines([QLineF(*pair) for pair in pairwise(points)])
 
-    def _draw_reading(self, painter: QPainter, bench: Workbench, reading: Reading) -> None:
+    def _draw_reading(self, painter: QPainter, bench: SplitLayout, reading: Reading) -> None:
         """What the network sees and what it says, above or beside every unit's activity."""
         (theme, line, _, rect), hand = bench, reading.hand
         meters = QRectF(rect)

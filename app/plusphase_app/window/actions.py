@@ -61,7 +61,10 @@ ACTIONS = {
         "Copy Picture", "content-copy", "Ctrl+Shift+C", "Copy the view last clicked, as a picture."
     ),
     "export_picture": _outside(
-        "Export Picture…", "image-outline", "Ctrl+E", "Save the view last clicked as PNG or SVG."
+        "Export Picture…",
+        "image-outline",
+        "Ctrl+E",
+        "Save the current view as PNG, SVG or PDF.",
     ),
     "export_table": _outside(
         "Export Table…", "table-arrow-right", "Ctrl+Shift+E", "Save that view's numbers as CSV."

@@ -16,6 +16,7 @@ def copy_picture(slot: Slot) -> None:
 
 def export_picture(slot: Slot) -> None:
     view, kinds = slot.required(), {"PNG picture (*.png)": ".png", "SVG drawing (*.svg)": ".svg"}
+    kinds["PDF drawing (*.pdf)"] = ".pdf"
     if path := ask_to_save(slot, "Export picture", _file_name(slot, ".png"), kinds):
         write_file(path, drawing_of(view).content(path.suffix))
         slot.session.notify(f"Saved {path.name}.")

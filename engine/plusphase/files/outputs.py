@@ -16,6 +16,7 @@ from plusphase.errors import PlusphaseError
 from plusphase.files.disk import check_writable, decoded, read_file, user_path, write_file
 
 LOG, SWEEP, WEIGHTS, PICTURE = "a log", "a sweep's table", "a weights file", "a plot"
+PDF_CREATOR = "plusphase picture"
 HEAD_BYTES = 2**22
 """Enough for the header of a log with a column for every unit."""
 LAST_COLUMNS = ("settings", "version", "sweep", "epoch", "runs", "varied", "outcome")
@@ -97,6 +98,8 @@ def kind_of(head: bytes) -> str | None:
         return WEIGHTS
     if head.startswith(b"\x89PNG"):
         return PICTURE if b'"project": ' in _png_description(head) else None
+    if head.startswith(b"%PDF"):
+        return PICTURE if PDF_CREATOR.encode("utf-16-be") in head else None
     if head.startswith(b"<?xml"):
         ours = re.search(rb"<desc>\{[^<]*&quot;project&quot;: ", head)
         return PICTURE if ours and b"inkscape:" not in head else None

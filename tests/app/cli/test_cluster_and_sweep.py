@@ -66,7 +66,7 @@ def test_sweep_prints_writes_draws_and_resumes(command, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([*CLUSTER, "--plot", "tree.jpg"], ".png or .svg"),
+        ([*CLUSTER, "--plot", "tree.jpg"], ".png, .svg or .pdf"),
         ([*CLUSTER, "--plot", "missing/tree.png"], "folder does not exist"),
         ([*CLUSTER, "--label", "Agnet"], "Did you mean 'Agent'"),
         ([*CLUSTER, "--linkage", "ward", "--metric", "cosine"], "needs the euclidean"),

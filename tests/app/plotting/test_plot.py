@@ -12,20 +12,6 @@ from plusphase_app.painting.strokes import thinned
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Band, Line, Picture, Points
 from plusphase_app.plotting.plot import Plot
-from plusphase_app.plotting.plot_canvas import PlotCanvas
-
-
-@pytest.fixture
-def shown(qtbot):
-    def show(*plots, size=(600, 400)):
-        canvas = PlotCanvas()
-        qtbot.addWidget(canvas)
-        canvas.resize(*size)
-        canvas.set_plots(*plots)
-        canvas.grab()
-        return canvas
-
-    return show
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)

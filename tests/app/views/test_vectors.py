@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from plusphase import PlusphaseError
 from plusphase.analysis.one_unit import angle_between, length
-from plusphase_app.painting.split_layout import Workbench
+from plusphase_app.painting.split_layout import SplitLayout
 from plusphase_app.theme import Theme
 from tests.support.mouse import drag
 
@@ -84,7 +84,7 @@ def test_the_output_function_is_the_algorithms_own(window, settle):
 def test_beside_a_projected_lesson_the_sliders_get_the_whole_width(qapp):
     picture = QImage(600, 560, QImage.Format.Format_RGB32)
     with QPainter(picture) as painter:
-        bench = Workbench.laid_out(painter, QRectF(picture.rect()), Theme(projector=True))
+        bench = SplitLayout.laid_out(painter, QRectF(picture.rect()), Theme(projector=True))
         parts = bench.with_table(200)
     assert parts[1].width() > 550
     assert not any(a.intersects(b) for a, b in combinations(parts, 2))

@@ -1,5 +1,6 @@
 """Lays plots out in a pyqtgraph scene, and renders it on any painter: screen, PNG, SVG or PDF."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -98,6 +99,8 @@ class PlotScene:
         for plot, (_, up) in zip(shown, self.zooms, strict=True):
             up.follow(plot.y, [plot], 1)
         self._panels += [Panel(self._scene) for _ in shown[len(self._panels) :]]
+        if ends := across.ends:
+            return [replace(p, marks=[mark.within(*ends) for mark in p.marks]) for p in shown]
         return shown
 
     def _lay_out(
@@ -209,9 +212,9 @@ class PlotScene:
                 zoom.move_to(*(float(ruler.unscaled(end)) for end in ends))
 
 
-def _quantity(axis: Axis) -> str:
-    """What a zoom belongs to: the label, less any live figure such as in "PC1 (34%)"."""
-    return axis.label.partition(" (")[0]
+def _quantity(axis: Axis) -> object:
+    """What a zoom belongs to. Numbers in a label, as in "PC1 (34%)", change while it runs."""
+    return axis.quantities or re.sub(r"\b[\d.,]+", "", axis.label)
 
 
 def _ruler(axis: Axis, zoom: Zoom, start: float, stop: float) -> Ruler:

@@ -1,7 +1,8 @@
 """The numbers behind a graph: a run's curve, and the mean and spread of several."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,13 +10,14 @@ from plusphase.arrays import Doubles
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase_app.painting.scales import extent
+from plusphase_app.plotting.marks import Line
 
 WIDEST_RATIO = 8
 """Statistics share a y axis while the highest peak is no more than this times the lowest."""
 MOST_PANELS = 4
 LONGEST_IN_FULL = 5000
-STRETCHES = np.unique((1.004 ** np.arange(4700)).astype(np.int64)) - 1
-"""The first row of each, up to the most epochs that a run can have."""
+STRETCHES = 2000
+"""How many a longer run is cut into. Each is drawn as its least and its greatest value."""
 
 
 class Spread(NamedTuple):
@@ -33,17 +35,40 @@ def curve(log: Log, name: str) -> tuple[Doubles, Doubles]:
     return log["epoch"][measured].astype(float), log[name][measured].astype(float)
 
 
-def outline(log: Log, name: str) -> tuple[Doubles, Doubles]:
-    """As `curve`, but of a very long run only the extremes of each stretch of epochs.
-
-    The stretches grow with the epoch, since zooming in shows the run's beginning.
-    """
-    if log.rows <= LONGEST_IN_FULL or name not in log:
+def outline(log: Log, name: str, rows: slice = slice(None)) -> tuple[Doubles, Doubles]:
+    """As `curve`, for some rows, but of very many only the extremes of each stretch."""
+    if name not in log:
         return curve(log, name)
-    starts = np.append(STRETCHES[: STRETCHES.searchsorted(log.rows - 1)], log.rows - 1)
-    y = np.column_stack([end.reduceat(log[name], starts) for end in (np.fmin, np.fmax)]).ravel()
+    x, y = log["epoch"][rows], log[name][rows]
+    if len(y) > LONGEST_IN_FULL:
+        # The first stretches are short, because a log axis magnifies them.
+        early = np.geomspace(1, len(y), STRETCHES // 4) - 1
+        starts = np.union1d(early.astype(int), np.linspace(0, len(y) - 1, STRETCHES).astype(int))
+        x = x[starts].repeat(2)
+        y = np.column_stack([end.reduceat(y, starts) for end in (np.fmin, np.fmax)]).ravel()
     measured = np.isfinite(y)
-    return log["epoch"][starts].repeat(2)[measured].astype(float), y[measured].astype(float)
+    return x[measured].astype(float), y[measured].astype(float)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RunLine(Line):
+    """The outline of a statistic in one run, which gains detail as the user zooms in."""
+
+    log: Log
+    statistic: str
+
+    @classmethod
+    def of(cls, log: Log, statistic: str, **style: Any) -> "RunLine":
+        return cls(*outline(log, statistic), log=log, statistic=statistic, **style)
+
+    def within(self, low: float, high: float) -> Line:
+        if self.log.rows <= LONGEST_IN_FULL or not len(known := np.asarray(self.x)):
+            return self
+        # From a measured point before the range to one after it, so that the line crosses it.
+        around = (known.searchsorted((low, high)) + np.array([-3, 2])).clip(0, len(known) - 1)
+        first, last = self.log["epoch"].searchsorted(known[around].astype(int))
+        x, y = outline(self.log, self.statistic, slice(first, last + 1))
+        return replace(self, x=x, y=y)
 
 
 def spread(logs: Sequence[Log], name: str) -> Spread:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from plusphase.project.project import Project
 from plusphase.runs.batch import Batch, failures_of
@@ -10,7 +11,7 @@ from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Band, Line, Mark
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.theme import Series, Theme
-from plusphase_app.views.graph.curves import MOST_PANELS, outline, panels, spread
+from plusphase_app.views.graph.curves import MOST_PANELS, RunLine, panels, spread
 
 MOST_FAINT_LINES = 90
 DIVERGED = "Diverged: the weights grew without bound"
@@ -38,12 +39,13 @@ def run_plots(
         for name in group:
             look = _look(project, name, names, theme)
             back += [
-                Line(*outline(log, name), color=look.color, name=name, strength=strength, width=0.4)
+                RunLine.of(log, name, color=look.color, name=name, strength=strength, width=0.4)
                 for log in faint
             ]
             band, line = _summary(logs, name, name, look)
             bands, front = bands + band, [*front, line]
-        y = Axis(", ".join(group), from_zero=True, brief="value" * (len(group) > 1))
+        y = Axis(", ".join(group), from_zero=True, quantities=tuple(group))
+        y = replace(y, brief="value" * (len(group) > 1))
         plots.append(Plot(epoch_axis([project], [*logs, *earlier]), y, bands + back + front))
     return plots
 
@@ -94,7 +96,7 @@ def comparison_plots(
             for place, (label, logs) in enumerate(curves.items())
         ]
         marks = [mark for band, _ in parts for mark in band] + [line for _, line in parts]
-        plots.append(Plot(x, Axis(name, from_zero=True), marks, title))
+        plots.append(Plot(x, Axis(name, from_zero=True, quantities=(name,)), marks, title))
     return plots
 
 
@@ -120,11 +122,14 @@ def _look(project: Project, name: str, shown: Sequence[str], theme: Theme) -> Se
 
 
 def _summary(logs: Sequence[Log], name: str, label: str, look: Series) -> tuple[list[Mark], Mark]:
-    band: list[Mark] = []
-    if len(logs) == 1:
-        x, y = outline(logs[0], name)
-    else:
-        x, y, low, high = spread(logs, name)
-        band = [Band(x, low, high, color=look.color, name=label, strength=0.14)]
     marker = look.marker if look.dash else ""
-    return band, Line(x, y, color=look.color, name=label, dash=look.dash, marker=marker)
+    style: dict[str, Any] = {
+        "color": look.color,
+        "name": label,
+        "dash": look.dash,
+        "marker": marker,
+    }
+    if len(logs) == 1:
+        return [], RunLine.of(logs[0], name, **style)
+    x, y, low, high = spread(logs, name)
+    return [Band(x, low, high, color=look.color, name=label, strength=0.14)], Line(x, y, **style)

@@ -51,8 +51,8 @@ class OldLog:
         result = list(plots)
         starts = np.flatnonzero(np.diff(self.epochs) < 0) + 1
         for count, column in enumerate(columns):
-            labels = [map(_plain, plot.y.label.split(", ")) for plot in plots]
-            place = next((i for i, names in enumerate(labels) if _plain(column) in names), 0)
+            shown = [map(_plain, plot.y.quantities) for plot in plots]
+            place = next((i for i, names in enumerate(shown) if _plain(column) in names), 0)
             color = theme.color(("purple", "orange", "cyan", "grey")[count % 4])
             runs = zip(
                 np.split(self.epochs, starts), np.split(self.columns[column], starts), strict=True

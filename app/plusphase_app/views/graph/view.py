@@ -28,7 +28,6 @@ from plusphase_app.views.tables.batch_logs import joined_log
 from plusphase_app.widgets.button_bar import Caption
 from plusphase_app.widgets.file_dialogs import ask_to_open
 
-FEWEST_EPOCHS = 4
 LONGEST_EARLIER = 4
 """How far the axis reaches for earlier runs, in lengths of the finished run on show."""
 MAIN, MATCHING = "statistics", ""
@@ -54,15 +53,6 @@ class GraphView(CanvasView[PlotCanvas]):
         self.chooser = self.bar.chooser("The statistics to draw", self._redraw)
         self.caption = self.bar.add(Caption(optional=True), 1)
         self.old_column = self.bar.chooser("The old log's column to draw", self._redraw)
-        self._zoom = 1
-        self.zoom_out = self.bar.button(
-            "magnify-minus-outline", "Show more epochs", lambda: self._zoom_to(self._zoom // 2)
-        )
-        self.zoom_in = self.bar.button(
-            "magnify-plus-outline",
-            "Show only the earlier half of the epochs",
-            lambda: self._zoom_to(self._zoom * 2),
-        )
         self.earlier_button = self.bar.button(
             "history", "Show earlier runs faintly", self._redraw, checkable=True
         )
@@ -91,10 +81,6 @@ class GraphView(CanvasView[PlotCanvas]):
         self.old_button.setChecked(old is not None)
         self._redraw()
 
-    def _zoom_to(self, zoom: int) -> None:
-        self._zoom = max(zoom, 1)
-        self._redraw()
-
     def _redraw(self) -> None:
         self._drawn = ()
         self.refresh_wanted.emit()
@@ -104,10 +90,10 @@ class GraphView(CanvasView[PlotCanvas]):
         self._drawn = ()
 
     def refresh(self, snapshot: Snapshot) -> None:
-        project, log, study = snapshot.project, snapshot.epoch_log, snapshot.batch_results
-        cursor = snapshot.epoch if snapshot.epoch < log.rows and not study else None
+        project, log, results = snapshot.project, snapshot.epoch_log, snapshot.batch_results
+        cursor = snapshot.epoch if snapshot.epoch < log.rows and not results else None
         begun = snapshot.running or snapshot.trials > 0
-        state = project, id(log), snapshot.earlier, study, cursor, begun, snapshot.done
+        state = project, id(log), snapshot.earlier, results, cursor, begun, snapshot.done
         if state == self._drawn[:-1]:
             return
         self._drawn = (*state, log)  # holding the log keeps its id its own
@@ -116,8 +102,10 @@ class GraphView(CanvasView[PlotCanvas]):
         chosen = self.chooser.offer([MAIN, *known] if len(known) > 1 else known)
         self.chooser.setVisible(len(known) > 1)
         names = [chosen] if chosen in known else main
-        self.earlier_button.setVisible(bool(snapshot.earlier) and not study)
-        plots = self._study_plots(study, names) if study and names else self._run(snapshot, names)
+        self.earlier_button.setVisible(bool(snapshot.earlier) and not results)
+        plots = (
+            self._batch_plots(results, names) if results and names else self._run(snapshot, names)
+        )
         if cursor is not None:
             plots = [replace(p, marks=[*p.marks, Rule(cursor, math.nan)]) for p in plots]
         self.old_column.setVisible(self._old is not None)
@@ -129,12 +117,9 @@ class GraphView(CanvasView[PlotCanvas]):
                 plots, matching if column == MATCHING else [column], self.theme
             )
         x = plots[0].x
-        last = x.high or 0
-        if snapshot.done and not (study or self._old):  # a long earlier run must not dwarf it
+        last = x.high or 1
+        if snapshot.done and not (results or self._old):  # a long earlier run must not dwarf it
             last = min(last, max(LONGEST_EARLIER * log.rows, 10))
-        last = max(last / self._zoom, 1)
-        self.zoom_out.setEnabled(self._zoom > 1)
-        self.zoom_in.setEnabled(last >= 2 * FEWEST_EPOCHS)
         self.canvas.set_plots(replace(plots[0], x=replace(x, high=last)), *plots[1:])
 
     def _run(self, snapshot: Snapshot, names: list[str]) -> list[Plot]:
@@ -161,14 +146,14 @@ class GraphView(CanvasView[PlotCanvas]):
             return [replace(plots[0], hint=hint), *plots[1:]]
         return plots
 
-    def _study_plots(self, study: BatchResults, names: list[str]) -> list[Plot]:
-        waiting = study.arrived < study.planned
-        self.caption.setText(f"{study.arrived} of {study.planned} runs" * waiting)
-        if study.kind == "batch":
-            (batch,) = study.batches.values()
+    def _batch_plots(self, results: BatchResults, names: list[str]) -> list[Plot]:
+        waiting = results.arrived < results.planned
+        self.caption.setText(f"{results.arrived} of {results.planned} runs" * waiting)
+        if results.kind == "batch":
+            (batch,) = results.batches.values()
             names = [name for name in names if name in batch.project.spec.statistics]
             return batch_plots(batch, self.theme, names)
-        return comparison_plots(study.batches, self.theme, names)
+        return comparison_plots(results.batches, self.theme, names)
 
     def provenance(self) -> dict[str, object]:
         snapshot = self.session.snapshot

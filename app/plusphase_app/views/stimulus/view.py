@@ -20,7 +20,7 @@ from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.meters import ROW_LINES, draw_meters
-from plusphase_app.painting.split_layout import Workbench
+from plusphase_app.painting.split_layout import SplitLayout
 from plusphase_app.painting.text import draw_paragraph
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Line, Paper, Points
@@ -195,7 +195,7 @@ class StimulusView(CanvasView[Canvas]):
         return [HELP[handle]] if handle else ()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
-        bench, responses = Workbench.laid_out(painter, rect, self.theme), self.result
+        bench, responses = SplitLayout.laid_out(painter, rect, self.theme), self.result
         theme, chosen = bench.theme, self.cell_box.chosen
         main, table, side = bench.with_table(len(self._cells) * ROW_LINES * bench.line)
         self.retina.draw(painter, main, self._size, self._weights, self.stimulus, theme)

@@ -16,7 +16,7 @@ from plusphase.project.params import Params, param, typed_number
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.canvas import Canvas
-from plusphase_app.painting.split_layout import Workbench
+from plusphase_app.painting.split_layout import SplitLayout
 from plusphase_app.painting.text import draw_paragraph
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Line, Points
@@ -192,7 +192,7 @@ class VectorsView(CanvasView[Canvas]):
         if (neuron := self.neuron) is None or self.result is None:
             draw_paragraph(painter, rect, self.hint, self.theme.muted)
             return
-        bench = Workbench.laid_out(painter, rect, self.theme)
+        bench = SplitLayout.laid_out(painter, rect, self.theme)
         diagram, table, plot = bench.with_table(self.sums.height(painter, neuron))
         for part, room in ((self.diagram, diagram), (self.sums, table)):
             painter.save()

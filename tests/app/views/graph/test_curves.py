@@ -3,7 +3,7 @@ import pytest
 
 from plusphase.formats.project_file import open_project
 from plusphase.simulation.log import Log
-from plusphase_app.views.graph.curves import outline, panels, spread
+from plusphase_app.views.graph.curves import RunLine, outline, panels, spread
 
 
 def log(**columns):
@@ -41,4 +41,11 @@ def test_a_very_long_run_keeps_its_spikes_and_its_beginning():
     assert len(x) <= 8000
     assert abs(x[y.argmax()] - 123_457) < 500
     assert (y.max(), y.min()) == (9, np.nanmin(values))
-    assert np.array_equal(y[:200:2], values[:100])
+    assert np.array_equal(y[:40:2], values[:20])
+
+
+def test_zooming_into_a_long_run_gives_every_epoch_again():
+    values = np.random.default_rng(0).random(200_000)
+    near = RunLine.of(log(sse=values), "sse").within(150_000, 150_100)
+    seen = (near.x >= 150_000) & (near.x <= 150_100)
+    assert np.array_equal(near.y[seen], values[149_999:150_100])

@@ -21,7 +21,7 @@ def marks(window, settle):
         settle(window)
         every = [mark for plot in view.canvas.plots for mark in plot.marks if mark.name == name]
         return [
-            m for m in every if type(m) is kind and (kind is not Line or (m.strength < 1) == faint)
+            m for m in every if isinstance(m, kind) and (kind is not Line or (m.strength < 1) == faint)
         ]
 
     return found
@@ -44,9 +44,7 @@ def test_a_run_is_drawn_in_the_projects_colours_and_stays_faintly_after_init(win
     view.earlier_button.click()
     assert not marks(Line, "cnt_err", faint=True)
     window.press("statistic", "sse")
-    view.zoom_in.click()
     assert marks(Line, "sse")
-    assert view.canvas.plots[0].x.high == 10
 
 
 def test_a_batch_shows_each_run_with_the_mean_and_spread(window, marks):
