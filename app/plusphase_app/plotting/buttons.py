@@ -49,7 +49,8 @@ def plot_buttons(
     else:  # it keeps its place, so that no button moves under the pointer
         buttons.insert(0, Button("Reset", ("The whole plot is on show",), lambda: None))
     metrics = QFontMetricsF(theme.font(0.9))
-    high, right, placed = round(metrics.height() + 4), paper.rect.right() - 2, []
+    high, right = round(metrics.height() + 4), paper.rect.right() - 2
+    placed: list[tuple[QRectF, Button]] = []
     # They keep off a plot that is there to be clicked on.
     top = max(paper.rect.top() - high - 2, 0) if plot.editable else paper.rect.top() + 2
     for button in buttons:

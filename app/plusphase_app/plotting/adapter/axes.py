@@ -102,7 +102,7 @@ class ThemedAxis(pg.AxisItem):
         most = max(int(abs(ruler.stop - ruler.start) / self.line * 1.1), 1)
         seen = seen[:: max(math.ceil(len(seen) / most), 1)]
         right, longest = Qt.TextElideMode.ElideRight, LONGEST_NAME * self.line
-        texts = (" ".join(axis.names[index].splitlines()) for index in seen)
+        texts = (" ".join(axis.names[index].splitlines()) for index in seen.tolist())
         names = (self.metrics.elidedText(text, right, longest) for text in texts)
         ticks = sorted(zip(places[seen].tolist(), names, strict=True))
         if len(axis.places):

@@ -21,7 +21,9 @@ def marks(window, settle):
         settle(window)
         every = [mark for plot in view.canvas.plots for mark in plot.marks if mark.name == name]
         return [
-            m for m in every if isinstance(m, kind) and (kind is not Line or (m.strength < 1) == faint)
+            m
+            for m in every
+            if isinstance(m, kind) and (kind is not Line or (m.strength < 1) == faint)
         ]
 
     return found
