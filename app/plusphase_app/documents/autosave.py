@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer
 
 from plusphase_app.documents.recovery import RecoveryFolder
-from plusphase_app.documents.unsaved import Unsaved
+from plusphase_app.documents.unsaved import UnsavedWork
 from plusphase_app.session.worker import explain
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ MOST_SHARE = 0.03
 class Autosave(QObject):
     """Writes a copy of the simulation now and then, so training waits only for the copying."""
 
-    def __init__(self, unsaved: Unsaved, parent: QObject) -> None:
+    def __init__(self, unsaved: UnsavedWork, parent: QObject) -> None:
         super().__init__(parent)
         self._unsaved, self._session = unsaved, unsaved.session
         self._recovery = RecoveryFolder()
@@ -37,21 +37,21 @@ class Autosave(QObject):
         self._has_warned = self._is_closed = False
         self._kept = self._state()
         self._timer = QTimer(self, interval=INTERVAL_MS)
-        self._timer.timeout.connect(self.keep)
+        self._timer.timeout.connect(self.save)
         self._timer.start()
 
     def take_over(self, recovery: RecoveryFolder) -> None:
-        """Go on in the folder that the work was recovered from, so that it is never on no disk."""
+        """Go on in the folder that the work was recovered from, so that a copy always exists."""
         earlier, self._recovery = self._recovery, recovery
         self._writer.submit(earlier.discard)
-        self.keep(anyway=True)
+        self.save(anyway=True)
 
     def _state(self) -> object:
         snapshot = self._session.present.snapshot
         moment = snapshot.trials, snapshot.frame.phase, snapshot.frame.cycle
         return snapshot.project, snapshot.project.path, snapshot.weights_version, moment
 
-    def keep(self, anyway: bool = False) -> None:
+    def save(self, anyway: bool = False) -> None:
         """Write the work if it has changed, or `anyway` as soon as there is time."""
         if anyway:
             self._kept = None

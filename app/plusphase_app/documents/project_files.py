@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QWidget
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.documents.autosave import Autosave
-from plusphase_app.documents.recovery import RecoveryFolder, Work
+from plusphase_app.documents.recovery import RecoveredWork, RecoveryFolder
 from plusphase_app.documents.saving import Saver
-from plusphase_app.documents.unsaved import Unsaved
+from plusphase_app.documents.unsaved import UnsavedWork
 from plusphase_app.session.worker import explain
 from plusphase_app.widgets import file_dialogs
 from plusphase_app.widgets.dialogs import in_background, question
@@ -29,8 +29,8 @@ PROJECTS = "Projects (*.proj *.proj.gz);;All files (*)"
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.dat *.dtbl *.gz);;All files (*)"
 
 
-class _Open(NamedTuple):
-    unsaved: Unsaved
+class _Document(NamedTuple):
+    unsaved: UnsavedWork
     saver: Saver
     autosave: Autosave
     watcher: Watcher
@@ -42,7 +42,7 @@ class ProjectFiles(QObject):
     def __init__(self, window: QWidget, host: DocumentHost) -> None:
         super().__init__(window)
         self._window, self._host = window, host
-        self._open: _Open | None = None
+        self._document: _Document | None = None
         self._is_saving = False
 
     def open(self, path: str | None = None) -> None:
@@ -68,12 +68,12 @@ class ProjectFiles(QObject):
 
     def save(self, elsewhere: bool = False) -> bool:
         """Whether the project is now on disk. A failure becomes a notice."""
-        if self._open is None or self._is_saving:
+        if self._document is None or self._is_saving:
             return False
-        self._is_saving, watcher = True, self._open.watcher
+        self._is_saving, watcher = True, self._document.watcher
         watcher.pause()
         try:
-            return self._open.saver.save(elsewhere)
+            return self._document.saver.save(elsewhere)
         except Exception as error:
             self._host.notify(explain(error), failure=True)
             return False
@@ -84,22 +84,22 @@ class ProjectFiles(QObject):
 
     def confirm_close(self) -> bool:
         """Whether the open project may go, once the user has had the chance to save it."""
-        if self._open is None or self._is_saving:
+        if self._document is None or self._is_saving:
             return not self._is_saving
-        unsaved = self._open.unsaved
-        self._open.saver.settle()
-        if not (what := unsaved.in_words()):
+        unsaved = self._document.unsaved
+        self._document.saver.finish_edits()
+        if not (what := unsaved.description()):
             return True
-        title, detail = f"Save {unsaved.home.name}?", f"Otherwise you lose {what}."
+        title, detail = f"Save {unsaved.on_disk.name}?", f"Otherwise you lose {what}."
         answer = question(self._window, title, detail, "Save", "Discard", "Cancel")
         return self.save() if answer == "Save" else answer == "Discard"
 
     def close(self) -> None:
         """The open project ends on purpose, so there is nothing to recover."""
-        if self._open is not None:
-            self._open.autosave.close()
-            self._open.watcher.close()
-        self._open = None
+        if self._document is not None:
+            self._document.autosave.close()
+            self._document.watcher.close()
+        self._document = None
 
     def offer_recovery(self) -> None:
         """Offer back the work of windows that ended without closing, the latest first."""
@@ -132,9 +132,9 @@ class ProjectFiles(QObject):
         )
         return True
 
-    def _restore(self, session: Session, work: Work, recovery: RecoveryFolder) -> None:
-        assert self._open is not None
-        unsaved, _, autosave, _ = self._open
+    def _restore(self, session: Session, work: RecoveredWork, recovery: RecoveryFolder) -> None:
+        assert self._document is not None
+        unsaved, _, autosave, _ = self._document
         unsaved.is_new = work.is_edited
 
         def restored() -> None:
@@ -147,9 +147,9 @@ class ProjectFiles(QObject):
         session.resume(work.simulation, restored)
 
     def _mark_new(self) -> None:
-        if self._open is not None:
-            self._open.unsaved.is_new = True
-            self._open.autosave.keep(anyway=True)
+        if self._document is not None:
+            self._document.unsaved.is_new = True
+            self._document.autosave.save(anyway=True)
             self._show_modified()
 
     def opened(self, session: Session) -> None:
@@ -157,21 +157,21 @@ class ProjectFiles(QObject):
         from plusphase_app.documents.watching import Watcher
 
         self.close()
-        unsaved = Unsaved(session)
+        unsaved = UnsavedWork(session)
         watcher = Watcher(self._window, self._host, unsaved)
         saver = Saver(self._window, self._host, unsaved, watcher)
-        self._open = _Open(unsaved, saver, Autosave(unsaved, self), watcher)
-        watcher.taken_in.connect(self._show_modified)
+        self._document = _Document(unsaved, saver, Autosave(unsaved, self), watcher)
+        watcher.changes_merged.connect(self._show_modified)
         session.project_changed.connect(self._show_modified)
         session.undo_stack.indexChanged.connect(self._show_modified)
         self._show_modified()
 
     def _show_modified(self) -> None:
-        if self._open is not None and not self._is_saving:
-            unsaved = self._open.unsaved
-            self._window.setWindowModified(bool(unsaved.in_words()))
-            if not unsaved.is_at_home:
-                unsaved.session.apply(unsaved.at_home, None)
+        if self._document is not None and not self._is_saving:
+            unsaved = self._document.unsaved
+            self._window.setWindowModified(bool(unsaved.description()))
+            if not unsaved.is_rebased:
+                unsaved.session.apply(unsaved.rebased, None)
 
 
 def _blank_project() -> Project:

@@ -33,7 +33,7 @@ DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionErr
 
 
 @dataclass(frozen=True)
-class Work:
+class RecoveredWork:
     project: Project
     state: State
     is_edited: bool
@@ -46,7 +46,7 @@ class Work:
 
 
 class RecoveryFolder:
-    """One folder of work, with the lock that says that a living window has it."""
+    """One project's autosaved work, locked for as long as its window is open."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or _root() / uuid.uuid4().hex
@@ -109,7 +109,7 @@ class RecoveryFolder:
             write_file(self.folder / name, content)
         return name
 
-    def read(self) -> Work:
+    def read(self) -> RecoveredWork:
         from plusphase.project.project import Project
         from plusphase.simulation.state import State
 
@@ -128,7 +128,7 @@ class RecoveryFolder:
             flags = index["is_edited"], index["weights_matter"]
             # Version 1 has its few notes in the index itself.
             state = State(index.get("run", index), contents(index["arrays"]))
-            return Work(project, state, *flags)
+            return RecoveredWork(project, state, *flags)
         except DAMAGE as error:
             raise PlusphaseError(
                 f"The work in {self.folder} cannot be recovered: {error}"

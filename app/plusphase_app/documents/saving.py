@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plusphase.errors import PlusphaseError
-from plusphase_app.documents.unsaved import Unsaved
+from plusphase_app.documents.unsaved import UnsavedWork
 from plusphase_app.widgets import file_dialogs
 from plusphase_app.widgets.dialogs import in_background, question, wait_until
 
@@ -26,7 +26,7 @@ KEEP, START, LEAVE = "Keep them", "Start from them", "Leave them out"
 
 class Saver:
     def __init__(
-        self, window: QWidget, host: DocumentHost, unsaved: Unsaved, watcher: Watcher
+        self, window: QWidget, host: DocumentHost, unsaved: UnsavedWork, watcher: Watcher
     ) -> None:
         self._window, self._unsaved, self._session = window, unsaved, unsaved.session
         self._host, self._watcher = host, watcher
@@ -36,19 +36,19 @@ class Saver:
         """What the user wanted done with the weights. Save remembers it, and Save As asks again."""
 
     def save(self, elsewhere: bool) -> bool:
-        """False if the user thought better of it. A failure raises, and changes nothing."""
-        session, path = self._session, self._unsaved.home.path
+        """False if the user cancelled. A failure raises, and changes nothing."""
+        session, path = self._session, self._unsaved.on_disk.path
         if elsewhere or path is None or self._unsaved.is_shipped:
-            name = f"{self._unsaved.home.name}.proj"
+            name = f"{self._unsaved.on_disk.name}.proj"
             if (path := file_dialogs.ask_to_save(self._window, "Save As", name, KINDS)) is None:
                 return False
             self._weights = ""
-        self.settle()
-        home = self._unsaved.home
-        if home.path is not None and path.resolve() == home.path.resolve():
-            if not self._watcher.catch_up():
+        self.finish_edits()
+        on_disk = self._unsaved.on_disk
+        if on_disk.path is not None and path.resolve() == on_disk.path.resolve():
+            if not self._watcher.merge_before_save():
                 return False
-            self.settle()
+            self.finish_edits()
         sim = self._simulation()
         weights = LEAVE
         if sim.diverged:
@@ -84,12 +84,12 @@ class Saver:
             whole = _with_earlier_weights(with_saved_weights(sim), own, self._kept)
         elif weights == START:
             whole = with_starting_weights(sim)
-        saved, copy = save_and_tell(self._unsaved.at_home(whole), path)
+        saved, copy = save_and_tell(self._unsaved.rebased(whole), path)
         if weights == KEEP:
             self._kept = whole.files[KEPT_FILE]
-        return self._unsaved.at_home(own), saved, copy
+        return self._unsaved.rebased(own), saved, copy
 
-    def settle(self) -> None:
+    def finish_edits(self) -> None:
         """Let the edits that are under way arrive, and a value that is still being typed."""
         if (focused := self._window.focusWidget()) is not None and focused.hasFocus():
             focused.clearFocus()
@@ -113,7 +113,7 @@ class Saver:
             self._session.change("Save", lambda sim: carry_on(sim, saved))
         else:
             self._session.apply(saved, None)
-        self.settle()
+        self.finish_edits()
 
     def _ask_about_weights(self) -> str:
         return question(

@@ -18,7 +18,7 @@ from plusphase.formats.project_merge import Merge, Version, merge, read_changed
 from plusphase.formats.project_save import keep_stored_version, save_beside
 from plusphase.project.project import Project
 from plusphase_app.documents.host import DocumentHost
-from plusphase_app.documents.unsaved import Unsaved
+from plusphase_app.documents.unsaved import UnsavedWork
 from plusphase_app.session.worker import explain
 from plusphase_app.widgets.dialogs import in_background, question
 
@@ -27,27 +27,27 @@ MINE, THEIRS = "Keep mine", "Take the other"
 MOST_NAMED = 5
 
 
-class _Look(NamedTuple):
-    marks: object
+class _Check(NamedTuple):
+    signature: object
     ours: Project
     found: tuple[Project, Merge] | str | None
     """The project on disk and ours merged with it, or why it cannot be used, or nothing new."""
 
 
 class Watcher(QObject):
-    """It polls, on another thread: network drives send no events, and a rename ends a watch.
+    """Polls the files on another thread: network drives send no events, and a rename ends a watch.
 
-    A change counts once two looks agree, so that a file is seldom caught half written.
+    A change counts once two checks agree, so that a file is seldom caught half written.
     """
 
-    taken_in = Signal()
+    changes_merged = Signal()
 
-    def __init__(self, window: QWidget, host: DocumentHost, unsaved: Unsaved) -> None:
+    def __init__(self, window: QWidget, host: DocumentHost, unsaved: UnsavedWork) -> None:
         super().__init__(window)
         self._host = host
         self._window, self._unsaved, self._session = window, unsaved, unsaved.session
         self._reader = ThreadPoolExecutor(1, "plusphase-watch")
-        self._looking: Future[_Look | None] | None = None
+        self._checking: Future[_Check | None] | None = None
         self._names: Sequence[str] = ()
         self._seen: object = None
         self._handled: object = None
@@ -58,7 +58,7 @@ class Watcher(QObject):
 
     def pause(self) -> None:
         self._timer.stop()
-        self._looking = None
+        self._checking = None
 
     def resume(self) -> None:
         self._timer.start()
@@ -68,89 +68,91 @@ class Watcher(QObject):
         self._reader.shutdown(wait=False)
         self.deleteLater()
 
-    def catch_up(self) -> bool:
-        """Before a save, settle all that it would otherwise overrule. False if the user cancels."""
-        ours, home = self._session.project, self._unsaved.home
-        if (path := home.path) is None or not path.exists():
+    def merge_before_save(self) -> bool:
+        """Before a save, merge what it would otherwise overwrite. False if the user cancels."""
+        ours, on_disk = self._session.project, self._unsaved.on_disk
+        if (path := on_disk.path) is None or not path.exists():
             return True
         try:
             stored = in_background(
-                self._window, "Saving…", lambda: read_changed(path, home, home.files)
+                self._window, "Saving…", lambda: read_changed(path, on_disk, on_disk.files)
             )
         except PlusphaseError as error:
             detail = f"{error}\nSaving keeps that version beside yours, under a numbered name."
             title = f"{path.name} was changed elsewhere, and cannot be used."
             return question(self._window, title, detail, "Save", "Cancel") == "Save"
-        ours = self._unsaved.at_home(ours)
-        if Version.under(ours) != Version.under(home):
+        ours = self._unsaved.rebased(ours)
+        if Version.under(ours) != Version.under(on_disk):
             detail = "Undo went back past a change that its files still hold."
             return self._resolve(ours, stored, Version.under(stored).stamp(ours), detail, "Cancel")
-        if Version.under(stored) == Version.under(home):
+        if Version.under(stored) == Version.under(on_disk):
             return True
         merged = in_background(self._window, "Saving…", lambda: merge(ours, stored))
-        return self._take_in(ours, stored, merged, "Cancel")
+        return self._merge_in(ours, stored, merged, "Cancel")
 
     def _poll(self) -> None:
         is_occupied = QApplication.activeModalWidget() or QApplication.activePopupWidget()
-        if is_occupied or self._session.working or (self._looking and not self._looking.done()):
+        if is_occupied or self._session.working or (self._checking and not self._checking.done()):
             return
-        looking, self._looking = self._looking, None
-        look, home = looking.result() if looking else None, self._unsaved.home
-        if look is not None and look.ours is self._session.project:
+        checking, self._checking = self._checking, None
+        check, on_disk = checking.result() if checking else None, self._unsaved.on_disk
+        if check is not None and check.ours is self._session.project:
             self.pause()
             try:
-                self._heed(look)
+                self._handle(check)
             except PlusphaseError as error:
                 self._session.fail(error)
             finally:
                 self.resume()
-        elif home.path is not None and not self._unsaved.is_shipped:
-            self._looking = self._reader.submit(self._look, home.path, home, self._session.project)
+        elif on_disk.path is not None and not self._unsaved.is_shipped:
+            self._checking = self._reader.submit(
+                self._check, on_disk.path, on_disk, self._session.project
+            )
 
-    def _look(self, path: Path, home: Project, ours: Project) -> _Look | None:
-        names = {*home.digests, *self._names}
-        before, self._seen = self._seen, (marks := _marks(path, names))
-        if marks != before or marks == self._handled:
+    def _check(self, path: Path, on_disk: Project, ours: Project) -> _Check | None:
+        names = {*on_disk.digests, *self._names}
+        before, self._seen = self._seen, (signature := _signature(path, names))
+        if signature != before or signature == self._handled:
             return None
         found: tuple[Project, Merge] | str | None = None
         try:
             # A file that the project names may come only later.
             self._names = parsed(read_file(path), path.name)[2]
-            stored = read_changed(path, home, {})
-            if Version.under(stored) != Version.under(home):
-                found = stored, merge(self._unsaved.at_home(ours), stored)
+            stored = read_changed(path, on_disk, {})
+            if Version.under(stored) != Version.under(on_disk):
+                found = stored, merge(self._unsaved.rebased(ours), stored)
         except Exception as error:
             found = explain(error)
-        return _Look(marks, ours, found) if marks == _marks(path, names) else None
+        return _Check(signature, ours, found) if signature == _signature(path, names) else None
 
-    def _heed(self, look: _Look) -> None:
-        self._handled, complaint = look.marks, ""
-        if isinstance(look.found, str):
-            complaint = f"A change made elsewhere was not taken in. {look.found}"
+    def _handle(self, check: _Check) -> None:
+        self._handled, complaint = check.signature, ""
+        if isinstance(check.found, str):
+            complaint = f"A change made elsewhere was not taken in. {check.found}"
         if complaint != self._complaint:
             self._host.withdraw_notice(self._complaint)
             self._complaint = complaint
             if complaint:
                 self._session.notify(complaint, failure=True)
-        if isinstance(look.found, tuple):
-            self._take_in(self._unsaved.at_home(look.ours), *look.found, "Later")
+        if isinstance(check.found, tuple):
+            self._merge_in(self._unsaved.rebased(check.ours), *check.found, "Later")
 
-    def _take_in(self, ours: Project, stored: Project, merged: Merge, escape: str) -> bool:
+    def _merge_in(self, ours: Project, stored: Project, merged: Merge, cancel: str) -> bool:
         if conflicts := merged.conflicts:
             named = ", ".join(conflicts[:MOST_NAMED]) + ", …" * (len(conflicts) > MOST_NAMED)
             detail = f"It was changed both here and elsewhere, in {named}."
-            return self._resolve(ours, stored, merged.project, detail, escape)
-        changed = _changed_files(self._unsaved.home, stored)
+            return self._resolve(ours, stored, merged.project, detail, cancel)
+        changed = _changed_files(self._unsaved.on_disk, stored)
         return self._adopt(merged.project, stored, f"Took in the changes to {changed}.")
 
     def _resolve(
-        self, ours: Project, stored: Project, mine: Project, detail: str, escape: str
+        self, ours: Project, stored: Project, mine: Project, detail: str, cancel: str
     ) -> bool:
         window, path = self._window, stored.path
         assert path is not None
         title = f"Which version of {path.name} do you want?"
         detail += "\nThe version that you do not choose is kept beside it, under a numbered name."
-        answer = question(window, title, detail, MINE, THEIRS, escape)
+        answer = question(window, title, detail, MINE, THEIRS, cancel)
         if answer == MINE:
             copy = in_background(window, "Saving…", lambda: keep_stored_version(path))
             return self._adopt(mine, stored, f"The other version is kept as {copy.name}.", True)
@@ -160,28 +162,28 @@ class Watcher(QObject):
             return self._adopt(theirs, stored, f"Your version is kept as {copy.name}.", True)
         return False
 
-    def _adopt(self, project: Project, stored: Project, news: str, lasting: bool = False) -> bool:
+    def _adopt(self, project: Project, stored: Project, notice: str, lasting: bool = False) -> bool:
         session = self._session
 
         def done() -> None:
             self._unsaved.changed_outside(stored)
-            self.taken_in.emit()
+            self.changes_merged.emit()
 
         # Undo is for the user's own steps, unless this one costs the network.
         step = "Take in outside changes" if session.project.rebuilds(project) else None
-        self._host.notify(news, lasting=lasting)
+        self._host.notify(notice, lasting=lasting)
         session.apply(project, step, done=done)
         return True
 
 
-def _marks(path: Path, names: set[str]) -> object:
+def _signature(path: Path, names: set[str]) -> object:
     """What changes whenever one of the project's files does."""
-    marks = {}
+    signature = {}
     for name in (None, *names):
         with suppress(OSError, PlusphaseError):
             status = (path if name is None else within(path, name)).stat()
-            marks[name] = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-    return path, marks
+            signature[name] = status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return path, signature
 
 
 def _changed_files(before: Project, after: Project) -> str:

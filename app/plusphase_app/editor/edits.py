@@ -1,4 +1,4 @@
-"""How the editor's pages change the project, and tell what came of it."""
+"""How the editor's pages change the project, and report the outcome."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ from plusphase_app.session.session import Session
 class Edits(QObject):
     """Each edit is one undo step, and runs on the worker against the project as it then is."""
 
-    told = Signal(str, bool)
+    reported = Signal(str, bool)
     """What the user should know of the last edit, which may be nothing, and whether it failed."""
 
     def __init__(self, session: Session, parent: QObject) -> None:
@@ -28,7 +28,7 @@ class Edits(QObject):
         edit: Callable[[Project], Project],
         done: Callable[[Project, Project], object] | None = None,
     ) -> None:
-        """An edit that may take a new network. `done` gets the project before and after."""
+        """An edit that may need a new network. `done` gets the project before and after."""
         both: list[Project] = []
 
         def work(sim: Simulation) -> None:
@@ -59,7 +59,7 @@ class Edits(QObject):
 
     def tell(self, text: str, failure: bool = False) -> None:
         if isValid(self):  # the view may have closed while the worker was busy
-            self.told.emit(text, failure)
+            self.reported.emit(text, failure)
 
     def refuse(self, message: str) -> None:
         self.tell(message, failure=True)

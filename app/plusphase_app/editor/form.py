@@ -40,7 +40,7 @@ def listed_paths(project: Project, part: Part) -> list[str]:
 
 
 class Row(ControlRow):
-    """A change that takes a new network is an edit, which keeps the weights that still fit."""
+    """A change that needs a new network is an edit, which keeps the weights that still fit."""
 
     def __init__(self, edits: Edits, part: Part, path: str) -> None:
         self._edits, self._part = edits, part

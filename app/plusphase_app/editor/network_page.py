@@ -68,13 +68,13 @@ class NetworkPage(QWidget):
         self._halves.addWidget(self._scroll)
         stack(self, self.bar, self._halves)
         self.bar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        edits.told.connect(self._show_values)  # a refused value goes back to the one in force
+        edits.reported.connect(self._show_values)  # a refused value goes back to the one in force
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._divide()
 
     def _divide(self) -> None:
-        """The form keeps its room with nothing selected, lest a layer jump from under a click."""
+        """The form keeps its room with nothing selected, so that a click moves no layer."""
         wide, high = self.width(), self.height() - self.bar.sizeHint().height()
         form = FORM_WIDTH * current_theme().font_px
         beside = wide > 2.1 * form or wide > 1.3 * high

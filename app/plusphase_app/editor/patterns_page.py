@@ -13,7 +13,7 @@ from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
 from plusphase_app.editor.edits import Edits
 from plusphase_app.editor.pattern_canvas import PatternCanvas
-from plusphase_app.editor.typed import read_typed
+from plusphase_app.editor.typed_numbers import read_typed
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.widgets.button_bar import Bar, stack
 from plusphase_app.widgets.labels import tip

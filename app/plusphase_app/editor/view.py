@@ -40,7 +40,7 @@ class EditorView(View):
         self.message = label(wrap=True)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         stack(self, self.tabs, self._stack, self.message)
-        edits.told.connect(self._tell)
+        edits.reported.connect(self._tell)
         session.undo_stack.indexChanged.connect(self._hint)
         self._hint()
 

@@ -17,14 +17,14 @@ from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.documents.unsaved import BY_HAND
 from plusphase_app.editor.edits import Edits
 from plusphase_app.editor.patterns_page import Index
-from plusphase_app.editor.typed import read_typed
+from plusphase_app.editor.typed_numbers import read_typed
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import ink_on
 from plusphase_app.painting.text import number
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.session.undo import BY_HAND, PIN_WEIGHTS
 from plusphase_app.theme import current_theme
 from plusphase_app.widgets.button_bar import Bar, Caption, stack
 
@@ -180,7 +180,7 @@ class WeightsPage(QWidget):
 
     def _pin(self) -> None:
         self._edits.change(
-            "Pin the weights",
+            PIN_WEIGHTS,
             lambda sim: carry_on(sim, with_starting_weights(sim)),
             "Every run now starts from these weights.",
         )

@@ -47,15 +47,15 @@ class AnswerFiles:
         self._prefix = digest(name.encode(errors="replace"))
         self.folder = root / f"{self._prefix}-{digest(origin.encode(errors='replace'))}"
 
-    def marks(self) -> object:
+    def signature(self) -> object:
         """What changes whenever an answer or the student's name does."""
-        marks = {}
+        found = {}
         with suppress(OSError):
             for path in (self.root / STUDENT, *self.folder.glob("*.json")):
                 with suppress(OSError):
                     status = path.stat()
-                    marks[path] = status.st_mtime_ns, status.st_size, status.st_ino
-        return marks
+                    found[path] = status.st_mtime_ns, status.st_size, status.st_ino
+        return found
 
     def student(self) -> str:
         with suppress(OSError, ValueError):
@@ -105,13 +105,13 @@ class AnswerFiles:
     def adopt_moved(self) -> None:
         """Take up the answers to a project that is gone, if it had this name or this folder."""
         with suppress(OSError, ValueError):
-            marks = () if self.folder.exists() else self.root.glob(f"*/{ORIGIN}")
-            for mark in sorted(marks, key=lambda each: -each.parent.stat().st_mtime):
-                was = Path(mark.read_text("utf-8"))
-                is_namesake = mark.parent.name.startswith(self._prefix)
+            found = () if self.folder.exists() else self.root.glob(f"*/{ORIGIN}")
+            for file in sorted(found, key=lambda each: -each.parent.stat().st_mtime):
+                was = Path(file.read_text("utf-8"))
+                is_namesake = file.parent.name.startswith(self._prefix)
                 is_related = is_namesake or was.parent == Path(self.origin).parent
                 if is_related and was.is_absolute() and not was.exists():
-                    shutil.copytree(mark.parent, self.folder)
+                    shutil.copytree(file.parent, self.folder)
                     write_file(self.folder / ORIGIN, self.origin.encode(errors="replace"))
                     return
 

@@ -24,19 +24,19 @@ INTERVAL_MS = 250
 
 
 @dataclass(frozen=True)
-class _Sheet:
+class _AnswerSheet:
     student: str = ""
     answers: dict[str, Answer] = field(default_factory=dict)
 
 
 class _Reading(NamedTuple):
-    marks: object
-    sheet: _Sheet
+    signature: object
+    sheet: _AnswerSheet
     damaged: list[Path]
 
 
 class Answers(QObject):
-    """By the question's name. Those to questions that a lesson no longer has are kept too."""
+    """The answers by question name. Those to questions that a lesson no longer has are kept too."""
 
     replaced = Signal()
     """Answers were read from the disk, so what is on show may be out of date."""
@@ -47,15 +47,15 @@ class Answers(QObject):
         super().__init__(parent)
         self._root = user_data_path("plusphase", appauthor=False) / "answers"
         self._files = AnswerFiles(self._root, "", "")
-        self._sheet = self._written = _Sheet()
+        self._sheet = self._written = _AnswerSheet()
         """What is on show, and what was on show when its changes last reached the disk."""
         self._pictures: dict[str, bytes] = {}
-        self._marks: object = None
+        self._signature: object = None
         self._damaged: set[Path] = set()
         self._failing = False
         # On another thread, so that a slow disk never holds up typing.
         self._disk = ThreadPoolExecutor(1, "answers")
-        self._reading: tuple[_Sheet, Future[_Reading | None]] | None = None
+        self._reading: tuple[_AnswerSheet, Future[_Reading | None]] | None = None
         self._timer = QTimer(self, interval=INTERVAL_MS)
         self._timer.timeout.connect(self._poll)
 
@@ -83,7 +83,7 @@ class Answers(QObject):
         self._reading = None
         self._take(self._read())
         for question, answer in carried.items():
-            self._keep(question, _both(answer, self[question]))
+            self._keep(question, _joined(answer, self[question]))
         self._timer.start()
         self.replaced.emit()
 
@@ -113,7 +113,7 @@ class Answers(QObject):
     def _keep(self, question: str, answer: Answer) -> None:
         self._change(replace(self._sheet, answers=self._sheet.answers | {question: answer}))
 
-    def _change(self, sheet: _Sheet) -> None:
+    def _change(self, sheet: _AnswerSheet) -> None:
         self._sheet = sheet
         self._disk.submit(self._write)
 
@@ -136,13 +136,13 @@ class Answers(QObject):
             self._failing = True
 
     def _read(self) -> _Reading:
-        marks = self._files.marks()
+        signature = self._files.signature()
         answers, damaged = self._files.read(self._pictures)
-        return _Reading(marks, _Sheet(self._files.student(), answers), damaged)
+        return _Reading(signature, _AnswerSheet(self._files.student(), answers), damaged)
 
-    def _look(self) -> _Reading | None:
+    def _read_if_changed(self) -> _Reading | None:
         self._write()
-        return None if self._failing or self._files.marks() == self._marks else self._read()
+        return None if self._failing or self._files.signature() == self._signature else self._read()
 
     def _poll(self) -> None:
         if self._reading is not None:
@@ -154,19 +154,19 @@ class Answers(QObject):
                 self._take(reading, shown.answers)
                 if self._sheet != shown:
                     self.replaced.emit()
-        self._reading = self._sheet, self._disk.submit(self._look)
+        self._reading = self._sheet, self._disk.submit(self._read_if_changed)
 
     def _take(self, reading: _Reading, known: dict[str, Answer] | None = None) -> None:
         """An answer whose file has gone or is damaged stays as it is `known`."""
         sheet = replace(reading.sheet, answers=(known or {}) | reading.sheet.answers)
-        self._marks, self._sheet, self._written = reading.marks, sheet, sheet
+        self._signature, self._sheet, self._written = reading.signature, sheet, sheet
         for path in set(reading.damaged) - self._damaged:
             self.failed.emit(f"{path}: this saved answer is damaged, and is left out.", True)
         self._damaged.update(reading.damaged)
 
 
-def _both(carried: Answer, found: Answer) -> Answer:
-    """An answer that only goes on from the other is not written twice."""
+def _joined(carried: Answer, found: Answer) -> Answer:
+    """Both answers, but only the longer text if it begins with the shorter."""
     both = merged_answer(Answer(), carried, found)
     shorter, longer = sorted((carried.text, found.text), key=len)
     return replace(both, text=longer) if longer.startswith(shorter) else both

@@ -33,14 +33,14 @@ class Command:
     view: str = ""
 
 
-def steps(address: str) -> list[str]:
+def command_texts(address: str) -> list[str]:
     """A link's commands as they are written."""
     written = (" ".join(each.split()) for each in address[len(SCHEME) :].split(";"))
     return [each for each in written if each]
 
 
 def parse_link(address: str) -> list[Command]:
-    written = steps(address)
+    written = command_texts(address)
     if len(address) > MOST_CHARACTERS or not 0 < len(written) <= MOST_COMMANDS:
         raise PlusphaseError(
             f"a link holds 1 to {MOST_COMMANDS} commands, in {MOST_CHARACTERS:,} characters."

@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QRect, Qt, QUrl, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QTextCursor, QTextOption, QWheelEvent
 from PySide6.QtWidgets import QTextBrowser, QToolTip
 
-from plusphase_app.lesson.commands import steps
-from plusphase_app.lesson.document import Document
+from plusphase_app.lesson.commands import command_texts
 from plusphase_app.lesson.parts import Lesson
+from plusphase_app.lesson.rich_text import Document
 from plusphase_app.theme import Theme
 
 
@@ -43,7 +43,7 @@ class Passage(QTextBrowser):
     def _follow(self, place: QUrl) -> None:
         self.followed.emit(int(place.toString()))
 
-    def point_out(self, link: int) -> QRect | None:
+    def select_link(self, link: int) -> QRect | None:
         """Select a link's words, and say where they are if this passage has them."""
         cursor, block = QTextCursor(self._document), self._document.begin()
         while block.isValid():
@@ -59,7 +59,7 @@ class Passage(QTextBrowser):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (place := self.anchorAt(event.pos())):
-            lines = "<br>".join(map(escape, steps(self._links[int(place)])))
+            lines = "<br>".join(map(escape, command_texts(self._links[int(place)])))
             QToolTip.showText(event.globalPos(), f"<p style='white-space:pre'>{lines}</p>", self)
             return True
         return super().viewportEvent(event)

@@ -28,7 +28,7 @@ FEWEST_LINES, MOST_LINES = 3, 24
 
 
 class AnswerBox(QPlainTextEdit):
-    """It grows with its text."""
+    """A text box that grows with its text."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -12,7 +12,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import decoded
 from plusphase_app.lesson.commands import SCHEME, parse_link
-from plusphase_app.lesson.mathematics import typeset_all
+from plusphase_app.lesson.formulas import typeset_all
 from plusphase_app.lesson.parts import Lesson, Part
 
 MOST_BYTES = 150_000

@@ -19,8 +19,8 @@ from PySide6.QtGui import (
 
 from plusphase_app.lesson.answer_files import Figure
 from plusphase_app.lesson.answers import Answers
-from plusphase_app.lesson.document import Document
 from plusphase_app.lesson.parts import Lesson
+from plusphase_app.lesson.rich_text import Document
 from plusphase_app.painting.text import RIGHT, draw_text
 from plusphase_app.session.snapshot import setting_text
 from plusphase_app.theme import Theme

@@ -20,7 +20,7 @@ class SectionChooser(QComboBox):
         self.addItem(heading[:100] if self.count() else "Contents")
         self.setVisible(self.count() > 1)
 
-    def empty(self) -> None:
+    def reset(self) -> None:
         self._starts.clear()
         self.clear()
         self.hide()

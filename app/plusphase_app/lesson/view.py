@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 
 NO_LESSON = 'This project has no lesson. To give it one, put lesson = "lesson.md" in its file.'
 LINE_LENGTH = 46
-"""The widest that the text is set, in ems."""
+"""The widest that the text runs, in ems."""
 FAULTS_SHOWN = 5
 SETTLING_MS = 100
 """For a change of size to reach all the widgets."""
@@ -61,20 +61,20 @@ class LessonView(View):
         self._waiting: list[Part] = []
         self._next_link = 0
         self._place: tuple[int, str | None] | None = None
-        """The scroll position, and the question being answered, while the lesson is set again."""
+        """The scroll position, and the question being answered, while the lesson is rebuilt."""
         # One part at a time, so that a long lesson never holds up the window.
         self._builder = QTimer(self, interval=0)
         self._builder.timeout.connect(self._add_part)
-        self._settler = QTimer(self, interval=SETTLING_MS, singleShot=True)
-        self._settler.timeout.connect(self._return_to_place)
+        self._scroll_timer = QTimer(self, interval=SETTLING_MS, singleShot=True)
+        self._scroll_timer.timeout.connect(self._restore_scroll)
 
         self.message = label(wrap=True)
         self.student = QLineEdit(placeholderText="Your name", maxLength=200)
         self.export = QPushButton("Export as PDF…")
         self.export.clicked.connect(self._ask_to_export)
         self.export.setProperty("look", "primary")
-        self._hand_in = QWidget(visible=False)
-        footer = QVBoxLayout(self._hand_in)
+        self._footer = QWidget(visible=False)
+        footer = QVBoxLayout(self._footer)
         footer.setContentsMargins(0, 0, 0, 0)
         footer.addWidget(label("Your answers are kept as you type.", "muted", wrap=True))
         footer.addWidget(self.student)
@@ -87,7 +87,7 @@ class LessonView(View):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.message)
         column.addLayout(self._parts)
-        column.addWidget(self._hand_in)
+        column.addWidget(self._footer)
         column.addStretch()
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -103,8 +103,8 @@ class LessonView(View):
 
     @property
     def busy(self) -> bool:
-        is_setting = self._builder.isActive() or self._settler.isActive()
-        return is_setting or self._commands.busy or self._attaching.busy
+        is_building = self._builder.isActive() or self._scroll_timer.isActive()
+        return is_building or self._commands.busy or self._attaching.busy
 
     def stop(self) -> None:
         self._commands.stop()
@@ -125,7 +125,7 @@ class LessonView(View):
             self.session.notify("The lesson has no more links.")
             return
         for passage in self.passages:
-            if place := passage.point_out(link):
+            if place := passage.select_link(link):
                 point = passage.mapTo(self._page, place.center())
                 self.scroller.ensureVisible(point.x(), point.y(), 0, self.scroller.height() // 3)
         self._follow_link(link)
@@ -186,9 +186,9 @@ class LessonView(View):
                 card.box.setFocus()
 
         # A view that was out of sight may first have to work out what it shows.
-        self._attaching.start([partial(self._bring_up, title), take])
+        self._attaching.start([partial(self._pause_and_show, title), take])
 
-    def _bring_up(self, title: str) -> bool:
+    def _pause_and_show(self, title: str) -> bool:
         """Pause any training, which views follow with a lag, so that the caption is true."""
         self.host.show_view(title)
         if is_training := self.session.present.snapshot.running:
@@ -209,14 +209,14 @@ class LessonView(View):
         if path := ask_to_save(self, "Export answers", name, {"PDF (*.pdf)": ".pdf"}):
             self.export_to(path)
 
-    def _say(self, message: str) -> None:
+    def _show_message(self, message: str) -> None:
         """Above the lesson. If an edit has made it unreadable, the last good one stays."""
         self.message.setText(message)
         set_look(self.message, "muted" if message == NO_LESSON else "bad")
         self.message.setVisible(bool(message))
 
     def _refuse(self, why: str) -> None:
-        self._say(why)
+        self._show_message(why)
         if self.lesson.parts:  # the top of the page may be out of sight
             self.session.notify(why)
 
@@ -231,13 +231,13 @@ class LessonView(View):
             old.deleteLater()
         self.lesson, self._waiting = lesson, list(lesson.parts)
         self.passages, self.cards = [], {}
-        self.sections.empty()
-        self._say(message or "\n".join(lesson.faults[:FAULTS_SHOWN]))
-        self._hand_in.hide()
-        self._settler.stop()
+        self.sections.reset()
+        self._show_message(message or "\n".join(lesson.faults[:FAULTS_SHOWN]))
+        self._footer.hide()
+        self._scroll_timer.stop()
         self._builder.start()
 
-    def _return_to_place(self) -> None:
+    def _restore_scroll(self) -> None:
         (scrolled, typing), self._place = self._place or (0, None), None
         if typing in self.cards:
             self.cards[typing].box.setFocus()
@@ -248,12 +248,12 @@ class LessonView(View):
         if not self._waiting:
             self._builder.stop()
             self.refresh_wanted.emit()
-            self._hand_in.setVisible(bool(self.cards))
+            self._footer.setVisible(bool(self.cards))
             if self.cards:
                 self.setTabOrder([*self.cards.values()][-1].attach, self.student)
                 self.setTabOrder(self.student, self.export)
             if self._place is not None:
-                self._settler.start()
+                self._scroll_timer.start()
             return
         part = self._waiting.pop(0)
         passage = Passage(part.html, self.lesson, self.theme)

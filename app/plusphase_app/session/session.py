@@ -20,7 +20,7 @@ from plusphase_app.session.snapshot import Selection, Snapshot
 from plusphase_app.session.tasks import Result, Task, Tasks
 from plusphase_app.session.tester import Tester
 from plusphase_app.session.throttle import Throttle
-from plusphase_app.session.undo import UndoStack
+from plusphase_app.session.undo import INIT, LOAD_WEIGHTS, NEXT_RUN, UndoStack
 from plusphase_app.session.worker import Command, Failed, Mailbox, Worker, explain
 
 if TYPE_CHECKING:
@@ -263,7 +263,7 @@ class Session(QObject):
             return state.restart(state.sim.project, following if seed is None else seed)
 
         self._show_own_run()
-        self.undo_stack.perform(work, "Init")
+        self.undo_stack.perform(work, INIT)
 
     def run(self) -> None:
         """Train at the chosen pace. After a finished run, start the next."""
@@ -277,7 +277,7 @@ class Session(QObject):
 
     def _train(self, level: str, is_step: bool) -> None:
         self._show_own_run()
-        self.undo_stack.perform(lambda state: state.train(level, is_step), "Next run", trains=True)
+        self.undo_stack.perform(lambda state: state.train(level, is_step), NEXT_RUN, trains=True)
 
     def _show_own_run(self) -> None:
         self.batches.dismiss()
@@ -322,7 +322,7 @@ class Session(QObject):
         loaded = partial(self.notify, f"Loaded {Path(name).name}.")
         done = loaded if self.undo_stack.recording else None
         self._show_own_run()
-        self.undo_stack.perform(lambda state: state.load_weights(name), "Load weights", done=done)
+        self.undo_stack.perform(lambda state: state.load_weights(name), LOAD_WEIGHTS, done=done)
 
     def save_weights(self, path: Path) -> None:
         """Save the weights of the epoch on show, where the user chose in a dialog."""

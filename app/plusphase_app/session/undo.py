@@ -15,6 +15,9 @@ from plusphase_app.session.worker import Command, Worker
 if TYPE_CHECKING:
     from plusphase_app.session.run_state import RunState, UndoState
 
+INIT, NEXT_RUN, LOAD_WEIGHTS = "Init", "Next run", "Load weights"
+BY_HAND, PIN_WEIGHTS = "Set weights by hand", "Pin the weights"
+"""The steps from which the question on closing tells whether weights would be lost."""
 MOST_STEPS = 200
 MOST_BYTES = 96 * 2**20
 MERGE_SECONDS = 1.5

@@ -90,7 +90,7 @@ class Commands(dict[str, QAction]):
         }
 
     def do(self, name: str, *words: str) -> None:
-        self._notices.drop_news()
+        self._notices.drop_passing()
         self._handlers[name](*words)
         self.update_states()
 
@@ -112,7 +112,7 @@ class Commands(dict[str, QAction]):
             offers = (offer.name for each in panes.slots.values() for offer in each.offers)
             raise PlusphaseError(unknown("action", name, dict.fromkeys([*ACTIONS, *offers])))
         offered = choose("action", key, [offer.name for offer in slot.offers])
-        self._notices.drop_news()
+        self._notices.drop_passing()
         panes.bring_forward(slot)
         getattr(slot.required(), offered)(*words)
         return False

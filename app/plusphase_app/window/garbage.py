@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, QTimer
 INTERVAL_MS = 200
 
 
-class Collector(QTimer):
+class GarbageCollector(QTimer):
     def __init__(self, parent: QObject, is_busy: Callable[[], bool]) -> None:
         super().__init__(parent, interval=INTERVAL_MS)
         self.timeout.connect(self._collect)
@@ -21,7 +21,7 @@ class Collector(QTimer):
         self._has_frozen = False
         self.start()
 
-    def spare_libraries(self) -> None:
+    def freeze_once(self) -> None:
         """What exists once the first project is open is mostly libraries, which never go."""
         if not self._has_frozen:
             self._has_frozen = True

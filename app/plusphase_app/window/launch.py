@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from plusphase_app.window.libraries import check_system, start_qt
+from plusphase_app.window.system_check import check_system, start_qt
 
 if TYPE_CHECKING:
     from plusphase.project.project import Project
@@ -28,16 +28,16 @@ def start(project: Project | str | None) -> MainWindow:
         Path.home()
     except RuntimeError:  # an account without one is treated like one whose home is unwritable
         os.environ["HOME"] = os.devnull
-    gc.disable()  # the Collector takes over
+    gc.disable()  # the GarbageCollector takes over
     # Nothing here draws with OpenGL, whose drivers Qt would load all the same.
     os.environ.setdefault("QT_XCB_GL_INTEGRATION", "none")
-    from plusphase_app.window.garbage import Collector
+    from plusphase_app.window.garbage import GarbageCollector
     from plusphase_app.window.main_window import MainWindow
 
     sys.setswitchinterval(SWITCH_SECONDS)
     start_qt()
     window = MainWindow()
-    window.project_opened.connect(Collector(window, lambda: window.busy).spare_libraries)
+    window.project_opened.connect(GarbageCollector(window, lambda: window.busy).freeze_once)
     if project is not None:
         window.open_project(project)
     window.show()

@@ -29,7 +29,7 @@ from plusphase_app.window.commands import Commands
 from plusphase_app.window.display import Display
 from plusphase_app.window.menus import Menus
 from plusphase_app.window.notices import MOST_CHARACTERS, Notices
-from plusphase_app.window.start_screen import Gallery, Opening
+from plusphase_app.window.start_screen import Gallery, OpeningPage
 from plusphase_app.window.toolbar import Toolbar
 from plusphase_app.window.workspace import Workspace
 
@@ -54,7 +54,7 @@ class MainWindow(QMainWindow):
         self._ending: list[Thread] = []
         self.preferences = Preferences()
         self.display = Display(self, self.preferences)
-        self.gallery, self.opening_page = Gallery(self.open_project), Opening()
+        self.gallery, self.opening_page = Gallery(self.open_project), OpeningPage()
         self._pages = QStackedWidget()
         self._pages.addWidget(self.opening_page)
         self._pages.addWidget(self.gallery)
@@ -201,7 +201,7 @@ class MainWindow(QMainWindow):
         exports = [self.commands[name] for name in EXPORTS]
         self._workspace = work = Workspace(session, self, self.preferences, exports)
         self._pages.addWidget(work)
-        for signal in (work.refresher.frame_begins, work.heartbeat.timeout):
+        for signal in (work.refresher.frame_begins, work.ticker.timeout):
             signal.connect(self.commands.update_states)
         work.panes.views_changed.connect(self.toolbar.show_project)
         session.options_changed.connect(self.toolbar.restyle)

@@ -13,7 +13,7 @@ MOST_CHARACTERS = 900
 
 
 class Notices(QFrame):
-    """News fades by itself. What must be read stays until it is dismissed."""
+    """A passing notice fades by itself. Failures and lasting ones stay until dismissed."""
 
     added = Signal(str, bool)
     """The whole text, and whether it tells of a failure."""
@@ -23,7 +23,7 @@ class Notices(QFrame):
         self.setObjectName("notice")
         self._over = over
         self._lasting: list[tuple[str, bool]] = []
-        self._news = ""
+        self._passing = ""
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.close_button = IconButton("close", "Dismiss", self.dismiss)
@@ -32,7 +32,7 @@ class Notices(QFrame):
         row.addWidget(self.message, 1)
         row.addWidget(self.close_button, 0, Qt.AlignmentFlag.AlignTop)
         self._timer = QTimer(self, singleShot=True, interval=SHOWN_MS)
-        self._timer.timeout.connect(self.drop_news)
+        self._timer.timeout.connect(self.drop_passing)
         over.installEventFilter(self)
         self.hide()
 
@@ -43,20 +43,20 @@ class Notices(QFrame):
         if failure or lasting:
             self._lasting = list(dict.fromkeys([*self._lasting, (text, failure)]))[-MOST_KEPT:]
         else:
-            self._news = text
+            self._passing = text
             self._timer.start()
         self._show()
 
     def _show(self) -> None:
-        texts = [*(each for each, _ in self._lasting), self._news]
+        texts = [*(each for each, _ in self._lasting), self._passing]
         self.message.setText("\n".join(filter(None, texts)))
         set_look(self, "bad" if any(failed for _, failed in self._lasting) else "")
         self.setVisible(any(texts))
         self._place()
 
-    def drop_news(self) -> None:
-        if self._news:
-            self._news = ""
+    def drop_passing(self) -> None:
+        if self._passing:
+            self._passing = ""
             self._show()
 
     def withdraw(self, text: str) -> None:
@@ -66,7 +66,7 @@ class Notices(QFrame):
         self._show()
 
     def dismiss(self) -> None:
-        self._lasting, self._news = [], ""
+        self._lasting, self._passing = [], ""
         self._show()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

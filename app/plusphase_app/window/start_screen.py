@@ -159,8 +159,8 @@ class Gallery(QScrollArea):
         return QSize(200, 200)
 
 
-class Opening(QFrame):
-    """A first start compiles the algorithm, which takes a while and must be seen to go on."""
+class OpeningPage(QFrame):
+    """Shows progress, since a first start compiles the algorithm, which takes a while."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The row of main buttons, which sheds icons and lesser labels until it fits."""
+"""The row of main buttons, which drops icons and minor labels until it fits."""
 
 from functools import partial
 

@@ -22,7 +22,7 @@ from plusphase_app.window.panes.panes import Panes
 from plusphase_app.window.panes.refresher import Refresher
 from plusphase_app.window.time_bar import TimeBar
 
-HEARTBEAT_MS = 250
+TICK_MS = 250
 
 
 class Workspace(QWidget):
@@ -56,9 +56,9 @@ class Workspace(QWidget):
         session.project_changed.connect(self.time_bar.restyle)
         session.project_changed.connect(self._size_controls)
         # A long command or a view's own work brings no snapshots, yet must show.
-        self.heartbeat = QTimer(self, interval=HEARTBEAT_MS)
-        self.heartbeat.timeout.connect(self.time_bar.refresh)
-        self.heartbeat.start()
+        self.ticker = QTimer(self, interval=TICK_MS)
+        self.ticker.timeout.connect(self.time_bar.refresh)
+        self.ticker.start()
         self.restyle()
 
     def busy(self, apart_from: View | None = None) -> bool:

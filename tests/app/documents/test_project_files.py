@@ -8,6 +8,7 @@ from plusphase.editing.layers import add_layer
 from plusphase.project.shipped import shipped
 from plusphase_app.documents import unsaved
 from plusphase_app.documents.table_dialog import TableDialog
+from plusphase_app.session.undo import BY_HAND
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def edit(window, settle):
 
 
 def set_by_hand(window, settle):
-    window.session.change(unsaved.BY_HAND, lambda sim: sim.set_weight("Input_to_Hidden", 0, 0, 1))
+    window.session.change(BY_HAND, lambda sim: sim.set_weight("Input_to_Hidden", 0, 0, 1))
     settle(window)
 
 

@@ -74,7 +74,7 @@ from plusphase_app.window import launch
 def start(project, start=launch.start):
     window = start(project)
     window.project_opened.connect(lambda: print(window.windowTitle()[:7]))
-    window.project_opened.connect(lambda: window.workspace.heartbeat.timeout.connect(window.close))
+    window.project_opened.connect(lambda: window.workspace.ticker.timeout.connect(window.close))
     return window
 
 launch.start = start

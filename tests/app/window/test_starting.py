@@ -22,7 +22,7 @@ def start(project, start=launch.start):
     # It goes on once the gallery asks for the compiling.
     precompile.Precompiler.start = lambda _: window.open_project("genrec")
     window.project_opened.connect(lambda: print("opened"))
-    window.project_opened.connect(lambda: window.workspace.heartbeat.timeout.connect(window.close))
+    window.project_opened.connect(lambda: window.workspace.ticker.timeout.connect(window.close))
     window.notices.added.connect(lambda text, failure: print(text))
     return window
 

@@ -52,7 +52,7 @@ class Controls(QFrame):
         session.project_changed.connect(self.refresh)
         session.noticed.connect(self.refresh)  # a refused value goes back to the one in force
 
-    def _contents(self, project: Project) -> object:
+    def _rows_key(self, project: Project) -> object:
         raise NotImplementedError
 
     def _fill(self, body: QWidget) -> None:
@@ -65,7 +65,7 @@ class Controls(QFrame):
         if not self.isVisible():
             return
         project, theme = self._session.project, current_theme()
-        made_for = self._contents(project), theme.font_px
+        made_for = self._rows_key(project), theme.font_px
         if made_for == self._made_for:
             for row in self.rows:
                 row.refresh()
@@ -85,7 +85,7 @@ class Controls(QFrame):
 
 
 class MainControls(Controls):
-    def _contents(self, project: Project) -> object:
+    def _rows_key(self, project: Project) -> object:
         paths = main_controls(project)
         return paths, [options_of(project.parameters[path], project) for path in paths.values()]
 
@@ -167,7 +167,7 @@ class AllParameters(Controls):
                 paths.append(parameter.path)
         return tables
 
-    def _contents(self, project: Project) -> object:
+    def _rows_key(self, project: Project) -> object:
         return self._tables(project), self._changed_tables(project), current_theme()
 
     def _changed_tables(self, project: Project) -> set[str]:

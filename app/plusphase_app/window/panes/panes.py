@@ -49,7 +49,7 @@ class Panes(QMainWindow):
         """The pane of views last clicked or brought forward."""
         self.controls_height = 0
         self._lesson_wanted = {False: True, True: False}
-        """At the desk, and on the projector."""
+        """By whether the window is in projector mode."""
         self._arranging = self._on_separator = False
         self.slots: dict[str, Slot] = {}
         """Every view that can be shown, by title: the project's own first."""

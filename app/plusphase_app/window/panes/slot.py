@@ -1,4 +1,4 @@
-"""The place of one view, which is built when first needed and never takes the window down."""
+"""The holder of one view. It builds the view when first needed, and shows its errors."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""Setting LaTeX as vector pictures, with a cache that spares a warm start the typesetter."""
+"""Typesetting LaTeX as vector pictures, which are cached on disk for later starts."""
 
 import gzip
 import hashlib
@@ -41,7 +41,7 @@ def typeset(source: str) -> Formula:
     ziamath.config.svg2 = False  # Qt draws SVG Tiny, which has no <symbol>
     try:
         mathml = _mathml(source)
-        if _work(ElementTree.fromstring(mathml)) > MOST_WORK:
+        if _piece_count(ElementTree.fromstring(mathml)) > MOST_WORK:
             raise PlusphaseError("it nests too deeply.")
         picture = ziamath.Math(mathml, size=EM).svgxml()
     except PlusphaseError:
@@ -67,7 +67,7 @@ def _mathml(source: str) -> str:
     return mathml.replace("x003F5;", "x1D716;")
 
 
-def _work(element: ElementTree.Element, depth: int = 0) -> int:
+def _piece_count(element: ElementTree.Element, depth: int = 0) -> int:
     """How many pieces the typesetter would set. Refuses what it cannot set well."""
     if depth > MOST_DEPTH:
         raise PlusphaseError("it nests too deeply.")
@@ -75,7 +75,7 @@ def _work(element: ElementTree.Element, depth: int = 0) -> int:
         raise PlusphaseError("it asks for too much space.")
     if unknown := re.fullmatch(r"\\[A-Za-z]+", element.text or ""):
         raise PlusphaseError(f"there is no command {unknown[0]}.")
-    inner = sum(_work(child, depth + 1) for child in element)
+    inner = sum(_piece_count(child, depth + 1) for child in element)
     return 1 + inner * (1 if element.tag.endswith(NOT_ROWS) else 2)
 
 

@@ -39,7 +39,7 @@ def text_font(theme: Theme) -> QFont:
 
 
 class Document(QTextDocument):
-    """It loads nothing: the only pictures in it are formulas and those given to `addResource`."""
+    """Loads no files: its only pictures are formulas and those given to `addResource`."""
 
     def __init__(self, formulas: Mapping[str, Formula], parent: QObject | None = None) -> None:
         super().__init__(parent)
