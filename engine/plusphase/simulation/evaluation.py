@@ -31,6 +31,7 @@ class Evaluator:
     def __init__(self, project: Project, network: Network[Any], seed: int) -> None:
         self.project, self.network, self.seed = project, network, seed
         self.scores = {name: Score(project, name, network) for name in project.spec.statistics}
+        self._inputs = network.layout.named("input")
         self._sources: dict[str, Source] = {}
         self._copies: dict[str, Network[Any]] = {}
         # Seeding a generator takes as long as a small test; winding one back does not.
@@ -61,11 +62,16 @@ class Evaluator:
         self, on: str | Events | None, epoch: int, statistic: str | None = None, score: bool = True
     ) -> Outcome:
         """Every test comes through here. `Simulation.test` describes the arguments."""
-        only = self.scores[choose("statistic", statistic, self.scores)] if statistic else None
+        only = None
+        if statistic is not None:
+            only = (
+                self.scores.get(statistic)
+                or self.scores[choose("statistic", statistic, self.scores)]
+            )
         if isinstance(on, Events):
             events, environment = on, ""
         else:
-            environment = self._environment(on or (only and only.statistic.environment))
+            environment = self._environment(on or (only.statistic.environment if only else None))
             events = self._events(environment, epoch)
         if only:
             self.require(events, only.needs, environment)
@@ -123,12 +129,13 @@ class Evaluator:
 
     def _environment(self, name: str | None) -> str:
         spec = self.project.spec
-        return choose("environment", name or spec.training_environment, spec.environments)
+        name = name or spec.training_environment
+        return name if name in self._sources else choose("environment", name, spec.environments)
 
     def _events(self, environment: str, epoch: int) -> Events:
         self._rng.bit_generator.state = self._rng_start
         events = self.source(environment)(max(epoch, 1), self._rng)
-        self.require(events, self.network.layout.named("input"), environment)
+        self.require(events, self._inputs, environment)
         return events
 
     def _applicable(self, events: Events, environment: str) -> list[Score]:
@@ -160,6 +167,7 @@ class Evaluator:
         return network, Outcome(network, events, order, recording, False, rng)
 
     def _present(self, events: Events, recording: Recording, score: Score | None = None) -> Outcome:
-        network, outcome = self._begin(events, np.arange(len(events)), recording, score)
-        outcome.advance(network, len(events), BY_TRIAL)
+        count = len(events)
+        network, outcome = self._begin(events, np.arange(count), recording, score)
+        outcome.advance(network, count, BY_TRIAL)
         return outcome

@@ -1,4 +1,4 @@
-"""What a run has done so far: its counters, its logs and its standing with the stop rule."""
+"""What a run has done so far: its counters, its logs and the changes made from outside."""
 
 import copy
 import math
@@ -24,6 +24,8 @@ Describe = Callable[[Sequence[Change]], Mapping[str, object]]
 
 
 class TrialRows(NamedTuple):
+    """One epoch's rows of the trial log."""
+
     epoch: int
     names: Sequence[str]
     order: Ints

@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 
 from plusphase.project.project import Project
 
-MOST_CHANGES_TOLD = 20
+MOST_CHANGES_LISTED = 20
 """Of one kind, in a cell of a log or in a caption."""
 LONGEST_VALUE = 40
 PRESENTATION = ("title", "summary", "course", "rank", "lesson", "notices", "views", "weights")
@@ -65,13 +65,13 @@ def described(
         **({} if seed is None else {"seed": seed}),
         "settings": record[-1]["settings"],
         "weights": record[-1]["weights"],
-        "changes": _told(record),
+        "changes": _changes_text(record),
         "version": _version("plusphase"),
         **more,
     }
 
 
-def _told(record: Sequence[Change]) -> str:
+def _changes_text(record: Sequence[Change]) -> str:
     """The changes in words. Many moves of a slider must not crowd out one lesion."""
     told: list[str] = []
     counts: dict[str, int] = {}
@@ -80,7 +80,7 @@ def _told(record: Sequence[Change]) -> str:
         steps = list(same)
         kind = steps[0]["kind"]
         counts[kind] = counts.get(kind, 0) + 1
-        if counts[kind] <= MOST_CHANGES_TOLD:
+        if counts[kind] <= MOST_CHANGES_LISTED:
             told.append(_in_words(steps[-1], steps[0]))
     if untold := sum(counts.values()) - len(told):
         told.append(f"{untold:,} earlier change{'s' * (untold > 1)}")

@@ -9,19 +9,11 @@ from plusphase.network.base import Network
 from plusphase.project.project import Project
 from plusphase.simulation.outcome import Outcome, Recording
 
-
-def _sum(values: list[float]) -> float:
-    """Exactly rounded. The built-in sum rounds differently from Python 3.12 on."""
-    try:
-        return math.fsum(values)
-    except ValueError:  # infinities of both signs
-        return math.nan
-
-
+# fsum is exactly rounded. The built-in sum rounds differently from Python 3.12 on.
 TOTALS: dict[str, Callable[[list[float]], float]] = {
-    "sum": _sum,
-    "mean": lambda values: _sum(values) / len(values),
-    "percent": lambda values: 100 * _sum(values) / len(values),
+    "sum": math.fsum,
+    "mean": lambda values: math.fsum(values) / len(values),
+    "percent": lambda values: 100 * math.fsum(values) / len(values),
     "max": max,
     "min": min,
 }
@@ -33,6 +25,7 @@ class Score:
     def __init__(self, project: Project, name: str, network: Network[Any]) -> None:
         self.name = name
         self.statistic = statistic = project.spec.statistics[name]
+        self._where, self._total = statistic.where, TOTALS[statistic.total]
         with project.blamed(f"statistics.{name}"):
             self.recording = Recording(
                 network.layout.width_of(statistic.reads(network)),
@@ -45,18 +38,21 @@ class Score:
 
     def add_to(self, outcome: Outcome) -> float:
         """Enter each trial's value and their total in the outcome, and return the total."""
-        statistic = self.statistic
         outcome.stats[self.name] = values = self.by_trial(outcome)
-        if statistic.where:
-            values = values[outcome.events.labelled(statistic.where)[outcome.order]]
-        total = TOTALS[statistic.total](values.tolist()) if len(values) else math.nan
+        if self._where:
+            values = values[outcome.events.labelled(self._where)[outcome.order]]
+        try:
+            total = self._total(values.tolist()) if len(values) else math.nan
+        except ValueError:  # infinities of both signs
+            total = math.nan
         outcome.totals[self.name] = total
         return total
 
 
 def recording_for(scores: Sequence[Score], width: int = 0) -> Recording:
     """What serves all these statistics, and keeps at least `width` units."""
-    return Recording(
-        max([width, *(each.recording.width for each in scores)]),
-        tuple(sorted({name for each in scores for name in each.recording.variables})),
-    )
+    variables: set[str] = set()
+    for each in scores:
+        width = max(width, each.recording.width)
+        variables.update(each.recording.variables)
+    return Recording(width, tuple(sorted(variables)))

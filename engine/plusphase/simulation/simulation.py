@@ -35,6 +35,7 @@ from plusphase.simulation.weight_files import FileName
 
 Level = Literal["cycle", "phase", "trial", "sequence", "epoch", "run"]
 LEVELS: tuple[Level, ...] = get_args(Level)
+STRIDES = {"cycle": BY_CYCLE, "phase": BY_PHASE}
 
 
 def check_seed(seed: int) -> None:
@@ -210,14 +211,14 @@ class Simulation:
 
     def step(self, level: Level = "trial") -> Self:
         """Run to the end of the present cycle, phase, trial, sequence, epoch or run."""
-        chosen = choose("step level", level, LEVELS)
+        chosen = level if level in LEVELS else choose("step level", level, LEVELS)
         if chosen == "run":
             return self.run()
-        if not self.done:
-            stride = {"cycle": BY_CYCLE, "phase": BY_PHASE}.get(chosen, BY_TRIAL)
-            count = self.trainer.rest_of_sequence() if chosen == "sequence" else 1
-            count = WHOLE_EPOCH if chosen == "epoch" else count
-            self.trainer.advance(count, stride, self.trials_kept)
+        if not self.trainer.done:
+            count = WHOLE_EPOCH if chosen == "epoch" else 1
+            if chosen == "sequence":
+                count = self.trainer.rest_of_sequence()
+            self.trainer.advance(count, STRIDES.get(chosen, BY_TRIAL), self.trials_kept)
             self._warn_of_divergence()
         return self
 

@@ -30,7 +30,10 @@ class Stage:
         spec, scores = self.project.spec, evaluator.scores.values()
         self.training = spec.training
         self.source = evaluator.source(spec.training_environment)
-        self._order = spec.environments[spec.training_environment].order
+        order = spec.environments[spec.training_environment].order
+        self._sequential = order == "sequential"
+        # A context remembers the event before, so only whole sequences may be shuffled.
+        self._remembers = order == "auto" and bool(self.network.layout.named("context"))
         self.scores = [each for each in scores if each.statistic.environment is None]
         """The statistics of the training trials."""
         self.tests = {s.name: s.statistic.every for s in scores if s.statistic.environment}
@@ -62,17 +65,17 @@ class Stage:
     def begin_epoch(self, epoch: int, rng: np.random.Generator) -> Outcome:
         """The epoch's trials, none of which has run yet."""
         events = self.source(epoch, rng)
-        shuffle = self._order != "sequential" and not events.respond
-        if self._order == "auto" and events.layout.named("context") and not events.starts[0]:
-            shuffle = False  # a context remembers the event before
-        order = events.shuffled(rng) if shuffle else np.arange(len(events))
+        in_order = self._sequential or events.respond or (self._remembers and not events.starts[0])
+        order = np.arange(len(events)) if in_order else events.shuffled(rng)
         outcome = Outcome(self.network, events, order, self.recording, True, rng)
         self.network.begin_epoch(epoch)
         return outcome
 
     def score_epoch(self, outcome: Outcome, epoch: int) -> dict[str, float]:
         """The statistics of a finished epoch, with those of the tests that are due."""
-        values = {each.name: each.add_to(outcome) for each in self.scores}
+        values = {}
+        for each in self.scores:
+            values[each.name] = each.add_to(outcome)
         for name, every in self.tests.items():
             if epoch % every == 0:
                 values[name] = self.tested(name, epoch)

@@ -1,4 +1,4 @@
-"""All that a simulation needs to go on exactly as it would have, as JSON and plain arrays."""
+"""Saving a simulation at any cycle as JSON and plain arrays, and resuming it exactly."""
 
 import copy
 import math
@@ -52,7 +52,7 @@ def state_of(sim: Simulation) -> State:
         "in_epoch": sim.trainer.in_epoch,
         "progress": copy.deepcopy({name: getattr(progress, name) for name in COUNTERS}),
         "recent": _save_recent(progress, arrays),
-        "pass": sim.trainer.outcome and _save_pass(sim, sim.trainer.outcome, arrays),
+        "pass": sim.trainer.outcome and _save_epoch(sim, sim.trainer.outcome, arrays),
     }
     return State(notes, {name: each.tobytes() for name, each in arrays.items()})
 
@@ -77,7 +77,7 @@ def _resumed(project: Project, notes: dict[str, Any], arrays: Mapping[str, bytes
     progress.record = tuple(progress.record)
     progress.columns = {name: array("d", arrays[f"log.{name}"]) for name in project.spec.statistics}
     progress.recent.extend(_read_recent(notes["recent"], arrays))
-    trainer.outcome = notes["pass"] and _read_pass(sim, notes["pass"], arrays)
+    trainer.outcome = notes["pass"] and _read_epoch(sim, notes["pass"], arrays)
     trainer.in_epoch = notes["in_epoch"]
     trainer.rng.bit_generator.state = notes["order_rng"]
     return sim
@@ -141,11 +141,11 @@ def _read_recent(groups: list[Any], arrays: Mapping[str, bytes]) -> list[TrialRo
     return parts
 
 
-def _some_events(sim: Simulation) -> Events:
+def _sample_events(sim: Simulation) -> Events:
     return sim.stage.source(max(sim.epoch, 1), copy.deepcopy(sim.trainer.rng))
 
 
-def _pass_arrays(outcome: Outcome) -> Arrays:
+def _epoch_arrays(outcome: Outcome) -> Arrays:
     trials = outcome.trials
     arrays: Arrays = {
         "cursor": trials.cursor,
@@ -155,22 +155,22 @@ def _pass_arrays(outcome: Outcome) -> Arrays:
     return arrays | {f"variable.{name}": each for name, each in outcome.variables.items()}
 
 
-def _save_pass(sim: Simulation, outcome: Outcome, arrays: Arrays) -> dict[str, Any]:
+def _save_epoch(sim: Simulation, outcome: Outcome, arrays: Arrays) -> dict[str, Any]:
     """The epoch under way. Events that are the same in every epoch are left to their source."""
-    arrays |= _pass_arrays(outcome) | {"order": outcome.order}
+    arrays |= _epoch_arrays(outcome) | {"order": outcome.order}
     notes: dict[str, Any] = {
         "width": outcome.trials.answers.shape[1],
         "variables": list(outcome.variables),
     }
-    if (events := outcome.events) is not _some_events(sim):
+    if (events := outcome.events) is not _sample_events(sim):
         arrays |= {"patterns": events.patterns, "starts": events.starts}
         notes["names"], notes["given"] = list(map(str, events.names)), sorted(events.given)
         notes["labels"] = {name: list(map(str, each)) for name, each in events.labels.items()}
     return notes
 
 
-def _read_pass(sim: Simulation, notes: dict[str, Any], arrays: Mapping[str, bytes]) -> Outcome:
-    events = _some_events(sim)
+def _read_epoch(sim: Simulation, notes: dict[str, Any], arrays: Mapping[str, bytes]) -> Outcome:
+    events = _sample_events(sim)
     if "names" in notes:
         shape = len(notes["names"]), sim.layout.pattern_width
         events = replace(
@@ -186,5 +186,5 @@ def _read_pass(sim: Simulation, notes: dict[str, Any], arrays: Mapping[str, byte
         raise ValueError("its epoch has other events.")
     recording = Recording(notes["width"], tuple(notes.get("variables", ())))
     outcome = Outcome(sim.network, events, order, recording, True, sim.trainer.rng)
-    _fill(_pass_arrays(outcome), arrays)
+    _fill(_epoch_arrays(outcome), arrays)
     return outcome

@@ -103,7 +103,7 @@ class Trainer:
         """Run up to `count` trials of the present epoch, and say how many ended."""
         started = time.perf_counter()
         outcome = self._begun_epoch()
-        first, length = outcome.finished, len(outcome.order)
+        first, length = outcome.trials.cursor.item(POSITION), len(outcome.order)
         finished = outcome.advance(self.stage.network, min(first + count, length), stride)
         if finished == length:
             self._end_epoch(outcome)
@@ -133,6 +133,6 @@ class Trainer:
 
     def leave_epoch(self) -> None:
         if self.outcome is not None and self.in_epoch:
-            self.progress.trials += self.outcome.finished
+            self.progress.trials += self.outcome.trials.cursor.item(POSITION)
             self.progress.cycles += self.outcome.trials.cursor.item(CYCLES_RUN)
         self.in_epoch = False
