@@ -1,4 +1,4 @@
-"""The table through which one kind of part plugs in."""
+"""A registry: the classes of one kind of plug-in, by name."""
 
 from pkgutil import resolve_name
 from typing import Generic, TypeVar
@@ -22,6 +22,10 @@ class Registry(Generic[Part]):
     def register(self, name: str, part: type[Part]) -> None:
         self._parts[name] = part
 
+    def known(self) -> tuple[str, ...]:
+        """The names met so far, without the slow search of installed packages."""
+        return tuple(self._parts)
+
     def names(self) -> list[str]:
         if not self._searched:
             # Reading every package's metadata is slow, so it waits until a name is missing.
@@ -35,7 +39,11 @@ class Registry(Generic[Part]):
     def __contains__(self, name: str) -> bool:
         return bool(spelled(name, self._parts) or spelled(name, self.names()))
 
+    def spelling(self, name: str) -> str:
+        """The registered form of a name, whatever its letter case."""
+        return spelled(name, self._parts) or choose(self.what, name, self.names())
+
     def __getitem__(self, name: str) -> type[Part]:
-        part = self._parts[spelled(name, self._parts) or choose(self.what, name, self.names())]
+        part = self._parts[self.spelling(name)]
         loaded: type[Part] = resolve_name(part) if isinstance(part, str) else part
         return loaded

@@ -4,8 +4,6 @@ It runs as a network, so that it can be watched and saved like any other: one Hi
 each n letters, whose weights to the outputs count what came next.
 """
 
-from typing import ClassVar
-
 import numpy as np
 
 from plusphase.arrays import Ints
@@ -13,7 +11,7 @@ from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, load_mask, maximum, store, total, vector, where
 from plusphase.errors import PlusphaseError
-from plusphase.network.base import Network
+from plusphase.network.base import KERNEL_FEATURES, Network
 from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
@@ -23,6 +21,7 @@ from plusphase.network.kernel_steps import (
     begin_cycle,
     end_cycle,
     is_live,
+    learns,
     record,
     row_of,
     starts_sequence,
@@ -64,7 +63,8 @@ class Markov(Algorithm):
 
 
 class MarkovNetwork(Network[Markov]):
-    phases: ClassVar = ("predict", "count")
+    supports = KERNEL_FEATURES
+    phases = ("predict", "count")
     weight_limits = (0.0, np.inf)
     gives_probabilities = True
 
@@ -92,7 +92,7 @@ def _advance(core: Core, seen: int, history: Ints, trials: Trials, stop: int, st
                 core.act[unit] = 1
                 _predict(core, outputs, row_of(core, link, history[0])[0])
             record(trials, core.act)
-        else:
+        elif learns(trials):
             row, end = row_of(core, link, history[0])
             for place in range(row, end, LANES):
                 came = maximum(load(core.ext, outputs.start + place - row), 0)

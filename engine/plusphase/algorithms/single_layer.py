@@ -10,7 +10,8 @@ A unit fires if its net input is over its threshold, and should fire if t is ove
 last two rules the weights into hidden layers stay as they are.
 """
 
-from typing import ClassVar, Literal, get_args
+from collections.abc import Mapping
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -23,7 +24,6 @@ from plusphase.algorithms.receptive_fields import Field, field_weights
 from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, load_mask, store, vector, where
-from plusphase.network.base import ACT, BIAS, TARG, Variable
 from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
@@ -34,6 +34,7 @@ from plusphase.network.kernel_steps import (
     end_cycle,
     record,
 )
+from plusphase.network.variables import ACT, BIAS, TARG, Variable
 from plusphase.project.params import param
 
 Rule = Literal["none", "hebbian", "perceptron", "delta"]
@@ -78,7 +79,7 @@ class SingleLayer(SingleLayerUnits, SingleLayerProjection, FeedForward):
 
 
 class SingleLayerNetwork(FeedForwardNetwork[SingleLayer]):
-    variables: ClassVar = {
+    variables: Mapping[str, Variable] = {
         "act": ACT,
         "net": NET,
         "targ": TARG,

@@ -13,7 +13,8 @@ An automatic lrate is 0.5, divided by Σx² if that is over 1, so that no step o
 Only the projections to the prediction layer learn. The others start, and stay, at 1.
 """
 
-from typing import ClassVar, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, load_mask, store, vector, where
 from plusphase.errors import PlusphaseError
-from plusphase.network.base import TARG, Network, Variable
+from plusphase.network.base import KERNEL_FEATURES, Network
 from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
@@ -30,12 +31,14 @@ from plusphase.network.kernel_steps import (
     Trials,
     begin_cycle,
     end_cycle,
+    learns,
     record,
     row_of,
     send,
     squared_length,
     starts_sequence,
 )
+from plusphase.network.variables import TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.params import param
 from plusphase.project.plugins import Algorithm
@@ -80,7 +83,8 @@ class State(NamedTuple):
 
 
 class TDNetwork(Network[TemporalDifferences]):
-    variables: ClassVar = {
+    supports = KERNEL_FEATURES
+    variables: Mapping[str, Variable] = {
         "act": Variable("Activity now.", -1, 1),
         "act_m": Variable("The minus phase: what the last tick predicted.", -1, 1),
         "act_p": Variable("The plus phase: the reward, and the new prediction.", -1, 1),
@@ -89,6 +93,7 @@ class TDNetwork(Network[TemporalDifferences]):
     }
     side_by_side = ("act_m", "act_p", "act_dif")
     phases = ("minus", "plus")
+    plus_phases = ("plus",)
     test_phases = 2
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
@@ -126,7 +131,7 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
         else:
             _plus(core, state)
             record(trials, core.act)
-            if trials.learn:
+            if learns(trials):
                 _learn(core, state)
         if end_cycle(trials, True, stride):
             return

@@ -1,15 +1,17 @@
 """Events: what an environment gives to a network."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from plusphase.arrays import Doubles, Flags, Floats, Ints
 from plusphase.errors import PlusphaseError, unknown
+from plusphase.network.clamping import Treatment
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
+from plusphase.project.spec import Clamp
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,9 @@ class Events:
     quantities: Sequence[Quantity] = ()
     respond: "Respond | None" = None
     """For an environment that answers the network. All events but the first are then stand-ins,
-    which fix the epoch's length and its sequences. They run in order, each made when it is due."""
+    which fix the epoch's length, sequences and treatments. They run in order, made when due."""
+    treatments: Sequence[Treatment] = ()
+    """Each event's clamps and whether it learns; empty if all are as usual. See `treated`."""
 
     @classmethod
     def of(
@@ -77,7 +81,7 @@ class Events:
                 )
             if not np.isfinite(values).all():
                 raise PlusphaseError(f"a pattern for {layer} holds a value that is not finite.")
-            flat[:, layout.spans[layer]] = values
+            flat[:, layout.units(layer)] = values
         flags = np.zeros(len(names), bool) if starts is None else np.array(starts, bool)
         return cls(layout, names, flat, frozenset(patterns), flags, labels or {})
 
@@ -86,7 +90,18 @@ class Events:
 
     def pattern(self, layer: str) -> Floats:
         """One layer's patterns, [event, unit]."""
-        return self.patterns[:, self.layout.span(layer)]
+        return self.patterns[:, self.layout.units(layer)]
+
+    def treated(
+        self,
+        which: ArrayLike = True,
+        clamps: Mapping[str, Clamp | Mapping[str, Clamp]] = {},
+        learn: bool = True,
+    ) -> "Events":
+        """These events, with the flagged ones given this `Treatment` in place of any they had."""
+        new, flags = Treatment(clamps, learn), np.broadcast_to(which, len(self)).tolist()
+        old = self.treatments or [Treatment()] * len(self)
+        return replace(self, treatments=[new if f else e for f, e in zip(flags, old, strict=True)])
 
     def labelled(self, wanted: Mapping[str, str]) -> Flags:
         """Which events have all these labels."""

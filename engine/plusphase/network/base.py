@@ -1,16 +1,17 @@
-"""The network that an algorithm builds: its declarations, its state and its way to advance."""
+"""The base class of every algorithm's network."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Self, TypeVar, cast, get_args
+from collections.abc import Mapping, Sequence
+from typing import Any, Generic, Literal, Self, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plusphase.arrays import Floats, aligned_zeros, records
+from plusphase.arrays import Floats, Ints, aligned_zeros, records
 from plusphase.compiled.jit import kernel
 from plusphase.compiled.lanes import padded
-from plusphase.errors import PlusphaseError
+from plusphase.errors import PlusphaseError, choose
+from plusphase.network.clamping import MOST_PHASES, Treatment, by_phase, coded, usual_clamp
 from plusphase.network.kernel_steps import (
     LAYER,
     PHASE,
@@ -21,44 +22,44 @@ from plusphase.network.kernel_steps import (
     end_cycle,
     record,
 )
+from plusphase.network.variables import ACT, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.plugins import Algorithm
-from plusphase.project.spec import Role, Spec
+from plusphase.project.spec import Clamp, Role, Spec
 
 Rule = TypeVar("Rule", bound=Algorithm)
 
 
-@dataclass(frozen=True)
-class Variable:
-    """Something that each unit has. The range is the usual one, for colour scales."""
-
-    help: str
-    low: float = 0.0
-    high: float = 1.0
-
-
-ACT = Variable("Activity now.")
-TARG = Variable("The target pattern.")
-BIAS = Variable("The bias weight.", -1, 1)
+Feature = Literal["pools", "scales", "events_without_learning"]
+KERNEL_FEATURES: tuple[Feature, ...] = ("pools", "events_without_learning")
+"""What a kernel supports if it is made of the shared steps, and asks `learns` before it learns."""
 
 
 class Network(Generic[Rule]):
     """Subclasses declare what they have, and override `advance` (compiled) or `run_phase`.
 
-    All that changes must be in `weights` or in `state`, so that a network can be copied.
+    The declarations below belong to each network. A class gives the usual ones, and its `__init__`
+    may set others before it calls this one. All that changes must be in `weights` or in `state`,
+    so that a network can be copied.
     """
 
-    variables: ClassVar[dict[str, Variable]] = {"act": ACT, "targ": TARG}
-    """Each has an array in `state`, but for those that `unit_values` works out."""
-    side_by_side: ClassVar[tuple[str, ...]] = ("act", "targ")
-    """The variables that together tell the story of a trial."""
-    phases: ClassVar[tuple[str, ...]] = ("answer", "learn")
-    test_phases: ClassVar[int] = 1
+    variables: Mapping[str, Variable] = {"act": ACT, "targ": TARG}
+    """Each is a `unit_array`, but for those that `unit_values` works out."""
+    side_by_side: tuple[str, ...] = ("act", "targ")
+    """The variables that the network view shows together."""
+    phases: tuple[str, ...] = ("answer", "learn")
+    test_phases: int = 1
     """How many of the phases a test runs."""
-    measures: ClassVar[tuple[str, ...]] = ()
+    plus_phases: tuple[str, ...] = ()
+    """The phases in which targets are clamped, unless a layer or an event says otherwise."""
+    measures: tuple[str, ...] = ()
     """Numbers that it gives for each trial, such as the time taken to settle."""
-    weight_limits: ClassVar[tuple[float, float]] = (-math.inf, math.inf)
+    weight_limits: tuple[float, float] = (-math.inf, math.inf)
     gives_probabilities = False
+    supports: tuple[Feature, ...] = ()
+    """A project that needs any other feature is refused, and not run wrongly."""
+    clamps: tuple[Clamp, ...] = ()
+    """The clamps that it can give a layer in any phase, beside those that the role gives."""
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
         self.spec = spec
@@ -67,6 +68,15 @@ class Network(Generic[Rule]):
         self.layout = weights.layout
         self.state: dict[str, NDArray[Any]] = {"noise": np.zeros(1, np.uint64)}
         wiring = weights.wiring
+        if len(self.phases) > MOST_PHASES:
+            raise PlusphaseError(f"{spec.algorithm}: a trial has at most {MOST_PHASES} phases.")
+        if self.layout.pooled:
+            self._require("pools", f"layers.{self.layout.pooled[0]}.pools")
+        if wiring.scales is not None:
+            self._require("scales", "projections")
+        for name, variable in self.variables.items():
+            if variable.learned:
+                weights.learned_plane(name, variable.start)
         self.core = Core(
             records(LAYER, [self._layer_record(name) for name in self.layout.layers]),
             wiring.links,
@@ -79,12 +89,27 @@ class Network(Generic[Rule]):
             self.unit_array("act"),
             self.unit_array("ext"),
             self.state["noise"],
+            wiring.tiles,
         )
+
+    def _require(self, feature: Feature, place: str) -> None:
+        if feature not in self.supports:
+            words = feature.replace("_", " ")
+            raise PlusphaseError(f"{place}: {self.spec.algorithm} does not support {words}.")
 
     def _layer_record(self, name: str) -> dict[str, float]:
         # A statistic's own settings, such as another fm_hid, are in the spec but not the layout.
         layer, span = self.spec.layers.get(name, self.layout.layers[name]), self.layout.spans[name]
+        clamps, pools = self._usual_clamps(name), math.prod(layer.pools)
+        if layer.clamp:
+            held = dict.fromkeys(layer.clamp_phases or self.phases, layer.clamp)
+            clamps = dict.fromkeys(self.phases, "none")
+            clamps |= self._honoured(name, held, f"layers.{name}.clamp")
+            self._honoured(name, clamps, f"layers.{name}.clamp_phases")
         return {
+            "clamps": coded(clamps, self.phases),
+            "pools": pools,
+            "pool_size": (span.stop - span.start) // pools,
             "start": span.start,
             "stop": padded(span.stop),
             "count": span.stop - span.start,
@@ -94,8 +119,49 @@ class Network(Generic[Rule]):
             "fm_prv": layer.fm_prv,
         }
 
+    def _usual_clamps(self, name: str) -> dict[str, Clamp]:
+        layer = self.layout.layers[name]
+        return {phase: usual_clamp(layer, phase in self.plus_phases) for phase in self.phases}
+
+    def _honoured(
+        self, name: str, wanted: Clamp | Mapping[str, Clamp], place: str
+    ) -> dict[str, Clamp]:
+        """A layer's clamps by phase, or an error if this network cannot give them."""
+        try:
+            layer = choose("layer", name, self.layout.layers)
+            clamps, usual = by_phase(wanted, self.phases), self._usual_clamps(layer)
+            for phase, clamp in clamps.items():
+                if clamp != "none" and self.layout.layers[layer].role == "hidden":
+                    raise PlusphaseError(f"{layer} is hidden, so it has no pattern to clamp.")
+                if clamp != usual[phase] and clamp not in self.clamps:
+                    raise PlusphaseError(
+                        f'{self.spec.algorithm} cannot give {layer} the clamp "{clamp}" in its '
+                        f"{phase} phase."
+                    )
+        except PlusphaseError as error:
+            raise PlusphaseError(f"{place}: {error}") from None
+        return clamps
+
+    def treatment_table(self, treatments: Sequence[Treatment]) -> Ints | None:
+        """Events' treatments as `Trials` holds them, or an error if they cannot be honoured."""
+        if not treatments:
+            return None
+        rows: dict[int, list[int]] = {}
+        for key, each in {id(each): each for each in treatments}.items():
+            rows[key] = row = [0] * len(self.layout.layers) + [each.learn]
+            for name, wanted in each.clamps.items():
+                clamps = self._honoured(name, wanted, "an event's clamps")
+                row[self.layout.index(choose("layer", name, self.layout.layers))] = coded(
+                    clamps, self.phases
+                )
+            if not each.learn:
+                self._require("events_without_learning", "an event's treatment")
+        return np.array([rows[id(each)] for each in treatments], np.int64)
+
     def unit_array(self, name: str) -> Floats:
-        """The array in `state` that holds a number for each unit, made on first use."""
+        """A number for each unit, made on first use: in `weights` if learned, else in `state`."""
+        if name in self.weights.learned:
+            return self.weights.planes[name]
         if name not in self.state:
             self.state[name] = aligned_zeros(self.layout.width)
         return self.state[name]
@@ -115,7 +181,7 @@ class Network(Generic[Rule]):
                 self.weights.assign(name, matrix)
         for name, layer in self.layout.layers.items():
             if layer.bias:
-                self.weights.bias[self.layout.spans[name]] = layer.bias
+                self.weights.bias[self.layout.units(name)] = layer.bias
         self.weights_changed()
 
     def check_weights(self, values: Floats, place: str) -> None:
@@ -141,11 +207,12 @@ class Network(Generic[Rule]):
         return 0
 
     def unit_values(self) -> dict[str, Floats]:
-        """A copy of each variable, as a flat array."""
+        """A copy of each variable, as a flat array in the kernels' order."""
         targ = np.zeros_like(self.core.ext)
         for name in self.layout.named("target"):
             targ[self.layout.spans[name]] = self.core.ext[self.layout.spans[name]]
         arrays = {"targ": targ, "bias": self.weights.bias} | self.state
+        arrays |= {name: self.weights.planes[name] for name in self.weights.learned}
         if "act_m" in arrays and "act_p" in arrays:
             arrays["act_dif"] = arrays["act_p"] - arrays["act_m"]
         return {

@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from plusphase.arrays import Flags, Floats
 from plusphase.errors import choose
 from plusphase.network.layout import Layout
-
-if TYPE_CHECKING:
-    from plusphase.network.base import Variable
+from plusphase.network.variables import Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,10 +14,10 @@ class Frame:
     """The counters count from 1 and tell what ran last; they are 0 before anything has."""
 
     layout: Layout
-    variables: Mapping[str, "Variable"]
+    variables: Mapping[str, Variable]
     side_by_side: tuple[str, ...]
     units: Mapping[str, Floats]
-    """Each variable, as a flat array in the layout's order."""
+    """Each variable, as a flat array in which each layer's span is in the order of its sheet."""
     lesioned: Flags
     training: bool = True
     epoch: int = 0

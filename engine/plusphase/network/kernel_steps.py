@@ -7,6 +7,9 @@ A kernel's loop has this outline, whatever the stride, which is why stepping is 
         ...one cycle of phase trials.cursor[PHASE]; record(...) once the answer is there...
         if end_cycle(trials, phase_is_over, stride):
             return
+
+A network without tiles has None for them, and so has a pass without treatments. Numba then leaves
+the code for them out, which is why the steps that test for None take them as arguments.
 """
 
 from typing import Any, NamedTuple
@@ -26,6 +29,7 @@ from plusphase.compiled.simd import (
     load,
     load_mask,
     lowest_bit,
+    mask_of,
     multiply_add,
     scatter_add,
     store,
@@ -33,12 +37,16 @@ from plusphase.compiled.simd import (
     vector,
     where,
 )
+from plusphase.network.clamping import HARD
+from plusphase.network.wiring import LISTED, TILED, Tiles
 
 Record = Any
 """One row of a structured array."""
 
 INPUT, HIDDEN, TARGET, CONTEXT, DISPLAY = range(5)
-LAYER = record_type(ints="start stop count role source", floats="fm_hid fm_prv")
+LAYER = record_type(
+    ints="start stop count role source clamps pools pool_size", floats="fm_hid fm_prv"
+)
 """`stop` includes the padding. `source` is the first unit of the layer that a context copies."""
 
 POSITION, PHASE, CYCLE = 0, 1, 2
@@ -65,6 +73,7 @@ class Core(NamedTuple):
     ext: Floats
     """The event's patterns, and the contexts' values."""
     noise: Stream
+    tiles: Tiles | None
 
 
 class Trials(NamedTuple):
@@ -80,6 +89,8 @@ class Trials(NamedTuple):
     """[trial, measure]."""
     phases: int
     learn: bool
+    treatments: Ints | None = None
+    """[event, layer]: the event's clamps, and in a last column whether it learns."""
 
 
 @step
@@ -94,9 +105,38 @@ def is_live(core: Core, unit: int) -> bool:
 
 
 @step
-def is_clamped(layer: Record) -> bool:
-    """Whether the layer takes its activity from outside in every phase."""
-    return bool(layer.role != HIDDEN and layer.role != TARGET)
+def _treatment(treatments: Ints | None, trials: Trials, column: int, otherwise: int) -> int:
+    if treatments is None:
+        return otherwise
+    return int(treatments[trials.order[trials.cursor[POSITION]], column])
+
+
+@step
+def learns(trials: Trials) -> bool:
+    """Whether the trial under way may change weights and learned variables."""
+    return trials.learn and _treatment(trials.treatments, trials, -1, 1) != 0
+
+
+@step
+def clamp_of(core: Core, trials: Trials, index: int) -> int:
+    """A layer's clamp in the phase under way: FREE, HARD or SOFT."""
+    shift = 2 * trials.cursor[PHASE]
+    by_event = _treatment(trials.treatments, trials, index, 0) >> shift & 3
+    return int(by_event if by_event else core.layers[index].clamps >> shift & 3)
+
+
+@step
+def pool_of(layer: Record, pool: int) -> tuple[int, int]:
+    """Where one of `layer.pools` starts and stops. Only the layer is padded, not each pool."""
+    return layer.start + pool * layer.pool_size, layer.start + (pool + 1) * layer.pool_size
+
+
+@step
+def lanes_within(unit: int, start: int, stop: int) -> Vector:
+    """The mask of those of the sixteen units from `unit` on that lie from `start` to `stop`."""
+    return mask_of(
+        (1 << min(max(stop - unit, 0), LANES)) - 1 & -1 << min(max(start - unit, 0), LANES)
+    )
 
 
 @step
@@ -114,10 +154,11 @@ def begin_cycle(core: Core, trials: Trials) -> None:
                 copied = load(core.act, layer.source + unit - layer.start)
                 value = layer.fm_hid * copied + layer.fm_prv * load(core.ext, unit)
                 store(core.ext, unit, vector(0) if starts_sequence(trials) else value)
-    for layer in core.layers:
+    for index in range(len(core.layers)):
+        layer, held = core.layers[index], clamp_of(core, trials, index) == HARD
         for unit in range(layer.start, layer.stop, LANES):
             shown = where(load_mask(core.live_units, unit), load(core.ext, unit), 0)
-            store(core.act, unit, shown if is_clamped(layer) else vector(0))
+            store(core.act, unit, shown if held else vector(0))
 
 
 @step
@@ -165,9 +206,17 @@ def row_of(core: Core, link: Record, sender: int) -> tuple[int, int]:
 @step
 def at_receivers(core: Core, link: Record, values: Floats, row: int, place: int) -> Vector:
     """A unit variable at the receivers of the sixteen connections from `place` on."""
-    if link.sparse:
+    if link.form == LISTED:
         return gather(values, core.receivers, place)
-    return load(values, core.layers[link.receiver].start + place - row)
+    dense = core.layers[link.receiver].start + place - row
+    return load(values, _first_receiver(core.tiles, link, place, dense))
+
+
+@step
+def _first_receiver(tiles: Tiles | None, link: Record, place: int, dense: int) -> int:
+    if tiles is None:
+        return dense
+    return int(tiles.receivers[np.uint64(place >> 4)]) if link.form == TILED else dense
 
 
 @step
@@ -175,48 +224,76 @@ def send_word(
     core: Core, link: Record, first: int, senders: int, signal: Floats, scale: Scalar, net: Floats
 ) -> None:
     """Add scale·signal·weight to `net`, for each sender from `first` on whose bit is set."""
-    sender, receiver = core.layers[link.sender], core.layers[link.receiver]
-    if link.sparse:
-        while senders:
-            unit = first + lowest_bit(senders)
-            senders &= senders - 1
-            row, stop = row_of(core, link, unit - sender.start)
-            for place in range(row, stop, LANES):
-                sent = scale * signal[np.uint64(unit)] * load(core.weights, place)
-                scatter_add(net, core.receivers, place, sent)
+    if link.form != LISTED:
+        _send_vectors(core.tiles, core, link, first, senders, signal, scale, net)
         return
-    stride = receiver.stop - receiver.start
-    column = core.rows[link.first_row] + (first - sender.start) * stride - receiver.start
-    unit = receiver.start
-    # Sums stay in registers, four vectors at a time while the layer lasts.
-    while unit + 4 * LANES <= receiver.stop:
-        a = b = c = d = vector(0)
-        left = senders
-        while left:
-            bit = lowest_bit(left)
-            left &= left - 1
-            value, place = signal[np.uint64(first + bit)], column + bit * stride + unit
-            a = multiply_add(value, load(core.weights, place), a)
-            b = multiply_add(value, load(core.weights, place + LANES), b)
-            c = multiply_add(value, load(core.weights, place + 2 * LANES), c)
-            d = multiply_add(value, load(core.weights, place + 3 * LANES), d)
-        for part in (a, b, c, d):
-            store(net, unit, multiply_add(scale, part, load(net, unit)))
-            unit += LANES
-    # The rest two at a time. An odd one out is summed twice, which costs less than another loop.
-    while unit < receiver.stop:
-        a = b = vector(0)
-        left, second = senders, LANES if unit + LANES < receiver.stop else 0
-        while left:
-            bit = lowest_bit(left)
-            left &= left - 1
-            value, place = signal[np.uint64(first + bit)], column + bit * stride + unit
-            a = multiply_add(value, load(core.weights, place), a)
-            b = multiply_add(value, load(core.weights, place + second), b)
-        a = multiply_add(scale, a, load(net, unit))
-        store(net, unit + second, multiply_add(scale, b, load(net, unit + second)))
-        store(net, unit, a)
-        unit += 2 * LANES
+    while senders:
+        unit = first + lowest_bit(senders)
+        senders &= senders - 1
+        row, stop = row_of(core, link, unit - core.layers[link.sender].start)
+        for place in range(row, stop, LANES):
+            sent = scale * signal[np.uint64(unit)] * load(core.weights, place)
+            scatter_add(net, core.receivers, place, sent)
+
+
+@step
+def _send_vectors(
+    tiles: Tiles | None,
+    core: Core,
+    link: Record,
+    first: int,
+    senders: int,
+    signal: Floats,
+    scale: Scalar,
+    net: Floats,
+) -> None:
+    """Senders that reach the same receivers, as all of a dense link's do, send together."""
+    sender, receiver = core.layers[link.sender], core.layers[link.receiver]
+    while senders:
+        together, stride = senders, receiver.stop - receiver.start
+        row = base = core.rows[link.first_row] + (first - sender.start) * stride
+        if tiles is not None:  # noqa: SIM102
+            if link.form == TILED:
+                bit = lowest_bit(senders)
+                row, stop = row_of(core, link, first + bit - sender.start)
+                end = bit + tiles.alike[link.first_row + first + bit - sender.start]
+                together = senders & (1 << end) - 1 if end < WORD else senders
+                stride = stop - row
+                base = row - bit * stride
+        senders ^= together
+        offset = 0
+        # Sums stay in registers, four vectors at a time while the row lasts.
+        while offset + 4 * LANES <= stride:
+            a = b = c = d = vector(0)
+            left = together
+            while left:
+                bit = lowest_bit(left)
+                left &= left - 1
+                value, place = signal[np.uint64(first + bit)], base + bit * stride + offset
+                a = multiply_add(value, load(core.weights, place), a)
+                b = multiply_add(value, load(core.weights, place + LANES), b)
+                c = multiply_add(value, load(core.weights, place + 2 * LANES), c)
+                d = multiply_add(value, load(core.weights, place + 3 * LANES), d)
+            for part in (a, b, c, d):
+                unit = _first_receiver(tiles, link, row + offset, receiver.start + offset)
+                store(net, unit, multiply_add(scale, part, load(net, unit)))
+                offset += LANES
+        # The rest two at a time. An odd one out is summed twice, which costs less than a loop.
+        while offset < stride:
+            a = b = vector(0)
+            left, second = together, LANES if offset + LANES < stride else 0
+            while left:
+                bit = lowest_bit(left)
+                left &= left - 1
+                value, place = signal[np.uint64(first + bit)], base + bit * stride + offset
+                a = multiply_add(value, load(core.weights, place), a)
+                b = multiply_add(value, load(core.weights, place + second), b)
+            unit = _first_receiver(tiles, link, row + offset, receiver.start + offset)
+            other = _first_receiver(tiles, link, row + offset + second, unit + second)
+            a = multiply_add(scale, a, load(net, unit))
+            store(net, other, multiply_add(scale, b, load(net, other)))
+            store(net, unit, a)
+            offset += 2 * LANES
 
 
 @step

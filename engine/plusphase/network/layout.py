@@ -1,10 +1,19 @@
-"""Where each layer's units stand in a network's flat arrays."""
+"""Where each layer's units stand in a network's flat arrays.
+
+The arrays that kernels work on keep each pool's units together. Everything that is shown, typed or
+painted numbers units across the whole sheet. `Layout.units` leads from the one to the other.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from plusphase.arrays import Ints
 from plusphase.compiled.lanes import LANES, padded
 from plusphase.errors import PlusphaseError, choose
 from plusphase.project.spec import MOST_UNITS, Layer, Projection, Role
@@ -60,6 +69,37 @@ class Layout:
 
     def span(self, layer: str) -> slice:
         return self.spans[choose("layer", layer, self.layers)]
+
+    def units(self, layer: str) -> slice | Ints:
+        """The index that takes a layer from a kernel's array in the order of its sheet."""
+        name = choose("layer", layer, self.layers)
+        return self.places(name) if self.layers[name].pooled else self.spans[name]
+
+    def places(self, layer: str) -> Ints:
+        """Where each of a layer's units stands in a kernel's array."""
+        own = self.layers[choose("layer", layer, self.layers)]
+        return own.stored_at(np.arange(own.count)) + np.int64(self.span(layer).start)
+
+    def pool_spans(self, layer: str) -> list[slice]:
+        """Each pool's part of a kernel's array. A layer without pools is one pool."""
+        span = self.span(layer)
+        size = self.layers[choose("layer", layer, self.layers)].pool_units.shape[1]
+        return [slice(start, start + size) for start in range(span.start, span.stop, size)]
+
+    @cached_property
+    def pooled(self) -> list[str]:
+        return [name for name, layer in self.layers.items() if layer.pooled]
+
+    def as_sheets(self, array: NDArray[Any]) -> NDArray[Any]:
+        """Reorder a copy of a kernel's array, in place, so that each span runs as its sheet."""
+        for name in self.pooled:
+            array[self.spans[name]] = array[self.places(name)]
+        return array
+
+    def ends(self, projection: str) -> tuple[Layer, Layer]:
+        """A projection's sending and receiving layers."""
+        joined = self.projections[projection]
+        return self.layers[joined.sender], self.layers[joined.receiver]
 
     def incoming(self, layer: str) -> list[str]:
         return [name for name, each in self.projections.items() if each.receiver == layer]

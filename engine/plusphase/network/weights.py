@@ -1,4 +1,4 @@
-"""A network's weights and biases, and the lesions that it has suffered."""
+"""A network's weights and biases, its learned variables and its lesions."""
 
 import copy
 
@@ -21,6 +21,8 @@ class Weights:
         """What else the algorithm keeps for each connection or unit, such as momentum."""
         self.unit_planes: frozenset[str] = frozenset()
         """The planes that go with the biases. The others go with the weights."""
+        self.learned: dict[str, float] = {}
+        """The unit planes that are learned variables, with the value at which each starts."""
         self.live_units = pack(self._units())
         self.live_connections = wiring.exists.copy()
         self._cut: tuple[tuple[Ints, Floats], ...] = ()
@@ -31,11 +33,32 @@ class Weights:
             self.unit_planes |= {name} if like is self.bias else set()
         return self.planes[name]
 
+    def learned_plane(self, name: str, start: float) -> Floats:
+        """A learned variable's array, made on first use."""
+        if name not in self.planes:
+            self.plane(name, self.bias)[self._units()] = start
+        self.learned = self.learned | {name: start}
+        return self.planes[name]
+
+    def clear_planes(self) -> None:
+        """Forget momentum and the like, but keep the learned variables."""
+        for name in self.planes.keys() - self.learned.keys():
+            self.planes[name][:] = 0
+
+    def blank(self) -> "Weights":
+        """Zero weights with the same wiring, and the learned variables at their start."""
+        blank = Weights(self.wiring)
+        for name, start in self.learned.items():
+            blank.learned_plane(name, start)
+        return blank
+
     def copy(self, planes: bool = True) -> "Weights":
-        """An independent copy. Without its planes it is smaller, and only good for reading."""
+        """An independent copy. Without `planes` it keeps only the learned ones, for reading."""
         twin = copy.copy(self)
         twin.values, twin.bias = aligned_copy(self.values), aligned_copy(self.bias)
-        twin.planes = {name: aligned_copy(each) for name, each in self.planes.items() if planes}
+        twin.planes = {
+            n: aligned_copy(self.planes[n]) for n in (self.planes if planes else self.learned)
+        }
         twin.live_units = self.live_units.copy()
         twin.live_connections = self.live_connections.copy()
         return twin
@@ -63,12 +86,12 @@ class Weights:
         """s.wt: the weight from one sender to each receiver."""
         name = self.wiring.named(projection)
         weights = np.full(self.wiring.shapes[name][1], np.nan, np.float32)
-        _, receivers, places = self.wiring.sent_by(name, unit, unit + 1)
+        receivers, places = self.wiring.sent_by(name, unit)
         weights[receivers] = self.values[places]
         return weights
 
     def biases(self, layer: str) -> Floats:
-        return self.bias[self.layout.span(layer)].copy()
+        return self.bias[self.layout.units(layer)].copy()
 
     def assign(self, projection: str, matrix: Floats) -> None:
         """Set the connections that exist and are not lesioned from a [receiver, sender] matrix."""
@@ -76,7 +99,9 @@ class Weights:
             self.values[places] = np.where(self.is_live(places), matrix[receivers, senders], 0)
 
     def take(self, other: "Weights") -> None:
-        """Take the weights, biases and lesions of a network with the same wiring."""
+        """Take all that a network with the same wiring has learned, and its lesions."""
+        for name in self.learned.keys() & other.learned.keys():
+            self.planes[name][:] = other.planes[name]
         self.values[:], self.bias[:], self._cut = other.values, other.bias, other._cut
         self.live_units[:], self.live_connections[:] = other.live_units, other.live_connections
 
@@ -125,12 +150,12 @@ class Weights:
         return flags
 
     def lesioned_units(self) -> Flags:
-        """A flag for each place in the layout."""
-        return self._units() & ~unpack(self.live_units)
+        """A flag for each unit, with each layer's span in the order of its sheet."""
+        return self.layout.as_sheets(self._units() & ~unpack(self.live_units))
 
     def lesion_units(self, layer: str, units: Ints) -> None:
         live = unpack(self.live_units)
-        live[self.layout.span(layer)][units] = False
+        live[self.layout.places(layer)[units]] = False
         self.live_units[:] = pack(live)
 
     def lesion_connections(self, places: Ints) -> None:

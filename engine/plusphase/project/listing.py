@@ -1,15 +1,15 @@
 """Every parameter of a project as a flat list, for control panels, settings and checks."""
 
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
 from plusphase.project.params import Params, Section, fields_by_key, mark, plain_type
-from plusphase.project.plugins import Algorithm
-from plusphase.project.spec import Spec
+from plusphase.project.plugins import PATTERNS, Algorithm
+from plusphase.project.spec import Projection, Spec
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,9 @@ def walk(table: Params, prefix: str = "", skipped: Container[int] = ()) -> Itera
         if isinstance(value, Params):
             yield from walk(value, f"{prefix}{key}.")
             continue
-        yield describe(prefix + key, field, value)
+        parameter = describe(prefix + key, field, value)
+        is_pattern = key == "pattern" and isinstance(table, Projection)
+        yield replace(parameter, options=PATTERNS.known()) if is_pattern else parameter
         if isinstance(value, dict):
             # Algorithms' tables stand at the top of the file.
             inner = "" if key == "algorithms" else f"{prefix}{key}."

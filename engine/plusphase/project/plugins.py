@@ -1,4 +1,9 @@
-"""The three kinds of part that plug in to the engine, and their tables."""
+"""The base classes and registries of plug-ins: algorithms, environments, statistics and wiring.
+
+A project holds a plug-in's parameters. Its methods are called by the packages that build and run a
+project, with objects that this package knows nothing of. So they are `Any` here, and each subclass
+states the class that the alias names.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +15,17 @@ from plusphase.project.params import Params, param
 from plusphase.registry import Registry
 
 if TYPE_CHECKING:
-    from plusphase.environments.events import Scene, Source
-    from plusphase.network.base import Network
+    from numpy.random import Generator
+
     from plusphase.project.spec import Layer, Projection, Spec
-    from plusphase.simulation.outcome import Outcome
 
 Table = TypeVar("Table", bound=Params)
-Scorer = Callable[["Outcome"], Floats]
+AnyNetwork = Any
+"""A `plusphase.network.base.Network`."""
+AnyScene = Any
+"""A `plusphase.environments.events.Scene`."""
+Scorer = Callable[[Any], Floats]
+"""Gives a value for each trial of a `plusphase.simulation.outcome.Outcome`."""
 
 
 class Algorithm(Params):
@@ -29,7 +38,7 @@ class Algorithm(Params):
     per_layer: ClassVar[type[Params] | None] = None
     per_projection: ClassVar[type[Params] | None] = None
 
-    def network_type(self) -> type[Network[Any]]:
+    def network_type(self) -> type[AnyNetwork]:
         raise NotImplementedError
 
     def wiring(self, spec: Spec) -> tuple[dict[str, Layer], dict[str, Projection]]:
@@ -54,7 +63,7 @@ class Environment(Params):
         "unless the network has a context layer and the events form no sequences.",
     )
 
-    def source(self, scene: Scene) -> Source:
+    def source(self, scene: AnyScene) -> Callable[[int, Generator], Any]:
         """Check this environment against the network, and return what makes its epochs."""
         raise NotImplementedError
 
@@ -79,7 +88,7 @@ class Statistic(Params):
         "sum", "How the trials' values make the epoch's."
     )
 
-    def reads(self, network: Network[Any]) -> list[str]:
+    def reads(self, network: AnyNetwork) -> list[str]:
         """The layers whose activity it needs recorded."""
         return []
 
@@ -87,11 +96,11 @@ class Statistic(Params):
         """The unit variables, such as `net`, that its scorer reads with `Outcome.values`."""
         return []
 
-    def needs(self, network: Network[Any]) -> list[str]:
+    def needs(self, network: AnyNetwork) -> list[str]:
         """The layers for which the events must have patterns."""
         return []
 
-    def scorer(self, network: Network[Any]) -> Scorer:
+    def scorer(self, network: AnyNetwork) -> Scorer:
         """What gives each trial's value. Names are looked up here, once, and not per epoch."""
         raise NotImplementedError
 
@@ -107,6 +116,14 @@ ALGORITHMS: Registry[Algorithm] = Registry(
         "competitive": "plusphase.algorithms.competitive.params:Competitive",
         "kohonen": "plusphase.algorithms.competitive.kohonen:Kohonen",
         "autoassociator": "plusphase.algorithms.autoassociator.params:Autoassociator",
+    },
+)
+PATTERNS: Registry[Projection] = Registry(
+    "pattern",
+    {
+        "full": "plusphase.project.spec:Projection",
+        "one_to_one": "plusphase.network.patterns:OneToOne",
+        "random": "plusphase.network.patterns:Random",
     },
 )
 ENVIRONMENTS: Registry[Environment] = Registry(

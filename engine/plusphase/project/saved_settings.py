@@ -17,17 +17,27 @@ OF_LEARNING = frozenset(
     wt_mean wt_spread symmetric field field_size inhibition""".split()  # noqa: SIM905
 )
 """Algorithms' keys that only say how weights start or change. Any other may alter an answer."""
-OF_STRUCTURE = frozenset(
-    "size role groups copies fm_hid fm_prv from to pattern share wiring_seed feedback".split()  # noqa: SIM905
+OF_LAYERS = (
+    "size",
+    "role",
+    "pools",
+    "groups",
+    "clamp",
+    "clamp_phases",
+    "copies",
+    "fm_hid",
+    "fm_prv",
 )
-"""The keys of layers and projections that alter an answer."""
+"""The keys of layers that alter an answer."""
 
 
 def alters_answers(path: str, project: Project) -> bool:
     table, key = path.split(".")[0], path.rpartition(".")[2]
     if table == project.spec.algorithm:
         return key not in OF_LEARNING and key not in ("layers", "projections")
-    return path == "algorithm" or (table in ("layers", "projections") and key in OF_STRUCTURE)
+    if table == "projections":
+        return key != "weights" and path.count(".") == 2
+    return path == "algorithm" or (table == "layers" and key in OF_LAYERS)
 
 
 def settings_note(project: Project) -> str:

@@ -112,10 +112,15 @@ def _check_references(spec: Spec, files: Collection[str], checked: set[int]) -> 
 
 def _check_wiring(spec: Spec) -> None:
     for name, layer in spec.layers.items():
-        if layer.copies is not None and spec.layers[layer.copies].count != layer.count:
+        copied = spec.layers[layer.copies or name]
+        if copied.count != layer.count:
             raise PlusphaseError(
                 f"layers.{name}.size: a context needs as many units as {layer.copies}, "
-                f"which has {spec.layers[layer.copies].count}."
+                f"which has {copied.count}."
+            )
+        if copied.pools != layer.pools or (layer.pooled and copied.size != layer.size):
+            raise PlusphaseError(
+                f"layers.{name}.pools: a context needs the size and pools of {layer.copies}."
             )
     joined: dict[tuple[str, str], str] = {}
     for name, projection in spec.projections.items():
@@ -123,11 +128,10 @@ def _check_wiring(spec: Spec) -> None:
         senders, receivers = (spec.layers[end].count for end in ends)
         if joined.setdefault(ends, name) != name:
             raise PlusphaseError(f"projections.{name}: {joined[ends]} already joins these layers.")
-        if projection.pattern == "one_to_one" and senders != receivers:
-            raise PlusphaseError(
-                f"projections.{name}.pattern: one_to_one needs layers of one size, "
-                f"not of {senders} and {receivers} units."
-            )
+        try:
+            projection.check(*(spec.layers[end] for end in ends))
+        except KeyedError as error:
+            raise PlusphaseError(f"projections.{name}.{error.key}: {error}") from None
         if projection.weights and [len(row) for row in projection.weights] != [senders] * receivers:
             raise PlusphaseError(
                 f"projections.{name}.weights: there should be {receivers} rows of {senders} values."

@@ -9,7 +9,8 @@ The first cycle copies the cue. In each later one the units take turns, each see
 before it, so that E cannot rise while the weights are symmetric.
 """
 
-from typing import ClassVar, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +31,7 @@ from plusphase.compiled.simd import (
     where,
 )
 from plusphase.errors import PlusphaseError
-from plusphase.network.base import ACT, TARG, Network, Variable
+from plusphase.network.base import KERNEL_FEATURES, Network
 from plusphase.network.kernel_steps import (
     CYCLE,
     PHASE,
@@ -42,11 +43,13 @@ from plusphase.network.kernel_steps import (
     begin_cycle,
     end_cycle,
     is_live,
+    learns,
     record,
     row_of,
     send,
     send_word,
 )
+from plusphase.network.variables import ACT, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
@@ -73,8 +76,9 @@ class State(NamedTuple):
     settled: float
 
 
-class AttractorNetwork(Network[Autoassociator]):
-    variables: ClassVar = {
+class AutoassociatorNetwork(Network[Autoassociator]):
+    supports = KERNEL_FEATURES
+    variables: Mapping[str, Variable] = {
         "act": ACT,
         "net": Variable("Net input from the other units of the layer.", -1, 1),
         "targ": TARG,
@@ -154,7 +158,7 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
             if over:
                 record(trials, core.act)
                 _measure(core, state, memory, trials)
-        else:
+        elif learns(trials):
             _learn(core, state, loop, memory)
         if end_cycle(trials, over, stride):
             return

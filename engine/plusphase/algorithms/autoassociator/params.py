@@ -7,7 +7,7 @@ from plusphase.project.plugins import Algorithm
 from plusphase.project.spec import Layer, Projection, Spec
 
 if TYPE_CHECKING:
-    from plusphase.algorithms.autoassociator.network import AttractorNetwork
+    from plusphase.algorithms.autoassociator.network import AutoassociatorNetwork
 
 
 class Autoassociator(Algorithm):
@@ -27,7 +27,7 @@ class Autoassociator(Algorithm):
     def wiring(self, spec: Spec) -> tuple[dict[str, Layer], dict[str, Projection]]:
         return spec.layers, spec.projections
 
-    def network_type(self) -> "type[AttractorNetwork]":
-        from plusphase.algorithms.autoassociator.network import AttractorNetwork
+    def network_type(self) -> "type[AutoassociatorNetwork]":
+        from plusphase.algorithms.autoassociator.network import AutoassociatorNetwork
 
-        return AttractorNetwork
+        return AutoassociatorNetwork

@@ -1,19 +1,19 @@
 """The network that backpropagation builds."""
 
-from typing import ClassVar
+from collections.abc import Mapping
 
 from plusphase.algorithms.backprop.kernel import advance
 from plusphase.algorithms.backprop.params import Backprop
 from plusphase.algorithms.feed_forward.network import NET, FeedForwardNetwork
 from plusphase.errors import PlusphaseError
-from plusphase.network.base import ACT, BIAS, TARG, Variable
 from plusphase.network.kernel_steps import Trials
+from plusphase.network.variables import ACT, BIAS, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
 
 class BackpropNetwork(FeedForwardNetwork[Backprop]):
-    variables: ClassVar = {
+    variables: Mapping[str, Variable] = {
         "act": ACT,
         "net": NET,
         "targ": TARG,

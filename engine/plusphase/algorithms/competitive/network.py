@@ -10,7 +10,8 @@ With σ = 0 only the winner has h = 1, which is plain winner-take-all.
 """
 
 import math
-from typing import ClassVar, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,7 +34,7 @@ from plusphase.compiled.simd import (
     where,
 )
 from plusphase.errors import PlusphaseError
-from plusphase.network.base import ACT, Network, Variable
+from plusphase.network.base import KERNEL_FEATURES, Network
 from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
@@ -43,8 +44,10 @@ from plusphase.network.kernel_steps import (
     begin_cycle,
     end_cycle,
     is_live,
+    learns,
     record,
 )
+from plusphase.network.variables import ACT, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
@@ -72,7 +75,8 @@ class State(NamedTuple):
 
 
 class CompetitionNetwork(Network[Competition]):
-    variables: ClassVar = {
+    supports = KERNEL_FEATURES
+    variables: Mapping[str, Variable] = {
         "act": ACT,
         "distance": Variable("How far a unit's weights lie from the input."),
         "pull": Variable("The share of lrate with which a unit moves towards the input."),
@@ -96,7 +100,7 @@ class CompetitionNetwork(Network[Competition]):
                 "the only hidden layer."
             )
         ((self._projection, projection),) = layout.projections.items()
-        sheet, span = layout.layers[projection.receiver], layout.spans[projection.receiver]
+        sheet, span = layout.layers[projection.receiver], layout.units(projection.receiver)
         up, across = self.unit_array("up"), self.unit_array("across")
         up[span], across[span] = np.divmod(np.arange(sheet.count), sheet.size[0])
         self.state["epoch"] = np.ones(1, np.int64)
@@ -139,10 +143,10 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
     while trials.cursor[POSITION] < stop:
         begin_cycle(core, trials)
         if trials.cursor[PHASE] == 0:
-            _compare(core, state, inputs, sheet, state.rates[0].conscience * trials.learn)
+            _compare(core, state, inputs, sheet, state.rates[0].conscience * learns(trials))
             _compete(core, state, sheet, trials)
             record(trials, core.act)
-        else:
+        elif learns(trials):
             _learn(core, state, inputs, sheet)
         if end_cycle(trials, True, stride):
             return

@@ -8,7 +8,8 @@ import numpy as np
 from plusphase.algorithms.feed_forward.params import FeedForward
 from plusphase.algorithms.feed_forward.state import LAYER, LINK, UNITS, State
 from plusphase.arrays import records
-from plusphase.network.base import Network, Variable
+from plusphase.network.base import KERNEL_FEATURES, Network
+from plusphase.network.variables import Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
@@ -25,6 +26,7 @@ REACH = {"linear": 1, "clipped": 1, "logistic": 16, "softmax": 16, "threshold": 
 
 
 class FeedForwardNetwork(Network[Rule]):
+    supports = KERNEL_FEATURES
     side_by_side = ("act", "targ", "delta")
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
@@ -96,8 +98,7 @@ class FeedForwardNetwork(Network[Rule]):
                 first, count = self._for_biases(name), self.layout.layers[name].count
                 drawn = self._spread(first, name) * rng.uniform(-1, 1, count)
                 drawn += self.rule.projection(first).wt_mean
-                self.weights.bias[self.layout.spans[name]] = drawn
+                self.weights.bias[self.layout.units(name)] = drawn
 
     def weights_changed(self) -> None:
-        for plane in self.weights.planes.values():
-            plane[:] = 0
+        self.weights.clear_planes()

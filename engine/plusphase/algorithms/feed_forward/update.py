@@ -31,6 +31,7 @@ from plusphase.network.kernel_steps import (
     Record,
     Trials,
     at_receivers,
+    learns,
     row_of,
     squared_length,
 )
@@ -39,6 +40,12 @@ from plusphase.network.kernel_steps import (
 @step
 def change_weights(core: Core, state: State, trials: Trials) -> None:
     now = not state.batch or trials.cursor[POSITION] == len(trials.order) - 1
+    if not learns(trials):
+        if not (trials.learn and state.batch and now):
+            return
+        # This trial adds nothing, but the batch that it ends is still due.
+        for unit in range(0, len(state.delta), LANES):
+            store(state.delta, unit, 0)
     for index in state.sequence:
         if state.layers[index].reach > 0:
             _set_pace(core, state, index, len(trials.order) if state.batch else 1)

@@ -15,6 +15,7 @@ from plusphase.network.kernel_steps import (
     Trials,
     begin_cycle,
     end_cycle,
+    learns,
     record,
 )
 
@@ -25,7 +26,7 @@ def advance(core: Core, state: State, trials: Trials, stop: int, stride: int) ->
         phase, number = trials.cursor[PHASE], trials.cursor[CYCLE]
         if number == 0:
             begin_cycle(core, trials)
-            begin_phase(core, state, phase)
+            begin_phase(core, state, trials)
         over = cycle(core, state, number)
         if over or stride == BY_CYCLE:  # only then can anyone look
             for unit in range(0, len(core.act), LANES):
@@ -37,7 +38,7 @@ def advance(core: Core, state: State, trials: Trials, stop: int, stride: int) ->
             if phase == MINUS:
                 record(trials, core.act)
                 trials.measures[trials.cursor[POSITION], 0] = number + 1
-            else:
+            elif learns(trials):
                 learn(core, state)
         if end_cycle(trials, over, stride):
             return

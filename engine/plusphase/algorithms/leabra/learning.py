@@ -4,7 +4,7 @@ err  = x⁺y⁺ − x⁻y⁻ (CHL), x⁻(y⁺ − y⁻) (GeneRec) or ½(x⁺ + x
 err *= 1 − w if positive, else w
 Hebb = y⁺·(m·x⁺ − w), with m = 0.5/(0.5 + savg_cor·(k/n − 0.5)) for the sender's k and n
 Δw   = lrate·(hebb·Hebb + (1 − hebb)·err), w kept in [0, 1]
-ŵ    = 1/(1 + (wt_offset·(1 − w)/w)^wt_gain), which is what units send through
+ŵ    = 1/(1 + (wt_offset·(1 − w)/w)^wt_gain), times the wiring's scale: units send through it
 Δb   = bias_lrate·(y⁺ − y⁻), where the difference is at least bias_threshold
 
 No weight changes from a layer in which no unit sends in the plus phase.
@@ -83,7 +83,15 @@ def _learn_link(core: Core, state: State, number: int) -> None:
             live = load_mask(core.live_connections, place)
             w = where(live, minimum(maximum(w + change, 0), 1), w)
             store(state.linear, place, w)
-            store(core.weights, place, where(live, _enhanced(w, gain, offset, whole), 0))
+            sent_through = _scaled(state.scales, place, _enhanced(w, gain, offset, whole))
+            store(core.weights, place, where(live, sent_through, 0))
+
+
+@step
+def _scaled(scales: Floats | None, place: int, weight: Vector) -> Vector:
+    if scales is None:
+        return weight
+    return weight * load(scales, place)
 
 
 @step

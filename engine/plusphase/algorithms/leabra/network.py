@@ -1,6 +1,7 @@
 """Builds Leabra's arrays from a project."""
 
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,8 +20,9 @@ from plusphase.algorithms.leabra.state import (
 )
 from plusphase.arrays import records
 from plusphase.errors import PlusphaseError
-from plusphase.network.base import ACT, BIAS, TARG, Network, Variable
+from plusphase.network.base import KERNEL_FEATURES, Network
 from plusphase.network.kernel_steps import Trials
+from plusphase.network.variables import ACT, BIAS, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
@@ -32,7 +34,9 @@ UNIT_ARRAYS = ("act_m", "act_p", "net", "v_m", "raw", "sent", "work")
 
 
 class LeabraNetwork(Network[Leabra]):
-    variables: ClassVar = {
+    supports = (*KERNEL_FEATURES, "scales")
+    clamps = ("none", "hard")
+    variables: Mapping[str, Variable] = {
         "act": ACT,
         "act_m": Variable("Activity at the end of the minus phase: the expectation."),
         "act_p": Variable("Activity at the end of the plus phase: the outcome."),
@@ -44,6 +48,7 @@ class LeabraNetwork(Network[Leabra]):
     }
     side_by_side = ("act_m", "act_p", "act_dif")
     phases = ("minus", "plus")
+    plus_phases = ("plus",)
     measures = ("cycles",)
     weight_limits = (0.0, 1.0)
 
@@ -71,6 +76,7 @@ class LeabraNetwork(Network[Leabra]):
             np.concatenate([activation_table(*curve) for curve in self._curves]),
             weights.plane("linear", weights.values),
             top=self.state["top"],
+            scales=weights.wiring.scales,
             min_cycles=rule.min_cycles,
             max_cycles=rule.max_cycles,
             settled=rule.settled,
@@ -121,6 +127,8 @@ class LeabraNetwork(Network[Leabra]):
             if back in drawn and own.symmetric and self._links[back].symmetric:
                 self.weights.mirror(name, back)
         np.clip(self.weights.values, 0, 1, out=self.weights.values)
+        if self._arrays.scales is not None:
+            self.weights.values *= self._arrays.scales
 
     def weights_changed(self) -> None:
         for name in self._links:
@@ -129,6 +137,8 @@ class LeabraNetwork(Network[Leabra]):
     def _derive_linear(self, name: str) -> None:
         own, span = self._links[name], self.weights.wiring.span(name)
         enhanced, linear = self.weights.values[span], self._arrays.linear[span]
+        if self._arrays.scales is not None:
+            enhanced = np.minimum(enhanced / self._arrays.scales[span], 1)
         derive_linear(enhanced, linear, own.wt_gain, own.wt_offset)
 
     def carry_on_from(self, earlier: Self) -> None:

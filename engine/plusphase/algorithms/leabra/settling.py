@@ -11,7 +11,7 @@ import numpy as np
 
 from plusphase.algorithms.leabra.activation import ABOVE, BELOW
 from plusphase.algorithms.leabra.inhibition import add_to_top, inhibition
-from plusphase.algorithms.leabra.state import PLUS, State
+from plusphase.algorithms.leabra.state import State
 from plusphase.compiled.jit import step
 from plusphase.compiled.lanes import LANES
 from plusphase.compiled.noise import draw_gaussians
@@ -32,18 +32,19 @@ from plusphase.compiled.simd import (
     vector,
     where,
 )
-from plusphase.network.kernel_steps import TARGET, WORD, Core, Record, is_clamped, send_word
+from plusphase.network.clamping import FREE
+from plusphase.network.kernel_steps import WORD, Core, Record, Trials, clamp_of, send_word
 
 UNITS_PER_WINNER = 25
 """The most that count towards a layer's mean, or a large sparse layer would always seem silent."""
 
 
 @step
-def begin_phase(core: Core, state: State, phase: int) -> None:
+def begin_phase(core: Core, state: State, trials: Trials) -> None:
     """Put the free layers at rest, and clamp the others."""
     for index in range(len(core.layers)):
         layer, own, now = core.layers[index], state.layers[index], state.now[index]
-        now.free = not (is_clamped(layer) or (layer.role == TARGET and phase == PLUS))
+        now.free = clamp_of(core, trials, index) == FREE
         on = living = 0
         for unit in range(layer.start, layer.stop, LANES):
             pattern, live = load(core.ext, unit), load_mask(core.live_units, unit)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from plusphase.arrays import Bits, Floats, Ints, Records, record_type
 
 BASIC, AVERAGE, NO_INHIBITION = range(3)
-MINUS, PLUS = range(2)
+MINUS = 0
 
 LAYER = record_type(
     ints="kwta k k_from_pattern first_outgoing stop_outgoing table_first",
@@ -47,6 +47,8 @@ class State(NamedTuple):
     """Room for a number per unit, within one step."""
     top: Bits
     """The k most excited units of each layer."""
+    scales: Floats | None
+    """Each connection's factor, if a wiring pattern gives any."""
     min_cycles: int
     max_cycles: int
     settled: float
