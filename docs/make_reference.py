@@ -8,7 +8,14 @@ from typing import Any, get_args
 
 from plusphase.project.listing import describe
 from plusphase.project.params import AUTOMATIC, Params, fields_by_key
-from plusphase.project.plugins import ALGORITHMS, ENVIRONMENTS, STATISTICS, Environment, Statistic
+from plusphase.project.plugins import (
+    ALGORITHMS,
+    ENVIRONMENTS,
+    PATTERNS,
+    STATISTICS,
+    Environment,
+    Statistic,
+)
 from plusphase.project.spec import Choice, Layer, Projection, Spec, TrainedWeights, Training
 from plusphase_app.views.registry import VIEWS
 
@@ -71,6 +78,9 @@ def page() -> str:
         "`[weights.NAME]`": TrainedWeights,
     }
     parts = [INTRODUCTION, "## The project\n", *(section(*each) for each in own.items())]
+    parts += ["## Wiring patterns\n"]
+    patterns = [name for name in PATTERNS.names() if name != "full"]
+    parts += [section(f'`pattern = "{n}"`', PATTERNS[n], Projection) for n in patterns]
     parts += ["## Algorithms\n", *(section(f"`[{n}]`", ALGORITHMS[n]) for n in ALGORITHMS.names())]
     for title, base, registry in (
         ("Environments", Environment, ENVIRONMENTS),

@@ -40,7 +40,7 @@ class WeightAddress:
 
     def cell(self, weights: Weights) -> tuple[Floats, int]:
         if self.projection is None:
-            return weights.bias, weights.layout.spans[self.layer].start + self.receiver
+            return weights.bias, int(weights.layout.places(self.layer)[self.receiver])
         return weights.values, weights.place(self.projection, self.sender, self.receiver)
 
 

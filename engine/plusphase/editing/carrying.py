@@ -36,18 +36,22 @@ def carry_on(sim: Simulation, project: Project) -> None:
         name: origins(before.layout.layers[was].size, sim.layout.layers[name].size)
         for name, was in old_names.items()
     }
-    planes = {name: (old.planes[name], plane) for name, plane in new.planes.items() if is_same}
+    planes = {
+        name: (old.planes[name], plane)
+        for name, plane in new.planes.items()
+        if is_same or (name in new.learned and name in old.learned)
+    }
     of_units = [pair for name, pair in planes.items() if name in new.unit_planes]
     of_connections = [pair for name, pair in planes.items() if name not in new.unit_planes]
     for name, was in old_names.items():
         kept = np.flatnonzero(units[name] >= 0)
-        source = before.layout.spans[was].start + units[name][kept]
-        new.lesion_units(name, kept[silent[source]])
+        source = before.layout.places(was)[units[name][kept]]
+        new.lesion_units(name, kept[silent[before.layout.spans[was]][units[name][kept]]])
         if _initial_settings(project, "layers", name) == _initial_settings(
             before.project, "layers", was
         ):
             for earlier, array in ((old.bias, new.bias), *of_units):
-                array[sim.layout.spans[name].start + kept] = earlier[source]
+                array[sim.layout.places(name)[kept]] = earlier[source]
     cut = [np.zeros(0, np.int64)]
     for name, each in sim.layout.projections.items():
         link = before.layout.between(*(old_names.get(e, "") for e in (each.sender, each.receiver)))
@@ -94,12 +98,17 @@ def _structure(sim: Simulation, names: dict[str, str]) -> tuple[object, object]:
     """The units, connections and initial settings, to compare, with the layers so renamed."""
     layout, project = sim.layout, sim.project
     layers = {
-        names.get(name, name): (each.count, each.role, _initial_settings(project, "layers", name))
+        names.get(name, name): (
+            each.count,
+            each.pools,
+            each.role,
+            _initial_settings(project, "layers", name),
+        )
         for name, each in layout.layers.items()
     }
     projections = {
         (names.get(p.sender, p.sender), names.get(p.receiver, p.receiver)): (
-            (p.pattern, p.share, p.wiring_seed),
+            p.wiring_key,
             _initial_settings(project, "projections", name),
         )
         for name, p in layout.projections.items()

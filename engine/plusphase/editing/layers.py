@@ -40,6 +40,7 @@ def add_layer(
     if role == "context":
         source = _default_source(project, name)
         table |= {"size": list(spec.layers[source].size), "copies": source}
+        table |= {"pools": list(spec.layers[source].pools)} if spec.layers[source].pooled else {}
     layer = validated(Layer, table, f"layers.{name}")
     _check_room(project, layer.count)
     draft.put(f"layers.{name}", table)
@@ -89,8 +90,8 @@ def _resize(draft: Draft, name: str, size: tuple[int, int]) -> None:
     old = draft.original.spec.layers[name]
     new = old.model_copy(update={"size": size, "units": _unit_names(old.units, old.size, size)})
     draft.put(f"layers.{name}.size", list(size))
-    if size[0] % old.groups[0] or size[1] % old.groups[1]:
-        draft.put(f"layers.{name}.groups", None)
+    if size[0] % old.blocks[0] or size[1] % old.blocks[1]:
+        draft.put(f"layers.{name}.{'pools' if old.pooled else 'groups'}", None)
     if old.role in PATTERNED:
         layer_patterns.reshape(draft, name, old, new)
 

@@ -94,10 +94,9 @@ def _same_structure(old: Project, new: Project) -> bool:
 def _outline(layout: Layout) -> object:
     places = {name: place for place, name in enumerate(layout.layers)}
     links = {
-        (places[p.sender], places[p.receiver], p.pattern, p.share, p.wiring_seed)
-        for p in layout.projections.values()
+        (places[p.sender], places[p.receiver], p.wiring_key) for p in layout.projections.values()
     }
-    return [(each.count, each.groups) for each in layout.layers.values()], links
+    return [(each.count, each.blocks) for each in layout.layers.values()], links
 
 
 def _renamed(saved: WeightSet, was: Layout, now: Layout) -> WeightSet:

@@ -35,7 +35,9 @@ class Noisy(Environment):
             check_size(scene, len(events) * self.copies)
             events = self._repeated(events)
             for layer in scene.layout.named("input"):
-                self._add_noise(events.pattern(layer), rng)
+                patterns = events.pattern(layer)
+                self._add_noise(patterns, rng)
+                events.patterns[:, scene.layout.units(layer)] = patterns
             return events
 
         return noisy
@@ -46,6 +48,7 @@ class Noisy(Environment):
             events,
             names=[*events.names] * self.copies,
             patterns=np.tile(events.patterns, (self.copies, 1)),
+            treatments=[*events.treatments] * self.copies,
             starts=np.tile(events.starts, self.copies),
             labels={name: [*each] * self.copies for name, each in events.labels.items()},
         )

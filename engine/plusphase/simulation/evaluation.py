@@ -22,7 +22,8 @@ from plusphase.simulation.scoring import Score, recording_for
 
 def build_network(project: Project, weights: Weights) -> Network[Any]:
     with project.blamed():
-        return project.spec.rule.network_type()(project.spec, weights)
+        network: Network[Any] = project.spec.rule.network_type()(project.spec, weights)
+    return network
 
 
 class Evaluator:
@@ -117,6 +118,9 @@ class Evaluator:
                 for label in score.statistic.where.keys() - samples[environment].labels.keys():
                     raise PlusphaseError(unknown("label", label, samples[environment].labels))
             self._copy(score)
+        for environment, events in samples.items():
+            with self.project.blamed(f"environments.{environment}"):
+                self.network.treatment_table(events.treatments)
 
     def require(self, events: Events, layers: Iterable[str], environment: str) -> None:
         """Refuse events that lack the patterns of one of these layers."""

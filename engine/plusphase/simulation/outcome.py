@@ -76,6 +76,7 @@ class Outcome:
             np.zeros((len(order), len(network.measures)), np.float32),
             len(network.phases) if learn else network.test_phases,
             learn,
+            network.treatment_table(events.treatments),
         )
         self.stats: dict[str, Floats] = {}
         """Each statistic's value for each trial."""
@@ -139,12 +140,12 @@ class Outcome:
 
     def act(self, layer: str) -> Floats:
         """A layer's answers, [trial, unit]."""
-        return self.trials.answers[:, self.events.layout.span(layer)]
+        return self.trials.answers[:, self.events.layout.units(layer)]
 
     def values(self, layer: str, variable: str) -> Floats:
         """A recorded variable of a layer at the end of each trial, [trial, unit]."""
         recorded = self.variables[choose("recorded variable", variable, self.variables)]
-        return recorded[:, self.events.layout.span(layer)]
+        return recorded[:, self.events.layout.units(layer)]
 
     def pattern(self, layer: str) -> Floats:
         """The patterns that a layer was given, [trial, unit]."""
@@ -190,7 +191,7 @@ def frame_of(network: Network[Any], outcome: Outcome | None, epoch: int) -> Fram
         network.layout,
         network.variables,
         network.side_by_side,
-        network.unit_values(),
+        {name: network.layout.as_sheets(each) for name, each in network.unit_values().items()},
         network.weights.lesioned_units(),
         **moment,
     )

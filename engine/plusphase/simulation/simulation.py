@@ -339,9 +339,7 @@ class Simulation:
     def use_weights(self, saved: WeightSet, name: str = "the weights") -> Self:
         """Take these weights, with their lesions in place of the present ones."""
         try:
-            loaded = from_weight_set(
-                saved, Weights(self.weights.wiring), self.network.weight_limits
-            )
+            loaded = from_weight_set(saved, self.weights.blank(), self.network.weight_limits)
         except PlusphaseError as error:
             raise PlusphaseError(f"{name} does not fit {self.project.name}: {error}") from None
         self.weights.take(loaded)
@@ -359,7 +357,8 @@ class Simulation:
     def _recover(self) -> None:
         """Clear the momentum, traces and activity that a divergence left behind."""
         self.progress.divergence = ""
-        for array in (*self.weights.planes.values(), *self.network.state.values()):
+        self.weights.clear_planes()
+        for array in self.network.state.values():
             if array.dtype.kind == "f":
                 array[...] = 0
 
@@ -402,7 +401,7 @@ class Simulation:
         if not np.isfinite(value):
             raise PlusphaseError(f"{layer}: a bias must be a finite number.")
         units = lesions.checked_units(self.layout, layer, [unit])
-        self.weights.bias[self.layout.span(layer)][units] = value
+        self.weights.bias[self.layout.places(layer)[units]] = value
         bias = f"the bias of {layer} unit {unit}"
         self.note("edit", f"set {bias} to {value:g}", bias)
         return self._altered(weights=False)

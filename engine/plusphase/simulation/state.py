@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from plusphase.arrays import unpack
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError
+from plusphase.network.clamping import Treatment
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
@@ -165,6 +166,7 @@ def _save_epoch(sim: Simulation, outcome: Outcome, arrays: Arrays) -> dict[str, 
     if (events := outcome.events) is not _sample_events(sim):
         arrays |= {"patterns": events.patterns, "starts": events.starts}
         notes["names"], notes["given"] = list(map(str, events.names)), sorted(events.given)
+        notes["treatments"] = [list(each) for each in events.treatments]
         notes["labels"] = {name: list(map(str, each)) for name, each in events.labels.items()}
     return notes
 
@@ -180,6 +182,7 @@ def _read_epoch(sim: Simulation, notes: dict[str, Any], arrays: Mapping[str, byt
             given=frozenset(notes["given"]),
             starts=np.frombuffer(arrays["starts"], bool).reshape(shape[0]).copy(),
             labels=notes["labels"],
+            treatments=[Treatment(*each) for each in notes.get("treatments", ())],
         )
     order = np.frombuffer(arrays["order"], np.int64).copy()
     if not np.array_equal(np.sort(order), np.arange(len(events))):

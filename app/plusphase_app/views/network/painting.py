@@ -57,8 +57,8 @@ def draw_layer(
     pixels[blank] = np.array(theme.surface.getRgb())
     draw_grid(painter, place.grid, pixels, theme.grid if blank.all() else theme.surface)
     draw_box(painter, place.grid.rect, None, theme.border)
-    if layer.groups != (1, 1):
-        _draw_groups(painter, Grid(place.grid.rect, *layer.groups), theme)
+    if layer.blocks != (1, 1):
+        _draw_groups(painter, Grid(place.grid.rect, *layer.blocks), theme)
     painter.setFont(theme.font())
     named = _draw_texts(painter, place.grid, pixels, layer.units, numbers)
     if lesioned is not None and lesioned.any():

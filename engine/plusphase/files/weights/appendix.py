@@ -1,4 +1,4 @@
-"""What emergent's weights format has no place for: lesions and notes.
+"""What emergent's weights format has no place for: lesions, learned variables and notes.
 
 They follow the last layer, where emergent stops reading at the first tag that is not a layer's.
 
@@ -6,6 +6,7 @@ They follow the last layer, where emergent stops reading at the first tag that i
     <Settings {"leabra.gain": 100}>
     <LesionedUnits Hidden>              a line for each unit
     <LesionedCons Hidden Fm:Input>      a line for each: receiver, sender, weight before the cut
+    <Learned Hidden Var:avg_l>          a line for each unit's value
     </Appendix>
 """
 
@@ -24,9 +25,9 @@ from plusphase.project.spec import MOST_ENTRIES
 
 START, END = b"<Appendix>", b"</Appendix>"
 ENTRY = re.compile(rb"\s*+<(\w{1,80}) ?([^<>\n]*+)>([^<]*+)")
-UNITS, CONNECTIONS = "LesionedUnits", "LesionedCons"
+UNITS, CONNECTIONS, LEARNED = "LesionedUnits", "LesionedCons", "Learned"
 ESCAPES = {ord(each): f"%{ord(each):02X}" for each in "%<>\r\n"}
-MOST_TAGS = 3 * MOST_ENTRIES
+MOST_TAGS = 30 * MOST_ENTRIES
 
 
 def appendix_text(weights: WeightSet) -> Iterator[bytes]:
@@ -41,6 +42,9 @@ def appendix_text(weights: WeightSet) -> Iterator[bytes]:
             rows = np.column_stack([cut.receivers, cut.senders, cut.values])[order]
             parts.append(f"<{CONNECTIONS} {layer.name} Fm:{cut.sender}>\n")
             parts.append("%d %d %.9g\n" * len(rows) % tuple(rows.ravel().tolist()))
+        for variable, values in layer.learned.items():
+            parts.append(f"<{LEARNED} {layer.name} Var:{variable}>\n")
+            parts.append("%.9g\n" * len(values) % tuple(values.tolist()))
     if parts:
         yield from (START, b"\n", "".join(parts).encode(errors="replace"), END, b"\n")
 
@@ -60,19 +64,23 @@ def with_appendix(weights: WeightSet, appendix: bytes) -> WeightSet:
         if not (entry := ENTRY.match(appendix, at)):
             break
         at, key, text = entry.end(), entry[1].decode(), entry[2].decode(errors="replace")
-        if key not in (UNITS, CONNECTIONS):
+        if key not in (UNITS, CONNECTIONS, LEARNED):
             notes[key] = unquote(text)
             continue
-        name, _tag, sender = text.partition(" Fm:")
+        name, _tag, detail = text.partition(" Var:" if key == LEARNED else " Fm:")
         if name not in places:
-            raise PlusphaseError(f"it has a lesion in '{name:.80}', but no such layer.")
+            what = "a learned variable" if key == LEARNED else "a lesion"
+            raise PlusphaseError(f"it has {what} in '{name:.80}', but no such layer.")
         layer = layers[places[name]]
         if key == UNITS:
             layer = replace(layer, lesioned=unit_numbers(_rows(entry[3], name, 1)[:, 0], name))
+        elif key == LEARNED:
+            learned = finite_weights(_rows(entry[3], name, 1)[:, 0], name)
+            layer = replace(layer, learned=layer.learned | {detail: learned})
         else:
             receivers, senders, values = _rows(entry[3], name, 3).T
             ends = unit_numbers(senders, name), unit_numbers(receivers, name)
-            cut = Connections(sender, *ends, finite_weights(values, name))
+            cut = Connections(detail, *ends, finite_weights(values, name))
             layer = replace(layer, cut=[*layer.cut, cut])
         layers[places[name]] = layer
     if at < len(appendix):

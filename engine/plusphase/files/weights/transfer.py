@@ -7,24 +7,16 @@ import numpy as np
 
 from plusphase.arrays import Floats, Ints
 from plusphase.errors import PlusphaseError, spelled, unknown
-from plusphase.files.tables.emergent_headers import sheet_order
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import CHUNK
-from plusphase.project.spec import Layer
-
-
-def _file_numbers(layer: Layer) -> Ints:
-    """Each unit's number in a file, where units go group by group."""
-    (across, up), (groups_across, groups_up) = layer.size, layer.groups
-    return sheet_order((across // groups_across, up // groups_up, groups_across, groups_up))
 
 
 def to_weight_set(weights: Weights, network: str, epoch: int) -> WeightSet:
     """The present weights, with their lesions and the values that lesioned connections had."""
     layout, layers = weights.layout, []
     healed, silent = weights.healed(), weights.lesioned_units()
-    numbers = {name: _file_numbers(each).astype(np.int32) for name, each in layout.layers.items()}
+    numbers = {name: each.file_numbers.astype(np.int32) for name, each in layout.layers.items()}
     for layer in layout.layers:
         incoming, cut = [], []
         for name in layout.incoming(layer):
@@ -37,9 +29,11 @@ def to_weight_set(weights: Weights, network: str, epoch: int) -> WeightSet:
             incoming.append(Connections(sender, *map(np.concatenate, zip(*parts, strict=True))))
             if lost:
                 cut.append(Connections(sender, *map(np.concatenate, zip(*lost, strict=True))))
-        biases = weights.biases(layer)[numbers[layer].argsort()]
+        in_file = layout.places(layer)[numbers[layer].argsort()]
+        learned = {name: weights.planes[name][in_file] for name in weights.learned}
         units = numbers[layer][silent[layout.spans[layer]]]
-        layers.append(LayerWeights(layer, biases, incoming, units if len(units) else None, cut))
+        lesioned = units if len(units) else None
+        layers.append(LayerWeights(layer, weights.bias[in_file], incoming, lesioned, cut, learned))
     return WeightSet(layers, network, epoch)
 
 
@@ -59,7 +53,8 @@ def from_weight_set(saved: WeightSet, blank: Weights, limits: tuple[float, float
                 )
             if not np.isfinite(layer.biases).all():
                 raise PlusphaseError(f"layer {name} has a bias that is not a finite number.")
-            blank.bias[layout.spans[name]] = layer.biases[_file_numbers(layout.layers[name])]
+            blank.bias[layout.units(name)] = layer.biases[layout.layers[name].file_numbers]
+        _fill_learned(blank, name, layer)
         for order, connections in enumerate(layer.incoming):
             projection = _projection(blank, name, order, connections.sender)
             if projection in filled:
@@ -73,12 +68,23 @@ def from_weight_set(saved: WeightSet, blank: Weights, limits: tuple[float, float
     return blank
 
 
+def _fill_learned(weights: Weights, name: str, saved: LayerWeights) -> None:
+    """Another algorithm's learned variables are left out, as they would have no effect."""
+    layer = weights.layout.layers[name]
+    for variable in saved.learned.keys() & weights.learned.keys():
+        if len(values := saved.learned[variable]) != layer.count:
+            raise PlusphaseError(
+                f"layer {name} has {len(values)} values of {variable} for its {layer.count} units."
+            )
+        weights.planes[variable][weights.layout.units(name)] = values[layer.file_numbers]
+
+
 def _lesion(weights: Weights, name: str, saved: LayerWeights, limits: tuple[float, float]) -> None:
     layer = weights.layout.layers[name]
     if saved.lesioned is not None:
         if saved.lesioned.max(initial=0) >= layer.count:
             raise PlusphaseError(f"layer {name} has no unit {saved.lesioned.max()} to lesion.")
-        weights.lesion_units(name, _file_numbers(layer).argsort()[saved.lesioned])
+        weights.lesion_units(name, layer.file_numbers.argsort()[saved.lesioned])
     for cut in saved.cut:
         for places, values in _placed(
             weights, _projection(weights, name, 0, cut.sender), cut, limits
@@ -142,8 +148,8 @@ def _placed(
         )
     most_senders, most_receivers = wiring.shapes[name]
     projection, layers = weights.layout.projections[name], weights.layout.layers
-    sender_units = _file_numbers(layers[projection.sender]).argsort()
-    receiver_units = _file_numbers(layers[projection.receiver]).argsort()
+    sender_units = layers[projection.sender].file_numbers.argsort()
+    receiver_units = layers[projection.receiver].file_numbers.argsort()
     for start in range(0, len(saved.values), CHUNK):
         part = slice(start, start + CHUNK)
         senders, receivers = (e[part].astype(np.int64) for e in (saved.senders, saved.receivers))

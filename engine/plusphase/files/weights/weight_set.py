@@ -29,6 +29,8 @@ class LayerWeights:
     """The units that a lesion has silenced."""
     cut: list[Connections] = field(default_factory=list)
     """Lesioned connections, which are 0 in `incoming`, with the weights that healing gives back."""
+    learned: dict[str, Floats] = field(default_factory=dict)
+    """Each learned variable, such as a running average: a value for each unit."""
 
 
 @dataclass(frozen=True)

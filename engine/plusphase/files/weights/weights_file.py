@@ -39,6 +39,7 @@ def write_weights(weights: WeightSet, name: str) -> bytes:
     parts = [f"<Fmt TEXT>\n<Name {title}>\n<Epoch {weights.epoch}>\n".encode()]
     for layer in weights.layers:
         values = [each.values for each in (*layer.incoming, *layer.cut)]
+        values += layer.learned.values()
         if not all(np.isfinite(each).all() for each in [*values, layer.biases] if each is not None):
             raise PlusphaseError(f"{name}: {layer.name} has weights that are not finite numbers.")
         parts.extend(_layer_text(layer))
