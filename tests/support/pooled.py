@@ -4,7 +4,7 @@ import numpy as np
 
 from plusphase import Project
 from plusphase.project.params import param
-from plusphase.project.spec import Connections, Projection
+from plusphase.project.spec import Projection, UnitPairs
 
 
 class Neighbours(Projection):
@@ -18,7 +18,7 @@ class Neighbours(Projection):
         apart = abs(np.arange(len(sending))[:, None] - np.arange(len(receiving)))
         i, j = np.nonzero(apart <= self.reach)
         scales = (self.falloff ** apart[i, j])[:, None, None] if self.falloff < 1 else None
-        return Connections(sending[i][:, :, None], receiving[j][:, None, :], scales)
+        return UnitPairs(sending[i][:, :, None], receiving[j][:, None, :], scales)
 
 
 def small_project(algorithm="leabra", pools=(1, 1), wiring=None, **tables):

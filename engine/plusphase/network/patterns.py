@@ -3,7 +3,7 @@
 import numpy as np
 
 from plusphase.project.params import KeyedError
-from plusphase.project.spec import Connections, Layer, Projection
+from plusphase.project.spec import Layer, Projection, UnitPairs
 
 
 class OneToOne(Projection):
@@ -22,8 +22,8 @@ class OneToOne(Projection):
     def most_connections(self, sender: Layer, receiver: Layer) -> int:
         return receiver.count
 
-    def connections(self, sender: Layer, receiver: Layer) -> Connections:
-        return Connections(np.arange(sender.count), np.arange(receiver.count))
+    def connections(self, sender: Layer, receiver: Layer) -> UnitPairs:
+        return UnitPairs(np.arange(sender.count), np.arange(receiver.count))
 
 
 class Random(Projection):
@@ -37,7 +37,7 @@ class Random(Projection):
     def most_connections(self, sender: Layer, receiver: Layer) -> int:
         return self._fan_in(sender.count) * receiver.count
 
-    def connections(self, sender: Layer, receiver: Layer) -> Connections:
+    def connections(self, sender: Layer, receiver: Layer) -> UnitPairs:
         fan_in, available = self._fan_in(sender.count), sender.count - self.within_layer
         # Floyd's sampling on raw bits: saved weights rely on this wiring, and NumPy keeps only the
         # raw stream the same between its versions.
@@ -53,4 +53,4 @@ class Random(Projection):
         receivers = np.arange(receiver.count)[:, None]
         if self.within_layer:
             chosen += chosen >= receivers
-        return Connections(chosen, receivers)
+        return UnitPairs(chosen, receivers)

@@ -19,7 +19,7 @@ from plusphase.arrays import Flags, Floats, Ints, aligned_zeros, pack, record_ty
 from plusphase.compiled.lanes import LANES, padded
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.layout import Layout
-from plusphase.project.spec import MOST_CONNECTIONS, Connections
+from plusphase.project.spec import MOST_CONNECTIONS, UnitPairs
 
 DENSE, LISTED, TILED = range(3)
 SPARSE_BELOW = 0.1
@@ -100,7 +100,7 @@ class Wiring:
                     self.scales[:] = 1
                 self.scales[self.find(name, made.senders, made.receivers)] = made.scales
 
-    def _connections(self, name: str) -> Connections | None:
+    def _connections(self, name: str) -> UnitPairs | None:
         """What the pattern gives, checked, with both ends in one shape."""
         made = self.layout.projections[name].connections(*self.layout.ends(name))
         if made is None:
@@ -110,9 +110,9 @@ class Wiring:
                 raise PlusphaseError(f"projections.{name}: its pattern names a missing unit.")
         senders, receivers = np.broadcast_arrays(made.senders, made.receivers)
         self.counts[name] = senders.size
-        return Connections(senders, receivers, made.scales)
+        return UnitPairs(senders, receivers, made.scales)
 
-    def _rows(self, name: str, made: Connections | None) -> "_Rows":
+    def _rows(self, name: str, made: UnitPairs | None) -> "_Rows":
         projection, (senders, receivers) = self.layout.projections[name], self.shapes[name]
         width, count = padded(receivers), self.counts[name]
         if made is None:

@@ -133,7 +133,7 @@ class Layer(Params):
         return self
 
 
-class Connections(NamedTuple):
+class UnitPairs(NamedTuple):
     """What a wiring pattern gives: arrays that broadcast to one shape, a cell per connection."""
 
     senders: Ints
@@ -214,7 +214,7 @@ class Projection(Params):
         """An upper bound, by which a network that is too large is refused before it is built."""
         return (sender.count - self.within_layer) * receiver.count
 
-    def connections(self, sender: Layer, receiver: Layer) -> Connections | None:
+    def connections(self, sender: Layer, receiver: Layer) -> UnitPairs | None:
         """The connections, the same at every call. None joins all, but no unit to itself."""
         return None
 

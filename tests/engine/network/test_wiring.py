@@ -3,7 +3,7 @@ import pytest
 
 from plusphase import PlusphaseError, Simulation
 from plusphase.network.wiring import DENSE, LISTED, TILED
-from plusphase.project.spec import Connections
+from plusphase.project.spec import UnitPairs
 from tests.support.pooled import Neighbours, small_project
 
 
@@ -60,7 +60,7 @@ def test_leabra_keeps_each_weight_within_its_scale():
 
 @pytest.mark.parametrize(("senders", "message"), [([0, 0], "twice"), ([0, 120], "missing unit")])
 def test_a_faulty_pattern_is_refused(monkeypatch, senders, message):
-    made = Connections(np.array(senders), np.array([3]))
+    made = UnitPairs(np.array(senders), np.array([3]))
     monkeypatch.setattr(Neighbours, "connections", lambda *_: made)
     with pytest.raises(PlusphaseError, match=message):
         Simulation(tiled())
