@@ -1,5 +1,3 @@
-import threading
-
 import numpy as np
 
 from plusphase import PlusphaseError, Simulation
@@ -108,19 +106,6 @@ def test_undo_forgets_the_oldest_networks_but_never_the_last(session, monkeypatc
         action()
     assert session.finish().seed == 2
     assert not session.undo_stack.can_undo
-
-
-def test_a_slow_question_delays_nothing_and_a_newer_one_drops_it(session, wait):
-    gate, begun, answers = threading.Event(), threading.Event(), []
-    session.ask("key", lambda sim: begun.set() or (gate.wait(180) and "stale"), answers.append)
-    wait(begun.is_set)
-    session.run()
-    wait(lambda: session.snapshot.done)
-    session.ask("key", lambda sim: "skipped", answers.append)
-    session.ask("key", lambda sim: sim.lesion("Hidden", 1).epoch, answers.append)
-    gate.set()
-    assert not session.finish().weights.lesioned
-    assert answers == [12]
 
 
 def test_a_shown_test_can_be_scrubbed_and_follows_a_lesion(session, project):

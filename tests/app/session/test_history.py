@@ -25,7 +25,7 @@ def test_scrubbed_epochs_are_as_they_were_across_changes(session, monkeypatch):
     assert snapshot.showing == "present"
 
 
-def test_questions_are_about_the_epoch_on_show(session):
+def test_asking_is_about_the_epoch_on_show(session):
     session.run()
     session.finish()
     session.playback.scrub_epoch(4)
