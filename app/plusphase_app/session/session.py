@@ -329,8 +329,8 @@ class Session(QObject):
         past = self.playback.past
         self.write(
             path,
-            lambda task: task.fetched.save_weights(path, replace=True),
-            lambda state: (past or state).sim.fork(),
+            lambda task: task.fetched(),
+            lambda state: (past or state).sim.weights_writer(path, replace=True),
         )
 
     def write(

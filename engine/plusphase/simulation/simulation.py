@@ -3,7 +3,6 @@
 import copy
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, Self, get_args
 
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose
-from plusphase.files.weights.transfer import from_weight_set, to_weight_set
+from plusphase.files.weights.transfer import from_weight_set
 from plusphase.files.weights.weight_set import WeightSet
 from plusphase.network.base import Network
 from plusphase.network.frame import Frame
@@ -22,7 +21,6 @@ from plusphase.network.random_streams import WEIGHTS, stream
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
-from plusphase.project.saved_settings import SETTINGS, settings_note
 from plusphase.simulation import lesions, weight_files
 from plusphase.simulation.divergence import DivergenceWarning, bound_from
 from plusphase.simulation.log import Log, cycle_log
@@ -372,20 +370,23 @@ class Simulation:
         return self
 
     def weight_set(self) -> WeightSet:
-        saved = to_weight_set(
-            self.weights, self.project.name, self.epoch + self.network.epochs_ahead
-        )
-        return replace(saved, notes={SETTINGS: settings_note(self.project)})
+        epoch = self.epoch + self.network.epochs_ahead
+        return weight_files.with_settings(self.weights, self.project, epoch)
 
     def save_weights(self, name: FileName, *, replace: bool = False) -> Self:
         """Write emergent's text format, gzipped if the name ends in .gz.
 
         Without `replace`, no file is replaced but earlier weights that no project uses.
         """
+        self.weights_writer(name, replace=replace)()
+        return self
+
+    def weights_writer(self, name: FileName, *, replace: bool = False) -> Callable[[], None]:
+        """A function that saves the weights as they are now, while training goes on."""
         if self.diverged:
             raise PlusphaseError(f"{name} was not written. {self.divergence}")
-        weight_files.write(name, self.weight_set(), replace)
-        return self
+        now = self.weights.copy(), self.project, self.epoch + self.network.epochs_ahead
+        return lambda: weight_files.write(name, weight_files.with_settings(*now), replace)
 
     def set_weight(self, projection: str, sender: int, receiver: int, value: float) -> Self:
         place = self.weights.place(projection, sender, receiver)

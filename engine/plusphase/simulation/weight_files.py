@@ -8,9 +8,16 @@ from pathlib import Path
 from plusphase.errors import PlusphaseError, spelled, unknown
 from plusphase.files.disk import read_file, user_path
 from plusphase.files.outputs import write_output
+from plusphase.files.weights.transfer import to_weight_set
 from plusphase.files.weights.weight_set import WeightSet
+from plusphase.network.weights import Weights
 from plusphase.project.project import Project
-from plusphase.project.saved_settings import SETTINGS, recipe_note, under_saved_settings
+from plusphase.project.saved_settings import (
+    SETTINGS,
+    recipe_note,
+    settings_note,
+    under_saved_settings,
+)
 
 FileName = str | PathLike[str]
 
@@ -31,6 +38,12 @@ def read(content: bytes, name: str) -> WeightSet:
     from plusphase.files.weights.weights_file import read_weights
 
     return replace(read_weights(content, name), file=Path(name).name)
+
+
+def with_settings(weights: Weights, project: Project, epoch: int) -> WeightSet:
+    """What a file holds: the weights, and a note of the settings that they were trained under."""
+    saved = to_weight_set(weights, project.name, epoch)
+    return replace(saved, notes={SETTINGS: settings_note(project)})
 
 
 def write(name: FileName, saved: WeightSet, replace: bool) -> None:
