@@ -17,8 +17,11 @@ from plusphase.arrays import Flags, Ints
 from plusphase.files.tables.table import NO_WORD, Table, plain_spelling
 
 DRAWS = 10**9
-MOST_SEEDS, MOST_TRIED = 3000, 10_000_000
-"""The search for an even split ends after this many seeds, or rows times seeds."""
+MOST_SEEDS, MOST_TRIED = 3000, 2_000_000
+"""The search for an even split ends after this many seeds, or rows times seeds.
+
+These two may change, as a project stores the seed that was found.
+"""
 
 Hashes = NDArray[np.uint64]
 
