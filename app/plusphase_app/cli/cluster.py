@@ -7,14 +7,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import (
-    cell,
-    print_json,
-    print_table,
-    progress,
-    reporting_divergence,
-    saved,
-)
+from plusphase_app.cli.output import cell, note_divergence, print_json, print_table, progress, saved
 from plusphase_app.cli.run import train as train_to_the_end
 
 if TYPE_CHECKING:
@@ -64,9 +57,7 @@ def cluster(
     if train:
         activity = layer_activity(train_to_the_end(sim), layer, environment)
         if sim.diverged and not np.isfinite(activity.values).all():
-            with reporting_divergence(
-                f"{sim.divergence} The layer has no activity left to compare."
-            ):
+            with note_divergence(f"{sim.divergence} The layer has no activity left to compare."):
                 if as_json:
                     print_json({"labels": activity.names, "linkage": None, "diverged": True})
         study = LayerAnalysis(activity, study.label, metric, linkage)
@@ -76,7 +67,7 @@ def cluster(
         made = sim.provenance | {"epoch": sim.epoch, "outcome": sim.divergence}
         plot_analysis(panels if weights or train else panels[:1], picture, path, made)
 
-    with reporting_divergence(sim.divergence), saved((plot_file, draw)):
+    with note_divergence(sim.divergence), saved((plot_file, draw)):
         _report(study, picture, sim.diverged, as_json, with_events=not plot)
 
 

@@ -65,7 +65,7 @@ def path_of(name: str | None) -> Path | None:
     return None if name is None else user_path(name)
 
 
-def check_distinct_outputs(
+def check_distinct_files(
     outputs: list[Path | None], project: "Project", weights: str | None = None
 ) -> None:
     """Refuse outputs that name one file, or a file that the command reads."""

@@ -53,7 +53,7 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 @contextmanager
-def reporting_divergence(message: str, of_every_run: bool = True) -> Iterator[None]:
+def note_divergence(message: str, of_every_run: bool = True) -> Iterator[None]:
     """Name any divergence below the results that the block prints. Fail if every run diverged."""
     try:
         yield

@@ -9,7 +9,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import print_json, print_table, progress, reporting_divergence, saved
+from plusphase_app.cli.output import note_divergence, print_json, print_table, progress, saved
 from plusphase_app.cli.pictures import check_picture, plot_batch
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def run(
 
     chosen = options.open_with_settings(project, settings, epochs)
     files = [options.path_of(name) for name in (save_weights, log, trial_log, plot)]
-    options.check_distinct_outputs(files, chosen, weights)
+    options.check_distinct_files(files, chosen, weights)
     weights_file, log_file, trial_file, plot_file = files
     _check_outputs(weights_file, plot_file, [log_file, trial_file])
     seeds = seeds_of(chosen, runs, seed)
@@ -78,7 +78,7 @@ def run(
         message += f" {weights_file} was not written, as the last run diverged."
         weights_file = None
     with (
-        reporting_divergence(message, batch.diverged == len(finished)),
+        note_divergence(message, batch.diverged == len(finished)),
         saved(
             (weights_file, last.save_weights),
             (log_file, lambda path: batch.epoch_log.save(path)),

@@ -6,14 +6,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import (
-    cell,
-    print_json,
-    print_table,
-    progress,
-    reporting_divergence,
-    saved,
-)
+from plusphase_app.cli.output import cell, note_divergence, print_json, print_table, progress, saved
 
 if TYPE_CHECKING:
     from plusphase.runs.sweeps.results import Sweep
@@ -61,7 +54,7 @@ def sweep(
         raise PlusphaseError("--vary names one setting twice. Give all its values at once.")
     chosen = options.open_with_settings(project, settings, epochs)
     table_file, plot_file = options.path_of(out), options.path_of(plot)
-    options.check_distinct_outputs([table_file, plot_file], chosen)
+    options.check_distinct_files([table_file, plot_file], chosen)
     if plot_file:
         check_picture(plot_file)
         if len(values) > 2:
@@ -81,7 +74,7 @@ def sweep(
     if found.resumed:
         typer.echo(f"{found.resumed} of {total} runs were already in {out}.", err=True)
     with (
-        reporting_divergence(found.divergence, found.diverged == total),
+        note_divergence(found.divergence, found.diverged == total),
         saved((plot_file, lambda path: plot_sweep(found, shown, path)), failure=unwritten),
     ):
         _report(found, shown, as_json)

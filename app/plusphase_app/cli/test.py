@@ -6,7 +6,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
-from plusphase_app.cli.output import cell, print_json, print_table, progress, reporting_divergence
+from plusphase_app.cli.output import cell, note_divergence, print_json, print_table, progress
 from plusphase_app.cli.run import train as train_to_the_end
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def run_test(
         sim.load_weights(weights)
     if train:
         train_to_the_end(sim)
-    with reporting_divergence(sim.divergence):
+    with note_divergence(sim.divergence):
         if string is None:
             _report(sim.test(environment), sim.diverged, as_json)
         else:

@@ -75,14 +75,12 @@ def project_from_table(
     if not 0 <= held_out < 1:
         raise PlusphaseError(f"the held-out share should be from 0 to under 1, not {held_out}.")
     roles = chosen_roles(table, inputs, targets, name_column)
-    input_roles, target_roles = (
-        [e for e in roles if e.role == role] for role in ("input", "target")
-    )
-    for listed, order in (input_roles, inputs), (target_roles, targets):
+    features, outputs = ([e for e in roles if e.role == role] for role in ("input", "target"))
+    for listed, order in (features, inputs), (outputs, targets):
         places = {each.strip().casefold(): place for place, each in enumerate(order or ())}
         listed.sort(key=lambda each: places.get(each.name.casefold(), 0))
     # The order of the input layers, which a split by content follows.
-    input_roles.sort(key=lambda each: ("matrix", "number", "category").index(each.kind))
+    features.sort(key=lambda each: ("matrix", "number", "category").index(each.kind))
     environment: dict[str, Any] = {"kind": "table", "file": file, "order": "auto"}
     environment |= {"sheet": table.sheet} if len(table.sheets) > 1 else {}
     environment |= {} if table.headed else {"header": False}
@@ -90,17 +88,15 @@ def project_from_table(
         environment["name_column"] = naming[0]
     environment["gaps"] = gaps
     usable = _complete_rows(
-        table, {"fill": target_roles, "skip": input_roles + target_roles, "refuse": []}[gaps]
+        table, {"fill": outputs, "skip": features + outputs, "refuse": []}[gaps]
     )
-    keys, held, remark = _split(table, usable, input_roles, target_roles, held_out)
+    keys, held, remark = _split(table, usable, features, outputs, held_out)
     plan = _LayerPlan(table, usable & ~held)
-    plan.add_inputs(input_roles)
-    plan.add_targets(target_roles)
+    plan.add_inputs(features)
+    plan.add_targets(outputs)
     environment |= keys | ({"top_row_first": True} if plan.picture else {})
-    learned = ", ".join(each.name for each in target_roles)
-    learned = (
-        learned[:80] if len(target_roles) <= MOST_OWN_LAYERS else f"{len(target_roles):,} columns"
-    )
+    learned = ", ".join(each.name for each in outputs)
+    learned = learned[:80] if len(outputs) <= MOST_OWN_LAYERS else f"{len(outputs):,} columns"
     summary = f"Learns {learned} from {usable.sum():,} rows{remark}"
     if left := len(table) - int(usable.sum()):
         summary += (
@@ -131,33 +127,33 @@ def chosen_roles(
             raise PlusphaseError(f"{table.name}: {error}") from None
 
     def guessed(*wanted: str) -> list[str]:
-        given = {*input_roles, *target_roles, naming}
+        given = {*features, *outputs, naming}
         return [name for name, each in roles.items() if each.role in wanted and name not in given]
 
-    input_roles, target_roles = named(inputs), named(targets)
+    features, outputs = named(inputs), named(targets)
     naming = (
         next(iter(guessed("name")), None) if naming is None else naming and table.column(naming)
     )
     if targets is None:
-        target_roles = guessed("target") or guessed("input")[-1:]
+        outputs = guessed("target") or guessed("input")[-1:]
     if inputs is None:
-        input_roles = guessed("input", "target")
-    if not input_roles or not target_roles:
+        features = guessed("input", "target")
+    if not features or not outputs:
         idle = [f" {e.name}: {e.note('')}." for e in roles.values() if e.role in ("name", "unused")]
         raise PlusphaseError(
             f"{table.name}: a network needs a column for input and another for its target. "
             f"The columns are: {', '.join(roles)[:200]}.{''.join(idle[:4])}"
         )
-    if both := set(input_roles) & set(target_roles):
+    if both := set(features) & set(outputs):
         raise PlusphaseError(f"{table.name}: '{min(both)}' cannot be both an input and a target.")
-    for column in (*input_roles, *target_roles):
+    for column in (*features, *outputs):
         if roles[column].kind == "text":
             raise PlusphaseError(f"{table.name}: column '{column}' holds {roles[column].holds}.")
         if roles[column].kind == "category" and not roles[column].values:
             raise PlusphaseError(f"{table.name}: column '{column}' is empty.")
     final: dict[str | None, Role] = {naming: "name"}
-    final |= dict.fromkeys(input_roles, "input")
-    final |= dict.fromkeys(target_roles, "target")
+    final |= dict.fromkeys(features, "input")
+    final |= dict.fromkeys(outputs, "target")
     result = []
     for name, each in roles.items():
         role = final.get(name, "unused")
@@ -188,33 +184,27 @@ def _complete_rows(table: Table, needed: Sequence[ColumnRole]) -> Flags:
 
 
 def _split(
-    table: Table,
-    usable: Flags,
-    input_roles: list[ColumnRole],
-    target_roles: list[ColumnRole],
-    share: float,
+    table: Table, usable: Flags, features: list[ColumnRole], outputs: list[ColumnRole], share: float
 ) -> tuple[dict[str, Any], Flags, str]:
     """The environment's keys for the split, the held-out rows, and the end of the summary."""
     none = np.zeros(len(table), bool)
     if not share:
         return {}, none, "."
     keys: dict[str, Any] = {"held_out": share, "split": "content"}
-    hashes, rows = splits.fingerprints(table, _columns(table, input_roles)), int(usable.sum())
+    hashes, rows = splits.fingerprints(table, _columns(table, features)), int(usable.sum())
     different, fewest = len(np.unique(hashes[usable])), FEWEST_DIFFERENT
     together = "Rows with the same inputs stay on one side." * (different < rows)
     if sequence := table.find("sequence"):
         starts = sequence_starts(table, sequence)
         hashes = splits.fingerprints(table, [sequence])[starts][np.cumsum(starts) - 1]
         together, fewest = "Sequences are held out whole.", 2
-    elif column := _split_identifier(
-        table, usable, {*input_roles, *target_roles}, different < rows
-    ):
+    elif column := _split_identifier(table, usable, {*features, *outputs}, different < rows):
         keys["split_columns"], hashes = [column], splits.fingerprints(table, [column])
         repeats, fewest = len(np.unique(hashes[usable])) < rows, FEWEST_GROUPS
         together = f"Rows with the same {column} stay on one side." * repeats
     elif different < fewest:
         # Few inputs with many different targets are measurements in a few conditions.
-        columns = _columns(table, input_roles + target_roles)
+        columns = _columns(table, features + outputs)
         if len(np.unique((whole := splits.fingerprints(table, columns))[usable])) >= fewest:
             keys["split_columns"], hashes, together = columns, whole, ""
     if rows < FEWEST_TO_SPLIT:
@@ -223,7 +213,7 @@ def _split(
         what = "sequence" if sequence else "different input" + "s" * (groups > 1)
         return {}, none, f", which have only {groups} {what}: too few to hold any out."
     classes = np.zeros(rows, np.int64)
-    if by := [each.name for each in target_roles if each.values][:1]:
+    if by := [each.name for each in outputs if each.values][:1]:
         classes = np.unique(splits.fingerprints(table, by)[usable], return_inverse=True)[1]
     keys["split_seed"] = splits.even_seed(hashes[usable], classes, share)
     held = splits.held_by_draw(splits.draws(hashes, keys["split_seed"]), share)

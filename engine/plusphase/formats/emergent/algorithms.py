@@ -79,7 +79,7 @@ def algorithm_tables(
         )
     classic = any(conversion.spec(layer.node, "spec").text("kwta.k_from") for layer in layers)
     if classic and rules <= {"", "LEABRA_CHL"}:
-        conversion.report_unsupported(InheritedSpec((network,)), "", NEUTRAL_NETWORK)
+        conversion.check_neutral(InheritedSpec((network,)), "", NEUTRAL_NETWORK)
         _expect_update(conversion, schedule, "ON_LINE")
         return _tables(
             conversion,
@@ -115,10 +115,10 @@ def _leabra_layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     units = conversion.spec(layer.node, "unit_spec")
     _expect_type(conversion, spec, name, "LeabraLayerSpec", "LeabraContextLayerSpec")
     _expect_type(conversion, units, name, "LeabraUnitSpec")
-    conversion.report_unsupported(spec, name, NEUTRAL_LAYER)
-    conversion.report_unsupported(units, name, NEUTRAL_UNITS)
+    conversion.check_neutral(spec, name, NEUTRAL_LAYER)
+    conversion.check_neutral(units, name, NEUTRAL_UNITS)
     if layer.dimensions[2:] != (1, 1):
-        conversion.report_unsupported(spec, name, {"inhib_group": "ENTIRE_LAYER"})
+        conversion.check_neutral(spec, name, {"inhib_group": "ENTIRE_LAYER"})
     inhibition = spec.text("inhib.type") or spec.text("compute_i")
     if inhibition not in KWTA:
         conversion.report.add(f"{inhibition:.40} did not come in; inhibition is by kWTA.", name)
@@ -135,12 +135,12 @@ def _leabra_layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     values["noise"] = 0.0
     if units.text("noise_type") == "VM_NOISE" and units.text("noise.type") == "GAUSSIAN":
         values["noise"] = units.number("noise.var")
-        conversion.report_unsupported(units, name, {"noise.mean": 0, "noise_adapt.trial_fixed": 0})
+        conversion.check_neutral(units, name, {"noise.mean": 0, "noise_adapt.trial_fixed": 0})
         _expect_no_schedule(conversion, units, "noise_sched", name)
     else:
-        conversion.report_unsupported(units, name, {"noise_type": "NO_NOISE"})
+        conversion.check_neutral(units, name, {"noise_type": "NO_NOISE"})
     bias = conversion.spec(units.owner("bias_spec"), "bias_spec")
-    conversion.report_unsupported(bias, f"{name}'s biases", _off("rnd.mean rnd.var"))
+    conversion.check_neutral(bias, f"{name}'s biases", _off("rnd.mean rnd.var"))
     _expect_no_schedule(conversion, bias, "lrate_sched", f"{name}'s biases")
     return values | {
         "bias_lrate": bias.number("lrate"),
@@ -151,7 +151,7 @@ def _leabra_layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
 def _leabra_projection(conversion: Conversion, projection: ImportedProjection) -> Tables:
     spec = conversion.spec(projection.node, "con_spec")
     _expect_type(conversion, spec, projection.name, "LeabraConSpec")
-    conversion.report_unsupported(spec, projection.name, NEUTRAL_CONNECTIONS)
+    conversion.check_neutral(spec, projection.name, NEUTRAL_CONNECTIONS)
     values = spec.numbers(LEABRA_CONNECTIONS) | _start(conversion, spec, projection.name)
     return values | {"symmetric": bool(spec.number("wt_limits.sym"))}
 
@@ -159,7 +159,7 @@ def _leabra_projection(conversion: Conversion, projection: ImportedProjection) -
 def _start(conversion: Conversion, spec: InheritedSpec, name: str) -> Tables:
     _expect_no_schedule(conversion, spec, "lrate_sched", name)
     if spec.text("rnd.type") != "NONE" and spec.number("rnd.var"):
-        conversion.report_unsupported(spec, name, {"rnd.type": "UNIFORM"})
+        conversion.check_neutral(spec, name, {"rnd.type": "UNIFORM"})
     return spec.numbers({"wt_mean": "rnd.mean", "wt_spread": "rnd.var"})
 
 
@@ -192,9 +192,7 @@ def _backprop(
         if linear := spec.type == "LinearBpUnitSpec":
             conversion.report.add("its linear units are not clipped to act_range.", layer.name)
         else:
-            conversion.report_unsupported(
-                spec, layer.name, NEUTRAL_BP_UNITS | {"act_fun": "SIGMOID"}
-            )
+            conversion.check_neutral(spec, layer.name, NEUTRAL_BP_UNITS | {"act_fun": "SIGMOID"})
         bias = conversion.spec(spec.owner("bias_spec"), "bias_spec")
         units[layer.name] = {"units": "linear" if linear else "logistic", "biases": bool(bias)}
         if bias and _bp_learning(conversion, bias, f"{layer.name}'s biases") != learning[first]:
@@ -213,7 +211,7 @@ def _backprop(
 
 def _bp_learning(conversion: Conversion, spec: InheritedSpec, name: str) -> Tables:
     _expect_type(conversion, spec, name, "BpConSpec")
-    conversion.report_unsupported(spec, name, {"wt_limits.type": "NONE", "wt_limits.sym": 0})
+    conversion.check_neutral(spec, name, {"wt_limits.type": "NONE", "wt_limits.sym": 0})
     lrate, momentum = spec.number("lrate"), spec.number("momentum")
     # Momentum before or after the learning rate is the same while that rate is steady.
     if spec.text("momentum_type") == "NORMALIZED":

@@ -84,7 +84,7 @@ class Conversion:
             line.append(parent)
         return InheritedSpec(tuple(line))
 
-    def report_unsupported(
+    def check_neutral(
         self, spec: InheritedSpec, place: str, usual: Mapping[str, float | str]
     ) -> None:
         """Report each setting that we have no counterpart of, unless it is at its neutral value."""

@@ -98,7 +98,7 @@ class Processes:
                     "use_flags": "USE_NO_FLAGS",
                     "layer_flags": "DEFAULT",
                 }
-                self.conversion.report_unsupported(
+                self.conversion.check_neutral(
                     InheritedSpec((spec,)), f"{layer.name}'s patterns", neutral
                 )
                 if spec.type != "PatternSpec":
@@ -146,7 +146,7 @@ class Processes:
             neutral = {"phase_order": "MINUS_PLUS"}
             if process.type == "SequenceProcess":
                 neutral["order"] = "SEQUENTIAL"
-            self.conversion.report_unsupported(InheritedSpec((process,)), process.name, neutral)
+            self.conversion.check_neutral(InheritedSpec((process,)), process.name, neutral)
             if any(process[f"{when}_procs"].items() for when in ("init", "loop", "final")):
                 self.report.add("the extra processes that it calls are not run.", process.name)
         for script in self.top["scripts"].leaves():

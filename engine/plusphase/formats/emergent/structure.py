@@ -107,7 +107,7 @@ def _pattern(
     table: Tables,
 ) -> bool:
     spec = conversion.spec(node, "spec")
-    conversion.report_unsupported(spec, name, {"init_wts": 0, "set_scale": 0})
+    conversion.check_neutral(spec, name, {"init_wts": 0, "set_scale": 0})
     if spec.type == "FullPrjnSpec":
         if ends[0] is ends[1] and spec.number("self_con"):
             conversion.report.add("units' connections to themselves did not come in.", name)
@@ -161,10 +161,8 @@ def _context(conversion: Conversion, layer: ImportedLayer, layers: list[Imported
         return {"role": "hidden"}
     conversion.report.add("this context starts each sequence at 0.", layer.name)
     spec, units = conversion.spec(layer.node, "spec"), conversion.spec(layer.node, "unit_spec")
-    conversion.report_unsupported(
-        spec, layer.name, {"updt.to_out": 1, "update_criteria": "UC_TRIAL"}
-    )
-    conversion.report_unsupported(units, layer.name, {"variable": "act"})
+    conversion.check_neutral(spec, layer.name, {"updt.to_out": 1, "update_criteria": "UC_TRIAL"})
+    conversion.check_neutral(units, layer.name, {"variable": "act"})
     kept = units.number("hysteresis")
     shares = {"fm_hid": round(1 - kept, 7), "fm_prv": kept}
     shares |= spec.numbers({"fm_hid": "updt.fm_hid", "fm_prv": "updt.fm_prv"})
