@@ -1,35 +1,64 @@
-"""The analysis figure under the mouse: reading events, picking out a group, zooming."""
+"""The panels of a cluster analysis under their headings, for the window and for files."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QPushButton, QScrollBar, QVBoxLayout
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout
 
 from plusphase.analysis.activity import NAME
 from plusphase.analysis.layer_analysis import LayerAnalysis
-from plusphase_app.painting.canvas import Canvas
-from plusphase_app.painting.text import draw_paragraph, number
-from plusphase_app.views.analysis.figure import Figure, Placed, draw_figure
+from plusphase_app.painting.text import (
+    CENTER,
+    draw_paragraph,
+    draw_text,
+    line_height,
+    number,
+    text_width,
+)
+from plusphase_app.plotting.marks import Paper
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
+from plusphase_app.views.analysis.dendrogram import draw_dendrogram, leaves_with_room
+from plusphase_app.views.analysis.group_labels import EventsAt, GroupColors, names_width
+from plusphase_app.views.analysis.panels import Method, Panel, describe
+from plusphase_app.views.analysis.scatter import draw_scatter
+from plusphase_app.views.analysis.similarity import draw_similarity
 
-SCROLL_BAR = 12
+TALL = 0.8
+SMALLEST_PANEL = 3
+"""In lines of text, each way."""
+LEAF_SPACING = 1.15
+"""The height of a magnified leaf, as a share of the least that its name needs."""
 
 
-class AnalysisCanvas(Canvas):
-    zoomed = Signal(bool)
+@dataclass(frozen=True, eq=False)
+class Figure:
+    panels: Sequence[Panel] = ()
+    method: Method = "dendrogram"
+    highlighted: int | None = None
+    """The group that the user clicked."""
+
+
+class AnalysisCanvas(PlotCanvas):
+    """A click highlights an event's group, and a double click magnifies a dendrogram's leaves."""
+
+    magnified = Signal(bool)
 
     def __init__(self) -> None:
         super().__init__()
-        self.figure = Figure(())
+        self.figure = Figure()
         self.hint = ""
         """Shown while there are no panels."""
-        self.placed = Placed()
-        self.scroll_bar = QScrollBar(Qt.Orientation.Vertical, self)
-        self.scroll_bar.hide()
-        self.scroll_bar.valueChanged.connect(self._scrolled)
-        self.pressed.connect(self._pick)
+        self.events_at: dict[Panel, EventsAt] = {}
+        self._leaves_with_room = 1
+        self._magnified = False
+        self._pressed_at: QPointF | None = None
+        self.pressed.connect(self._press)
+        self.released.connect(self._release)
         self.run_button = QPushButton("Cluster Run")
         self.run_button.setProperty("look", "primary")
         column = QVBoxLayout(self)
@@ -40,42 +69,81 @@ class AnalysisCanvas(Canvas):
 
     def change(self, **changes: Any) -> None:
         """Change some of the figure's fields."""
-        self.figure = figure = replace(self.figure, **changes)
-        scrolls = figure.first is not None and figure.method == "dendrogram"
-        self.scroll_bar.setVisible(scrolls and bool(figure.panels))
-        self.run_button.setVisible(not figure.panels)
+        self.figure = replace(self.figure, **changes)
+        self.run_button.setVisible(not self.figure.panels)
         self.update()
 
-    def zoom(self, to_events: bool) -> None:
-        self.change(first=self.scroll_bar.value() if to_events else None)
-        self.zoomed.emit(to_events)
+    def magnify(self, on: bool, leaf: float = 0) -> None:
+        """Zoom the dendrograms in until each leaf around this one has its name, or out again."""
+        self._magnified = on
+        for index, panel in enumerate(self.figure.panels):
+            count = len(panel.study.activity.names)
+            shown = min(max(int(self._leaves_with_room / LEAF_SPACING), 1), count)
+            first = min(max(int(leaf - shown / 2), 0), count - shown)
+            self.set_zoom(self._key(index), y=(first, first + shown) if on else None)
+        self.update()
 
-    def _scrolled(self, first: int) -> None:
-        if self.figure.first is not None:
-            self.change(first=first)
+    def _key(self, index: int) -> Hashable:
+        """A panel keeps its zoom while it shows the same events by the same method."""
+        activity = self.figure.panels[index].study.activity
+        return self.figure.method, index, activity.layer, activity.environment, activity.total
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
-        self.placed = Placed()
-        if not self.figure.panels:
+        self.events_at, figure, theme, line = {}, self.figure, self.theme, line_height(painter)
+        if not figure.panels:
             above = rect.adjusted(20, 0, -20, -rect.height() / 2)
-            above.setTop(max(above.top(), above.bottom() - 6 * self.theme.font_px))
-            draw_paragraph(painter, above, self.hint, self.theme.muted)
+            above.setTop(max(above.top(), above.bottom() - 6 * theme.font_px))
+            draw_paragraph(painter, above, self.hint, theme.muted)
             return
-        room = rect.adjusted(0, 0, -SCROLL_BAR * self.scroll_bar.isVisibleTo(self), 0)
-        self.placed = draw_figure(painter, room, self.figure, self.theme)
+        area = rect.adjusted(theme.spacing, 2, -theme.spacing, -2)
+        self._draw_footer(painter, QRectF(area.left(), area.bottom() - line, area.width(), line))
+        panels = dict(enumerate(figure.panels))
+        self._magnified &= self.zoom_of(self._key(last := max(panels)))[1] is not None
+        self.magnified.emit(self._magnified)
+        names = panels[last].study.activity.names
+        if self._magnified and names_width(painter, names, area.width()) > 0.4 * area.width():
+            panels = {last: panels[last]}  # two trees would leave no room for the events' names
+        cells = _cells(area.adjusted(0, 0, 0, -line), len(panels), figure.method, 0.8 * line)
+        headings = _headings(painter, list(panels.values()), cells[0].width())
+        top = (len(headings[0]) + 0.15) * line
+        if min(cells[0].width(), cells[0].height() - top) < SMALLEST_PANEL * line:
+            return
+        for index, heading, cell in zip(panels, headings, cells, strict=True):
+            for row, text in enumerate(heading):
+                painter.setFont(theme.font(bold=row == 0))
+                space = QRectF(cell.left(), cell.top() + row * line, cell.width(), line)
+                draw_text(painter, space, text, theme.text, CENTER)
+            painter.setFont(theme.font())
+            if events_at := self._draw_panel(painter, cell.adjusted(0, top, 0, 0), index):
+                self.events_at[panels[index]] = events_at
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if self.placed.events_at:
-            count, rows = (
-                len(self.figure.panels[0].study.activity.names),
-                self.placed.rows_when_zoomed,
-            )
-            self.scroll_bar.setRange(0, max(count - rows, 0))
-            self.scroll_bar.setPageStep(rows)
+    def _draw_panel(self, painter: QPainter, rect: QRectF, index: int) -> EventsAt | None:
+        study, key = self.figure.panels[index].study, self._key(index)
+        palette = GroupColors(study.groups, self.theme, self.figure.highlighted)
+        draw_plot = partial(self._draw_plot, painter, key)
+        if self.figure.method == "pca":
+            return draw_scatter(draw_plot, rect, study, palette)
+        if self.figure.method == "similarity":
+            return draw_similarity(painter, draw_plot, rect, study, palette)
+        self._leaves_with_room = leaves_with_room(painter, rect)
+        low, high = self.zoom_of(key)[1] or (0, len(study.activity.names))
+        return draw_dendrogram(painter, draw_plot, rect, study, palette, high - low)
+
+    def _draw_plot(self, painter: QPainter, key: Hashable, rect: QRectF, plot: Plot) -> Paper | None:
+        padded = self.figure.method == "pca"
+        return next(iter(self.draw_plots(painter, rect, [plot], key, padded=padded).papers), None)
+
+    def _draw_footer(self, painter: QPainter, rect: QRectF) -> None:
+        study = self.figure.panels[0].study
+        text, method = describe(study), f"; {study.metric} distance"
+        if self.figure.method == "dendrogram":
+            method += f", {study.linkage} linkage"
+        if text_width(painter, text + method) <= rect.width():
+            text += method
+        draw_text(painter, rect, text, self.theme.muted, CENTER)
 
     def _under(self, point: QPointF) -> tuple[LayerAnalysis, Sequence[int]] | None:
-        for panel, events_at in self.placed.events_at.items():
+        for panel, events_at in self.events_at.items():
             if events := events_at(point):
                 return panel.study, events
         return None
@@ -93,21 +161,43 @@ class AnalysisCanvas(Canvas):
             f"{name}: {each[events[0]]}" for name, each in labels.items() if name != NAME
         ]
 
-    def _pick(self, point: QPointF) -> None:
-        under = self._under(point)
-        group = None if under is None else int(under[0].groups.codes[under[1][0]])
-        self.change(highlighted=None if group == self.figure.highlighted else group)
+    def _press(self, point: QPointF) -> None:
+        self._pressed_at = point
+
+    def _release(self, point: QPointF) -> None:
+        """A click highlights a group, but a drag only pans."""
+        start, self._pressed_at = self._pressed_at, None
+        if start is not None and QLineF(start, point).length() < QApplication.startDragDistance():
+            under = self._under(point)
+            group = None if under is None else int(under[0].groups.codes[under[1][0]])
+            self.change(highlighted=None if group == self.figure.highlighted else group)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.change(highlighted=None)
         if self.figure.method == "dendrogram" and (under := self._under(event.position())):
-            place = int(under[0].dendrogram.places[under[1][0]])
-            self.scroll_bar.setValue(place - self.placed.rows_when_zoomed // 2)
-            self.change(highlighted=None)
-            self.zoom(self.figure.first is None)
+            zoomed = any(self.zoom_of(self._key(n))[1] for n in range(len(self.figure.panels)))
+            self.magnify(not zoomed, under[0].dendrogram.places[under[1][0]])
+        else:
+            super().mouseDoubleClickEvent(event)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self.scroll_bar.isVisible():
-            QApplication.sendEvent(self.scroll_bar, event)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.scroll_bar.setGeometry(self.width() - SCROLL_BAR, 0, SCROLL_BAR, self.height())
+def _cells(area: QRectF, count: int, method: Method, gap: float) -> list[QRectF]:
+    """Side by side, except that square pictures in a tall pane are larger above one another."""
+    if method != "dendrogram" and area.height() > TALL * area.width():
+        high = (area.height() - gap * (count - 1)) / count
+        tops = (area.top() + place * (high + gap) for place in range(count))
+        return [QRectF(area.left(), top, area.width(), high) for top in tops]
+    wide = (area.width() - gap * (count - 1)) / count
+    lefts = (area.left() + place * (wide + gap) for place in range(count))
+    return [QRectF(left, area.top(), wide, area.height()) for left in lefts]
+
+
+def _headings(painter: QPainter, panels: Sequence[Panel], width: float) -> list[list[str]]:
+    """Each panel's title and ratio, in the fewest lines and the most words that fit."""
+    if panels[0].study.ratio is None:
+        return [[panel.title] for panel in panels]
+    for pattern in ("{}: distance ratio {:.2f}", "{}\ndistance ratio {:.2f}", "{}\nratio {:.2f}"):
+        headings = [pattern.format(panel.title, panel.study.ratio).split("\n") for panel in panels]
+        if all(1.15 * text_width(painter, lines[-1]) < width for lines in headings):
+            break
+    return headings

@@ -1,6 +1,6 @@
 """Colours for groups of events, and the strip and names that stand beside a row of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,10 +13,14 @@ from plusphase.arrays import Ints
 from plusphase_app.painting.strokes import mixed
 from plusphase_app.painting.text import LEFT, RIGHT, draw_text, text_width
 from plusphase_app.plotting.axis import Ruler, spread
+from plusphase_app.plotting.marks import Paper
+from plusphase_app.plotting.plot import Plot
 from plusphase_app.theme import Theme
 
 EventsAt = Callable[[QPointF], Sequence[int]]
 """The events that a point of a picture stands for."""
+DrawPlot = Callable[[QRectF, Plot], Paper | None]
+"""Draws a panel's plot in a rectangle. It gives None if there is no room."""
 Named = tuple[Stretch, str]
 
 THEME_COLORS = 6
@@ -47,6 +51,9 @@ class GroupColors:
         faded[self.highlighted] = colors[self.highlighted]
         return faded
 
+    def text_color(self, group: int) -> QColor:
+        return self.theme.text if self.ungrouped else self.colors[group]
+
     def _own(self, group: int) -> QColor:
         if self.ungrouped:
             return self.theme.accent
@@ -66,13 +73,27 @@ def name_spacing(painter: QPainter) -> float:
     return 1.04 * QFontInfo(painter.font()).pixelSize()
 
 
-def group_names(palette: GroupColors, order: Ints, room: int) -> list[Named]:
+def _in_view(stretches: Iterable[Stretch], rows: Ruler) -> list[Stretch]:
+    """The stretches, cut to the rows that are at least half in view."""
+    low, high = round(rows.low), round(rows.high)
+    cut = (Stretch(each.group, max(each.start, low), min(each.stop, high)) for each in stretches)
+    return [each for each in cut if each.start < each.stop]
+
+
+def event_names(palette: GroupColors, order: Ints, rows: Ruler, names: Sequence[str]) -> list[Named]:
+    """Each row in view, with its event's name."""
+    codes = palette.groups.codes[order].tolist()
+    singles = (Stretch(group, row, row + 1) for row, group in enumerate(codes))
+    return [(each, names[order[each.start]]) for each in _in_view(singles, rows)]
+
+
+def group_names(palette: GroupColors, order: Ints, rows: Ruler, room: int) -> list[Named]:
     """At most `room` stretches to name: all, or else the longest, or else an even sample."""
-    stretches = palette.groups.stretches(order)
+    stretches = _in_view(palette.groups.stretches(order), rows)
     if palette.highlighted is not None:
         stretches = [each for each in stretches if each.group == palette.highlighted]
     if len(stretches) > room:
-        least = max(1, LEAST_NAMED_SHARE * len(order))
+        least = max(1, LEAST_NAMED_SHARE * (rows.high - rows.low))
         if longer := [each for each in stretches if each.stop - each.start > least]:
             longer.sort(key=lambda each: each.start - each.stop)
             stretches = sorted(longer[:room], key=lambda each: each.start)
@@ -82,7 +103,7 @@ def group_names(palette: GroupColors, order: Ints, room: int) -> list[Named]:
 
 
 def names_width(painter: QPainter, texts: Sequence[str], most: float) -> float:
-    """Of a column of some of these names, with its strip."""
+    """The width of a column of some of these names, with its strip."""
     longest = sorted(texts, key=len)[-8:]
     widest = max((text_width(painter, text) for text in longest), default=0)
     return min(widest + 1.7 * name_spacing(painter), most)
@@ -101,22 +122,26 @@ def draw_names(
     step, outwards = name_spacing(painter), -1 if leftwards else 1
     inner = rect.right() if leftwards else rect.left()
     outer, tip = inner + outwards * 0.65 * step, inner + outwards * 1.5 * step
+    top, bottom = sorted((rows.start, rows.stop))
+
+    def ends(stretch: Stretch) -> list[float]:
+        return [min(max(rows.pixel(row), top), bottom) for row in (stretch.start, stretch.stop)]
+
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     for each in palette.groups.stretches(order):
-        corners = QPointF(inner, rows.pixel(each.start)), QPointF(outer, rows.pixel(each.stop))
-        if (patch := QRectF(*corners).normalized() & rect).isValid():
-            painter.fillRect(patch, palette.colors[each.group])
+        start, stop = ends(each)
+        if start < stop:
+            patch = QRectF(QPointF(inner, start), QPointF(outer, stop))
+            painter.fillRect(patch.normalized(), palette.colors[each.group])
     painter.restore()
     wanted = np.array([rows.pixel((each.start + each.stop) / 2) for each, _ in named])
     heights = spread(wanted, step, rect.top(), rect.bottom())
     left = rect.left() if leftwards else tip + 0.15 * step
     for (each, text), y in zip(named, heights.tolist(), strict=True):
-        color = palette.colors[each.group]
-        ends = [QPointF(outer, rows.pixel(place)) for place in (each.start, each.stop)]
+        base = [QPointF(outer, end) for end in ends(each)]
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(mixed(color, palette.theme.surface, 0.45))
-        painter.drawPolygon(QPolygonF([*ends, QPointF(tip, y + 0.5), QPointF(tip, y - 0.5)]))
+        painter.setBrush(mixed(palette.colors[each.group], palette.theme.surface, 0.45))
+        painter.drawPolygon(QPolygonF([*base, QPointF(tip, y + 0.5), QPointF(tip, y - 0.5)]))
         space = QRectF(left, y - step / 2, rect.width() - 1.65 * step, step)
-        ink = palette.theme.text if palette.ungrouped else color
-        draw_text(painter, space, text, ink, RIGHT if leftwards else LEFT)
+        draw_text(painter, space, text, palette.text_color(each.group), RIGHT if leftwards else LEFT)

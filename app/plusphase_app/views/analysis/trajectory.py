@@ -23,6 +23,7 @@ from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.analysis.point_labels import PointLabels
 from plusphase_app.views.options import ShownEvents, one_of
 
 MOST_STATES = 300
@@ -72,7 +73,6 @@ class TrajectoryView(CanvasView[PlotCanvas]):
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas())
-        self.canvas.overlay = self._write_names
         self.labels = self.bar.chooser(
             "The label that colours the states", self.refresh_wanted.emit
         )
@@ -100,8 +100,8 @@ class TrajectoryView(CanvasView[PlotCanvas]):
         if self._visited:
             self.path = components.project(self._visited)
         label = self.labels.offer(states.labels, options.label)
-        marks: list[Mark] = []
-        for index, (value, scores) in enumerate(states.groups(label).items()):
+        groups, marks = states.groups(label), list[Mark]()
+        for index, (value, scores) in enumerate(groups.items()):
             look = theme.series(index)
             marks.append(
                 Points(*scores.T, color=look.color, marker=look.marker, size=0.85, name=value)
@@ -111,6 +111,7 @@ class TrajectoryView(CanvasView[PlotCanvas]):
             short_of_end = np.array([start, start + 0.97 * (end - start)])
             marks.append(Arrow(*short_of_end.T, width=1.2, strength=max(1 - age / 5, 0.3)))
         marks.append(Points(*self.path[-1:].T, size=1.3, name="now"))
+        marks.append(self._group_labels(groups, components.scores))
         x, y = (Axis(f"component {n + 1} ({components.explained[n]:.0%})") for n in (0, 1))
         self.canvas.set_plots(Plot(x, y, marks))
 
@@ -127,28 +128,16 @@ class TrajectoryView(CanvasView[PlotCanvas]):
         self._last_trial = same_pass, frame.trial
         self._visited.append(frame.values(layer))
 
-    def _write_names(self, painter: QPainter, paper: Paper) -> None:
-        """Name each group that holds together, beside its middle."""
-        if (states := self.result) is None:
-            return
-        whole = states.components.scores.var(axis=0).sum()
-        groups = states.groups(self.labels.chosen).items()
-        theme, line, taken = paper.theme, line_height(painter), list[QRectF]()
-        backing = theme.surface
-        backing.setAlphaF(0.85)
-        for name, scores in groups:
-            if scores.var(axis=0).sum() >= whole / 2:
-                continue
-            middle = paper.to_pixel(*np.median(scores, axis=0).tolist())
-            card = QRectF(0, 0, text_width(painter, name) + line / 3, line)
-            for across, up in ((0, -1), (0, 1), (1, 0), (-1, 0)):
-                card.moveCenter(middle)
-                card.translate(across * (card.width() + line) / 2, up * line)
-                if paper.rect.contains(card) and not any(map(card.intersects, taken)):
-                    taken.append(card)
-                    draw_box(painter, card, backing, theme.border, 1, 4)
-                    draw_text(painter, card, name, theme.text, CENTER)
-                    break
+    def _group_labels(self, groups: dict[str, Doubles], scores: Doubles) -> PointLabels:
+        """The name of each group that holds together, at its middle."""
+        widest = scores.var(axis=0).sum() / 2
+        middles = {
+            name: np.median(own, axis=0)
+            for name, own in groups.items()
+            if own.var(axis=0).sum() < widest
+        }
+        x, y = np.reshape(list(middles.values()), (-1, 2)).T
+        return PointLabels(x, y, texts=list(middles), colors=[self.theme.text] * len(x))
 
     def table(self) -> Log | None:
         if (states := self.result) is None:

@@ -77,12 +77,12 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         self.zoom_button = bar.button(
             "magnify-plus-outline",
             "Zoom to single events, or double-click a leaf",
-            lambda: self.canvas.zoom(self.zoom_button.isChecked()),
+            lambda: self.canvas.magnify(self.zoom_button.isChecked()),
             checkable=True,
         )
         self.more_button = bar.button("tune", "Environment, metric and linkage", self._show_menu)
         self.menu = QMenu(self)
-        self.canvas.zoomed.connect(self.zoom_button.setChecked)
+        self.canvas.magnified.connect(self.zoom_button.setChecked)
         self.canvas.hint = HINT
         self.canvas.run_button.clicked.connect(lambda: self.cluster_run())
         self.labels.hide()
