@@ -133,9 +133,7 @@ class MapView(CanvasView[PlotCanvas]):
             self._mesh(space, places) if mesh else self._competing_units(snapshot, space, places)
         )
         marks += self._trial_marks(snapshot, space, places)
-        self.canvas.set_plots(
-            Plot(*space.axes(self._inputs.units), marks, square=True, editable=True)
-        )
+        self.canvas.set_plots(Plot(*space.axes(self._inputs.units), marks, square=True, editable=self._inputs.count == 2))
 
     def _units(self, places: Doubles, which: Flags, **look: object) -> ScaledPoints:
         labels = [self._unit_name(unit) for unit in np.flatnonzero(which).tolist()]

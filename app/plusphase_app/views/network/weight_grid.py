@@ -13,14 +13,14 @@ from plusphase.network.layout import Layout
 from plusphase.project.params import Params, param
 from plusphase.project.spec import Layer
 from plusphase.simulation.log import Log
-from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.colors import ColorScale, color_bar_width, draw_color_bar
 from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid, folded
 from plusphase_app.painting.mosaic import Mosaic
 from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height, number
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Picture
-from plusphase_app.plotting.plot import Plot, draw_plots
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
@@ -43,7 +43,7 @@ class WeightOptions(Params):
     )
 
 
-class WeightGrid(CanvasView[Canvas]):
+class WeightGrid(CanvasView[PlotCanvas]):
     Options = WeightOptions
     options: WeightOptions
     bar_gives_way = True
@@ -51,7 +51,7 @@ class WeightGrid(CanvasView[Canvas]):
 
     def __init__(self, session: Session, options: WeightOptions) -> None:
         super().__init__(session, options)
-        self.build(Canvas(self._draw, self._note))
+        self.build(PlotCanvas(self._draw, self._note))
         self.chooser = self.bar.chooser("The projection to show", self.refresh_wanted.emit)
         self.caption = self.bar.add(Caption(optional=True), 1)
         self.matrix_button = self.bar.button("matrix", "Show one matrix", self._switch, True)

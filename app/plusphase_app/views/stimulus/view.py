@@ -18,13 +18,13 @@ from plusphase.network.layout import Layout
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.meters import ROW_LINES, draw_meters
 from plusphase_app.painting.split_layout import SplitLayout
 from plusphase_app.painting.text import draw_paragraph
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Line, Paper, Points
-from plusphase_app.plotting.plot import Plot, draw_plots
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Selection, Snapshot
 from plusphase_app.views.base import Offer
@@ -65,7 +65,7 @@ def cells_of(layout: Layout, retina: str) -> dict[str, Selection]:
     return cells
 
 
-class StimulusView(CanvasView[Canvas]):
+class StimulusView(CanvasView[PlotCanvas]):
     Options = StimulusOptions
     options: StimulusOptions
     result: Responses | None
@@ -77,7 +77,7 @@ class StimulusView(CanvasView[Canvas]):
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
-        self.build(Canvas(self._draw, self._note))
+        self.build(PlotCanvas(self._draw, self._note))
         self.stimulus = next(iter(self._named_stimuli().values()), Stimulus())
         self.retina = Retina()
         self.meters: dict[str, QRectF] = {}
@@ -213,7 +213,8 @@ class StimulusView(CanvasView[Canvas]):
         up = Axis(
             chosen, high=1 if responses.curve.max() <= 1 else None, from_zero=True, brief="answer"
         )
-        drawn = draw_plots(painter, side, [Plot(across, up, marks, "Tuning curve")], theme)
+        plot = Plot(across, up, marks, "Tuning curve", editable=True)
+        drawn = self.canvas.draw_plots(painter, side, [plot], responses.varied, theme)
         self._paper = next(iter(drawn.papers), None)
 
     def table(self) -> Log | None:

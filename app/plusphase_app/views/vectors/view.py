@@ -15,12 +15,12 @@ from plusphase.network.frame import Frame
 from plusphase.project.params import Params, param, typed_number
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.split_layout import SplitLayout
 from plusphase_app.painting.text import draw_paragraph
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Line, Points
-from plusphase_app.plotting.plot import Plot, draw_plots
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
@@ -47,7 +47,7 @@ class Response:
     outputs: Doubles
 
 
-class VectorsView(CanvasView[Canvas]):
+class VectorsView(CanvasView[PlotCanvas]):
     Options = VectorsOptions
     options: VectorsOptions
     result: Response | None
@@ -63,7 +63,7 @@ class VectorsView(CanvasView[Canvas]):
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
-        self.build(Canvas(self._draw, self._note))
+        self.build(PlotCanvas(self._draw, self._note))
         self.diagram, self.sums = VectorDiagram(), SumTable()
         self.neuron: Neuron | None = None
         self._projection, self._sender, self._unit = "", "", self.options.unit
@@ -198,7 +198,8 @@ class VectorsView(CanvasView[Canvas]):
             painter.save()
             part.draw(painter, room, neuron, bench.theme)
             painter.restore()
-        draw_plots(painter, plot, [self._output_plot(self.result, neuron.net)], bench.theme)
+        output = self._output_plot(self.result, neuron.net)
+        self.canvas.draw_plots(painter, plot, [output], "output", bench.theme)
 
     def _output_plot(self, response: Response, net: float) -> Plot:
         reach = float(np.abs(response.sums).max(initial=1))
