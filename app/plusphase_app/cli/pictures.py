@@ -59,13 +59,18 @@ def plot_sweep(sweep: Sweep, measure: str, path: Path) -> None:
 
 def plot_analysis(panels: Sequence[Panel], method: Method, path: Path, made: Provenance) -> None:
     """A dendrogram grows as tall as it must to name each leaf, unless there are very many."""
-    from plusphase_app.views.analysis.figure import Figure, draw_figure
+    from plusphase_app.views.analysis.canvas import AnalysisCanvas
 
     height, leaves = PANEL_SIDE, len(panels[0].study.activity.names)
     if method == "dendrogram" and leaves <= MOST_NAMED_LEAVES:
         height = max(height, LEAF_HEIGHT * (leaves + 6))
-    figure, size = Figure(panels, method), (PANEL_SIDE * len(panels), height)
-    _save(path, size, lambda painter, rect, theme: draw_figure(painter, rect, figure, theme), made)
+
+    def draw(painter: QPainter, rect: QRectF, theme: Theme) -> None:
+        canvas = AnalysisCanvas()
+        canvas.change(panels=panels, method=method)
+        canvas.paint_picture(painter, rect)
+
+    _save(path, (PANEL_SIDE * len(panels), height), draw, made)
 
 
 def _save_plots(path: Path, plots: Callable[[Theme], Sequence[Plot]], made: Provenance) -> None:

@@ -71,10 +71,6 @@ class Axis:
         low = next(n * below for n in (5, 2, 1, 0.5) if n * below <= least * 1.000001)
         return low, next(n * above for n in (1, 2, 5, 10) if n * above >= most * 0.999999)
 
-    def ticks(self, low: float, high: float, most: float) -> list[tuple[float, str]]:
-        step = round_step(high - low, max(most, 2))
-        return [(value, f"{value:g}") for value in np.arange(low, high, step).tolist()]
-
     def name_at(self, value: float) -> str:
         """The name that stands within half a unit of a value, if any does."""
         distances = np.abs(self.name_places - value)

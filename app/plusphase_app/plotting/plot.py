@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from PySide6.QtCore import QRectF
 
@@ -33,13 +32,3 @@ class Drawn:
     plots: Sequence[Plot] = ()
     papers: Sequence[Paper] = ()
     legend: dict[str, QRectF] = field(default_factory=dict)
-
-
-_canvases: list[Any] = []
-
-
-def draw_plots(painter: Any, rect: QRectF, plots: Sequence[Plot], theme: Any) -> Drawn:
-    from plusphase_app.plotting.plot_canvas import PlotCanvas
-
-    _canvases[:] = _canvases or [PlotCanvas()]
-    return _canvases[0].draw_plots(painter, rect, plots, theme=theme)

@@ -39,8 +39,6 @@ class PlotCanvas(Canvas):
         super().__init__(draw, note)
         self.plots: Sequence[Plot] = ()
         self.hidden: set[str] = set()
-        self.overlay: Callable[[QPainter, Paper], object] | None = None
-        """Draws more on the first plot, in exports too."""
         self._scenes: dict[Hashable, PlotScene] = {}
         self._shown: list[tuple[QRectF, PlotScene]] = []
         self._panning: tuple[PlotScene, int, QPointF] | None = None
@@ -72,8 +70,6 @@ class PlotCanvas(Canvas):
     def draw(self, painter: QPainter, rect: QRectF) -> None:
         super().draw(painter, rect)
         self.draw_plots(painter, rect, self.plots)
-        if self.overlay is not None and self.paper is not None:
-            self.overlay(painter, self.paper)
 
     def draw_plots(
         self,

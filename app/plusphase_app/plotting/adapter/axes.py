@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QLinearGradient, QPainter, QPen
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
-from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.scales import round_step
-from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import CENTER, draw_text, draw_upright_text, number
 from plusphase_app.plotting.axis import Axis, Ruler
 from plusphase_app.theme import Theme
@@ -168,37 +166,3 @@ class ThemedAxis(pg.AxisItem):
         else:  # in the gap above a low plot
             above = QRectF(GAP, -line, self.linkedView().width() - GAP, line)
             draw_text(painter, above, self.titles[0], ink)
-
-
-class ColorBar(ThemedAxis):
-    """An axis beside a gradient, which stays a vector in SVG and PDF."""
-
-    def __init__(self) -> None:
-        super().__init__("right")
-        self.colors = ColorScale()
-
-    def explain(self, colors: ColorScale, label: str) -> float:
-        """Take this scale, and give the width that the bar needs beside a plot."""
-        self.colors, self.titles = colors, (label,)
-        self.room = self.widest(self._ticks()) + GAP
-        return self.room + 2.25 * self.line
-
-    def _ticks(self) -> Ticks:
-        values = np.linspace(self.colors.low, self.colors.high, 3).tolist()
-        return list(zip(values, self.colors.labels, strict=True))
-
-    def stand_beside(self, rect: QRectF) -> None:
-        ruler = Ruler(self.colors.low, self.colors.high, rect.bottom(), rect.top())
-        ticks = self._ticks()[:: 1 if rect.height() > 2.5 * self.line else 2]
-        self.place(rect.adjusted(0, 0, round(1.15 * self.line), 0), ruler, ticks)
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        assert self.theme is not None
-        width = round(0.65 * self.line)
-        bar = QRectF(-width, 0, width, self.size().height())
-        ramp = self.colors.pixels(np.linspace(self.colors.low, self.colors.high, 17), self.theme)
-        gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
-        gradient.setStops([(n / 16, pg.mkColor(rgba)) for n, rgba in enumerate(ramp.tolist())])
-        painter.fillRect(bar, gradient)
-        draw_box(painter, bar, None, self.theme.border)
-        super().paint(painter)

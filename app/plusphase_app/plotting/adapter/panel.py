@@ -11,7 +11,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPaintEngine, QPainter, QTransform
 from PySide6.QtWidgets import QGraphicsScene
 
-from plusphase_app.plotting.adapter.axes import ColorBar, ThemedAxis
+from plusphase_app.plotting.adapter.axes import ThemedAxis
+from plusphase_app.plotting.adapter.color_bar import ColorBar
 from plusphase_app.plotting.marks import Line, Mark, Paper, Picture
 
 LONG_CURVE = 10_000

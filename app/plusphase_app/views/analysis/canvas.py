@@ -129,7 +129,9 @@ class AnalysisCanvas(PlotCanvas):
         low, high = self.zoom_of(key)[1] or (0, len(study.activity.names))
         return draw_dendrogram(painter, draw_plot, rect, study, palette, high - low)
 
-    def _draw_plot(self, painter: QPainter, key: Hashable, rect: QRectF, plot: Plot) -> Paper | None:
+    def _draw_plot(
+        self, painter: QPainter, key: Hashable, rect: QRectF, plot: Plot
+    ) -> Paper | None:
         padded = self.figure.method == "pca"
         return next(iter(self.draw_plots(painter, rect, [plot], key, padded=padded).papers), None)
 

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF
 
 from plusphase.analysis.confusion import Confusion, confusion
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase_app.painting.colors import ColorScale
-from plusphase_app.painting.grid import Grid, draw_cell_texts, draw_grid
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.marks import Paper
+from plusphase_app.plotting.marks import Cells
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
@@ -25,63 +23,29 @@ class ConfusionOptions(ShownEvents):
     layer: str | None = param(None, "The target layer; by default, the first.", refers="layers")
 
 
-class Matrix(PlotCanvas):
+def confusion_plot(result: Confusion) -> Plot:
     """Right answers are blue and mistakes warm, deeper with their share of the row."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.result: Confusion | None = None
-        self.overlay = self._draw_cells
-
-    def show_result(self, result: Confusion | None, hint: str) -> None:
-        self.result = result
-        if result is None:
-            self.set_plots(Plot(Axis("answer"), Axis("right answer"), hint=hint))
-            return
-        ends, counts = (-0.5, len(result.classes) - 0.5), result.counts
-        title = f"{result.accuracy:.1%} right: {np.trace(counts):,} of {counts.sum():,}"
-        across = Axis("answer", *ends, names=result.classes)
-        self.set_plots(
-            Plot(across, Axis("right answer", *ends, names=result.classes[::-1]), (), title)
-        )
-
-    @staticmethod
-    def _grid(rect: QRectF, result: Confusion) -> Grid:
-        return Grid(rect, *result.counts.shape)
-
-    def _draw_cells(self, painter: QPainter, paper: Paper) -> None:
-        if self.result is None:
-            return
-        counts, grid = self.result.counts, self._grid(paper.rect, self.result)
-        # The root makes a single mistake visible beside a full diagonal.
-        depth = np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(1))
-        depth = np.where(np.eye(len(counts)), -0.8 * depth, depth)
-        pixels = ColorScale(-1, 1).pixels(depth[::-1], paper.theme)
-        draw_grid(painter, grid, pixels, paper.theme.surface)
-        texts = [str(count or "") for count in counts[::-1].ravel().tolist()]
-        draw_cell_texts(painter, grid, pixels, texts)
-
-    def note_at(self, point: QPointF) -> Sequence[str]:
-        result, paper = self.result, self.paper
-        if (
-            not (result and paper)
-            or (cell := self._grid(paper.rect, result).index_at(point)) is None
-        ):
-            return ()
-        row, answer = divmod(cell, len(result.classes))
-        counts = result.counts[-1 - row]
-        heading = f"{result.classes[-1 - row]} answered as {result.classes[answer]}"
-        return heading, f"{counts[answer]:,} of {counts.sum():,} events"
+    ends, counts = (-0.5, len(result.classes) - 0.5), result.counts
+    # The root makes a single mistake visible beside a full diagonal.
+    depth = np.sqrt(counts / counts.sum(axis=1, keepdims=True).clip(1))
+    depth = np.where(np.eye(len(counts)), -0.8 * depth, depth)
+    texts = [str(count or "") for count in counts[::-1].ravel().tolist()]
+    return Plot(
+        Axis("answer", *ends, names=result.classes),
+        Axis("right answer", *ends, names=result.classes[::-1]),
+        [Cells(ends, ends, depth[::-1], ColorScale(-1, 1), texts=[texts], ruled=True)],
+        f"{result.accuracy:.1%} right: {np.trace(counts):,} of {counts.sum():,}",
+    )
 
 
-class ConfusionView(CanvasView[Matrix]):
+class ConfusionView(CanvasView[PlotCanvas]):
     Options = ConfusionOptions
     options: ConfusionOptions
     result: Confusion | None
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
-        self.build(Matrix())
+        self.build(PlotCanvas(note=self._note))
         self.environments = self.bar.chooser("The events to test", self.refresh_wanted.emit)
         self.bar.row.addStretch()
 
@@ -94,7 +58,19 @@ class ConfusionView(CanvasView[Matrix]):
             lambda sim: confusion(sim, layer, chosen),
             about=(snapshot.weights_version, chosen),
         )
-        self.canvas.show_result(self.result, self.hint)
+        if self.result is None:
+            self.canvas.set_plots(Plot(Axis("answer"), Axis("right answer"), hint=self.hint))
+        else:
+            self.canvas.set_plots(confusion_plot(self.result))
+
+    def _note(self, point: QPointF) -> Sequence[str]:
+        result, paper = self.result, self.canvas.paper
+        if not (result and paper and paper.rect.contains(point)):
+            return ()
+        answer, row = np.clip(paper.to_data(point), 0, len(result.classes) - 1).round().astype(int)
+        counts = result.counts[-1 - row]
+        heading = f"{result.classes[-1 - row]} answered as {result.classes[answer]}"
+        return heading, f"{counts[answer]:,} of {counts.sum():,} events"
 
     def table(self) -> Log | None:
         if self.result is None:

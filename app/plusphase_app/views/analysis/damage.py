@@ -67,7 +67,11 @@ class DamageView(CanvasView[PlotCanvas]):
                 name=f"mean on {damage.environment}",
             ),
         )
-        return Plot(Axis(f"% of {what}", 0, 100), Axis(damage.statistic, from_zero=True), marks)
+        return Plot(
+            Axis(f"% of {what}", 0, 100, bounded=True),
+            Axis(damage.statistic, from_zero=True),
+            marks,
+        )
 
     def provenance(self) -> dict[str, object]:
         made = super().provenance()

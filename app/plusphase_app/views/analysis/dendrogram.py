@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QPen
 from plusphase.analysis.clusters import MIXED, Dendrogram
 from plusphase.analysis.layer_analysis import LayerAnalysis
 from plusphase_app.painting.strokes import mixed
-from plusphase_app.painting.text import line_height
+from plusphase_app.painting.text import draw_text, line_height, text_width
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Mark, Paper
 from plusphase_app.plotting.plot import Plot
@@ -25,13 +25,17 @@ from plusphase_app.views.analysis.group_labels import (
     names_width,
 )
 
-AXIS_LINES = 2.4
+AXIS_LABEL = "distance"
+"""It stands beside the axis, which is often too short to hold it."""
+AXIS_LINES = 1.3
 """The height of the distance axis, in lines of text."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Branches(Mark):
     """`x` and `y` place the tree's nodes. A branch within one group has that group's colour."""
+
+    linear_only = True
 
     tree: Dendrogram
     palette: GroupColors
@@ -76,9 +80,11 @@ def draw_dendrogram(
         width = names_width(painter, names, 0.72 * rect.width())
     else:
         width = names_width(painter, palette.groups.names, 0.66 * rect.width())
+    line = line_height(painter)
+    width = max(width, text_width(painter, AXIS_LABEL) + line)
     reach = 1.03 * float(tree.heights.max()) or 1
     plot = Plot(
-        Axis("distance", 0, reach, inverted=True, zooms=False),
+        Axis("", 0, reach, inverted=True, zooms=False),
         Axis("", 0, len(names), inverted=True, visible=False),
         [Branches(tree.heights, tree.places + 0.5, tree=tree, palette=palette)],
         grid=False,
@@ -86,6 +92,8 @@ def draw_dendrogram(
     if (paper := draw_plot(rect.adjusted(0, 0, -width, 0), plot)) is None:
         return None
     beside = QRectF(paper.rect.topRight(), QPointF(rect.right(), paper.rect.bottom()))
+    below = QRectF(beside.left() + 0.6 * line, beside.bottom() + line / 6, beside.width(), line)
+    draw_text(painter, below, AXIS_LABEL, palette.theme.muted)
     if singly:
         named = event_names(palette, tree.order, paper.y, names)
     else:

@@ -197,8 +197,8 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
             Points(*path[:1].T, color=theme.text, name="start", marker="s"),
             Points(*path[-1:].T, color=theme.color("blue"), name="now", size=1.6),
         ]
-        across = Axis(result.names[0], surface.across[0], surface.across[-1])
-        up = Axis(result.names[1], surface.up[0], surface.up[-1])
+        across = Axis(result.names[0], surface.across[0], surface.across[-1], bounded=True)
+        up = Axis(result.names[1], surface.up[0], surface.up[-1], bounded=True)
         title = f"{result.contours.label} = {number(surface.here)}"
         self.canvas.set_plots(Plot(across, up, marks, title, square=True, editable=True))
 
@@ -209,11 +209,11 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
 
     def _move(self, point: QPointF) -> None:
         """Put the two weights where the pointer is, to try another start."""
-        if not self._moving or (paper := self.canvas.paper) is None:
+        if not self._moving or (paper := self.canvas.paper) is None or self.result is None:
             return
         (x, y), pair = paper.to_data(point), self._chosen()
         # Short of the edge, where the axes would grow and the pointer come to mean more.
-        ends = 0.94 * np.array([(paper.x.low, paper.y.low), (paper.x.high, paper.y.high)])
+        ends = 0.94 * self.result.surface.across[[0, -1]]
         values = np.clip((x, y), *ends)
 
         def move(sim: Simulation) -> None:

@@ -80,7 +80,9 @@ def _in_view(stretches: Iterable[Stretch], rows: Ruler) -> list[Stretch]:
     return [each for each in cut if each.start < each.stop]
 
 
-def event_names(palette: GroupColors, order: Ints, rows: Ruler, names: Sequence[str]) -> list[Named]:
+def event_names(
+    palette: GroupColors, order: Ints, rows: Ruler, names: Sequence[str]
+) -> list[Named]:
     """Each row in view, with its event's name."""
     codes = palette.groups.codes[order].tolist()
     singles = (Stretch(group, row, row + 1) for row, group in enumerate(codes))
@@ -134,7 +136,7 @@ def draw_names(
         if start < stop:
             patch = QRectF(QPointF(inner, start), QPointF(outer, stop))
             painter.fillRect(patch.normalized(), palette.colors[each.group])
-    painter.restore()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     wanted = np.array([rows.pixel((each.start + each.stop) / 2) for each, _ in named])
     heights = spread(wanted, step, rect.top(), rect.bottom())
     left = rect.left() if leftwards else tip + 0.15 * step
@@ -144,4 +146,7 @@ def draw_names(
         painter.setBrush(mixed(palette.colors[each.group], palette.theme.surface, 0.45))
         painter.drawPolygon(QPolygonF([*base, QPointF(tip, y + 0.5), QPointF(tip, y - 0.5)]))
         space = QRectF(left, y - step / 2, rect.width() - 1.65 * step, step)
-        draw_text(painter, space, text, palette.text_color(each.group), RIGHT if leftwards else LEFT)
+        draw_text(
+            painter, space, text, palette.text_color(each.group), RIGHT if leftwards else LEFT
+        )
+    painter.restore()

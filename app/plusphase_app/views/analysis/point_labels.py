@@ -17,6 +17,8 @@ from plusphase_app.views.analysis.group_labels import name_spacing
 class PointLabels(Mark):
     """Each text goes above its point, or else below. One that has no room is left out."""
 
+    linear_only = True  # principal components have both signs
+
     texts: Sequence[str]
     colors: Sequence[QColor]
     filled: bool = False
@@ -34,7 +36,7 @@ class PointLabels(Mark):
             for shift in (-gap, gap) if rect.contains(QPointF(x, y)) else ():
                 box.moveCenter(QPointF(x, y + shift))
                 box.moveLeft(min(max(box.left(), rect.left()), rect.right() - box.width()))
-                inside = rect.top() <= box.top() and box.bottom() <= rect.bottom()
+                inside = abs(box.center().y() - rect.center().y()) < rect.height() / 2 - height / 4
                 if inside and not any(map(box.intersects, taken)):
                     taken.append(box)
                     draw_box(painter, box, color if self.filled else veil, radius=3)

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
 
 from plusphase.analysis.components import Components, principal_components
 from plusphase.arrays import Doubles, Floats
@@ -14,16 +12,14 @@ from plusphase.errors import PlusphaseError, unknown
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.painting.strokes import draw_box
-from plusphase_app.painting.text import CENTER, draw_text, line_height, text_width
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.marks import Arrow, Mark, Paper, Points
+from plusphase_app.plotting.marks import Arrow, Mark, Points
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.analysis.point_labels import PointLabels
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import ShownEvents, one_of
 
 MOST_STATES = 300

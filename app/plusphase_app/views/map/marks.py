@@ -3,16 +3,20 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QLineF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from plusphase.arrays import Doubles, Ints
-from plusphase_app.painting.strokes import FAR, mixed, polygon
+from plusphase_app.painting.grid import Grid, draw_grid
+from plusphase_app.painting.strokes import draw_box, mixed, polygon
 from plusphase_app.plotting.marks import Line, Mark, Paper, Points
+from plusphase_app.theme.theme import Pixels
 
 MOST_THICK_LINES = 300
 MOST_MESH_LINES = 34
 USUAL_EMS = 24
+FAR = 1e7
+"""Pixels. Only a diverged weight lies farther off, even at the greatest zoom."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,6 +65,24 @@ class VoronoiCell(Mark):
         painter.setBrush(mixed(self.ink(theme), theme.surface, 0.13))
         painter.drawConvexPolygon(polygon(*corners.T))
         painter.restore()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ColoredUnits(Mark):
+    """A layer's units between the two edges in `x` and the two in `y`, with the winner outlined."""
+
+    linear_only = True
+
+    rgba: Pixels
+    """[row, column, RGBA]."""
+    winner: int | None
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        (x, y), (rows, columns, _), theme = self.pixels(paper), self.rgba.shape, paper.theme
+        grid = Grid(QRectF(QPointF(x[0], y[1]), QPointF(x[1], y[0])), columns, rows)
+        draw_grid(painter, grid, self.rgba, theme.surface)
+        if self.winner is not None:
+            draw_box(painter, grid.cell(self.winner), None, theme.text, theme.line_width)
 
 
 def _even_sample(count: int, most: int) -> Ints:

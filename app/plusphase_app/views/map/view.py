@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF
 
 from plusphase.analysis.components import Components, principal_components
 from plusphase.analysis.one_unit import unit_names
@@ -15,17 +14,15 @@ from plusphase.environments.events import Events
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.painting.grid import Grid, draw_grid
-from plusphase_app.painting.strokes import draw_box
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.marks import Line, Mark, Paper
+from plusphase_app.plotting.marks import Line, Mark
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.plotting.readout import nearest_point
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.map.marks import MeshLines, ScaledPoints, VoronoiCell
+from plusphase_app.views.map.marks import ColoredUnits, MeshLines, ScaledPoints, VoronoiCell
 from plusphase_app.views.options import ShownEvents, input_projection
 
 COLOURS = ["red", "green", "blue"]
@@ -92,6 +89,7 @@ class MapView(CanvasView[PlotCanvas]):
         ends = layout.projections[name]
         self._sender, self._receiver = ends.sender, ends.receiver
         self._inputs, self._layer = layout.layers[ends.sender], layout.layers[ends.receiver]
+        self._shows_colours = [name.casefold() for name in self._inputs.units] == COLOURS
         self.vectors = np.nan_to_num(snapshot.weights.matrix(name)).astype(float)
         self._intact: Flags = ~frame.lesioned[layout.spans[ends.receiver]]
         act = frame.values(ends.receiver)
@@ -99,14 +97,9 @@ class MapView(CanvasView[PlotCanvas]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         self._read_weights(snapshot)
-        if [name.casefold() for name in self._inputs.units] == COLOURS:
-            self._places, self.canvas.overlay = None, self._draw_colours
-            x, y = (
-                Axis(label, 0.5, count + 0.5, whole=True)
-                for label, count in zip(("column", "row"), self._layer.size, strict=True)
-            )
-            title = "Weights as colours"
-            self.canvas.set_plots(Plot(x, y, (), title, square=min(self._layer.size) > 1))
+        if self._shows_colours:
+            self._places = None
+            self.canvas.set_plots(self._colour_plot())
             return
         sender, environment = self._sender, self.options.environment
 
@@ -122,7 +115,7 @@ class MapView(CanvasView[PlotCanvas]):
         self.session.ask(
             self, gather, about=(snapshot.run_id, project.spec.environments, project.files)
         )
-        self.canvas.overlay, space = None, self.result
+        space = self.result
         if space is None or space.points.shape[1] != self._inputs.count:
             self._places = None
             self.canvas.set_plots(Plot(hint=self.hint, square=True))
@@ -133,7 +126,14 @@ class MapView(CanvasView[PlotCanvas]):
             self._mesh(space, places) if mesh else self._competing_units(snapshot, space, places)
         )
         marks += self._trial_marks(snapshot, space, places)
-        self.canvas.set_plots(Plot(*space.axes(self._inputs.units), marks, square=True, editable=self._inputs.count == 2))
+        self.canvas.set_plots(
+            Plot(
+                *space.axes(self._inputs.units),
+                marks,
+                square=True,
+                editable=self._inputs.count == 2,
+            )
+        )
 
     def _units(self, places: Doubles, which: Flags, **look: object) -> ScaledPoints:
         labels = [self._unit_name(unit) for unit in np.flatnonzero(which).tolist()]
@@ -226,22 +226,28 @@ class MapView(CanvasView[PlotCanvas]):
             ScaledPoints(*shown.T, color=theme.bad, marker="star", size=1.7, name="input"),
         ]
 
-    def _draw_colours(self, painter: QPainter, paper: Paper) -> None:
-        grid, theme = Grid(paper.rect, *self._layer.size), paper.theme
-        rgba = np.column_stack((self.vectors.clip(0, 1), self._intact))
-        draw_grid(painter, grid, (255 * rgba).round().astype(np.uint8), theme.surface)
-        if self._winner is not None:
-            draw_box(painter, grid.cell(self._winner), None, theme.text, theme.line_width)
+    def _colour_plot(self) -> Plot:
+        columns, rows = self._layer.size
+        across, up = (0.5, columns + 0.5), (0.5, rows + 0.5)
+        rgba = (255 * np.column_stack((self.vectors.clip(0, 1), self._intact))).round()
+        pixels = rgba.astype(np.uint8).reshape(rows, columns, 4)
+        return Plot(
+            Axis("column", *across, whole=True, bounded=True),
+            Axis("row", *up, whole=True, bounded=True),
+            [ColoredUnits(across, up, rgba=pixels, winner=self._winner)],
+            "Weights as colours",
+            square=min(columns, rows) > 1,
+        )
 
     def _pressed(self, point: QPointF) -> None:
-        if (paper := self.canvas.paper) is None:
+        paper, unit = self.canvas.paper, None
+        if paper is None or not paper.rect.contains(point):
             return
-        if self.canvas.overlay is not None:
-            unit = Grid(QRectF(paper.rect), *self._layer.size).index_at(point)
-        else:
-            unit = (
-                None if self._places is None else nearest_point(Mark(*self._places.T), paper, point)
-            )
+        if self._shows_colours:
+            column, row = np.clip(paper.to_data(point), 1, self._layer.size).round().astype(int) - 1
+            unit = int(row * self._layer.size[0] + column)
+        elif self._places is not None:
+            unit = nearest_point(Mark(*self._places.T), paper, point)
         if unit is None:
             self._present(point)
         else:

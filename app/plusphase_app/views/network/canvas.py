@@ -8,10 +8,10 @@ from PySide6.QtGui import QPainter, QWheelEvent
 
 from plusphase.network.frame import Frame
 from plusphase_app.painting.canvas import Canvas
-from plusphase_app.painting.colors import draw_color_bar
 from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import CENTER, draw_text, line_height, number
+from plusphase_app.plotting.color_bar import draw_color_bar
 from plusphase_app.session.snapshot import Selection
 from plusphase_app.views.network.arrows import Route, route_at, routes_of
 from plusphase_app.views.network.geometry import LARGEST_UNIT, Geometry

@@ -13,12 +13,13 @@ from plusphase.network.layout import Layout
 from plusphase.project.params import Params, param
 from plusphase.project.spec import Layer
 from plusphase.simulation.log import Log
-from plusphase_app.painting.colors import ColorScale, color_bar_width, draw_color_bar
-from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid, folded
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.grid import Grid, cell_numbers, folded
 from plusphase_app.painting.mosaic import Mosaic
 from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height, number
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.marks import Picture
+from plusphase_app.plotting.color_bar import color_bar_width, draw_color_bar
+from plusphase_app.plotting.marks import Cells, Picture
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
@@ -137,8 +138,14 @@ class WeightGrid(CanvasView[PlotCanvas]):
             if isinstance(placed, Mosaic):
                 marked = placed.tile(place).rect
             else:
-                marked = Grid(placed.rect, 1, placed.rows).cell(place)
-            outline(painter, marked, self.theme.selection, self.theme)
+                marked = Grid(placed.rect, 1, placed.rows).cell(place) & self._plot_rect
+            if marked.isValid():
+                outline(painter, marked, self.theme.selection, self.theme)
+
+    @property
+    def _plot_rect(self) -> QRectF:
+        """The part of the matrix that is in view."""
+        return self.canvas.paper.rect if self.canvas.paper else QRectF()
 
     def _draw_pictures(
         self, painter: QPainter, rect: QRectF, sender: Layer, receiver: Layer
@@ -167,22 +174,17 @@ class WeightGrid(CanvasView[PlotCanvas]):
     ) -> Grid | None:
         across, up = (-0.5, sender.count - 0.5), (self._units.start - 0.5, self._units.stop - 0.5)
         picture = Picture(across, up, self.weights, self._scale, label="weight")
-        x = Axis(f"from {self._sender}", *across, whole=True, names=sender.units)
-        y = Axis(f"to {self._receiver}", *up, whole=True, names=receiver.units)
-        papers = draw_plots(painter, rect, [Plot(x, y, [picture])], self.theme).papers
-        if not papers:
-            return None
-        grid = picture.grid(papers[0])
         if self.weights.size <= MOST_NUMBERED:
-            pixels = self._scale.pixels(self.weights, self.theme)
-            draw_grid(painter, grid, pixels, self.theme.surface)
-            draw_cell_texts(painter, grid, pixels, cell_numbers(self.weights))
-        return grid
+            picture = Cells(**vars(picture), texts=[cell_numbers(self.weights)], ruled=True)
+        x = Axis(f"from {self._sender}", *across, whole=True, names=sender.units, bounded=True)
+        y = Axis(f"to {self._receiver}", *up, whole=True, names=receiver.units, bounded=True)
+        papers = self.canvas.draw_plots(painter, rect, [Plot(x, y, [picture])]).papers
+        return picture.grid(papers[0]) if papers else None
 
     def _hit(self, point: QPointF) -> tuple[int, int] | None:
         """The row and the column of `weights` under the pointer."""
         if isinstance(self.placed, Grid):
-            index = self.placed.index_at(point)
+            index = self.placed.index_at(point) if self._plot_rect.contains(point) else None
             return None if index is None else divmod(index, self.placed.columns)
         return self.placed.cell_at(point) if self.placed else None
 

@@ -24,6 +24,8 @@ POINT_SIZE = 1.9
 class SmoothImage(Mark):
     """An image stretched smoothly between the two edges in `x` and the two in `y`."""
 
+    linear_only = True
+
     image: QImage
 
     def draw(self, painter: QPainter, paper: Paper) -> None:

@@ -83,8 +83,8 @@ class PlaneView(CanvasView[PlotCanvas]):
             *point_marks(found, points, current, self.theme),
         ]
         across, up = (
-            Axis(found.axes[0], box.left, box.right),
-            Axis(found.axes[1], box.bottom, box.top),
+            Axis(found.axes[0], box.left, box.right, bounded=True),
+            Axis(found.axes[1], box.bottom, box.top, bounded=True),
         )
         square = 0.5 < (box.right - box.left) / (box.top - box.bottom) < 2
         title = f"{found.wrong.sum()} of {len(points)} wrong"

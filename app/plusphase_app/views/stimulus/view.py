@@ -209,7 +209,13 @@ class StimulusView(CanvasView[PlotCanvas]):
             Points([responses.at[0]], [responses.at[1]], color=theme.text, size=1.15),
         ]
         step = 45 if responses.varied == "angle" else 0
-        across = Axis(AXES[responses.varied], responses.values[0], responses.values[-1], step=step)
+        across = Axis(
+            AXES[responses.varied],
+            responses.values[0],
+            responses.values[-1],
+            step=step,
+            bounded=True,
+        )
         up = Axis(
             chosen, high=1 if responses.curve.max() <= 1 else None, from_zero=True, brief="answer"
         )

@@ -7,6 +7,7 @@ import plusphase
 from plusphase.analysis.distances import distance_ratio
 from plusphase_app.plotting.axis import spread
 from plusphase_app.views.analysis import group_labels
+from tests.support.mouse import drag, wheel
 
 WEIGHTS = "family_trees_hebb_and_err.wts"
 LEFT = Qt.MouseButton.LeftButton
@@ -89,11 +90,34 @@ def test_104_leaves_read_on_a_small_projector(open_window, settle, qtbot, writte
     qtbot.mouseDClick(canvas, LEFT, pos=point)
     assert view.zoom_button.isChecked()
     assert study.activity.names[event] in [text for _, text in written(view)]
-    reached, bar = set(), canvas.scroll_bar
-    for first in range(0, 104, bar.pageStep()):
-        bar.setValue(first)
-        reached |= {text for _, text in written(view)}
+    reached, step = set(), QPointF(0, canvas.paper.rect.height() / 2)
+    for way in (1, -1):
+        for _ in range(16):
+            start = canvas.paper.rect.center() - way * step / 2
+            drag(canvas, start, start + way * step)
+            reached |= {text for _, text in written(view)}
     assert reached == set(study.activity.names)
+    assert canvas.figure.highlighted is None  # a drag is no click
+
+    qtbot.mouseClick(canvas, LEFT, pos=canvas.button_rect("Reset").center().toPoint())
+    assert {text for _, text in written(view)} <= set(study.groups.names)
+    assert not view.zoom_button.isChecked()
+
+
+@pytest.mark.parametrize("method", ["dendrogram", "similarity", "pca"])
+def test_zooming_keeps_the_event_under_the_pointer(open_window, settle, method):
+    window = open_window("family_trees")
+    window.press("method", method)
+    settle(window)
+    canvas = window.view("cluster").canvas
+    canvas.grab()
+    whole, scores = canvas.paper, canvas.figure.panels[0].study.components.scores
+    point = whole.to_pixel(*scores[0]) if method == "pca" else whole.to_pixel(0.5, 30.5)
+    note = canvas.note_at(point)
+    wheel(canvas, point, 8)
+    canvas.grab()
+    assert canvas.paper.y.high - canvas.paper.y.low < (whole.y.high - whole.y.low) / 4
+    assert canvas.note_at(point) == note != ()
 
 
 def test_a_silent_layer_without_labels_draws_at_any_size(open_window, settle):
@@ -108,7 +132,7 @@ def test_a_silent_layer_without_labels_draws_at_any_size(open_window, settle):
         for size, panels in [((60, 40), 0), ((300, 160), 2), ((1800, 900), 2)]:
             view.canvas.resize(*size)
             view.canvas.grab()
-            assert len(view.canvas.placed.events_at) == panels
+            assert len(view.canvas.events_at) == panels
 
 
 def test_it_stops_following_a_layer_that_is_gone(open_window, settle):

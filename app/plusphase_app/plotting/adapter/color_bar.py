@@ -1,0 +1,94 @@
+"""Colour bars: a pyqtgraph axis along a gradient, which stays a vector in SVG and PDF."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QLinearGradient, QPainter, QPen
+
+from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.text import draw_text
+from plusphase_app.plotting.adapter.axes import GAP, ThemedAxis, Ticks
+from plusphase_app.plotting.axis import Ruler
+
+THICKNESS, LONGEST_FLAT = 0.65, 9
+"""In line heights."""
+
+
+class ColorBar(ThemedAxis):
+    def __init__(self, orientation: str = "right") -> None:
+        super().__init__(orientation)
+        self.colors, self.quantity = ColorScale(), ""
+
+    def explain(self, colors: ColorScale, label: str) -> float:
+        """Take this scale, and give the width that the bar needs beside a plot."""
+        self.colors, self.quantity, self.titles = colors, label, (label,) * self.upright
+        self.room = self.widest(self._ticks()) + GAP
+        return self.room + 2.25 * self.line
+
+    def _ticks(self) -> Ticks:
+        values = np.linspace(self.colors.low, self.colors.high, 3).tolist()
+        return list(zip(values, self.colors.labels, strict=True))
+
+    def stand_beside(self, rect: QRectF) -> None:
+        ruler = Ruler(self.colors.low, self.colors.high, rect.bottom(), rect.top())
+        ticks = self._ticks()[:: 1 if rect.height() > 2.5 * self.line else 2]
+        self.place(rect.adjusted(0, 0, round(1.15 * self.line), 0), ruler, ticks)
+
+    def fit_into(self, rect: QRectF) -> None:
+        self.stand_beside(QRectF(round(rect.left() - self.line / 2), rect.top(), 0, rect.height()))
+
+    def mapToDevice(self, point: QPointF) -> QPointF:
+        """A bar is drawn in pixels, and so needs no scene to be measured in."""
+        return point
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        assert self.theme is not None
+        size, thickness = self.size(), round(THICKNESS * self.line)
+        if self.upright:
+            bar = QRectF(-thickness, 0, thickness, size.height())
+            gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+        else:
+            bar = QRectF(0, -thickness // 2, size.width(), thickness)
+            gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+        super().paint(painter)
+        ramp = self.colors.pixels(np.linspace(self.colors.low, self.colors.high, 17), self.theme)
+        gradient.setStops([(n / 16, pg.mkColor(rgba)) for n, rgba in enumerate(ramp.tolist())])
+        painter.fillRect(bar, gradient)
+        draw_box(painter, bar, None, self.theme.border)
+
+
+class FlatColorBar(ColorBar):
+    """Its label and its two ticks stand in line with it, to take one line of text."""
+
+    def fit_into(self, rect: QRectF) -> None:
+        ticks, line = self._ticks()[::2], self.line
+        before, after = self.widest(ticks[:1]) + 0.7 * line, self.widest(ticks[1:]) + GAP
+        free = rect.width() - before - after
+        name = min(self.metrics.horizontalAdvance(self.quantity), max(free - 2 * line, 0))
+        length = max(round(min(free - name, LONGEST_FLAT * line)), 1)
+        left = round(rect.center().x() + (name + before - length - after) / 2)
+        self._name_rect = QRectF(-before - name, -line / 2, name, line)
+        ruler = Ruler(self.colors.low, self.colors.high, left, left + length)
+        self.place(QRectF(left, round(rect.center().y()), length, 1), ruler, ticks)
+
+    def generateDrawSpecs(self, painter: QPainter) -> Any:
+        (_, *ends), _, texts = super().generateDrawSpecs(painter)
+        for (rect, _, _), side in zip(texts, (-1, 1), strict=False):
+            rect.moveCenter(QPointF(rect.center().x() + side * (rect.width() / 2 + GAP), -0.5))
+        return (QPen(Qt.PenStyle.NoPen), *ends), [], texts
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        assert self.theme is not None
+        super().paint(painter)
+        painter.setFont(self.theme.font())
+        draw_text(painter, self._name_rect, self.quantity, self.theme.text)
+
+
+@cache
+def shared_bar(upright: bool) -> ColorBar:
+    """A bar outside any scene, which each caller places and paints in turn."""
+    return ColorBar() if upright else FlatColorBar("bottom")
