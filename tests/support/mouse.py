@@ -1,7 +1,7 @@
 """Real mouse events, for views that are worked by hand."""
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -22,3 +22,11 @@ def right_click(widget, point):
     at = QPointF(point).toPoint()
     event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, widget.mapToGlobal(at))
     QApplication.sendEvent(widget, event)
+
+
+def wheel(widget, point, notches):
+    """Turn the wheel over a point, and draw the result."""
+    turn, phase = QPoint(0, 120 * notches), Qt.ScrollPhase.NoScrollPhase
+    held = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(widget, QWheelEvent(point, point, QPoint(), turn, *held, phase, False))
+    widget.grab()

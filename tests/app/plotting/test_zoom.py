@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Line
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
+from tests.support.mouse import wheel
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
 PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
@@ -15,13 +16,6 @@ PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 
 def rising(top=10, label="x", **more):
     return Plot(Axis(label), Axis("y"), [Line([0, top], [0, top])], **more)
-
-
-def wheel(canvas, point, notches):
-    turn, phase = QPoint(0, 120 * notches), Qt.ScrollPhase.NoScrollPhase
-    event = QWheelEvent(point, point, QPoint(), turn, NONE, PLAIN, phase, False)
-    QApplication.sendEvent(canvas, event)
-    canvas.grab()
 
 
 def drag(canvas, start, stop, keys=PLAIN):

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 import plusphase
 from plusphase_app.painting.grid import Grid
 from plusphase_app.views.map.marks import MeshLines
+from tests.support.mouse import wheel
 
 
 def marks(view, name):
@@ -67,6 +68,9 @@ def test_a_sheet_is_a_mesh_and_colours_are_painted(open_window, settle, qtbot):
     )
     click(qtbot, view, middle)
     assert window.session.selection == ("Map", 30)
+    wheel(view.canvas, view.canvas.paper.rect.topRight(), 12)
+    click(qtbot, view, view.canvas.paper.to_pixel(12, 12))
+    assert window.session.selection == ("Map", 143)
 
 
 @pytest.mark.parametrize("inputs", [1, 5])

@@ -132,8 +132,9 @@ class TrajectoryView(CanvasView[PlotCanvas]):
             for name, own in groups.items()
             if own.var(axis=0).sum() < widest
         }
+        colors = [self.theme.series(list(groups).index(name)).color for name in middles]
         x, y = np.reshape(list(middles.values()), (-1, 2)).T
-        return PointLabels(x, y, texts=list(middles), colors=[self.theme.text] * len(x))
+        return PointLabels(x, y, texts=list(middles), colors=colors, filled=True)
 
     def table(self) -> Log | None:
         if (states := self.result) is None:

@@ -115,7 +115,6 @@ def test_zooming_keeps_the_event_under_the_pointer(open_window, settle, method):
     point = whole.to_pixel(*scores[0]) if method == "pca" else whole.to_pixel(0.5, 30.5)
     note = canvas.note_at(point)
     wheel(canvas, point, 8)
-    canvas.grab()
     assert canvas.paper.y.high - canvas.paper.y.low < (whole.y.high - whole.y.low) / 4
     assert canvas.note_at(point) == note != ()
 
