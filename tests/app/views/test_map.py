@@ -68,7 +68,7 @@ def test_a_sheet_is_a_mesh_and_colours_are_painted(open_window, settle, qtbot):
     )
     click(qtbot, view, middle)
     assert window.session.selection == ("Map", 30)
-    wheel(view.canvas, view.canvas.paper.rect.topRight(), 12)
+    wheel(view.canvas, view.canvas.paper.rect.topRight(), 6)
     click(qtbot, view, view.canvas.paper.to_pixel(12, 12))
     assert window.session.selection == ("Map", 143)
 

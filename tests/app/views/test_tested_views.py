@@ -39,8 +39,8 @@ def test_confusion_has_the_first_class_on_top(trained, settle):
     top_left = Grid(view.canvas.paper.rect, 10, 10).cell(90).center()
     note = "0 answered as 0", f"{counts[0, 0]} of {counts[0].sum()} events"
     assert view.canvas.note_at(top_left) == note
-    wheel(view.canvas, view.canvas.paper.rect.bottomRight(), 12)
-    assert view.canvas.note_at(top_left)[0] == "8 answered as 8"
+    wheel(view.canvas, view.canvas.paper.rect.bottomRight(), 6)
+    assert view.canvas.note_at(top_left)[0] == "7 answered as 7"
 
 
 def test_damage_follows_the_chosen_part(trained, settle):

@@ -76,6 +76,7 @@ class AnalysisCanvas(PlotCanvas):
     def magnify(self, on: bool, leaf: float = 0) -> None:
         """Zoom the dendrograms in until each leaf around this one has its name, or out again."""
         self._magnified = on
+        self.magnified.emit(on)
         for index, panel in enumerate(self.figure.panels):
             count = len(panel.study.activity.names)
             shown = min(max(int(self._leaves_with_room / LEAF_SPACING), 1), count)
@@ -98,11 +99,13 @@ class AnalysisCanvas(PlotCanvas):
         area = rect.adjusted(theme.spacing, 2, -theme.spacing, -2)
         self._draw_footer(painter, QRectF(area.left(), area.bottom() - line, area.width(), line))
         panels = dict(enumerate(figure.panels))
-        self._magnified &= self.zoom_of(self._key(last := max(panels)))[1] is not None
-        self.magnified.emit(self._magnified)
-        names = panels[last].study.activity.names
-        if self._magnified and names_width(painter, names, area.width()) > 0.4 * area.width():
-            panels = {last: panels[last]}  # two trees would leave no room for the events' names
+        if self._magnified and figure.method == "dendrogram":
+            last = max(panels)
+            names = panels[last].study.activity.names
+            if self.zoom_of(self._key(last))[1] is None:  # the user has zoomed out
+                self.magnify(False)
+            elif names_width(painter, names, area.width()) > 0.4 * area.width():
+                panels = {last: panels[last]}  # two trees would leave no room for the names
         cells = _cells(area.adjusted(0, 0, 0, -line), len(panels), figure.method, 0.8 * line)
         headings = _headings(painter, list(panels.values()), cells[0].width())
         top = (len(headings[0]) + 0.15) * line
