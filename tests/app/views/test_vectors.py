@@ -74,7 +74,7 @@ def test_the_output_function_is_the_algorithms_own(window, settle):
     window.session.set("threshold", 1)
     window.press("turn_input", "90")
     settle(window)
-    answer = window.view("vectors").answer
+    answer = window.view("vectors").result
     assert answer.outputs == pytest.approx(1 / (1 + np.exp(1 - answer.sums)), abs=1e-5)
     assert answer.output == pytest.approx(1 / (1 + np.e), abs=1e-5)
     with pytest.raises(PlusphaseError, match="not a number of degrees"):
