@@ -1,7 +1,7 @@
 """A registry: the classes of one kind of plug-in, by name."""
 
 from pkgutil import resolve_name
-from typing import Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from plusphase.errors import choose, spelled
 
@@ -14,10 +14,14 @@ class Registry(Generic[Part]):
     Installed packages add theirs through the entry-point group `plusphase.<what>s`.
     """
 
+    instances: ClassVar[dict[str, "Registry[Any]"]] = {}
+    """Every registry by its kind of part, so that a worker process can be given the same."""
+
     def __init__(self, what: str, built_in: dict[str, str]) -> None:
         self.what = what
         self._parts: dict[str, str | type[Part]] = dict(built_in)
         self._searched = False
+        self.instances.setdefault(what, self)
 
     def register(self, name: str, part: type[Part]) -> None:
         self._parts[name] = part
@@ -25,6 +29,10 @@ class Registry(Generic[Part]):
     def known(self) -> tuple[str, ...]:
         """The names met so far, without the slow search of installed packages."""
         return tuple(self._parts)
+
+    def registered(self) -> dict[str, type[Part]]:
+        """The classes that were given to `register`."""
+        return {name: part for name, part in self._parts.items() if not isinstance(part, str)}
 
     def names(self) -> list[str]:
         if not self._searched:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from plusphase import batch, open_project
-from plusphase.runs.parallel import cores
+from plusphase.runs.executor import cores
 from plusphase.runs.sweeps.running import sweep
 
 

@@ -1,61 +1,126 @@
-"""Working changes into TOML text, line by line, so that its comments and order stay.
+"""Changing a TOML file's values with tomlkit, so that its comments, order and layout stay.
 
-tomlkit cannot rename an entry in place, and fails on removing one that has a dotted key.
+tomlkit's dictionary interface cannot rename an entry or insert one at a given place, so this edits
+the bodies of its tables: lists of (key, item), in which comments and blank lines have no key.
 """
 
 import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
-from plusphase.formats.toml_text import fresh_text, key_text, value_text
+import tomlkit
+from tomlkit.container import Container
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT, Item, Key, SingleKey, Table, Whitespace
+
+from plusphase.formats.toml_text import assignment, fresh_text, plain
 from plusphase.project.nested import Tables
 
-Place = tuple[str, ...]
+Entry = tuple[Key | None, Item]
+Body = list[Entry]
 
-_STRING = r"""(?:"{3}(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\]|\\.)*+"|'[^']*+')"""
-_TOKEN = re.compile(rf"{_STRING}|#[^\n]*+|[\[\]{{}}=\n]", re.DOTALL)
-
-
-@dataclass
-class _Line:
-    """A heading, or a key with its value, which may span lines."""
-
-    above: str
-    """Comments and blank lines."""
-    text: str
-    beside: str
-    """Its comment and line end."""
-    table: Place
-    key: Place = ()
-    """Empty for a heading."""
-    listed: bool = False
-    """Part of a [[list of tables]] at `table`, which is kept or replaced whole."""
-
-    @property
-    def place(self) -> Place:
-        return self.table if self.listed else self.table + self.key
+PLACEHOLDER = re.compile(r"\[0x0_0_0_(\d+)\]")
+NUMBER_LIST = re.compile(rf"\[(?=[^\[\],]*+,)[-+\d.e,\s]{{12,}}+\]|{PLACEHOLDER.pattern}")
+"""Text that looks like a placeholder gets one too, so that it comes back as it was."""
 
 
 def revised_text(text: str, tables: Tables) -> str:
     """`text`, changed only where it differs from `tables`."""
-    fresh = fresh_text(tables)
-    old, new = tomllib.loads(text), tomllib.loads(fresh)
+    old, new = tomllib.loads(text), plain(tables)
     if _same(old, new):
         return text
-    lines, end = _split(text.replace("\r\n", "\n").removesuffix("\n") + "\n")
-    old = _follow_renames(lines, old, new, ())
-    lines, left = _updated(lines, old, new)
-    _add_missing(lines, new)
-    revised = "".join(line.above + line.text + line.beside for line in lines) + left + end
-    with suppress(tomllib.TOMLDecodeError):
+    with suppress(TOMLKitError, tomllib.TOMLDecodeError):
+        revised = _Revision().apply(text.replace("\r\n", "\n").removesuffix("\n") + "\n", old, new)
         if _same(tomllib.loads(revised), new):
             return revised.replace("\n", "\r\n") if "\r\n" in text else revised
     # A rare layout cannot take a change in place. Its comments then move to the top.
-    comments = [token.rstrip() + "\n" for token in _TOKEN.findall(text) if token.startswith("#")]
-    return "".join(comments) + fresh
+    return _comments(text) + fresh_text(new)
+
+
+class _Revision:
+    """One revision. Lists of numbers, which tomlkit parses slowly, pass through as placeholders."""
+
+    def __init__(self) -> None:
+        self._lists: list[str] = []
+
+    def apply(self, text: str, old: Tables, new: Tables) -> str:
+        document = self._parse(text)
+        _lift_comments(document.body)
+        self._revise([document.body], old, new, ())
+        return PLACEHOLDER.sub(lambda match: self._lists[int(match[1])], document.as_string())
+
+    def _parse(self, text: str) -> Container:
+        def placeholder(match: re.Match[str]) -> str:
+            self._lists.append(match[0])
+            return f"[0x0_0_0_{len(self._lists) - 1}]"
+
+        return tomlkit.parse(NUMBER_LIST.sub(placeholder, text))
+
+    def _revise(self, bodies: list[Body], old: Tables, new: Tables, path: tuple[str, ...]) -> None:
+        """Revise one table. Dotted keys and scattered headings give it several bodies."""
+        ordered = bool(path) and _ordered(new)
+        if ordered and len(old) == len(new):
+            # An entry that stands where another stood is that one renamed.
+            names = {a: b for a, b in zip(old, new, strict=True) if a not in new and b not in old}
+            _rename(bodies, names)
+            old = {names.get(name, name): value for name, value in old.items()}
+        kept = set(_in_order(old, new)) if ordered else old.keys() & new.keys()
+        for name, places in _places(bodies).items():
+            before, after = old.get(name), new.get(name)
+            if name in kept and _same(before, after, 1):
+                continue
+            body, index = places[0]
+            key, item = body[index]
+            inner = [t.value.body for b, i in places if isinstance(t := b[i][1], Table)]
+            has_own_heading = isinstance(item, Table) and not item.is_super_table()
+            if name in kept and inner and isinstance(after, dict) and (after or has_own_heading):
+                self._revise(inner, old[name], after, (*path, name))
+            elif name in kept and not isinstance(item, Table | AoT):
+                changed = self._parse(assignment(name, after)).body[0][1]
+                vars(changed.trivia).update(vars(item.trivia))
+                body[index] = key, changed
+            else:
+                kept.discard(name)
+                for body, index in places:
+                    _remove(body, index)
+        previous = None
+        for name, value in new.items():
+            if name not in kept:
+                self._add(bodies, (*path, name), value, previous, ordered)
+            previous = name
+
+    def _add(
+        self,
+        bodies: list[Body],
+        path: tuple[str, ...],
+        value: Any,
+        previous: str | None,
+        ordered: bool,
+    ) -> None:
+        """Add an entry in the style of its siblings: after `previous`, where order counts."""
+        siblings = _backwards(bodies, previous if ordered else None)
+        first, top = ordered and previous is None, (bodies[0], -1)
+        body, index = next(reversed([*siblings]) if first else siblings, top)
+        beside_heading = index >= 0 and _is_section(body[index])
+        if isinstance(value, dict) and (len(path) == 1 or beside_heading):
+            key, item = self._parse(fresh_text(value, path)).body[0]
+            for _ in path[1:]:
+                assert isinstance(item, Table)
+                key, item = item.value.body[0]
+            entries: Body = [(key, item)]
+            entries.insert(first and index >= 0, (None, Whitespace("\n")))
+        else:
+            entries = self._parse(assignment(path[-1], value) + "\n").body
+            if beside_heading:  # a value must come before every heading
+                lines = (at for at in _backwards(bodies) if not _is_section(at[0][at[1]]))
+                body, index = next(lines, top)
+        if first and index >= 0:  # above the comments of the entry that was first
+            index -= 1
+            while index >= 0 and body[index][0] is None and body[index][1].as_string().strip():
+                index -= 1
+        body[index + 1 : index + 1] = entries
 
 
 def _same(old: Any, new: Any, depth: int = 0) -> bool:
@@ -71,142 +136,84 @@ def _ordered(table: Tables) -> bool:
     return all(isinstance(value, dict) for value in table.values())
 
 
-def _split(text: str) -> tuple[list[_Line], str]:
-    """The lines of valid TOML, and the comments after the last."""
-    lines: list[_Line] = []
-    above, start, depth, equals, stop = "", 0, 0, 0, None
-    for token in _TOKEN.finditer(text):
-        depth += (token[0] in "[{") - (token[0] in "]}")
-        if token[0] == "=" and not depth:
-            equals = token.start()
-        elif token[0].startswith("#") and not depth:
-            stop = token.start()
-        elif token[0] == "\n" and not depth:
-            body = text[start : token.start() if stop is None else stop].rstrip()
-            beside = text[start + len(body) : token.end()]
-            if not body:
-                above += beside
-            elif equals > start:
-                key = _keys(text[start:equals])
-                table, listed = (lines[-1].table, lines[-1].listed) if lines else ((), False)
-                lines.append(_Line(above, body, beside, table, key, listed))
-            else:
-                table = _keys(body.strip().strip("[]"))
-                lines.append(_Line(above, body, beside, table, (), body.strip().startswith("[[")))
-            above, start, stop = "" if body else above, token.end(), None
-    return lines, above
+def _in_order(old: Tables, new: Tables) -> Iterator[str]:
+    """The entries that can stay where they are, if the others move around them."""
+    ranks, reached = {name: rank for rank, name in enumerate(old)}, 0
+    for name in new:
+        if ranks.get(name, -1) >= reached:
+            reached = ranks[name]
+            yield name
 
 
-def _keys(written: str) -> Place:
-    keys, table = [], tomllib.loads(f"{written}=0")
-    while isinstance(table, dict):
-        ((key, table),) = table.items()
-        keys.append(key)
-    return tuple(keys)
+def _places(bodies: list[Body]) -> dict[str, list[tuple[Body, int]]]:
+    places: dict[str, list[tuple[Body, int]]] = {}
+    for body in bodies:
+        for index, (key, _) in enumerate(body):
+            if key is not None:
+                places.setdefault(key.key, []).append((body, index))
+    return places
 
 
-def _follow_renames(lines: list[_Line], old: Any, new: Any, place: Place) -> Any:
-    """An entry that stands where another stood is that one renamed. Returns `old` with them."""
-    if not (isinstance(old, dict) and isinstance(new, dict)):
-        return old
-    names = {}
-    if place and _ordered(new) and len(old) == len(new):
-        names = {a: b for a, b in zip(old, new, strict=True) if a not in new and b not in old}
-    if names and any(line.key and line.place == place[: len(line.place)] for line in lines):
-        return old  # Within one line, which is written anew.
-    depth = len(place)
-    for line in lines if names else ():
-        whole = line.table + line.key
-        if whole[:depth] == place and len(whole) > depth and whole[depth] in names:
-            whole = (*place, names[whole[depth]], *whole[depth + 1 :])
-            line.table, key = whole[: len(line.table)], whole[len(line.table) :]
-            if not key:
-                line.text = ("[[{}]]" if line.listed else "[{}]").format(key_text(*line.table))
-            elif key != line.key:
-                equals = next(each for each in _TOKEN.finditer(line.text) if each[0] == "=")
-                line.text, line.key = f"{key_text(*key)} {line.text[equals.start() :]}", key
-    renamed = {names.get(key) or key: value for key, value in old.items()}
-    return {k: _follow_renames(lines, v, new.get(k), (*place, k)) for k, v in renamed.items()}
+def _backwards(bodies: list[Body], name: str | None = None) -> Iterator[tuple[Body, int]]:
+    """The places of a table's entries, or of those with this name, from the last to the first."""
+    for body in reversed(bodies):
+        for index in reversed(range(len(body))):
+            if (key := body[index][0]) is not None and name in (None, key.key):
+                yield body, index
 
 
-def _at(tables: Any, place: Place) -> Any:
-    for key in place:
-        tables = tables.get(key) if isinstance(tables, dict) else None
-    return tables
+def _is_section(entry: Entry) -> bool:
+    key, item = entry
+    return key is not None and not key.is_dotted() and isinstance(item, Table | AoT)
 
 
-def _displaced(old: Any, new: Any, place: Place = ()) -> Iterator[Place]:
-    """The entries that must move for the others to be in their new order."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        ranks, reached = {key: rank for rank, key in enumerate(old)}, 0
-        for key in (key for key in new if key in old):
-            if place and ranks[key] < reached and _ordered(new):
-                yield (*place, key)
-            reached = max(reached, ranks[key])
-            yield from _displaced(old[key], new[key], (*place, key))
+def _rename(bodies: list[Body], names: dict[str, str]) -> None:
+    for body, index in _backwards(bodies):
+        key, item = body[index]
+        if key is not None and key.key in names:
+            renamed = SingleKey(names[key.key])
+            renamed._dotted = key.is_dotted()
+            body[index] = renamed, item
+            _forget_headings(item)
 
 
-def _updated(lines: list[_Line], old: Tables, new: Tables) -> tuple[list[_Line], str]:
-    """The lines that stay, with their new values, and any comments that no line follows."""
-    moved, kept, left = set(_displaced(old, new)), [], ""
-    for line in lines:
-        before, after = _at(old, line.place), _at(new, line.place)
-        if line.listed:
-            stays = before is not None and _same(before, after)
-        else:
-            stays = after is not None if line.key else isinstance(after, dict)
-        if not stays or any(line.place[:n] in moved for n in range(len(line.place) + 1)):
-            # A comment above a line may be about those below it too.
-            left += line.above if line.above.strip() else ""
-            continue
-        if line.key and not line.listed and not _same(before, after, 1):
-            line.text = _assignment(line.key, after)
-        line.above, left = left + line.above, ""
-        kept.append(line)
-    return kept, left
+def _forget_headings(item: Item) -> None:
+    """Make tomlkit write these tables' headings from their keys, and not as it read them."""
+    if isinstance(item, Table):
+        item.display_name = None
+        for _, inner in item.value.body:
+            _forget_headings(inner)
 
 
-def _assignment(key: Place, value: Any) -> str:
-    return f"{key_text(*key)} = {value_text(key_text(*key), value)}"
+def _lift_comments(body: Body) -> None:
+    """Move the comments at the end of each table out of it: they are about what follows."""
+    entries, body[:] = list(body), []
+    for key, item in entries:
+        body.append((key, item))
+        if isinstance(table := item[-1] if isinstance(item, AoT) else item, Table):
+            _lift_comments(inner := table.value.body)
+            end = next(_backwards([inner]), (inner, -1))[1] + 1
+            body += [(None, Whitespace(each.as_string())) for _, each in inner[end:]]
+            del inner[end:]
 
 
-def _add_missing(lines: list[_Line], new: Tables) -> None:
-    present = {line.place[:n] for line in lines for n in range(len(line.place) + 1)}
-    valued = {line.place for line in lines if line.key}
-    waiting: list[tuple[Place, Tables]] = [((), new)]
-    while waiting:
-        at, table = waiting.pop()
-        previous = None
-        for key, value in table.items():
-            if (place := (*at, key)) not in present:
-                _add(lines, place, value, previous, bool(at) and _ordered(table))
-            elif isinstance(value, dict) and place not in valued:
-                waiting.append((place, value))
-            previous = place
+def _remove(body: Body, index: int) -> None:
+    """Comments on lines of their own stay, as they may be about other entries too."""
+    entry = body[index]
+    body[index] = None, Whitespace(_comment_lines(entry[1]))
+    if _is_section(entry) and index and body[index - 1][0] is None:
+        body[index - 1] = None, Whitespace(body[index - 1][1].as_string().lstrip("\n"))
 
 
-def _add(
-    lines: list[_Line], place: Place, value: Any, previous: Place | None, ordered: bool
-) -> None:
-    """Add an entry in the style of its siblings: after the one before it, where order counts."""
-    parent = place[:-1]
-    family = [i for i, line in enumerate(lines) if line.place[: len(parent)] == parent]
-    near = [i for i in family if ordered and lines[i].place[: len(place)] == previous]
-    siblings = [i for i in family if len(lines[i].place) > len(parent)]
-    leads = ordered and previous is None and bool(siblings)
-    anchor = siblings[0] if leads else (near or family or [-1])[-1]
-    own = [i for i in family if len(lines[i].table) <= len(parent)]
-    if isinstance(value, dict) and (not parent or anchor not in own):
-        while not leads and anchor + 1 < len(lines) and lines[anchor + 1].key:
-            anchor += 1
-        section = _Line("\n", fresh_text(value, place), "", place)
-        lines.insert(anchor + (not leads), section)
-    elif own or not parent:
-        anchor = anchor if anchor in own else (own or [-1])[-1]
-        table = lines[anchor].table if own else ()
-        key = place[len(table) :]
-        lines.insert(anchor + (not leads), _Line("", _assignment(key, value), "\n", table, key))
-    else:
-        heading = _Line("\n", f"[{key_text(*parent)}]", "\n", parent)
-        line = _Line("", _assignment(place[-1:], value), "\n", parent, place[-1:])
-        lines[family[0] : family[0]] = [heading, line]
+def _comment_lines(item: Item) -> str:
+    if isinstance(item, AoT):
+        return "".join(map(_comment_lines, item.body))
+    body = item.value.body if isinstance(item, Table) else []
+    return "".join(_comment_lines(i) if key else _comments(i.as_string()) for key, i in body)
+
+
+def _comments(text: str) -> str:
+    """Every comment in TOML text, a line each."""
+    strings = r""""{3}(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\]|\\.)*+"|'[^']*+'"""
+    found = re.findall(rf"{strings}|(#[^\n]*+)", text, re.DOTALL)
+    return "".join(comment.rstrip() + "\n" for comment in found if comment)

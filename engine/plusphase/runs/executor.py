@@ -1,10 +1,17 @@
-"""Training many runs on all of this machine's cores."""
+"""Training many runs on this machine's cores. Every batch and local sweep goes through here.
 
+Runs start on threads, which fill the cores if the network is large, as kernels release the GIL.
+When they leave cores idle, worker processes are started and take over all jobs but one.
+"""
+
+import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from itertools import chain, islice
 from queue import Empty, SimpleQueue
 from typing import TypeVar
@@ -12,29 +19,40 @@ from typing import TypeVar
 from plusphase.errors import PlusphaseError
 from plusphase.files.weights.weight_set import WeightSet
 from plusphase.project.project import Project
-from plusphase.runs.parallel import as_finished, cores
-from plusphase.runs.processes import Process, can_fork
-from plusphase.runs.run import Run, train
+from plusphase.runs.run import POLL_SECONDS, Run, train
+from plusphase.runs.workers import Worker
 
-Key = TypeVar("Key")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Stopped = Callable[[], bool]
 
 WAITING_PER_JOB = 4
 MOST_JOBS = 1024
-SPAWN_AFTER_SECONDS = 0.7
-"""About what a new interpreter takes to start, which shorter work would not win back."""
+START_WORKERS_AFTER_SECONDS = 0.2
 BUSY_ENOUGH = 0.9
-"""Threads that keep this share of their cores busy need no processes."""
+"""Threads that keep this share of their cores busy need no workers."""
+SHORT_RUN_SECONDS = 0.1
+"""After a shorter run, a worker is sent its next in advance, so that it never waits for one."""
+RESTART_BELOW = 1 / 3
+"""A run with less than this share of its epochs done starts again on a worker that comes up."""
+
+
+def cores() -> int:
+    """How many cores this process may use, which on a shared machine are not all that it has."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def finished_runs(
-    work: Iterable[tuple[Key, Project, int]],
+    work: Iterable[tuple[Item, Project, int]],
     jobs: int | None = None,
     weights: WeightSet | None = None,
     cancel: threading.Event | None = None,
-) -> Generator[tuple[Key, Run], None, None]:
+) -> Generator[tuple[Item, Run], None, None]:
     """Train each (key, project, seed), and yield (key, run) as they end.
 
-    All stop when `cancel` is set, one fails or the iterator is closed; nothing outlives it.
+    All runs stop when `cancel` is set, one fails or the iterator is closed.
     """
     jobs = cores() if jobs is None else jobs
     if not 1 <= jobs <= MOST_JOBS:
@@ -42,91 +60,178 @@ def finished_runs(
     rest = iter(work)
     if not (first := list(islice(rest, jobs))):
         return
-    pool = Pool(len(first), weights, cancel or threading.Event())
-    try:
-        pool.fork(first[0][1])
+    with closing(Pool(len(first), first[0][1], weights, cancel or threading.Event())) as pool:
         for (key, _, _), run in as_finished(
             lambda item: pool.submit(item[1], item[2]),
             chain(first, rest),
             WAITING_PER_JOB * jobs,
-            pool.stopped,
+            pool.poll,
         ):
             if run is not None:
                 yield key, run
+
+
+def as_finished(
+    submit: Callable[[Item], Future[Result]],
+    items: Iterable[Item],
+    at_once: int,
+    stopped: Stopped,
+) -> Generator[tuple[Item, Result], None, None]:
+    """Submit each item, `at_once` at most, and yield it with its result when that is ready."""
+    waiting, pending = iter(items), dict[Future[Result], Item]()
+    finished: SimpleQueue[Future[Result]] = SimpleQueue()
+    try:
+        while not stopped():
+            for item in islice(waiting, at_once - len(pending)):
+                pending[future := submit(item)] = item
+                future.add_done_callback(finished.put)
+            if not pending:
+                return
+            with suppress(Empty):
+                future = finished.get(timeout=POLL_SECONDS)
+                yield pending.pop(future), future.result()
     finally:
-        pool.close()
+        for future in pending:
+            future.cancel()
+
+
+def warm_up(project: Project) -> None:
+    """Have one worker ready for a batch that may follow, if there is a core for it."""
+    if cores() > 1:
+        with suppress(Exception):  # the batch will try again, and report it
+            worker = Worker.take_idle() or Worker()
+            worker.prepare(project, None)
+            worker.release()
+
+
+@dataclass(eq=False)
+class _Slot:
+    """A worker's part in one batch."""
+
+    worker: Worker
+    prepared: Future[None]
+    runs: int = 0
+    """How many it has been sent and has not finished."""
+    most_runs: int = 1
+    failed: bool = False
+
+    @property
+    def ready(self) -> bool:
+        return self.prepared.done() and not self.failed
 
 
 class Pool:
-    """A thread for each job, which hands its run to an idle process or else trains it itself.
+    """The threads and workers of one batch. A thread trains its run or waits for a worker to."""
 
-    Kernels release the GIL, so threads alone fill the cores unless epochs are very short.
-    """
-
-    def __init__(self, jobs: int, weights: WeightSet | None, cancel: threading.Event) -> None:
-        self._weights, self._cancel = weights, cancel
-        self._threads = ThreadPoolExecutor(jobs, "plusphase-batch")
-        self._greeters = ThreadPoolExecutor(jobs, "plusphase-batch-start")
-        self._wanted = min(jobs, cores()) - 1
-        """Processes still to be started. This one keeps a core of its own busy."""
-        self._processes: list[Process] = []
-        self._idle: SimpleQueue[Process] = SimpleQueue()
+    def __init__(
+        self, jobs: int, project: Project, weights: WeightSet | None, cancel: threading.Event
+    ) -> None:
+        self._jobs, self._project, self._weights, self._cancel = jobs, project, weights, cancel
+        self._workers_wanted = min(jobs, cores()) - 1
+        self._threads = ThreadPoolExecutor(jobs + self._workers_wanted, "plusphase-batch")
+        self._changed = threading.Condition()
+        self._slots: list[_Slot] = []
+        self._on_threads: set[int] = set()
+        """The threads that are training a run themselves."""
         self._closed = False
-        self._since: tuple[float, float] | None = None
-
-    def stopped(self) -> bool:
-        return self._closed or self._cancel.is_set()
-
-    def fork(self, project: Project) -> None:
-        if self._wanted and can_fork():
-            train(_untrained(project), 0)  # so that the forks inherit the compiled kernels
-            for process in self._start(Process.forked):
-                self._idle.put(process)
+        self._since = time.perf_counter(), time.process_time()
 
     def submit(self, project: Project, seed: int) -> Future[Run | None]:
-        if self._wanted and self._held_up():
-            warm_up = _untrained(project)
-            for process in self._start(Process.spawned):
-                self._greeters.submit(self._train_on, process, warm_up, 0)
         return self._threads.submit(self._train, project, seed)
 
+    def poll(self) -> bool:
+        """Add a worker if one is idle or worth starting, and return whether the batch stopped."""
+        if self._workers_wanted and not self._stopped():
+            worker = Worker.take_idle()
+            try:
+                if worker := worker or (Worker() if self._cores_are_idle() else None):
+                    self._slots.append(_Slot(worker, worker.prepare(self._project, self._weights)))
+                    self._workers_wanted -= 1
+            except Exception as error:
+                self._workers_wanted = 0
+                _report(error)
+                if worker:
+                    worker.kill()
+        return self._stopped()
+
     def close(self) -> None:
-        self._closed = True
-        for process in self._processes:
-            with suppress(OSError):
-                process.kill()
+        """Stop all runs. Workers in the middle of one are killed, and the others are kept."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+            ends = [s.worker.kill if s.runs or s.failed else s.worker.release for s in self._slots]
+        for end in ends:
+            end()
         self._threads.shutdown()
-        self._greeters.shutdown()
-        for process in self._processes:
-            process.close()
 
-    def _start(self, new: Callable[[], Process]) -> list[Process]:
-        with suppress(OSError):  # the threads can do without
-            for _ in range(self._wanted):
-                self._processes.append(new())
-        self._wanted = 0
-        return self._processes
+    def _stopped(self) -> bool:
+        return self._closed or self._cancel.is_set()
 
-    def _held_up(self) -> bool:
-        """Whether cores have stood idle for a while, counted from the first run's end."""
-        if self._since is None:
-            return False
+    def _cores_are_idle(self) -> bool:
         wall, busy = time.perf_counter() - self._since[0], time.process_time() - self._since[1]
-        return wall > SPAWN_AFTER_SECONDS and busy < BUSY_ENOUGH * wall * (self._wanted + 1)
+        enough = BUSY_ENOUGH * wall * (self._workers_wanted + 1)
+        return wall > START_WORKERS_AFTER_SECONDS and busy < enough
+
+    def _jobs_for_threads(self) -> int:
+        return self._jobs - sum(slot.ready for slot in self._slots)
 
     def _train(self, project: Project, seed: int) -> Run | None:
-        run = None
-        with suppress(Empty):
-            run = self._train_on(self._idle.get_nowait(), project, seed)
-        run = run or train(project, seed, self._weights, self.stopped)
-        self._since = self._since or (time.perf_counter(), time.process_time())
+        run, failure = None, None
+        while run is None:
+            slot = self._wait_for_turn(use_workers=failure is None)
+            if self._stopped() and slot is None:
+                return None
+            try:
+                run = self._on_worker(slot, project, seed) if slot else self._here(project, seed)
+            except Exception as error:
+                if slot is None or slot.worker.killed:
+                    raise
+                # A fault of the run itself will be raised again here, with its traceback.
+                slot.failed, failure = True, error
+            finally:
+                with self._changed:
+                    self._on_threads.discard(threading.get_ident())
+                    if slot:
+                        slot.runs -= 1
+                    self._changed.notify_all()
+        if failure:
+            _report(failure)
         return run
 
-    def _train_on(self, process: Process, project: Project, seed: int) -> Run | None:
-        if (run := process.train(project, seed, self._weights)) is not None:
-            self._idle.put(process)
+    def _wait_for_turn(self, use_workers: bool) -> _Slot | None:
+        """Reserve a worker for a run, or else this thread, which is None."""
+        with self._changed:
+            while not self._stopped():
+                free = [s for s in self._slots if use_workers and s.ready and s.runs < s.most_runs]
+                slot = min(free, key=lambda slot: slot.runs, default=None)
+                if (not slot or slot.runs) and len(self._on_threads) < self._jobs_for_threads():
+                    self._on_threads.add(threading.get_ident())
+                    break
+                if slot:
+                    slot.runs += 1
+                    return slot
+                self._changed.wait()
+        return None
+
+    def _on_worker(self, slot: _Slot, project: Project, seed: int) -> Run:
+        slot.prepared.result()
+        run = slot.worker.train(project, seed).result()
+        slot.most_runs = 2 if run.seconds < SHORT_RUN_SECONDS else 1
         return run
 
+    def _here(self, project: Project, seed: int) -> Run | None:
+        """Train on this thread. None means that the run was stopped, or is to go to a worker."""
 
-def _untrained(project: Project) -> Project:
-    return project.set({"training.epochs": 0})
+        def abandon(epoch: int) -> bool:
+            with self._changed:
+                surplus = len(self._on_threads) > self._jobs_for_threads()
+                if surplus and epoch < RESTART_BELOW * project.spec.training.epochs:
+                    self._on_threads.discard(threading.get_ident())
+                    return True
+            return self._stopped()
+
+        return train(project, seed, self._weights, abandon)
+
+
+def _report(error: Exception) -> None:
+    logging.getLogger(__name__).warning("A worker process failed, so threads took over: %r", error)

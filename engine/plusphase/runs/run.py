@@ -1,12 +1,15 @@
-"""One run from start to end, and what is kept of it."""
+"""Training one run, and its results."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from plusphase.files.weights.weight_set import WeightSet
 from plusphase.project.project import Project
-from plusphase.runs.parallel import POLL_SECONDS, Stopped
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
+
+POLL_SECONDS = 0.02
+"""The longest time between two checks for a cancellation."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +49,18 @@ class Run:
 
 
 def train(
-    project: Project, seed: int, weights: WeightSet | None = None, stopped: Stopped = lambda: False
+    project: Project,
+    seed: int,
+    weights: WeightSet | None = None,
+    abandon: Callable[[int], bool] = lambda epoch: False,
 ) -> Run | None:
-    """One run, or None if it was stopped."""
-    if stopped():
-        return None
+    """Train one run, or return None as soon as `abandon(epochs_done)` is true."""
     sim = Simulation(project, seed)
     sim.warns, sim.trials_kept = False, 0
     if weights is not None:
         sim.use_weights(weights)
     while not sim.done:
-        if stopped():
+        if abandon(sim.epoch):
             return None
         sim.run_for(POLL_SECONDS)
     return Run.of(sim)

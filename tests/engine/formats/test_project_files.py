@@ -3,6 +3,7 @@ import os
 import tomllib
 
 import pytest
+import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -230,3 +231,27 @@ def test_save_as_puts_no_file_more_than_one_folder_down(project, tmp_path_factor
     project.path.write_bytes(TEXT.replace("data/t.csv", "a/b/data/t.csv").encode())
     saved = save_project(open_project(project.path), tmp_path_factory.mktemp("copy"))
     assert open_project(saved.path).files["data/t.csv"] == project.files["data/t.csv"]
+
+
+def test_a_renamed_or_new_heading_keeps_its_place_and_spacing():
+    text = "[layers.A]\nsize = 1\n\n# Second.\n[layers.B]  # b\nsize = 2\n\n[layers.B.x]\ny = 1\n"
+    text = "format = 1\n\n" + text
+    for old, new in [
+        ("layers.B", 'layers."B 2"'),
+        ("[layers.A]", "[layers.N]\nk = 1\n\n[layers.A]"),
+    ]:
+        wanted = text.replace(old, new)
+        assert revised_text(text, tomllib.loads(wanted)) == wanted
+
+
+def test_lists_of_numbers_stay_as_written_wherever_they_stand():
+    numbers = "[0.50,  1e0,\n  -1, 0, 1]"
+    text = f"a = {numbers}\nb = '''{numbers} [0x0_0_0_0]'''  # [1, 2, 3, 4, 5]\nc = 1\n"
+    wanted = text.replace("c = 1", "c = [1, 2, 3, 4, 5, 6]")
+    assert revised_text(text, tomllib.loads(wanted)) == wanted
+
+
+def test_long_lists_are_wrapped_which_tomlkits_writer_does_not_do():
+    data = {"events": {"a": {"In": [0.5] * 100}}}
+    assert max(map(len, fresh_text(data).splitlines())) <= 100
+    assert max(map(len, tomlkit.dumps(data).splitlines())) > 100

@@ -10,7 +10,7 @@ from typing import Any
 
 from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
-from plusphase.runs.parallel import Stopped, as_finished
+from plusphase.runs.executor import Stopped, as_finished
 from plusphase.runs.run import Run
 from plusphase.runs.sweeps.grid import Task, measured
 from plusphase.simulation.simulation import Simulation

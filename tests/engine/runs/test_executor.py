@@ -1,32 +1,14 @@
 import itertools
-import pickle
-import sys
 import threading
-import time
 
 import pytest
 
 from plusphase import PlusphaseError, Simulation, batch, open_project
 from plusphase.runs import executor as pool
 from plusphase.runs.batch import run_each
-from plusphase.runs.processes import Process
 
 SHORT = open_project("model_and_task").set(epochs=5)
 ENDLESS = SHORT.set(epochs=100_000_000)
-
-
-@pytest.fixture
-def started(monkeypatch):
-    """The processes that pools start, on what they take for two cores."""
-    processes, start = [], pool.Pool._start
-
-    def watched(self, new):
-        processes.extend(start(self, new))
-        return processes
-
-    monkeypatch.setattr(pool, "cores", lambda: 2)
-    monkeypatch.setattr(pool.Pool, "_start", watched)
-    return processes
 
 
 def pool_threads():
@@ -51,47 +33,6 @@ def test_jobs_run_at_the_same_time():
     runs = pool.finished_runs([("endless", ENDLESS, 0), ("short", SHORT, 1)], jobs=2)
     assert next(runs)[0] == "short"
     runs.close()
-
-
-def test_a_long_batch_moves_to_a_new_interpreter_with_the_same_results(started, monkeypatch):
-    monkeypatch.setattr(pool, "can_fork", lambda: False)
-    monkeypatch.setattr(pool, "SPAWN_AFTER_SECONDS", 0)
-    monkeypatch.setattr(pool, "BUSY_ENOUGH", 99)
-    project, until = SHORT.set(hebb=0.05), time.monotonic() + 180
-    weights = Simulation(project, 1).run().weight_set()
-    remote, train = [], Process.train
-
-    def watched(process, project, seed, weights):
-        remote.append(run := train(process, project, seed, weights))
-        return run
-
-    def work():
-        while len(remote) < 3 and time.monotonic() < until:
-            yield project, 5
-            time.sleep(0.02)
-
-    monkeypatch.setattr(Process, "train", watched)
-    list(run_each(work(), 2, weights))
-    assert remote[2].final == Simulation(project, 5).use_weights(weights).run().final
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-def test_a_killed_process_loses_no_run(started, monkeypatch):
-    monkeypatch.setattr(pool, "can_fork", lambda: True)
-    runs = run_each([(SHORT, seed) for seed in range(12)], 2)
-    found = [next(runs)]
-    started[0].kill()
-    expected = batch(SHORT, 12, jobs=1).runs
-    assert [run.final for run in [*found, *runs]] == [run.final for run in expected]
-    assert started[0].replies.closed
-
-
-def test_a_process_ends_mid_run_when_its_parent_is_gone():
-    process = Process.spawned()
-    process.requests.write(pickle.dumps(((ENDLESS, None), 0)))
-    process.requests.close()
-    assert process.replies.read() == b""
-    process.close()
 
 
 def test_endless_work_is_read_only_as_needed():

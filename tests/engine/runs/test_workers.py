@@ -1,0 +1,121 @@
+import itertools
+import subprocess
+import sys
+import threading
+from contextlib import closing
+
+import psutil
+import pytest
+
+from plusphase import Simulation, batch, open_project
+from plusphase.runs import executor, workers
+from plusphase.runs.batch import run_each
+
+SHORT = open_project("model_and_task").set(epochs=5)
+ENDLESS = SHORT.set(epochs=100_000_000)
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """Each run that went to a worker, as (worker, future). A worker is started at once."""
+    found, train = [], workers.Worker.train
+
+    def watched(worker, project, seed):
+        found.append((worker, future := train(worker, project, seed)))
+        return future
+
+    monkeypatch.setattr(workers.Worker, "train", watched)
+    monkeypatch.setattr(workers, "_plugins", list)  # those of other tests
+    monkeypatch.setattr(executor, "cores", lambda: 2)
+    monkeypatch.setattr(executor.Pool, "_cores_are_idle", lambda _: True)
+    return found
+
+
+def until(done, *projects):
+    for project in itertools.cycle(projects):
+        if done():
+            return
+        yield project, 5
+        threading.Event().wait(0.02)
+
+
+def test_a_worker_gives_the_same_runs_and_is_kept_for_the_next_batch(sent):
+    projects = SHORT.set(hebb=0.05), SHORT
+    for weights in (Simulation(SHORT, 1).run().weight_set(), None):
+        sims = [Simulation(project, 5) for project in projects]
+        expected = [(sim.use_weights(weights) if weights else sim).run().final for sim in sims]
+        enough = len(sent) + 4
+        runs = list(run_each(until(lambda n=enough: len(sent) >= n, *projects), 2, weights))
+        assert all(run.final == expected[i % 2] for i, run in enumerate(runs))
+    assert not any(future.exception() for _, future in sent)
+    (worker,) = {worker for worker, _ in sent}
+    low = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", workers.NICENESS)
+    assert psutil.Process(worker.pid.result()).nice() >= low
+
+
+def test_a_long_run_moves_to_a_worker_which_stop_kills(sent):
+    class OnceSent(threading.Event):
+        def is_set(self):
+            return bool(sent)
+
+    assert list(run_each([(ENDLESS, 0), (ENDLESS, 1)], 2, cancel=OnceSent())) == []
+    assert not psutil.pid_exists(sent[0][0].pid.result())
+
+
+def test_a_killed_worker_loses_no_run_and_is_reported(sent, caplog):
+    expected = batch(SHORT, 1, seed=5).runs[0].final
+    with closing(run_each(until(lambda: caplog.text, SHORT), 2)) as runs:
+        while not sent:
+            next(runs)
+        psutil.Process(sent[0][0].pid.result()).kill()
+        assert {run.final == expected for run in runs} == {True}
+    assert "threads took over" in caplog.text
+
+
+SCRIPT = """
+import os, time
+import numpy as np
+from plusphase import open_project
+from plusphase.project.plugins import STATISTICS, Statistic
+from plusphase.runs import executor
+from plusphase.runs.batch import run_each
+
+class Pid(Statistic):
+    def scorer(self, network):
+        return lambda outcome: np.full(len(outcome.events), float(os.getpid()))
+
+def work():
+    while True:
+        yield project, 0
+        time.sleep(0.02)
+
+STATISTICS.register("pid", Pid)
+executor.cores, executor.BUSY_ENOUGH = lambda: 2, 99
+table = {"kind": "pid", "total": "max"}
+project = open_project("model_and_task").edit({"statistics.pid": table}).set(epochs=2)
+runs = run_each(work(), 2)
+pids = (int(run.final["pid"]) for run in runs)
+print(next(pid for pid in pids if pid != os.getpid()), flush=True)
+input()
+"""
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_scripts_plug_in_runs_on_a_worker_that_ends_with_the_script(tmp_path, killed):
+    (script := tmp_path / "unguarded.py").write_text(SCRIPT)
+    (folder := tmp_path / "current").mkdir()
+    (folder / "random.py").write_text("open('imported', 'w')")
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, script], cwd=folder, text=True, **pipes) as program:
+        deadline = threading.Timer(300, program.kill)
+        deadline.start()
+        try:
+            assert int(program.stdout.readline()) != program.pid
+            if killed:
+                program.kill()
+            # The pipes close only when every process that inherited them has ended.
+            assert program.communicate("\n", timeout=120) == ("", "")
+        finally:
+            deadline.cancel()
+            program.kill()
+    assert not (folder / "imported").exists()
