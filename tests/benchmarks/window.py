@@ -18,8 +18,8 @@ SECONDS = 3.0
 PLACES = ("left", "right", "below")
 
 
-def in_a_window(call: str) -> dict:
-    script = f"from tests.benchmarks import window; window.{call}"
+def in_a_window(call: str, module: str = "window") -> dict:
+    script = f"from tests.benchmarks import {module}; {module}.{call}"
     xvfb = ["xvfb-run", "-a", "-s", "-screen 0 1920x1080x24"] if shutil.which("xvfb-run") else []
     # The clock starts in the process that starts Python, once the display is up.
     timed = (

@@ -74,7 +74,7 @@ def progress(title: str, total: int | None = None) -> Iterator[Callable[[int], N
     from rich.console import Console
     from rich.progress import Progress
 
-    # A bar with a total has no thread of its own, which lets a batch fork.
+    # A bar with a total is redrawn by its reports, and needs no thread of its own.
     with Progress(console=Console(stderr=True), transient=True, auto_refresh=total is None) as bar:
         task = bar.add_task(title, total=total)
         yield lambda done: bar.update(task, completed=done, refresh=True)

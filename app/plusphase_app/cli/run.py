@@ -134,7 +134,7 @@ def remake_weights(
 ) -> None:
     """Train again the weights that come with a project."""
     from plusphase.editing.stored_weights import KEPT
-    from plusphase.runs.weight_recipes import destination, is_recipes, remake
+    from plusphase.runs.weight_recipes import destination, may_replace, remake
 
     chosen = options.open_with_settings(project, None)
     folder = options.path_of(out) or (chosen.path and chosen.path.parent)
@@ -142,7 +142,7 @@ def remake_weights(
         raise PlusphaseError(f"{chosen.name} declares no trained weights.")
     wanted, refusals = [], []
     for name, recipe in chosen.spec.weights.items():
-        if name == KEPT and not is_recipes(chosen.files[recipe.file], name):
+        if name == KEPT and not may_replace(chosen.files[recipe.file], name):
             typer.echo(f"{recipe.file} was kept by Save, and is left as it is.", err=True)
             continue
         try:

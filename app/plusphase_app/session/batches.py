@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -87,8 +86,7 @@ class Batches(QObject):
             project, seed = present.snapshot.project, present.snapshot.seed
             seeds = range(seed, seed + (runs or project.spec.training.runs))
             before = self.latest if kind == self._kind == "what_if" else None
-            # One core is left to the window.
-            jobs = 1 if present.is_large else max((os.cpu_count() or 1) - 1, 1)
+            jobs = 1 if present.is_large else None
             self._kind, self.running, self.on_show = kind, True, True
             self._tasks.start(
                 self,
@@ -116,7 +114,7 @@ def _train(
     parameter: str,
     projects: Mapping[str, Project],
     seeds: range,
-    jobs: int,
+    jobs: int | None,
     before: BatchResults | None,
 ) -> None:
     """Make the runs that `before` lacks, and report the results after each."""

@@ -6,6 +6,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ SWITCH_SECONDS = 0.0005
 """How long one thread may keep another waiting for Python's lock."""
 PRECOMPILE_MS = 200
 """The gallery is painted first."""
+WARM_UP_MS = 2000
 
 
 def start(project: Project | str | None) -> MainWindow:
@@ -44,6 +46,22 @@ def start(project: Project | str | None) -> MainWindow:
     return window
 
 
+def keep_worker_ready(window: MainWindow) -> None:
+    """Start a worker process whenever the window is idle without one, so that no batch waits."""
+    from PySide6.QtCore import QTimer
+
+    def check() -> None:
+        session = window.session
+        if session and session.is_ready and session.idle and not session.present.is_large:
+            from plusphase.runs.workers import warm_up
+
+            threading.Thread(target=warm_up, args=(session.project,)).start()
+
+    timer = QTimer(window, interval=WARM_UP_MS)
+    timer.timeout.connect(check)
+    timer.start()
+
+
 def launch(project: str | None) -> int:
     """Run the window until it is closed."""
     window = start(project)
@@ -56,6 +74,7 @@ def launch(project: str | None) -> int:
     sys.excepthook = lambda _, error, __: window.notify(explain(error), failure=True)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     QTimer.singleShot(0, window, window.commands.guarded(window.files.offer_recovery))
+    keep_worker_ready(window)
     precompiler = Precompiler()
     window.gallery.shown.connect(lambda: QTimer.singleShot(PRECOMPILE_MS, precompiler.start))
     try:

@@ -29,7 +29,7 @@ LONG_KEY = re.compile(rf"\.(?:[ \t]*+(?:[\w-]++|{QUOTED})[ \t]*+\.){{{2 * MOST_D
 FORMAT_LINE = re.compile(rb"\bformat\s{0,9}=", re.IGNORECASE)
 NUMBERED = re.compile(r"~\d+(?=\.|$)")
 """In the name of a copy that a save put beside a file, as in `train~2.tsv`."""
-SLIPS = {
+SYNTAX_HINTS = {
     r"[“”„‘’]": 'Use straight quotes: "like this".',
     r"=\s*-?\d+,\d": "Write decimals with a point, as in 0.5.",
     r"=\s*-?\.\d": "Write a 0 before the decimal point.",
@@ -59,7 +59,7 @@ def find_project(name: str | PathLike[str]) -> Path:
 
 
 def _projects_in(folder: Path) -> list[Path]:
-    """Without the numbered copies that hold the other side of a conflict."""
+    """A folder's project files, without the numbered copies that a conflict leaves."""
     found = list(folder.glob("*.proj")) or list(folder.glob("*.proj.gz"))
     names = {each.name for each in found}
     return [p for p in found if NUMBERED.sub("", p.name) not in names - {p.name}]
@@ -74,7 +74,7 @@ def open_project(name: str | PathLike[str]) -> Project:
 
 
 def read_project(path: Path, spare: Mapping[str, bytes]) -> Project:
-    """`spare` has contents to stand in for files that are missing."""
+    """Read a project and its files. `spare` has contents to stand in for missing files."""
     content = unpacked(read_file(path), path.name)
     if is_dump(content):
         from plusphase.formats.emergent.importing import import_project
@@ -128,7 +128,7 @@ def numbered_names(name: str) -> Iterator[str]:
 
 
 def _tidied(text: str) -> str:
-    """Without the unseen differences that come of pasting from a slide or a web page."""
+    """Normalise the invisible characters that come of pasting from a slide or a web page."""
     text = re.sub(r"\r(?!\n)", "\n", unicodedata.normalize("NFC", text))
     if "\xa0" in text:
         text = re.sub(rf"({QUOTED})|\xa0", lambda match: match[1] or " ", text)
@@ -138,7 +138,7 @@ def _tidied(text: str) -> str:
 def _hint(text: str, error: str) -> str:
     place = re.search(r"at line (\d+)", error)
     line = text.split("\n")[int(place[1]) - 1 if place else -1][:1000]
-    return next((f" {hint}" for slip, hint in SLIPS.items() if re.search(slip, line)), "")
+    return next((f" {hint}" for slip, hint in SYNTAX_HINTS.items() if re.search(slip, line)), "")
 
 
 def named_files(value: Any, key: str = "", depth: int = 0) -> Iterator[str]:
@@ -162,7 +162,7 @@ def names_file(key: str, value: Any) -> bool:
 
 
 def within(project: Path, name: str) -> Path:
-    """Saving copies a project's files, so one from a stranger must not reach outside its folder."""
+    """The path of a file that a project names. One outside its folder, or hidden, is refused."""
     folder = user_path(project.parent).resolve()
     written = PureWindowsPath(name)
     inside = "\0" not in name and not written.anchor and ".." not in written.parts

@@ -19,7 +19,7 @@ from plusphase.project.project import Project
 from plusphase.simulation.simulation import Simulation
 
 WHOLE = "the project as a whole"
-"""The conflict between changes that are each valid, but not together."""
+"""Names a conflict between changes that are each valid, but not together."""
 _ABSENT = object()
 
 
@@ -31,11 +31,11 @@ class Version(NamedTuple):
 
     @classmethod
     def under(cls, project: Project) -> "Version":
-        """The one that the project was opened from, or last saved as."""
+        """The version that the project was opened from, or last saved as."""
         return cls(project.text, project.digests)
 
     def stamp(self, project: Project) -> Project:
-        """The project as a change to this version: saving it takes back all that differs."""
+        """The project with this version as its merge base, so that a save overwrites it."""
         return replace(project, text=self.text, digests=self.digests)
 
 
@@ -58,7 +58,7 @@ class _File:
 
 
 def read_changed(path: Path, known: Project, spare: Mapping[str, bytes]) -> Project:
-    """The project on disk, if all in it that is new since `known` was read can be used."""
+    """Read the project again, and check every file that has changed since `known` was read."""
     stored = read_project(path, spare)
     if stored.path is None:
         raise PlusphaseError(f"{path.name}: it is now a PDP++ or emergent project.")
@@ -80,21 +80,21 @@ def read_changed(path: Path, known: Project, spare: Mapping[str, bytes]) -> Proj
 
 
 def merge(ours: Project, theirs: Project, prefer_ours: bool = True) -> Merge:
-    """`ours`, with what changed between the version under it and `theirs`, which is on disk."""
+    """Apply to `ours` the changes made on disk, `theirs`, since `ours` was opened or saved."""
     stored, folded = Version.under(theirs), ours.folded()
     if Version.under(ours) == stored:
         return Merge(ours, ())
-    base = _marked(tomllib.loads(ours.text), ours.digests, {})
-    other = _marked(theirs.data, theirs.digests, theirs.files)
+    base = _with_file_contents(tomllib.loads(ours.text), ours.digests, {})
+    other = _with_file_contents(theirs.data, theirs.digests, theirs.files)
     digests = digests_of(ours.files)
 
     def joined(data: Tables, conflicts: list[str]) -> Project:
-        own = _marked(data, digests, ours.files)
+        own = _with_file_contents(data, digests, ours.files)
         tables = _merged(base, own, other, "", prefer_ours, conflicts)
         files: dict[str, bytes] = {}
         # A key that one side added may name a file that the other side changed.
         changed = {f.name: f for f in _files(tables) if f.digest != ours.digests.get(f.name)}
-        data = _unmarked(tables, changed, ours.digests, files)
+        data = _with_file_names(tables, changed, ours.digests, files)
         return replace(theirs, data=data, files=files)
 
     conflicts: list[str] = []
@@ -157,13 +157,15 @@ def _order(base: Tables, ours: Tables, theirs: Tables) -> list[str]:
     return [*behind.get(None, ()), *(k for key in leading for k in (key, *behind.get(key, ())))]
 
 
-def _marked(
+def _with_file_contents(
     value: Any, digests: Mapping[str, str], files: Mapping[str, bytes], key: str = ""
 ) -> Any:
     if isinstance(value, dict):
-        return {inner: _marked(each, digests, files, inner) for inner, each in value.items()}
+        return {
+            inner: _with_file_contents(each, digests, files, inner) for inner, each in value.items()
+        }
     if isinstance(value, list | tuple):
-        return [_marked(each, digests, files) for each in value]
+        return [_with_file_contents(each, digests, files) for each in value]
     if names_file(key, value) and value in digests:
         return _File(value, digests[value], files.get(value, b""))
     return value
@@ -177,14 +179,14 @@ def _files(value: Any) -> Iterator[_File]:
             yield from _files(each)
 
 
-def _unmarked(
+def _with_file_names(
     value: Any, changed: Mapping[str, _File], base: Mapping[str, str], files: dict[str, bytes]
 ) -> Any:
     """The tables with names for files again. Their contents are put in `files`."""
     if isinstance(value, dict):
-        return {key: _unmarked(each, changed, base, files) for key, each in value.items()}
+        return {key: _with_file_names(each, changed, base, files) for key, each in value.items()}
     if isinstance(value, list):
-        return [_unmarked(each, changed, base, files) for each in value]
+        return [_with_file_names(each, changed, base, files) for each in value]
     if not isinstance(value, _File):
         return value
     file = changed.get(value.name, value) if value.digest == base.get(value.name) else value

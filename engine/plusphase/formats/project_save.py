@@ -65,7 +65,7 @@ def save_project(project: Project, path: str | PathLike[str]) -> Project:
 def save_and_tell(project: Project, path: str | PathLike[str]) -> tuple[Project, Path | None]:
     """As `save_project`, and gives the place of the disk's version too, if there was a conflict."""
     path = _destination(project, user_path(path).absolute())
-    with _one_at_a_time():
+    with _save_lock():
         if path != project.path or not path.exists():
             return _store(project, path), None
         project, conflicts = _with_outside_changes(project, path)
@@ -81,7 +81,7 @@ def keep_stored_version(path: Path) -> Path:
 
 def save_beside(project: Project, path: Path) -> Path:
     """Save the project under a numbered name beside `path`."""
-    with _one_at_a_time():
+    with _save_lock():
         _store(replace(project, path=(copy := _copy_name(path))), copy)
     return copy
 
@@ -92,8 +92,8 @@ def _copy_name(path: Path) -> Path:
 
 
 @contextmanager
-def _one_at_a_time() -> Iterator[None]:
-    """Or two windows could both read the disk before either wrote to it."""
+def _save_lock() -> Iterator[None]:
+    """Lock out other saves, or two windows could both read the disk before either wrote."""
     with ExitStack() as held:
         with suppress(OSError, NotImplementedError):  # no state of the cache may prevent a save
             lock = user_cache_path("plusphase", appauthor=False) / "saving.lock"

@@ -25,12 +25,14 @@ __all__ = ["Batch", "Run", "batch", "run_each", "seeds_of"]
 
 @dataclass(frozen=True, eq=False)
 class Batch:
+    """Finished runs of one project, each from its own seed."""
+
     project: Project
     runs: Sequence[Run]
 
     @property
     def provenance(self) -> dict[str, object]:
-        """The last run's, but for the seed: each row has its own."""
+        """How the runs were made. The seed is left out, as each row has its own."""
         made = self.runs[-1].epoch_log.provenance if self.runs else provenance(self.project)
         return {key: value for key, value in made.items() if key != "seed"}
 
@@ -41,7 +43,7 @@ class Batch:
 
     @property
     def divergence(self) -> str:
-        """If any did: a message that says so, and what to lower."""
+        """A message about the runs that diverged and what to lower, or "" if none did."""
         if len(self.runs) == 1 or not self.diverged:
             return "".join(run.divergence for run in self.runs)
         return diverged_runs_message(self.diverged, len(self.runs), remedy(self.project))
@@ -54,7 +56,7 @@ class Batch:
 
     @property
     def coverage(self) -> str:
-        """Such as "10 runs (2 diverged)"."""
+        """The count of runs and of failures, such as "10 runs (2 diverged)"."""
         runs = f"{len(self.runs):,} run{'s' * (len(self.runs) != 1)}"
         return f"{runs} ({failures})" if (failures := failures_of(self)) else runs
 
@@ -118,7 +120,7 @@ def failures_of(*batches: Batch) -> str:
 
 
 def stops_on_learning(project: Project) -> bool:
-    """Whether a run's epochs are the time that it took to learn, if it did."""
+    """Whether training stops at a criterion, so that `epochs` is the time taken to learn."""
     return bool(project.spec.training.criterion and project.spec.training.stop_after)
 
 

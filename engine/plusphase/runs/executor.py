@@ -5,7 +5,6 @@ When they leave cores idle, worker processes are started and take over all jobs 
 """
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
@@ -20,7 +19,7 @@ from plusphase.errors import PlusphaseError
 from plusphase.files.weights.weight_set import WeightSet
 from plusphase.project.project import Project
 from plusphase.runs.run import POLL_SECONDS, Run, train
-from plusphase.runs.workers import Worker
+from plusphase.runs.workers import Worker, cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,13 +34,6 @@ SHORT_RUN_SECONDS = 0.1
 """After a shorter run, a worker is sent its next in advance, so that it never waits for one."""
 RESTART_BELOW = 1 / 3
 """A run with less than this share of its epochs done starts again on a worker that comes up."""
-
-
-def cores() -> int:
-    """How many cores this process may use, which on a shared machine are not all that it has."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def finished_runs(
@@ -95,15 +87,6 @@ def as_finished(
             future.cancel()
 
 
-def warm_up(project: Project) -> None:
-    """Have one worker ready for a batch that may follow, if there is a core for it."""
-    if cores() > 1:
-        with suppress(Exception):  # the batch will try again, and report it
-            worker = Worker.take_idle() or Worker()
-            worker.prepare(project, None)
-            worker.release()
-
-
 @dataclass(eq=False)
 class _Slot:
     """A worker's part in one batch."""
@@ -142,16 +125,17 @@ class Pool:
     def poll(self) -> bool:
         """Add a worker if one is idle or worth starting, and return whether the batch stopped."""
         if self._workers_wanted and not self._stopped():
-            worker = Worker.take_idle()
+            worker = idle = Worker.take_idle()
             try:
-                if worker := worker or (Worker() if self._cores_are_idle() else None):
+                if worker := idle or (Worker() if self._cores_are_idle() else None):
                     self._slots.append(_Slot(worker, worker.prepare(self._project, self._weights)))
                     self._workers_wanted -= 1
             except Exception as error:
-                self._workers_wanted = 0
-                _report(error)
                 if worker:
                     worker.kill()
+                if not idle:  # one that died while idle is simply replaced
+                    self._workers_wanted = 0
+                    _report(error)
         return self._stopped()
 
     def close(self) -> None:

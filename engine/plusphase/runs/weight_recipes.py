@@ -40,8 +40,8 @@ def trained(project: Project, name: str) -> Simulation:
     return sim
 
 
-def is_recipes(content: bytes, name: str) -> bool:
-    """Whether a file is this recipe's to replace: it made it, or the file is empty."""
+def may_replace(content: bytes, name: str) -> bool:
+    """Whether a recipe may overwrite a file: it made that file, or the file is empty."""
     try:
         return not content.strip() or read_weights(content, name).notes.get(RECIPE) == name
     except PlusphaseError:
@@ -52,7 +52,7 @@ def destination(project: Project, name: str, folder: Path) -> Path:
     """Where in a folder a recipe's weights go. A file that it did not make is refused."""
     path = folder / project.spec.weights[name].file.replace("\\", "/")
     check_writable(path)
-    if path.exists() and not is_recipes(read_file(path), name):
+    if path.exists() and not may_replace(read_file(path), name):
         raise PlusphaseError(
             f"{path}: it is not marked as made by [weights.{name}], and was left as it is. "
             "To train in its place, empty the file; to train elsewhere, give --out."
@@ -63,7 +63,7 @@ def destination(project: Project, name: str, folder: Path) -> Path:
 
 
 def remake(project: Project, name: str, folder: Path) -> tuple[Simulation, Path]:
-    """Follow a recipe, and write its weights with its mark."""
+    """Follow a recipe, and write its weights with a note that names it."""
     destination(project, name, folder)
     sim = trained(project, name)
     made = sim.weight_set()

@@ -106,6 +106,22 @@ class Worker:
         return future
 
 
+def cores() -> int:
+    """How many cores this process may use, which on a shared machine are not all that it has."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def warm_up(project: Project) -> None:
+    """Start one worker ahead of any batch, unless there is one, or it would be of no use."""
+    with _lock, suppress(Exception):  # a batch will try again, and report the failure
+        if not _alive and cores() > 1 and not _plugins():
+            worker = Worker()
+            worker.prepare(project, None)
+            worker.release()
+
+
 def kill_workers() -> None:
     """End every worker of this program."""
     with _lock:

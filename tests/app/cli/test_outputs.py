@@ -12,7 +12,7 @@ from plusphase import PlusphaseError, Simulation
 from plusphase.files import disk as files
 from plusphase.files import outputs
 from plusphase.project.shipped import shipped
-from plusphase.runs.weight_recipes import is_recipes
+from plusphase.runs.weight_recipes import may_replace
 from plusphase.simulation.log import Log
 from tests.support.command import command
 
@@ -174,7 +174,7 @@ def test_the_shipped_weights_are_their_recipes():
     for name in shipped():
         project = plusphase.open_project(name)
         for title, recipe in project.spec.weights.items():
-            assert is_recipes(project.files[recipe.file], title)
+            assert may_replace(project.files[recipe.file], title)
 
 
 def hold(monkeypatch, name, times):

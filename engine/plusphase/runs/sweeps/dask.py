@@ -11,15 +11,14 @@ from typing import Any
 from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
 from plusphase.runs.executor import Stopped, as_finished
-from plusphase.runs.run import Run
+from plusphase.runs.run import train
 from plusphase.runs.sweeps.grid import Task, measured
-from plusphase.simulation.simulation import Simulation
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
 """How long to wait for a cluster's first worker."""
 AT_ONCE = 2000
-"""Enough for a large cluster, and few enough for its scheduler."""
+"""Runs submitted at a time: enough for a large cluster, and few enough for its scheduler."""
 
 
 def on_cluster(
@@ -80,4 +79,6 @@ def _unpack(parts: bytes) -> Project:
 def _run(project: Project, settings: dict[str, Any], seed: int, wanted: str) -> dict[str, float]:
     if (found := version("plusphase")) != wanted:
         raise PlusphaseError(f"a worker has plusphase {found}, but this machine has {wanted}.")
-    return measured(Run.of(Simulation(project.set(settings), seed).run()))
+    run = train(project.set(settings), seed)
+    assert run is not None
+    return measured(run)

@@ -1,4 +1,4 @@
-"""What a sweep runs: every combination of some settings' values, by some seeds."""
+"""A sweep's grid: every combination of the varied settings' values, with every seed."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ from plusphase.runs.sweeps.values import SEMICOLONS, split_values
 from plusphase.simulation.provenance import provenance
 
 MOST_VALUES = 1000
-"""Of one setting."""
+"""The most values that one setting may take in a sweep."""
 MOST_RUNS = 1_000_000
 OF_EVERY_RUN = ("epochs", "first_zero", "met_criterion", "diverged")
 OTHER_COLUMNS = ("seed", "project", "settings", "weights", "version", "sweep")
@@ -32,6 +32,8 @@ Vary = Mapping[str, Iterable[Any] | str]
 
 @dataclass(frozen=True)
 class Axis:
+    """One varied setting and its values."""
+
     name: str
     """As the user called it, or its path where that would clash with another column."""
     path: str
@@ -43,7 +45,7 @@ class Axis:
 
 
 class Regime(NamedTuple):
-    """What a point's settings mean for the reading of its runs."""
+    """The training settings that decide how a grid point's runs are summarised and labelled."""
 
     has_criterion: bool
     stops_early: bool
@@ -56,7 +58,7 @@ class Regime(NamedTuple):
 
 
 class Task(NamedTuple):
-    """One run of a sweep."""
+    """One run of a sweep: its row in the table, the varied settings' values and its seed."""
 
     row: int
     settings: dict[str, Value]
@@ -73,7 +75,7 @@ class Grid:
     measures: tuple[str, ...]
     """What is kept of each run: its length, and each statistic's final value."""
     statistics: frozenset[str]
-    """Those that every run has."""
+    """The statistics that every run has."""
     regime: Regime | None
     """None if it differs between points."""
 
@@ -130,7 +132,7 @@ class Grid:
 
     @cached_property
     def regimes(self) -> list[Regime]:
-        """For each point."""
+        """The training settings at each point of the grid."""
         points = range(math.prod(self.shape))
         return [self.regime or Regime.of(self.project_at(point)) for point in points]
 
@@ -165,6 +167,7 @@ class Grid:
 
 
 def measured(run: Run) -> dict[str, float]:
+    """The numbers that a sweep keeps of a run."""
     first_zero = math.nan if run.first_zero is None else run.first_zero
     own = run.epochs, first_zero, run.met_criterion, run.diverged
     return run.final | dict(zip(OF_EVERY_RUN, map(float, own), strict=True))
@@ -188,7 +191,7 @@ def _listed(name: str, values: Iterable[Any] | str) -> list[Any]:
 
 
 def _check_meaning(project: Project, paths: Mapping[str, str]) -> None:
-    """A bare key belongs to the algorithm in force, and one column cannot hold two parameters."""
+    """Refuse a name, such as `lrate`, that means different parameters in different runs."""
     for name, path in paths.items():
         if (other := project.parameter(name).path) != path:
             raise PlusphaseError(
@@ -197,7 +200,7 @@ def _check_meaning(project: Project, paths: Mapping[str, str]) -> None:
 
 
 def _check_kept(project: Project, probe: Project, written: str) -> None:
-    """A choice takes back the settings that it governs, which the user may have meant to hold."""
+    """Refuse to vary a choice that would override one of the user's fixed settings."""
     for path in project.settings.keys() - probe.settings.keys():
         raise PlusphaseError(
             f"{path} is set to {project.settings[path]}, but {written} or a choice varied with it "

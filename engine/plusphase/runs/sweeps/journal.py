@@ -34,7 +34,7 @@ class TableNotWritten(PlusphaseError):
 
 
 class Journal:
-    """Opening one takes this sweep's rows from the file, and refuses any other file."""
+    """A sweep's output file. Opening it loads the finished runs, or refuses an unrelated file."""
 
     def __init__(self, path: Path, sweep: Sweep) -> None:
         table_suffix(path.name)
@@ -50,7 +50,7 @@ class Journal:
         self._write(path)
 
     def append(self, row: int) -> None:
-        """The sweep goes on if this fails, as it does while a spreadsheet holds the file."""
+        """Add a run's row. If the file is locked, as by a spreadsheet, the row waits for later."""
         self.unwritten.append(row)
         header = self._text(np.array([row])).removeprefix(BOM).partition(b"\n")[0] + b"\n"
         with suppress(OSError), self._path.open("r+b", buffering=0) as file:
@@ -64,7 +64,7 @@ class Journal:
                 else:  # the disk is full
                     file.truncate(size)
 
-    def tidy(self) -> None:
+    def rewrite(self) -> None:
         """Write the file afresh, in the grid's order, with any rows added to it from outside."""
 
         def save(path: Path) -> None:
@@ -80,7 +80,7 @@ class Journal:
 
     def _read_again(self) -> None:
         path = user_path(self._path)
-        content = self._mended(read_file(path)) if path.exists() else b""
+        content = self._without_torn_row(read_file(path)) if path.exists() else b""
         if content.strip() and content.splitlines() not in ([each] for each in self._headers()):
             self._resume(content)
 
@@ -110,8 +110,8 @@ class Journal:
             for columns, made in (parts, first)
         ]
 
-    def _mended(self, content: bytes) -> bytes:
-        """Without a half line left by a power cut, which starts like a row, but has no end."""
+    def _without_torn_row(self, content: bytes) -> bytes:
+        """The content without the incomplete last row that a crash or power cut may leave."""
         grid, last = self._sweep.grid, content.rpartition(b"\n")[2]
         firsts = np.arange(0, len(grid), len(grid) // grid.shape[0])
         rows = self._text(firsts).splitlines()[1:]

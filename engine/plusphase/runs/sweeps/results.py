@@ -1,4 +1,4 @@
-"""What a sweep has found so far: a tidy table, and means with their intervals."""
+"""A sweep's results so far: a table of runs, and means with confidence intervals."""
 
 from dataclasses import dataclass
 from textwrap import shorten
@@ -45,7 +45,7 @@ class Sweep:
         self.resumed = 0
         """How many of the finished runs were read from a file."""
         self.versions: dict[int, str] = {}
-        """The version of plusphase that made each of those."""
+        """The version of plusphase that made each resumed run, by row."""
 
     def __repr__(self) -> str:
         names = " by ".join(axis.name for axis in self.grid.axes)
@@ -71,7 +71,7 @@ class Sweep:
 
     @property
     def divergence(self) -> str:
-        """If any did: a message that says so, and what to lower at the first such point."""
+        """A message about the runs that diverged and what to lower, or "" if none did."""
         if not len(rows := np.flatnonzero(self._flags("diverged"))):
             return ""
         advice = remedy(self.grid.project_at(int(rows[0]) // len(self.grid.seeds)))
@@ -79,7 +79,7 @@ class Sweep:
 
     @property
     def provenance(self) -> dict[str, object]:
-        """For a figure of all the runs so far."""
+        """How the runs so far were made, for the record in a figure."""
         grid, versions = self.grid, set(self.versions.values())
         if self.finished > len(self.versions) or not versions:
             versions.add(str(grid.provenance["version"]))

@@ -76,10 +76,10 @@ def fill(
                 progress(found)
     except BaseException:
         if journal and journal.unwritten:
-            journal.tidy()
+            journal.rewrite()
         raise
     if journal:
-        journal.tidy()
+        journal.rewrite()
     return found
 
 
