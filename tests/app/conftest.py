@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from plusphase.runs.workers import kill_workers
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if os.name == "nt":  # where the offscreen platform finds no fonts by itself
     os.environ.setdefault("QT_QPA_FONTDIR", f"{os.environ['WINDIR']}/Fonts")
@@ -86,7 +88,9 @@ def notices():
 def no_leaked_threads():
     before = set(threading.enumerate())
     yield
-    for thread in set(threading.enumerate()) - before:
+    left = set(threading.enumerate()) - before
+    kill_workers()  # they are kept between batches on purpose, each with its threads
+    for thread in left:
         thread.join(PATIENCE_SECONDS)
         assert not thread.is_alive(), f"{thread.name} was left running"
 

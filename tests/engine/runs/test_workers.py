@@ -72,6 +72,17 @@ def test_a_killed_worker_loses_no_run_and_is_reported(sent, caplog):
     assert "threads took over" in caplog.text
 
 
+def test_warming_up_keeps_one_worker_ready(monkeypatch):
+    monkeypatch.setattr(workers, "_plugins", list)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    workers.kill_workers()
+    workers.warm_up(SHORT)
+    workers.warm_up(SHORT)
+    assert workers.Worker.take_idle() is not None
+    assert workers.Worker.take_idle() is None
+    workers.kill_workers()
+
+
 SCRIPT = """
 import os, time
 import numpy as np
