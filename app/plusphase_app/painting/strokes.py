@@ -61,6 +61,8 @@ def thinned(x: Doubles, y: Doubles, pixels: float) -> tuple[Doubles, Doubles]:
 def confined(x: Doubles, y: Doubles, box: QRectF) -> tuple[Doubles, Doubles]:
     """The same curve inside the box. What lay outside it runs along its edges."""
     limits = (box.left(), box.right()), (box.top(), box.bottom())
+    if not len(x) or box.contains(QRectF(QPointF(x.min(), y.min()), QPointF(x.max(), y.max()))):
+        return x, y
     points = np.stack((x, y))
     for row, ends in enumerate(limits):
         for end in ends:

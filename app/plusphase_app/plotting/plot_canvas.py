@@ -137,7 +137,8 @@ class PlotCanvas(Canvas):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self.pointer is None:
+        zooms = (zoom for _, scene in self._shown for pair in scene.zooms for zoom in pair)
+        if self.pointer is None and any(zoom.changed for zoom in zooms):
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self._draw_buttons(painter, None)

@@ -34,6 +34,7 @@ class ThemedAxis(pg.AxisItem):
         """The width of an upright axis's tick labels."""
         self._placed: object = None
         self._specs: Any = None
+        self._chosen: dict[object, Ticks] = {}
 
     def restyle(self, theme: Theme) -> None:
         if theme == self.theme:
@@ -57,7 +58,16 @@ class ThemedAxis(pg.AxisItem):
         return max((self.metrics.horizontalAdvance(text) for _, text in ticks), default=0)
 
     def choose_ticks(self, axis: Axis, ruler: Ruler) -> Ticks:
-        """As many as read well along the ruler."""
+        """As many as read well along the ruler. They seldom change from frame to frame."""
+        names = tuple(axis.names), tuple(axis.places)
+        key = axis.visible, axis.whole, axis.step, names, ruler, self.theme
+        if key not in self._chosen:
+            if len(self._chosen) > 8:
+                self._chosen.clear()
+            self._chosen[key] = self._fitting_ticks(axis, ruler)
+        return self._chosen[key]
+
+    def _fitting_ticks(self, axis: Axis, ruler: Ruler) -> Ticks:
         if not axis.visible:
             return []
         if axis.names:
@@ -76,11 +86,9 @@ class ThemedAxis(pg.AxisItem):
         step = round_step(ruler.high - ruler.low, max(most, 2), axis.whole)
         if axis.step and step > axis.step / 5:
             step = axis.step * 2 ** max(math.ceil(math.log2(step / axis.step) - 0.5), 0)
-        self.setTickSpacing(levels=[(step, 0)])
-        slack = 1e-6 * step
-        low, high = ruler.low - slack, ruler.high + slack
-        values = [round(v / step) * step for v in self.tickValues(low, high, 1)[0][1] if v <= high]
-        digits = max(3, len(str(int(max(abs(low), abs(high)) / step))) + 1)
+        first, last = math.ceil(ruler.low / step - 1e-6), math.floor(ruler.high / step + 1e-6)
+        values = [count * step for count in range(first, last + 1)]
+        digits = max(3, len(str(max(abs(first), abs(last)))) + 1)
         return [(value, number(value, digits)) for value in values]
 
     def _log_ticks(self, ruler: Ruler, length: float) -> Ticks:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QGraphicsScene
 
 from plusphase_app.plotting.adapter.axes import ThemedAxis
 from plusphase_app.plotting.adapter.color_bar import ColorBar
+from plusphase_app.plotting.axis import Ruler
 from plusphase_app.plotting.marks import Line, Mark, Paper, Picture
 
 LONG_CURVE = 10_000
@@ -36,23 +37,34 @@ class Panel:
         for item in (self.y, self.x, self.bar, self.box):
             scene.addItem(item)
         self.y.linkToView(self.box)  # for the length of its grid lines
+        self._rulers: tuple[Ruler, ...] = ()
         self._items: dict[tuple[int, Callable[..., Any]], Any] = {}
 
     def hide(self) -> None:
         for item in (self.box, self.x, self.y, self.bar):
             item.hide()
 
+    def move(self, factors: Sequence[float], centre: QPointF, to: QPointF) -> list[list[float]]:
+        """The view box's ranges once it is scaled about one pixel, and that is moved to another."""
+        self._rulers = ()
+        start, stop = self.box.mapSceneToView(centre), self.box.mapSceneToView(to)
+        self.box.scaleBy(factors, start)
+        self.box.translateBy(start - stop)
+        return list(self.box.viewRange())
+
     def show(self, marks: Sequence[Mark], paper: Paper, spare: float, pixels: QTransform) -> None:
         """Marks may reach `spare` pixels outside the paper."""
         self.paper, self.pixels = paper, pixels
         self.clip = paper.rect.adjusted(-spare, -spare, spare, spare)
         self.box.show()
-        self.box.setGeometry(paper.rect)
-        self.box.invertX(paper.x.start > paper.x.stop)
-        self.box.invertY(paper.y.start < paper.y.stop)
-        x, y = ([float(r.scaled(r.low)), float(r.scaled(r.high))] for r in (paper.x, paper.y))
-        self.box.setRange(xRange=x, yRange=y, padding=0)
-        self.box.prepareForPaint()
+        if (paper.x, paper.y) != self._rulers:
+            self._rulers = paper.x, paper.y
+            self.box.setGeometry(paper.rect)
+            self.box.invertX(paper.x.start > paper.x.stop)
+            self.box.invertY(paper.y.start < paper.y.stop)
+            x, y = ([float(r.scaled(r.low)), float(r.scaled(r.high))] for r in self._rulers)
+            self.box.setRange(xRange=x, yRange=y, padding=0)
+            self.box.prepareForPaint()
         used: set[object] = set()
         for kind, group in groupby(marks, self._kind):
             together = list(group)

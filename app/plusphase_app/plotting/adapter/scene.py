@@ -183,7 +183,7 @@ class PlotScene:
 
     def zoom(self, place: int, point: QPointF, factor: float) -> None:
         """Scale a plot about a point. Beside an axis, only that axis is scaled."""
-        box, paper = self._panels[place].box, self.drawn.papers[place]
+        paper = self.drawn.papers[place]
         wanted = [point.x() >= paper.rect.left(), point.y() <= paper.rect.bottom()]
         square = self.drawn.plots[place].square
         spans = [(r.high - r.low) * factor for r in (paper.x, paper.y)]
@@ -192,21 +192,20 @@ class PlotScene:
             for span, zoom, r in zip(spans, self.zooms[place], (paper.x, paper.y), strict=True)
         ]
         moved = [all(free)] * 2 if square else [a and b for a, b in zip(wanted, free, strict=True)]
-        box.scaleBy([factor if each else 1 for each in moved], box.mapSceneToView(point))
-        self._remember(place, moved)
+        factors = [factor if each else 1 for each in moved]
+        self._remember(place, self._panels[place].move(factors, point, point), moved)
         for zoom, ruler, each in zip(self.zooms[place], (paper.x, paper.y), moved, strict=True):
             if each and factor > 1 and zoom.ends:  # zooming out ends at the whole plot
                 now, whole = (ruler.scaled(b) - ruler.scaled(a) for a, b in (zoom.ends, zoom.home))
                 zoom.ends = None if now > 0.999 * whole else zoom.ends
 
     def pan(self, place: int, start: QPointF, stop: QPointF) -> None:
-        box = self._panels[place].box
-        box.translateBy(box.mapSceneToView(start) - box.mapSceneToView(stop))
-        self._remember(place, [start.x() != stop.x(), start.y() != stop.y()])
+        moved = start.x() != stop.x(), start.y() != stop.y()
+        self._remember(place, self._panels[place].move((1, 1), start, stop), moved)
 
-    def _remember(self, place: int, moved: Sequence[bool]) -> None:
-        box, paper = self._panels[place].box, self.drawn.papers[place]
-        parts = zip(self.zooms[place], (paper.x, paper.y), box.viewRange(), moved, strict=True)
+    def _remember(self, place: int, ranges: list[list[float]], moved: Sequence[bool]) -> None:
+        paper = self.drawn.papers[place]
+        parts = zip(self.zooms[place], (paper.x, paper.y), ranges, moved, strict=True)
         for zoom, ruler, ends, each in parts:
             if each:
                 zoom.move_to(*(float(ruler.unscaled(end)) for end in ends))
