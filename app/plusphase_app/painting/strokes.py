@@ -34,6 +34,8 @@ FAR = 1e4
 
 def mixed(color: QColor, background: QColor, share: float) -> QColor:
     """The opaque colour that `share` of a colour gives on a background."""
+    if share == 1:
+        return QColor(color.rgb())
     pairs = ((color.redF(), background.redF()), (color.greenF(), background.greenF()))
     red, green, blue = (
         share * own + (1 - share) * other

@@ -44,7 +44,7 @@ class Series:
     dash: tuple[float, ...]
     """For `QPen.setDashPattern`; empty for a solid line."""
     marker: str
-    """A key of `views.drawing.strokes.MARKERS`."""
+    """A key of `painting.strokes.MARKERS`."""
 
 
 class ColorRole:
