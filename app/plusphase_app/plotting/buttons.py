@@ -51,8 +51,9 @@ def plot_buttons(
     metrics = QFontMetricsF(theme.font(0.9))
     high, right = round(metrics.height() + 4), paper.rect.right() - 2
     placed: list[tuple[QRectF, Button]] = []
-    # They keep off a plot that is there to be clicked on.
-    top = max(paper.rect.top() - high - 2, 0) if plot.editable else paper.rect.top() + 2
+    # On a plot that is there to be clicked on, they stand beside the x axis's label.
+    below = paper.rect.bottom() + 1.15 * QFontMetricsF(paper.theme.font()).height()
+    top = round(below if plot.editable and plot.x.label else paper.rect.top() + 2)
     for button in buttons:
         wide = round(max(metrics.horizontalAdvance(button.text) + high / 2, high))
         if right - wide >= paper.rect.left() or not placed:

@@ -1,10 +1,11 @@
 """What the user has done to an axis, which outlasts changes to the data."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from plusphase_app.painting.scales import extent
-from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.axis import Axis, Ruler
 from plusphase_app.plotting.plot import Plot
 
 Ends = tuple[float, float] | None
@@ -30,7 +31,7 @@ class Zoom:
         arrays = [each for mark in marks for each in mark.spread()[dimension]]
         low, high = self.home = axis.ends(*extent(arrays))
         flat = any(plot.square for plot in plots) or any(mark.linear_only for mark in marks)
-        self.can_log = axis.visible and not (flat or axis.names) and low >= 0
+        self.can_log = axis.visible and not (flat or axis.names or axis.step) and low >= 0
         if axis.log != self.starts_log:
             self.starts_log = axis.log
             self.reset()
@@ -55,6 +56,14 @@ class Zoom:
             self.ends = low + shift, high + shift
         else:
             self.ends = None
+
+    def least_factor(self, ruler: Ruler) -> float:
+        """The smallest share of the range on show that the user may zoom in to."""
+        span = float(ruler.scaled(ruler.high) - ruler.scaled(ruler.low))
+        narrowest = 1 / MOST_ZOOM if self.log else self.narrowest
+        if self.log and self.narrowest >= 2:  # whole numbers
+            narrowest = math.log10(1 + 2 / ruler.low)
+        return min(narrowest / span, 1)
 
     @property
     def changed(self) -> bool:

@@ -114,3 +114,9 @@ def test_plots_on_one_canvas_zoom_apart(qtbot):
     wheel(canvas, QPointF(450, 150), 2)
     assert canvas.zoom_of(0) == (None, None)
     assert None not in canvas.zoom_of(1)
+
+
+def test_zooming_in_stops_while_an_axis_of_whole_numbers_still_shows_two(shown):
+    canvas = shown(Plot(Axis("epoch", whole=True), marks=[Line([0, 100], [0, 1])]))
+    wheel(canvas, canvas.paper.rect.center(), 60)
+    assert ends(canvas) == [49, 51, 0.49995, 0.50005]

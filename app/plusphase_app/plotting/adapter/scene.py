@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
@@ -50,6 +50,7 @@ class PlotScene:
         padded: bool,
     ) -> Drawn:
         painter.save()
+        painter.setBrush(Qt.BrushStyle.NoBrush)  # or pyqtgraph would fill the view box with it
         painter.setFont(theme.font(bold=True))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         line = line_height(painter)
@@ -185,14 +186,13 @@ class PlotScene:
         """Scale a plot about a point. Beside an axis, only that axis is scaled."""
         paper = self.drawn.papers[place]
         wanted = [point.x() >= paper.rect.left(), point.y() <= paper.rect.bottom()]
-        square = self.drawn.plots[place].square
-        spans = [(r.high - r.low) * factor for r in (paper.x, paper.y)]
-        free = [
-            factor > 1 or span >= zoom.narrowest or (zoom.log and r.high > 2 * r.low)
-            for span, zoom, r in zip(spans, self.zooms[place], (paper.x, paper.y), strict=True)
-        ]
-        moved = [all(free)] * 2 if square else [a and b for a, b in zip(wanted, free, strict=True)]
-        factors = [factor if each else 1 for each in moved]
+        pairs = zip(self.zooms[place], (paper.x, paper.y), strict=True)
+        factors = [max(factor, zoom.least_factor(ruler)) for zoom, ruler in pairs]
+        if self.drawn.plots[place].square:
+            factors = [max(factors)] * 2
+        else:
+            factors = [each if on else 1 for each, on in zip(factors, wanted, strict=True)]
+        moved = [each != 1 for each in factors]
         self._remember(place, self._panels[place].move(factors, point, point), moved)
         for zoom, ruler, each in zip(self.zooms[place], (paper.x, paper.y), moved, strict=True):
             if each and factor > 1 and zoom.ends:  # zooming out ends at the whole plot
