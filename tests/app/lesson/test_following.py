@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetricsF
 
 from plusphase.formats.project_save import save_project
-from plusphase_app.lesson import document
+from plusphase_app.lesson import rich_text
 
 QUESTION = "::: question why\nWhy $x_i$?\n:::\n\n"
 LONG = "".join(f"## Part {n}\n\nSome words.\n\nAnd more.\n\n" for n in range(20)) + QUESTION
@@ -47,8 +47,8 @@ def test_a_font_without_a_descent_sets_formulas(open_window, with_lesson, monkey
         def descent(self):
             return 0.0
 
-    monkeypatch.setattr(document, "QFontMetricsF", Flat)
-    monkeypatch.setattr(document, "_descent", document._descent.__wrapped__)
+    monkeypatch.setattr(rich_text, "QFontMetricsF", Flat)
+    monkeypatch.setattr(rich_text, "_descent", rich_text._descent.__wrapped__)
     window = open_window(with_lesson(QUESTION))
     view = window.show_view("lesson")
     settle(window)

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plusphase.errors import PlusphaseError
-from plusphase_app.lesson import mathematics
+from plusphase_app.lesson import formulas
 from plusphase_app.lesson.commands import Command, parse_link
 from plusphase_app.lesson.reading import read_lesson
 
@@ -115,7 +115,7 @@ def test_brackets_round_a_sum_are_about_as_high_as_it(read):
 
 def test_a_second_reading_needs_no_typesetter(read, monkeypatch):
     first = read("$x^2$")
-    monkeypatch.delattr(mathematics, "typeset")
+    monkeypatch.delattr(formulas, "typeset")
     assert read("$x^2$ again").formulas == first.formulas
 
 

@@ -1,12 +1,11 @@
 """Every link of every shipped lesson, clicked in order in the real window."""
 
 import pytest
-from plusphase_app.lesson.performing import perform
 
 from plusphase import Simulation
 from plusphase.project.shipped import shipped
-from plusphase_app.lesson import performing
 from plusphase_app.lesson.commands import parse_link
+from plusphase_app.lesson.runner import Runner
 from plusphase_app.session.session import Session
 
 
@@ -105,12 +104,12 @@ def test_every_link_does_what_it_names(name, open_window, settle, click_link, no
             check(window, command, before)
             checked.append(command)
 
-    def watched(window, command):
+    def watched(runner, command):
         check_last()
         if command.verb == "press":
             watch_offer(window, command, monkeypatch)
         begun.append((command, window.session.snapshot))
-        return perform(window, command)
+        return perform(runner, command)
 
     def hurried(session, pace):
         """The pace is chosen, but the test does not sit through it."""
@@ -118,10 +117,10 @@ def test_every_link_does_what_it_names(name, open_window, settle, click_link, no
         chosen.append(session.pace)
         set_pace(session, "full")
 
-    set_pace, chosen = Session.set_pace, []
+    perform, set_pace, chosen = Runner._perform, Session.set_pace, []
     window.chosen_paces = chosen
     monkeypatch.setattr(Session, "set_pace", hurried)
-    monkeypatch.setattr(performing, "perform", watched)
+    monkeypatch.setattr(Runner, "_perform", watched)
     assert not view.lesson.faults
     assert view.lesson.links
     assert view.cards
