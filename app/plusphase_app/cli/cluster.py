@@ -53,70 +53,70 @@ def cluster(
     if weights:
         sim.load_weights(weights)
     # Made before any training too, so that a wrong name does not wait for it.
-    study = LayerAnalysis(layer_activity(sim, layer, environment), label, metric, linkage)
+    analysis = LayerAnalysis(layer_activity(sim, layer, environment), label, metric, linkage)
     if train:
         activity = layer_activity(train_to_the_end(sim), layer, environment)
         if sim.diverged and not np.isfinite(activity.values).all():
             with note_divergence(f"{sim.divergence} The layer has no activity left to compare."):
                 if as_json:
                     print_json({"labels": activity.names, "linkage": None, "diverged": True})
-        study = LayerAnalysis(activity, study.label, metric, linkage)
+        analysis = LayerAnalysis(activity, analysis.label, metric, linkage)
 
     def draw(path: Path) -> None:
-        panels = before_and_now(sim, layer, environment, study.label, metric, linkage)
+        panels = before_and_now(sim, layer, environment, analysis.label, metric, linkage)
         made = sim.provenance | {"epoch": sim.epoch, "outcome": sim.divergence}
         plot_analysis(panels if weights or train else panels[:1], picture, path, made)
 
     with note_divergence(sim.divergence), saved((plot_file, draw)):
-        _report(study, picture, sim.diverged, as_json, with_events=not plot)
+        _report(analysis, picture, sim.diverged, as_json, with_events=not plot)
 
 
 def _report(
-    study: "LayerAnalysis", picture: str, diverged: bool, as_json: bool, with_events: bool
+    analysis: "LayerAnalysis", picture: str, diverged: bool, as_json: bool, with_events: bool
 ) -> None:
     from plusphase_app.views.analysis.panels import describe
 
     if as_json:
-        print_json(_as_object(study, picture) | {"diverged": diverged})
+        print_json(_as_object(analysis, picture) | {"diverged": diverged})
         return
     if with_events:
-        print_table(_rows(study, picture))
+        print_table(_rows(analysis, picture))
         print()
-    print(cell(describe(study)))
-    for name, ratio in _ratios(study).items():
+    print(cell(describe(analysis)))
+    for name, ratio in _ratios(analysis).items():
         print(cell(f"distance ratio by {name}: {ratio:.3f}"))
 
 
-def _ratios(study: "LayerAnalysis") -> dict[str, float]:
-    ratios = {name: study.ratio_by(name) for name in study.activity.labels}
+def _ratios(analysis: "LayerAnalysis") -> dict[str, float]:
+    ratios = {name: analysis.ratio_by(name) for name in analysis.activity.labels}
     return {name: ratio for name, ratio in ratios.items() if ratio is not None}
 
 
-def _as_object(study: "LayerAnalysis", method: str) -> dict[str, Any]:
-    activity = study.activity
+def _as_object(analysis: "LayerAnalysis", method: str) -> dict[str, Any]:
+    activity = analysis.activity
     result = {
         "labels": activity.names,
-        "linkage": study.dendrogram.linkage.tolist(),
-        "groups": activity.labels[study.label],
-        "distance_ratio": _ratios(study),
+        "linkage": analysis.dendrogram.linkage.tolist(),
+        "groups": activity.labels[analysis.label],
+        "distance_ratio": _ratios(analysis),
         "events": activity.total,
     }
     if method == "pca":
-        found = study.components
+        found = analysis.components
         result["pca"] = {"scores": found.scores.tolist(), "explained": found.explained.tolist()}
     elif method == "similarity":
-        alike = study.similarity
+        alike = analysis.similarity
         result["similarity"] = {"matrix": alike.matrix.tolist(), "order": alike.order.tolist()}
     return result
 
 
-def _rows(study: "LayerAnalysis", method: str) -> list[dict[str, Any]]:
+def _rows(analysis: "LayerAnalysis", method: str) -> list[dict[str, Any]]:
     """The events in the picture's order."""
     from plusphase_app.views.analysis.panels import Panel, panel_table
 
-    table = panel_table([Panel("", study)], "pca" if method == "pca" else "dendrogram")
-    order = study.dendrogram.order if method == "dendrogram" else study.similarity.order
+    table = panel_table([Panel("", analysis)], "pca" if method == "pca" else "dendrogram")
+    order = analysis.dendrogram.order if method == "dendrogram" else analysis.similarity.order
     names = dict.fromkeys(
-        ["name", study.label, *(("pc1", "pc2") if method == "pca" else ("joins_at",))]
+        ["name", analysis.label, *(("pc1", "pc2") if method == "pca" else ("joins_at",))]
     )
     return [{name: table[name][event] for name in names} for event in order]

@@ -61,7 +61,7 @@ def plot_analysis(panels: Sequence[Panel], method: Method, path: Path, made: Pro
     """A dendrogram grows as tall as it must to name each leaf, unless there are very many."""
     from plusphase_app.views.analysis.canvas import AnalysisCanvas
 
-    height, leaves = PANEL_SIDE, len(panels[0].study.activity.names)
+    height, leaves = PANEL_SIDE, len(panels[0].analysis.activity.names)
     if method == "dendrogram" and leaves <= MOST_NAMED_LEAVES:
         height = max(height, LEAF_HEIGHT * (leaves + 6))
 

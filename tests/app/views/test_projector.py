@@ -83,6 +83,6 @@ def test_zoomed_leaves_have_their_whole_names(projected, painted, settle):
     view.zoom_button.click()
     painted.clear()
     view.grab()
-    names = view.canvas.figure.panels[-1].study.activity.names
+    names = view.canvas.figure.panels[-1].analysis.activity.names
     assert len({text for _, text in painted} & set(names)) > 15
     assert not [text for _, text in painted if text.endswith("…")]

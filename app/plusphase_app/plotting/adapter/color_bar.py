@@ -1,18 +1,18 @@
 """Colour bars: a pyqtgraph axis along a gradient, which stays a vector in SVG and PDF."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QLinearGradient, QPainter, QPen
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import draw_text
 from plusphase_app.plotting.adapter.axes import GAP, ThemedAxis, Ticks
 from plusphase_app.plotting.axis import Ruler
+from plusphase_app.theme import Theme
 
 THICKNESS, LONGEST_FLAT = 0.65, 9
 """In line heights."""
@@ -30,8 +30,8 @@ class ColorBar(ThemedAxis):
         return self.room + 2.25 * self.line
 
     def _ticks(self) -> Ticks:
-        values = np.linspace(self.colors.low, self.colors.high, 3).tolist()
-        return list(zip(values, self.colors.labels, strict=True))
+        low, high = self.colors.low, self.colors.high
+        return list(zip((low, (low + high) / 2, high), self.colors.labels, strict=True))
 
     def stand_beside(self, rect: QRectF) -> None:
         ruler = Ruler(self.colors.low, self.colors.high, rect.bottom(), rect.top())
@@ -55,8 +55,7 @@ class ColorBar(ThemedAxis):
             bar = QRectF(0, -thickness // 2, size.width(), thickness)
             gradient = QLinearGradient(bar.topLeft(), bar.topRight())
         super().paint(painter)
-        ramp = self.colors.pixels(np.linspace(self.colors.low, self.colors.high, 17), self.theme)
-        gradient.setStops([(n / 16, pg.mkColor(rgba)) for n, rgba in enumerate(ramp.tolist())])
+        gradient.setStops(_gradient_stops(self.colors, self.theme))
         painter.fillRect(bar, gradient)
         draw_box(painter, bar, None, self.theme.border)
 
@@ -86,6 +85,12 @@ class FlatColorBar(ColorBar):
         super().paint(painter)
         painter.setFont(self.theme.font())
         draw_text(painter, self._name_rect, self.quantity, self.theme.text)
+
+
+@lru_cache(maxsize=32)
+def _gradient_stops(colors: ColorScale, theme: Theme) -> list[tuple[float, QColor]]:
+    ramp = colors.pixels(np.linspace(colors.low, colors.high, 17), theme)
+    return [(n / 16, QColor(*rgba)) for n, rgba in enumerate(ramp.tolist())]
 
 
 @cache

@@ -78,7 +78,7 @@ class AnalysisCanvas(PlotCanvas):
         self._magnified = on
         self.magnified.emit(on)
         for index, panel in enumerate(self.figure.panels):
-            count = len(panel.study.activity.names)
+            count = len(panel.analysis.activity.names)
             shown = min(max(int(self._leaves_with_room / LEAF_SPACING), 1), count)
             first = min(max(int(leaf - shown / 2), 0), count - shown)
             self.set_zoom(self._key(index), y=(first, first + shown) if on else None)
@@ -86,7 +86,7 @@ class AnalysisCanvas(PlotCanvas):
 
     def _key(self, index: int) -> Hashable:
         """A panel keeps its zoom while it shows the same events by the same method."""
-        activity = self.figure.panels[index].study.activity
+        activity = self.figure.panels[index].analysis.activity
         return self.figure.method, index, activity.layer, activity.environment, activity.total
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
@@ -101,7 +101,7 @@ class AnalysisCanvas(PlotCanvas):
         panels = dict(enumerate(figure.panels))
         if self._magnified and figure.method == "dendrogram":
             last = max(panels)
-            names = panels[last].study.activity.names
+            names = panels[last].analysis.activity.names
             if self.zoom_of(self._key(last))[1] is None:  # the user has zoomed out
                 self.magnify(False)
             elif names_width(painter, names, area.width()) > 0.4 * area.width():
@@ -121,16 +121,16 @@ class AnalysisCanvas(PlotCanvas):
                 self.events_at[panels[index]] = events_at
 
     def _draw_panel(self, painter: QPainter, rect: QRectF, index: int) -> EventsAt | None:
-        study, key = self.figure.panels[index].study, self._key(index)
-        palette = GroupColors(study.groups, self.theme, self.figure.highlighted)
+        analysis, key = self.figure.panels[index].analysis, self._key(index)
+        palette = GroupColors(analysis.groups, self.theme, self.figure.highlighted)
         draw_plot = partial(self._draw_plot, painter, key)
         if self.figure.method == "pca":
-            return draw_scatter(draw_plot, rect, study, palette)
+            return draw_scatter(draw_plot, rect, analysis, palette)
         if self.figure.method == "similarity":
-            return draw_similarity(painter, draw_plot, rect, study, palette)
+            return draw_similarity(painter, draw_plot, rect, analysis, palette)
         self._leaves_with_room = leaves_with_room(painter, rect)
-        low, high = self.zoom_of(key)[1] or (0, len(study.activity.names))
-        return draw_dendrogram(painter, draw_plot, rect, study, palette, high - low)
+        low, high = self.zoom_of(key)[1] or (0, len(analysis.activity.names))
+        return draw_dendrogram(painter, draw_plot, rect, analysis, palette, high - low)
 
     def _draw_plot(
         self, painter: QPainter, key: Hashable, rect: QRectF, plot: Plot
@@ -139,10 +139,10 @@ class AnalysisCanvas(PlotCanvas):
         return next(iter(self.draw_plots(painter, rect, [plot], key, padded=padded).papers), None)
 
     def _draw_footer(self, painter: QPainter, rect: QRectF) -> None:
-        study = self.figure.panels[0].study
-        text, method = describe(study), f"; {study.metric} distance"
+        analysis = self.figure.panels[0].analysis
+        text, method = describe(analysis), f"; {analysis.metric} distance"
         if self.figure.method == "dendrogram":
-            method += f", {study.linkage} linkage"
+            method += f", {analysis.linkage} linkage"
         if text_width(painter, text + method) <= rect.width():
             text += method
         draw_text(painter, rect, text, self.theme.muted, CENTER)
@@ -150,18 +150,18 @@ class AnalysisCanvas(PlotCanvas):
     def _under(self, point: QPointF) -> tuple[LayerAnalysis, Sequence[int]] | None:
         for panel, events_at in self.events_at.items():
             if events := events_at(point):
-                return panel.study, events
+                return panel.analysis, events
         return None
 
     def note_at(self, point: QPointF) -> Sequence[str]:
         if (under := self._under(point)) is None:
             return ()
-        study, events = under
-        labels = study.activity.labels
+        analysis, events = under
+        labels = analysis.activity.labels
         lines = [" and ".join(labels[NAME][event] for event in events)]
         if len(events) == 2:
-            row, column = study.similarity.order.argsort()[list(events)]
-            return [*lines, f"similarity {number(float(study.similarity.matrix[row, column]))}"]
+            row, column = analysis.similarity.order.argsort()[list(events)]
+            return [*lines, f"similarity {number(float(analysis.similarity.matrix[row, column]))}"]
         return lines + [
             f"{name}: {each[events[0]]}" for name, each in labels.items() if name != NAME
         ]
@@ -199,10 +199,12 @@ def _cells(area: QRectF, count: int, method: Method, gap: float) -> list[QRectF]
 
 def _headings(painter: QPainter, panels: Sequence[Panel], width: float) -> list[list[str]]:
     """Each panel's title and ratio, in the fewest lines and the most words that fit."""
-    if panels[0].study.ratio is None:
+    if panels[0].analysis.ratio is None:
         return [[panel.title] for panel in panels]
     for pattern in ("{}: distance ratio {:.2f}", "{}\ndistance ratio {:.2f}", "{}\nratio {:.2f}"):
-        headings = [pattern.format(panel.title, panel.study.ratio).split("\n") for panel in panels]
+        headings = [
+            pattern.format(panel.title, panel.analysis.ratio).split("\n") for panel in panels
+        ]
         if all(1.15 * text_width(painter, lines[-1]) < width for lines in headings):
             break
     return headings

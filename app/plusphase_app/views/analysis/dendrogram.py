@@ -70,12 +70,16 @@ def draw_dendrogram(
     painter: QPainter,
     draw_plot: DrawPlot,
     rect: QRectF,
-    study: LayerAnalysis,
+    analysis: LayerAnalysis,
     palette: GroupColors,
     leaves_in_view: float,
 ) -> EventsAt | None:
     """Leaves too close for names of their own are named by the stretches that share a label."""
-    tree, names, room = study.dendrogram, study.activity.names, leaves_with_room(painter, rect)
+    tree, names, room = (
+        analysis.dendrogram,
+        analysis.activity.names,
+        leaves_with_room(painter, rect),
+    )
     if singly := leaves_in_view <= room:
         width = names_width(painter, names, 0.72 * rect.width())
     else:

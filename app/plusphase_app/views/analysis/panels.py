@@ -23,7 +23,7 @@ def method_named(name: str) -> Method:
 @dataclass(frozen=True, eq=False)
 class Panel:
     title: str
-    study: LayerAnalysis
+    analysis: LayerAnalysis
 
 
 def before_and_now(
@@ -47,17 +47,17 @@ def before_and_now(
         Panel("Current weights", LayerAnalysis(now, *choices)),
     ]
     for panel in panels:
-        for analysis in ("dendrogram", "similarity", "components"):
-            getattr(panel.study, analysis)  # here, and not on the window's thread
+        for result in ("dendrogram", "similarity", "components"):
+            getattr(panel.analysis, result)  # here, and not on the window's thread
     return panels
 
 
-def describe(study: LayerAnalysis) -> str:
-    activity = study.activity
+def describe(analysis: LayerAnalysis) -> str:
+    activity = analysis.activity
     count = f"{len(activity.names):,}"
     if len(activity.names) < activity.total:
         count += f" of {activity.total:,}"
-    by = "" if study.label == NAME else f", by {study.label}"
+    by = "" if analysis.label == NAME else f", by {analysis.label}"
     return f"{activity.layer}, {count} events of {activity.environment}{by}"
 
 
@@ -65,20 +65,20 @@ def panel_table(panels: Sequence[Panel], method: Method) -> Log:
     """A row for each event in each panel, with its place in the picture."""
     logs = []
     for panel in panels:
-        study = panel.study
-        count = len(study.activity.names)
+        analysis = panel.analysis
+        count = len(analysis.activity.names)
         columns = {"weights": np.full(count, panel.title, object)}
-        columns |= {name: np.array(each, object) for name, each in study.activity.labels.items()}
+        columns |= {name: np.array(each, object) for name, each in analysis.activity.labels.items()}
         if method == "pca":
-            columns |= dict(zip(("pc1", "pc2"), study.components.scores.T, strict=True))
+            columns |= dict(zip(("pc1", "pc2"), analysis.components.scores.T, strict=True))
         elif method == "similarity":
-            back = np.argsort(study.similarity.order)
-            columns["similarity"] = study.similarity.matrix[np.ix_(back, back)]
+            back = np.argsort(analysis.similarity.order)
+            columns["similarity"] = analysis.similarity.matrix[np.ix_(back, back)]
         else:
-            tree = study.dendrogram
+            tree = analysis.dendrogram
             joins = np.zeros(2 * count - 1)
             joins[tree.children] = tree.linkage[:, 2:3]
             columns |= {"leaf": np.argsort(tree.order) + 1, "joins_at": joins[:count]}
-        columns["distance_ratio"] = np.full(count, study.ratio, float)
+        columns["distance_ratio"] = np.full(count, analysis.ratio, float)
         logs.append(Log(columns))
     return Log.joined(logs)

@@ -20,9 +20,9 @@ MANY_EVENTS = 300
 
 
 def draw_scatter(
-    draw_plot: DrawPlot, rect: QRectF, study: LayerAnalysis, palette: GroupColors
+    draw_plot: DrawPlot, rect: QRectF, analysis: LayerAnalysis, palette: GroupColors
 ) -> EventsAt | None:
-    scores, codes, theme = study.components.scores, palette.groups.codes, palette.theme
+    scores, codes, theme = analysis.components.scores, palette.groups.codes, palette.theme
     size = 0.85 if len(codes) <= MANY_EVENTS else 0.6
     marks: list[Mark] = []
     if palette.ungrouped:
@@ -31,7 +31,9 @@ def draw_scatter(
         for group in sorted(range(len(palette.colors)), key=lambda g: g == palette.highlighted):
             color, marker = palette.colors[group], theme.series(group).marker
             marks.append(Points(*scores[codes == group].T, color=color, marker=marker, size=size))
-    x, y = (Axis(f"PC{n} ({share:.0%})") for n, share in enumerate(study.components.explained, 1))
+    x, y = (
+        Axis(f"PC{n} ({share:.0%})") for n, share in enumerate(analysis.components.explained, 1)
+    )
     if (paper := draw_plot(rect, Plot(x, y, [*marks, _group_labels(scores, palette)]))) is None:
         return None
 

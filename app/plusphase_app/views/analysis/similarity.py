@@ -48,10 +48,14 @@ def _sample(ruler: Ruler, count: int) -> Ints:
 
 
 def draw_similarity(
-    painter: QPainter, draw_plot: DrawPlot, rect: QRectF, study: LayerAnalysis, palette: GroupColors
+    painter: QPainter,
+    draw_plot: DrawPlot,
+    rect: QRectF,
+    analysis: LayerAnalysis,
+    palette: GroupColors,
 ) -> EventsAt | None:
     """Rows and columns are the same events. Their names fan out over the whole height."""
-    matrix, order, theme = study.similarity.matrix, study.similarity.order, palette.theme
+    matrix, order, theme = analysis.similarity.matrix, analysis.similarity.order, palette.theme
     line, strip, count = line_height(painter), 0.65 * name_spacing(painter), len(order)
     width = names_width(painter, palette.groups.names, 0.45 * rect.width())
     height = rect.height() - 1.4 * line

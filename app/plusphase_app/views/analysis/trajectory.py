@@ -103,11 +103,11 @@ class TrajectoryView(CanvasView[PlotCanvas]):
                 Points(*scores.T, color=look.color, marker=look.marker, size=0.85, name=value)
             )
         marks = marks or [Points(*components.scores.T, color=theme.accent, labels=states.names)]
+        marks.append(self._group_labels(groups, components.scores))
         for age, (start, end) in enumerate(reversed(list(pairwise(self.path)))):
             short_of_end = np.array([start, start + 0.97 * (end - start)])
             marks.append(Arrow(*short_of_end.T, width=1.2, strength=max(1 - age / 5, 0.3)))
         marks.append(Points(*self.path[-1:].T, size=1.3, name="now"))
-        marks.append(self._group_labels(groups, components.scores))
         x, y = (Axis(f"component {n + 1} ({components.explained[n]:.0%})") for n in (0, 1))
         self.canvas.set_plots(Plot(x, y, marks))
 

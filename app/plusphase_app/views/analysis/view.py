@@ -146,15 +146,15 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
             self.canvas.change(panels=[panels[0], replace(panels[1], title=EARLIER)])
 
     def _answered(self, panels: list[Panel]) -> None:
-        study, before = panels[0].study, self.canvas.figure
-        self.labels.offer(study.activity.labels)
-        self.labels.select(study.label)
-        self.labels.setVisible(len(study.activity.labels) > 1)
-        same = before.panels and before.panels[0].study.groups.names == study.groups.names
+        analysis, before = panels[0].analysis, self.canvas.figure
+        self.labels.offer(analysis.activity.labels)
+        self.labels.select(analysis.label)
+        self.labels.setVisible(len(analysis.activity.labels) > 1)
+        same = before.panels and before.panels[0].analysis.groups.names == analysis.groups.names
         self.canvas.change(panels=panels, highlighted=before.highlighted if same else None)
         must_exist, self._label_must_exist = self._label_must_exist, False
         if must_exist:
-            study.activity.label_name(self.chosen["label"])
+            analysis.activity.label_name(self.chosen["label"])
 
     def _show_hint(self, text: str) -> None:
         self.canvas.hint = text

@@ -18,7 +18,7 @@ def ratio(sim, label, metric="euclidean", layer="Hidden"):
 
 
 def ratios(view):
-    return [panel.study.ratio for panel in view.canvas.figure.panels]
+    return [panel.analysis.ratio for panel in view.canvas.figure.panels]
 
 
 @pytest.fixture
@@ -76,31 +76,31 @@ def test_104_leaves_read_on_a_small_projector(open_window, settle, qtbot, writte
     window.press("cluster_run")
     settle(window)
     view = window.view("cluster")
-    canvas, study = view.canvas, view.canvas.figure.panels[1].study
+    canvas, analysis = view.canvas, view.canvas.figure.panels[1].analysis
     names = [each for each in written(view) if each[0].left() > canvas.width() / 2]
     assert len(names) >= 12
-    assert {text for _, text in names} <= set(study.groups.names)
+    assert {text for _, text in names} <= set(analysis.groups.names)
     assert np.diff([rect.top() for rect, _ in names]).min() >= 20
 
     point = QPoint(canvas.width() * 3 // 4, canvas.height() // 2)
-    event = study.activity.names.index(canvas.note_at(QPointF(point))[0])
+    event = analysis.activity.names.index(canvas.note_at(QPointF(point))[0])
     qtbot.mouseClick(canvas, LEFT, pos=point)
-    assert {text for _, text in written(view)} == {study.activity.labels["Patient"][event]}
+    assert {text for _, text in written(view)} == {analysis.activity.labels["Patient"][event]}
 
     qtbot.mouseDClick(canvas, LEFT, pos=point)
     assert view.zoom_button.isChecked()
-    assert study.activity.names[event] in [text for _, text in written(view)]
+    assert analysis.activity.names[event] in [text for _, text in written(view)]
     reached, step = set(), QPointF(0, canvas.paper.rect.height() / 2)
     for way in (1, -1):
         for _ in range(16):
             start = canvas.paper.rect.center() - way * step / 2
             drag(canvas, start, start + way * step)
             reached |= {text for _, text in written(view)}
-    assert reached == set(study.activity.names)
+    assert reached == set(analysis.activity.names)
     assert canvas.figure.highlighted is None  # a drag is no click
 
     qtbot.mouseClick(canvas, LEFT, pos=canvas.button_rect("Reset").center().toPoint())
-    assert {text for _, text in written(view)} <= set(study.groups.names)
+    assert {text for _, text in written(view)} <= set(analysis.groups.names)
     assert not view.zoom_button.isChecked()
 
 
@@ -111,7 +111,7 @@ def test_zooming_keeps_the_event_under_the_pointer(open_window, settle, method):
     settle(window)
     canvas = window.view("cluster").canvas
     canvas.grab()
-    whole, scores = canvas.paper, canvas.figure.panels[0].study.components.scores
+    whole, scores = canvas.paper, canvas.figure.panels[0].analysis.components.scores
     point = whole.to_pixel(*scores[0]) if method == "pca" else whole.to_pixel(0.5, 30.5)
     note = canvas.note_at(point)
     wheel(canvas, point, 8)
@@ -125,7 +125,7 @@ def test_a_silent_layer_without_labels_draws_at_any_size(open_window, settle):
     window.session.change("Lesion", lambda sim: sim.lesion("Hidden", 1.0))
     view.canvas.run_button.click()
     settle(window)
-    assert not view.canvas.figure.panels[1].study.activity.values.any()
+    assert not view.canvas.figure.panels[1].analysis.activity.values.any()
     for button in view.methods.values():
         button.click()
         for size, panels in [((60, 40), 0), ((300, 160), 2), ((1800, 900), 2)]:
