@@ -102,7 +102,7 @@ class AnalysisCanvas(PlotCanvas):
         if self._magnified and figure.method == "dendrogram":
             last = max(panels)
             names = panels[last].analysis.activity.names
-            if self.zoom_of(self._key(last))[1] is None:  # the user has zoomed out
+            if not all(self.zoom_of(self._key(index))[1] for index in panels):  # zoomed out again
                 self.magnify(False)
             elif names_width(painter, names, area.width()) > 0.4 * area.width():
                 panels = {last: panels[last]}  # two trees would leave no room for the names
