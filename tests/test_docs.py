@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from plusphase.project.plugins import ALGORITHMS, ENVIRONMENTS
+from plusphase.project.plugins import ALGORITHMS, ENVIRONMENTS, PATTERNS
 from tests.support.command import command
 from tests.support.pages import PAGES, ROOT, blocks
 
@@ -17,7 +17,7 @@ WITH_EXAMPLES = [
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for registry in (ALGORITHMS, ENVIRONMENTS):
+    for registry in (ALGORITHMS, ENVIRONMENTS, PATTERNS):
         monkeypatch.setattr(registry, "_parts", dict(registry._parts))
     names = {}
     for language, text in blocks(page):

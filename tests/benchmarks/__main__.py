@@ -10,6 +10,7 @@ from pathlib import Path
 PARTS = [
     "leabra",
     "scale",
+    "tiles",
     "backprop",
     "algorithms",
     "analysis",

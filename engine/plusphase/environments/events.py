@@ -119,7 +119,7 @@ class Events:
 
 
 Source = Callable[[int, np.random.Generator], Events]
-"""Gives the events of an epoch, counted from 1. All its chance comes from the generator."""
+"""Gives the events of an epoch, counted from 1. All its randomness comes from the generator."""
 
 Respond = Callable[[Events, int, Mapping[str, Floats], np.random.Generator], Events]
 """Makes the next event from the events so far, the last one's index, and its answer by layer.
@@ -131,7 +131,7 @@ remember goes into the event's patterns or labels.
 
 @dataclass(frozen=True)
 class Scene:
-    """What an environment is built for."""
+    """The project, network layout and run that an environment makes events for."""
 
     project: Project
     layout: Layout

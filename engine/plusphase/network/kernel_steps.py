@@ -1,6 +1,6 @@
 """What every algorithm's kernel sees, and the compiled steps that they share.
 
-A kernel's loop has this outline, whatever the stride, which is why stepping is running:
+A kernel's loop has this outline, whatever the stride, so stepping gives what running gives:
 
     while trials.cursor[POSITION] < stop:
         begin_cycle(core, trials)
@@ -47,7 +47,8 @@ INPUT, HIDDEN, TARGET, CONTEXT, DISPLAY = range(5)
 LAYER = record_type(
     ints="start stop count role source clamps pools pool_size", floats="fm_hid fm_prv"
 )
-"""`stop` includes the padding. `source` is the first unit of the layer that a context copies."""
+"""`stop` includes the padding. `source` is the first unit of the layer that a context copies.
+`clamps` is coded as `clamping.py` says."""
 
 POSITION, PHASE, CYCLE = 0, 1, 2
 """In a cursor: what runs next."""
@@ -55,12 +56,15 @@ LAST_POSITION, LAST_PHASE, LAST_CYCLE, CYCLES_RUN = 3, 4, 5, 6
 CURSOR_SIZE = 7
 
 BY_CYCLE, BY_PHASE, BY_TRIAL = range(3)
+"""Strides: whether a kernel returns after each cycle, after each phase, or only at `stop`."""
 
 WORD = 64
 """Senders are taken this many at a time, as the bits of one integer."""
 
 
 class Core(NamedTuple):
+    """The arrays that every algorithm's kernel takes."""
+
     layers: Records
     links: Records
     rows: Ints

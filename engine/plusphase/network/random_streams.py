@@ -1,4 +1,4 @@
-"""A run's separate streams of chance, so that no use of one can shift another."""
+"""A run's random number generators: one for each purpose, so that no use of one shifts another."""
 
 import math
 

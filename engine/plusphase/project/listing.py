@@ -32,13 +32,14 @@ class Parameter:
 
     @property
     def names(self) -> list[str]:
-        """The things that it refers to."""
+        """The names of the layers, files or other entries that it refers to."""
         if self.refers is None or self.value is None:
             return []
         return [self.value] if isinstance(self.value, str) else list(self.value)
 
 
 def describe(path: str, field: FieldInfo, value: Any) -> Parameter:
+    """A declared field and its value as a `Parameter`."""
     return Parameter(path, value, **_declared(field))
 
 

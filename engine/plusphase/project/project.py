@@ -21,7 +21,7 @@ NOT_SETTABLE = ("choices", "controls", "format")
 
 @dataclass(frozen=True)
 class Project:
-    """Always valid, never changed, and whole without the disk: `set` and `edit` make new ones."""
+    """A valid, immutable project that holds its own files. `set` and `edit` make new ones."""
 
     name: str
     data: Tables = field(repr=False)
@@ -34,7 +34,7 @@ class Project:
     text: str = field(default="", repr=False, compare=False)
     """The TOML that `data` was read from, whose comments a save keeps."""
     digests: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
-    """Of each file as it was opened or last saved. With `text`, they tell who changed what."""
+    """Of each file as it was opened or last saved. With `text`, they reveal outside edits."""
     spec: Spec = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:

@@ -87,10 +87,10 @@ def under_saved_settings(
                 changed = project.set({name: settings[name]})
                 if not kept.keys() <= changed.settings.keys():
                     changed = replace(changed, settings={**changed.settings, **kept})
-                if _answering(changed) != _answering(project):
+                if _answer_settings(changed) != _answer_settings(project):
                     project = changed
     return project
 
 
-def _answering(project: Project) -> dict[str, object]:
+def _answer_settings(project: Project) -> dict[str, object]:
     return {p: each.value for p, each in project.parameters.items() if alters_answers(p, project)}

@@ -276,7 +276,8 @@ class View(BaseModel):
     kind: str
 
 
-def _plugged(registry: Registry[Any], table: Any) -> Any:
+def _as_its_kind(registry: Registry[Any], table: Any) -> Any:
+    """A table as an instance of the class that its `kind` names."""
     if not isinstance(table, dict):
         return table
     kind = table.get(spelled("kind", table) or "kind")
@@ -307,11 +308,11 @@ class Spec(Params):
     layers: dict[str, Layer] = _section("The layers, by name.", ..., least=1)
     projections: dict[str, Projection] = _section("The projections, by name.", {})
     environments: dict[
-        str, Annotated[Environment, BeforeValidator(partial(_plugged, ENVIRONMENTS))]
+        str, Annotated[Environment, BeforeValidator(partial(_as_its_kind, ENVIRONMENTS))]
     ] = _section("The environments, by name.", ..., least=1)
-    statistics: dict[str, Annotated[Statistic, BeforeValidator(partial(_plugged, STATISTICS))]] = (
-        _section("The statistics, by name.", {})
-    )
+    statistics: dict[
+        str, Annotated[Statistic, BeforeValidator(partial(_as_its_kind, STATISTICS))]
+    ] = _section("The statistics, by name.", {})
     training: Training = param(Training.model_construct(), "The run's length and stop rule.")
     choices: dict[str, Choice] = _section("Named choices, such as learn_rule.", {})
     controls: dict[str, str] = _section("The main controls: a name and its parameter's path.", {})

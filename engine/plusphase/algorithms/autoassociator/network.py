@@ -100,7 +100,7 @@ class AutoassociatorNetwork(Network[Autoassociator]):
             names.index(self._cue),
             names.index(loop),
             rule.rule == "delta",
-            rule.lrate / self._senders_heard(loop),
+            rule.lrate / self._fan_in(loop),
             rule.units == "threshold",
             rule.rate,
             rule.max_cycles,
@@ -122,7 +122,7 @@ class AutoassociatorNetwork(Network[Autoassociator]):
             "and a one_to_one projection from an input layer, and no hidden layer."
         )
 
-    def _senders_heard(self, loop: str) -> int:
+    def _fan_in(self, loop: str) -> int:
         """n: the layer's size or, if it is not fully joined, each unit's number of connections."""
         wiring, full = self.weights.wiring, self.layout.projections[loop].pattern == "full"
         units = wiring.shapes[loop][0]
@@ -150,7 +150,7 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
                 _take_cue(core, state, loop, memory)
                 over = False
             else:
-                moved = _take_turns(core, state, loop, memory)
+                moved = _update_units(core, state, loop, memory)
                 over = moved <= state.settled or trials.cursor[CYCLE] + 1 >= state.max_cycles
             for unit in range(memory.start, memory.stop, LANES):
                 act = (load(state.signed, unit) + 1) / 2
@@ -187,7 +187,7 @@ def _take_cue(core: Core, state: State, loop: Record, memory: Record) -> None:
 
 
 @step
-def _take_turns(core: Core, state: State, loop: Record, memory: Record) -> float:
+def _update_units(core: Core, state: State, loop: Record, memory: Record) -> float:
     """Update every unit once, and give the largest move."""
     moved = 0.0
     for unit in range(memory.start, memory.start + memory.count):

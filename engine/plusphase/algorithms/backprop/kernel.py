@@ -50,41 +50,41 @@ def _backward(core: Core, state: State, cross_entropy: bool) -> None:
         index = state.sequence[place]
         for link in core.links:
             if link.sender == index and state.layers[link.receiver].free:
-                _gather_blame(core, state, link)
-        _through_units(core, state, index, cross_entropy)
+                _propagate_error(core, state, link)
+        _apply_derivative(core, state, index, cross_entropy)
 
 
 @step
-def _gather_blame(core: Core, state: State, link: Record) -> None:
+def _propagate_error(core: Core, state: State, link: Record) -> None:
     sender = core.layers[link.sender]
     for unit in range(sender.count):
         row, stop = row_of(core, link, unit)
-        blame = vector(0)
+        error = vector(0)
         for place in range(row, stop, LANES):
             delta = at_receivers(core, link, state.delta, row, place)
-            blame = multiply_add(load(core.weights, place), delta, blame)
-        state.delta[sender.start + unit] += total(blame)
+            error = multiply_add(load(core.weights, place), delta, error)
+        state.delta[sender.start + unit] += total(error)
 
 
 @step
-def _through_units(core: Core, state: State, index: int, cross_entropy: bool) -> None:
-    """Turn the blame on a layer's activities, which `delta` holds, into that on its net inputs."""
+def _apply_derivative(core: Core, state: State, index: int, cross_entropy: bool) -> None:
+    """Turn the error at a layer's activities, which `delta` holds, into that at its net inputs."""
     layer, units = core.layers[index], state.layers[index].units
     taught = layer.role == TARGET
     weighted = vector(0)
     for unit in range(layer.start, layer.stop, LANES):
-        act, blame = load(core.act, unit), load(state.delta, unit)
+        act, error = load(core.act, unit), load(state.delta, unit)
         if taught and not cross_entropy:
-            blame += load(core.ext, unit) - act
-            store(state.delta, unit, blame)
-        weighted = multiply_add(blame, act, weighted)
-    mean_blame = total(weighted)
+            error += load(core.ext, unit) - act
+            store(state.delta, unit, error)
+        weighted = multiply_add(error, act, weighted)
+    mean_error = total(weighted)
     for unit in range(layer.start, layer.stop, LANES):
         act, delta = load(core.act, unit), load(state.delta, unit)
         if units == LOGISTIC:
             delta *= act * (1 - act)
         elif units == SOFTMAX:
-            delta = act * (delta - mean_blame)
+            delta = act * (delta - mean_error)
         if taught and cross_entropy:
             delta += load(core.ext, unit) - act
         store(state.delta, unit, where(load_mask(core.live_units, unit), flushed(delta), 0))

@@ -57,9 +57,9 @@ FORGETTING = 0.01
 """The conscience remembers about the last hundred trials."""
 LEAST_PULL = 1e-6
 """Less would not show in float32, and most of a large map can then be skipped."""
-NOBODY = -1
+NO_WINNER = -1
 LATEST_EPOCH = 2**40
-"""A file may claim any epoch."""
+"""Caps the epoch that a weights file states, which could otherwise overflow."""
 
 
 class State(NamedTuple):
@@ -173,7 +173,7 @@ def _compare(core: Core, state: State, inputs: Record, sheet: Record, conscience
 
 @step
 def _take_best(score: Floats, sheet: Record) -> int:
-    """The first unit with the least score, which then leaves the race."""
+    """The first unit with the least score. Its score becomes infinite, to find the runner-up."""
     lows = vector(np.inf)
     for unit in range(sheet.start, sheet.stop, LANES):
         lows = minimum(load(score, unit), lows)
@@ -185,7 +185,7 @@ def _take_best(score: Floats, sheet: Record) -> int:
                 best: int = unit + lowest_bit(found)
                 score[best] = np.inf
                 return best
-    return NOBODY
+    return NO_WINNER
 
 
 @step
@@ -195,7 +195,7 @@ def _compete(core: Core, state: State, sheet: Record, trials: Trials) -> None:
         for unit in range(sheet.start, sheet.stop, LANES):
             store(state.wins, unit, 0)
     winner = _take_best(state.score, sheet)
-    if winner == NOBODY:
+    if winner == NO_WINNER:
         trials.measures[trial, DISTANCE] = np.nan
         return
     core.act[winner] = 1
@@ -204,7 +204,7 @@ def _compete(core: Core, state: State, sheet: Record, trials: Trials) -> None:
     trials.measures[trial, FIRST_WIN] = state.wins[winner] == 1
     trials.measures[trial, RADIUS] = state.rates[0].radius
     second = _take_best(state.score, sheet)
-    if second != NOBODY:
+    if second != NO_WINNER:
         across, up = (
             state.across[winner] - state.across[second],
             state.up[winner] - state.up[second],
@@ -214,12 +214,12 @@ def _compete(core: Core, state: State, sheet: Record, trials: Trials) -> None:
 
 @step
 def _learn(core: Core, state: State, inputs: Record, sheet: Record) -> None:
-    rates, winner = state.rates[0], NOBODY
+    rates, winner = state.rates[0], NO_WINNER
     for unit in range(sheet.start, sheet.stop, LANES):
         found = bits(load(core.act, unit) > 0)
         if found:
             winner = unit + lowest_bit(found)
-    if winner == NOBODY:
+    if winner == NO_WINNER:
         return
     falloff = -0.5 / max(rates.radius * rates.radius, 1e-6)
     for unit in range(sheet.start, sheet.stop, LANES):

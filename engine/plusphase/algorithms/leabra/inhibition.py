@@ -40,10 +40,10 @@ def inhibition(core: Core, state: State, index: int) -> np.float32:
     if own.kwta == NO_INHIBITION or now.living < 2:
         return np.float32(0)
     # The winners seldom change from one cycle to the next, so the last ones are tried first.
-    upper, lower, top_sum, rest_sum = _divided(core, state, layer)
+    upper, lower, top_sum, rest_sum = _top_and_rest(core, state, layer)
     if upper < lower:
         _find_top(core, state, layer, now.winners, upper, lower)
-        upper, lower, top_sum, rest_sum = _divided(core, state, layer)
+        upper, lower, top_sum, rest_sum = _top_and_rest(core, state, layer)
     if own.kwta == AVERAGE:
         upper = top_sum / np.float32(now.winners)
         lower = rest_sum / np.float32(now.living - now.winners)
@@ -53,7 +53,7 @@ def inhibition(core: Core, state: State, index: int) -> np.float32:
 
 
 @step
-def _divided(core: Core, state: State, layer: Record) -> tuple[Scalar, Scalar, Scalar, Scalar]:
+def _top_and_rest(core: Core, state: State, layer: Record) -> tuple[Scalar, Scalar, Scalar, Scalar]:
     """The least of the top units, the greatest of the rest, and the sum of each."""
     least, greatest = vector(INFINITY), vector(-INFINITY)
     top_sum = rest_sum = vector(0)
