@@ -66,7 +66,7 @@ def plot_analysis(panels: Sequence[Panel], method: Method, path: Path, made: Pro
         height = max(height, LEAF_HEIGHT * (leaves + 6))
 
     def draw(painter: QPainter, rect: QRectF, theme: Theme) -> None:
-        canvas = AnalysisCanvas()
+        canvas = AnalysisCanvas(theme)
         canvas.change(panels=panels, method=method)
         canvas.paint_picture(painter, rect)
 

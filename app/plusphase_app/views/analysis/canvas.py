@@ -22,6 +22,7 @@ from plusphase_app.painting.text import (
 from plusphase_app.plotting.marks import Paper
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
+from plusphase_app.theme import Theme
 from plusphase_app.views.analysis.dendrogram import draw_dendrogram, leaves_with_room
 from plusphase_app.views.analysis.group_labels import EventsAt, GroupColors, names_width
 from plusphase_app.views.analysis.panels import Method, Panel, describe
@@ -48,13 +49,16 @@ class AnalysisCanvas(PlotCanvas):
 
     magnified = Signal(bool)
 
-    def __init__(self) -> None:
+    def __init__(self, theme: Theme | None = None) -> None:
+        """Without a theme of its own, it follows the window's."""
         super().__init__()
+        self._theme = theme
         self.figure = Figure()
         self.hint = ""
         """Shown while there are no panels."""
         self.events_at: dict[Panel, EventsAt] = {}
-        self._leaves_with_room = 1
+        self._wanted_leaf: float | None = None
+        """The leaf to magnify at the next drawing, when the room for names is known."""
         self._magnified = False
         self._pressed_at: QPointF | None = None
         self.pressed.connect(self._press)
@@ -67,6 +71,10 @@ class AnalysisCanvas(PlotCanvas):
             self.run_button, 1, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop
         )
 
+    @property
+    def theme(self) -> Theme:
+        return self._theme or super().theme
+
     def change(self, **changes: Any) -> None:
         """Change some of the figure's fields."""
         self.figure = replace(self.figure, **changes)
@@ -75,14 +83,10 @@ class AnalysisCanvas(PlotCanvas):
 
     def magnify(self, on: bool, leaf: float = 0) -> None:
         """Zoom the dendrograms in until each leaf around this one has its name, or out again."""
-        self._magnified = on
+        self._magnified, self._wanted_leaf = on, leaf if on else None
+        for index in range(len(self.figure.panels)):
+            self.set_zoom(self._key(index))
         self.magnified.emit(on)
-        for index, panel in enumerate(self.figure.panels):
-            count = len(panel.analysis.activity.names)
-            shown = min(max(int(self._leaves_with_room / LEAF_SPACING), 1), count)
-            first = min(max(int(leaf - shown / 2), 0), count - shown)
-            self.set_zoom(self._key(index), y=(first, first + shown) if on else None)
-        self.update()
 
     def _key(self, index: int) -> Hashable:
         """A panel keeps its zoom while it shows the same events by the same method."""
@@ -100,12 +104,14 @@ class AnalysisCanvas(PlotCanvas):
         self._draw_footer(painter, QRectF(area.left(), area.bottom() - line, area.width(), line))
         panels = dict(enumerate(figure.panels))
         if self._magnified and figure.method == "dendrogram":
-            last = max(panels)
+            kept, last = panels, max(panels)
             names = panels[last].analysis.activity.names
-            if not all(self.zoom_of(self._key(index))[1] for index in panels):  # zoomed out again
+            if names_width(painter, names, area.width()) > 0.4 * area.width():
+                kept = {last: panels[last]}  # two trees would leave no room for the names
+            if self._wanted_leaf is not None or all(self.zoom_of(self._key(n))[1] for n in kept):
+                panels = kept
+            else:  # the user has zoomed out again
                 self.magnify(False)
-            elif names_width(painter, names, area.width()) > 0.4 * area.width():
-                panels = {last: panels[last]}  # two trees would leave no room for the names
         cells = _cells(area.adjusted(0, 0, 0, -line), len(panels), figure.method, 0.8 * line)
         headings = _headings(painter, list(panels.values()), cells[0].width())
         top = (len(headings[0]) + 0.15) * line
@@ -119,6 +125,7 @@ class AnalysisCanvas(PlotCanvas):
             painter.setFont(theme.font())
             if events_at := self._draw_panel(painter, cell.adjusted(0, top, 0, 0), index):
                 self.events_at[panels[index]] = events_at
+        self._wanted_leaf = None
 
     def _draw_panel(self, painter: QPainter, rect: QRectF, index: int) -> EventsAt | None:
         analysis, key = self.figure.panels[index].analysis, self._key(index)
@@ -128,8 +135,12 @@ class AnalysisCanvas(PlotCanvas):
             return draw_scatter(draw_plot, rect, analysis, palette)
         if self.figure.method == "similarity":
             return draw_similarity(painter, draw_plot, rect, analysis, palette)
-        self._leaves_with_room = leaves_with_room(painter, rect)
-        low, high = self.zoom_of(key)[1] or (0, len(analysis.activity.names))
+        count = len(analysis.activity.names)
+        if self._wanted_leaf is not None:
+            shown = min(max(int(leaves_with_room(painter, rect) / LEAF_SPACING), 1), count)
+            first = min(max(int(self._wanted_leaf - shown / 2), 0), count - shown)
+            self.set_zoom(key, y=(first, first + shown))
+        low, high = self.zoom_of(key)[1] or (0, count)
         return draw_dendrogram(painter, draw_plot, rect, analysis, palette, high - low)
 
     def _draw_plot(

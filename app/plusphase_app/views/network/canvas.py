@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QWheelEvent
@@ -10,16 +11,56 @@ from plusphase.network.frame import Frame
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.strokes import draw_box
-from plusphase_app.painting.text import CENTER, draw_text, line_height, number
+from plusphase_app.painting.text import CENTER, RIGHT, draw_text, line_height, number, text_width
 from plusphase_app.plotting.color_bar import draw_color_bar
 from plusphase_app.session.snapshot import Selection
+from plusphase_app.theme import Theme
 from plusphase_app.views.network.arrows import Route, route_at, routes_of
 from plusphase_app.views.network.geometry import LARGEST_UNIT, Geometry
 from plusphase_app.views.network.painting import draw_layer, draw_routes, outline
-from plusphase_app.views.network.status import draw_status
 from plusphase_app.views.network.unit_values import WEIGHTS, UnitValues, active_names, unit_name
 
+LONG_COUNTERS = "epoch 100 · trial 100 · minus · cycle 10"
+"""Room is measured on this, so that the picture does not jump as the counters run."""
 ZOOM_STEP = 1.4
+
+
+class Status(NamedTuple):
+    bottom: float
+    free: QRectF | None
+    """Room beside the event's name, for a colour bar."""
+
+
+def counters(frame: Frame) -> str:
+    told = f"epoch {frame.epoch}" if frame.training else "test"
+    if frame.trial:
+        told += f" · trial {frame.trial} · {frame.phase} · cycle {frame.cycle}"
+    return told
+
+
+def draw_status(
+    painter: QPainter, area: QRectF, frame: Frame, hint: str, theme: Theme, leave_room: bool
+) -> Status:
+    """On one line or two, at the top of the area. A hint takes the event's place."""
+    line, told, usual = line_height(painter), counters(frame), text_width(painter, LONG_COUNTERS)
+    first, free = QRectF(area.left(), area.top(), area.width(), line), None
+    if area.width() < usual:
+        told = told.replace(" · ", " ").replace("epoch", "ep.").replace("cycle", "cyc.")
+    if area.width() > usual + 9 * line:
+        last = QRectF(first)
+        draw_text(painter, first, told, theme.muted, RIGHT)
+        first.setWidth(area.width() - text_width(painter, told) - line / 2)
+    else:
+        last = first.translated(0, line)
+        draw_text(painter, last, told, theme.muted)
+        if leave_room and area.width() > 18 * line:
+            free = first.adjusted(0.53 * area.width(), 0, 0, 0)
+            first.setWidth(area.width() * (1 if hint else 0.51))
+    painter.setFont(theme.font(bold=not hint))
+    color = theme.accent if hint else theme.text
+    draw_text(painter, first, hint or frame.event or "No event yet", color)
+    painter.setFont(theme.font())
+    return Status(last.bottom(), free)
 
 
 @dataclass

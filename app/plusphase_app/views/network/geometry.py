@@ -1,8 +1,10 @@
 """Where a network's layers and units fall, in pixels, when it is fitted into a rectangle."""
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF
@@ -10,7 +12,6 @@ from PySide6.QtGui import QFont, QFontMetricsF
 from plusphase.network.layout import Layout
 from plusphase_app.painting.grid import Grid, folded
 from plusphase_app.painting.text import NARROWEST, least_share
-from plusphase_app.views.network.rows import rows_of
 
 LARGEST_UNIT = 7.0
 ARROW_GAP = 1.3
@@ -232,3 +233,60 @@ def _grid(shape: tuple[int, int], corner: QPointF, wide: float, high: float) -> 
     columns, rows = shape
     top = round(corner.y() - rows * high)
     return Grid(QRectF(round(corner.x()), top, columns * wide, rows * high), columns, rows)
+
+
+def rows_of(layout: Layout) -> list[list[str]]:
+    """The layers' names, row by row from the bottom, ordered so that few arrows cross."""
+    senders = _forward_senders(layout)
+    level: dict[str, int] = {}
+    for name in TopologicalSorter(senders).static_order():
+        level[name] = max((level[sender] + 1 for sender in senders[name]), default=0)
+    joined = {name for each in layout.projections.values() for name in (each.sender, each.receiver)}
+    top = max(*level.values(), 1)
+    for name, layer in layout.layers.items():
+        above = [level[other] for other, heard in senders.items() if name in heard]
+        if layer.role == "input":
+            continue
+        if name not in joined:
+            level[name] = 1 if layer.role == "hidden" else top
+        elif above and not senders[name]:
+            level[name] = min(above) - 1
+
+    rows: list[list[str]] = []
+    across: dict[str, float] = {}
+    for height in sorted(set(level.values())):
+        row = [name for name in layout.layers if level[name] == height]
+        below = {name: [across[sender] for sender in senders[name]] for name in row}
+        row.sort(key=lambda name: sum(below[name]) / len(below[name]) if below[name] else 1)
+        across |= {name: (place + 0.5) / len(row) for place, name in enumerate(row)}
+        rows.append(row)
+    return rows
+
+
+def _forward_senders(layout: Layout) -> dict[str, list[str]]:
+    """Each layer's senders, without the projections that would close a loop."""
+    receivers: dict[str, list[str]] = {name: [] for name in layout.layers}
+    for each in layout.projections.values():
+        if not each.feedback and layout.layers[each.receiver].role != "input":
+            receivers[each.sender].append(each.receiver)
+    senders: dict[str, list[str]] = {name: [] for name in layout.layers}
+    roles = ("input", "context", "hidden", "display", "target")
+    waiting = deque(sorted(layout.layers, key=lambda name: roles.index(layout.layers[name].role)))
+    seen: set[str] = set()
+    while waiting:
+        if (sender := waiting.popleft()) in seen:
+            continue
+        seen.add(sender)
+        for receiver in receivers[sender]:
+            if not _feeds(receiver, sender, senders):
+                senders[receiver].append(sender)
+                waiting.appendleft(receiver)
+    return senders
+
+
+def _feeds(first: str, last: str, senders: dict[str, list[str]]) -> bool:
+    reached, edge = {last}, {last}
+    while edge:
+        edge = {sender for name in edge for sender in senders[name]} - reached
+        reached |= edge
+    return first in reached

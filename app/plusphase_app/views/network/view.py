@@ -1,5 +1,7 @@
 """The network view: units coloured by a variable or by one unit's weights."""
 
+import math
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -8,17 +10,20 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from plusphase.errors import PlusphaseError, choose, spelled
+from plusphase.network.frame import Frame
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Line, Mark, Rule
+from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.network.brush import Brush
 from plusphase_app.views.network.canvas import ZOOM_STEP, NetworkCanvas
-from plusphase_app.views.network.cycle_plot import cycle_plot
-from plusphase_app.views.network.lesions import fill_lesion_menu
 from plusphase_app.views.network.unit_values import (
     SIDE_BY_SIDE,
     WEIGHTS,
@@ -27,8 +32,9 @@ from plusphase_app.views.network.unit_values import (
     unit_values,
 )
 from plusphase_app.widgets.button_bar import Bar, Caption
-from plusphase_app.widgets.labels import tip
+from plusphase_app.widgets.labels import menu_text, tip
 
+PERCENTS = (10, 25, 50, 75, 100)
 PLOT_SHARE = 1 / 3
 
 
@@ -223,3 +229,59 @@ class NetworkView(CanvasView[NetworkCanvas]):
                 **{name: values[places] for name, values in flat.items()},
             }
         )
+
+
+def cycle_plot(frames: Sequence[Frame], layer: str, unit: int, chosen: str, theme: Theme) -> Plot:
+    """The first variable, the chosen one, and the others that move from cycle to cycle."""
+    last = frames[-1]
+    place, x = last.layout.spans[layer].start + unit, np.arange(1, len(frames) + 1)
+    marks: list[Mark] = [
+        Rule(index + 0.5, math.nan, label=frame.phase)
+        for index, frame in enumerate(frames)
+        if frame.phase and (index == 0 or frame.phase != frames[index - 1].phase)
+    ]
+    lines = 0
+    for index, name in enumerate(last.variables):
+        y = np.array([frame.units[name][place] for frame in frames])
+        moves = name not in last.side_by_side and len(np.unique(y)) > 2
+        if index == 0 or name == chosen or moves:
+            look = theme.series(lines)
+            marks.append(Line(x, y, color=look.color, dash=look.dash, name=name))
+            lines += 1
+    across = Axis("cycle", 0, whole=True)
+    return Plot(
+        across,
+        Axis(unit_name(last.layout, layer, unit), from_zero=True),
+        marks,
+        hint="" if last.cycle else "Press Step.",
+    )
+
+
+def lesion_unit(session: Session, layer: str, unit: int) -> None:
+    text = f"Lesion {unit_name(session.snapshot.layout, layer, unit)}"
+    session.change(text, lambda sim: sim.lesion_units(layer, [unit]))
+
+
+def lesion_share(session: Session, part: str, percent: float) -> None:
+    session.change(f"Lesion {percent:g}% of {part}", lambda sim: sim.lesion(part, percent / 100))
+
+
+def fill_lesion_menu(menu: QMenu, session: Session, unit: tuple[str, int] | None) -> None:
+    snapshot = session.snapshot
+    if unit is not None:
+        text = menu_text(f"Lesion {unit_name(snapshot.layout, *unit)}")
+        menu.addAction(text, lambda: lesion_unit(session, *unit))
+    for title, parts in (
+        ("Lesion a layer's units", snapshot.layout.layers),
+        ("Cut a projection's connections", snapshot.layout.projections),
+    ):
+        kinds = menu.addMenu(title)
+        kinds.setEnabled(bool(parts))
+        for part in parts:
+            shares = kinds.addMenu(menu_text(part))
+            for percent in PERCENTS:
+                shares.addAction(f"{percent}%", partial(lesion_share, session, part, percent))
+    restore = menu.addAction(
+        "Restore all", lambda: session.change("Restore", lambda sim: sim.restore())
+    )
+    restore.setEnabled(snapshot.weights.lesioned)

@@ -1,13 +1,21 @@
 """The plane view: points that the user adds and drags, over the decision regions."""
 
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage
 
 from plusphase.analysis.regions import Box
+from plusphase.environments.patterns import Patterns
+from plusphase.errors import PlusphaseError
 from plusphase.project.params import Params
+from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
+from plusphase.simulation.stage import layout_of
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Mark
 from plusphase_app.plotting.plot import Plot
@@ -17,11 +25,64 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import ShownEvents
-from plusphase_app.views.plane.classification import Classification, class_names, classify
+from plusphase_app.views.plane.classification import (
+    Classification,
+    class_names,
+    classify,
+    input_and_target,
+)
 from plusphase_app.views.plane.marks import SmoothImage, line_marks, point_marks, region_image
-from plusphase_app.views.plane.points import events_of, place_point, remove_point, unused_name
 
+Events = dict[str, dict[str, Any]]
+Edit = Callable[[Project], Project]
 REMOVE = "remove"
+
+
+def events_of(project: Project, environment: str) -> Events | None:
+    """None for an environment that is not written out in the project."""
+    found = project.spec.environments.get(environment)
+    return found.events if isinstance(found, Patterns) else None
+
+
+def unused_name(events: Events) -> str:
+    return next(name for number in count(1) if (name := f"p{number}") not in events)
+
+
+def place_point(environment: str, name: str, x: float, y: float, kind: int) -> Edit:
+    """Move the point of this name or, if there is none, add one of this class."""
+
+    def place(project: Project, events: Events) -> Events:
+        layout = layout_of(project)
+        inputs, target = input_and_target(layout)
+        units = layout.layers[target].count
+        pattern = [kind] if units == 1 else [int(unit == kind) for unit in range(units)]
+        # A new point needs whatever other patterns and labels the environment has.
+        event = events.get(name) or next(iter(events.values())) | {target: pattern}
+        return events | {name: event | {inputs: [x, y]}}
+
+    return _edit(environment, place)
+
+
+def remove_point(environment: str, name: str) -> Edit:
+    def remove(project: Project, events: Events) -> Events:
+        if len(events) == 1:
+            raise PlusphaseError("The last point cannot be removed: add another first.")
+        return {each: event for each, event in events.items() if each != name}
+
+    return _edit(environment, remove)
+
+
+def _edit(environment: str, change: Callable[[Project, Events], Events]) -> Edit:
+    def edit(project: Project) -> Project:
+        if (events := events_of(project, environment)) is None:
+            raise PlusphaseError(f"The points of {environment} are not written in the project.")
+        wanted = change(project, events)
+        edited = project.edit({f"environments.{environment}.events": wanted})
+        if events_of(edited, environment) != wanted:
+            raise PlusphaseError(f"One of the project's choices sets this point of {environment}.")
+        return edited
+
+    return edit
 
 
 class PlaneView(CanvasView[PlotCanvas]):

@@ -9,8 +9,7 @@ from plusphase.project.shipped import shipped
 from plusphase.project.spec import Layer, Projection
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.arrows import routes_of
-from plusphase_app.views.network.geometry import Geometry
-from plusphase_app.views.network.rows import rows_of
+from plusphase_app.views.network.geometry import Geometry, rows_of
 
 AREA = QRectF(10, 20, 480, 440)
 

@@ -1,1 +1,0 @@
-"""A diagram of who is related to whom."""

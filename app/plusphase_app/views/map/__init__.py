@@ -1,1 +1,0 @@
-"""A self-organising map among its inputs."""

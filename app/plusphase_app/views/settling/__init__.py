@@ -1,1 +1,0 @@
-"""A layer settling from a cue."""
