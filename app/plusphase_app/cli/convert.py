@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from plusphase.errors import PlusphaseError
+from plusphase_app.cli.options import takes
 
 if TYPE_CHECKING:
     from plusphase.project.project import Project
@@ -15,32 +16,20 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder for the 
 
 def new(
     folder: Folder,
-    table: Annotated[
-        Path, typer.Option("--from", metavar="TABLE", help="A CSV, TSV, xlsx or emergent table.")
-    ],
+    table: Annotated[Path, takes("TABLE", "A CSV, TSV, xlsx or emergent table.", "--from")],
     target: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN", help="A column to predict; by default, it is guessed."),
+        list[str] | None, takes("COLUMN", "A column to predict; by default, it is guessed.")
     ] = None,
     inputs: Annotated[
-        list[str] | None,
-        typer.Option("--input", metavar="COLUMN", help="A column to use; by default, the rest."),
+        list[str] | None, takes("COLUMN", "A column to use; by default, the rest.", "--input")
     ] = None,
-    algorithm: Annotated[
-        str, typer.Option(metavar="NAME", help="backprop or leabra.")
-    ] = "backprop",
-    held_out: Annotated[
-        float, typer.Option(metavar="SHARE", help="The share of rows kept for testing.")
-    ] = 0.2,
+    algorithm: Annotated[str, takes("NAME", "backprop or leabra.")] = "backprop",
+    held_out: Annotated[float, takes("SHARE", "The share of rows kept for testing.")] = 0.2,
     gaps: Annotated[
-        str,
-        typer.Option(
-            metavar="RULE", help="fill the gaps in inputs, skip the rows with gaps, or refuse them."
-        ),
+        str, takes("RULE", "fill the gaps in inputs, skip the rows with gaps, or refuse them.")
     ] = "fill",
     sheet: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="A workbook's sheet; by default, the largest."),
+        str | None, takes("NAME", "A workbook's sheet; by default, the largest.")
     ] = None,
     header: Annotated[
         bool | None,

@@ -13,12 +13,11 @@ import typer
 
 from plusphase.errors import PlusphaseError, unknown
 from plusphase_app.cli import options
-from plusphase_app.cli.cluster import cluster
 from plusphase_app.cli.convert import import_, new
 from plusphase_app.cli.output import print_json, print_table
 from plusphase_app.cli.run import remake_weights, run
 from plusphase_app.cli.sweep import sweep
-from plusphase_app.cli.test import run_test
+from plusphase_app.cli.testing import cluster, run_test
 
 app = typer.Typer(
     help="A neural-network simulator. `plusphase [PROJECT]` opens the window.",

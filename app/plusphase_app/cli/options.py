@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,30 +10,26 @@ from plusphase.errors import PlusphaseError
 if TYPE_CHECKING:
     from plusphase.project.project import Project
 
+
+def takes(metavar: str, help: str, *names: str, **limits: Any) -> Any:
+    """An option that takes a value."""
+    return typer.Option(*names, metavar=metavar, help=help, **limits)
+
+
 ProjectName = Annotated[
     str, typer.Argument(metavar="PROJECT", help="A shipped project's name, or a project file.")
 ]
 Settings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="A choice, a control or a dotted path."),
+    list[str] | None, takes("NAME=VALUE", "A choice, a control or a dotted path.", "--set")
 ]
-Seed = Annotated[int, typer.Option(min=0, max=2**62, metavar="N", help="Run i uses seed + i.")]
-Runs = Annotated[int | None, typer.Option(min=1, max=100_000, metavar="N", help="How many runs.")]
-Jobs = Annotated[
-    int | None,
-    typer.Option(min=1, max=1024, metavar="N", help="Runs at once; by default, one per core."),
-]
-Epochs = Annotated[int | None, typer.Option(min=0, metavar="N", help="The most epochs.")]
+Seed = Annotated[int, takes("N", "Run i uses seed + i.", min=0, max=2**62)]
+Runs = Annotated[int | None, takes("N", "How many runs.", min=1, max=100_000)]
+Jobs = Annotated[int | None, takes("N", "Runs at once; by default, one per core.", min=1, max=1024)]
+Epochs = Annotated[int | None, takes("N", "The most epochs.", min=0)]
 WeightsFile = Annotated[
-    str | None,
-    typer.Option("--weights", metavar="FILE", help="Start from a file, or from shipped weights."),
+    str | None, takes("FILE", "Start from a file, or from shipped weights.", "--weights")
 ]
-EnvironmentName = Annotated[
-    str | None, typer.Option("--env", metavar="NAME", help="By default, the training environment.")
-]
-PlotFile = Annotated[
-    str | None, typer.Option("--plot", metavar="FILE", help="Draw a PNG, SVG or PDF.")
-]
+PlotFile = Annotated[str | None, takes("FILE", "Draw a PNG, SVG or PDF.", "--plot")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
+from plusphase_app.cli.options import takes
 from plusphase_app.cli.output import note_divergence, print_json, print_table, progress, saved
 from plusphase_app.cli.pictures import check_picture, plot_batch
 
@@ -28,10 +28,6 @@ RUN_FIELDS = (
 )
 
 
-def _file(help: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar="FILE", help=help)  # type: ignore[no-any-return]
-
-
 def run(
     project: options.ProjectName,
     settings: options.Settings = None,
@@ -40,13 +36,17 @@ def run(
     jobs: options.Jobs = None,
     epochs: options.Epochs = None,
     weights: options.WeightsFile = None,
-    save_weights: Annotated[str | None, _file("Save the last run's weights.")] = None,
-    log: Annotated[str | None, _file("Write every run's epochs: .csv, .tsv or .dat.")] = None,
-    trial_log: Annotated[str | None, _file("Write the last run's trials.")] = None,
+    save_weights: Annotated[str | None, takes("FILE", "Save the last run's weights.")] = None,
+    log: Annotated[
+        str | None, takes("FILE", "Write every run's epochs: .csv, .tsv or .dat.")
+    ] = None,
+    trial_log: Annotated[str | None, takes("FILE", "Write the last run's trials.")] = None,
     plot: options.PlotFile = None,
     as_json: options.Json = False,
 ) -> None:
     """Train a project once or many times."""
+    from plusphase.files.outputs import LOG, WEIGHTS, check_output
+    from plusphase.files.tables.writing import table_suffix
     from plusphase.runs.batch import Batch, Run, run_each, seeds_of
     from plusphase.simulation.simulation import Simulation
 
@@ -54,7 +54,13 @@ def run(
     files = [options.path_of(name) for name in (save_weights, log, trial_log, plot)]
     options.check_distinct_files(files, chosen, weights)
     weights_file, log_file, trial_file, plot_file = files
-    _check_outputs(weights_file, plot_file, [log_file, trial_file])
+    if weights_file:
+        check_output(weights_file, WEIGHTS)
+    for path in filter(None, (log_file, trial_file)):
+        table_suffix(path.name)
+        check_output(path, LOG)
+    if plot_file:
+        check_picture(plot_file)
     seeds = seeds_of(chosen, runs, seed)
     with progress("Preparing"):
         last = Simulation(chosen, seeds[-1])
@@ -97,19 +103,6 @@ def train(sim: "Simulation") -> "Simulation":
     return sim
 
 
-def _check_outputs(weights: Path | None, plot: Path | None, logs: list[Path | None]) -> None:
-    from plusphase.files.outputs import LOG, WEIGHTS, check_output
-    from plusphase.files.tables.writing import table_suffix
-
-    if weights:
-        check_output(weights, WEIGHTS)
-    for log in filter(None, logs):
-        table_suffix(log.name)
-        check_output(log, LOG)
-    if plot:
-        check_picture(plot)
-
-
 def _report(batch: "Batch", as_json: bool) -> None:
     rows = [{name: getattr(each, name) for name in RUN_FIELDS} for each in batch.runs]
     pairs = zip(rows, batch.runs, strict=True)
@@ -128,9 +121,7 @@ def _report(batch: "Batch", as_json: bool) -> None:
 
 def remake_weights(
     project: options.ProjectName,
-    out: Annotated[
-        str | None, typer.Option(metavar="DIR", help="By default, the project's folder.")
-    ] = None,
+    out: Annotated[str | None, takes("DIR", "By default, the project's folder.")] = None,
 ) -> None:
     """Train again the weights that come with a project."""
     from plusphase.editing.stored_weights import KEPT

@@ -6,6 +6,7 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
+from plusphase_app.cli.options import takes
 from plusphase_app.cli.output import cell, note_divergence, print_json, print_table, progress, saved
 
 if TYPE_CHECKING:
@@ -19,9 +20,9 @@ def sweep(
     project: options.ProjectName,
     vary: Annotated[
         list[str],
-        typer.Option(
-            metavar="NAME=V1,V2,...",
-            help="A setting and its values; repeat it for a grid. With decimal commas, put "
+        takes(
+            "NAME=V1,V2,...",
+            "A setting and its values; repeat it for a grid. With decimal commas, put "
             "semicolons between the values.",
         ),
     ],
@@ -31,15 +32,10 @@ def sweep(
     jobs: options.Jobs = None,
     epochs: options.Epochs = None,
     out: Annotated[
-        str | None,
-        typer.Option(metavar="FILE", help="Write each run as it ends; resume from those there."),
+        str | None, takes("FILE", "Write each run as it ends; resume from those there.")
     ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
-    measure: Annotated[
-        str | None, typer.Option(metavar="NAME", help="What to summarise and plot.")
-    ] = None,
+    scheduler: Annotated[str | None, takes("ADDRESS", "Run on this Dask cluster.")] = None,
+    measure: Annotated[str | None, takes("NAME", "What to summarise and plot.")] = None,
     plot: options.PlotFile = None,
     as_json: options.Json = False,
 ) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 
 from plusphase.arrays import Doubles
 from plusphase.elementary import cos, sin
-from plusphase.environments.checks import check_size, only_layer
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.errors import PlusphaseError
 from plusphase.network.random_streams import SCENE, standard_normal, stream
@@ -45,8 +44,8 @@ class Cloud(Environment):
         return centres
 
     def source(self, scene: Scene) -> Source:
-        layer, dimensions = only_layer(scene, "input")
-        check_size(scene, max(self.points, self.clusters * CANDIDATES * (self.shape == "clusters")))
+        layer, dimensions = scene.only_layer("input")
+        scene.check_size(max(self.points, self.clusters * CANDIDATES * (self.shape == "clusters")))
         if self.shape == "ring" and dimensions != 2:
             raise PlusphaseError(
                 f"shape: a ring needs 2 input units, but {layer} has {dimensions}."
@@ -63,12 +62,9 @@ class Cloud(Environment):
                 points = middles + self.spread * standard_normal(rng, middles.shape)
             else:
                 points = rng.random((self.points, dimensions))
-            return Events.of(
-                scene.layout,
-                names,
-                {layer: _bent_to_ring(points) if self.shape == "ring" else points},
-                labels,
-            )
+            if self.shape == "ring":
+                points = _bent_to_ring(points)
+            return Events.of(scene.layout, names, {layer: points}, labels)
 
         if self.fresh:
             return draw

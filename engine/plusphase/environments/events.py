@@ -11,7 +11,10 @@ from plusphase.errors import PlusphaseError, unknown
 from plusphase.network.clamping import Treatment
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
-from plusphase.project.spec import Clamp
+from plusphase.project.spec import Clamp, Role
+
+MOST_VALUES = 50_000_000
+"""An epoch's events times the units that they give patterns for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,3 +140,16 @@ class Scene:
     layout: Layout
     seed: int
     """The run's seed, for what is drawn once and then holds for the whole run."""
+
+    def only_layer(self, role: Role) -> tuple[str, int]:
+        """The name and the number of units of the one layer that has a role."""
+        names = self.layout.named(role)
+        if len(names) != 1:
+            raise PlusphaseError(f'this needs one layer with role "{role}", not {len(names)}.')
+        return names[0], self.layout.layers[names[0]].count
+
+    def check_size(self, events: int) -> None:
+        if (values := events * self.layout.pattern_width) > MOST_VALUES:
+            raise PlusphaseError(
+                f"{events:,} events take {values:,} values, over the limit of {MOST_VALUES:,}."
+            )

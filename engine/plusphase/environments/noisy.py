@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from plusphase.arrays import Floats
-from plusphase.environments.checks import check_size
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.errors import PlusphaseError
 from plusphase.network.random_streams import standard_normal
@@ -32,7 +31,7 @@ class Noisy(Environment):
 
         def noisy(epoch: int, rng: np.random.Generator) -> Events:
             events = clean(epoch, rng)
-            check_size(scene, len(events) * self.copies)
+            scene.check_size(len(events) * self.copies)
             events = self._repeated(events)
             for layer in scene.layout.named("input"):
                 patterns = events.pattern(layer)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from plusphase.environments.checks import check_size, only_layer
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.errors import PlusphaseError
 from plusphase.project.params import param
@@ -21,13 +20,13 @@ class Parity(Environment):
     sequences: int = param(25, "Sequences in an epoch, drawn anew each time.", 1, 100_000)
 
     def source(self, scene: Scene) -> Source:
-        layers = dict(only_layer(scene, role) for role in ("input", "target"))
+        layers = dict(scene.only_layer(role) for role in ("input", "target"))
         for layer, units in layers.items():
             if units != 1:
                 raise PlusphaseError(f"a bit takes one unit, but {layer} has {units}.")
         block = self.bits + 1
         length = self.blocks * block
-        check_size(scene, self.sequences * length)
+        scene.check_size(self.sequences * length)
         place = np.tile(np.arange(length), self.sequences)
         labels = {"next": np.where(place % block == self.bits - 1, "parity", "random").tolist()}
         # Bits are looked up by their value after a leading 1, which keeps their zeros.

@@ -5,7 +5,6 @@ from typing import Literal
 import numpy as np
 
 from plusphase.arrays import Flags
-from plusphase.environments.checks import check_size, only_layer
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.errors import PlusphaseError
 from plusphase.network.random_streams import SCENE, stream
@@ -50,9 +49,9 @@ class RandomPatterns(Environment):
                 raise PlusphaseError(f"like: {self.like} should be random patterns like no other.")
             own = {key: getattr(self, key) for key in self.model_fields_set - {"like"}}
             return model.model_copy(update=own).source(scene)
-        (cue_layer, units), (target_layer, _) = (only_layer(scene, r) for r in ("input", "target"))
+        (cue_layer, units), (target_layer, _) = (scene.only_layer(r) for r in ("input", "target"))
         each = max(self.exemplars, 1)
-        check_size(scene, self.count * each * self.cues)
+        scene.check_size(self.count * each * self.cues)
         titles, prototypes = self._prototypes(scene, cue_layer, units)
         family = np.repeat(np.arange(self.count), each)
         studied, names = prototypes, titles

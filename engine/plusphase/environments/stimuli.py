@@ -6,7 +6,6 @@ import numpy as np
 
 from plusphase.arrays import Doubles, Floats
 from plusphase.elementary import cos, sin
-from plusphase.environments.checks import check_size
 from plusphase.environments.events import Events, Scene, Source
 from plusphase.project.params import Params, param
 from plusphase.project.plugins import Environment
@@ -58,7 +57,7 @@ class Stimuli(Environment):
 
     def source(self, scene: Scene) -> Source:
         layout = scene.layout
-        check_size(scene, len(self.events))
+        scene.check_size(len(self.events))
         patterns = {
             name: [each.image(layout.layers[name].size) for each in self.events.values()]
             for name in layout.named("input")

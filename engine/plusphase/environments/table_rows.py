@@ -161,9 +161,8 @@ class TableRows:
         return free
 
     def _is_scored(self, name: str) -> bool:
-        return any(
-            each.environment == name for each in self._scene.project.spec.statistics.values()
-        )
+        statistics = self._scene.project.spec.statistics.values()
+        return any(each.environment == name for each in statistics)
 
     def _side(self) -> Flags:
         if (part := self.environment.part) == "all":

@@ -91,30 +91,17 @@ def decoded(content: bytes, name: str) -> str:
 
 def write_file(path: Path, content: bytes) -> None:
     """Replace the file in one step, so that a failure leaves the old one whole."""
-    path = user_path(path)
-    try:
-        target = path.resolve()
-        _check_replaceable(target)
-        with _temporary_beside(target, content) as temporary:
-            with suppress(OSError):  # it is new, or on a disk that keeps no permissions
-                shutil.copymode(target, temporary)
-            _with_retries(lambda: temporary.replace(target))
-    except OSError as error:
-        raise PlusphaseError(f"{path}: cannot be written: {error.strerror}.") from None
+    with _replaceable(path) as target, _temporary_beside(target, content) as temporary:
+        with suppress(OSError):  # it is new, or on a disk that keeps no permissions
+            shutil.copymode(target, temporary)
+        _with_retries(lambda: temporary.replace(target))
 
 
 def check_writable(path: Path) -> None:
     """Refuse now what `write_file` would refuse after the work. The file is left as it is."""
-    path = user_path(path)
-    try:
-        target = path.resolve()
-        _check_replaceable(target)
+    with _replaceable(path) as target, _temporary_beside(target, b"?"):
         if target.exists():  # Windows refuses this while a spreadsheet has the file open
             _with_retries(lambda: target.open("r+b").close())
-        with _temporary_beside(target, b"?"):
-            pass
-    except OSError as error:
-        raise PlusphaseError(f"{path}: cannot be written: {error.strerror}.") from None
 
 
 @contextmanager
@@ -131,18 +118,25 @@ def _temporary_beside(target: Path, content: bytes) -> Iterator[Path]:
             _with_retries(lambda: temporary.unlink(missing_ok=True))
 
 
-def _check_replaceable(target: Path) -> None:
-    """Check permissions here: a rename ignores the file's, and an administrator the folder's."""
-    if not target.parent.is_dir():
-        raise OSError(0, "its folder does not exist")
-    if target.exists():
-        if not target.is_file():
+@contextmanager
+def _replaceable(path: Path) -> Iterator[Path]:
+    """The file that a path leads to, checked. An OSError in the block becomes a message."""
+    path = user_path(path)
+    try:
+        target = path.resolve()
+        if not target.parent.is_dir():
+            raise OSError(0, "its folder does not exist")
+        if target.exists() and not target.is_file():
             raise OSError(0, "it is a folder" if target.is_dir() else "it is not a file")
-        if _is_read_only(target):
+        # A rename ignores the file's permissions, and an administrator the folder's.
+        if target.exists() and _is_read_only(target):
             raise OSError(0, "it is read-only")
-    # On Windows the mark only says that a folder has its own icon, as Documents has.
-    if sys.platform != "win32" and _is_read_only(target.parent):
-        raise OSError(0, "its folder is read-only")
+        # On Windows the mark only says that a folder has its own icon, as Documents has.
+        if sys.platform != "win32" and _is_read_only(target.parent):
+            raise OSError(0, "its folder is read-only")
+        yield target
+    except OSError as error:
+        raise PlusphaseError(f"{path}: cannot be written: {error.strerror}.") from None
 
 
 def _is_read_only(path: Path) -> bool:

@@ -1,8 +1,12 @@
 """Reading a table from CSV, TSV, xlsx or emergent's formats, told apart by content."""
 
+import csv
+import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, compress, islice, pairwise
@@ -11,13 +15,19 @@ import numpy as np
 
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
-from plusphase.files.disk import unpacked
+from plusphase.files.disk import decoded, unpacked
 from plusphase.files.ta_dump import is_dump
-from plusphase.files.tables.delimited import SAMPLE_ROWS, delimited_rows
-from plusphase.files.tables.dtbl import read_dtbl
-from plusphase.files.tables.emergent_headers import emergent_table, is_emergent_header
+from plusphase.files.tables.emergent import emergent_table, is_emergent_header, read_dtbl
 from plusphase.files.tables.numerals import BETWEEN, is_number
-from plusphase.files.tables.table import NO_WORD, Row, Table, rows_to_columns
+from plusphase.files.tables.table import (
+    MOST_CELLS,
+    MOST_COLUMNS,
+    NO_WORD,
+    Row,
+    Table,
+    check_size,
+    rows_to_columns,
+)
 from plusphase.files.tables.workbooks import workbook_rows
 
 TOTAL = re.compile(
@@ -26,6 +36,11 @@ TOTAL = re.compile(
 )
 NOT_A_NUMBER = {"", "nan", "-nan", "inf", "+inf", "-inf"}
 WORKBOOK = b"PK\x03\x04"
+
+SAMPLE_ROWS = 60
+SEPARATORS = "\t;,| "
+"""Those that are rarer within cells come first."""
+DECLARED = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 
 
 def read_table(content: bytes, name: str, sheet: str | None = None, header: bool = True) -> Table:
@@ -39,7 +54,7 @@ def read_table(content: bytes, name: str, sheet: str | None = None, header: bool
     elif is_dump(content):
         return read_dtbl(content, name)
     else:
-        rows, mark = delimited_rows(content, name)
+        rows, mark = _delimited_rows(content, name)
     top = list(islice(rows, SAMPLE_ROWS))
     if not top:
         raise PlusphaseError(f"{name}: the table is empty.")
@@ -48,7 +63,12 @@ def read_table(content: bytes, name: str, sheet: str | None = None, header: bool
             return emergent_table(name, cells, chain(top[place + 1 :], rows))
     place, titles = _first_full_row(top)
     if header:
-        _check_header(name, top[place][0], titles)
+        if _mostly_numbers(titles):
+            raise PlusphaseError(
+                f"{name}, row {top[place][0]}: this row holds numbers, such as "
+                f"{next(filter(is_number, titles))}, where the columns' names should be. "
+                "Add a row of names above it."
+            )
         # Files joined end to end repeat their header.
         rows = (row for row in chain(top[place + 1 :], rows) if row[1] != top[place][1])
     else:
@@ -75,7 +95,7 @@ def guess_table(
             sheet = max(sizes, key=sizes.__getitem__)
             rows = rows if sheet == first else workbook_rows(whole, name, sheet)[0]
     elif header is None and not is_dump(whole):
-        rows = delimited_rows(whole, name)[0]
+        rows = _delimited_rows(whole, name)[0]
     if header is None:
         header = _has_header(list(islice(rows, SAMPLE_ROWS)))
     return cached_table(content, name, sheet, header)
@@ -107,13 +127,6 @@ def _first_full_row(top: list[Row]) -> tuple[int, list[str]]:
     return place, [" ".join(cell.split()) for cell in top[place][1]]
 
 
-def _has_header(top: list[Row]) -> bool:
-    if not top or any(is_emergent_header(cells) for _, cells in top):
-        return True
-    place, titles = _first_full_row(top)
-    return not _is_data(titles, top[place + 1 :])
-
-
 def _header_place(top: list[Row]) -> int:
     """Below any title and notes: the first row that is about as full as the usual one."""
     filled = [list(compress(range(len(cells)), map(str.strip, cells))) for _, cells in top]
@@ -130,11 +143,14 @@ def _header_place(top: list[Row]) -> int:
     return 0
 
 
-def _is_data(first: list[str], below: list[Row]) -> bool:
-    """Whether a first row is like the others: numbers above numbers, and words that come again."""
-    if _mostly_numbers(first):
+def _has_header(top: list[Row]) -> bool:
+    """False if the first row is like the rest: numbers above numbers, and words that come again."""
+    if not top or any(is_emergent_header(cells) for _, cells in top):
         return True
-    others = [cells for _, cells in below if [each.strip() for each in cells] != first]
+    start, first = _first_full_row(top)
+    if _mostly_numbers(first):
+        return False
+    others = [cells for _, cells in top[start + 1 :] if [each.strip() for each in cells] != first]
     numbers = again = strange = 0
     for place, title in enumerate(first):
         cells = [row[place].strip() for row in others if place < len(row)]
@@ -143,14 +159,14 @@ def _is_data(first: list[str], below: list[Row]) -> bool:
             continue
         if 2 * sum(map(is_number, values)) > len(values):
             if not is_number(title):
-                return False
+                return True
             numbers += 1
         elif title in values:
             again += 1
         else:
             strange += 2 * len(set(values)) <= len(values)
     # Numbers alone prove nothing, as years or doses may name columns.
-    return again > strange and again + numbers > 1
+    return again <= strange or again + numbers <= 1
 
 
 def _mostly_numbers(header: list[str]) -> bool:
@@ -159,15 +175,6 @@ def _mostly_numbers(header: list[str]) -> bool:
     if counting and all(int(left) < int(right) for left, right in pairwise(numbers)):
         return False
     return 2 * len(numbers) >= sum(map(bool, header))
-
-
-def _check_header(name: str, row: int, header: list[str]) -> None:
-    if _mostly_numbers(header):
-        number = next(filter(is_number, header))
-        raise PlusphaseError(
-            f"{name}, row {row}: this row holds numbers, such as {number}, where the "
-            "columns' names should be. Add a row of names above it."
-        )
 
 
 def _without_totals(table: Table) -> Table:
@@ -189,3 +196,58 @@ def _without_totals(table: Table) -> Table:
             cells = {name: each.rsplit(BETWEEN, cut)[0] for name, each in table.cells.items()}
             return replace(table, cells=cells, rows=table.rows[:end], totals=cut, _numbers={})
     return table
+
+
+def _delimited_rows(content: bytes, name: str) -> tuple[Iterator[Row], str]:
+    """The rows that are not empty, and the decimal mark that goes with their separator."""
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise PlusphaseError(f"{name}: an .xls or locked workbook. Save it as plain .xlsx or CSV.")
+    text = unicodedata.normalize("NFC", decoded(content, name))
+    check_size(name, max(text.count("\n"), text.count("\r")) - 1, 0)
+    if declared := DECLARED.match(text):
+        separator, text = declared[1], text[declared.end() - 1 :]
+    else:
+        separator = _separator(text[: 2**22])
+    if text.count(separator) > MOST_CELLS:
+        raise PlusphaseError(f"{name}: it is over the limit of {MOST_CELLS:,} cells.")
+    return _parsed(text, separator, name), "," if separator == ";" else ""
+
+
+def _separator(start: str) -> str:
+    lines = list(islice(filter(str.strip, io.StringIO(start, newline=None)), SAMPLE_ROWS))
+    starts, splits = {}, {}
+    for separator in SEPARATORS:
+        widths: list[int] = []
+        with suppress(csv.Error):
+            widths.extend(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
+        counts = Counter(width for width in widths if width > 1)
+        splits[separator] = counts.total()
+        usual = max(counts, key=counts.__getitem__, default=0)
+        pairs = list(pairwise(widths))
+        if 2 * counts[usual] > len(widths) and (usual, usual) in pairs:
+            starts[separator] = pairs.index((usual, usual))
+    # Decimal commas also split every row alike, but not the header above them.
+    if regular := [separator for separator in starts if separator != " "]:
+        return min(regular, key=starts.__getitem__)
+    likeliest = max(SEPARATORS[:-1], key=splits.__getitem__)
+    return " " if starts and 2 * splits[likeliest] < len(lines) else likeliest
+
+
+def _parsed(text: str, separator: str, name: str) -> Iterator[Row]:
+    def lines() -> Iterator[str]:
+        # StringIO would hold four bytes for each letter.
+        for line in io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=""):
+            if len(line) > MOST_COLUMNS:
+                check_size(name, 0, line.count(separator))
+            yield line
+
+    number, reader = 0, csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for number, cells in enumerate(reader, 1):
+            if cells and (cells[0].strip() or "".join(cells).strip()):
+                yield number, cells
+    except csv.Error as error:
+        raise PlusphaseError(
+            f"{name}, row {number + 1}: a quote is not closed where its cell ends, "
+            f"or a cell is too long ({error})."
+        ) from None

@@ -1,11 +1,14 @@
-"""The contents of a weights file in memory, whatever its format."""
+"""The contents of a weights file in memory, and the checks that each format's reader makes."""
 
+import io
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from plusphase.arrays import Floats
+from plusphase.arrays import Doubles, Floats
+from plusphase.errors import PlusphaseError
+from plusphase.project.spec import MOST_ENTRIES, MOST_UNITS
 
 
 @dataclass(frozen=True)
@@ -42,3 +45,68 @@ class WeightSet:
     """What else is known of them: a line of text under each one-word key."""
     file: str = ""
     """The name of the file that they came from, for a run's provenance."""
+
+
+@dataclass
+class Blocks:
+    """One projection's connections before parsing: a block of bytes for each receiving unit."""
+
+    receivers: list[int] = field(default_factory=list)
+    counts: list[int] = field(default_factory=list)
+    blocks: list[bytes] = field(default_factory=list)
+
+    def add(self, receiver: int, count: int, block: bytes) -> None:
+        if count:
+            self.receivers.append(receiver)
+            self.counts.append(count)
+            self.blocks.append(block)
+
+    def lines(self, layer: str, widths: tuple[int, ...]) -> Doubles:
+        """The blocks as text: a row of numbers for each connection."""
+        if not self.blocks:
+            return np.zeros((0, widths[0]))
+        try:
+            rows = np.loadtxt(io.BytesIO(b"\n".join(self.blocks)), ndmin=2, comments=None)
+        except ValueError:
+            rows = np.zeros((0, 0))
+        if len(rows) != sum(self.counts) or rows.shape[1] not in widths:
+            raise PlusphaseError(
+                f"layer {layer}: a connection's line is missing or is not numbers."
+            )
+        return rows
+
+    def connections(
+        self, layer: str, sender: str | None, senders: ArrayLike, values: ArrayLike
+    ) -> Connections:
+        receivers = np.repeat(unit_numbers(self.receivers, layer), self.counts)
+        return Connections(
+            sender, unit_numbers(senders, layer), receivers, finite_weights(values, layer)
+        )
+
+
+def unit_numbers(indices: ArrayLike, layer: str) -> NDArray[np.int32]:
+    values = np.asarray(indices, np.float64)
+    if (wrong := ~((values >= 0) & (values < MOST_UNITS) & (values == np.floor(values)))).any():
+        raise PlusphaseError(
+            f"layer {layer}: {values[wrong][0]:.12g} is no unit's number; "
+            f"they run from 0 to at most {MOST_UNITS - 1:,}."
+        )
+    return values.astype(np.int32)
+
+
+def finite_weights(values: ArrayLike, layer: str) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):
+        weights = np.array(values, np.float32)
+    if not np.isfinite(weights).all():
+        raise PlusphaseError(f"layer {layer}: a weight or bias is not a finite number.")
+    return weights
+
+
+def check_count(count: int, what: str) -> None:
+    most = MOST_UNITS if what == "units" else MOST_ENTRIES
+    if count > most:
+        raise PlusphaseError(f"it is over the limit of {most:,} {what}.")
+
+
+def decode_name(written: bytes) -> str:
+    return written[:200].decode(errors="replace").strip()

@@ -1,20 +1,46 @@
-"""Weights files: any of emergent's and PDP++'s in, emergent's text format out."""
+"""Weights files: any of emergent's and PDP++'s in, emergent's text format out.
+
+That format has no place for lesions, learned variables and notes. They go in an appendix after the
+last layer, where emergent stops reading at the first tag that is not a layer's.
+
+    <Appendix>
+    <Settings {"leabra.gain": 100}>
+    <LesionedUnits Hidden>              a line for each unit
+    <LesionedCons Hidden Fm:Input>      a line for each: receiver, sender, weight before the cut
+    <Learned Hidden Var:avg_l>          a line for each unit's value
+    </Appendix>
+"""
 
 import gzip
 import io
+import re
 from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import unquote
 
 import numpy as np
 
+from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import unpacked
-from plusphase.files.weights.appendix import appendix_text, split_appendix, with_appendix
-from plusphase.files.weights.emergent import read_emergent_weights
-from plusphase.files.weights.go_emergent import read_go_weights
-from plusphase.files.weights.pdp import read_pdp_weights
-from plusphase.files.weights.weight_set import LayerWeights, WeightSet
+from plusphase.files.weights.readers import read_emergent_weights, read_go_weights, read_pdp_weights
+from plusphase.files.weights.weight_set import (
+    Blocks,
+    Connections,
+    LayerWeights,
+    WeightSet,
+    finite_weights,
+    unit_numbers,
+)
+from plusphase.project.spec import MOST_ENTRIES
 
 READERS = {b"<": read_emergent_weights, b"{": read_go_weights, b"#": read_pdp_weights}
+
+START, END = b"<Appendix>", b"</Appendix>"
+ENTRY = re.compile(rb"\s*+<(\w{1,80}) ?([^<>\n]*+)>([^<]*+)")
+UNITS, CONNECTIONS, LEARNED = "LesionedUnits", "LesionedCons", "Learned"
+ESCAPES = {ord(each): f"%{ord(each):02X}" for each in "%<>\r\n"}
+MOST_TAGS = 30 * MOST_ENTRIES
 
 
 def read_weights(content: bytes, name: str) -> WeightSet:
@@ -24,8 +50,10 @@ def read_weights(content: bytes, name: str) -> WeightSet:
     try:
         if reader is None:
             raise PlusphaseError("this is not a weights file of plusphase, emergent or PDP++.")
-        body, appendix = split_appendix(content)
-        weights = with_appendix(reader(body), appendix)
+        body, start, rest = content.partition(b"\n" + START)
+        if start and not rest.rstrip().endswith(END):
+            raise PlusphaseError(f"{END.decode()} should end it. The file is damaged or cut short.")
+        weights = _with_appendix(reader(body), rest.rstrip().removesuffix(END).strip())
         if not weights.layers:
             raise PlusphaseError("it holds the weights of no layer.")
     except PlusphaseError as error:
@@ -43,7 +71,7 @@ def write_weights(weights: WeightSet, name: str) -> bytes:
         if not all(np.isfinite(each).all() for each in [*values, layer.biases] if each is not None):
             raise PlusphaseError(f"{name}: {layer.name} has weights that are not finite numbers.")
         parts.extend(_layer_text(layer))
-    parts.extend(appendix_text(weights))
+    parts.append(_appendix_text(weights))
     if not name.casefold().endswith(".gz"):
         return b"".join(parts)
     packed = io.BytesIO()
@@ -77,3 +105,58 @@ def _layer_text(layer: LayerWeights) -> Iterator[bytes]:
             yield b"%b\n<Cn %d>\n%b</Cn>\n</Cg>\n" % (opening, count, lines)
         yield b"</Un>\n</UgUn>\n"
     yield b"</Ug>\n</Lay>\n"
+
+
+def _appendix_text(weights: WeightSet) -> bytes:
+    """Nothing, if there is nothing to add."""
+    parts = [f"<{key} {text.translate(ESCAPES)}>\n" for key, text in weights.notes.items()]
+    for layer in weights.layers:
+        if layer.lesioned is not None:
+            parts.append(f"<{UNITS} {layer.name}>\n")
+            parts += [f"{unit}\n" for unit in np.sort(layer.lesioned).tolist()]
+        for cut in layer.cut:
+            order = np.lexsort((cut.senders, cut.receivers))
+            rows = np.column_stack([cut.receivers, cut.senders, cut.values])[order]
+            parts.append(f"<{CONNECTIONS} {layer.name} Fm:{cut.sender}>\n")
+            parts.append("%d %d %.9g\n" * len(rows) % tuple(rows.ravel().tolist()))
+        for variable, values in layer.learned.items():
+            parts.append(f"<{LEARNED} {layer.name} Var:{variable}>\n")
+            parts.append("%.9g\n" * len(values) % tuple(values.tolist()))
+    return b"%b\n%b%b\n" % (START, "".join(parts).encode(errors="replace"), END) if parts else b""
+
+
+def _with_appendix(weights: WeightSet, appendix: bytes) -> WeightSet:
+    layers, notes, at = list(weights.layers), {}, 0
+    places = {layer.name: place for place, layer in enumerate(layers)}
+    for _ in range(MOST_TAGS):
+        if not (entry := ENTRY.match(appendix, at)):
+            break
+        at, key, text = entry.end(), entry[1].decode(), entry[2].decode(errors="replace")
+        if key not in (UNITS, CONNECTIONS, LEARNED):
+            notes[key] = unquote(text)
+            continue
+        name, _tag, detail = text.partition(" Var:" if key == LEARNED else " Fm:")
+        if name not in places:
+            what = "a learned variable" if key == LEARNED else "a lesion"
+            raise PlusphaseError(f"it has {what} in '{name:.80}', but no such layer.")
+        layer = layers[places[name]]
+        if key == UNITS:
+            layer = replace(layer, lesioned=unit_numbers(_rows(entry[3], name, 1)[:, 0], name))
+        elif key == LEARNED:
+            learned = finite_weights(_rows(entry[3], name, 1)[:, 0], name)
+            layer = replace(layer, learned=layer.learned | {detail: learned})
+        else:
+            receivers, senders, values = _rows(entry[3], name, 3).T
+            ends = unit_numbers(senders, name), unit_numbers(receivers, name)
+            cut = Connections(detail, *ends, finite_weights(values, name))
+            layer = replace(layer, cut=[*layer.cut, cut])
+        layers[places[name]] = layer
+    if at < len(appendix):
+        raise PlusphaseError(f"what follows {START.decode()} is damaged.")
+    return replace(weights, layers=layers, notes=notes)
+
+
+def _rows(text: bytes, layer: str, width: int) -> Doubles:
+    blocks, text = Blocks(), text.strip()
+    blocks.add(0, text.count(b"\n") + bool(text), text)
+    return blocks.lines(layer, widths=(width,))

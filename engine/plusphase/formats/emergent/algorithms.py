@@ -3,9 +3,12 @@
 from collections import Counter
 from typing import Any
 
-from plusphase.files.ta_dump import Node
-from plusphase.formats.emergent.conversion import Conversion, ImportedLayer, InheritedSpec, Schedule
-from plusphase.formats.emergent.structure import ImportedProjection
+from plusphase.formats.emergent.conversion import (
+    Conversion,
+    ImportedLayer,
+    ImportedProjection,
+    InheritedSpec,
+)
 from plusphase.project.listing import describe
 from plusphase.project.nested import Tables
 from plusphase.project.plugins import ALGORITHMS
@@ -63,34 +66,27 @@ NEUTRAL_BP_UNITS: Neutral = _off("sig.off err_tol act_range.min") | {
 }
 
 
-def algorithm_tables(
-    conversion: Conversion,
-    network: Node,
-    layers: list[ImportedLayer],
-    projections: list[ImportedProjection],
-    schedule: Schedule,
-) -> Tables:
+def algorithm_tables(conversion: Conversion) -> Tables:
     """The project's `algorithm` and that algorithm's table."""
+    layers, projections = conversion.layers, conversion.projections
     units = [conversion.spec(layer.node, "unit_spec") for layer in layers]
     rules = {conversion.spec(each.node, "con_spec").text("learn_rule") for each in projections}
     if any("Bp" in each.type for each in units) and not any("RBp" in each.type for each in units):
-        return _tables(
-            conversion, "backprop", *_backprop(conversion, layers, projections, schedule)
-        )
+        return _backprop(conversion)
     classic = any(conversion.spec(layer.node, "spec").text("kwta.k_from") for layer in layers)
     if classic and rules <= {"", "LEABRA_CHL"}:
-        conversion.check_neutral(InheritedSpec((network,)), "", NEUTRAL_NETWORK)
-        _expect_update(conversion, schedule, "ON_LINE")
+        conversion.check_neutral(InheritedSpec((conversion.network,)), "", NEUTRAL_NETWORK)
+        _expect_update(conversion, "ON_LINE")
         return _tables(
             conversion,
             "leabra",
-            schedule.settling,
+            conversion.schedule.settling,
             {each.name: _leabra_layer(conversion, each) for each in layers},
             {each.name: _leabra_projection(conversion, each) for each in projections},
         )
     modern = any(each.type.startswith("Leabra") for each in units)
     what = "a later Leabra (FFFB inhibition or XCAL learning)" if modern else units[0].type
-    conversion.report.add(
+    conversion.report(
         f"The algorithm did not come in: the original uses {what or 'an unknown one':.80}. Its "
         "layers, connections and patterns run here under classic Leabra with default parameters, "
         "so this is a different model and gives different results."
@@ -99,15 +95,15 @@ def algorithm_tables(
     return {"algorithm": "leabra", "leabra": {"layers": targets}}
 
 
-def _expect_update(conversion: Conversion, schedule: Schedule, *known: str) -> None:
-    if schedule.update not in known:
-        conversion.report.add(f"{schedule.update:.40} did not come in; weights change every trial.")
+def _expect_update(conversion: Conversion, *known: str) -> None:
+    if (update := conversion.schedule.update) not in known:
+        conversion.report(f"{update:.40} did not come in; weights change every trial.")
 
 
 def _expect_type(conversion: Conversion, spec: InheritedSpec, place: str, *known: str) -> None:
     if spec.type not in known:
         kind = spec.type or "a missing spec"
-        conversion.report.add(f"{kind:.60} did not come in; this runs as a {known[0]}.", place)
+        conversion.report(f"{kind:.60} did not come in; this runs as a {known[0]}.", place)
 
 
 def _leabra_layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
@@ -121,7 +117,7 @@ def _leabra_layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
         conversion.check_neutral(spec, name, {"inhib_group": "ENTIRE_LAYER"})
     inhibition = spec.text("inhib.type") or spec.text("compute_i")
     if inhibition not in KWTA:
-        conversion.report.add(f"{inhibition:.40} did not come in; inhibition is by kWTA.", name)
+        conversion.report(f"{inhibition:.40} did not come in; inhibition is by kWTA.", name)
     values: Tables = {"kwta": KWTA.get(inhibition, "average")}
     values |= spec.numbers({"pt": "i_kwta_pt"}) | spec.numbers({"pt": "inhib.kwta_pt"})
     source = spec.text("kwta.k_from")
@@ -142,10 +138,8 @@ def _leabra_layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     bias = conversion.spec(units.owner("bias_spec"), "bias_spec")
     conversion.check_neutral(bias, f"{name}'s biases", _off("rnd.mean rnd.var"))
     _expect_no_schedule(conversion, bias, "lrate_sched", f"{name}'s biases")
-    return values | {
-        "bias_lrate": bias.number("lrate"),
-        "bias_threshold": bias.number("dwt_thresh"),
-    }
+    values["bias_lrate"] = bias.number("lrate")
+    return values | {"bias_threshold": bias.number("dwt_thresh")}
 
 
 def _leabra_projection(conversion: Conversion, projection: ImportedProjection) -> Tables:
@@ -167,46 +161,42 @@ def _expect_no_schedule(
     conversion: Conversion, spec: InheritedSpec, member: str, name: str
 ) -> None:
     if spec.owner(member)[member].items():
-        conversion.report.add(f"the schedule {member} did not come in; the value is steady.", name)
+        conversion.report(f"the schedule {member} did not come in; the value is steady.", name)
 
 
-def _backprop(
-    conversion: Conversion,
-    layers: list[ImportedLayer],
-    projections: list[ImportedProjection],
-    schedule: Schedule,
-) -> tuple[Tables, Tables, Tables]:
+def _backprop(conversion: Conversion) -> Tables:
+    projections = conversion.projections
     learning = {}
     for each in projections:
         spec = conversion.spec(each.node, "con_spec")
         learning[each.name] = _bp_learning(conversion, spec, each.name)
         if each.table.get("feedback"):
-            conversion.report.add("it runs backward, so backprop leaves it out.", each.name)
+            conversion.report("it runs backward, so backprop leaves it out.", each.name)
     units, errors = {}, set()
-    for layer in layers:
+    for layer in conversion.layers:
         first = next((each.name for each in projections if each.receiver is layer), None)
         if first is None:
             continue
         spec = conversion.spec(layer.node, "unit_spec")
         _expect_type(conversion, spec, layer.name, "BpUnitSpec", "LinearBpUnitSpec")
         if linear := spec.type == "LinearBpUnitSpec":
-            conversion.report.add("its linear units are not clipped to act_range.", layer.name)
+            conversion.report("its linear units are not clipped to act_range.", layer.name)
         else:
             conversion.check_neutral(spec, layer.name, NEUTRAL_BP_UNITS | {"act_fun": "SIGMOID"})
         bias = conversion.spec(spec.owner("bias_spec"), "bias_spec")
         units[layer.name] = {"units": "linear" if linear else "logistic", "biases": bool(bias)}
         if bias and _bp_learning(conversion, bias, f"{layer.name}'s biases") != learning[first]:
-            conversion.report.add("its biases start and learn as its weights do.", layer.name)
+            conversion.report("its biases start and learn as its weights do.", layer.name)
         if layer.role == "target":
             errors.add("cross" in spec.text("err_fun").casefold())
     if len(errors) > 1:
-        conversion.report.add("The targets' error functions differed; all use squared error.")
-    _expect_update(conversion, schedule, "ON_LINE", "BATCH")
+        conversion.report("The targets' error functions differed; all use squared error.")
+    _expect_update(conversion, "ON_LINE", "BATCH")
     own = {
         "error": "cross_entropy" if errors == {True} else "squared",
-        "update": "batch" if schedule.update == "BATCH" else "online",
+        "update": "batch" if conversion.schedule.update == "BATCH" else "online",
     }
-    return own, units, learning
+    return _tables(conversion, "backprop", own, units, learning)
 
 
 def _bp_learning(conversion: Conversion, spec: InheritedSpec, name: str) -> Tables:
@@ -218,7 +208,7 @@ def _bp_learning(conversion: Conversion, spec: InheritedSpec, name: str) -> Tabl
         lrate = float(f"{lrate * (1 - momentum):.7g}")
     decays = spec.text("decay_fun") not in ("", "NULL", "NO_DECAY") and spec.number("decay")
     if decays and "simple" not in spec.text("decay_fun").casefold():
-        conversion.report.add("weight elimination did not come in; decay is proportional.", name)
+        conversion.report("weight elimination did not come in; decay is proportional.", name)
     values = {"lrate": lrate, "momentum": momentum, "decay": decays or 0.0}
     return values | _start(conversion, spec, name)
 
@@ -234,7 +224,7 @@ def _tables(
         if limits.low is None or limits.high is None or limits.low <= value <= limits.high:
             return int(value) if limits.type is int else value
         nearest = min(max(value, limits.low), limits.high)
-        conversion.report.add(f"{key} = {value:g} is out of our range, and is {nearest:g}.", place)
+        conversion.report(f"{key} = {value:g} is out of our range, and is {nearest:g}.", place)
         return nearest
 
     table = {key: allowed(key, value, "") for key, value in own.items()}

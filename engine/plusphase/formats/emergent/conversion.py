@@ -19,25 +19,6 @@ STATISTICS: dict[str, Tables] = {
 """The plusphase statistic for each of emergent's."""
 
 
-class Report:
-    """What could not be imported. A message that recurs is given once, with all its places."""
-
-    def __init__(self) -> None:
-        self._messages: dict[str, dict[str, None]] = {}
-
-    def add(self, message: str, place: str = "") -> None:
-        self._messages.setdefault(message[:400], {})[place[:80]] = None
-
-    def notices(self) -> list[str]:
-        notices = []
-        for message, places in self._messages.items():
-            named = [place for place in places if place]
-            more = len(named) - MOST_PLACES_NAMED
-            where = ", ".join(named[:MOST_PLACES_NAMED]) + (f" and {more} more" if more > 0 else "")
-            notices.append(f"{where}: {message}" if where else message)
-        return notices
-
-
 @dataclass(frozen=True)
 class InheritedSpec:
     """A spec and its ancestors. It inherits every member that it does not list as `unique`."""
@@ -72,44 +53,6 @@ class InheritedSpec:
         return {key: self.number(path) for key, path in paths.items() if self.text(path)}
 
 
-@dataclass
-class Conversion:
-    dump: Dump
-    report: Report = field(default_factory=Report)
-
-    def spec(self, owner: Node, member: str) -> InheritedSpec:
-        """The spec that a layer, projection or other spec points to."""
-        line = [self.dump.follow(owner, f"{member}.spec")]
-        while parent := self._parents.get(line[-1]):
-            line.append(parent)
-        return InheritedSpec(tuple(line))
-
-    def check_neutral(
-        self, spec: InheritedSpec, place: str, usual: Mapping[str, float | str]
-    ) -> None:
-        """Report each setting that we have no counterpart of, unless it is at its neutral value."""
-        for path, neutral in usual.items():
-            if written := spec.text(path):
-                value = written if isinstance(neutral, str) else spec.number(path)
-                if value != neutral:
-                    self.report.add(
-                        f"{path} = {written:.40} did not come in; this runs as with {neutral}.",
-                        place,
-                    )
-
-    @cached_property
-    def _parents(self) -> dict[Node, Node]:
-        owners = [self.dump.top, *self.dump.top["networks"].leaves()]
-        waiting = [spec for owner in owners for spec in owner["specs"].leaves()]
-        parents = {}
-        while waiting:
-            parent = waiting.pop()
-            for child in parent["children"].leaves():
-                parents[child] = parent
-                waiting.append(child)
-        return parents
-
-
 @dataclass(frozen=True)
 class ImportedLayer:
     """A layer of the imported project, with the name that it gets in plusphase."""
@@ -123,6 +66,17 @@ class ImportedLayer:
     @property
     def count(self) -> int:
         return prod(self.dimensions)
+
+
+@dataclass(frozen=True)
+class ImportedProjection:
+    name: str
+    node: Node
+    sender: ImportedLayer
+    receiver: ImportedLayer
+    table: Tables
+    exact: bool
+    """Whether it joins the very units that the original did."""
 
 
 @dataclass(frozen=True)
@@ -157,3 +111,61 @@ class Schedule:
     """A statistic, its threshold, and for how many epochs in a row."""
     settling: dict[str, float] = field(default_factory=dict)
     tests: list[ImportedTest] = field(default_factory=list)
+
+
+class Conversion:
+    """An import under way. Each step fills in its part, for the later steps to read."""
+
+    def __init__(self, dump: Dump) -> None:
+        self.dump = dump
+        self.network = Node()
+        self.layers: list[ImportedLayer] = []
+        self.projections: list[ImportedProjection] = []
+        self.schedule = Schedule()
+        self.files: dict[str, bytes] = {}
+        self._messages: dict[str, dict[str, None]] = {}
+
+    def report(self, message: str, place: str = "") -> None:
+        """Note what could not be imported. A message that recurs is given once, with its places."""
+        self._messages.setdefault(message[:400], {})[place[:80]] = None
+
+    def notices(self) -> list[str]:
+        notices = []
+        for message, places in self._messages.items():
+            named = [place for place in places if place]
+            more = len(named) - MOST_PLACES_NAMED
+            where = ", ".join(named[:MOST_PLACES_NAMED]) + (f" and {more} more" if more > 0 else "")
+            notices.append(f"{where}: {message}" if where else message)
+        return notices
+
+    def spec(self, owner: Node, member: str) -> InheritedSpec:
+        """The spec that a layer, projection or other spec points to."""
+        line = [self.dump.follow(owner, f"{member}.spec")]
+        while parent := self._parents.get(line[-1]):
+            line.append(parent)
+        return InheritedSpec(tuple(line))
+
+    def check_neutral(
+        self, spec: InheritedSpec, place: str, usual: Mapping[str, float | str]
+    ) -> None:
+        """Report each setting that we have no counterpart of, unless it is at its neutral value."""
+        for path, neutral in usual.items():
+            if written := spec.text(path):
+                value = written if isinstance(neutral, str) else spec.number(path)
+                if value != neutral:
+                    self.report(
+                        f"{path} = {written:.40} did not come in; this runs as with {neutral}.",
+                        place,
+                    )
+
+    @cached_property
+    def _parents(self) -> dict[Node, Node]:
+        owners = [self.dump.top, *self.dump.top["networks"].leaves()]
+        waiting = [spec for owner in owners for spec in owner["specs"].leaves()]
+        parents = {}
+        while waiting:
+            parent = waiting.pop()
+            for child in parent["children"].leaves():
+                parents[child] = parent
+                waiting.append(child)
+        return parents

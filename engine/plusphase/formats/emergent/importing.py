@@ -1,5 +1,7 @@
 """Importing a PDP++ or emergent project, with a report of what could not be imported."""
 
+import html
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -8,29 +10,33 @@ import numpy as np
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import unpacked
 from plusphase.files.names import fresh_name
-from plusphase.files.ta_dump import Dump, is_dump
+from plusphase.files.ta_dump import Dump, Node, is_dump
 from plusphase.files.tables.table import MOST_CELLS
 from plusphase.files.tables.writing import Column, write_table
-from plusphase.files.weights.parsing import check_count
-from plusphase.files.weights.weight_set import WeightSet
+from plusphase.files.weights.weight_set import WeightSet, check_count
 from plusphase.files.weights.weights_file import write_weights
 from plusphase.formats.emergent.algorithms import algorithm_tables
-from plusphase.formats.emergent.conversion import (
-    STATISTICS,
-    Conversion,
-    ImportedLayer,
-    ImportedTable,
-    Schedule,
-)
+from plusphase.formats.emergent.conversion import STATISTICS, Conversion, ImportedTable
 from plusphase.formats.emergent.processes import Processes
 from plusphase.formats.emergent.programs import Programs
-from plusphase.formats.emergent.saved_weights import saved_weights
-from plusphase.formats.emergent.structure import layer_tables, read_layers, read_projections
-from plusphase.formats.emergent.wiki_to_markdown import lesson
+from plusphase.formats.emergent.structure import (
+    layer_tables,
+    read_layers,
+    read_projections,
+    saved_weights,
+)
 from plusphase.project.nested import Tables
 from plusphase.project.project import Project
 
 CONTROLS = {"leabra": ("lrate", "hebb"), "backprop": ("lrate", "momentum")}
+
+PLACEHOLDER = "Enter Title Here"
+HIDDEN = re.compile(r"<(head|script|style)\b[^<>]{0,200}>[^<]{0,100000}+", re.IGNORECASE)
+LINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
+HEADING = re.compile(r"^(={1,6})([^=\n]{1,300})=+[ \t]*$", re.MULTILINE)
+TAG = re.compile(r"</?([a-zA-Z]\w{0,20})[^<>]{0,500}>")
+MARKS = {"code": "`", "tt": "`", "b": "**", "strong": "**", "i": "*", "em": "*"}
+MARKS |= dict.fromkeys(("p", "br", "li", "tr", "h1", "h2", "h3"), "\n\n") | {"hr": "\n\n---\n\n"}
 
 
 def import_project(content: bytes, name: str) -> Project:
@@ -40,65 +46,60 @@ def import_project(content: bytes, name: str) -> Project:
     try:
         if not is_dump(content):
             raise PlusphaseError("this is not a PDP++ or emergent project.")
-        tables, files = _converted(Conversion(Dump(content)))
+        conversion = Conversion(Dump(content))
         header = {"format": 1, "summary": f"Converted from {name}."}
-        return Project(title, header | tables, files)
+        return Project(title, header | _converted(conversion), conversion.files)
     except PlusphaseError as error:
         raise PlusphaseError(f"{name}: {str(error).removeprefix(f'{title}: ')}") from None
     except RecursionError:
         raise PlusphaseError(f"{name}: its objects nest too deeply.") from None
 
 
-def _converted(conversion: Conversion) -> tuple[Tables, dict[str, bytes]]:
-    top, report = conversion.dump.top, conversion.report
+def _converted(conversion: Conversion) -> Tables:
+    top, files, report = conversion.dump.top, conversion.files, conversion.report
     if not top.type.endswith("Project"):
         raise PlusphaseError(f"this holds a {top.type:.40}, not a project.")
     training = Processes(conversion) if conversion.dump.version == 1 else Programs(conversion)
-    network = training.network
+    conversion.network = training.network
     for other in top["networks"].leaves():
-        if other is not network:
-            report.add("only the network that is trained came in, and not this one.", other.name)
-    layers = read_layers(conversion, network, training.role)
-    schedule = training.schedule()
-    files: dict[str, bytes] = {}
-    environments, given, complete = _environments(
-        conversion, training.tables(layers), layers, schedule, files
-    )
+        if other is not training.network:
+            report("only the network that is trained came in, and not this one.", other.name)
+    conversion.layers = layers = read_layers(conversion, training.role)
+    conversion.schedule = training.schedule()
+    environments, given, complete = _environments(conversion, training.tables(layers))
     for place, layer in enumerate(layers):
         if layer.role in ("input", "target") and layer.name not in given:
-            report.add("the training table has no patterns for it, so it is hidden.", layer.name)
+            report("the training table has no patterns for it, so it is hidden.", layer.name)
             layers[place] = replace(layer, role="hidden")
-    projections = read_projections(conversion, layers)
-    algorithm = algorithm_tables(conversion, network, layers, projections, schedule)
+    conversion.projections = read_projections(conversion)
+    algorithm = algorithm_tables(conversion)
     rule = algorithm["algorithm"]
     tables = {
-        "layers": layer_tables(conversion, network, layers),
-        "projections": {each.name: each.table for each in projections},
+        "layers": layer_tables(conversion),
+        "projections": {each.name: each.table for each in conversion.projections},
         "environments": environments,
-        **_training(conversion, schedule, layers, complete),
+        **_training(conversion, complete),
         **algorithm,
         "controls": {key: f"{rule}.{key}" for key in CONTROLS[rule]}
         | {"epochs": "training.epochs"},
     }
-    weights = saved_weights(conversion, network, layers, projections)
-    if weights and _usable(
-        conversion, weights, rule, any(p.table.get("feedback") for p in projections)
-    ):
+    if (weights := saved_weights(conversion)) and _usable(conversion, weights, rule):
         tables["training"]["weights"] = "saved.wts.gz"
         files["saved.wts.gz"] = write_weights(weights, "saved.wts.gz")
-    if notes := lesson(top):
+    if notes := _lesson(top):
         tables["lesson"] = "lesson.md"
         files["lesson.md"] = notes.encode() + b"\n"
     # A missing algorithm outweighs every other gap.
-    notices = sorted(report.notices(), key=lambda each: not each.startswith("The algorithm"))
-    return {"notices": notices} | tables, files
+    notices = sorted(conversion.notices(), key=lambda each: not each.startswith("The algorithm"))
+    return {"notices": notices} | tables
 
 
-def _usable(conversion: Conversion, weights: WeightSet, algorithm: str, feedback: bool) -> bool:
+def _usable(conversion: Conversion, weights: WeightSet, algorithm: str) -> bool:
+    feedback = any(each.table.get("feedback") for each in conversion.projections)
     values = [each.values for layer in weights.layers for each in layer.incoming]
     bounded = all(each.min() >= 0 and each.max() <= 1 for each in values)
     usable = bounded if algorithm == "leabra" else not feedback
-    conversion.report.add(
+    conversion.report(
         "Every run starts from the weights that were saved in the project. "
         'For random ones, set training.weights to "auto".'
         if usable
@@ -108,27 +109,21 @@ def _usable(conversion: Conversion, weights: WeightSet, algorithm: str, feedback
 
 
 def _environments(
-    conversion: Conversion,
-    tables: Iterable[ImportedTable],
-    layers: list[ImportedLayer],
-    schedule: Schedule,
-    files: dict[str, bytes],
+    conversion: Conversion, tables: Iterable[ImportedTable]
 ) -> tuple[Tables, set[str], dict[str, str]]:
-    """The environments, whose files it adds to `files`, and the layers that training feeds.
+    """The environments, whose files it adds, and the layers that training feeds.
 
     Last come the new names of the tables that feed all those layers.
     """
-    if schedule.order not in ("SEQUENTIAL", "PERMUTED"):
-        conversion.report.add(
-            f"The order {schedule.order:.40} did not come in; events are shuffled."
-        )
+    if (order := conversion.schedule.order) not in ("SEQUENTIAL", "PERMUTED"):
+        conversion.report(f"The order {order:.40} did not come in; events are shuffled.")
     environments: Tables = {}
     given: set[str] = set()
     complete = {}
     cells = 0
     for table in tables:
         if not environments:
-            table = table if table.events and table.patterns else _blank(conversion, layers)
+            table = table if table.events and table.patterns else _blank(conversion)
             given = set(table.patterns)
         patterns = {layer: each for layer, each in table.patterns.items() if layer in given}
         if not table.events or not patterns:
@@ -141,22 +136,22 @@ def _environments(
         columns: dict[str, Column] = {"name": table.events}
         columns |= {"sequence": table.sequences} if table.sequences else {}
         name = fresh_name(table.name, environments, "patterns")
-        files[f"{name}.csv"] = write_table(columns | patterns, f"{name}.csv")
+        conversion.files[f"{name}.csv"] = write_table(columns | patterns, f"{name}.csv")
         environments[name] = {"kind": "table", "file": f"{name}.csv"}
         if patterns.keys() == given:
             complete[table.name] = name
-        if schedule.order == "SEQUENTIAL":
+        if order == "SEQUENTIAL":
             environments[name]["order"] = "sequential"
         check_count(len(environments), "tables")
     return environments, given, complete
 
 
-def _blank(conversion: Conversion, layers: list[ImportedLayer]) -> ImportedTable:
-    conversion.report.add(
+def _blank(conversion: Conversion) -> ImportedTable:
+    conversion.report(
         "The training patterns did not come in: the project made them as it ran, or read them "
         "from another file. One blank event stands in their place."
     )
-    patterned = [layer for layer in layers if layer.role in ("input", "target")]
+    patterned = [layer for layer in conversion.layers if layer.role in ("input", "target")]
     if not patterned:
         raise PlusphaseError("its network has no input or target layer.")
     return ImportedTable(
@@ -164,12 +159,8 @@ def _blank(conversion: Conversion, layers: list[ImportedLayer]) -> ImportedTable
     )
 
 
-def _training(
-    conversion: Conversion,
-    schedule: Schedule,
-    layers: list[ImportedLayer],
-    environments: dict[str, str],
-) -> Tables:
+def _training(conversion: Conversion, environments: dict[str, str]) -> Tables:
+    schedule, layers = conversion.schedule, conversion.layers
     training: Tables = {} if schedule.epochs is None else {"epochs": schedule.epochs}
     training |= {"runs": schedule.runs} if schedule.runs else {}
     targets = [conversion.spec(each.node, "unit_spec") for each in layers if each.role == "target"]
@@ -177,7 +168,7 @@ def _training(
         return {"training": training}
     tolerances = {spec.number("sse_tol", schedule.tolerance or 0) for spec in targets}
     if len(tolerances) > 1:
-        conversion.report.add("The targets' error tolerances differed; all use the smallest.")
+        conversion.report("The targets' error tolerances differed; all use the smallest.")
     tolerance = min(tolerances)
     # Without a tolerance every event counts as an error, which tells nothing.
     shown = ["cnt_err", "sum_sse"] if tolerance else ["sum_sse"]
@@ -186,13 +177,13 @@ def _training(
         training |= {"criterion": criterion, "at_most": at_most, "stop_after": repeats}
         shown.insert(0, criterion)
     elif schedule.stop:
-        conversion.report.add(f"The stop rule on {schedule.stop[0]} did not come in.")
+        conversion.report(f"The stop rule on {schedule.stop[0]} did not come in.")
     elif tolerance:
         training["criterion"] = "cnt_err"
     statistics = {name: STATISTICS[name] | {"tolerance": tolerance} for name in shown}
     for test in schedule.tests:
         if test.table not in environments:
-            conversion.report.add("this test's table did not come in, so nor did it.", test.name)
+            conversion.report("this test's table did not come in, so nor did it.", test.name)
             continue
         name = f"test_{test.name}" if test.name in STATISTICS else test.name
         statistics[fresh_name(name, statistics, "test")] = STATISTICS[test.statistic] | {
@@ -201,3 +192,27 @@ def _training(
             "every": test.every,
         }
     return {"statistics": statistics, "training": training}
+
+
+def _lesson(project: Node) -> str:
+    """A project's notes, from emergent's mixture of HTML and wiki markup to Markdown."""
+    parts = [project.text("desc"), *(doc.text("text") for doc in project["docs"].leaves())]
+    texts = [_markdown(part) for part in parts]
+    return "\n\n".join(text for text in texts if text.strip("# \n") not in ("", PLACEHOLDER))
+
+
+def _markdown(text: str) -> str:
+    text = LINK.sub(_link_text, HIDDEN.sub("", text))
+    text = re.sub(r"(?m)^#+ ?", "1. ", text)
+    text = re.sub(r"(?m)^(\*{1,6}) ", lambda match: "  " * (len(match[1]) - 1) + "- ", text)
+    text = HEADING.sub(lambda match: f"\n{'#' * len(match[1])} {match[2].strip()}\n", text)
+    text = TAG.sub(lambda match: MARKS.get(match[1].casefold(), ""), text)
+    text = html.unescape(text).replace("'''", "**").replace("''", "*")
+    # What is left must stay text: no tag, link or picture of the author's.
+    text = re.sub(r"<(?=[A-Za-z/!?])", "&lt;", text).replace("](", "] (").replace("]:", "] :")
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in text.split("\n"))).strip()
+
+
+def _link_text(link: re.Match[str]) -> str:
+    target, _, label = link[1].partition("|")
+    return label or (target.rpartition(".")[2] if target.startswith(".") else target)

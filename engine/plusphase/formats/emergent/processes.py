@@ -6,9 +6,9 @@ import numpy as np
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.ta_dump import Node
-from plusphase.files.tables.emergent_headers import sheet_order
+from plusphase.files.tables.emergent import sheet_order
 from plusphase.files.tables.table import check_size
-from plusphase.files.weights.parsing import check_count
+from plusphase.files.weights.weight_set import check_count
 from plusphase.formats.emergent.conversion import (
     Conversion,
     ImportedLayer,
@@ -18,6 +18,7 @@ from plusphase.formats.emergent.conversion import (
 )
 
 TOTALS = {"SUM": "sum_sse", "AVG": "avg_sse", "COUNT": "cnt_err"}
+NEUTRAL_PATTERN = {"noise.type": "NONE", "use_flags": "USE_NO_FLAGS", "layer_flags": "DEFAULT"}
 USUAL_PROCESSES = {
     *("TrainProcess", "EpochProcess", "SequenceEpoch", "SequenceProcess", "BpTrial"),
     *("LeabraTrial", "LeabraSettle", "LeabraCycle"),
@@ -78,7 +79,7 @@ class Processes:
         patterned = {each.node: each for each in layers if each.role in ("input", "target")}
         for environment in (self.environment, *others):
             if environment.type not in ("Environment", ""):
-                self.report.add(
+                self.report(
                     f"only the stored events of this {environment.type:.40} came in.",
                     environment.name,
                 )
@@ -93,16 +94,10 @@ class Processes:
             for spec, pattern in zip(specs, event["patterns"].leaves(), strict=False):
                 if (layer := layers.get(self._layer(spec))) is None:
                     continue
-                neutral = {
-                    "noise.type": "NONE",
-                    "use_flags": "USE_NO_FLAGS",
-                    "layer_flags": "DEFAULT",
-                }
-                self.conversion.check_neutral(
-                    InheritedSpec((spec,)), f"{layer.name}'s patterns", neutral
-                )
+                place = f"{layer.name}'s patterns"
+                self.conversion.check_neutral(InheritedSpec((spec,)), place, NEUTRAL_PATTERN)
                 if spec.type != "PatternSpec":
-                    self.report.add(f"{spec.type:.40} did not come in.", f"{layer.name}'s patterns")
+                    self.report(f"{spec.type:.40} did not come in.", place)
                 if layer.name not in patterns:
                     patterns[layer.name] = np.zeros((len(events), layer.count), np.float32)
                 try:
@@ -135,22 +130,22 @@ class Processes:
         elif stat.type == "SE_Stat" and process is self.train and total and falls:
             schedule.stop = total, limit, max(1, int(stopping[0].number("stopcrit.cnt")))
         else:
-            self.report.add("this stop rule did not come in.", stat.name)
+            self.report("this stop rule did not come in.", stat.name)
 
     def _report_processes(self) -> None:
         if not self.train:
-            self.report.add("No training process was found, so the run's length is our default.")
+            self.report("No training process was found, so the run's length is our default.")
         for process in filter(None, self.chain):
             if process.type not in USUAL_PROCESSES or process.text("type") == "SCRIPT":
-                self.report.add("this process is replaced by the standard one.", process.name)
+                self.report("this process is replaced by the standard one.", process.name)
             neutral = {"phase_order": "MINUS_PLUS"}
             if process.type == "SequenceProcess":
                 neutral["order"] = "SEQUENTIAL"
             self.conversion.check_neutral(InheritedSpec((process,)), process.name, neutral)
             if any(process[f"{when}_procs"].items() for when in ("init", "loop", "final")):
-                self.report.add("the extra processes that it calls are not run.", process.name)
+                self.report("the extra processes that it calls are not run.", process.name)
         for script in self.top["scripts"].leaves():
-            self.report.add("not run; parameters and tables are as last saved.", script.name)
+            self.report("not run; parameters and tables are as last saved.", script.name)
 
     def _own(self, member: str) -> Node:
         return self.follow(self.train, member) or next(self.top[f"{member}s"].leaves(), Node())

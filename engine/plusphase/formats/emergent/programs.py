@@ -7,10 +7,9 @@ import numpy as np
 
 from plusphase.arrays import Floats
 from plusphase.files.ta_dump import Node
-from plusphase.files.tables.dtbl import data_table
-from plusphase.files.tables.emergent_headers import sheet_size
+from plusphase.files.tables.emergent import data_table, sheet_size
 from plusphase.files.tables.table import Table, check_size
-from plusphase.files.weights.parsing import check_count
+from plusphase.files.weights.weight_set import check_count
 from plusphase.formats.emergent.conversion import (
     STATISTICS,
     Conversion,
@@ -55,9 +54,8 @@ class Programs:
         self.called = self._reached(self.train)
         named = self._object(self.train, "network")
         self.network = named or next(self.top["networks"].leaves(), Node())
-        self.loop = next(
-            (each for each in self._statements() if each.type.endswith("DataLoop")), Node()
-        )
+        statements = (each for program in self.called for each in _code(program))
+        self.loop = next((each for each in statements if each.type.endswith("DataLoop")), Node())
 
     def role(self, layer: Node) -> str:
         return {"INPUT": "input", "TARGET": "target"}.get(layer.text("layer_type"), "hidden")
@@ -76,7 +74,7 @@ class Programs:
         prefix = "group_" if "Grouped" in self.loop.type else ""
         schedule.order = self._order(prefix) or schedule.order
         if prefix and self._order("item_") != "SEQUENTIAL":
-            self.report.add("Events keep their order within each group.")
+            self.report("Events keep their order within each group.")
         schedule.stop = self._stop()
         for key, path in (("max_cycles", "cycle_max"), ("min_cycles", "min_cycles")):
             if self.network.text(path):
@@ -84,9 +82,9 @@ class Programs:
         schedule.settling["settled"] = max(0, self.network.number("maxda_stopcrit", 0.005))
         for path in ("sse_unit_avg", "sse_sqrt", "cnt_err_tol"):
             if self.network.number(path) or self.network.number(f"stats.{path}"):
-                self.report.add(f"{path} did not come in, so errors are counted without it.")
+                self.report(f"{path} did not come in, so errors are counted without it.")
         if self.network.text("auto_load_wts", "NO_AUTO_LOAD") != "NO_AUTO_LOAD":
-            self.report.add("The weights that it loaded on opening are not loaded.")
+            self.report("The weights that it loaded on opening are not loaded.")
         return schedule
 
     def tables(self, layers: list[ImportedLayer]) -> Iterator[ImportedTable]:
@@ -131,9 +129,9 @@ class Programs:
                         (writer.text("chan_name") or writer.text("col_name"), layer, writer)
                     )
                     if writer.text("noise.type", "NONE") != "NONE":
-                        self.report.add("the noise on its patterns did not come in.", layer.name)
+                        self.report("the noise on its patterns did not come in.", layer.name)
                     if not writer.number("use_layer_type", 1) or writer.number("na_by_range"):
-                        self.report.add("its patterns are applied by its role alone.", layer.name)
+                        self.report("its patterns are applied by its role alone.", layer.name)
         return found or [(name, layer, Node()) for name, layer in patterned.items()]
 
     def _order(self, prefix: str) -> str:
@@ -151,7 +149,7 @@ class Programs:
                 repeats = max(1, int(_number(self.train, "n_under_thr")))
                 return (rule[1], limit, repeats) if limit >= 0 else None
             if statement.type == "IfBreak":
-                self.report.add(f"The stop rule '{condition:.100}' did not come in.")
+                self.report(f"The stop rule '{condition:.100}' did not come in.")
         return None
 
     def _periodic_tests(self) -> dict[Node, list[ImportedTest]]:
@@ -182,19 +180,19 @@ class Programs:
 
     def _report_programs(self, imported: dict[Node, list[ImportedTest]]) -> None:
         if not self.train:
-            self.report.add("No training program was found, so the run's length is our default.")
+            self.report("No training program was found, so the run's length is our default.")
         for program in self.called:
             if unusual := _unusual(program):
-                self.report.add(
+                self.report(
                     f"part of training, but not run: {', '.join(unusual)[:300]}.", program.name
                 )
         for program in self.tests:
             if not imported.get(program):
-                self.report.add("this test during training did not come in.", program.name)
+                self.report("this test during training did not come in.", program.name)
         known = {*self.called, *(each for test in self.tests for each in self._reached(test))}
         for program in self.all:
             if program not in known and not _only_records(program) and _unusual(program):
-                self.report.add("not run; parameters and tables are as last saved.", program.name)
+                self.report("not run; parameters and tables are as last saved.", program.name)
 
     def _reached(self, start: Node) -> list[Node]:
         """A program and all that it calls, but for tests and record keeping."""
@@ -210,9 +208,6 @@ class Programs:
             reached[program] = True
             waiting += self._calls(program)[::-1]
         return list(reached)
-
-    def _statements(self) -> Iterator[Node]:
-        return (statement for program in self.called for statement in _code(program))
 
     def _calls(self, program: Node) -> list[Node]:
         targets = (self.follow(each, "target") for each in _code(program))

@@ -1,4 +1,4 @@
-"""`plusphase cluster`: which events a layer treats as alike."""
+"""`plusphase test` and `plusphase cluster`: a pass without learning, and what it shows."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,29 +7,114 @@ import typer
 
 from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
+from plusphase_app.cli.options import takes
 from plusphase_app.cli.output import cell, note_divergence, print_json, print_table, progress, saved
 from plusphase_app.cli.run import train as train_to_the_end
 
 if TYPE_CHECKING:
     from plusphase.analysis.layer_analysis import LayerAnalysis
+    from plusphase.simulation.outcome import Outcome
+    from plusphase.simulation.simulation import Simulation
+
+Train = Annotated[bool, typer.Option("--train", help="Train first.")]
+EnvironmentName = Annotated[
+    str | None, takes("NAME", "By default, the training environment.", "--env")
+]
 
 
-def _name(help: str) -> Any:
-    return typer.Option(metavar="NAME", help=help)
+def run_test(
+    project: options.ProjectName,
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    weights: options.WeightsFile = None,
+    train: Train = False,
+    epochs: options.Epochs = None,
+    environment: EnvironmentName = None,
+    string: Annotated[str | None, takes("S", "Run this string of a grammar's letters.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Answer every event of an environment, or a typed string."""
+    if environment and string is not None:
+        raise PlusphaseError("give --env or --string, not both.")
+    sim = _prepared(project, settings, seed, weights, train, epochs)
+    sim.events(environment)  # a wrong name should not wait for the training
+    if train:
+        train_to_the_end(sim)
+    with note_divergence(sim.divergence):
+        if string is None:
+            _report_trials(sim.test(environment), sim.diverged, as_json)
+        else:
+            _report_string(sim, string, as_json)
+
+
+def _prepared(
+    project: str,
+    settings: list[str] | None,
+    seed: int,
+    weights: str | None,
+    train: bool,
+    epochs: int | None = None,
+) -> "Simulation":
+    from plusphase.simulation.simulation import Simulation
+
+    if weights and train:
+        raise PlusphaseError("give --weights or --train, not both.")
+    chosen = options.open_with_settings(project, settings, epochs)
+    with progress("Preparing"):
+        sim = Simulation(chosen, seed)
+    return sim.load_weights(weights) if weights else sim
+
+
+def _report_string(sim: "Simulation", string: str, as_json: bool) -> None:
+    from plusphase.analysis.strings import run_string
+
+    result = run_string(sim, string)
+    more = {"guess": result.guesses, "predicted": result.predicted.tolist()}
+    _report_trials(result.outcome, sim.diverged, as_json, more, {"legal": result.legal})
+    if not as_json:
+        print(result.reason)
+
+
+def _report_trials(
+    outcome: "Outcome",
+    diverged: bool,
+    as_json: bool,
+    more_columns: dict[str, Any] | None = None,
+    more_totals: dict[str, Any] | None = None,
+) -> None:
+    stats = {name: values.tolist() for name, values in outcome.stats.items()}
+    totals = outcome.totals | (more_totals or {})
+    if as_json:
+        act = {layer: outcome.act(layer).tolist() for layer in outcome.events.layout.layers}
+        trials = [
+            {"name": name, "stats": _row(stats, trial), "act": _row(act, trial)}
+            for trial, name in enumerate(outcome.names)
+        ]
+        print_json({"trials": trials, "totals": totals, "diverged": diverged})
+        return
+    columns = {"name": outcome.names} | (more_columns or {}) | stats
+    print_table([_row(columns, trial) for trial in range(len(outcome.order))])
+    print("\n" + ", ".join(f"{name} {cell(value)}" for name, value in totals.items()))
+
+
+def _row(columns: dict[str, Any], index: int) -> dict[str, Any]:
+    return {name: column[index] for name, column in columns.items()}
 
 
 def cluster(
     project: options.ProjectName,
-    layer: Annotated[str, _name("The layer whose activity is compared.")],
+    layer: Annotated[str, takes("NAME", "The layer whose activity is compared.")],
     settings: options.Settings = None,
     seed: options.Seed = 0,
     weights: options.WeightsFile = None,
-    train: Annotated[bool, typer.Option("--train", help="Train first.")] = False,
-    environment: options.EnvironmentName = None,
-    metric: Annotated[str, _name("euclidean, cityblock, cosine or correlation.")] = "euclidean",
-    linkage: Annotated[str, _name("average, single, complete or ward.")] = "average",
-    label: Annotated[str | None, _name("The events' label to group and colour by.")] = None,
-    method: Annotated[str, _name("dendrogram, similarity or pca.")] = "dendrogram",
+    train: Train = False,
+    environment: EnvironmentName = None,
+    metric: Annotated[
+        str, takes("NAME", "euclidean, cityblock, cosine or correlation.")
+    ] = "euclidean",
+    linkage: Annotated[str, takes("NAME", "average, single, complete or ward.")] = "average",
+    label: Annotated[str | None, takes("NAME", "The events' label to group and colour by.")] = None,
+    method: Annotated[str, takes("NAME", "dendrogram, similarity or pca.")] = "dendrogram",
     plot: options.PlotFile = None,
     as_json: options.Json = False,
 ) -> None:
@@ -38,20 +123,13 @@ def cluster(
 
     from plusphase.analysis.activity import layer_activity
     from plusphase.analysis.layer_analysis import LayerAnalysis
-    from plusphase.simulation.simulation import Simulation
     from plusphase_app.cli.pictures import check_picture, plot_analysis
     from plusphase_app.views.analysis.panels import before_and_now, method_named
 
-    if weights and train:
-        raise PlusphaseError("give --weights or --train, not both.")
     if plot_file := options.path_of(plot):
         check_picture(plot_file)
     picture = method_named(method)
-    chosen = options.open_with_settings(project, settings)
-    with progress("Preparing"):
-        sim = Simulation(chosen, seed)
-    if weights:
-        sim.load_weights(weights)
+    sim = _prepared(project, settings, seed, weights, train)
     # Made before any training too, so that a wrong name does not wait for it.
     analysis = LayerAnalysis(layer_activity(sim, layer, environment), label, metric, linkage)
     if train:
@@ -68,10 +146,10 @@ def cluster(
         plot_analysis(panels if weights or train else panels[:1], picture, path, made)
 
     with note_divergence(sim.divergence), saved((plot_file, draw)):
-        _report(analysis, picture, sim.diverged, as_json, with_events=not plot)
+        _report_clusters(analysis, picture, sim.diverged, as_json, with_events=not plot)
 
 
-def _report(
+def _report_clusters(
     analysis: "LayerAnalysis", picture: str, diverged: bool, as_json: bool, with_events: bool
 ) -> None:
     from plusphase_app.views.analysis.panels import describe
