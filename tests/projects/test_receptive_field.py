@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import plusphase
-from plusphase.analysis.tuning import tuning_curve
+from plusphase.analysis.one_unit import tuning_curve
 from plusphase.environments.stimuli import Stimulus
 
 

@@ -124,7 +124,7 @@ def remake_weights(
     out: Annotated[str | None, takes("DIR", "By default, the project's folder.")] = None,
 ) -> None:
     """Train again the weights that come with a project."""
-    from plusphase.editing.stored_weights import KEPT
+    from plusphase.editing.weights import KEPT
     from plusphase.runs.weight_recipes import destination, may_replace, remake
 
     chosen = options.open_with_settings(project, None)

@@ -72,7 +72,7 @@ class Saver:
         self, sim: Simulation, weights: str, path: Path
     ) -> tuple[Project, Project, Path | None]:
         """The project as it was here, as it is on disk, and the copy that a conflict left."""
-        from plusphase.editing.stored_weights import (
+        from plusphase.editing.weights import (
             KEPT_FILE,
             with_saved_weights,
             with_starting_weights,
@@ -135,7 +135,7 @@ def _has_own_weights(sim: Simulation) -> bool:
 
 def _with_earlier_weights(project: Project, before: Project, replaceable: bytes | None) -> Project:
     """Weights that were kept on another day or in another window go on under a numbered name."""
-    from plusphase.editing.stored_weights import KEPT, KEPT_FILE
+    from plusphase.editing.weights import KEPT, KEPT_FILE
     from plusphase.formats.project_file import numbered_names
 
     if (earlier := before.spec.weights.get(KEPT)) is None:

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QTableView, QWidget
 
 from plusphase.arrays import Floats
 from plusphase.editing.carrying import carry_on
-from plusphase.editing.stored_weights import with_starting_weights, without_starting_weights
-from plusphase.editing.weights import set_weights
+from plusphase.editing.weights import set_weights, with_starting_weights, without_starting_weights
 from plusphase.errors import PlusphaseError
 from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights

@@ -9,8 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from plusphase.analysis.one_unit import unit_names, weights_of
-from plusphase.analysis.tuning import Property, tuning_curve
+from plusphase.analysis.one_unit import Property, tuning_curve, unit_names, weights_of
 from plusphase.arrays import Doubles, Floats
 from plusphase.environments.stimuli import Shape, Stimuli, Stimulus
 from plusphase.errors import choose

@@ -37,9 +37,8 @@ def principal_components(activity: ArrayLike, count: int = 2) -> Components:
     variances, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
     total = variances.sum()
     axes, explained = np.zeros((count, len(mean))), np.zeros(count)
-    for place, (variance, vector) in enumerate(
-        zip(variances[::-1][:count], vectors.T[::-1], strict=False)
-    ):
+    for place, variance in enumerate(variances[::-1][:count]):
+        vector = vectors[:, -1 - place]
         if variance > NO_VARIANCE * total:
             axis = vector @ centred / np.sqrt(variance) if wide else vector
             axes[place, varying] = axis * np.sign(axis[np.abs(axis).argmax()])

@@ -97,19 +97,18 @@ def error_surface(
         raise PlusphaseError("Choose two different weights.")
     statistic = choose("statistic", statistic, sim.project.spec.statistics)
     twin = sim.fork()
-    for address in (across, up):
-        address.write(
-            twin, address.read(twin.weights)
-        )  # refuses one that is lesioned or not finite
+    for address in (across, up):  # writing refuses one that is lesioned or not finite
+        address.write(twin, address.read(twin.weights))
     network, weights = twin.network, twin.weights
     events = twin.events(sim.project.spec.statistics[statistic].environment)
     cells = across.cell(weights), up.cell(weights)
+    test = twin.stage.evaluator.repeatable_test(events, statistic)
 
     def height(*values: float) -> float:
         for (array, place), value in zip(cells, values, strict=False):
             array[place] = value
         network.weights_changed()
-        return twin.test(events, statistic=statistic).totals[statistic]
+        return test()
 
     started = time.thread_time()
     here = height()

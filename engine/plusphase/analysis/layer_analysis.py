@@ -2,11 +2,10 @@
 
 from functools import cached_property
 
-from plusphase.analysis.activity import Activity
+from plusphase.analysis.activity import Activity, Groups
 from plusphase.analysis.clusters import Dendrogram, checked_linkage, dendrogram_from_distances
 from plusphase.analysis.components import Components, principal_components
 from plusphase.analysis.distances import METRICS, distances, ratio_from_distances
-from plusphase.analysis.groups import Groups
 from plusphase.analysis.similarity import Similarity, similarity_from_distances
 from plusphase.errors import choose
 
@@ -30,9 +29,8 @@ class LayerAnalysis:
         self.ratio = self.ratio_by(self.label)
 
     def ratio_by(self, label: str) -> float | None:
-        return ratio_from_distances(
-            self._pairs, self.activity.labels[self.activity.label_name(label)]
-        )
+        labels = self.activity.labels[self.activity.label_name(label)]
+        return ratio_from_distances(self._pairs, labels)
 
     @cached_property
     def dendrogram(self) -> Dendrogram:

@@ -1,17 +1,22 @@
-"""One unit: the geometry of its input and its weights, and its output function."""
+"""One unit: the geometry of its input and weights, its output function and its tuning curve."""
 
 import math
+from typing import Literal
 
 import numpy as np
 
 from plusphase.analysis.activity import answers_to, as_patterns
 from plusphase.arrays import Doubles
+from plusphase.environments.stimuli import Stimulus
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Layer
+from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.simulation import Simulation
 
 TINY = 1e-6
 SWEEP = 241
+Property = Literal["angle", "size", "x"]
+TUNING_STEPS = 73
 
 
 def unit_names(layer: Layer) -> list[str]:
@@ -74,3 +79,18 @@ def responses(
     patterns = np.vstack((inputs, np.outer(sums, weights / max(length(weights), TINY) ** 2)))
     answers = as_patterns(answers_to(sim, ends.sender, patterns).act(ends.receiver))[:, unit]
     return float(answers[0]), sums, answers[1:]
+
+
+def tuning_curve(
+    sim: Simulation, retina: str, stimulus: Stimulus, varied: Property
+) -> tuple[Doubles, Outcome]:
+    """The values tried, over all that the sheet has room for, and the answers to them."""
+    size = sim.layout.layers[retina].size
+    ends = {
+        "angle": (0, 360 if stimulus.shape == "edge" else 180),
+        "size": (0, max(size)),
+        "x": (-size[0] / 2, size[0] / 2),
+    }
+    values = np.linspace(*ends[varied], TUNING_STEPS)
+    images = [stimulus.model_copy(update={varied: each}).image(size) for each in values.tolist()]
+    return values, answers_to(sim, retina, images)

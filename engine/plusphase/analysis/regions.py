@@ -27,9 +27,8 @@ class Box:
         return cls(float(left), float(right), float(bottom), float(top))
 
     def holds(self, points: Floats) -> bool:
-        return bool(
-            ((points >= (self.left, self.bottom)) & (points <= (self.right, self.top))).all()
-        )
+        low, high = (self.left, self.bottom), (self.right, self.top)
+        return bool(((points >= low) & (points <= high)).all())
 
     def cells(self, side: int) -> Doubles:
         """[cell, 2]: the centres of a grid over it, from the bottom left, with x first."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from plusphase.analysis.activity import Groups
 from plusphase.analysis.distances import METRICS, distances
-from plusphase.analysis.groups import Groups
 from plusphase.arrays import Doubles, Floats, Ints
 from plusphase.errors import PlusphaseError, choose
 

@@ -47,9 +47,7 @@ def carry_on(sim: Simulation, project: Project) -> None:
         kept = np.flatnonzero(units[name] >= 0)
         source = before.layout.places(was)[units[name][kept]]
         new.lesion_units(name, kept[silent[before.layout.spans[was]][units[name][kept]]])
-        if _initial_settings(project, "layers", name) == _initial_settings(
-            before.project, "layers", was
-        ):
+        if _initial(project, "layers", name) == _initial(before.project, "layers", was):
             for earlier, array in ((old.bias, new.bias), *of_units):
                 array[sim.layout.places(name)[kept]] = earlier[source]
     cut = [np.zeros(0, np.int64)]
@@ -57,9 +55,8 @@ def carry_on(sim: Simulation, project: Project) -> None:
         link = before.layout.between(*(old_names.get(e, "") for e in (each.sender, each.receiver)))
         if link is None:
             continue
-        keeps = _initial_settings(project, "projections", name) == _initial_settings(
-            before.project, "projections", link
-        )
+        initial = _initial(project, "projections", name)
+        keeps = initial == _initial(before.project, "projections", link)
         for source, places in _shared_connections(
             old, link, new, name, units[each.sender], units[each.receiver]
         ):
@@ -97,26 +94,17 @@ def _old_names(old: list[str], new: list[str]) -> dict[str, str]:
 def _structure(sim: Simulation, names: dict[str, str]) -> tuple[object, object]:
     """The units, connections and initial settings, to compare, with the layers so renamed."""
     layout, project = sim.layout, sim.project
-    layers = {
-        names.get(name, name): (
-            each.count,
-            each.pools,
-            each.role,
-            _initial_settings(project, "layers", name),
-        )
-        for name, each in layout.layers.items()
-    }
-    projections = {
-        (names.get(p.sender, p.sender), names.get(p.receiver, p.receiver)): (
-            p.wiring_key,
-            _initial_settings(project, "projections", name),
-        )
-        for name, p in layout.projections.items()
-    }
+    layers, projections = {}, {}
+    for name, each in layout.layers.items():
+        initial = _initial(project, "layers", name)
+        layers[names.get(name, name)] = each.count, each.pools, each.role, initial
+    for name, link in layout.projections.items():
+        ends = names.get(link.sender, link.sender), names.get(link.receiver, link.receiver)
+        projections[ends] = link.wiring_key, _initial(project, "projections", name)
     return layers, projections
 
 
-def _initial_settings(project: Project, section: str, name: str) -> list[object]:
+def _initial(project: Project, section: str, name: str) -> list[object]:
     """The algorithm's parameters for how one layer or projection starts."""
     prefix = f"{project.spec.algorithm}.{section}.{name}."
     return [

@@ -4,22 +4,17 @@ from typing import Any
 
 from plusphase.editing import renaming
 from plusphase.editing.draft import Draft, Path, matches, variants
-from plusphase.editing.stored_weights import follow_structure
+from plusphase.editing.weights import follow_structure
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import Network
 from plusphase.network.random_streams import WEIGHTS, stream
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
-from plusphase.simulation.evaluation import Evaluator, build_network
-from plusphase.simulation.scoring import Score
+from plusphase.simulation.evaluation import Evaluator, Score, build_network
 from plusphase.simulation.stage import layout_of
 
-SECTIONS = {
-    "statistics": "statistic",
-    "controls": "control",
-    "weights": "saved weights",
-}
+SECTIONS = {"statistics": "statistic", "controls": "control", "weights": "saved weights"}
 
 
 def checked_project(draft: Draft) -> Project:
@@ -32,10 +27,9 @@ def checked_project(draft: Draft) -> Project:
         try:
             _check(variant)
         except PlusphaseError as error:
-            differing = [f"{n} = {variant[n]}" for n in project.choices if variant[n] != project[n]]
-            raise PlusphaseError(
-                "".join([*(f"Under {e}: " for e in differing), str(error)])
-            ) from None
+            differing = [name for name in project.choices if variant[name] != project[name]]
+            under = "".join(f"Under {name} = {variant[name]}: " for name in differing)
+            raise PlusphaseError(f"{under}{error}") from None
     return project
 
 
@@ -71,30 +65,20 @@ def _check(project: Project) -> None:
 def _without_dead_references(project: Project, before: Project) -> Project:
     draft, network = Draft(project), _network(project)
     for name in project.spec.statistics:
-        if not _can_score(project, name, network):
+        try:
+            Score(project, name, network)
+        except PlusphaseError:
             renaming.remove(draft, "statistics", name)
 
-    def change(path: Path, value: Any) -> tuple[Path, Any] | None:
+    def is_dead(path: Path, value: Any) -> bool:
         if matches(path, "controls.*") and isinstance(value, str):
-            return (
-                (path, value)
-                if any(_leads_anywhere(each, value) for each in draft.variants)
-                else None
-            )
+            return not any(_leads_anywhere(each, value) for each in draft.variants)
         gone = project.spec.algorithm != before.spec.algorithm and matches(path, "views.*.variable")
-        return None if gone and value not in network.variables else (path, value)
+        return gone and value not in network.variables
 
-    draft.rewrite(change)
+    draft.drop(is_dead)
     follow_structure(draft, before)
     return draft.project()
-
-
-def _can_score(project: Project, name: str, network: Network[Any]) -> bool:
-    try:
-        Score(project, name, network)
-    except PlusphaseError:
-        return False
-    return True
 
 
 def _leads_anywhere(project: Project, path: str) -> bool:

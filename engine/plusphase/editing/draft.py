@@ -23,12 +23,15 @@ OVERLAYS = (
 """The tables whose keys are paths from the top of the project."""
 
 
-def matches(path: Path, pattern: str) -> bool:
-    """Whether a path fits a dotted pattern, in any letter case. * stands for any one key."""
-    parts = pattern.casefold().split(".")
-    return len(path) == len(parts) and all(
-        part in ("*", key.casefold()) for key, part in zip(path, parts, strict=True)
-    )
+def matches(path: Path, *patterns: str) -> bool:
+    """Whether a path fits one of these dotted patterns, in any letter case. * is any one key."""
+    for pattern in patterns:
+        parts = pattern.casefold().split(".")
+        if len(path) == len(parts) and all(
+            part in ("*", key.casefold()) for key, part in zip(path, parts, strict=True)
+        ):
+            return True
+    return False
 
 
 def variants(project: Project) -> list[Project]:
@@ -82,6 +85,12 @@ class Draft:
         self.data = _rewritten(self.data, (), change, dotted=False)
         self.settings = _rewritten(self.settings, (), change, dotted=True)
 
+    def rewrite_values(self, change: Callable[[Path, Any], Any]) -> None:
+        self.rewrite(lambda path, value: (path, change(path, value)))
+
+    def drop(self, unwanted: Callable[[Path, Any], bool]) -> None:
+        self.rewrite(lambda path, value: None if unwanted(path, value) else (path, value))
+
     def project(self) -> Project:
         named = {*named_files(self.data), *named_files(self.settings)}
         files = {name: content for name, content in self.files.items() if name in named}
@@ -99,7 +108,7 @@ def _rewritten(table: Tables, place: Path, change: Change, dotted: bool) -> Tabl
             if (target := _changed(tuple(value.split(".")), 0, None, change)) is None:
                 continue
             value = ".".join(target[0])
-        elif isinstance(value, dict) and any(matches(path, each) for each in OVERLAYS):
+        elif isinstance(value, dict) and matches(path, *OVERLAYS):
             value = _rewritten(value, (), change, dotted=True)
         elif isinstance(value, dict) and value:
             value = _rewritten(value, path, change, dotted)

@@ -9,7 +9,7 @@ import numpy as np
 
 from plusphase.arrays import Floats
 from plusphase.editing import renaming
-from plusphase.editing.draft import Draft, Path, matches
+from plusphase.editing.draft import Draft, matches
 from plusphase.editing.units import as_text, numbers
 from plusphase.environments.encodings import Encoding
 from plusphase.environments.events import Events, Scene
@@ -25,11 +25,15 @@ from plusphase.simulation.stage import layout_of
 PLAIN_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
+def scene_of(project: Project) -> Scene:
+    return Scene(project, layout_of(project), seed=0)
+
+
 class EditableTable:
     """Changes go to `cells`, and `store` writes them into a draft."""
 
     def __init__(self, project: Project, environment: TableEnvironment) -> None:
-        self._scene = Scene(project, layout_of(project), seed=0)
+        self._scene = scene_of(project)
         self._rows = TableRows(environment, self._scene)
         self.environment, self.original = self._rows.environment, self._rows.table
         self.encodings = self._rows.encodings
@@ -151,12 +155,8 @@ class EditableTable:
                 borrows = isinstance(each, TableEnvironment) and not each.file and each.like
                 if borrows in self._readers and name not in self._readers:
                     draft.put(f"environments.{name}.file", self.file)
-
-        def plain(path: Path, value: Any) -> tuple[Path, Any] | None:
-            stale = any(matches(path, f"environments.*.{key}") for key in ("sheet", "header"))
-            return None if stale and path[1] in self._readers else (path, value)
-
-        draft.rewrite(plain)
+        stale = "environments.*.sheet", "environments.*.header"
+        draft.drop(lambda path, _: matches(path, *stale) and path[1] in self._readers)
         columns = {column: self._plain(column, cells) for column, cells in self.cells.items()}
         draft.files[file] = write_table(columns, file)
 

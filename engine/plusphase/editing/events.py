@@ -10,16 +10,15 @@ from numpy.typing import ArrayLike
 from plusphase.arrays import Floats
 from plusphase.editing.checks import checked_project
 from plusphase.editing.draft import Draft
-from plusphase.editing.editable_table import EditableTable
+from plusphase.editing.editable_table import EditableTable, scene_of
 from plusphase.editing.units import as_written
-from plusphase.environments.events import Events, Scene
+from plusphase.environments.events import Events
 from plusphase.environments.patterns import Patterns
 from plusphase.environments.table import TableEnvironment
 from plusphase.environments.table_rows import TableRows
 from plusphase.errors import PlusphaseError, choose
 from plusphase.files.names import fresh_name
 from plusphase.project.project import Project
-from plusphase.simulation.stage import layout_of
 
 LONGEST_NAME = 80
 
@@ -35,7 +34,7 @@ def editable(project: Project) -> list[str]:
 
 def events_of(project: Project, environment: str) -> Events:
     """The events that the edits below count: of a table, every row, held out or not."""
-    found, scene = _environment(project, environment), Scene(project, layout_of(project), 0)
+    found, scene = _environment(project, environment), scene_of(project)
     if isinstance(found, TableEnvironment):
         return TableRows(found, scene).events()
     return found.source(scene)(1, np.random.default_rng(0))

@@ -100,13 +100,16 @@ def _resize(draft: Draft, name: str, size: tuple[int, int]) -> None:
             return values  # they belong to another option's size
         return numbers(resized(np.array(values, np.float32), old.size, size))
 
-    def follow(path: Path, value: Any) -> tuple[Path, Any]:
+    def follow(path: Path, value: Any) -> Any:
+        if matches(path, f"*.layers.{name}.k") and isinstance(value, int) and value >= new.count:
+            # With every unit a winner, a layer could tell no two events apart.
+            return max(1, min(round(value * new.count / old.count), new.count))
         if not isinstance(value, list) or not value:
-            return path, value
+            return value
         if matches(path, f"layers.{name}.units") and len(value) == old.count:
-            value = _unit_names(list(map(str, value)), old.size, size)
-        elif matches(path, f"layers.{name}.bias"):
-            value = fitted(value)
+            return _unit_names(list(map(str, value)), old.size, size)
+        if matches(path, f"layers.{name}.bias"):
+            return fitted(value)
         for title, projection in draft.original.spec.projections.items():
             if matches(path, f"projections.{title}.weights"):
                 if projection.sender == name:
@@ -114,16 +117,9 @@ def _resize(draft: Draft, name: str, size: tuple[int, int]) -> None:
                 if projection.receiver == name:
                     columns = (fitted(list(column)) for column in zip(*value, strict=True))
                     value = [list(row) for row in zip(*columns, strict=True)]
-        return path, value
+        return value
 
-    def keep_share(path: Path, value: Any) -> tuple[Path, Any]:
-        """With every unit a winner, a layer could tell no two events apart."""
-        if matches(path, f"*.layers.{name}.k") and isinstance(value, int) and value >= new.count:
-            return path, max(1, min(round(value * new.count / old.count), new.count))
-        return path, value
-
-    draft.rewrite(follow)
-    draft.rewrite(keep_share)
+    draft.rewrite_values(follow)
 
 
 def _unit_names(names: list[str], old: tuple[int, int], new: tuple[int, int]) -> list[str]:
@@ -168,16 +164,11 @@ def set_role(project: Project, name: str, role: Role, copies: str | None = None)
     source = None
     if role == "context":
         others = [each for each in project.spec.layers if each != name]
-        source = choose(
-            "other layer", copies or old.copies or _default_source(project, name), others
-        )
+        source = copies or old.copies or _default_source(project, name)
+        source = choose("other layer", source, others)
         if (copied := project.spec.layers[source]).count != old.count:
-            return set_role(
-                resize_layer(set_role(project, name, "hidden"), name, copied.size),
-                name,
-                role,
-                source,
-            )
+            fitting = resize_layer(set_role(project, name, "hidden"), name, copied.size)
+            return set_role(fitting, name, role, source)
     draft.put(f"layers.{name}.role", role)
     draft.put(f"layers.{name}.copies", source)
     _follow_role(draft, name, old.role, old.model_copy(update={"role": role}))

@@ -50,8 +50,11 @@ def rename(draft: Draft, section: Section, old: str, new: str) -> None:
         # A default, such as an environment's `input = "Input"`, is not in the file.
         if present and each.value == each.default and each.path.casefold() not in written:
             draft.put(each.path, _replaced(each.value, old, new))
-    if section in ACTIONS:
-        _rename_in_texts(draft, section, old, new)
+    if section in ACTIONS:  # a dotted path or a lesson's action may name it too
+        in_path = rf"(\b{section}\.){re.escape(old)}(?=\.)"
+        as_word = rf"(\b(?:{ACTIONS[section]}) with ){re.escape(old)}(?=( \d+)?( in .*)?\s*$)"
+        either = re.compile(f"{in_path}|{as_word}", re.IGNORECASE)
+        _rewrite_texts(draft, lambda text: either.sub(lambda m: (m[1] or m[2]) + new, text))
 
 
 def remove(draft: Draft, section: Section, name: str) -> None:
@@ -85,9 +88,9 @@ def _replace_name(
 
     def change(path: Path, value: Any) -> tuple[Path, Any] | None:
         is_pattern = section == "layers" and path[-1] == old and draft.is_event(path[:-1])
-        if is_pattern or any(matches(path, each) for each in keyed):
+        if is_pattern or matches(path, *keyed):
             return None if new is None else ((*path[:-1], new), value)
-        if value is None or not any(matches(path, each) for each in valued):
+        if value is None or not matches(path, *valued):
             return path, value
         written.add(".".join(path).casefold())
         swapped = _replaced(value, old, new)
@@ -101,14 +104,6 @@ def _replaced(value: Any, old: str, new: str | None) -> Any:
     if isinstance(value, list):
         return [each for each in (_replaced(item, old, new) for item in value) if each is not None]
     return new if value == old else value
-
-
-def _rename_in_texts(draft: Draft, section: Section, old: str, new: str) -> None:
-    """Rename an entry where a dotted path or a lesson's action names it."""
-    in_path = rf"(\b{section}\.){re.escape(old)}(?=\.)"
-    as_word = rf"(\b(?:{ACTIONS[section]}) with ){re.escape(old)}(?=( \d+)?( in .*)?\s*$)"
-    either = re.compile(f"{in_path}|{as_word}", re.IGNORECASE)
-    _rewrite_texts(draft, lambda text: either.sub(lambda match: (match[1] or match[2]) + new, text))
 
 
 def rename_units(draft: Draft, names: Mapping[str, str]) -> None:
@@ -127,14 +122,13 @@ def rename_units(draft: Draft, names: Mapping[str, str]) -> None:
 def _rewrite_texts(draft: Draft, change: Callable[[str], str]) -> None:
     """Put the views' options and the commands in the lesson's links through `change`."""
 
-    def in_option(path: Path, value: Any) -> tuple[Path, Any]:
-        is_option = path[0].casefold() == "views" and isinstance(value, str)
-        return path, change(value) if is_option else value
+    def in_option(path: Path, value: Any) -> Any:
+        return change(value) if path[0].casefold() == "views" and isinstance(value, str) else value
 
     def in_link(link: re.Match[str]) -> str:
         return COMMAND.sub(lambda command: change(command[0]), link[0])
 
-    draft.rewrite(in_option)
+    draft.rewrite_values(in_option)
     for lesson in {each.spec.lesson for each in draft.variants if each.spec.lesson}:
         text = decoded(draft.files[lesson], lesson)
         if (changed := LINK.sub(in_link, text)) != text:

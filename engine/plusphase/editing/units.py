@@ -1,5 +1,7 @@
 """Matching a layer's units across a resize, and writing its patterns as text or numbers."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from plusphase.arrays import Floats, Ints
@@ -41,11 +43,9 @@ def as_text(values: Floats, layer: Layer, by_name: bool) -> str | None:
         return rows
     names = " ".join(layer.units[unit] for unit in np.flatnonzero(values)) if by_name else ""
     for text in filter(None, (names, rows)):
-        try:
+        with suppress(PlusphaseError):
             if np.array_equal(read_pattern(text, layer), values):
                 return text
-        except PlusphaseError:
-            continue
     return None
 
 

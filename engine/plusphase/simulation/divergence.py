@@ -61,13 +61,6 @@ def remedy(project: Project) -> str:
     return f"Lower {' or '.join(list(rates.values())[:4]) or 'the learning rate'}."
 
 
-def divergence_message(project: Project, epoch: int) -> str:
-    return (
-        f"The weights grew without bound, so the run stopped after epoch {epoch:,}. "
-        f"{remedy(project)}"
-    )
-
-
 def diverged_runs_message(count: int, runs: int, advice: str) -> str:
     return (
         f"{count:,} of {runs:,} runs diverged: the weights grew without bound, so "

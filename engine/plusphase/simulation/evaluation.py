@@ -1,7 +1,8 @@
 """Testing a network: presenting events without learning, and scoring the answers."""
 
 import copy
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -17,7 +18,54 @@ from plusphase.network.random_streams import TEST_EVENTS, TEST_NOISE, noise_stat
 from plusphase.network.weights import Weights
 from plusphase.project.project import Project
 from plusphase.simulation.outcome import Outcome, Recording, frame_of
-from plusphase.simulation.scoring import Score, recording_for
+
+# fsum is exactly rounded. The built-in sum rounds differently from Python 3.12 on.
+TOTALS: dict[str, Callable[[list[float]], float]] = {
+    "sum": math.fsum,
+    "mean": lambda values: math.fsum(values) / len(values),
+    "percent": lambda values: 100 * math.fsum(values) / len(values),
+    "max": max,
+    "min": min,
+}
+
+
+class Score:
+    """One statistic: what it needs of the events, what must be recorded for it, and its value."""
+
+    def __init__(self, project: Project, name: str, network: Network[Any]) -> None:
+        self.name = name
+        self.statistic = statistic = project.spec.statistics[name]
+        self._where, self._total = statistic.where, TOTALS[statistic.total]
+        with project.blamed(f"statistics.{name}"):
+            self.recording = Recording(
+                network.layout.width_of(statistic.reads(network)),
+                tuple(choose("variable", v, network.variables) for v in statistic.variables()),
+            )
+            self.needs = frozenset(statistic.needs(network))
+            self.by_trial = statistic.scorer(network)
+            if statistic.set and statistic.environment is None:
+                raise PlusphaseError("`set` is for tests, so it needs an `environment`.")
+
+    def add_to(self, outcome: Outcome) -> float:
+        """Enter each trial's value and their total in the outcome, and return the total."""
+        outcome.stats[self.name] = values = self.by_trial(outcome)
+        if self._where:
+            values = values[outcome.events.labelled(self._where)[outcome.order]]
+        try:
+            total = self._total(values.tolist()) if len(values) else math.nan
+        except ValueError:  # infinities of both signs
+            total = math.nan
+        outcome.totals[self.name] = total
+        return total
+
+
+def recording_for(scores: Sequence[Score], width: int = 0) -> Recording:
+    """What serves all these statistics, and keeps at least `width` units."""
+    variables: set[str] = set()
+    for each in scores:
+        width = max(width, each.recording.width)
+        variables.update(each.recording.variables)
+    return Recording(width, tuple(sorted(variables)))
 
 
 def build_network(project: Project, weights: Weights) -> Network[Any]:
@@ -57,7 +105,11 @@ class Evaluator:
 
     def events(self, environment: str | None = None, epoch: int = 1) -> Events:
         """An environment's events for a test. Any chance in them is the same at each test."""
-        return self._events(self._environment(environment), epoch)
+        environment = self._environment(environment)
+        self._rng.bit_generator.state = self._rng_start
+        events = self.source(environment)(max(epoch, 1), self._rng)
+        self.require(events, self._inputs, environment)
+        return events
 
     def test(
         self, on: str | Events | None, epoch: int, statistic: str | None = None, score: bool = True
@@ -65,15 +117,13 @@ class Evaluator:
         """Every test comes through here. `Simulation.test` describes the arguments."""
         only = None
         if statistic is not None:
-            only = (
-                self.scores.get(statistic)
-                or self.scores[choose("statistic", statistic, self.scores)]
-            )
+            known = statistic in self.scores
+            only = self.scores[statistic if known else choose("statistic", statistic, self.scores)]
         if isinstance(on, Events):
             events, environment = on, ""
         else:
             environment = self._environment(on or (only.statistic.environment if only else None))
-            events = self._events(environment, epoch)
+            events = self.events(environment, epoch)
         if only:
             self.require(events, only.needs, environment)
             outcome = self._present(events, only.recording, only)
@@ -88,6 +138,22 @@ class Evaluator:
                 outcome.stats[each.name] = scored.stats[each.name]
         outcome.environment = environment
         return outcome
+
+    def repeatable_test(self, events: Events, statistic: str) -> Callable[[], float]:
+        """A function that gives the statistic for the weights of the moment, reusing its arrays."""
+        score, count = self.scores[statistic], len(events)
+        if events.respond:  # each pass writes events of its own
+            return lambda: self.test(events, 0, statistic).totals[statistic]
+        self.require(events, score.needs, "")
+        network, outcome = self._begin(events, np.arange(count), score.recording, score)
+
+        def again() -> float:
+            outcome.trials.cursor.fill(0)
+            network.core.noise[0] = self._noise_start
+            outcome.advance(network, count, BY_TRIAL)
+            return score.add_to(outcome)
+
+        return again
 
     def trace(self, events: Events, index: int, epoch: int) -> list[Frame]:
         """One event's test, a frame for each cycle, after the events that lead up to it."""
@@ -136,12 +202,6 @@ class Evaluator:
         name = name or spec.training_environment
         return name if name in self._sources else choose("environment", name, spec.environments)
 
-    def _events(self, environment: str, epoch: int) -> Events:
-        self._rng.bit_generator.state = self._rng_start
-        events = self.source(environment)(max(epoch, 1), self._rng)
-        self.require(events, self._inputs, environment)
-        return events
-
     def _applicable(self, events: Events, environment: str) -> list[Score]:
         """The training's statistics where the events allow, and the environment's own."""
         return [
@@ -152,9 +212,8 @@ class Evaluator:
 
     def _copy(self, score: Score | None) -> Network[Any]:
         """The network that takes tests, under a statistic's own settings if it has any."""
-        key, settings = (
-            (score.name, score.statistic.set) if score and score.statistic.set else ("", {})
-        )
+        settings = score.statistic.set if score else {}
+        key = score.name if score and settings else ""
         if key not in self._copies:
             with self.project.blamed(f"statistics.{key}.set" if key else ""):
                 self._copies[key] = build_network(
@@ -171,7 +230,6 @@ class Evaluator:
         return network, Outcome(network, events, order, recording, False, rng)
 
     def _present(self, events: Events, recording: Recording, score: Score | None = None) -> Outcome:
-        count = len(events)
-        network, outcome = self._begin(events, np.arange(count), recording, score)
-        outcome.advance(network, count, BY_TRIAL)
+        network, outcome = self._begin(events, np.arange(len(events)), recording, score)
+        outcome.advance(network, len(events), BY_TRIAL)
         return outcome

@@ -83,9 +83,8 @@ class Log(Mapping[str, NDArray[Any]]):
         """
         from plusphase.files.tables.writing import write_table
 
-        write_output(
-            path, write_table(self._columns, Path(path).name, self.row_provenance), replace
-        )
+        content = write_table(self._columns, Path(path).name, self.row_provenance)
+        write_output(path, content, replace)
 
 
 def cycle_log(frames: Sequence[Frame], provenance: Mapping[str, object] = {}) -> Log:

@@ -81,10 +81,8 @@ class Outcome:
         self.stats: dict[str, Floats] = {}
         """Each statistic's value for each trial."""
         self.totals: dict[str, float] = {}
-        self.variables: dict[str, Floats] = {}
+        self.variables = {name: np.zeros_like(self.trials.answers) for name in variables}
         """The recorded variables, [trial, unit]."""
-        for name in variables:
-            self.variables[name] = np.zeros_like(self.trials.answers)
 
     def advance(self, network: Network[Any], stop: int, stride: int) -> int:
         """Run up to trial `stop`, or for one cycle or phase, and say how many trials are over."""

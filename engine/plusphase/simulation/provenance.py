@@ -83,7 +83,7 @@ def _changes_text(record: Sequence[Change]) -> str:
         if counts[kind] <= MOST_CHANGES_LISTED:
             told.append(_in_words(steps[-1], steps[0]))
     if untold := sum(counts.values()) - len(told):
-        told.append(f"{untold:,} earlier change{'s' * (untold > 1)}")
+        told.append(_counted(untold, "earlier change"))
     return "; ".join(reversed(told))
 
 
@@ -93,13 +93,8 @@ def _in_words(first: Change, last: Change) -> str:
     if first["kind"] == "settings" and " to " in words:
         words = f"{first['words'].rpartition(' to ')[0]} to {words.rpartition(' to ')[2]}"
     until = f", in steps until trial {last['trial']:,}" * (first["trial"] != last["trial"])
-    return f"{_when(first)}: {words}{until}"
-
-
-def _when(change: Change) -> str:
-    if not change["trial"]:
-        return "at the start"
-    return f"after {_counted(change['epoch'], 'epoch')} ({_counted(change['trial'], 'trial')})"
+    when = f"after {_counted(first['epoch'], 'epoch')} ({_counted(first['trial'], 'trial')})"
+    return f"{when if first['trial'] else 'at the start'}: {words}{until}"
 
 
 def _counted(count: int, thing: str) -> str:

@@ -342,8 +342,12 @@ class Simulation:
             raise PlusphaseError(f"{name} does not fit {self.project.name}: {error}") from None
         self.weights.take(loaded)
         self.network.continue_schedule(saved.epoch - self.epoch)
-        if self.diverged:
-            self._recover()
+        if self.diverged:  # clear the momentum, traces and activity that it left behind
+            self.progress.divergence = ""
+            self.weights.clear_planes()
+            for array in self.network.state.values():
+                if array.dtype.kind == "f":
+                    array[...] = 0
         file = saved.file or "another network"
         if not self.trials:  # these take the place of all that was done to the network before
             self.progress.record = (start_of(self.project),)
@@ -351,14 +355,6 @@ class Simulation:
         if loaded.lesioned:
             self.note("lesion", f"took the lesions of {file}")
         return self._altered(weights=True)
-
-    def _recover(self) -> None:
-        """Clear the momentum, traces and activity that a divergence left behind."""
-        self.progress.divergence = ""
-        self.weights.clear_planes()
-        for array in self.network.state.values():
-            if array.dtype.kind == "f":
-                array[...] = 0
 
     def _altered(self, weights: bool) -> Self:
         """The network was changed from outside, so it must meet the criterion anew."""

@@ -11,10 +11,9 @@ import numpy as np
 from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase.project.project import Project
-from plusphase.simulation.evaluation import Evaluator, build_network
+from plusphase.simulation.evaluation import Evaluator, build_network, recording_for
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.progress import Progress
-from plusphase.simulation.scoring import recording_for
 
 
 def layout_of(project: Project) -> Layout:
@@ -51,12 +50,8 @@ class Stage:
     def task(self) -> tuple[object, ...]:
         """What is learned and how it is judged. An epoch is cut short when this changes."""
         spec, rule = self.project.spec, (self.training.criterion, self.training.at_most)
-        return (
-            spec.environments[spec.training_environment],
-            spec.statistics,
-            rule,
-            self.project.files,
-        )
+        environment = spec.environments[spec.training_environment]
+        return environment, spec.statistics, rule, self.project.files
 
     def is_over(self, progress: Progress) -> bool:
         training = self.training

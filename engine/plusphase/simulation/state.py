@@ -148,21 +148,15 @@ def _sample_events(sim: Simulation) -> Events:
 
 def _epoch_arrays(outcome: Outcome) -> Arrays:
     trials = outcome.trials
-    arrays: Arrays = {
-        "cursor": trials.cursor,
-        "answers": trials.answers,
-        "measures": trials.measures,
-    }
+    arrays: Arrays = {name: getattr(trials, name) for name in ("cursor", "answers", "measures")}
     return arrays | {f"variable.{name}": each for name, each in outcome.variables.items()}
 
 
 def _save_epoch(sim: Simulation, outcome: Outcome, arrays: Arrays) -> dict[str, Any]:
     """The epoch under way. Events that are the same in every epoch are left to their source."""
     arrays |= _epoch_arrays(outcome) | {"order": outcome.order}
-    notes: dict[str, Any] = {
-        "width": outcome.trials.answers.shape[1],
-        "variables": list(outcome.variables),
-    }
+    width = outcome.trials.answers.shape[1]
+    notes: dict[str, Any] = {"width": width, "variables": list(outcome.variables)}
     if (events := outcome.events) is not _sample_events(sim):
         arrays |= {"patterns": events.patterns, "starts": events.starts}
         notes["names"], notes["given"] = list(map(str, events.names)), sorted(events.given)

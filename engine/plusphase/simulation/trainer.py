@@ -8,11 +8,11 @@ import numpy as np
 
 from plusphase.network.kernel_steps import BY_TRIAL, CYCLES_RUN, POSITION
 from plusphase.network.random_streams import EVENTS, NOISE, noise_state, stream
-from plusphase.simulation.divergence import bound_from, divergence_message, has_diverged, within
+from plusphase.simulation.divergence import bound_from, has_diverged, remedy, within
+from plusphase.simulation.evaluation import recording_for
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.progress import Progress, TrialRows
 from plusphase.simulation.provenance import start_of
-from plusphase.simulation.scoring import recording_for
 from plusphase.simulation.stage import Stage
 
 WHOLE_EPOCH = 2**62
@@ -124,7 +124,10 @@ class Trainer:
         rows = TrialRows(epoch, outcome.events.names, outcome.order, outcome.stats, progress.trials)
         self.leave_epoch()
         if has_diverged(stage.network, progress.bound, outcome.trials.patterns):
-            progress.divergence = divergence_message(stage.project, epoch)
+            progress.divergence = (
+                f"The weights grew without bound, so the run stopped after epoch {epoch:,}. "
+                f"{remedy(stage.project)}"
+            )
         progress.add_epoch(rows, values, stage.training)
         if stage.tests and self.done:
             # The run's final values are its final weights', whatever the interval.

@@ -3,8 +3,8 @@ import pytest
 from scipy.cluster import hierarchy
 
 from plusphase import PlusphaseError
+from plusphase.analysis.activity import Groups, Stretch
 from plusphase.analysis.clusters import LINKAGES, MIXED, dendrogram
-from plusphase.analysis.groups import Groups, Stretch
 
 
 @pytest.mark.parametrize("linkage", LINKAGES)

@@ -36,3 +36,14 @@ def test_names():
         weight_named("x1 -> y", known)
     with pytest.raises(PlusphaseError, match="two different weights"):
         error_surface(sim, known["h1 → y"], known["h1 → y"], "sse", 1)
+
+
+@pytest.mark.parametrize("name", ["xor", "genrec"])
+def test_a_repeated_test_equals_a_fresh_one_as_the_weights_change(name):
+    sim = plusphase.load(name)
+    for statistic in sim.project.spec.statistics:
+        events = sim.events()
+        again = sim.stage.evaluator.repeatable_test(events, statistic)
+        for _ in range(3):
+            sim.step("epoch")
+            assert again() == sim.test(events, statistic=statistic).totals[statistic]

@@ -4,7 +4,7 @@ import pytest
 from plusphase import Simulation, load
 from plusphase.editing import layers, models, projections
 from plusphase.editing.carrying import carry_on, has_own_weights
-from plusphase.editing.stored_weights import with_starting_weights
+from plusphase.editing.weights import with_starting_weights
 
 
 @pytest.fixture

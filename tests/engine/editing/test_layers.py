@@ -4,7 +4,7 @@ import pytest
 from plusphase import PlusphaseError, Simulation, open_project
 from plusphase.editing import events, layers, models, projections
 from plusphase.editing.checks import losses
-from plusphase.editing.stored_weights import with_saved_weights, with_starting_weights
+from plusphase.editing.weights import with_saved_weights, with_starting_weights
 from plusphase.formats.from_table import project_from_table
 
 

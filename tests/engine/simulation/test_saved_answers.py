@@ -9,8 +9,7 @@ import plusphase
 from plusphase import PlusphaseError, Simulation
 from plusphase.editing import layers
 from plusphase.editing.carrying import carry_on, has_own_weights
-from plusphase.editing.stored_weights import with_saved_weights, with_starting_weights
-from plusphase.editing.weights import set_weights
+from plusphase.editing.weights import set_weights, with_saved_weights, with_starting_weights
 from plusphase.files.weights.weights_file import write_weights
 from plusphase.formats.project_save import save_project
 from plusphase.project.shipped import shipped

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontInfo, QPainter, QPolygonF
 
-from plusphase.analysis.groups import Groups, Stretch
+from plusphase.analysis.activity import Groups, Stretch
 from plusphase.arrays import Ints
 from plusphase_app.painting.strokes import mixed
 from plusphase_app.painting.text import LEFT, RIGHT, draw_text, text_width
