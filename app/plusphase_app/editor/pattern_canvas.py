@@ -11,7 +11,7 @@ from plusphase.network.layout import Layout
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.text import draw_paragraph, line_height, number
-from plusphase_app.plotting.color_bar import draw_color_bar
+from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.views.network.geometry import Geometry
 from plusphase_app.views.network.painting import draw_layer
 

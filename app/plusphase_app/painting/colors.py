@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from plusphase_app.painting.scales import extent, round_step
-from plusphase_app.painting.text import (
-    number,
-)
+from plusphase_app.painting.text import number
 from plusphase_app.theme.theme import Pixels, Theme
 
 

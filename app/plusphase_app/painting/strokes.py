@@ -36,10 +36,9 @@ def mixed(color: QColor, background: QColor, share: float) -> QColor:
     """The opaque colour that `share` of a colour gives on a background."""
     if share == 1:
         return QColor(color.rgb())
-    pairs = ((color.redF(), background.redF()), (color.greenF(), background.greenF()))
     red, green, blue = (
-        share * own + (1 - share) * other
-        for own, other in (*pairs, (color.blueF(), background.blueF()))
+        share * channel(color) + (1 - share) * channel(background)
+        for channel in (QColor.redF, QColor.greenF, QColor.blueF)
     )
     return QColor.fromRgbF(red, green, blue)
 

@@ -30,8 +30,6 @@ class Axis:
     """For a y axis that is too short for its label."""
     step: float = 0.0
     """Ticks fall on multiples of it, such as 45 for angles."""
-    places: Sequence[float] = ()
-    """The values that `names` stand at, if they are not 0, 1, 2 and so on."""
     inverted: bool = False
     """It runs downwards, or to the left."""
     visible: bool = True
@@ -73,12 +71,7 @@ class Axis:
 
     def name_at(self, value: float) -> str:
         """The name that stands within half a unit of a value, if any does."""
-        distances = np.abs(self.name_places - value)
-        return self.names[int(distances.argmin())] if (distances <= 0.5).any() else ""
-
-    @property
-    def name_places(self) -> Doubles:
-        return np.array(self.places if len(self.places) else range(len(self.names)), float)
+        return self.names[round(value)] if 0 <= round(value) < len(self.names) else ""
 
 
 @dataclass(frozen=True)

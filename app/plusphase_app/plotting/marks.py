@@ -123,15 +123,11 @@ class Line(Mark):
             draw_markers(painter, x[seen], y[seen], self.ink(theme), radius, self.marker or "o")
 
     def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
-        x, y = (
-            np.array([rect.left(), rect.center().x(), rect.right()]),
-            np.full(3, rect.center().y()),
-        )
-        draw_curve(painter, x, y, self.ink(theme), max(self.width * theme.line_width, 1), self.dash)
+        x, y = np.linspace(rect.left(), rect.right(), 3), np.full(3, rect.center().y())
+        ink = self.ink(theme)
+        draw_curve(painter, x, y, ink, max(self.width * theme.line_width, 1), self.dash)
         if self.marker:
-            draw_markers(
-                painter, x[1:2], y[1:2], self.ink(theme), marker_radius(theme), self.marker
-            )
+            draw_markers(painter, x[1:2], y[1:2], ink, marker_radius(theme), self.marker)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

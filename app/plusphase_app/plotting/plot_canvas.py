@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -10,15 +9,12 @@ from PySide6.QtWidgets import QApplication
 
 from plusphase_app.painting.canvas import Canvas, draw_note
 from plusphase_app.painting.strokes import draw_box
-from plusphase_app.plotting.buttons import Button, plot_buttons
+from plusphase_app.plotting.adapter.scene import PlotScene
 from plusphase_app.plotting.marks import Paper, marker_radius
 from plusphase_app.plotting.plot import Drawn, Plot
 from plusphase_app.plotting.readout import readout
-from plusphase_app.plotting.zoom import Ends
+from plusphase_app.plotting.zoom import Button, Ends, plot_buttons
 from plusphase_app.theme import Theme
-
-if TYPE_CHECKING:
-    from plusphase_app.plotting.adapter.scene import PlotScene
 
 WHEEL_STEP = 0.8
 """The share of an axis that one notch of the wheel leaves in view."""
@@ -94,14 +90,12 @@ class PlotCanvas(Canvas):
         self._scene(key).wanted = {0: x, 1: y}
         self.update()
 
-    def _scene(self, key: Hashable) -> "PlotScene":
+    def _scene(self, key: Hashable) -> PlotScene:
         if key not in self._scenes:
-            from plusphase_app.plotting.adapter.scene import PlotScene
-
             self._scenes[key] = PlotScene(self)
         return self._scenes[key]
 
-    def _plot_at(self, point: QPointF) -> "tuple[PlotScene, int] | None":
+    def _plot_at(self, point: QPointF) -> tuple[PlotScene, int] | None:
         """The plot that the point is on, or else the nearest whose axes it may be on."""
         for rect, scene in self._shown:
             if rect.contains(point) and (papers := scene.drawn.papers):
@@ -109,7 +103,7 @@ class PlotCanvas(Canvas):
                 return scene, outside.index(min(outside))
         return None
 
-    def _buttons(self) -> "Iterator[tuple[tuple[PlotScene, int], QRectF, Button]]":
+    def _buttons(self) -> Iterator[tuple[tuple[PlotScene, int], QRectF, Button]]:
         for _, scene in self._shown:
             parts = zip(scene.drawn.plots, scene.drawn.papers, scene.zooms, strict=False)
             for place, (plot, paper, zooms) in enumerate(parts):

@@ -1,7 +1,8 @@
 """What a plot holds under the pointer."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -15,10 +16,9 @@ REACH = 14
 """How near, in pixels, the pointer must come to a point."""
 
 
-@dataclass(frozen=True)
-class Readout:
-    lines: list[str] = field(default_factory=list)
-    spots: list[QPointF] = field(default_factory=list)
+class Readout(NamedTuple):
+    lines: Sequence[str] = ()
+    spots: Sequence[QPointF] = ()
     """The points that the lines tell of."""
 
 

@@ -19,8 +19,7 @@ from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.grid import Grid, draw_grid
-from plusphase_app.painting.meters import ROW_LINES, draw_meters
-from plusphase_app.painting.split_layout import SplitLayout
+from plusphase_app.painting.split_layout import ROW_LINES, SplitLayout, draw_meters
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import draw_paragraph, draw_text, line_height, text_width
 from plusphase_app.plotting.axis import Axis

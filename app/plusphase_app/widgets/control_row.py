@@ -1,6 +1,8 @@
 """One parameter: its name, its editor, a slider if it is a main control, and a reset button."""
 
 import json
+import math
+from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
@@ -19,9 +21,48 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import setting_text
 from plusphase_app.widgets.button_bar import Chooser, IconButton
 from plusphase_app.widgets.labels import label, set_look, tip
-from plusphase_app.widgets.slider_scale import Scale, is_number
 
+STEPS = 200
 REBUILDS = "Changing it can build a new network; Undo brings this one back."
+
+
+def is_number(parameter: Parameter) -> bool:
+    return parameter.type in (int, float) and not parameter.options
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A declared range may be vast, so a slider covers the part around the starting value."""
+
+    low: float
+    high: float
+    whole: bool
+    power: int
+    """Above 1, small values get more of the slider, as a learning rate needs."""
+
+    @classmethod
+    def around(cls, parameter: Parameter) -> "Scale":
+        value, whole = parameter.value or 0, parameter.type is int
+        low = -math.inf if parameter.low is None else parameter.low
+        high = math.inf if parameter.high is None else parameter.high
+        reach = max(4 * abs(value), 10 if whole else 1)
+        if high - low > 2 * reach:
+            low, high = max(low, -reach), min(high, reach)
+        is_small = not whole and low >= 0 and value - low < (high - low) / 10
+        return cls(low, high, whole, 3 if is_small else 1)
+
+    @property
+    def steps(self) -> int:
+        return min(round(self.high - self.low), STEPS) if self.whole else STEPS
+
+    def value(self, position: int) -> float:
+        value = self.low + (self.high - self.low) * (position / max(self.steps, 1)) ** self.power
+        rounded = round(value) if self.whole else float(f"{value:.{4 - min(self.power, 2)}g}")
+        return min(max(rounded, self.low), self.high)
+
+    def position(self, value: float) -> int:
+        share = min(max((value - self.low) / ((self.high - self.low) or 1), 0), 1)
+        return round(self.steps * math.pow(share, 1 / self.power))
 
 
 def as_typed(value: object) -> str:

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 import plusphase
 from plusphase.project.shipped import shipped
-from plusphase_app.widgets.slider_scale import Scale, is_number
+from plusphase_app.widgets.control_row import Scale, is_number
 
 
 def row_of(controls, name):

@@ -1,4 +1,4 @@
-"""Plots as pyqtgraph items. Only this package imports pyqtgraph, when a plot is first drawn."""
+"""Plots as pyqtgraph items. Only this package imports pyqtgraph."""
 
 import PySide6.QtWidgets  # noqa: F401  # pyqtgraph uses whichever Qt binding is already imported
 

@@ -59,8 +59,7 @@ class ThemedAxis(pg.AxisItem):
 
     def choose_ticks(self, axis: Axis, ruler: Ruler) -> Ticks:
         """As many as read well along the ruler. They seldom change from frame to frame."""
-        names = tuple(axis.names), tuple(axis.places)
-        key = axis.visible, axis.whole, axis.step, names, ruler, self.theme
+        key = axis.visible, axis.whole, axis.step, tuple(axis.names), ruler, self.theme
         if key not in self._chosen:
             if len(self._chosen) > 8:
                 self._chosen.clear()
@@ -103,16 +102,15 @@ class ThemedAxis(pg.AxisItem):
         return self._apart(ticks, ruler)
 
     def _named_ticks(self, axis: Axis, ruler: Ruler) -> Ticks:
-        places = axis.name_places
-        seen = np.flatnonzero((places >= ruler.low) & (places <= ruler.high))
+        seen = range(len(axis.names))[
+            max(math.ceil(ruler.low), 0) : max(math.floor(ruler.high) + 1, 0)
+        ]
         most = max(int(abs(ruler.stop - ruler.start) / self.line * 1.1), 1)
         seen = seen[:: max(math.ceil(len(seen) / most), 1)]
         right, longest = Qt.TextElideMode.ElideRight, LONGEST_NAME * self.line
-        texts = (" ".join(axis.names[index].splitlines()) for index in seen.tolist())
+        texts = (" ".join(axis.names[index].splitlines()) for index in seen)
         names = (self.metrics.elidedText(text, right, longest) for text in texts)
-        ticks = sorted(zip(places[seen].tolist(), names, strict=True))
-        if len(axis.places):
-            return self._apart(ticks, ruler)
+        ticks: Ticks = list(zip(seen, names, strict=True))
         evenly = (ticks[::every] for every in range(1, len(ticks) + 1))
         return next((some for some in evenly if self._apart(some, ruler) == some), [])
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.strokes import draw_box
-from plusphase_app.painting.text import draw_text
+from plusphase_app.painting.text import draw_text, line_height, text_width
 from plusphase_app.plotting.adapter.axes import GAP, ThemedAxis, Ticks
 from plusphase_app.plotting.axis import Ruler
 from plusphase_app.theme import Theme
@@ -94,6 +94,25 @@ def _gradient_stops(colors: ColorScale, theme: Theme) -> list[tuple[float, QColo
 
 
 @cache
-def shared_bar(upright: bool) -> ColorBar:
+def _shared_bar(upright: bool) -> ColorBar:
     """A bar outside any scene, which each caller places and paints in turn."""
     return ColorBar() if upright else FlatColorBar("bottom")
+
+
+def color_bar_width(painter: QPainter, scale: ColorScale) -> float:
+    """The width that `draw_color_bar` needs to stand upright, with its label."""
+    return 2 * line_height(painter) + max(text_width(painter, text) for text in scale.labels)
+
+
+def draw_color_bar(
+    painter: QPainter, rect: QRectF, scale: ColorScale, theme: Theme, label: str
+) -> None:
+    """Upright in a tall rectangle; flat, on one line of text, in a wide one."""
+    bar = _shared_bar(upright=rect.height() > 1.5 * line_height(painter))
+    bar.restyle(theme)
+    bar.explain(scale, label)
+    bar.fit_into(rect)
+    painter.save()
+    painter.translate(bar.pos())
+    bar.paint(painter)
+    painter.restore()

@@ -34,15 +34,12 @@ class Panel:
         self.box.disableAutoRange()
         self.box.setFlag(self.box.GraphicsItemFlag.ItemClipsChildrenToShape, False)
         self.box.setZValue(1)
-        for item in (self.y, self.x, self.bar, self.box):
+        self.parts = self.y, self.x, self.bar, self.box
+        for item in self.parts:
             scene.addItem(item)
         self.y.linkToView(self.box)  # for the length of its grid lines
         self._rulers: tuple[Ruler, ...] = ()
         self._items: dict[tuple[int, Callable[..., Any]], Any] = {}
-
-    def hide(self) -> None:
-        for item in (self.box, self.x, self.y, self.bar):
-            item.hide()
 
     def move(self, factors: Sequence[float], centre: QPointF, to: QPointF) -> list[list[float]]:
         """The view box's ranges once it is scaled about one pixel, and that is moved to another."""

@@ -73,7 +73,8 @@ class PlotScene:
         papers = self._lay_out(painter, area, shown, theme)
         self.drawn = Drawn(shown[: len(papers)], papers, legend)
         for panel in self._panels[len(papers) :]:
-            panel.hide()
+            for part in panel.parts:
+                part.hide()
         if not rect.isEmpty():
             self._scene.render(painter, rect, rect)
         for plot, paper in zip(shown, papers, strict=False):

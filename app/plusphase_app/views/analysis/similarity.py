@@ -13,8 +13,8 @@ from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import draw_pixels
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import line_height
+from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.plotting.axis import Axis, Ruler
-from plusphase_app.plotting.color_bar import draw_color_bar
 from plusphase_app.plotting.marks import Paper, Picture
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.views.analysis.group_labels import (

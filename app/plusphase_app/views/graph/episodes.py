@@ -1,21 +1,31 @@
-"""What the views of a statistic by trial and epoch share."""
+"""The views of a statistic by trial and epoch: a curve and a heat map."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from plusphase.arrays import Floats, Ints
+from plusphase.arrays import Flags, Floats, Ints
 from plusphase.errors import PlusphaseError, choose
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase_app.painting.colors import ColorScale
 from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.marks import Band, Line, Mark, Picture, Rule
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.graph.figure import epoch_axis
+
+MOST_STRIPS = 4
+STRIP = 0.08
+"""A strip's height, as a share of the statistic's range."""
+FIRST_FEW = 10
 
 
 class EpisodeOptions(Params):
@@ -103,3 +113,80 @@ class EpisodeView(CanvasView[PlotCanvas]):
                 trials.statistic: trials.values[rows],
             }
         )
+
+
+class TicksView(EpisodeView):
+    """A statistic over the trials of the current epoch, such as td over an episode's ticks."""
+
+    def plot(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Plot:
+        name = trials.statistic
+        if not len(trials.values):
+            return Plot(x, Axis(name, 0, 1), hint="Press Step or Run.")
+        epoch, noun = int(trials.epoch[-1]), self.options.epoch_label
+        now, before = trials.epoch == epoch, trials.epoch == epoch - 1
+        # A dip of a rounding error gets no room.
+        high = ColorScale.around(max(trials.values.max(), 0), high=1).high
+        dip = trials.values.min()
+        low = ColorScale.around(dip).low if dip < -0.02 * high else 0
+        height = STRIP * (high - low)
+        strips = self._strips(trials, now, low, height, snapshot)
+        marks = [
+            Line(trials.tick[before], trials.values[before], strength=0.25),
+            Line(trials.tick[now], trials.values[now], marker="o"),
+            *strips,
+        ]
+        if low < 0:
+            marks.insert(0, Rule(math.nan, 0))
+        floor = low - height * (len({mark.name for mark in strips}) + 1)
+        x = replace(x, label=f"{x.label} of {noun} {epoch}")
+        return Plot(x, Axis(name, floor, high), marks)
+
+    def _strips(
+        self, trials: Trials, now: Flags, top: float, height: float, snapshot: Snapshot
+    ) -> list[Mark]:
+        """A strip for each word after the first in the events' names, as CS in "t=3 CS"."""
+        words = [name.split()[1:] for name in trials.names[now].tolist()]
+        # Those of the whole run, so that the legend and the axis hold still.
+        known = sorted({word for name in set(trials.names.tolist()) for word in name.split()[1:]})
+        # A stimulus has the colour of the statistic that is taken at it.
+        colors = {
+            word: s.color for s in snapshot.project.spec.statistics.values() for word in s.where
+        }
+        strips: list[Mark] = []
+        for place, word in enumerate(known if len(known) <= MOST_STRIPS else ()):
+            edges = np.flatnonzero(np.diff([0, *(word in each for each in words), 0])) - 0.5
+            y = np.full(2, top - height * (place + 0.7))
+            color = self.theme.series(place, colors.get(word, "")).color
+            strips += [Band([], [], [], color=color, name=word, strength=1)] + [
+                Band(span, y - 0.8 * height, y, color=color, name=word, strength=1)
+                for span in edges.reshape(-1, 2)
+            ]
+        return strips
+
+    def table(self) -> Log:
+        return self.logged(last_only=True)
+
+
+class HeatMapView(EpisodeView):
+    """A picture in which a peak can be seen to move from epoch to epoch."""
+
+    def plot(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Plot:
+        first, last = trials.epoch[[0, -1]].tolist() if len(trials.epoch) else (1, 1)
+        length = int(trials.tick.max(initial=0)) + 1
+        values = np.full((last - first + 1, length), np.nan, np.float32)
+        values[trials.epoch - first, trials.tick] = trials.values
+        picture = Picture(
+            (-0.5, length - 0.5),
+            (first - 0.5, last + 0.5),
+            values,
+            ColorScale.around(trials.values, high=1),
+            label=trials.statistic,
+        )
+        top = max(epoch_axis([snapshot.project], [snapshot.epoch_log]).high or 0, last)
+        if last < FIRST_FEW and not snapshot.running:  # or stepped epochs would be hairlines
+            top = min(top, FIRST_FEW)
+        y = Axis(self.options.epoch_label, first - 0.5, top + 0.5, whole=True)
+        return Plot(x, y, [picture], hint="" if len(trials.epoch) else "Press Run.")
+
+    def table(self) -> Log:
+        return self.logged(last_only=False)

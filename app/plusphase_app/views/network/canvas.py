@@ -12,7 +12,7 @@ from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import CENTER, RIGHT, draw_text, line_height, number, text_width
-from plusphase_app.plotting.color_bar import draw_color_bar
+from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.session.snapshot import Selection
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.arrows import Route, route_at, routes_of

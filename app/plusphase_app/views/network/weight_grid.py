@@ -14,11 +14,10 @@ from plusphase.project.params import Params, param
 from plusphase.project.spec import Layer
 from plusphase.simulation.log import Log
 from plusphase_app.painting.colors import ColorScale
-from plusphase_app.painting.grid import Grid, cell_numbers, folded
-from plusphase_app.painting.mosaic import Mosaic
+from plusphase_app.painting.grid import Grid, Mosaic, cell_numbers, folded
 from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height, number
+from plusphase_app.plotting.adapter.color_bar import color_bar_width, draw_color_bar
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.color_bar import color_bar_width, draw_color_bar
 from plusphase_app.plotting.marks import Cells, Picture
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas

@@ -1,7 +1,7 @@
 """A table that draws only the rows on screen, and the view that holds one."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from PySide6.QtCore import (
@@ -61,13 +61,9 @@ class _Model(QAbstractTableModel):
 
 
 class _CellDelegate(QStyledItemDelegate):
-    def __init__(self, table: "Table") -> None:
-        super().__init__(table)
-        self._table = table
-
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        chosen = QStyle.StateFlag.State_Selected in option.state
-        self._table.draw_cell(painter, QRectF(option.rect), index.row(), index.column(), chosen)
+        table, chosen = cast(Table, self.parent()), QStyle.StateFlag.State_Selected in option.state
+        table.draw_cell(painter, QRectF(option.rect), index.row(), index.column(), chosen)
 
 
 class Table(QTableView):

@@ -7,8 +7,8 @@ from plusphase.errors import PlusphaseError
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import setting_text
 from plusphase_app.widgets.button_bar import Chooser, IconButton
+from plusphase_app.widgets.control_row import Scale, is_number
 from plusphase_app.widgets.labels import label, tip
-from plusphase_app.widgets.slider_scale import Scale, is_number
 from plusphase_app.window.controls.panel import main_controls
 
 PATIENCE_MS = 120

@@ -3,7 +3,7 @@ import pytest
 
 from plusphase.formats.project_file import open_project
 from plusphase.simulation.log import Log
-from plusphase_app.views.graph.curves import RunLine, outline, panels, spread
+from plusphase_app.views.graph.figure import RunLine, outline, panels, spread
 
 
 def log(**columns):
