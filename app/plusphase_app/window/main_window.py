@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from threading import Thread
@@ -192,6 +193,7 @@ class MainWindow(QMainWindow):
         self.gallery.fill(self.preferences.recent, buttons)
 
     def _opened(self, session: Session, prepare: Callable[[Session], object] | None) -> None:
+        import_module("plusphase_app.plotting.plot_canvas")  # or the first plot would pause for it
         old, self._opening, self.session = self._workspace, None, session
         if old is not None:
             session.set_pace(old.session.pace)

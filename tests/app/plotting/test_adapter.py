@@ -67,9 +67,9 @@ def test_svg_and_pdf_hold_no_bitmap(shown):
     assert kind_of(pdf) == PICTURE
 
 
-def test_pyqtgraph_is_not_imported_before_a_plot_is_drawn():
+def test_pyqtgraph_is_imported_with_the_canvas_and_not_with_the_window():
     script = (
-        "import sys, plusphase_app.window.main_window, plusphase_app.views.graph.view;"
-        "sys.exit('pyqtgraph' in sys.modules)"
+        "import sys, plusphase_app.window.main_window; assert 'pyqtgraph' not in sys.modules;"
+        "import plusphase_app.plotting.plot_canvas; assert 'pyqtgraph' in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
