@@ -96,8 +96,7 @@ class Batches(QObject):
                 progress=self._arrived,
             )
 
-        command = Command(lambda state: state.stop(), start, key=self, trains=True)
-        self._worker.send(command)
+        self._worker.send(Command(lambda state: state.stop(), start, key=self, trains=True))
 
     def _arrived(self, results: BatchResults) -> None:
         self.latest = results

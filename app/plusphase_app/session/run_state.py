@@ -76,8 +76,8 @@ class RunState:
         for request in self.requests:
             request.replan()
 
-    def restart(self, project: Project, seed: int) -> SavedRun:
-        return self.begin(Simulation(project, seed))
+    def restart(self, seed: int) -> SavedRun:
+        return self.begin(Simulation(self.sim.project, seed))
 
     def begin(self, sim: Simulation) -> SavedRun:
         """Start another run. The present one stays in the graph."""
@@ -107,7 +107,7 @@ class RunState:
         if project == before and origin(project) == origin(before):
             return None
         if before.rebuilds(project):
-            return self.restart(project, self.sim.seed)
+            return self.begin(Simulation(project, self.sim.seed))
         self.sim.apply(project)
         self._changed()
         return before

@@ -14,12 +14,9 @@ from PySide6.QtCore import QObject, Signal
 
 from plusphase.errors import PlusphaseError, choose
 from plusphase_app.session.batches import Batches
-from plusphase_app.session.paces import PACES, STEP_LEVELS
-from plusphase_app.session.playback import PLAY_SECONDS, Playback, Trace
+from plusphase_app.session.playback import PACES, PLAY_SECONDS, STEP_LEVELS, Playback, Tester, Trace
 from plusphase_app.session.snapshot import Selection, Snapshot
-from plusphase_app.session.tasks import Result, Task, Tasks
-from plusphase_app.session.tester import Tester
-from plusphase_app.session.throttle import Throttle
+from plusphase_app.session.tasks import Result, Task, Tasks, Throttle
 from plusphase_app.session.undo import INIT, LOAD_WEIGHTS, NEXT_RUN, UndoStack
 from plusphase_app.session.worker import Command, Failed, Mailbox, Worker, explain
 
@@ -79,6 +76,8 @@ class Session(QObject):
         self._mailbox = Mailbox(self._failed)
         self._worker = worker = Worker(make, self._mailbox, self._reported)
         self.tasks = Tasks(self._mailbox, worker)
+        self.chores = Tasks(self._mailbox, worker)
+        """Tasks that nobody asked for, such as watching files. They leave the session `idle`."""
         self.playback = Playback(worker, self.tasks, self._invalidate, self)
         self.undo_stack = UndoStack(worker, self.playback.after_edit, self)
         self.tester = Tester(worker, self.playback, self)
@@ -259,8 +258,7 @@ class Session(QObject):
         """Start a new run: with the next seed, the same one, or the one given."""
 
         def work(state: RunState) -> UndoState:
-            following = state.sim.seed + (not same_seed)
-            return state.restart(state.sim.project, following if seed is None else seed)
+            return state.restart(state.sim.seed + (not same_seed) if seed is None else seed)
 
         self._show_own_run()
         self.undo_stack.perform(work, INIT)
@@ -358,11 +356,12 @@ class Session(QObject):
         self._mailbox.closed = True
         self.playback.pause()
         self.tasks.close()
+        self.chores.close()
         self._worker.close()
 
     @property
     def threads(self) -> list[Thread]:
-        return [self._worker.thread, *self.tasks.threads]
+        return [self._worker.thread, *self.tasks.threads, *self.chores.threads]
 
     def _failed(self, error: Exception) -> None:
         self.fail(error)

@@ -72,7 +72,8 @@ def launch(project: str | None) -> int:
     from plusphase_app.session.worker import explain
 
     sys.excepthook = lambda _, error, __: window.notify(explain(error), failure=True)
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    # A handler runs in the middle of any slot, which must not go on in a closed window.
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window, window.close))
     QTimer.singleShot(0, window, window.commands.guarded(window.files.offer_recovery))
     keep_worker_ready(window)
     precompiler = Precompiler()

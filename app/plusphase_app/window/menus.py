@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from plusphase_app.preferences import Preferences
-from plusphase_app.session.paces import PACES, STEP_LEVELS
+from plusphase_app.session.playback import PACES, STEP_LEVELS
 from plusphase_app.widgets.labels import menu_text, tip
 from plusphase_app.window.commands import Commands
 from plusphase_app.window.display import Display

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QSlider
 
-from plusphase_app.session.paces import PACES
+from plusphase_app.session.playback import PACES
 from plusphase_app.session.session import Session
 from plusphase_app.widgets.button_bar import Chooser, IconButton
 from plusphase_app.widgets.labels import label, set_look, tip

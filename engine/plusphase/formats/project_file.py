@@ -43,7 +43,8 @@ def find_project(name: str | PathLike[str]) -> Path:
         for own in dict.fromkeys((name, f"{name}.proj", match, f"{match}.proj")):
             with suppress(PlusphaseError):
                 path = user_path(own)
-                if _projects_in(path) or (path.is_file() and (path.suffix or _has_format(path))):
+                is_file = path.is_file() and (path.suffix or FORMAT_LINE.search(read_file(path)))
+                if is_file or _projects_in(path):
                     break
         else:
             return shipped()[match]
@@ -63,10 +64,6 @@ def _projects_in(folder: Path) -> list[Path]:
     found = list(folder.glob("*.proj")) or list(folder.glob("*.proj.gz"))
     names = {each.name for each in found}
     return [p for p in found if NUMBERED.sub("", p.name) not in names - {p.name}]
-
-
-def _has_format(path: Path) -> bool:
-    return bool(FORMAT_LINE.search(read_file(path)))
 
 
 def open_project(name: str | PathLike[str]) -> Project:

@@ -39,8 +39,7 @@ _own_copies: dict[Path, str] = {}
 def project_text(project: Project) -> str:
     """The project's file with its settings written in, and its comments and order kept."""
     # Imported here, since only saving needs tomlkit.
-    from plusphase.formats.toml_revision import revised_text
-    from plusphase.formats.toml_text import fresh_text
+    from plusphase.formats.toml_text import fresh_text, revised_text
 
     data = project.folded().data
     return revised_text(project.text, data) if project.text else fresh_text(data)

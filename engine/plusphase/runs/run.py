@@ -34,14 +34,14 @@ class Run:
 
     @classmethod
     def of(cls, sim: Simulation) -> "Run":
-        progress = sim.progress
-        counts = sim.trials, sim.cycles, progress.seconds
         return cls(
             sim.seed,
             sim.epoch,
-            progress.first_zero,
+            sim.progress.first_zero,
             sim.met_criterion,
-            *counts,
+            sim.trials,
+            sim.cycles,
+            sim.progress.seconds,
             sim.final,
             sim.epoch_log,
             sim.divergence,

@@ -4,7 +4,7 @@ import pytest
 import plusphase
 from plusphase import Simulation
 from plusphase_app.session import training
-from plusphase_app.session.paces import STEP_LEVELS
+from plusphase_app.session.playback import STEP_LEVELS
 from plusphase_app.session.recorder import Recorder
 from plusphase_app.session.training import TrainingRequest
 

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from plusphase.project.shipped import shipped
-from plusphase_app.session.paces import PACES, STEP_LEVELS
+from plusphase_app.session.playback import PACES, STEP_LEVELS
 from plusphase_app.window.actions import ACTIONS
 
 ACTIONS_EACH = int(os.environ.get("PLUSPHASE_CLICKS", 130))

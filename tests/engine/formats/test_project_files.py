@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from plusphase import PlusphaseError, open_project
 from plusphase.formats import project_save
 from plusphase.formats.project_save import project_text, save_project
-from plusphase.formats.toml_revision import revised_text
-from plusphase.formats.toml_text import fresh_text
+from plusphase.formats.toml_text import fresh_text, revised_text
 from plusphase.project.shipped import shipped, shipped_folder
 from tests.support.example_files import PROJECT, seeded
 

@@ -27,9 +27,9 @@ from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Line, Mark, Paper, Picture, Points
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
+from plusphase_app.session.history import WeightPath
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.session.weight_path import WeightPath
 from plusphase_app.theme.theme import Pixels, Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView

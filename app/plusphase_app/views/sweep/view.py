@@ -1,14 +1,16 @@
 """Sweep: one or two settings' values by seeds, drawn as the runs come in."""
 
 import json
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPointF, QTimer
-from PySide6.QtWidgets import QFileDialog, QProgressBar, QPushButton, QSpinBox
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QProgressBar, QPushButton, QSpinBox
 
 from plusphase.errors import PlusphaseError, spelled
+from plusphase.project.listing import Parameter
 from plusphase.project.params import Params, param
 from plusphase.project.project import Project
 from plusphase.runs.sweeps.grid import Grid
@@ -25,11 +27,11 @@ from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.sweep.figure import MOST_AXES, SweepFigure
-from plusphase_app.views.sweep.rows import SettingRow, variable_settings
-from plusphase_app.widgets.button_bar import Caption
+from plusphase_app.widgets.button_bar import Bar, Caption
 from plusphase_app.widgets.labels import tip
 
 HELP = "Train with each of these values, over the same seeds"
+VALUES_HELP = "Values, with commas between them. With decimal commas, use semicolons."
 HINT = "Choose a setting and its values, and press Sweep."
 REDRAW_MILLISECONDS = 100
 
@@ -58,6 +60,74 @@ class SweepCanvas(PlotCanvas):
         return super().note_at(point)
 
 
+class SettingRow(Bar):
+    """A row of the form: which setting to vary, and over what values."""
+
+    def __init__(self, entered: Callable[[], object]) -> None:
+        super().__init__()
+        self._project: Project | None = None
+        self.names = self.chooser("The setting to vary", self._suggest)
+        self.values = self.add(QLineEdit(), 1)
+        self.values.setToolTip(tip(VALUES_HELP))
+        self.values.setAccessibleName("Values")
+        self.values.returnPressed.connect(entered)
+
+    def offer(self, project: Project, wanted: str, values: str = "") -> None:
+        """List the project's settings. `wanted` and `values` count only if none is chosen yet."""
+        self._project, before = project, self.names.chosen
+        names = dict.fromkeys([*variable_settings(project), *filter(None, [wanted])])
+        if self.names.offer(names, wanted) != before:
+            self._suggest()
+            if values and self.names.chosen == wanted:
+                self.values.setText(values)
+        self.values.setCursorPosition(0)
+
+    def _suggest(self) -> None:
+        assert self._project is not None
+        self.values.setText(suggested(self._project.parameter(self.names.chosen)))
+        self.values.setCursorPosition(0)
+
+
+def variable_settings(project: Project) -> list[str]:
+    """The main controls, the sizes that are free to change, the algorithm's own, the epochs."""
+    shown, spec = {each.path for each in project.controls.values()}, project.spec
+    own = [
+        path.removeprefix(f"{spec.algorithm}.") if path.count(".") == 1 else path
+        for path, each in project.parameters.items()
+        if path.startswith(f"{spec.algorithm}.") and path not in shown
+        if each.type in (int, float, bool) or each.options
+    ]
+    copied = {layer.copies for layer in spec.layers.values()}
+    sizes = [
+        f"layers.{name}.size"
+        for name, layer in spec.layers.items()
+        if layer.role == "hidden" and not (layer.units or layer.bias or name in copied)
+    ]
+    return [*project.controls, *sizes, *own, "training.epochs"]
+
+
+def suggested(parameter: Parameter) -> str:
+    """A first list of values: every option, or a few around the present one."""
+    if parameter.options or parameter.type is bool:
+        return ", ".join(parameter.options or ("false", "true"))
+    value = parameter.value
+    if isinstance(value, tuple) and all(isinstance(side, int) for side in value):
+        value = math.prod(value)
+    if not isinstance(value, int | float):
+        return ""
+    values = [value * share for share in (0.25, 0.5, 1, 2, 4)]
+    if not value:
+        values = [0, 1, 2, 4] if parameter.type is int else [0, 0.01, 0.05, 0.2]
+    low = 1 if parameter.type not in (int, float) else parameter.low
+    rounded = {float(f"{v:.4g}") if parameter.type is float else round(v) for v in values}
+    allowed = [
+        each
+        for each in sorted(rounded)
+        if (low is None or each >= low) and (parameter.high is None or each <= parameter.high)
+    ]
+    return ", ".join(f"{each:.12g}" for each in allowed)
+
+
 class SweepView(CanvasView[SweepCanvas]):
     Options = SweepOptions
     options: SweepOptions
@@ -81,7 +151,7 @@ class SweepView(CanvasView[SweepCanvas]):
         self._build_form()
 
     def _build_form(self) -> None:
-        self.rows = first, second = SettingRow(self._entered), SettingRow(self._entered)
+        self.rows = first, second = SettingRow(self._start), SettingRow(self._start)
         self.second_button = first.button("plus", "Vary a second setting", self._arrange, True)
         self.curves_button = second.button("chart-line", "Curves, not a map", self._draw, True)
         self.button = self.bar.add(QPushButton("Sweep"))
@@ -140,17 +210,11 @@ class SweepView(CanvasView[SweepCanvas]):
         if self._task is not None:
             self._task.cancel.set()
 
-    def sweep(self) -> None:
-        self._start(None, keep_file=False)
-
-    def _entered(self) -> None:
-        self._start(None, keep_file=True)
-
     def _pressed(self) -> None:
         if self.busy:
             self.stop()
         else:
-            self._entered()
+            self._start()
 
     def _choose_file(self) -> None:
         # Nothing is ever overwritten: a file is resumed or refused.
@@ -162,9 +226,12 @@ class SweepView(CanvasView[SweepCanvas]):
             options=QFileDialog.Option.DontConfirmOverwrite,
         )
         if name:
-            self._start(Path(name if Path(name).suffix else f"{name}.csv"), keep_file=False)
+            self._start(Path(name if Path(name).suffix else f"{name}.csv"))
 
-    def _start(self, out: Path | None, keep_file: bool) -> None:
+    def sweep(self) -> None:
+        self._start(keep_file=False)
+
+    def _start(self, out: Path | None = None, keep_file: bool = True) -> None:
         if self.busy:
             return
         snapshot = self.session.snapshot
@@ -178,7 +245,7 @@ class SweepView(CanvasView[SweepCanvas]):
         if request != self._request:
             self.begun = None
         elif keep_file:
-            out = self.out
+            out = out or self.out
         self._request, self.out, earlier = request, out, self.begun
         jobs = 1 if self.session.present.is_large else None
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFileDialog
 import plusphase
 from plusphase.project.shipped import shipped
 from plusphase.runs.sweeps.grid import Grid
-from plusphase_app.views.sweep.rows import suggested, variable_settings
+from plusphase_app.views.sweep.view import suggested, variable_settings
 
 VIEW = {"kind": "sweep", "vary": {"hebb": [0, 0.05]}, "runs": 2, "measure": "sse"}
 
