@@ -1,4 +1,4 @@
-"""Names for the array types that the engine passes around."""
+"""The engine's array types, and how arrays are padded, aligned and packed for kernels."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -16,6 +16,8 @@ Bits = NDArray[np.uint16]
 Records = NDArray[Any]
 """A structured array, whose fields compiled code reads as attributes."""
 
+LANES = 16
+"""Kernels work on this many units at a time, so each layer is padded to a multiple."""
 CACHE_LINE = 64
 
 
@@ -50,3 +52,8 @@ def record_type(ints: str = "", floats: str = "") -> np.dtype[Any]:
     """A structure of the named int64 and float32 fields."""
     fields = [(name, "i8") for name in ints.split()] + [(name, "f4") for name in floats.split()]
     return np.dtype(fields, align=True)
+
+
+def padded(count: int) -> int:
+    """The least multiple of LANES that holds this many."""
+    return -(-count // LANES) * LANES

@@ -6,9 +6,8 @@ each n letters, whose weights to the outputs count what came next.
 
 import numpy as np
 
-from plusphase.arrays import Ints
+from plusphase.arrays import LANES, Ints
 from plusphase.compiled.jit import kernel, step
-from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, load_mask, maximum, store, total, vector, where
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import KERNEL_FEATURES, Network
@@ -86,7 +85,8 @@ def _advance(core: Core, seen: int, history: Ints, trials: Trials, stop: int, st
         if trials.cursor[PHASE] == 0:
             # The history is a number with a digit for each letter, and 0 for the padding.
             earlier = 0 if starts_sequence(trials) else history[0]
-            history[0] = (earlier * (letters.count + 1) + _digit(core, letters)) % histories.count
+            digit = _active_letter(core, letters)
+            history[0] = (earlier * (letters.count + 1) + digit) % histories.count
             unit = histories.start + history[0]
             if is_live(core, unit):
                 core.act[unit] = 1
@@ -103,7 +103,7 @@ def _advance(core: Core, seen: int, history: Ints, trials: Trials, stop: int, st
 
 
 @step
-def _digit(core: Core, letters: Record) -> int:
+def _active_letter(core: Core, letters: Record) -> int:
     digit, strongest = 0, np.float32(0)
     for unit in range(letters.count):
         if core.act[letters.start + unit] > strongest:

@@ -15,14 +15,19 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from plusphase.algorithms.feed_forward.forward import forward, output
-from plusphase.algorithms.feed_forward.network import NET, FeedForwardNetwork
+from plusphase.algorithms.feed_forward.network import (
+    NET,
+    THRESHOLD,
+    FeedForwardNetwork,
+    State,
+    change_weights,
+    forward,
+    output,
+)
 from plusphase.algorithms.feed_forward.params import Biases, FeedForward, Rates
-from plusphase.algorithms.feed_forward.state import THRESHOLD, State
-from plusphase.algorithms.feed_forward.update import change_weights
 from plusphase.algorithms.receptive_fields import Field, field_weights
+from plusphase.arrays import LANES
 from plusphase.compiled.jit import kernel, step
-from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, load_mask, store, vector, where
 from plusphase.network.kernel_steps import (
     PHASE,
@@ -108,14 +113,14 @@ def _advance(core: Core, state: State, rule: int, trials: Trials, stop: int, str
             forward(core, state)
             record(trials, core.act)
         elif rule != NONE:
-            _teach(core, state, rule)
+            _set_deltas(core, state, rule)
             change_weights(core, state, trials)
         if end_cycle(trials, True, stride):
             return
 
 
 @step
-def _teach(core: Core, state: State, rule: int) -> None:
+def _set_deltas(core: Core, state: State, rule: int) -> None:
     for index in state.sequence:
         layer, threshold = core.layers[index], state.layers[index].threshold
         for unit in range(layer.start, layer.stop, LANES):

@@ -18,9 +18,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plusphase.arrays import Floats
+from plusphase.arrays import LANES, Floats
 from plusphase.compiled.jit import kernel, step
-from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, load_mask, store, vector, where
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import KERNEL_FEATURES, Network
@@ -127,9 +126,9 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
     while trials.cursor[POSITION] < stop:
         begin_cycle(core, trials)
         if trials.cursor[PHASE] == 0:
-            _minus(core, state, starts_sequence(trials))
+            _minus_phase(core, state, starts_sequence(trials))
         else:
-            _plus(core, state)
+            _plus_phase(core, state)
             record(trials, core.act)
             if learns(trials):
                 _learn(core, state)
@@ -138,33 +137,31 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
 
 
 @step
-def _minus(core: Core, state: State, first_tick: bool) -> None:
+def _minus_phase(core: Core, state: State, first_tick: bool) -> None:
     for unit in range(0, len(core.act), LANES):
         store(state.before, unit, vector(0) if first_tick else load(state.act_p, unit))
     predicted = state.before[core.layers[state.prediction].start]
-    _set(core, state.prediction, predicted)
-    _set(core, state.integration, predicted)
+    _set_act(core, state.prediction, predicted)
+    _set_act(core, state.integration, predicted)
     for unit in range(0, len(core.act), LANES):
         store(state.act_m, unit, load(core.act, unit))
         store(state.act_p, unit, load(core.act, unit))
 
 
 @step
-def _plus(core: Core, state: State) -> None:
-    _set(core, state.reward, core.ext[core.layers[state.reward].start])
+def _plus_phase(core: Core, state: State) -> None:
+    _set_act(core, state.reward, core.ext[core.layers[state.reward].start])
     for unit in range(0, len(core.act), LANES):
         store(state.signal, unit, load(core.act, unit))
-    prediction, integration = (
-        core.layers[state.prediction].start,
-        core.layers[state.integration].start,
-    )
+    prediction = core.layers[state.prediction].start
+    integration = core.layers[state.integration].start
     for layer in (state.prediction, state.integration, state.error):
         unit = core.layers[layer].start
         store(state.net, unit, 0)
         for link in core.links:
             if link.receiver == layer:
                 send(core, link, state.signal, state.net)
-        _set(core, layer, state.net[unit])
+        _set_act(core, layer, state.net[unit])
         # What each layer passes on: the discounted prediction, and the integration's change.
         state.signal[prediction] = state.discount * core.act[prediction]
         state.signal[integration] = core.act[integration] - state.act_m[integration]
@@ -173,7 +170,7 @@ def _plus(core: Core, state: State) -> None:
 
 
 @step
-def _set(core: Core, layer: int, value: float) -> None:
+def _set_act(core: Core, layer: int, value: float) -> None:
     unit = core.layers[layer].start
     store(core.act, unit, where(load_mask(core.live_units, unit), value, 0))
 

@@ -4,7 +4,7 @@ from plusphase.compiled.jit import step
 from plusphase.compiled.simd import (
     Vector,
     binary_exponent,
-    doubled,
+    ldexp,
     maximum,
     minimum,
     rounded,
@@ -20,7 +20,7 @@ def exp(x: Vector) -> Vector:
     """e^x, with x kept within ±60 so that no result is denormal or infinite."""
     x = minimum(maximum(x, -60), 60)
     doublings = rounded(x * LOG2_E)
-    return doubled(_exp_series(x, doublings), doublings)
+    return ldexp(_exp_series(x, doublings), doublings)
 
 
 @step
@@ -28,7 +28,7 @@ def log(x: Vector) -> Vector:
     """The natural logarithm. Numbers under 1e-37 count as that."""
     x = maximum(x, 1e-37)
     doublings = binary_exponent(x * ROOT_OF_HALF)
-    return _log_series(doubled(x, -doublings), doublings)
+    return _log_series(ldexp(x, -doublings), doublings)
 
 
 @step

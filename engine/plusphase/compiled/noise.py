@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from plusphase.arrays import Floats
+from plusphase.arrays import LANES, Floats
 from plusphase.compiled.elementary import log
 from plusphase.compiled.jit import kernel, step
-from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import Vector, load, sqrt, store
 from plusphase.elementary import sin_series
 

@@ -18,7 +18,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from plusphase.compiled.lanes import LANES
+from plusphase.arrays import LANES
 
 Vector = Any
 Scalar = Any
@@ -49,7 +49,7 @@ def _shuffle(builder: Any, first: Value, second: Value, lanes: list[int]) -> Val
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(I32, len(lanes)), lanes))
 
 
-def _spread(builder: Any, value: Value) -> Value:
+def _broadcast(builder: Any, value: Value) -> Value:
     if isinstance(value.type, ir.VectorType):
         return value
     single = builder.insert_element(ir.Constant(FLOATS, ir.Undefined), value, I32(0))
@@ -65,7 +65,7 @@ def _operands(context: Any, builder: Any, kinds: str, given: Any, values: Any) -
         elif kind == "i":
             value = context.cast(builder, value, numba_type, types.int64)
         elif kind == "v" and not isinstance(numba_type, LanesType):
-            value = _spread(builder, context.cast(builder, value, numba_type, types.float32))
+            value = _broadcast(builder, context.cast(builder, value, numba_type, types.float32))
         operands.append(value)
     return operands
 
@@ -138,7 +138,7 @@ maximum = _instruction("vv", VECTOR)(_larger)
 minimum = _instruction("vv", VECTOR)(_smaller)
 
 
-def _at(builder: Any, array: Value, index: Value, lanes: Any) -> Value:
+def _pointer(builder: Any, array: Value, index: Value, lanes: Any) -> Value:
     return builder.bitcast(builder.gep(array, [index], inbounds=True), lanes.as_pointer())
 
 
@@ -149,12 +149,12 @@ def vector(builder: Any, number: Value) -> Value:
 
 @_instruction("ai", VECTOR)
 def load(builder: Any, array: Value, index: Value) -> Value:
-    return builder.load(_at(builder, array, index, FLOATS), align=4)
+    return builder.load(_pointer(builder, array, index, FLOATS), align=4)
 
 
 @_instruction("aiv", types.void)
 def store(builder: Any, array: Value, index: Value, value: Value) -> None:
-    builder.store(value, _at(builder, array, index, FLOATS), align=4)
+    builder.store(value, _pointer(builder, array, index, FLOATS), align=4)
 
 
 def _cells(builder: Any, array: Value, places: Value, index: Value) -> list[Value]:
@@ -235,7 +235,7 @@ def rounded(builder: Any, value: Value) -> Value:
 
 
 @_instruction("vv", VECTOR)
-def doubled(builder: Any, value: Value, times: Value) -> Value:
+def ldexp(builder: Any, value: Value, times: Value) -> Value:
     """value·2^times, for whole `times` and a result that is neither denormal nor infinite."""
     exponent = builder.shl(builder.fptosi(times, INTS), FRACTION_BITS)
     return builder.bitcast(builder.add(builder.bitcast(value, INTS), exponent), FLOATS)

@@ -7,9 +7,8 @@ from typing import Any, Generic, Literal, Self, TypeVar, cast, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from plusphase.arrays import Floats, Ints, aligned_zeros, records
+from plusphase.arrays import Floats, Ints, aligned_zeros, padded, records
 from plusphase.compiled.jit import kernel
-from plusphase.compiled.lanes import padded
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.clamping import MOST_PHASES, Treatment, by_phase, coded, usual_clamp
 from plusphase.network.kernel_steps import (
@@ -104,8 +103,8 @@ class Network(Generic[Rule]):
         if layer.clamp:
             held = dict.fromkeys(layer.clamp_phases or self.phases, layer.clamp)
             clamps = dict.fromkeys(self.phases, "none")
-            clamps |= self._honoured(name, held, f"layers.{name}.clamp")
-            self._honoured(name, clamps, f"layers.{name}.clamp_phases")
+            clamps |= self._checked_clamps(name, held, f"layers.{name}.clamp")
+            self._checked_clamps(name, clamps, f"layers.{name}.clamp_phases")
         return {
             "clamps": coded(clamps, self.phases),
             "pools": pools,
@@ -123,7 +122,7 @@ class Network(Generic[Rule]):
         layer = self.layout.layers[name]
         return {phase: usual_clamp(layer, phase in self.plus_phases) for phase in self.phases}
 
-    def _honoured(
+    def _checked_clamps(
         self, name: str, wanted: Clamp | Mapping[str, Clamp], place: str
     ) -> dict[str, Clamp]:
         """A layer's clamps by phase, or an error if this network cannot give them."""
@@ -150,10 +149,9 @@ class Network(Generic[Rule]):
         for key, each in {id(each): each for each in treatments}.items():
             rows[key] = row = [0] * len(self.layout.layers) + [each.learn]
             for name, wanted in each.clamps.items():
-                clamps = self._honoured(name, wanted, "an event's clamps")
-                row[self.layout.index(choose("layer", name, self.layout.layers))] = coded(
-                    clamps, self.phases
-                )
+                clamps = self._checked_clamps(name, wanted, "an event's clamps")
+                layer = choose("layer", name, self.layout.layers)
+                row[self.layout.index(layer)] = coded(clamps, self.phases)
             if not each.learn:
                 self._require("events_without_learning", "an event's treatment")
         return np.array([rows[id(each)] for each in treatments], np.int64)
@@ -234,12 +232,12 @@ class Network(Generic[Rule]):
 
 
 @kernel
-def _begin_phase(net: Core, trials: Trials) -> None:
-    begin_cycle(net, trials)
+def _begin_phase(core: Core, trials: Trials) -> None:
+    begin_cycle(core, trials)
 
 
 @kernel
-def _end_phase(net: Core, trials: Trials, test_phases: int, stride: int) -> bool:
+def _end_phase(core: Core, trials: Trials, test_phases: int, stride: int) -> bool:
     if trials.cursor[PHASE] == test_phases - 1:
-        record(trials, net.act)
+        record(trials, core.act)
     return end_cycle(trials, True, stride)

@@ -39,4 +39,5 @@ def by_phase(clamp: Clamp | Mapping[str, Clamp], phases: Sequence[str]) -> dict[
 
 
 def coded(clamps: Mapping[str, Clamp], phases: Sequence[str]) -> int:
+    """Clamps by phase as one integer."""
     return sum(CLAMPS.index(each) + 1 << 2 * phases.index(phase) for phase, each in clamps.items())

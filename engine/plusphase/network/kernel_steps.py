@@ -17,9 +17,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plusphase.arrays import Bits, Flags, Floats, Ints, Records, record_type
+from plusphase.arrays import LANES, Bits, Flags, Floats, Ints, Records, record_type
 from plusphase.compiled.jit import step
-from plusphase.compiled.lanes import LANES
 from plusphase.compiled.noise import Stream
 from plusphase.compiled.simd import (
     Scalar,

@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plusphase.arrays import Ints
-from plusphase.compiled.lanes import LANES, padded
+from plusphase.arrays import LANES, Ints, padded
 from plusphase.errors import PlusphaseError, choose
 from plusphase.project.spec import MOST_UNITS, Layer, Projection, Role
 
@@ -78,7 +77,7 @@ class Layout:
     def places(self, layer: str) -> Ints:
         """Where each of a layer's units stands in a kernel's array."""
         own = self.layers[choose("layer", layer, self.layers)]
-        return own.stored_at(np.arange(own.count)) + np.int64(self.span(layer).start)
+        return own.places_of(np.arange(own.count)) + np.int64(self.span(layer).start)
 
     def pool_spans(self, layer: str) -> list[slice]:
         """Each pool's part of a kernel's array. A layer without pools is one pool."""

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from plusphase.arrays import Floats
-from plusphase.compiled.lanes import padded
+from plusphase.arrays import Floats, padded
 
 WEIGHTS, EVENTS, NOISE, TEST_EVENTS, TEST_NOISE, LESIONS, SCENE = range(7)
 """SCENE is for what an environment draws once and keeps for the whole run."""

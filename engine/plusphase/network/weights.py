@@ -23,7 +23,7 @@ class Weights:
         """The planes that go with the biases. The others go with the weights."""
         self.learned: dict[str, float] = {}
         """The unit planes that are learned variables, with the value at which each starts."""
-        self.live_units = pack(self._units())
+        self.live_units = pack(self._real_units())
         self.live_connections = wiring.exists.copy()
         self._cut: tuple[tuple[Ints, Floats], ...] = ()
 
@@ -36,7 +36,7 @@ class Weights:
     def learned_plane(self, name: str, start: float) -> Floats:
         """A learned variable's array, made on first use."""
         if name not in self.planes:
-            self.plane(name, self.bias)[self._units()] = start
+            self.plane(name, self.bias)[self._real_units()] = start
         self.learned = self.learned | {name: start}
         return self.planes[name]
 
@@ -151,7 +151,7 @@ class Weights:
 
     def lesioned_units(self) -> Flags:
         """A flag for each unit, with each layer's span in the order of its sheet."""
-        return self.layout.as_sheets(self._units() & ~unpack(self.live_units))
+        return self.layout.as_sheets(self._real_units() & ~unpack(self.live_units))
 
     def lesion_units(self, layer: str, units: Ints) -> None:
         live = unpack(self.live_units)
@@ -172,11 +172,12 @@ class Weights:
         for places, values in self._cut:
             self.values[places] = values
         self._cut = ()
-        self.live_units[:] = pack(self._units())
+        self.live_units[:] = pack(self._real_units())
         self.live_connections[:] = self.wiring.exists
         return changed
 
-    def _units(self) -> Flags:
+    def _real_units(self) -> Flags:
+        """False for the padding."""
         real = np.zeros(self.layout.width, bool)
         for span in self.layout.spans.values():
             real[span] = True

@@ -15,8 +15,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plusphase.arrays import Flags, Floats, Ints, aligned_zeros, pack, record_type, records
-from plusphase.compiled.lanes import LANES, padded
+from plusphase.arrays import (
+    LANES,
+    Flags,
+    Floats,
+    Ints,
+    aligned_zeros,
+    pack,
+    padded,
+    record_type,
+    records,
+)
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.layout import Layout
 from plusphase.project.spec import MOST_CONNECTIONS, UnitPairs
@@ -123,7 +132,7 @@ class Wiring:
             return _Rows(DENSE, np.full(senders, width), pack(flags))
         # A connection's key is the place that it would have in dense rows.
         sender, receiver = self.layout.ends(name)
-        keys = sender.stored_at(made.senders) * np.int64(width) + receiver.stored_at(made.receivers)
+        keys = sender.places_of(made.senders) * np.int64(width) + receiver.places_of(made.receivers)
         keys = np.sort(keys.ravel())
         if (keys[1:] == keys[:-1]).any():
             raise PlusphaseError(f"projections.{name}: its pattern gives a connection twice.")
@@ -168,7 +177,7 @@ class Wiring:
 
     def sent_by(self, name: str, unit: int) -> tuple[Ints, Ints]:
         """The receivers and places of one sender's connections."""
-        row = int(self.layout.ends(name)[0].stored_at(np.array(unit)))
+        row = int(self.layout.ends(name)[0].places_of(np.array(unit)))
         return self._in_rows(name, row, row + 1)[1:]
 
     def _in_rows(self, name: str, first: int, stop: int) -> tuple[Ints, Ints, Ints]:
@@ -179,7 +188,7 @@ class Wiring:
         rows, places = rows[real], places[real]
         dense = self.forms[name] == DENSE
         columns = places - starts[rows] if dense else self._columns(name, places)
-        return sender.stored_in(rows), receiver.stored_in(columns), places
+        return sender.units_at(rows), receiver.units_at(columns), places
 
     def _columns(self, name: str, places: Ints) -> Ints:
         """The receivers at these places of listed or tiled rows, counted within their layer."""
@@ -191,7 +200,7 @@ class Wiring:
     def find(self, name: str, senders: Ints, receivers: Ints) -> Ints:
         """The places of these connections, with -1 for those that do not exist."""
         starts, (sender, receiver) = self.starts[name], self.layout.ends(name)
-        rows, wanted = sender.stored_at(senders), receiver.stored_at(receivers)
+        rows, wanted = sender.places_of(senders), receiver.places_of(receivers)
         if self.forms[name] == DENSE:
             places = starts[rows] + wanted
             return np.where(self.exist(places), places, -1)

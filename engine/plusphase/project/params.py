@@ -57,7 +57,7 @@ def typed_number(text: str) -> str:
     return text.replace(",", ".")
 
 
-def _tidy(value: Any, field: FieldInfo) -> Any:
+def _normalize_value(value: Any, field: FieldInfo) -> Any:
     kind, optional = plain_type(field)
     if isinstance(value, bool) and kind in (int, float):
         return str(value)  # pydantic would take true for 1
@@ -95,7 +95,7 @@ class Params(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_typed(cls, table: Any) -> Any:
+    def _normalize_table(cls, table: Any) -> Any:
         if not isinstance(table, dict):
             return table
         fields = fields_by_key(cls)
@@ -104,7 +104,7 @@ class Params(BaseModel):
             if (key := spelled(written, fields)) is None:
                 raise KeyedError(written, unknown("key", written, fields))
             try:
-                tidied[key] = _tidy(value, fields[key][1])
+                tidied[key] = _normalize_value(value, fields[key][1])
             except PlusphaseError as error:
                 raise KeyedError(key, str(error)) from None
         return tidied

@@ -8,7 +8,8 @@ states the class that the alias names.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, cast
 
 from plusphase.arrays import Floats
 from plusphase.project.params import Params, param
@@ -37,13 +38,20 @@ class Algorithm(Params):
 
     per_layer: ClassVar[type[Params] | None] = None
     per_projection: ClassVar[type[Params] | None] = None
+    network_path: ClassVar[str]
+    """Its network as "module:Class", imported only when one is built, since Numba loads slowly."""
+    recurrent: ClassVar[bool] = False
+    """Whether it builds the projections that are marked as feedback."""
 
     def network_type(self) -> type[AnyNetwork]:
-        raise NotImplementedError
+        return cast(type, resolve_name(self.network_path))
 
     def wiring(self, spec: Spec) -> tuple[dict[str, Layer], dict[str, Projection]]:
-        """The layers and projections that this algorithm builds: by default, all but feedback."""
-        return spec.layers, {name: p for name, p in spec.projections.items() if not p.feedback}
+        """The layers and projections that this algorithm builds."""
+        built = {
+            name: p for name, p in spec.projections.items() if self.recurrent or not p.feedback
+        }
+        return spec.layers, built
 
     def inherited(self, table: type[Table], own: Params | None) -> Table:
         """One layer's or projection's parameters: its own where set, else the algorithm's."""
@@ -114,7 +122,7 @@ ALGORITHMS: Registry[Algorithm] = Registry(
         "td": "plusphase.algorithms.td:TemporalDifferences",
         "single_layer": "plusphase.algorithms.single_layer:SingleLayer",
         "competitive": "plusphase.algorithms.competitive.params:Competitive",
-        "kohonen": "plusphase.algorithms.competitive.kohonen:Kohonen",
+        "kohonen": "plusphase.algorithms.competitive.params:Kohonen",
         "autoassociator": "plusphase.algorithms.autoassociator.params:Autoassociator",
     },
 )

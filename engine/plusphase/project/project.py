@@ -52,13 +52,13 @@ class Project:
     def _resolved(self) -> Tables:
         """The tables with the choices, then the other settings, applied."""
         chosen = [self._option_values(name, self._option(name)) for name in self.choices]
-        return _applied(self.data, *chosen, self._own_values)
+        return _applied(self.data, *chosen, self._path_settings)
 
     @property
-    def _own_values(self) -> dict[str, Any]:
+    def _path_settings(self) -> dict[str, Any]:
         return {path: value for path, value in self.settings.items() if path not in self.choices}
 
-    def _with(self, settings: Mapping[str, Any]) -> "Project":
+    def _with_settings(self, settings: Mapping[str, Any]) -> "Project":
         """The project under other settings, without checking again what they leave alone."""
         project = copy.copy(self)
         vars(project).update(settings=settings, choices=self.choices)
@@ -152,7 +152,7 @@ class Project:
         # The algorithm decides what a bare key such as `lrate` means.
         if key := spelled("algorithm", wanted):
             kept["algorithm"] = wanted.pop(key)
-        project = self if kept == self.settings else self._with(kept)
+        project = self if kept == self.settings else self._with_settings(kept)
         if not wanted:
             return project
         paths = {project.parameter(name).path: value for name, value in wanted.items()}
@@ -161,13 +161,13 @@ class Project:
                 with self.blamed(path):
                     raise PlusphaseError(f"this has no effect under {project.spec.algorithm}.")
         values = {path: _as_data(project.parameters[path], v) for path, v in paths.items()}
-        typed = project._with(kept | values)
+        typed = project._with_settings(kept | values)
         # Keep the numbers that were understood, not the text that was typed.
         for path in values:
             if isinstance(value := typed.parameters[path].value, int | float | str):
                 values[path] = value
         settings = kept | values
-        return typed if settings == typed.settings else project._with(settings)
+        return typed if settings == typed.settings else project._with_settings(settings)
 
     def under(self, tables: Tables) -> "Project":
         """The project with a statistic's own settings, but for those of other algorithms."""
@@ -188,7 +188,7 @@ class Project:
     def reset(self, *names: str) -> "Project":
         """The project without the named settings."""
         paths = {self.parameter(name).path for name in names}
-        return self._with({k: v for k, v in self.settings.items() if k not in paths})
+        return self._with_settings({k: v for k, v in self.settings.items() if k not in paths})
 
     def edit(self, changes: Mapping[str, Any], files: Mapping[str, bytes] = {}) -> "Project":
         """The project with its tables changed by dotted path (None removes) and files added."""
@@ -254,7 +254,7 @@ class Project:
                 values, data = self._option_values(name, option), self._resolved
                 if any(last[path] == place and path not in values for path in chosen[place]):
                     # Something that the present option has set must be taken back.
-                    rest = *chosen[:place], *chosen[place + 1 :], self._own_values
+                    rest = *chosen[:place], *chosen[place + 1 :], self._path_settings
                     data = others = others or _applied(self.data, *rest)
                 data = _applied(data, {p: v for p, v in values.items() if last.get(p, 0) <= place})
                 data = {key: each for key, each in data.items() if key.casefold() != "choices"}

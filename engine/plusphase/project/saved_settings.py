@@ -11,13 +11,13 @@ from plusphase.project.project import Project
 SETTINGS = "Settings"
 """Their key among a weights file's notes."""
 
-OF_LEARNING = frozenset(
+LEARNING_KEYS = frozenset(
     """lrate lrate_end bias_lrate bias_threshold anneal_epochs momentum decay update rule error
     error_rule hebb savg_cor leak conscience radius radius_end
     wt_mean wt_spread symmetric field field_size inhibition""".split()  # noqa: SIM905
 )
 """Algorithms' keys that only say how weights start or change. Any other may alter an answer."""
-OF_LAYERS = (
+LAYER_KEYS = (
     "size",
     "role",
     "pools",
@@ -34,10 +34,10 @@ OF_LAYERS = (
 def alters_answers(path: str, project: Project) -> bool:
     table, key = path.split(".")[0], path.rpartition(".")[2]
     if table == project.spec.algorithm:
-        return key not in OF_LEARNING and key not in ("layers", "projections")
+        return key not in LEARNING_KEYS and key not in ("layers", "projections")
     if table == "projections":
         return key != "weights" and path.count(".") == 2
-    return path == "algorithm" or (table == "layers" and key in OF_LAYERS)
+    return path == "algorithm" or (table == "layers" and key in LAYER_KEYS)
 
 
 def settings_note(project: Project) -> str:

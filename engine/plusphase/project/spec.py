@@ -52,7 +52,7 @@ class Layer(Params):
     """A sheet of units. Unit 0 is at the bottom left, and x runs first.
 
     Units are numbered so with or without pools. Only the arrays that kernels work on keep a pool's
-    units together, and `stored_at` and `stored_in` translate.
+    units together, and `places_of` and `units_at` translate.
     """
 
     size: Size = param(..., "Units across and up, or a count for one row.", rebuilds=True)
@@ -108,12 +108,12 @@ class Layer(Params):
         """Each unit's number in a weights file, where units go block by block."""
         return _pool_order(self.size, self.blocks)
 
-    def stored_at(self, units: Ints) -> Ints:
+    def places_of(self, units: Ints) -> Ints:
         """Where these units stand in the layer's part of a kernel's array."""
         return _pool_order(self.size, self.pools)[units] if self.pooled else units
 
-    def stored_in(self, places: Ints) -> Ints:
-        """The units that stand at these places: the inverse of `stored_at`."""
+    def units_at(self, places: Ints) -> Ints:
+        """The units that stand at these places: the inverse of `places_of`."""
         return self.pool_units.ravel()[places] if self.pooled else places
 
     @model_validator(mode="after")

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from plusphase.arrays import Floats, Ints
+from plusphase.arrays import LANES, Floats, Ints, padded
 from plusphase.compiled.jit import kernel
-from plusphase.compiled.lanes import LANES, padded
 from plusphase.compiled.simd import bits, load, total, vector, where
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.base import Network

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from plusphase import PlusphaseError, Simulation
+from plusphase.arrays import LANES
 from plusphase.compiled.jit import kernel
-from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import load, total, where
 from plusphase.editing.carrying import carry_on
 from plusphase.network.kernel_steps import lanes_within, pool_of

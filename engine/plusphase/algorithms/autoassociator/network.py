@@ -15,9 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from plusphase.algorithms.autoassociator.params import Autoassociator
-from plusphase.arrays import Floats
+from plusphase.arrays import LANES, Floats
 from plusphase.compiled.jit import kernel, step
-from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import (
     count,
     load,

@@ -1,17 +1,16 @@
-"""The recurrent autoassociator's parameters. The equations are in `attractor.py`."""
+"""The recurrent autoassociator's parameters. The equations are in `network.py`."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from plusphase.project.params import param
 from plusphase.project.plugins import Algorithm
-from plusphase.project.spec import Layer, Projection, Spec
-
-if TYPE_CHECKING:
-    from plusphase.algorithms.autoassociator.network import AutoassociatorNetwork
 
 
 class Autoassociator(Algorithm):
     """One layer, joined to itself, that starts from a cue and settles into a stored pattern."""
+
+    network_path = "plusphase.algorithms.autoassociator.network:AutoassociatorNetwork"
+    recurrent = True
 
     rule: Literal["hebb", "delta"] = param(
         "hebb", "Store each pattern's correlations, or only what the weights do not yet predict."
@@ -23,11 +22,3 @@ class Autoassociator(Algorithm):
     rate: float = param(0.3, "How fast a graded unit follows its net input.", 0.001, 10)
     max_cycles: int = param(100, "The most cycles of settling.", 2, 1000)
     settled: float = param(0.001, "Settling ends once no unit moves by more than this.", 0, 1)
-
-    def wiring(self, spec: Spec) -> tuple[dict[str, Layer], dict[str, Projection]]:
-        return spec.layers, spec.projections
-
-    def network_type(self) -> "type[AutoassociatorNetwork]":
-        from plusphase.algorithms.autoassociator.network import AutoassociatorNetwork
-
-        return AutoassociatorNetwork

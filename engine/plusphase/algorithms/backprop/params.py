@@ -1,12 +1,9 @@
 """Backpropagation's parameters."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from plusphase.algorithms.feed_forward.params import Biases, FeedForward, Rates
 from plusphase.project.params import param
-
-if TYPE_CHECKING:
-    from plusphase.algorithms.backprop.network import BackpropNetwork
 
 
 class BackpropLayer(Biases):
@@ -18,6 +15,7 @@ class BackpropLayer(Biases):
 class Backprop(BackpropLayer, Rates, FeedForward):
     """Gradient descent in a feed-forward network, which may have context layers."""
 
+    network_path = "plusphase.algorithms.backprop.network:BackpropNetwork"
     per_layer = BackpropLayer
     per_projection = Rates
 
@@ -32,8 +30,3 @@ class Backprop(BackpropLayer, Rates, FeedForward):
 
     def projection(self, name: str) -> Rates:
         return self.inherited(Rates, self.projections.get(name))
-
-    def network_type(self) -> "type[BackpropNetwork]":
-        from plusphase.algorithms.backprop.network import BackpropNetwork
-
-        return BackpropNetwork

@@ -16,10 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from plusphase.algorithms.competitive.params import Competition
-from plusphase.arrays import Floats, Records, record_type, records
+from plusphase.arrays import LANES, Floats, Records, record_type, records
 from plusphase.compiled.elementary import exp
 from plusphase.compiled.jit import kernel, step
-from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import (
     bits,
     load,
@@ -205,10 +204,8 @@ def _compete(core: Core, state: State, sheet: Record, trials: Trials) -> None:
     trials.measures[trial, RADIUS] = state.rates[0].radius
     second = _take_best(state.score, sheet)
     if second != NO_WINNER:
-        across, up = (
-            state.across[winner] - state.across[second],
-            state.up[winner] - state.up[second],
-        )
+        across = state.across[winner] - state.across[second]
+        up = state.up[winner] - state.up[second]
         trials.measures[trial, TOPOGRAPHIC_ERROR] = abs(across) > 1 or abs(up) > 1
 
 

@@ -1,7 +1,6 @@
-"""Competitive learning's parameters. The equations are in `competition.py`."""
+"""The parameters of competitive learning and Kohonen's map. `network.py` has the equations."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,18 +9,17 @@ from plusphase.elementary import exp, log
 from plusphase.project.params import param
 from plusphase.project.plugins import Algorithm
 
-if TYPE_CHECKING:
-    from plusphase.algorithms.competitive.network import CompetitionNetwork
-
 
 @lru_cache(maxsize=8)
-def _falling(share: float, steps: int) -> Doubles:
+def _geometric_decay(share: float, steps: int) -> Doubles:
     """From 1 towards `share`, by the same factor at each step."""
     return exp(log(share) * (np.arange(steps) / steps))
 
 
 class Competition(Algorithm):
     """What all rules share in which the unit nearest to the input wins and moves towards it."""
+
+    network_path = "plusphase.algorithms.competitive.network:CompetitionNetwork"
 
     lrate: float = param(0.1, "The share of the way to the input that the winner moves.", 0, 1)
     lrate_end: float = param(0.05, "The share of lrate that is left when annealing ends.", 1e-4, 1)
@@ -38,17 +36,12 @@ class Competition(Algorithm):
         steps = max(self.anneal_epochs - 1, 1)
         if epoch > steps or first == last:
             return last
-        return first * float(_falling(last / first, steps)[epoch - 1])
+        return first * float(_geometric_decay(last / first, steps)[epoch - 1])
 
     def rates(self, epoch: int, side: int) -> dict[str, float]:
         """The kernel's constants in an epoch, counted from 1, given the sheet's longer side."""
         lrate = self.lrate * self.annealed(1, self.lrate_end, epoch)
         return {"lrate": lrate, "radius": 0, "leak": 0, "conscience": 0}
-
-    def network_type(self) -> "type[CompetitionNetwork]":
-        from plusphase.algorithms.competitive.network import CompetitionNetwork
-
-        return CompetitionNetwork
 
 
 class Competitive(Competition):
@@ -65,3 +58,23 @@ class Competitive(Competition):
         fading = self.annealed(1, self.lrate_end, epoch)
         remedies = {"leak": self.leak * fading, "conscience": self.conscience * fading}
         return super().rates(epoch, side) | remedies
+
+
+class Kohonen(Competition):
+    """Competitive learning in which the winner's neighbours on the sheet move with it."""
+
+    radius: float | None = param(
+        None,
+        "The neighbourhood's first width σ, in units; 0 leaves the winner alone. Auto: half the "
+        "map's longer side, and at least 5.",
+        0,
+        1000,
+    )
+    radius_end: float = param(
+        0.6, "Its width when annealing ends, if that is less than radius.", 0.01, 1000
+    )
+
+    def rates(self, epoch: int, side: int) -> dict[str, float]:
+        first = max(side / 2, 5) if self.radius is None else self.radius
+        radius = self.annealed(first, min(first, self.radius_end), epoch)
+        return super().rates(epoch, side) | {"radius": radius}

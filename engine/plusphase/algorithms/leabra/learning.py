@@ -13,10 +13,9 @@ No weight changes from a layer in which no unit sends in the plus phase.
 import numpy as np
 
 from plusphase.algorithms.leabra.state import State
-from plusphase.arrays import Floats
+from plusphase.arrays import LANES, Floats
 from plusphase.compiled.elementary import power
 from plusphase.compiled.jit import kernel, step
-from plusphase.compiled.lanes import LANES
 from plusphase.compiled.simd import (
     Scalar,
     Vector,
@@ -36,7 +35,7 @@ ONE, HALF = np.float32(1), np.float32(0.5)
 @step
 def learn(core: Core, state: State) -> None:
     for number in range(len(core.links)):
-        if state.links[number].lrate > 0 and _sends(core, state, core.links[number].sender):
+        if state.links[number].lrate > 0 and _any_sends(core, state, core.links[number].sender):
             _learn_link(core, state, number)
     for index in range(len(core.layers)):
         layer, own = core.layers[index], state.layers[index]
@@ -47,7 +46,7 @@ def learn(core: Core, state: State) -> None:
 
 
 @step
-def _sends(core: Core, state: State, index: int) -> bool:
+def _any_sends(core: Core, state: State, index: int) -> bool:
     layer, threshold = core.layers[index], state.layers[index].send_threshold
     senders = 0
     for unit in range(layer.start, layer.stop, LANES):
@@ -97,12 +96,12 @@ def _scaled(scales: Floats | None, place: int, weight: Vector) -> Vector:
 @step
 def _enhanced(w: Vector, gain: Scalar, offset: Scalar, whole: int) -> Vector:
     # The floor keeps the powers out of the denormal range, where processors crawl.
-    high = _raised(maximum(w, 1e-3 if whole > 6 else 1e-5), gain, whole)
-    return high / (high + _raised(offset * (1 - w), gain, whole))
+    high = _gain_power(maximum(w, 1e-3 if whole > 6 else 1e-5), gain, whole)
+    return high / (high + _gain_power(offset * (1 - w), gain, whole))
 
 
 @step
-def _raised(base: Vector, gain: Scalar, whole: int) -> Vector:
+def _gain_power(base: Vector, gain: Scalar, whole: int) -> Vector:
     if whole == 6:
         cube = base * base * base
         return cube * cube

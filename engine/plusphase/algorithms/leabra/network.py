@@ -1,27 +1,47 @@
-"""Builds Leabra's arrays from a project."""
+"""Leabra's network: its arrays, built from a project, and its trial."""
 
 from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 
-from plusphase.algorithms.leabra.activation import ABOVE, BELOW, ROWS_PER_WIDTH, activation_table
-from plusphase.algorithms.leabra.kernel import advance
-from plusphase.algorithms.leabra.learning import derive_linear
+from plusphase.algorithms.leabra.learning import derive_linear, learn
 from plusphase.algorithms.leabra.params import Leabra
+from plusphase.algorithms.leabra.settling import (
+    ABOVE,
+    BELOW,
+    ROWS_PER_WIDTH,
+    activation_table,
+    begin_phase,
+    cycle,
+)
 from plusphase.algorithms.leabra.state import (
     AVERAGE,
     BASIC,
     LAYER,
     LINK,
+    MINUS,
     NO_INHIBITION,
     PHASE_STATE,
     State,
 )
-from plusphase.arrays import records
+from plusphase.arrays import LANES, records
+from plusphase.compiled.jit import kernel
+from plusphase.compiled.simd import load, store
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import KERNEL_FEATURES, Network
-from plusphase.network.kernel_steps import Trials
+from plusphase.network.kernel_steps import (
+    BY_CYCLE,
+    CYCLE,
+    PHASE,
+    POSITION,
+    Core,
+    Trials,
+    begin_cycle,
+    end_cycle,
+    learns,
+    record,
+)
 from plusphase.network.variables import ACT, BIAS, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
@@ -149,4 +169,29 @@ class LeabraNetwork(Network[Leabra]):
                 self._derive_linear(name)
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
-        advance(self.core, self._arrays, trials, stop, stride)
+        _advance(self.core, self._arrays, trials, stop, stride)
+
+
+@kernel
+def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -> None:
+    """A trial: an expectation in the minus phase, the outcome in the plus phase, then learning."""
+    while trials.cursor[POSITION] < stop:
+        phase, number = trials.cursor[PHASE], trials.cursor[CYCLE]
+        if number == 0:
+            begin_cycle(core, trials)
+            begin_phase(core, state, trials)
+        over = cycle(core, state, number)
+        if over or stride == BY_CYCLE:  # only then can anyone look
+            for unit in range(0, len(core.act), LANES):
+                # Until the plus phase has run, the two phases do not differ.
+                store(state.act_p, unit, load(core.act, unit))
+                if phase == MINUS:
+                    store(state.act_m, unit, load(core.act, unit))
+        if over:
+            if phase == MINUS:
+                record(trials, core.act)
+                trials.measures[trials.cursor[POSITION], 0] = number + 1
+            elif learns(trials):
+                learn(core, state)
+        if end_cycle(trials, over, stride):
+            return

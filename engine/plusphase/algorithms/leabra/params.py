@@ -1,15 +1,11 @@
 """Leabra's parameters. The equations are in the files that use them, and in the manual."""
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
 from plusphase.project.params import KeyedError, Params, param
 from plusphase.project.plugins import Algorithm
-from plusphase.project.spec import Layer, Projection, Spec
-
-if TYPE_CHECKING:
-    from plusphase.algorithms.leabra.network import LeabraNetwork
 
 
 class LeabraLayer(Params):
@@ -88,6 +84,8 @@ class LeabraProjection(Params):
 class Leabra(LeabraLayer, LeabraProjection, Algorithm):
     """Point neurons under kWTA inhibition, learning from error and from correlation."""
 
+    network_path = "plusphase.algorithms.leabra.network:LeabraNetwork"
+    recurrent = True
     per_layer = LeabraLayer
     per_projection = LeabraProjection
 
@@ -119,11 +117,3 @@ class Leabra(LeabraLayer, LeabraProjection, Algorithm):
                     f"({layer.e_excite}), not at {layer.threshold}.",
                 )
         return self
-
-    def wiring(self, spec: Spec) -> tuple[dict[str, Layer], dict[str, Projection]]:
-        return spec.layers, spec.projections
-
-    def network_type(self) -> "type[LeabraNetwork]":
-        from plusphase.algorithms.leabra.network import LeabraNetwork
-
-        return LeabraNetwork

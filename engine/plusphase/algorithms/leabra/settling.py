@@ -4,39 +4,68 @@ raw = Σ_prj abs·rel/Σrel · (Σ_i act_i·w_ij)/k_sender + bias/n_incoming
 net += dt_net·(raw − net)
 I   = net·(E_e − v_m) + g_l·(E_l − v_m) + g_i·(E_i − v_m)
 v_m += dt_vm·I, by no more than max_vm_step
-act = noisy XX1 of (v_m − θ)
+act = γx/(γx + 1) for x = v_m − θ > 0, blurred with exp(−x²/width²): noisy XX1
+
+g_i is k-winners-take-all inhibition:
+
+    gθ  = (net'·(E_e − θ) + g_l·(E_l − θ)) / (θ − E_i)
+    g_i = lower + pt·(upper − lower), at least 0
+
+gθ is the inhibition that would hold a unit at threshold, and net' its input without the bias.
+`upper` and `lower` are the k-th and the next gθ, or the means of the top k and of the rest.
+Since gθ rises linearly with net', the ranking and the means are taken on net', in `state.work`.
 """
+
+from functools import lru_cache
 
 import numpy as np
 
-from plusphase.algorithms.leabra.activation import ABOVE, BELOW
-from plusphase.algorithms.leabra.inhibition import add_to_top, inhibition
-from plusphase.algorithms.leabra.state import State
+from plusphase.algorithms.leabra.state import AVERAGE, NO_INHIBITION, State
+from plusphase.arrays import LANES, Floats
 from plusphase.compiled.jit import step
-from plusphase.compiled.lanes import LANES
 from plusphase.compiled.noise import draw_gaussians
 from plusphase.compiled.simd import (
+    Scalar,
     Vector,
     bits,
     count,
     interpolate,
+    largest,
     load,
     load_mask,
     mask_of,
     maximum,
     minimum,
     multiply_add,
+    smallest,
     store,
     store_mask,
     total,
     vector,
     where,
 )
+from plusphase.elementary import exp
 from plusphase.network.clamping import FREE
 from plusphase.network.kernel_steps import WORD, Core, Record, Trials, clamp_of, send_word
 
+ROWS_PER_WIDTH = 5
+BELOW, ABOVE, BLUR = 30, 200, 50
+"""In rows: the table's reach either side of the threshold, and the blur's."""
 UNITS_PER_WINNER = 25
 """The most that count towards a layer's mean, or a large sparse layer would always seem silent."""
+INFINITY = np.float32("inf")
+
+
+@lru_cache(maxsize=64)
+def activation_table(gain: float, width: float) -> Floats:
+    """Noisy XX1, as rows of (value, slope to the next row)."""
+    shifts = np.arange(-BLUR, BLUR + 1)
+    drive = gain * np.maximum(np.arange(-BELOW, ABOVE + 1)[:, None] + shifts, 0)
+    drive = drive * width / ROWS_PER_WIDTH
+    blur = exp(-((shifts / ROWS_PER_WIDTH) ** 2))
+    values = (drive / (drive + 1) * blur).sum(axis=1) / blur.sum()
+    values[values < 1e-9] = 0  # products of smaller ones would be denormal, and slow
+    return np.column_stack([values, np.diff(values, append=values[-1])]).astype(np.float32)
 
 
 @step
@@ -59,7 +88,7 @@ def begin_phase(core: Core, state: State, trials: Trials) -> None:
         now.k = max(min(on if own.k_from_pattern else own.k, layer.count - 1), 1)
         now.living, now.winners = living, min(now.k, living - 1)
         if now.free and living > 1:
-            add_to_top(core, state, layer, now.winners, 0)
+            _add_to_top(core, state, layer, now.winners, 0)
 
 
 @step
@@ -73,7 +102,7 @@ def cycle(core: Core, state: State, number: int) -> bool:
             _integrate_net(core, state, index)
     for index in range(len(core.layers)):
         if state.now[index].free:
-            state.now[index].g_i = inhibition(core, state, index)
+            state.now[index].g_i = _inhibition(core, state, index)
     moving = False
     for index in range(len(core.layers)):
         if state.now[index].free:
@@ -148,3 +177,73 @@ def _noisy_xx1(state: State, own: Record, above: Vector) -> Vector:
         return act
     within = minimum(maximum(position, 0), BELOW + ABOVE)
     return where(near, interpolate(state.activation, own.table_first, within), act)
+
+
+@step
+def _inhibition(core: Core, state: State, index: int) -> np.float32:
+    layer, own, now = core.layers[index], state.layers[index], state.now[index]
+    if own.kwta == NO_INHIBITION or now.living < 2:
+        return np.float32(0)
+    # The winners seldom change from one cycle to the next, so the last ones are tried first.
+    upper, lower, top_sum, rest_sum = _top_and_rest(core, state, layer)
+    if upper < lower:
+        _find_top(core, state, layer, now.winners, upper, lower)
+        upper, lower, top_sum, rest_sum = _top_and_rest(core, state, layer)
+    if own.kwta == AVERAGE:
+        upper = top_sum / np.float32(now.winners)
+        lower = rest_sum / np.float32(now.living - now.winners)
+    net = lower + own.pt * (upper - lower)
+    holding = net * (own.e_excite - own.threshold) + own.g_leak * (own.e_leak - own.threshold)
+    return max(holding / (own.threshold - own.e_inhibit), np.float32(0))
+
+
+@step
+def _top_and_rest(core: Core, state: State, layer: Record) -> tuple[Scalar, Scalar, Scalar, Scalar]:
+    """The least of the top units, the greatest of the rest, and the sum of each."""
+    least, greatest = vector(INFINITY), vector(-INFINITY)
+    top_sum = rest_sum = vector(0)
+    for unit in range(layer.start, layer.stop, LANES):
+        net, top = load(state.work, unit), load_mask(state.top, unit)
+        rest = load_mask(core.live_units, unit) & ~top
+        least = where(top, minimum(least, net), least)
+        greatest = where(rest, maximum(greatest, net), greatest)
+        top_sum = where(top, top_sum + net, top_sum)
+        rest_sum = where(rest, rest_sum + net, rest_sum)
+    return smallest(least), largest(greatest), total(top_sum), total(rest_sum)
+
+
+@step
+def _find_top(core: Core, state: State, layer: Record, k: int, low: Scalar, high: Scalar) -> None:
+    """Mark the top k, by halving a range that holds both the k-th value and the next."""
+    while True:
+        middle = np.float32(0.5) * (low + high)
+        middle = middle if middle < high else low
+        above, least, greatest = 0, vector(INFINITY), vector(-INFINITY)
+        for unit in range(layer.start, layer.stop, LANES):
+            net, live = load(state.work, unit), load_mask(core.live_units, unit)
+            top = live & (net > middle)
+            store_mask(state.top, unit, top)
+            above += count(top)
+            least = where(top, minimum(least, net), least)
+            greatest = where(live & ~top, maximum(greatest, net), greatest)
+        if above == k or not low < high:
+            break
+        if above > k:
+            low = smallest(least)
+        else:
+            high = largest(greatest)
+    if above < k:
+        _add_to_top(core, state, layer, k - above, middle)
+
+
+@step
+def _add_to_top(core: Core, state: State, layer: Record, wanted: int, tied_at: Scalar) -> None:
+    """Mark the first few units whose value is exactly `tied_at`."""
+    for unit in range(layer.start, layer.stop, LANES):
+        tied = bits(load_mask(core.live_units, unit) & (load(state.work, unit) == tied_at))
+        top = bits(load_mask(state.top, unit))
+        while tied and wanted:
+            top |= tied & -tied
+            tied &= tied - 1
+            wanted -= 1
+        store_mask(state.top, unit, mask_of(top))
