@@ -10,9 +10,15 @@ from PySide6.QtWidgets import QApplication
 from plusphase.network.layout import Layout
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.strokes import DASHED, draw_arrow, draw_box
-from plusphase_app.views.network.arrows import Route, route_at, routes_of
 from plusphase_app.views.network.geometry import Geometry
-from plusphase_app.views.network.painting import draw_layer, draw_routes, outline
+from plusphase_app.views.network.painting import (
+    Route,
+    draw_layer,
+    draw_routes,
+    outline,
+    route_at,
+    routes_of,
+)
 
 MARGIN = 0.09
 """The share of each side that stays free, to drag layers into."""

@@ -166,6 +166,10 @@ def bent(start: QPointF, control: QPointF, stop: QPointF) -> QPolygonF:
     )
 
 
+def centered(center: QPointF, width: float, height: float) -> QRectF:
+    return QRectF(center.x() - width / 2, center.y() - height / 2, width, height)
+
+
 def draw_box(
     painter: QPainter,
     rect: QRectF,

@@ -146,4 +146,8 @@ class View(QWidget):
 
     def table(self) -> Log | None:
         """The numbers on show, for CSV. The window adds `provenance` if it has none."""
+        return None if self.result is None else self.tabulate(self.result)
+
+    def tabulate(self, result: Any, /) -> Log | None:
+        """The `table` of a view whose numbers are its `result`."""
         return None

@@ -1,17 +1,19 @@
 """A view that is a canvas under a row of buttons."""
 
+from collections.abc import Callable
 from typing import ClassVar, Generic, TypeVar
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import View
-from plusphase_app.widgets.button_bar import Bar, stack
+from plusphase_app.widgets.button_bar import Bar, Chooser, stack
 
 Kind = TypeVar("Kind", bound=Canvas)
+Handler = Callable[[QPointF], object] | None
 CRAMPED = 15
 """A pane's height, in multiples of the font's."""
 
@@ -22,10 +24,19 @@ class CanvasView(View, Generic[Kind]):
     bar_gives_way: ClassVar[bool] = False
     """Whether, on a projector, the bar of a low pane stands at its side."""
 
-    def build(self, canvas: Kind) -> None:
+    def build(self, canvas: Kind, pressed: Handler = None, dragged: Handler = None) -> None:
         """Lay out `self.bar`, which shows if it is given any buttons, and `self.canvas`."""
         self.bar, self.canvas = Bar(), canvas
         self.column = stack(self, self.bar, canvas)
+        for signal, handler in ((canvas.pressed, pressed), (canvas.dragged, dragged)):
+            if handler:
+                signal.connect(handler)
+
+    def add_choosers(self, *helps: str) -> list[Chooser]:
+        """End the bar with a chooser for each tooltip. A choice refreshes the view."""
+        choosers = [self.bar.chooser(help, self.refresh_wanted.emit) for help in helps]
+        self.bar.row.addStretch()
+        return choosers
 
     def _show_bar(self) -> None:
         cramped = self.theme.projector and self.height() < CRAMPED * self.theme.font_px

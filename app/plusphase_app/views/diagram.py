@@ -169,13 +169,11 @@ class DiagramView(CanvasView[Canvas]):
 
     def __init__(self, session: Session, options: DiagramOptions) -> None:
         super().__init__(session, options)
-        self.build(Canvas(self._draw, self._note))
+        self.build(Canvas(self._draw, self._note), self._pressed)
         self.person = self.bar.chooser("Who is asked about; or click a name", self.ask)
         self.relation = self.bar.chooser("What is asked", self.ask)
         self.bar.button("comment-question-outline", "Ask the network", self.ask)
-        self.caption = self.bar.add(Caption(optional=True), 1)
-        self.caption.setText("or click a name")
-        self.canvas.pressed.connect(self._pressed)
+        self.bar.add(Caption(optional=True), 1).setText("or click a name")
         self._parts = families(options.nodes, options.links)
         self._fitted: tuple[object, ...] = ()
         self.placed: NodeBoxes | None = None
@@ -214,11 +212,8 @@ class DiagramView(CanvasView[Canvas]):
     def _note(self, point: QPointF) -> Sequence[str]:
         if (name := self._name_at(point)) not in self.given or name is None:
             return ()
-        return (
-            name,
-            f"answer {number(self.given[name], 2)}",
-            f"Click to ask: {self.relation.chosen}?",
-        )
+        answered = f"answer {number(self.given[name], 2)}"
+        return name, answered, f"Click to ask: {self.relation.chosen}?"
 
     def refresh(self, snapshot: Snapshot) -> None:
         options, frame, layers = self.options, snapshot.frame, snapshot.layout.layers
@@ -258,14 +253,8 @@ class DiagramView(CanvasView[Canvas]):
             if name in self.subjects:
                 fill, edge = theme.accent, fill if self.given.get(name, 0) >= 0.5 else None
             if name in self.right:
-                draw_box(
-                    painter,
-                    box.adjusted(-3, -3, 3, 3),
-                    theme.surface,
-                    theme.selection,
-                    theme.line_width + 1,
-                    radius + 3,
-                )
+                ring, thick = box.adjusted(-3, -3, 3, 3), theme.line_width + 1
+                draw_box(painter, ring, theme.surface, theme.selection, thick, radius + 3)
             draw_box(painter, box, fill, edge, theme.line_width, radius)
             if box.height() >= 0.9 * placed.font.pixelSize():
                 draw_text(painter, box.adjusted(2, 0, -2, 0), name, ink_on(fill), CENTER)
@@ -275,13 +264,8 @@ class DiagramView(CanvasView[Canvas]):
         if self.placed is not None and self._fitted == (area, self.theme, own):
             return self.placed
         self._fitted, font = (area, self.theme, own), self.theme.font()
-        whole = max(
-            (
-                place(positions, area, font)
-                for positions in (self.options.nodes, side_by_side(self._parts))
-            ),
-            key=lambda p: p.share,
-        )
+        layouts = self.options.nodes, side_by_side(self._parts)
+        whole = max((place(each, area, font) for each in layouts), key=lambda p: p.share)
         part = place(own, area, font)
         return part if whole.share < LEGIBLE and part.share > 1.1 * whole.share else whole
 
@@ -311,14 +295,8 @@ class DiagramView(CanvasView[Canvas]):
     def table(self) -> Log:
         names = list(self.given)
         right = [name in self.right for name in names]
-        return Log(
-            {
-                "question": [self.question] * len(names),
-                "name": names,
-                "right": right,
-                "answer": list(self.given.values()),
-            }
-        )
+        columns = {"question": [self.question] * len(names), "name": names}
+        return Log({**columns, "right": right, "answer": list(self.given.values())})
 
 
 def _trace(sim: Simulation, units: dict[str, int]) -> list[Frame]:

@@ -167,9 +167,7 @@ class MapView(CanvasView[PlotCanvas]):
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
-        self.build(PlotCanvas())
-        self.canvas.pressed.connect(self._pressed)
-        self.canvas.dragged.connect(self._present)
+        self.build(PlotCanvas(), self._pressed, self._present)
         self._trail: deque[tuple[int, Doubles]] = deque(maxlen=TRAIL)
         self._trail_of: object = None
         self._places: Doubles | None = None
@@ -218,21 +216,15 @@ class MapView(CanvasView[PlotCanvas]):
             self._mesh(space, places) if mesh else self._competing_units(snapshot, space, places)
         )
         marks += self._trial_marks(snapshot, space, places)
+        across, up = space.axes(self._inputs.units)
         self.canvas.set_plots(
-            Plot(
-                *space.axes(self._inputs.units),
-                marks,
-                square=True,
-                editable=self._inputs.count == 2,
-            )
+            Plot(across, up, marks, square=True, editable=self._inputs.count == 2)
         )
 
     def _units(self, places: Doubles, which: Flags, **look: object) -> ScaledPoints:
-        labels = [self._unit_name(unit) for unit in np.flatnonzero(which).tolist()]
+        names, units = self._layer.units, np.flatnonzero(which).tolist()
+        labels = [names[unit] if names else f"{self._receiver} {unit}" for unit in units]
         return ScaledPoints(*places[which].T, labels=labels, **look)  # type: ignore[arg-type]
-
-    def _unit_name(self, unit: int) -> str:
-        return self._layer.units[unit] if self._layer.units else f"{self._receiver} {unit}"
 
     def _mesh(self, space: InputSpace, places: Doubles) -> list[Mark]:
         theme, (columns, rows) = self.theme, self._layer.size
@@ -313,10 +305,8 @@ class MapView(CanvasView[PlotCanvas]):
         if self._winner is not None:
             shown = space.project([snapshot.frame.values(self._sender)])
             marks.append(Line(*np.vstack((shown, places[self._winner])).T, color=theme.bad))
-        return [
-            *marks,
-            ScaledPoints(*shown.T, color=theme.bad, marker="star", size=1.7, name="input"),
-        ]
+        marks.append(ScaledPoints(*shown.T, color=theme.bad, marker="star", size=1.7, name="input"))
+        return marks
 
     def _colour_plot(self) -> Plot:
         columns, rows = self._layer.size

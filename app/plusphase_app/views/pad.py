@@ -18,13 +18,8 @@ from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.grid import Grid, draw_grid
 from plusphase_app.painting.split_layout import SplitLayout, draw_meters
-from plusphase_app.painting.strokes import draw_box
-from plusphase_app.painting.text import (
-    CENTER,
-    draw_paragraph,
-    draw_text,
-    fitting_font,
-)
+from plusphase_app.painting.strokes import centered, draw_box
+from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, fitting_font
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
@@ -66,7 +61,7 @@ class PadView(CanvasView[Canvas]):
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
-        self.build(Canvas(self._draw))
+        self.build(Canvas(self._draw), self._press, self._drag)
         self.paper = QRectF(0, 0, 1, 1)
         self._strokes: list[list[QPointF]] = []
         """In shares of the paper's side, so that they outlast a change of size."""
@@ -78,8 +73,6 @@ class PadView(CanvasView[Canvas]):
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.canvas.customContextMenuRequested.connect(self.clear)
         self.canvas.setCursor(Qt.CursorShape.CrossCursor)
-        self.canvas.pressed.connect(self._press)
-        self.canvas.dragged.connect(self._drag)
 
     def refresh(self, snapshot: Snapshot) -> None:
         layout, last = snapshot.layout, self.result
@@ -130,8 +123,7 @@ class PadView(CanvasView[Canvas]):
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
         bench = SplitLayout.laid_out(painter, rect, self.theme)
         side = max(min(bench.main.width(), bench.main.height()), 1)
-        self.paper = QRectF(0, 0, side, side)
-        self.paper.moveCenter(bench.main.center())
+        self.paper = centered(bench.main.center(), side, side)
         self._draw_paper(painter, bench.theme)
         if (reading := self.result) is None:
             draw_paragraph(painter, bench.rest, self.hint, bench.theme.muted)
@@ -176,8 +168,6 @@ class PadView(CanvasView[Canvas]):
         painter.setFont(fitting_font(font, text, said.width(), 1.1 * said.height(), 20) or font)
         draw_text(painter, said, text, theme.accent if reading.points else theme.border, CENTER)
 
-    def table(self) -> Log | None:
-        if (reading := self.result) is None:
-            return None
+    def tabulate(self, reading: Reading) -> Log:
         names, values = zip(*reading.answers.items(), strict=True)
         return Log({"unit": np.array(names, object), "act": values})

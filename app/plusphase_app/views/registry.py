@@ -19,7 +19,7 @@ _BUILT_IN = {
     "sweep": "views.sweep.view:SweepView",
     "vectors": "views.vectors.view:VectorsView",
     "stimulus": "views.stimulus:StimulusView",
-    "plane": "views.plane.view:PlaneView",
+    "plane": "views.plane:PlaneView",
     "error_surface": "views.analysis.error_surface:ErrorSurfaceView",
     "pad": "views.pad:PadView",
     "confusion": "views.analysis.confusion:ConfusionView",

@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -108,10 +109,8 @@ class SettlingCanvas(PlotCanvas):
     def note_at(self, point: QPointF) -> Sequence[str]:
         for pattern, grid in zip(self.patterns, self.grids, strict=False):
             if pattern.size == _size(grid) and (unit := grid.index_at(point)) is not None:
-                lines = [
-                    f"{pattern.title}, unit {unit}",
-                    f"act {number(float(pattern.values[unit]))}",
-                ]
+                act = number(float(pattern.values[unit]))
+                lines = [f"{pattern.title}, unit {unit}", f"act {act}"]
                 return [*lines, "Click or drag to paint"] if pattern is self.patterns[0] else lines
         return super().note_at(point)
 
@@ -160,12 +159,10 @@ class SettlingView(CanvasView[SettlingCanvas]):
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
-        self.build(SettlingCanvas())
+        self.build(SettlingCanvas(), partial(self._paint, starts=True), self._paint)
         self.replay = self.bar.button("replay", "Watch this cue settle", self.recall)
         self.next = self.bar.button("debug-step-over", "Watch the next cue settle", self.next_cue)
         self.caption = self.bar.add(Caption(), 1)
-        self.canvas.pressed.connect(lambda point: self._paint(point, starts=True))
-        self.canvas.dragged.connect(lambda point: self._paint(point, starts=False))
         self.cue = Cue(self.options.environment)
         self.frames: Sequence[Frame] = ()
         self._earlier: deque[tuple[Frame, list[float]]] = deque(maxlen=TRACES_KEPT + 1)
@@ -181,7 +178,7 @@ class SettlingView(CanvasView[SettlingCanvas]):
         self.cue = Cue(self.cue.environment, self.cue.number + 1)
         self.recall()
 
-    def _paint(self, point: QPointF, starts: bool) -> None:
+    def _paint(self, point: QPointF, starts: bool = False) -> None:
         """A stroke flips the first unit that it meets, and gives the others the same value."""
         unit = self.canvas.cue_unit_at(point)
         if starts:
@@ -192,9 +189,7 @@ class SettlingView(CanvasView[SettlingCanvas]):
             self._stroke_value = float(self._stroke[unit] < 0.5)
         if self._stroke[unit] != self._stroke_value:
             self._stroke[unit] = self._stroke_value
-            self.cue = Cue(
-                self.cue.environment, self.cue.number, (self._input, self._stroke.copy())
-            )
+            self.cue = replace(self.cue, painted=(self._input, self._stroke.copy()))
             self.session.show(self.cue.trace, animate=False)
 
     def _find_layers(self, snapshot: Snapshot) -> None:

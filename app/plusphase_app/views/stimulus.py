@@ -20,7 +20,7 @@ from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.grid import Grid, draw_grid
 from plusphase_app.painting.split_layout import ROW_LINES, SplitLayout, draw_meters
-from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.strokes import centered, draw_box
 from plusphase_app.painting.text import draw_paragraph, draw_text, line_height, text_width
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Line, Paper, Points
@@ -54,9 +54,8 @@ class Retina:
         """In units from the middle, and never off the sheet."""
         grid = self.grid
         offset = (point - grid.rect.center()) / grid.cell_width
-        x, y = np.clip(
-            (offset.x(), -offset.y()), -(half := np.array([grid.columns, grid.rows]) / 2), half
-        )
+        half = np.array([grid.columns, grid.rows]) / 2
+        x, y = np.clip((offset.x(), -offset.y()), -half, half)
         return float(x), float(y)
 
     def knobs(self, stimulus: Stimulus) -> dict[str, QPointF]:
@@ -68,17 +67,12 @@ class Retina:
             places["size"] = -half * sin, half * cos
         if stimulus.shape in ("bar", "edge"):
             places["angle"] = arm * cos, arm * sin
-        knobs = {
-            name: self.pixel(stimulus.x + x, stimulus.y + y) for name, (x, y) in places.items()
-        }
-        return {name: QPointF(*self._kept_inside(point)) for name, point in knobs.items()}
-
-    def _kept_inside(self, point: QPointF) -> tuple[float, float]:
-        rect = self.grid.rect
-        return (
-            min(max(point.x(), rect.left()), rect.right()),
-            min(max(point.y(), rect.top()), rect.bottom()),
-        )
+        rect, knobs = self.grid.rect, {}
+        for name, (x, y) in places.items():
+            knob = self.pixel(stimulus.x + x, stimulus.y + y)
+            across = min(max(knob.x(), rect.left()), rect.right())
+            knobs[name] = QPointF(across, min(max(knob.y(), rect.top()), rect.bottom()))
+        return knobs
 
     def handle_at(self, stimulus: Stimulus, point: QPointF) -> str | None:
         """A knob's property, or "place" anywhere else on the sheet."""
@@ -89,10 +83,8 @@ class Retina:
 
     def dragged(self, stimulus: Stimulus, handle: str, point: QPointF) -> Stimulus:
         x, y = self.place(point)
-        angle, distance = (
-            math.atan2(y - stimulus.y, x - stimulus.x),
-            math.dist((x, y), (stimulus.x, stimulus.y)),
-        )
+        angle = math.atan2(y - stimulus.y, x - stimulus.x)
+        distance = math.dist((x, y), (stimulus.x, stimulus.y))
         if handle == "angle":
             return stimulus.model_copy(update={"angle": round(math.degrees(angle)) % 360})
         if handle == "size":
@@ -117,17 +109,12 @@ class Retina:
         # Each sign has its own scale, or a surround's many weak weights would not show.
         shown = weights / np.where(weights > 0, weights.max(), -weights.min()).clip(1e-30)
         lit, light = DAYLIGHT.colorize(0.7 * shown, -1, 1), stimulus.image(size)[:, None]
-        pixels = (
-            (light * lit + (1 - light) * NIGHT.colorize(0.4 * shown, -1, 1))
-            .round()
-            .astype(np.uint8)
-        )
-        draw_grid(painter, grid, pixels)
+        pixels = light * lit + (1 - light) * NIGHT.colorize(0.4 * shown, -1, 1)
+        draw_grid(painter, grid, pixels.round().astype(np.uint8))
         draw_box(painter, grid.rect, None, theme.border)
         self._draw_outline(painter, stimulus, theme)
         for knob in self.knobs(stimulus).values():
-            disc = QRectF(0, 0, 0.8 * line, 0.8 * line)
-            disc.moveCenter(knob)
+            disc = centered(knob, 0.8 * line, 0.8 * line)
             draw_box(painter, disc, DAYLIGHT.surface, DAYLIGHT.text, theme.line_width * 0.75, line)
         widths = [text_width(painter, text) + 1.6 * line for _, text in KEY]
         left, top = grid.rect.center().x() - sum(widths) / 2, grid.rect.bottom() + 0.3 * line
@@ -139,16 +126,11 @@ class Retina:
 
     def _draw_outline(self, painter: QPainter, stimulus: Stimulus, theme: Theme) -> None:
         """The light's true border, which the units only approximate."""
-        half, far = (
-            stimulus.size / 2 * self.grid.cell_width,
-            2 * self.grid.rect.width() + self.grid.rect.height(),
-        )
+        rect, clips = self.grid.rect, Qt.ClipOperation
+        half, far = stimulus.size / 2 * self.grid.cell_width, 2 * rect.width() + rect.height()
         painter.save()
         painter.setClipRect(
-            self.grid.rect,
-            Qt.ClipOperation.IntersectClip
-            if painter.hasClipping()
-            else Qt.ClipOperation.ReplaceClip,
+            rect, clips.IntersectClip if painter.hasClipping() else clips.ReplaceClip
         )
         painter.translate(self.pixel(stimulus.x, stimulus.y))
         painter.rotate(-stimulus.angle)
@@ -200,7 +182,7 @@ class StimulusView(CanvasView[PlotCanvas]):
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
-        self.build(PlotCanvas(self._draw, self._note))
+        self.build(PlotCanvas(self._draw, self._note), self._press, self._drag)
         self.stimulus = next(iter(self._named_stimuli().values()), Stimulus())
         self.retina = Retina()
         self.meters: dict[str, QRectF] = {}
@@ -221,17 +203,11 @@ class StimulusView(CanvasView[PlotCanvas]):
         self.shape_box.offer(get_args(Shape))
         self.varied_box.offer(AXES, words=AXES)
         self._show_settings(self.stimulus)
-        self.canvas.pressed.connect(self._press)
-        self.canvas.dragged.connect(self._drag)
 
     def _named_stimuli(self) -> dict[str, Stimulus]:
         environments = self.session.project.spec.environments.values()
         lights = (each.events for each in environments if isinstance(each, Stimuli))
         return {name: stimulus for events in lights for name, stimulus in events.items()}
-
-    @property
-    def _varied(self) -> Property:
-        return cast(Property, self.varied_box.chosen)
 
     def refresh(self, snapshot: Snapshot) -> None:
         layout, frame, selection = snapshot.layout, snapshot.frame, self.session.selection
@@ -247,7 +223,7 @@ class StimulusView(CanvasView[PlotCanvas]):
         layer, unit = self._cells[chosen := self.cell_box.chosen]
         self._weights = weights_of(snapshot.weights, str(layout.between(retina, layer)), unit or 0)
         self._size = size = layout.layers[retina].size
-        stimulus, varied, cells = self.stimulus, self._varied, self._cells
+        stimulus, varied, cells = self.stimulus, cast(Property, self.varied_box.chosen), self._cells
 
         def answer(sim: Simulation) -> Responses:
             values, outcome = tuning_curve(sim, retina, stimulus, varied)
@@ -307,7 +283,7 @@ class StimulusView(CanvasView[PlotCanvas]):
     def _drag(self, point: QPointF) -> None:
         if self._handle == "curve" and (paper := self._paper) is not None:
             value = min(max(paper.to_data(point)[0], paper.x.low), paper.x.high)
-            self._set(self.stimulus.model_copy(update={self._varied: round(value, 1)}))
+            self._set(self.stimulus.model_copy(update={self.varied_box.chosen: round(value, 1)}))
         elif self._handle in HELP:
             self._set(self.retina.dragged(self.stimulus, self._handle, point))
 
@@ -332,13 +308,8 @@ class StimulusView(CanvasView[PlotCanvas]):
             Points([responses.at[0]], [responses.at[1]], color=theme.text, size=1.15),
         ]
         step = 45 if responses.varied == "angle" else 0
-        across = Axis(
-            AXES[responses.varied],
-            responses.values[0],
-            responses.values[-1],
-            step=step,
-            bounded=True,
-        )
+        low, high = responses.values[[0, -1]]
+        across = Axis(AXES[responses.varied], low, high, step=step, bounded=True)
         up = Axis(
             chosen, high=1 if responses.curve.max() <= 1 else None, from_zero=True, brief="answer"
         )
@@ -346,7 +317,5 @@ class StimulusView(CanvasView[PlotCanvas]):
         drawn = self.canvas.draw_plots(painter, side, [plot], responses.varied, theme)
         self._paper = next(iter(drawn.papers), None)
 
-    def table(self) -> Log | None:
-        if (responses := self.result) is None:
-            return None
+    def tabulate(self, responses: Responses) -> Log:
         return Log({responses.varied: responses.values, "answer": responses.curve})

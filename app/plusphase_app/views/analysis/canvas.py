@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
@@ -23,11 +22,14 @@ from plusphase_app.plotting.marks import Paper
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.theme import Theme
-from plusphase_app.views.analysis.dendrogram import draw_dendrogram, leaves_with_room
+from plusphase_app.views.analysis.figures import (
+    draw_dendrogram,
+    draw_scatter,
+    draw_similarity,
+    leaves_with_room,
+)
 from plusphase_app.views.analysis.group_labels import EventsAt, GroupColors, names_width
 from plusphase_app.views.analysis.panels import Method, Panel, describe
-from plusphase_app.views.analysis.scatter import draw_scatter
-from plusphase_app.views.analysis.similarity import draw_similarity
 
 TALL = 0.8
 SMALLEST_PANEL = 3
@@ -130,7 +132,11 @@ class AnalysisCanvas(PlotCanvas):
     def _draw_panel(self, painter: QPainter, rect: QRectF, index: int) -> EventsAt | None:
         analysis, key = self.figure.panels[index].analysis, self._key(index)
         palette = GroupColors(analysis.groups, self.theme, self.figure.highlighted)
-        draw_plot = partial(self._draw_plot, painter, key)
+
+        def draw_plot(room: QRectF, plot: Plot) -> Paper | None:
+            drawn = self.draw_plots(painter, room, [plot], key, padded=self.figure.method == "pca")
+            return next(iter(drawn.papers), None)
+
         if self.figure.method == "pca":
             return draw_scatter(draw_plot, rect, analysis, palette)
         if self.figure.method == "similarity":
@@ -142,12 +148,6 @@ class AnalysisCanvas(PlotCanvas):
             self.set_zoom(key, y=(first, first + shown))
         low, high = self.zoom_of(key)[1] or (0, count)
         return draw_dendrogram(painter, draw_plot, rect, analysis, palette, high - low)
-
-    def _draw_plot(
-        self, painter: QPainter, key: Hashable, rect: QRectF, plot: Plot
-    ) -> Paper | None:
-        padded = self.figure.method == "pca"
-        return next(iter(self.draw_plots(painter, rect, [plot], key, padded=padded).papers), None)
 
     def _draw_footer(self, painter: QPainter, rect: QRectF) -> None:
         analysis = self.figure.panels[0].analysis

@@ -46,18 +46,14 @@ class ConfusionView(CanvasView[PlotCanvas]):
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas(note=self._note))
-        self.environments = self.bar.chooser("The events to test", self.refresh_wanted.emit)
-        self.bar.row.addStretch()
+        (self.environments,) = self.add_choosers("The events to test")
 
     def refresh(self, snapshot: Snapshot) -> None:
         spec, layer = snapshot.project.spec, self.options.layer
         default = self.options.environment or spec.training_environment
         chosen = self.environments.offer(spec.environments, default)
-        self.session.ask(
-            self,
-            lambda sim: confusion(sim, layer, chosen),
-            about=(snapshot.weights_version, chosen),
-        )
+        about = snapshot.weights_version, chosen
+        self.session.ask(self, lambda sim: confusion(sim, layer, chosen), about=about)
         if self.result is None:
             self.canvas.set_plots(Plot(Axis("answer"), Axis("right answer"), hint=self.hint))
         else:
@@ -72,10 +68,7 @@ class ConfusionView(CanvasView[PlotCanvas]):
         heading = f"{result.classes[-1 - row]} answered as {result.classes[answer]}"
         return heading, f"{counts[answer]:,} of {counts.sum():,} events"
 
-    def table(self) -> Log | None:
-        if self.result is None:
-            return None
-        classes = self.result.classes
-        columns = zip(classes, self.result.counts.T, strict=True)
+    def tabulate(self, result: Confusion) -> Log:
+        columns = zip(result.classes, result.counts.T, strict=True)
         given = {f"answered {name}": column for name, column in columns}
-        return Log({"right answer": np.array(classes, object), **given})
+        return Log({"right answer": np.array(result.classes, object), **given})

@@ -31,9 +31,7 @@ class DamageView(CanvasView[PlotCanvas]):
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas())
-        self.parts = self.bar.chooser("What is lesioned", self.refresh_wanted.emit)
-        self.statistics = self.bar.chooser("What is measured", self.refresh_wanted.emit)
-        self.bar.row.addStretch()
+        self.parts, self.statistics = self.add_choosers("What is lesioned", "What is measured")
         known = _parts(session.snapshot)
         self.parts.offer(known, self.look_up(self.options.part, lambda n: choose("part", n, known)))
 
@@ -56,22 +54,13 @@ class DamageView(CanvasView[PlotCanvas]):
             return Plot(Axis("% lesioned", 0, 100), Axis(self.statistics.chosen), hint=self.hint)
         percent, values, color = 100 * damage.shares, damage.values, self.theme.series(0).color
         what = "units silenced" if damage.part in snapshot.layout.layers else "connections cut"
-        spread = f"range of {len(values)} lesions"
+        spread, mean = f"range of {len(values)} lesions", f"mean on {damage.environment}"
         marks = (
             Band(percent, values.min(axis=0), values.max(axis=0), color=color, name=spread),
-            Line(
-                percent,
-                values.mean(axis=0),
-                color=color,
-                marker="o",
-                name=f"mean on {damage.environment}",
-            ),
+            Line(percent, values.mean(axis=0), color=color, marker="o", name=mean),
         )
-        return Plot(
-            Axis(f"% of {what}", 0, 100, bounded=True),
-            Axis(damage.statistic, from_zero=True),
-            marks,
-        )
+        across = Axis(f"% of {what}", 0, 100, bounded=True)
+        return Plot(across, Axis(damage.statistic, from_zero=True), marks)
 
     def provenance(self) -> dict[str, object]:
         made = super().provenance()
@@ -79,9 +68,7 @@ class DamageView(CanvasView[PlotCanvas]):
             made["outcome"] = "the curve starts from this network without its lesions"
         return made
 
-    def table(self) -> Log | None:
-        if (damage := self.result) is None:
-            return None
+    def tabulate(self, damage: Damage) -> Log:
         draw, share = np.indices(damage.values.shape).reshape(2, -1)
         return Log(
             {

@@ -76,9 +76,8 @@ def smoothed(heights: Doubles) -> Doubles:
     shares /= shares.sum(axis=1, keepdims=True)
     # einsum, because a matrix product would wake BLAS's threads, which then spin.
     rows = np.einsum("ij,jk->ik", shares, heights)
-    return np.asarray(
-        np.einsum("ik,kl->il", rows, shares.T.copy()).clip(heights.min(), heights.max())
-    )
+    smooth: Doubles = np.einsum("ik,kl->il", rows, shares.T.copy())
+    return smooth.clip(heights.min(), heights.max())
 
 
 def contours(surface: Surface, statistic: str, theme: Theme) -> Contours:
@@ -107,18 +106,12 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
-        self.build(PlotCanvas())
-        self.boxes = [
-            self.bar.chooser(f"The weight that runs {way}", self.refresh_wanted.emit)
-            for way in ("across", "up")
-        ]
-        self.bar.row.addStretch()
+        self.build(PlotCanvas(), self._press, self._move)
+        self.boxes = self.add_choosers("The weight that runs across", "The weight that runs up")
         self._wiring: Wiring | None = None
         self._sites: dict[str, WeightAddress] = {}
-        self._paths: dict[tuple[WeightAddress, WeightAddress], WeightPath] = {}
+        self._tracked: tuple[tuple[WeightAddress, WeightAddress], WeightPath] | None = None
         self._moving = False
-        self.canvas.pressed.connect(self._press)
-        self.canvas.dragged.connect(self._move)
         self.canvas.released.connect(lambda _: self.session.end_merge())
 
     def across(self, name: str = "") -> None:
@@ -143,7 +136,7 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
         for box, name, default in zip(self.boxes, wanted, known, strict=False):
             named = None if box.options else self.look_up(name, lambda n: weight_named(n, known))
             box.offer(known, named or default)
-        self._wiring, self._paths = snapshot.weights.wiring, {}
+        self._wiring, self._tracked = snapshot.weights.wiring, None
 
     def _chosen(self) -> tuple[WeightAddress, WeightAddress]:
         return self._sites[self.boxes[0].chosen], self._sites[self.boxes[1].chosen]
@@ -153,18 +146,13 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
         spec, theme, last = snapshot.project.spec, self.theme, self.result
         statistic = self.options.statistic or spec.training.criterion or next(iter(spec.statistics))
         names, pair = (self.boxes[0].chosen, self.boxes[1].chosen), self._chosen()
-        if pair not in self._paths:
+        if self._tracked is None or self._tracked[0] != pair:
             cells = [(site.projection is None, site.cell(snapshot.weights)[1]) for site in pair]
-            self._paths = {
-                pair: WeightPath(
-                    lambda w: [(w.bias if bias else w.values).item(at) for bias, at in cells]
-                )
-            }
-        tracked, history, least = (
-            self._paths[pair],
-            self.session.present.history,
-            self.options.reach,
-        )
+            fresh = WeightPath(
+                lambda w: [(w.bias if bias else w.values).item(i) for bias, i in cells]
+            )
+            self._tracked = pair, fresh
+        tracked, history, least = self._tracked[1], self.session.present.history, self.options.reach
 
         def look(sim: Simulation) -> SurfaceAndPath:
             points, whole = tracked.up_to(history, snapshot.epoch)
@@ -222,9 +210,7 @@ class ErrorSurfaceView(CanvasView[PlotCanvas]):
 
         self.session.change("Move weights", move, merge="surface")
 
-    def table(self) -> Log | None:
-        if (result := self.result) is None:
-            return None
+    def tabulate(self, result: SurfaceAndPath) -> Log:
         surface = result.surface
         across, up = np.meshgrid(surface.across, surface.up)
         columns = across.ravel(), up.ravel(), surface.heights.ravel()

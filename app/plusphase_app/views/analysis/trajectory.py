@@ -18,7 +18,7 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.analysis.point_labels import PointLabels
+from plusphase_app.views.analysis.group_labels import PointLabels
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import ShownEvents, one_of
 
@@ -69,10 +69,7 @@ class TrajectoryView(CanvasView[PlotCanvas]):
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas())
-        self.labels = self.bar.chooser(
-            "The label that colours the states", self.refresh_wanted.emit
-        )
-        self.bar.row.addStretch()
+        (self.labels,) = self.add_choosers("The label that colours the states")
         self._visited: deque[Floats] = deque(maxlen=self.options.steps + 1)
         self._last_trial: tuple[object, int] = None, 0
         self.path = np.zeros((0, 2))
@@ -136,9 +133,7 @@ class TrajectoryView(CanvasView[PlotCanvas]):
         x, y = np.reshape(list(middles.values()), (-1, 2)).T
         return PointLabels(x, y, texts=list(middles), colors=colors, filled=True)
 
-    def table(self) -> Log | None:
-        if (states := self.result) is None:
-            return None
+    def tabulate(self, states: States) -> Log:
         texts = {"name": states.names, **states.labels}
         first, second = states.components.scores.T
         columns = {name: np.array(each, object) for name, each in texts.items()}

@@ -22,6 +22,7 @@ from plusphase_app.views.analysis.panels import (
 )
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.options import ShownEvents
 from plusphase_app.widgets.labels import menu_text
 
 HELP = "Compare a layer's patterns before training and now"
@@ -34,11 +35,8 @@ METHOD_BUTTONS = {
 }
 
 
-class AnalysisOptions(Params):
+class AnalysisOptions(ShownEvents):
     layer: str | None = param(None, "The layer; by default, the first hidden.", refers="layers")
-    environment: str | None = param(
-        None, "The events; by default, the training's.", refers="environments"
-    )
     label: str | None = param(None, "The events' label that colours and groups them.")
     method: Method = param("dendrogram", "The picture.")
     metric: Metric = param("euclidean", "The distance between two patterns.")
@@ -162,19 +160,18 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
 
     def _show_menu(self) -> None:
         spec = self.session.project.spec
-        current = self.chosen | {
-            "environment": self.chosen["environment"] or spec.training_environment
-        }
+        environment = self.chosen["environment"] or spec.training_environment
+        current = self.chosen | {"environment": environment}
         self.menu.deleteLater()
         self.menu = QMenu(self)
         sections = {"environment": spec.environments, "metric": METRICS, "linkage": LINKAGES}
         for key, values in sections.items():
             submenu = self.menu.addMenu(menu_text(f"{key.capitalize()}: {current[key]}"))
             for value in values:
-                action = submenu.addAction(menu_text(value))
+                action = submenu.addAction(menu_text(value), partial(self._choose, key, value))
                 action.setCheckable(True)
                 action.setChecked(value == current[key])
-                action.triggered.connect(lambda _=False, k=key, v=value: self._choose(k, v))
+
         self.menu.popup(self.more_button.mapToGlobal(self.more_button.rect().bottomLeft()))
 
     def _choose(self, key: str, value: str) -> None:

@@ -11,7 +11,7 @@ from plusphase.errors import PlusphaseError
 from plusphase.project.params import Params
 from plusphase.simulation.log import Log
 from plusphase_app.painting.canvas import Canvas
-from plusphase_app.painting.strokes import bent, draw_arrow, draw_box
+from plusphase_app.painting.strokes import bent, centered, draw_arrow, draw_box
 from plusphase_app.painting.text import (
     CENTER,
     draw_text,
@@ -105,7 +105,7 @@ class AutomatonView(CanvasView[Canvas]):
         draw_text(painter, head, story, theme.text if self.taken else theme.muted, CENTER)
         for node, center in centers.items():
             lit = node == self.node
-            circle = QRectF(center.x() - radius, center.y() - radius, 2 * radius, 2 * radius)
+            circle = centered(center, 2 * radius, 2 * radius)
             edge, fill = (theme.accent, theme.accent) if lit else (theme.muted, theme.raised)
             thick = theme.line_width * (0.6 if self.exits[node] else 1.2)
             draw_box(painter, circle, fill, edge, thick, radius)
@@ -118,15 +118,13 @@ class AutomatonView(CanvasView[Canvas]):
         """The nodes' centres, and a radius that leaves room for arrows and loops."""
         xs, ys = zip(*self._spots.values(), strict=True)
         wide, high = max(xs) - min(xs) or 1, max(ys) - min(ys) or 1
+        mid_x, mid_y = (max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2
         radius = min(1.5 * line, area.height() / 10)
         for _ in range(2):  # the radius sets the margins, and the spacing limits the radius
             across = max(area.width() - 2.4 * radius, 1) / wide
             up = min(max(area.height() - 4.2 * radius - line / 2, 1) / high, 1.5 * across)
             centers = {
-                node: area.center()
-                + QPointF(
-                    (x - (max(xs) + min(xs)) / 2) * across, ((max(ys) + min(ys)) / 2 - y) * up
-                )
+                node: area.center() + QPointF((x - mid_x) * across, (mid_y - y) * up)
                 for node, (x, y) in self._spots.items()
             }
             points = [(point.x(), point.y()) for point in centers.values()]
@@ -153,11 +151,8 @@ class AutomatonView(CanvasView[Canvas]):
             for end in ends:
                 end.setLength(radius + 2)
             points = list(bent(ends[0].p2(), control, ends[1].p2()).toList())
-            if all(
-                (p - other).manhattanLength() > 1.4 * radius
-                for other in others
-                for p in points[2::4]
-            ):
+            gaps = ((p - other).manhattanLength() for other in others for p in points[2::4])
+            if all(gap > 1.4 * radius for gap in gaps):
                 break
         return points
 
@@ -167,16 +162,11 @@ class AutomatonView(CanvasView[Canvas]):
         """Draw the arrow, and say where its letters belong."""
         theme, taken = self.theme, open and self.taken in letters
         color = theme.color("red") if taken else theme.accent if open else theme.muted
-        draw_arrow(
-            painter,
-            QPolygonF(list(way)),
-            color,
-            theme.line_width * (1.4 if taken else 1 if open else 0.6),
-        )
+        width = theme.line_width * (1.4 if taken else 1 if open else 0.6)
+        draw_arrow(painter, QPolygonF(list(way)), color, width)
         text, high = " ".join(letters), line_height(painter)
-        plate = QRectF(0, 0, text_width(painter, text) + 0.15 * high, 0.75 * high)
+        plate = centered(way[len(way) // 2], text_width(painter, text) + 0.15 * high, 0.75 * high)
         straight = QLineF(way[0], way[-1]).length()
-        plate.moveCenter(way[len(way) // 2])
         bulge = QLineF((way[0] + way[-1]) / 2, plate.center()).length()
         if bulge > 0.8 * straight:  # a loop
             plate.moveLeft(max(point.x() for point in way) + 2)

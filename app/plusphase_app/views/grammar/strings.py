@@ -46,7 +46,7 @@ class StringsView(CanvasView[Canvas]):
 
     def __init__(self, session: Session, options: StringsOptions) -> None:
         super().__init__(session, options)
-        self.build(Canvas(self._draw, self._note))
+        self.build(Canvas(self._draw, self._note), self._pressed)
         self.text = next(iter(options.examples), "")
         self.step: int | None = None
         """The step that the other views are showing."""
@@ -68,7 +68,6 @@ class StringsView(CanvasView[Canvas]):
             "chevron-left", "The letter before", lambda: self._move(-1)
         )
         self.bar.button("chevron-right", "The next letter", lambda: self._move(1))
-        self.canvas.pressed.connect(self._pressed)
 
     def run_string(self, text: str = "") -> None:
         self.text = text = (text or self.entry.currentText()).strip()
@@ -118,12 +117,8 @@ class StringsView(CanvasView[Canvas]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         if text := self.text:
-            self.session.ask(
-                self,
-                lambda sim: run_string(sim, text),
-                about=(text, snapshot.weights_version),
-                rest=0.1,
-            )
+            about = text, snapshot.weights_version
+            self.session.ask(self, lambda sim: run_string(sim, text), about=about, rest=0.1)
         frame, result, self.step = snapshot.frame, self.result, None
         if result and snapshot.showing == "test":
             names = result.outcome.events.names[frame.trial - 1 : frame.trial]
@@ -180,19 +175,16 @@ class StringsView(CanvasView[Canvas]):
         painter.setFont(fitting_font(theme.font(), "", side, high + 2) or theme.font())
         for row, text in enumerate(result.alphabet if whole else ["output"]):
             title(text, top + row * high, high)
-        painter.setFont(
-            fitting_font(theme.font(bold=True), max(letters, key=len), wide, head, 1.7)
-            or theme.font()
-        )
+        font = fitting_font(theme.font(bold=True), max(letters, key=len), wide, head, 1.7)
+        painter.setFont(font or theme.font())
         for place in range(first, first + count):
             cell = QRectF(left + (place - first) * wide, top - 2 * head, wide, head)
             if self.step == place - 1:
                 draw_box(painter, cell.adjusted(0, 0, 0, head - 2), theme.tint, radius=4)
             cut = (place == first > 0) or (place == first + count - 1 < len(letters) - 1)
             text = "…" if cut and place != focus else letters[place]
-            draw_text(
-                painter, cell, text, theme.bad if place == result.fault else theme.text, CENTER
-            )
+            ink = theme.bad if place == result.fault else theme.text
+            draw_text(painter, cell, text, ink, CENTER)
             if place:
                 guess = result.guesses[place - 1] or "–"
                 color = theme.good if guess == letters[place] else theme.muted
@@ -200,15 +192,10 @@ class StringsView(CanvasView[Canvas]):
             if place and whole:
                 came = cell.translated(0, 2 * head + result.alphabet.index(letters[place]) * high)
                 came.setHeight(high)
-                color = theme.bad if place == result.fault else theme.text
-                draw_box(painter, came.adjusted(1, 1, -1, -1), None, color, theme.line_width * 0.75)
+                draw_box(painter, came.adjusted(1, 1, -1, -1), None, ink, theme.line_width * 0.75)
 
-    def table(self) -> Log | None:
-        if (result := self.result) is None:
-            return None
-        outputs = {
-            f"output_{name}": each
-            for name, each in zip(result.alphabet, result.outputs.T, strict=True)
-        }
+    def tabulate(self, result: StringResult) -> Log:
+        columns = zip(result.alphabet, result.outputs.T, strict=True)
+        outputs = {f"output_{name}": each for name, each in columns}
         steps = {"letter": result.letters[:-1], "next": result.letters[1:], "guess": result.guesses}
         return Log({**steps, "predicted": result.predicted, **outputs})

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QWheelEvent
@@ -15,9 +14,15 @@ from plusphase_app.painting.text import CENTER, RIGHT, draw_text, line_height, n
 from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.session.snapshot import Selection
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.arrows import Route, route_at, routes_of
 from plusphase_app.views.network.geometry import LARGEST_UNIT, Geometry
-from plusphase_app.views.network.painting import draw_layer, draw_routes, outline
+from plusphase_app.views.network.painting import (
+    Route,
+    draw_layer,
+    draw_routes,
+    outline,
+    route_at,
+    routes_of,
+)
 from plusphase_app.views.network.unit_values import WEIGHTS, UnitValues, active_names, unit_name
 
 LONG_COUNTERS = "epoch 100 · trial 100 · minus · cycle 10"
@@ -25,24 +30,17 @@ LONG_COUNTERS = "epoch 100 · trial 100 · minus · cycle 10"
 ZOOM_STEP = 1.4
 
 
-class Status(NamedTuple):
-    bottom: float
-    free: QRectF | None
-    """Room beside the event's name, for a colour bar."""
+def draw_status(
+    painter: QPainter, area: QRectF, frame: Frame, hint: str, theme: Theme, leave_room: bool
+) -> tuple[float, QRectF | None]:
+    """On one line or two, at the top of the area. A hint takes the event's place.
 
-
-def counters(frame: Frame) -> str:
+    Gives its lower edge, and any room beside the event's name for a colour bar.
+    """
     told = f"epoch {frame.epoch}" if frame.training else "test"
     if frame.trial:
         told += f" · trial {frame.trial} · {frame.phase} · cycle {frame.cycle}"
-    return told
-
-
-def draw_status(
-    painter: QPainter, area: QRectF, frame: Frame, hint: str, theme: Theme, leave_room: bool
-) -> Status:
-    """On one line or two, at the top of the area. A hint takes the event's place."""
-    line, told, usual = line_height(painter), counters(frame), text_width(painter, LONG_COUNTERS)
+    line, usual = line_height(painter), text_width(painter, LONG_COUNTERS)
     first, free = QRectF(area.left(), area.top(), area.width(), line), None
     if area.width() < usual:
         told = told.replace(" · ", " ").replace("epoch", "ep.").replace("cycle", "cyc.")
@@ -60,7 +58,7 @@ def draw_status(
     color = theme.accent if hint else theme.text
     draw_text(painter, first, hint or frame.event or "No event yet", color)
     painter.setFont(theme.font())
-    return Status(last.bottom(), free)
+    return last.bottom(), free
 
 
 @dataclass
@@ -154,14 +152,14 @@ class NetworkCanvas(Canvas):
         line = line_height(painter)
         area = rect.adjusted(line / 2, line / 5, -line / 2, -line / 4)
         hint = next((each.hint for each in self.shown if each.hint), "")
-        status = draw_status(painter, area, frame, hint, self.theme, len(self.shown) == 1)
-        area.setTop(status.bottom + line / 4)
+        bottom, free = draw_status(painter, area, frame, hint, self.theme, len(self.shown) == 1)
+        area.setTop(bottom + line / 4)
         if area.width() < line or area.height() < 2 * line:
             self.panels, self._fitted = [], ()
             return
         state = frame.layout, area, self.theme, len(self.shown), self.zoom, self._anchor
         if state != self._fitted:
-            self._fitted, self.panels = state, self._arranged(painter, area, frame, status.free)
+            self._fitted, self.panels = state, self._arranged(painter, area, frame, free)
         for panel, shown in zip(self.panels, self.shown, strict=True):
             painter.save()
             window = panel.window.adjusted(-4, -2, 4, 4).toRect()
@@ -189,13 +187,9 @@ class NetworkCanvas(Canvas):
             slots = Grid(area.adjusted(0, 0, line, 0), columns, count // columns)
             order = range(count) if columns > 1 else reversed(range(count))
             parts = [slots.cell(index).adjusted(0, 0, -line, 0) for index in order]
-            return [
-                (
-                    part.adjusted(0, heading, 0, -1.5 * line),
-                    part.adjusted(0, part.height() - line, 0, 0),
-                )
-                for part in parts
-            ]
+            windows = [part.adjusted(0, heading, 0, -1.5 * line) for part in parts]
+            bars = [part.adjusted(0, part.height() - line, 0, 0) for part in parts]
+            return list(zip(windows, bars, strict=True))
 
         ways = [bars_below(count), bars_below(1)]
         if free is not None:

@@ -207,12 +207,8 @@ class Geometry:
             rest = width - self._shapes[name][0] * cell
             on_right = len(row) > 1 and place == len(row) - 1
             shift = rest / 2 if not beside else 0 if on_right else rest
-            grid = _grid(
-                self._shapes[name],
-                QPointF(left + shift, bottom),
-                cell,
-                self._unit_size(name, self.unit),
-            )
+            corner = QPointF(left + shift, bottom)
+            grid = _grid(self._shapes[name], corner, cell, self._unit_size(name, self.unit))
             if beside:
                 x = grid.rect.right() + self.line / 3 if on_right else left
                 high = self.line * (2 if layer.units else 1)

@@ -1,21 +1,154 @@
-"""Drawing a network: its arrows, and each layer's title and units."""
+"""Drawing a network: the routes of its arrows, and each layer's title and units."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
 
 from plusphase.arrays import Flags, Floats
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
-from plusphase_app.painting.strokes import DASHED, draw_arrow, draw_box
+from plusphase_app.painting.strokes import DASHED, bent, draw_arrow, draw_box
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.theme.theme import Pixels
-from plusphase_app.views.network.arrows import Route
 from plusphase_app.views.network.geometry import Geometry, Place
+
+CLEARANCE = 3
+
+
+@dataclass(frozen=True)
+class Route:
+    projection: str | None
+    """None for a context's copying."""
+    sender: str
+    receiver: str
+    points: QPolygonF
+
+
+def routes_of(geometry: Geometry) -> list[Route]:
+    """A route for each projection and each context. Those between one pair run side by side."""
+    layout = geometry.layout
+    links: list[tuple[str | None, str, str]] = [
+        (name, each.sender, each.receiver) for name, each in layout.projections.items()
+    ]
+    links += [(None, each.copies, name) for name, each in layout.layers.items() if each.copies]
+    totals = Counter(frozenset(link[1:]) for link in links)
+    drawn: Counter[frozenset[str]] = Counter()
+    routes = []
+    for name, sender, receiver in links:
+        pair = frozenset((sender, receiver))
+        lane = (drawn[pair] - (totals[pair] - 1) / 2) * geometry.line * 0.85
+        drawn[pair] += 1
+        if sender == receiver:
+            points = _loop(geometry.places[sender].grid.rect, geometry.line)
+        else:
+            first, second = sorted(pair)
+            way = _route_points(geometry, first, second, lane)
+            points = QPolygonF(way if first == sender else way[::-1])
+        routes.append(Route(name, sender, receiver, points))
+    return routes
+
+
+def route_at(routes: Iterable[Route], point: QPointF) -> Route | None:
+    stroker = QPainterPathStroker()
+    stroker.setWidth(12)
+    for route in routes:
+        path = QPainterPath()
+        path.addPolygon(route.points)
+        if stroker.createStroke(path).contains(point):
+            return route
+    return None
+
+
+def _loop(rect: QRectF, line: float) -> QPolygonF:
+    x, y, half = rect.right() + CLEARANCE, rect.center().y(), min(rect.height() / 2, 0.6 * line)
+    path = QPainterPath(QPointF(x, y + half))
+    path.cubicTo(x + 1.6 * line, y + 2 * half, x + 1.6 * line, y - 2 * half, x, y - half)
+    return path.toSubpathPolygons()[0]
+
+
+def _route_points(geometry: Geometry, first: str, second: str, lane: float) -> list[QPointF]:
+    one, other = geometry.places[first].box, geometry.places[second].box
+    ends = geometry.places[first].grid.rect, geometry.places[second].grid.rect
+    if one.top() > other.bottom() or other.top() > one.bottom():
+        start_x, stop_x = _facing(*(x for end in ends for x in (end.left(), end.right())))
+        along_edge = QPointF(1, 0)
+        start_y, stop_y = _edges(one.top(), one.bottom(), other.top(), other.bottom())
+    else:
+        start_x, stop_x = _edges(one.left(), one.right(), other.left(), other.right())
+        along_edge = QPointF(0, 1)
+        start_y, stop_y = _facing(one.top(), one.bottom(), other.top(), other.bottom())
+    start, stop = QPointF(start_x, start_y), QPointF(stop_x, stop_y)
+    normal = QLineF(start, stop).normalVector().unitVector() if start != stop else QLineF()
+    aside = QPointF(normal.dx(), normal.dy())
+    shift = along_edge * (lane / max(abs(QPointF.dotProduct(aside, along_edge)), 0.6))
+    start, stop = start + shift, stop + shift
+    obstacles = [
+        place.box.adjusted(-6, -6, 6, 6)
+        for name, place in geometry.places.items()
+        if name not in (first, second)
+    ]
+    span = QLineF(start, stop).length()
+    for bend in (0, 0.25, -0.25, 0.5, -0.5, 0.8, -0.8):
+        curve = bent(start, (start + stop) / 2 + aside * (bend * span), stop)
+        bounds = curve.boundingRect().adjusted(0, 0, 1, 1)
+        near = [box for box in obstacles if box.intersects(bounds)]
+        clear = not any(box.contains(point) for box in near for point in curve.toList())
+        if clear and (not bend or geometry.area.contains(bounds)):
+            return list(curve.toList()) if bend else [start, stop]
+    return _detour(geometry.places[first], geometry.places[second], geometry, lane)
+
+
+def _detour(one: Place, other: Place, geometry: Geometry, lane: float) -> list[QPointF]:
+    """Out of one layer, past the layers between on the nearer side, and into the other."""
+    boxes, margin = [place.box for place in geometry.places.values()], geometry.line / 2
+    top, bottom = sorted((one.box.center().y(), other.box.center().y()))
+    passed = [box for box in boxes if box.bottom() > top and box.top() < bottom]
+    rightwards = (one.box.center() + other.box.center()).x() / 2 > geometry.area.center().x() - 2
+    side, edge = (1, QRectF.right) if rightwards else (-1, QRectF.left)
+    x = side * (max(side * edge(box) for box in passed or boxes) + 1.5 * margin + lane)
+
+    def leg(place: Place, up: bool) -> list[QPointF]:
+        """From the layer's side or, if a neighbour is there, through the gap beyond its row."""
+        rect, box = place.grid.rect, place.box
+        start = QPointF(edge(rect) + side * CLEARANCE, rect.center().y() + (lane if up else -lane))
+        way = QRectF(start, QPointF(x, start.y() + 1)).normalized()
+        if not any(each.intersects(way) for each in boxes if each != box):
+            return [start, QPointF(x, start.y())]
+        row = [each for each in boxes if each.bottom() > box.top() and each.top() < box.bottom()]
+        y = min(map(QRectF.top, row)) - margin if up else max(map(QRectF.bottom, row)) + margin
+        out = rect.center().x() + side * (rect.width() / 3 - lane / 2)
+        y += lane / 2 if up else -lane / 2
+        return [QPointF(out, box.top() if up else box.bottom()), QPointF(out, y), QPointF(x, y)]
+
+    rising = one.box.top() > other.box.top()
+    return leg(one, rising) + leg(other, not rising)[::-1]
+
+
+def _edges(low: float, high: float, other_low: float, other_high: float) -> tuple[float, float]:
+    """The edges of two intervals that face one another."""
+    if low + high < other_low + other_high:
+        return high + CLEARANCE, other_low - CLEARANCE
+    return low - CLEARANCE, other_high + CLEARANCE
+
+
+def _facing(low: float, high: float, other_low: float, other_high: float) -> tuple[float, float]:
+    """A point in each of two intervals, as nearly opposite as can be but not at their ends."""
+    shared = max(low, other_low), min(high, other_high)
+    middle = sum(shared) / 2
+    if shared[1] - shared[0] > min(high - low, other_high - other_low) / 4:
+        return middle, middle
+
+    def within(start: float, stop: float) -> float:
+        margin = (stop - start) / 4
+        return min(max(middle, start + margin), stop - margin)
+
+    return within(low, high), within(other_low, other_high)
+
 
 MOST_CROSSES = 2000
 MOST_NUMBERED = 12

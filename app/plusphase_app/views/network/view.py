@@ -9,6 +9,8 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu, QToolButton
 
+from plusphase.arrays import Floats
+from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.network.frame import Frame
 from plusphase.project.params import Params, param
@@ -22,7 +24,6 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.network.brush import Brush
 from plusphase_app.views.network.canvas import ZOOM_STEP, NetworkCanvas
 from plusphase_app.views.network.unit_values import (
     SIDE_BY_SIDE,
@@ -52,15 +53,13 @@ class NetworkView(CanvasView[NetworkCanvas]):
 
     def __init__(self, session: Session, options: NetworkOptions) -> None:
         super().__init__(session, options)
-        self.build(NetworkCanvas())
+        self.build(NetworkCanvas(), self._pressed, self._dragged)
         self._brush = Brush(session)
         self._stroke: QPointF | None = None
         self._painting = False
         self._build_bar()
         self._build_unit_bar()
         canvas = self.canvas
-        canvas.pressed.connect(self._pressed)
-        canvas.dragged.connect(self._dragged)
         canvas.zoomed.connect(self.refresh_wanted)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(self._context_menu)
@@ -134,12 +133,8 @@ class NetworkView(CanvasView[NetworkCanvas]):
         self.variable(self.chooser.options[0] if self.chooser.chosen == name else name)
 
     def _chosen_unit(self) -> tuple[str, int] | None:
-        chosen = self.session.selection
-        if (
-            chosen is None
-            or chosen.unit is None
-            or chosen.layer not in self.session.snapshot.layout.layers
-        ):
+        chosen, layers = self.session.selection, self.session.snapshot.layout.layers
+        if chosen is None or chosen.unit is None or chosen.layer not in layers:
             return None
         return chosen.layer, chosen.unit
 
@@ -248,18 +243,8 @@ def cycle_plot(frames: Sequence[Frame], layer: str, unit: int, chosen: str, them
             look = theme.series(lines)
             marks.append(Line(x, y, color=look.color, dash=look.dash, name=name))
             lines += 1
-    across = Axis("cycle", 0, whole=True)
-    return Plot(
-        across,
-        Axis(unit_name(last.layout, layer, unit), from_zero=True),
-        marks,
-        hint="" if last.cycle else "Press Step.",
-    )
-
-
-def lesion_unit(session: Session, layer: str, unit: int) -> None:
-    text = f"Lesion {unit_name(session.snapshot.layout, layer, unit)}"
-    session.change(text, lambda sim: sim.lesion_units(layer, [unit]))
+    up = Axis(unit_name(last.layout, layer, unit), from_zero=True)
+    return Plot(Axis("cycle", 0, whole=True), up, marks, hint="" if last.cycle else "Press Step.")
 
 
 def lesion_share(session: Session, part: str, percent: float) -> None:
@@ -269,8 +254,10 @@ def lesion_share(session: Session, part: str, percent: float) -> None:
 def fill_lesion_menu(menu: QMenu, session: Session, unit: tuple[str, int] | None) -> None:
     snapshot = session.snapshot
     if unit is not None:
-        text = menu_text(f"Lesion {unit_name(snapshot.layout, *unit)}")
-        menu.addAction(text, lambda: lesion_unit(session, *unit))
+        layer, number = unit
+        text = f"Lesion {unit_name(snapshot.layout, layer, number)}"
+        lesion = partial(session.change, text, lambda sim: sim.lesion_units(layer, [number]))
+        menu.addAction(menu_text(text), lesion)
     for title, parts in (
         ("Lesion a layer's units", snapshot.layout.layers),
         ("Cut a projection's connections", snapshot.layout.projections),
@@ -285,3 +272,47 @@ def fill_lesion_menu(menu: QMenu, session: Session, unit: tuple[str, int] | None
         "Restore all", lambda: session.change("Restore", lambda sim: sim.restore())
     )
     restore.setEnabled(snapshot.weights.lesioned)
+
+
+class Brush:
+    """A stroke starts from the inputs on show, and sets units to the opposite of its first."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._patterns: dict[str, Floats] = {}
+        self._value = 1.0
+
+    def begin(self, layer: str, unit: int) -> None:
+        self._read()
+        pattern = self._patterns[layer]
+        # Patterns of −1 and 1 stay so.
+        self._value = min(float(pattern.min()), 0) if pattern[unit] >= 0.5 else 1
+        self.paint(layer, unit)
+
+    def paint(self, layer: str, unit: int) -> None:
+        pattern = self._patterns.get(layer)
+        if pattern is not None and unit < len(pattern) and pattern[unit] != self._value:
+            pattern[unit] = self._value
+            self._show()
+
+    def clear(self) -> None:
+        self._read()
+        for pattern in self._patterns.values():
+            pattern[:] = 0
+        self._show()
+
+    def _read(self) -> None:
+        frame = self._session.snapshot.frame
+        seen = {name: frame.values(name).copy() for name in frame.layout.named("input")}
+        fits = {n: len(p) for n, p in seen.items()} == {
+            n: len(p) for n, p in self._patterns.items()
+        }
+        # The frame lags behind quick clicks.
+        if not (fits and self._session.playback.testing):
+            self._patterns = seen
+
+    def _show(self) -> None:
+        patterns = {name: pattern.copy() for name, pattern in self._patterns.items()}
+        self._session.show(
+            lambda sim: sim.trace(Events.of(sim.layout, ["painted"], patterns), 0), animate=False
+        )

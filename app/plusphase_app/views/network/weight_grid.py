@@ -51,7 +51,7 @@ class WeightGrid(CanvasView[PlotCanvas]):
 
     def __init__(self, session: Session, options: WeightOptions) -> None:
         super().__init__(session, options)
-        self.build(PlotCanvas(self._draw, self._note))
+        self.build(PlotCanvas(self._draw, self._note), self._pressed)
         self.chooser = self.bar.chooser("The projection to show", self.refresh_wanted.emit)
         self.caption = self.bar.add(Caption(optional=True), 1)
         self.matrix_button = self.bar.button("matrix", "Show one matrix", self._switch, True)
@@ -62,7 +62,6 @@ class WeightGrid(CanvasView[PlotCanvas]):
         self._page = 0
         self._units = range(0)
         """The receiving units on show."""
-        self.canvas.pressed.connect(self._pressed)
         self.weights: Floats = np.zeros((0, 0), np.float32)
         """[receiver, sender]."""
         self.placed: Mosaic | Grid | None = None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -26,9 +26,16 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import input_projection
-from plusphase_app.views.vectors.diagram import VectorDiagram
-from plusphase_app.views.vectors.neuron import TITLES, Neuron, VectorName, rounded
-from plusphase_app.views.vectors.sum_table import SumTable
+from plusphase_app.views.vectors.drawing import (
+    TITLES,
+    Neuron,
+    SumTable,
+    VectorDiagram,
+    VectorName,
+    rounded,
+)
+
+TURN_HELP = "Point the input along the weights, and keep its length."
 
 
 class VectorsOptions(Params):
@@ -51,19 +58,11 @@ class VectorsView(CanvasView[PlotCanvas]):
     Options = VectorsOptions
     options: VectorsOptions
     result: Response | None
-    offers = (
-        Offer(
-            "turn_input",
-            "Turn input",
-            "angle-acute",
-            "Point the input along the weights, and keep its length.",
-            on_toolbar=False,
-        ),
-    )
+    offers = (Offer("turn_input", "Turn input", "angle-acute", TURN_HELP, on_toolbar=False),)
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
-        self.build(PlotCanvas(self._draw, self._note))
+        self.build(PlotCanvas(self._draw, self._note), self._press, self._drag)
         self.diagram, self.sums = VectorDiagram(), SumTable()
         self.neuron: Neuron | None = None
         self._projection, self._sender, self._unit = "", "", self.options.unit
@@ -73,8 +72,6 @@ class VectorsView(CanvasView[PlotCanvas]):
         self._gripped_length = 0.0
         self._turn_to: float | None = None
         """An angle that waits until the input is known."""
-        self.canvas.pressed.connect(self._press)
-        self.canvas.dragged.connect(self._drag)
         self.canvas.released.connect(self._release)
 
     def refresh(self, snapshot: Snapshot) -> None:
@@ -88,12 +85,8 @@ class VectorsView(CanvasView[PlotCanvas]):
             reach = 2 * math.ceil(0.55 * max(length(shown) * length(w), 3))
             return Response(snapshot.run_id, shown, *responses(sim, name, unit, shown, reach))
 
-        self.session.ask(
-            self,
-            respond,
-            about=(snapshot.weights_version, name, unit, None if x is None else x.tobytes()),
-            share=0.5,
-        )
+        about = snapshot.weights_version, name, unit, None if x is None else x.tobytes()
+        self.session.ask(self, respond, about=about, share=0.5)
         if self._grip is None:
             names = unit_names(snapshot.layout.layers[sender])
             self.neuron = Neuron(names, np.zeros(len(w)) if x is None else x, w)
@@ -160,10 +153,9 @@ class VectorsView(CanvasView[PlotCanvas]):
 
     def _set(self, which: VectorName, vector: Doubles) -> None:
         assert self.neuron is not None
-        self.neuron = (
-            replace(self.neuron, x=vector) if which == "x" else replace(self.neuron, w=vector)
-        )
-        name, unit, self._x = self._projection, self._unit, self.neuron.x
+        x, w = (vector, self.neuron.w) if which == "x" else (self.neuron.x, vector)
+        self.neuron = Neuron(self.neuron.names, x, w)
+        name, unit, self._x = self._projection, self._unit, x
         if self._grip is None or self._grip[1] is not None:
             self.diagram.fit(self.neuron)
 

@@ -8,8 +8,8 @@ from plusphase.network.layout import Layout
 from plusphase.project.shipped import shipped
 from plusphase.project.spec import Layer, Projection
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.arrows import routes_of
 from plusphase_app.views.network.geometry import Geometry, rows_of
+from plusphase_app.views.network.painting import routes_of
 
 AREA = QRectF(10, 20, 480, 440)
 

@@ -1,1 +1,0 @@
-"""A two-input network's points and decision regions."""
