@@ -32,7 +32,7 @@ MOST_NAMED_LEAVES = 250
 def check_picture(path: Path) -> None:
     """Call it before the work that a picture is to show: it refuses what could not be drawn."""
     from plusphase.files.outputs import PICTURE, check_output
-    from plusphase_app.window.system_check import check_system
+    from plusphase_app.window.launch import check_system
 
     if path.suffix.casefold() not in (".png", ".svg", ".pdf"):
         raise PlusphaseError(f"{path}: a picture's name should end in .png, .svg or .pdf.")

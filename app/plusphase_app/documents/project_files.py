@@ -3,30 +3,48 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from functools import partial
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from plusphase.errors import PlusphaseError
-from plusphase_app.documents.autosave import Autosave
-from plusphase_app.documents.recovery import RecoveredWork, RecoveryFolder
-from plusphase_app.documents.saving import Saver
-from plusphase_app.documents.unsaved import UnsavedWork
+from plusphase_app.documents.recovery import Autosave, RecoveredWork, RecoveryFolder
 from plusphase_app.session.worker import explain
 from plusphase_app.widgets import file_dialogs
 from plusphase_app.widgets.dialogs import in_background, question
 
 if TYPE_CHECKING:
     from plusphase.project.project import Project
-    from plusphase_app.documents.host import DocumentHost
+    from plusphase_app.documents.saving import Saver
     from plusphase_app.documents.table_dialog import Preview
+    from plusphase_app.documents.unsaved import UnsavedWork
     from plusphase_app.documents.watching import Watcher
     from plusphase_app.session.session import Session
 
 PROJECTS = "Projects (*.proj *.proj.gz);;All files (*)"
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.dat *.dtbl *.gz);;All files (*)"
+
+
+class DocumentHost(Protocol):
+    """What opening and saving projects may ask of the window."""
+
+    def open_project(
+        self,
+        project: Project | str | PathLike[str],
+        prepare: Callable[[Session], object] | None = None,
+    ) -> None:
+        """Open it in place of the open one, and call `prepare` with its session."""
+
+    def show_view(self, name: str) -> object:
+        """Bring a view forward, by title or by kind."""
+
+    def notify(self, text: str, failure: bool = False, lasting: bool = False) -> None:
+        """Show a notice. A failure, or a lasting one, stays until it is dismissed."""
 
 
 class _Document(NamedTuple):
@@ -154,12 +172,14 @@ class ProjectFiles(QObject):
 
     def opened(self, session: Session) -> None:
         """Look after this project from now on."""
+        from plusphase_app.documents.saving import Saver
+        from plusphase_app.documents.unsaved import UnsavedWork
         from plusphase_app.documents.watching import Watcher
 
         self.close()
-        unsaved = UnsavedWork(session)
-        watcher = Watcher(self._window, self._host, unsaved)
-        saver = Saver(self._window, self._host, unsaved, watcher)
+        unsaved, announce = UnsavedWork(session), partial(self._host.notify, lasting=True)
+        watcher = Watcher(self._window, unsaved, announce)
+        saver = Saver(self._window, unsaved, watcher, announce)
         self._document = _Document(unsaved, saver, Autosave(unsaved, self), watcher)
         watcher.changes_merged.connect(self._show_modified)
         session.project_changed.connect(self._show_modified)

@@ -5,20 +5,20 @@ from __future__ import annotations
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from PySide6.QtWidgets import QWidget
+
+from plusphase.editing.carrying import carry_on, has_own_weights
+from plusphase.editing.weights import KEPT, KEPT_FILE, with_saved_weights, with_starting_weights
 from plusphase.errors import PlusphaseError
+from plusphase.formats.project_file import numbered_names
+from plusphase.formats.project_save import save_and_tell
+from plusphase.project.project import Project
+from plusphase.simulation.simulation import Simulation
 from plusphase_app.documents.unsaved import UnsavedWork
+from plusphase_app.documents.watching import Announce, Watcher
 from plusphase_app.widgets import file_dialogs
 from plusphase_app.widgets.dialogs import in_background, question, wait_until
-
-if TYPE_CHECKING:
-    from PySide6.QtWidgets import QWidget
-
-    from plusphase.project.project import Project
-    from plusphase.simulation.simulation import Simulation
-    from plusphase_app.documents.host import DocumentHost
-    from plusphase_app.documents.watching import Watcher
 
 KINDS = {"Projects (*.proj)": ".proj"}
 KEEP, START, LEAVE = "Keep them", "Start from them", "Leave them out"
@@ -26,10 +26,10 @@ KEEP, START, LEAVE = "Keep them", "Start from them", "Leave them out"
 
 class Saver:
     def __init__(
-        self, window: QWidget, host: DocumentHost, unsaved: UnsavedWork, watcher: Watcher
+        self, window: QWidget, unsaved: UnsavedWork, watcher: Watcher, announce: Announce
     ) -> None:
         self._window, self._unsaved, self._session = window, unsaved, unsaved.session
-        self._host, self._watcher = host, watcher
+        self._watcher, self._announce = watcher, announce
         self._kept: bytes | None = None
         """The weights that this window last kept. It replaces no others."""
         self._weights = ""
@@ -53,7 +53,7 @@ class Saver:
         weights = LEAVE
         if sim.diverged:
             session.notify("The weights grew without bound, so they are left out.", failure=True)
-        elif in_background(self._window, "Saving…", lambda: _has_own_weights(sim)):
+        elif in_background(self._window, "Saving…", lambda: has_own_weights(sim)):
             weights = self._weights or self._ask_about_weights()
             if weights == "Cancel":
                 return False
@@ -65,20 +65,13 @@ class Saver:
         self._adopt(saved)
         session.notify(f"Saved {saved.path}.{_new_names(own, saved)}")
         if copy is not None:
-            self._host.notify(f"The other version is kept as {copy.name}.", lasting=True)
+            self._announce(f"The other version is kept as {copy.name}.")
         return True
 
     def _save(
         self, sim: Simulation, weights: str, path: Path
     ) -> tuple[Project, Project, Path | None]:
         """The project as it was here, as it is on disk, and the copy that a conflict left."""
-        from plusphase.editing.weights import (
-            KEPT_FILE,
-            with_saved_weights,
-            with_starting_weights,
-        )
-        from plusphase.formats.project_save import save_and_tell
-
         whole = own = sim.project
         if weights == KEEP:
             whole = _with_earlier_weights(with_saved_weights(sim), own, self._kept)
@@ -107,8 +100,6 @@ class Saver:
         return answers[0]
 
     def _adopt(self, saved: Project) -> None:
-        from plusphase.editing.carrying import carry_on
-
         if self._session.project.rebuilds(saved):
             self._session.change("Save", lambda sim: carry_on(sim, saved))
         else:
@@ -127,17 +118,8 @@ class Saver:
         )
 
 
-def _has_own_weights(sim: Simulation) -> bool:
-    from plusphase.editing.carrying import has_own_weights
-
-    return has_own_weights(sim)
-
-
 def _with_earlier_weights(project: Project, before: Project, replaceable: bytes | None) -> Project:
     """Weights that were kept on another day or in another window go on under a numbered name."""
-    from plusphase.editing.weights import KEPT, KEPT_FILE
-    from plusphase.formats.project_file import numbered_names
-
     if (earlier := before.spec.weights.get(KEPT)) is None:
         return project
     if (content := before.files[earlier.file]) in (replaceable, project.files[KEPT_FILE]):

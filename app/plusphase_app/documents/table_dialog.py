@@ -87,11 +87,9 @@ class TableDialog(QDialog):
         self.held_out = QSpinBox(minimum=0, maximum=90, value=20, singleStep=5, suffix=" %")
         self.held_out.setToolTip("The share of the rows that is kept for testing")
         self.message = label(wrap=True)
-        self.buttons = QDialogButtonBox()
-        self.buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
-        self.create_button = self.buttons.addButton(
-            "Create", QDialogButtonBox.ButtonRole.AcceptRole
-        )
+        self.buttons, roles = QDialogButtonBox(), QDialogButtonBox.ButtonRole
+        self.buttons.addButton("Cancel", roles.RejectRole)
+        self.create_button = self.buttons.addButton("Create", roles.AcceptRole)
         self.buttons.accepted.connect(self._create)
         self.buttons.rejected.connect(self.reject)
         self._arrange()
@@ -116,13 +114,12 @@ class TableDialog(QDialog):
     def _fit_rows(self) -> None:
         """Only those in sight, as there may be thousands."""
         table, metrics = self.columns, self.columns.fontMetrics()
-        first, room = max(table.rowAt(0), 0), table.columnWidth(2) - 2 * metrics.height()
+        line = metrics.height()
+        first, room = max(table.rowAt(0), 0), table.columnWidth(2) - 2 * line
         for row in range(first, min(first + ROWS_IN_SIGHT, table.rowCount())):
             if (item := table.item(row, 2)) is not None:
                 text = metrics.boundingRect(0, 0, room, 0, Qt.TextFlag.TextWordWrap, item.text())
-                table.setRowHeight(
-                    row, max(text.height(), metrics.height()) + metrics.height() // 2 + 2
-                )
+                table.setRowHeight(row, max(text.height(), line) + line // 2 + 2)
 
     def _show_preview(self, preview: Preview) -> None:
         self._preview, self.roles = preview, [each.role for each in preview.columns]
@@ -233,25 +230,18 @@ class TableDialog(QDialog):
 
     def _create(self) -> None:
         """It reads the file again, so that a cell can be mended while the dialog is open."""
-        path, choices = (
-            self._preview.path,
-            (
-                self._having("input"),
-                self._having("target"),
-                "".join(self._having("name")),
-                self.algorithm.chosen,
-                self.held_out.value() / 100,
-                self.gaps.chosen,
-                self._preview.table.sheet,
-                self._preview.table.headed,
-            ),
-        )
-        try:
-            self.project = in_background(
-                self,
-                "Making the network…",
-                lambda: project_from_table(read_file(path), path.name, *choices),
+        path, table = self._preview.path, self._preview.table
+        columns = self._having("input"), self._having("target"), "".join(self._having("name"))
+        choices = self.algorithm.chosen, self.held_out.value() / 100, self.gaps.chosen
+
+        def make() -> Project:
+            content = read_file(path)
+            return project_from_table(
+                content, path.name, *columns, *choices, table.sheet, table.headed
             )
+
+        try:
+            self.project = in_background(self, "Making the network…", make)
         except Exception as error:
             self._tell(explain(error), "bad")
         else:

@@ -1,19 +1,19 @@
-"""What would be lost if the open project were closed now."""
+"""What would be lost if the open project were closed now, and the versions of its files."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QUndoCommand
+
+from plusphase.formats.project_file import digests_of
+from plusphase.formats.project_merge import Version, merge
+from plusphase.formats.project_save import project_text
+from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
+from plusphase_app.session.session import Session
 from plusphase_app.session.undo import BY_HAND, INIT, LOAD_WEIGHTS, NEXT_RUN, PIN_WEIGHTS
-
-if TYPE_CHECKING:
-    from PySide6.QtGui import QUndoCommand
-
-    from plusphase.project.project import Project
-    from plusphase_app.session.session import Session
 
 FRESH_WEIGHTS = (INIT, NEXT_RUN, LOAD_WEIGHTS, PIN_WEIGHTS)
 """After these undo steps, weights that were set by hand are given up or safe."""
@@ -21,12 +21,18 @@ LONG_TRAINING = 30.0
 """Seconds of computing. A shorter run is quicker to repeat than to be asked about."""
 
 
+@dataclass(frozen=True)
+class _Change:
+    version: Version
+    is_own: bool
+    stored: Project | None = None
+    """Kept only for the last of a row of outside changes, which holds them all."""
+
+
 class UnsavedWork:
     def __init__(self, session: Session) -> None:
-        from plusphase_app.documents.versions import Versions
-
         self.session = session
-        self._versions = Versions(session.project)
+        self._changes: tuple[_Change, ...] = (_Change(Version.under(session.project), is_own=True),)
         self.on_disk = session.project
         """The project as it was opened, last saved, or last changed on the disk."""
         self.is_new = False
@@ -61,21 +67,28 @@ class UnsavedWork:
         if snapshot.run_id == self.recovered_run:
             return "the recovered weights"
         run, seconds = self._saved_run
-        since = self._seconds() - (seconds if run == snapshot.run_id else 0)
+        since = snapshot.seconds - (seconds if run == snapshot.run_id else 0)
         return f"{snapshot.epoch:,} epochs of training" if since > LONG_TRAINING else ""
 
     def description(self) -> str:
         return " and ".join(filter(None, ("your changes" * self.edits, self.weights)))
 
     def changed_outside(self, stored: Project) -> None:
-        self._versions.changed_outside(stored)
+        *earlier, last = self._changes
+        change = _Change(Version.under(stored), is_own=False, stored=stored)
+        self._changes = (*earlier, replace(last, stored=None), change)
         self.on_disk = stored
 
     def saved(self, own: Project, project: Project) -> None:
-        self._versions.saved(own, project)
+        """What a save adds, such as the weights, is no edit, so Undo leaves it too."""
+        version = Version(project_text(own), digests_of(own.files))
+        self._changes = (*self._changes, _Change(version, is_own=True))
+        if version != Version.under(project):
+            self.changed_outside(project)
         self.on_disk, self.is_new, self.recovered_run = project, False, None
         self._saved_step = self._last_by_hand()
-        self._saved_run = self.session.present.snapshot.run_id, self._seconds()
+        snapshot = self.session.present.snapshot
+        self._saved_run = snapshot.run_id, snapshot.seconds
 
     @property
     def is_rebased(self) -> bool:
@@ -83,14 +96,24 @@ class UnsavedWork:
         return origin(self.session.project) == origin(self.on_disk)
 
     def rebased(self, project: Project) -> Project:
-        """A project that Undo brought back, with the saves and outside changes made since."""
-        project, on_disk = self._versions.up_to_date(project), self.on_disk
+        """A project that Undo brought back, with the saves and outside changes made since.
+
+        Undo takes back the user's own edits, even saved ones, but not what was changed elsewhere.
+        The project stays behind at a change that conflicts with it, or would cost its network.
+        """
+        changes, version, on_disk = self._changes, Version.under(project), self.on_disk
+        places = [place for place, each in enumerate(changes) if each.version == version]
+        for change in changes[places[-1] + 1 :] if places else ():
+            if change.is_own:
+                project = change.version.stamp(project)
+            elif change.stored is not None:
+                merged, conflicts = merge(project, change.stored)
+                if conflicts or project.rebuilds(merged):
+                    break
+                project = merged
         if (project.name, project.path) == (on_disk.name, on_disk.path):
             return project
         return replace(project, name=on_disk.name, path=on_disk.path)
-
-    def _seconds(self) -> float:
-        return self.session.present.snapshot.seconds
 
     def _last_by_hand(self) -> QUndoCommand | None:
         stack = self.session.undo_stack

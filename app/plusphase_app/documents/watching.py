@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,6 @@ from plusphase.formats.project_file import parsed, within
 from plusphase.formats.project_merge import Merge, Version, merge, read_changed
 from plusphase.formats.project_save import keep_stored_version, save_beside
 from plusphase.project.project import Project
-from plusphase_app.documents.host import DocumentHost
 from plusphase_app.documents.unsaved import UnsavedWork
 from plusphase_app.session.worker import explain
 from plusphase_app.widgets.dialogs import in_background, question
@@ -25,6 +24,9 @@ from plusphase_app.widgets.dialogs import in_background, question
 INTERVAL_MS = 200
 MINE, THEIRS = "Keep mine", "Take the other"
 MOST_NAMED = 5
+
+Announce = Callable[[str], None]
+"""Shows a notice that stays until it is dismissed."""
 
 
 class _Check(NamedTuple):
@@ -42,9 +44,9 @@ class Watcher(QObject):
 
     changes_merged = Signal()
 
-    def __init__(self, window: QWidget, host: DocumentHost, unsaved: UnsavedWork) -> None:
+    def __init__(self, window: QWidget, unsaved: UnsavedWork, announce: Announce) -> None:
         super().__init__(window)
-        self._host = host
+        self._announce = announce
         self._window, self._unsaved, self._session = window, unsaved, unsaved.session
         self._reader = ThreadPoolExecutor(1, "plusphase-watch")
         self._checking: Future[_Check | None] | None = None
@@ -130,7 +132,7 @@ class Watcher(QObject):
         if isinstance(check.found, str):
             complaint = f"A change made elsewhere was not taken in. {check.found}"
         if complaint != self._complaint:
-            self._host.withdraw_notice(self._complaint)
+            self._session.outdated.emit(self._complaint)
             self._complaint = complaint
             if complaint:
                 self._session.notify(complaint, failure=True)
@@ -171,7 +173,8 @@ class Watcher(QObject):
 
         # Undo is for the user's own steps, unless this one costs the network.
         step = "Take in outside changes" if session.project.rebuilds(project) else None
-        self._host.notify(notice, lasting=lasting)
+        notify = self._announce if lasting else session.notify
+        notify(notice)
         session.apply(project, step, done=done)
         return True
 

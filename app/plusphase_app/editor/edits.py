@@ -1,5 +1,6 @@
-"""How the editor's pages change the project, and report the outcome."""
+"""How the editor's pages read typed numbers, change the project, and report the outcome."""
 
+import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
@@ -7,9 +8,13 @@ from shiboken6 import isValid
 
 from plusphase.editing.carrying import carry_on
 from plusphase.editing.checks import losses
+from plusphase.errors import PlusphaseError
+from plusphase.project.params import typed_number
 from plusphase.project.project import Project
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.session import Session
+
+LARGEST = 1e30
 
 
 class Edits(QObject):
@@ -63,3 +68,14 @@ class Edits(QObject):
 
     def refuse(self, message: str) -> None:
         self.tell(message, failure=True)
+
+
+def read_typed(text: str) -> float:
+    written = typed_number(text)
+    try:
+        value = float(written)
+    except ValueError:
+        value = math.nan
+    if not abs(value) < LARGEST:
+        raise PlusphaseError(f"'{text:.40}' is not a number that a network can hold.")
+    return value

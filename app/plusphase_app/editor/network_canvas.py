@@ -162,10 +162,8 @@ def _clear_of_others(geometry: Geometry, name: str, shift: QPointF) -> QPointF:
     """The shift, changed as little as it takes for the layer not to cover its neighbour."""
     gap = geometry.line
     for other, place in geometry.places.items():
-        box, taken = (
-            geometry.places[name].box.translated(shift),
-            place.box.adjusted(-gap, -gap, gap, gap),
-        )
+        box = geometry.places[name].box.translated(shift)
+        taken = place.box.adjusted(-gap, -gap, gap, gap)
         if other != name and box.intersects(taken):
             ways = (
                 QPointF(taken.left() - box.right(), 0),

@@ -16,9 +16,8 @@ from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.editor.edits import Edits
+from plusphase_app.editor.edits import Edits, read_typed
 from plusphase_app.editor.patterns_page import Index
-from plusphase_app.editor.typed_numbers import read_typed
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import ink_on
 from plusphase_app.painting.text import number
@@ -128,13 +127,11 @@ class WeightsPage(QWidget):
         stack(self, self.bar, self.cells)
 
     def refresh(self, snapshot: Snapshot) -> None:
-        name = self.projection.offer(
-            snapshot.layout.projections, next(iter(snapshot.layout.projections), "")
-        )
+        projections = snapshot.layout.projections
+        name = self.projection.offer(projections, next(iter(projections), ""))
         self.unpin.setEnabled(snapshot.project.spec.training.weights is not None)
-        if (
-            shown := (snapshot.weights, snapshot.weights_version, name, current_theme())
-        ) == self._shown:
+        shown = snapshot.weights, snapshot.weights_version, name, current_theme()
+        if shown == self._shown:
             return
         self._shown = shown
         self.model.show(snapshot.weights, name, "bias" in snapshot.frame.variables)

@@ -16,10 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from plusphase_app.lesson.answer_files import Figure
-from plusphase_app.lesson.answers import Answers
-from plusphase_app.lesson.passage import Passage
-from plusphase_app.lesson.text_merge import shared_ends
+from plusphase_app.lesson.answers import Answers, Figure, shared_ends
+from plusphase_app.lesson.rich_text import Passage
 from plusphase_app.theme import Theme, icon
 from plusphase_app.widgets.button_bar import IconButton
 from plusphase_app.widgets.labels import label, menu_text

@@ -5,7 +5,6 @@ from __future__ import annotations
 from datetime import date
 from html import escape
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
@@ -17,16 +16,11 @@ from PySide6.QtGui import (
     QPdfWriter,
 )
 
-from plusphase_app.lesson.answer_files import Figure
-from plusphase_app.lesson.answers import Answers
-from plusphase_app.lesson.parts import Lesson
-from plusphase_app.lesson.rich_text import Document
+from plusphase_app.lesson.answers import Answers, Figure
+from plusphase_app.lesson.rich_text import Document, Lesson
 from plusphase_app.painting.text import RIGHT, draw_text
-from plusphase_app.session.snapshot import setting_text
+from plusphase_app.session.snapshot import Snapshot, setting_text
 from plusphase_app.theme import Theme
-
-if TYPE_CHECKING:
-    from plusphase_app.session.snapshot import Snapshot
 
 PAPER = Theme()
 DOTS_PER_INCH = 96

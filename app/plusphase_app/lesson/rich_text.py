@@ -1,25 +1,33 @@
-"""A lesson's rich text as a Qt document, in which formulas are vector objects."""
+"""A lesson's rich text, and its display as a Qt document in which formulas are vector objects."""
 
+import math
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
+from html import escape
 
-from PySide6.QtCore import QObject, QRect, QRectF, QSizeF, QUrl
+from PySide6.QtCore import QEvent, QObject, QRect, QRectF, QSizeF, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QFont,
     QFontDatabase,
     QFontMetricsF,
+    QHelpEvent,
     QImage,
+    QKeyEvent,
     QPainter,
     QPyTextObject,
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    QTextOption,
+    QWheelEvent,
 )
 from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QTextBrowser, QToolTip
 
-from plusphase_app.lesson.parts import Formula
+from plusphase_app.lesson.commands import command_texts
 from plusphase_app.theme import Theme
 
 FORMULA = QTextFormat.ObjectTypes.UserObject.value + 1
@@ -34,8 +42,43 @@ LEAST_DESCENT = 0.05
 INK = re.compile(r'(fill|stroke)="(?!none)[^"]*"')
 
 
-def text_font(theme: Theme) -> QFont:
-    return theme.font(1 if theme.projector else TEXT_SIZE)
+@dataclass(frozen=True)
+class Formula:
+    """A piece of mathematics as a picture. Lengths are in ems."""
+
+    svg: str
+    width: float
+    height: float
+    depth: float
+    """How far it reaches below the baseline."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """A stretch of text, or one question."""
+
+    html: str
+    """Qt's rich text, in which an image stands for a formula and is named by its LaTeX."""
+    question: str | None = None
+    heading: str = ""
+    """The title of the section that it starts, in plain text."""
+
+
+@dataclass
+class Lesson:
+    """A lesson, read and typeset: plain data, ready to draw."""
+
+    parts: list[Part] = field(default_factory=list)
+    formulas: dict[str, Formula] = field(default_factory=dict)
+    """By their LaTeX, with its dollar signs."""
+    links: list[str] = field(default_factory=list)
+    """The `do:` addresses in order. A link in the text is named by its place here."""
+    faults: list[str] = field(default_factory=list)
+    """What the author should mend. The rest of the lesson still works."""
+
+    @property
+    def questions(self) -> dict[str, Part]:
+        return {part.question: part for part in self.parts if part.question is not None}
 
 
 class Document(QTextDocument):
@@ -53,7 +96,7 @@ class Document(QTextDocument):
         return QImage()
 
     def fill(self, html: str, theme: Theme) -> None:
-        font = text_font(theme)
+        font = theme.font(1 if theme.projector else TEXT_SIZE)
         self._painter.theme, self._painter.em = theme, font.pixelSize() * FORMULA_SIZE
         self.setLayoutEnabled(False)
         self.setDefaultFont(font)
@@ -161,3 +204,63 @@ def _style_sheet(theme: Theme, px: int) -> str:
         td.note {{ padding: {em(0.5)} {em(0.7)}; background-color: {theme.raised.name()};
                    border-left: 3px solid {theme.accent.name()}; }}
     """
+
+
+class Passage(QTextBrowser):
+    """A stretch of a lesson's text, as tall as its content."""
+
+    followed = Signal(int)
+    """The number, in the lesson, of a link that was clicked."""
+
+    def __init__(self, html: str, lesson: Lesson, theme: Theme) -> None:
+        super().__init__()
+        self._html, self._links = html, lesson.links
+        self._document = Document(lesson.formulas, self)
+        self.setOpenLinks(False)
+        self.setDocument(self._document)
+        self.setWordWrapMode(QTextOption.WrapMode.WordWrap)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAutoFillBackground(False)
+        self.anchorClicked.connect(lambda place: self.followed.emit(int(place.toString())))
+        self._document.documentLayout().documentSizeChanged.connect(self._fit)
+        self.horizontalScrollBar().rangeChanged.connect(self._fit)
+        self.restyle(theme)
+
+    def restyle(self, theme: Theme) -> None:
+        self._document.fill(self._html, theme)
+
+    def _fit(self) -> None:
+        bar = self.horizontalScrollBar()
+        extra = bar.sizeHint().height() if bar.maximum() else 0
+        self.setFixedHeight(math.ceil(self._document.size().height()) + extra)
+
+    def select_link(self, link: int) -> QRect | None:
+        """Select a link's words, and say where they are if this passage has them."""
+        cursor, block = QTextCursor(self._document), self._document.begin()
+        while block.isValid():
+            for words in block.textFormats():
+                if words.format.anchorHref() == str(link):
+                    if not cursor.hasSelection():
+                        cursor.setPosition(block.position() + words.start)
+                    end = block.position() + words.start + words.length
+                    cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+            block = block.next()
+        self.setTextCursor(cursor)
+        return self.cursorRect() if cursor.hasSelection() else None
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (place := self.anchorAt(event.pos())):
+            lines = "<br>".join(map(escape, command_texts(self._links[int(place)])))
+            QToolTip.showText(event.globalPos(), f"<p style='white-space:pre'>{lines}</p>", self)
+            return True
+        return super().viewportEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the whole lesson scrolls, and the whole window zooms
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if Qt.Key.Key_Home <= event.key() <= Qt.Key.Key_PageDown:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)

@@ -4,40 +4,28 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import (
-    QLineEdit,
-    QPushButton,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import write_file
 from plusphase.project.params import Params
-from plusphase_app.lesson.commands import parse_link
-from plusphase_app.lesson.host import LessonHost
-from plusphase_app.lesson.parts import Lesson, Part
-from plusphase_app.lesson.passage import Passage
+from plusphase_app.lesson.answers import Answers
+from plusphase_app.lesson.commands import LessonHost, Runner, parse_link
 from plusphase_app.lesson.question import QuestionCard
 from plusphase_app.lesson.report import report
-from plusphase_app.lesson.runner import Runner
-from plusphase_app.lesson.section_chooser import SectionChooser
+from plusphase_app.lesson.rich_text import Lesson, Part, Passage
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme, icon
 from plusphase_app.views.base import View
 from plusphase_app.views.pictures import caption_of, drawing_of
+from plusphase_app.widgets.button_bar import stack
 from plusphase_app.widgets.dialogs import in_background, wait_until
 from plusphase_app.widgets.file_dialogs import ask_to_save
 from plusphase_app.widgets.labels import label, set_look
-
-if TYPE_CHECKING:
-    from plusphase_app.lesson.answers import Answers
-    from plusphase_app.session.session import Session
-    from plusphase_app.session.snapshot import Snapshot
 
 NO_LESSON = 'This project has no lesson. To give it one, put lesson = "lesson.md" in its file.'
 LINE_LENGTH = 46
@@ -93,13 +81,9 @@ class LessonView(View):
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.scroller.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.scroller.setWidget(self._page)
-        whole = QVBoxLayout(self)
-        whole.setContentsMargins(0, 0, 0, 0)
-        whole.setSpacing(0)
         self.sections, self._top = SectionChooser(self.scroller), QVBoxLayout()
         self._top.addWidget(self.sections)
-        whole.addLayout(self._top)
-        whole.addWidget(self.scroller)
+        stack(self, self.scroller).insertLayout(0, self._top)
 
     @property
     def busy(self) -> bool:
@@ -283,3 +267,36 @@ class LessonView(View):
             self.student.setText(self._answers.student)
         for card in self.cards.values():
             card.show_answer()
+
+
+class SectionChooser(QComboBox):
+    """Names the section in sight, and jumps to another."""
+
+    def __init__(self, scroller: QScrollArea) -> None:
+        super().__init__()
+        self.setToolTip("Go to a section")
+        self.setAccessibleName("Section")
+        self.hide()
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._bar = scroller.verticalScrollBar()
+        self._starts: list[QWidget] = []
+        self.activated.connect(self._jump)
+        self._bar.valueChanged.connect(self._follow)
+
+    def add(self, heading: str, start: QWidget) -> None:
+        self._starts.append(start)
+        self.addItem(heading[:100] if self.count() else "Contents")
+        self.setVisible(self.count() > 1)
+
+    def reset(self) -> None:
+        self._starts.clear()
+        self.clear()
+        self.hide()
+
+    def _jump(self, index: int) -> None:
+        self._bar.setValue(self._starts[index].y() if index else 0)
+        self.setCurrentIndex(index)  # the last sections may not reach the top
+
+    def _follow(self, top: int) -> None:
+        passed = sum(start.y() <= top + self._bar.pageStep() // 4 for start in self._starts)
+        self.setCurrentIndex(max(passed - 1, 0))

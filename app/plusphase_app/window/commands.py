@@ -1,11 +1,11 @@
-"""What each of the window's actions does, and when it can."""
+"""The window's actions by the names that lessons press: what each does, and when it can."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QMainWindow
@@ -16,7 +16,6 @@ from plusphase_app.theme import icon
 from plusphase_app.widgets.file_dialogs import ask_to_open, ask_to_save
 from plusphase_app.widgets.labels import menu_text, tip
 from plusphase_app.window import exports, help
-from plusphase_app.window.actions import ACTIONS, CHECKABLE, TAKE_A_WORD
 
 if TYPE_CHECKING:
     from plusphase_app.lesson.view import LessonView
@@ -25,6 +24,107 @@ if TYPE_CHECKING:
     from plusphase_app.window.notices import Notices
     from plusphase_app.window.panes.panes import Panes
     from plusphase_app.window.workspace import Workspace
+
+
+class Action(NamedTuple):
+    text: str
+    icon: str
+    keys: str
+    """Shortcuts, parted by spaces."""
+    help: str
+    needs_project: bool = True
+    for_lessons: bool = True
+    """False if it reaches outside the open project: files, the clipboard, the screen."""
+
+
+def _outside(text: str, icon: str, keys: str, help: str, needs_project: bool = True) -> Action:
+    return Action(text, icon, keys, help, needs_project, for_lessons=False)
+
+
+def _anytime(text: str, icon: str, keys: str, help: str) -> Action:
+    return _outside(text, icon, keys, help, needs_project=False)
+
+
+ACTIONS = {
+    "init": Action("Init", "restart", "Ctrl+I", "Start a new run, with new random weights."),
+    "init_same_seed": Action(
+        "Init with the Same Seed", "repeat", "Ctrl+Shift+I", "Start this very run again."
+    ),
+    "init_seed": _outside("Init with Seed…", "dice-5-outline", "", "Start a run of your choice."),
+    "step": Action("Step", "step-forward", "F8 Ctrl+Return", "Train one step of the chosen size."),
+    "run": Action("Run", "play", "F9 Ctrl+R", "Train to the end of the run, at the chosen pace."),
+    "stop": Action("Stop", "stop", "Ctrl+.", "Stop training or a batch. Esc does too."),
+    "test": Action(
+        "Test", "clipboard-check-outline", "Ctrl+T", "Answer every event, without learning."
+    ),
+    "test_trial": Action(
+        "Test Next Event", "debug-step-over", "F7", "Watch the answer to one event after another."
+    ),
+    "batch_run": Action(
+        "Batch Run", "layers-triple-outline", "Ctrl+B", "Train several networks, one per seed."
+    ),
+    "compare": Action(
+        "Compare", "compare-horizontal", "Ctrl+K", "Run each option of a choice on the same seeds."
+    ),
+    "what_if": Action(
+        "What if", "tune-variant", "Ctrl+J", "Drag a setting and watch the learning curves follow."
+    ),
+    "restore": Action("Restore Lesions", "bandage", "", "Heal every lesion."),
+    "present": Action("Back to Now", "skip-forward", "Ctrl+End", "Leave a test or the past."),
+    "undo": Action("Undo", "undo", "Ctrl+Z", "Take back an edit, Init, lesion or loaded weights."),
+    "redo": Action("Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", "Do it again."),
+    "reset": Action("Reset All Settings", "backup-restore", "", "Go back to the project's values."),
+    "load_weights": _outside(
+        "Load Weights…", "tray-arrow-up", "Ctrl+L", "Take the weights from a file."
+    ),
+    "save_weights": _outside(
+        "Save Weights…", "tray-arrow-down", "Ctrl+Shift+L", "Write the weights on show to a file."
+    ),
+    "copy_picture": _outside(
+        "Copy Picture", "content-copy", "Ctrl+Shift+C", "Copy the view last clicked, as a picture."
+    ),
+    "export_picture": _outside(
+        "Export Picture…", "image-outline", "Ctrl+E", "Save the current view as PNG, SVG or PDF."
+    ),
+    "export_table": _outside(
+        "Export Table…", "table-arrow-right", "Ctrl+Shift+E", "Save that view's numbers as CSV."
+    ),
+    "fill": _outside(
+        "Fill the Window", "arrow-expand", "F11", "Show only that view, or all again."
+    ),
+    "lesson": _outside("Lesson", "book-open-outline", "Ctrl+/", "Show or hide the lesson."),
+    "next_link": _outside(
+        "Next Link", "arrow-right", "F6", "Follow the lesson's next link, even if it is hidden."
+    ),
+    "reset_layout": _outside("Reset Layout", "view-dashboard-outline", "", "Put the panes back."),
+    "gallery": _anytime("Projects", "view-grid-outline", "Ctrl+G", "Show the gallery of projects."),
+    "new": _anytime("New", "file-plus-outline", "Ctrl+N", "Build a network of your own."),
+    "from_table": _anytime(
+        "New from Table…", "table-plus", "Ctrl+Shift+N", "Make a project from a table of data."
+    ),
+    "save": _outside("Save", "content-save-outline", "Ctrl+S", "Write the project to its file."),
+    "save_as": _outside(
+        "Save As…", "content-save-edit-outline", "Ctrl+Shift+S", "Write it to another file."
+    ),
+    "open": _anytime("Open…", "folder-open-outline", "Ctrl+O", "Open a project file."),
+    "projector": _anytime(
+        "Projector", "presentation", "F5", "Fill the screen with large text. PageDown then steps."
+    ),
+    "dark": _anytime("Dark Theme", "weather-night", "Ctrl+D", "Switch between light and dark."),
+    "zoom_in": _anytime("Zoom In", "magnify-plus-outline", "Ctrl++ Ctrl+=", "Make all larger."),
+    "zoom_out": _anytime("Zoom Out", "magnify-minus-outline", "Ctrl+-", "Make all smaller."),
+    "zoom_reset": _anytime("Usual Size", "magnify", "Ctrl+0", "Undo the zoom."),
+    "notes": _outside(
+        "About This Project", "note-text-outline", "", "Show its summary and notices."
+    ),
+    "help": _anytime("Shortcuts", "keyboard-outline", "F1", "List the actions and their keys."),
+    "about": _anytime("About plusphase", "information-outline", "", "Show the version."),
+    "quit": _anytime("Quit", "exit-to-app", "Ctrl+Q", "Close the window."),
+}
+CHECKABLE = ("what_if", "projector", "dark", "lesson")
+TAKE_A_WORD = ("step", "test", "test_trial", "compare", "what_if")
+"""As in a lesson's `press compare with learn_rule`."""
+
 
 WEIGHTS_FILES = "Weights (*.wts *.wts.gz *.json *.json.gz *.net *.net.gz);;All files (*)"
 

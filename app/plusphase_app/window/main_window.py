@@ -14,7 +14,7 @@ from threading import Thread
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 import plusphase
 from plusphase.project.project import Project
@@ -25,13 +25,13 @@ from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
 from plusphase_app.theme import icon
 from plusphase_app.views.base import View
+from plusphase_app.widgets.button_bar import stack
 from plusphase_app.widgets.exception_guard import guard_overrides
 from plusphase_app.window.commands import Commands
 from plusphase_app.window.display import Display
-from plusphase_app.window.menus import Menus
+from plusphase_app.window.menus import Menus, Toolbar
 from plusphase_app.window.notices import MOST_CHARACTERS, Notices
 from plusphase_app.window.start_screen import Gallery, OpeningPage
-from plusphase_app.window.toolbar import Toolbar
 from plusphase_app.window.workspace import Workspace
 
 CLOSING_SECONDS = 3.0
@@ -73,11 +73,7 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self, self.commands, self.display, self.preferences)
         self.toolbar = Toolbar(self.commands, self.menus)
         self.setCentralWidget(central := QWidget())
-        column = QVBoxLayout(central)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.toolbar)
-        column.addWidget(self._pages, 1)
+        stack(central, self.toolbar, self._pages).setStretchFactor(self._pages, 1)
         QShortcut(QKeySequence("Esc"), self, self._escape)
         self._presenter = QShortcut(QKeySequence("PgDown"), self, self.commands["step"].trigger)
         self.display.changed.connect(self._restyle)
@@ -99,9 +95,9 @@ class MainWindow(QMainWindow):
     @property
     def busy(self) -> bool:
         """Whether anything that was asked for has yet to be done and drawn."""
-        if self._opening is not None or (work := self._workspace) is None:
-            return self._opening is not None
-        return not work.session.idle or self.views_busy()
+        if self._opening is not None:
+            return True
+        return self.session is not None and (not self.session.idle or self.views_busy())
 
     def open_project(
         self,
@@ -159,9 +155,6 @@ class MainWindow(QMainWindow):
 
     def notify(self, text: str, failure: bool = False, lasting: bool = False) -> None:
         self.notices.add(text, failure, lasting)
-
-    def withdraw_notice(self, text: str) -> None:
-        self.notices.withdraw(text)
 
     def toggle_gallery(self) -> None:
         self._end(self._opening)

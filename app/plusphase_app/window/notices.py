@@ -80,8 +80,7 @@ class Notices(QFrame):
         width = min(wanted, room.width() - 32, 55 * metrics.height())
         height = min(self.heightForWidth(width), room.height() * 2 // 3)
         # At the desk it leaves the scrubbers free; on a projector, the views.
-        top = (
-            room.height() - height - (0 if current_theme().projector else 2 * metrics.height() + 20)
-        )
+        below = 0 if current_theme().projector else 2 * metrics.height() + 20
+        top = room.height() - height - below
         self.setGeometry((room.width() - width) // 2, top, width, height)
         self.raise_()

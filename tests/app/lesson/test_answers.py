@@ -6,9 +6,7 @@ from hypothesis import strategies as st
 
 from plusphase import open_project
 from plusphase_app.lesson import answers as module
-from plusphase_app.lesson.answer_files import Answer
-from plusphase_app.lesson.answers import Answers
-from plusphase_app.lesson.text_merge import merged_text
+from plusphase_app.lesson.answers import Answer, Answers, merged_text
 from tests.support.example_files import seeded
 
 

@@ -4,8 +4,7 @@ import pytest
 
 from plusphase import Simulation
 from plusphase.project.shipped import shipped
-from plusphase_app.lesson.commands import parse_link
-from plusphase_app.lesson.runner import Runner
+from plusphase_app.lesson.commands import Runner, parse_link
 from plusphase_app.session.session import Session
 
 

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from plusphase.project.shipped import shipped
 from plusphase_app.session.playback import PACES, STEP_LEVELS
-from plusphase_app.window.actions import ACTIONS
+from plusphase_app.window.commands import ACTIONS
 
 ACTIONS_EACH = int(os.environ.get("PLUSPHASE_CLICKS", 130))
 SEED = os.environ.get("PLUSPHASE_CLICK_SEED", "0")
