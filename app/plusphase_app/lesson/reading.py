@@ -47,7 +47,7 @@ OPENING = {
     "hardbreak": "<br>",
     "hr": "<hr>",
 }
-MOST_CHARACTERS = 600
+MOST_FORMULA_LENGTH = 600
 MOST_FORMULA_DEPTH = 16
 MOST_WORK = 3_000
 """The typesetter sets each row of symbols twice, so each level of nesting doubles the work."""
@@ -227,8 +227,8 @@ def typeset(source: str) -> Formula:
     """Set `$...$` in the style of a line of text, or `$$...$$` in that of a display."""
     import ziamath
 
-    if len(source) > MOST_CHARACTERS:
-        raise PlusphaseError(f"it is over the limit of {MOST_CHARACTERS} characters.")
+    if len(source) > MOST_FORMULA_LENGTH:
+        raise PlusphaseError(f"it is over the limit of {MOST_FORMULA_LENGTH} characters.")
     if MACRO.search(source):
         raise PlusphaseError("a lesson cannot define commands.")
     ziamath.config.svg2 = False  # Qt draws SVG Tiny, which has no <symbol>

@@ -7,22 +7,25 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QMainWindow
 
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
+from plusphase.files.disk import write_file
 from plusphase_app.session.worker import explain
 from plusphase_app.theme import icon
+from plusphase_app.views.pictures import drawing_of
 from plusphase_app.widgets.file_dialogs import ask_to_open, ask_to_save
 from plusphase_app.widgets.labels import menu_text, tip
-from plusphase_app.window import exports, help
+from plusphase_app.window import help
 
 if TYPE_CHECKING:
     from plusphase_app.lesson.view import LessonView
     from plusphase_app.session.session import Session
     from plusphase_app.window.display import Display
     from plusphase_app.window.notices import Notices
-    from plusphase_app.window.panes.panes import Panes
+    from plusphase_app.window.pane import Slot
+    from plusphase_app.window.panes import Panes
     from plusphase_app.window.workspace import Workspace
 
 
@@ -126,6 +129,11 @@ TAKE_A_WORD = ("step", "test", "test_trial", "compare", "what_if")
 """As in a lesson's `press compare with learn_rule`."""
 
 
+PICTURE_KINDS = {
+    "PNG picture (*.png)": ".png",
+    "SVG drawing (*.svg)": ".svg",
+    "PDF drawing (*.pdf)": ".pdf",
+}
 WEIGHTS_FILES = "Weights (*.wts *.wts.gz *.json *.json.gz *.net *.net.gz);;All files (*)"
 
 
@@ -171,9 +179,9 @@ class Commands(dict[str, QAction]):
             "reset": lambda: self._session.apply(partial(replace, settings={}), "Reset settings"),
             "load_weights": self._load_weights,
             "save_weights": self._save_weights,
-            "copy_picture": lambda: exports.copy_picture(self._panes.active_slot),
-            "export_picture": lambda: exports.export_picture(self._panes.active_slot),
-            "export_table": lambda: exports.export_table(self._panes.active_slot),
+            "copy_picture": lambda: _copy_picture(self._panes.active_slot),
+            "export_picture": lambda: _export_picture(self._panes.active_slot),
+            "export_table": lambda: _export_table(self._panes.active_slot),
             "fill": lambda: self._panes.toggle_fill(),
             "lesson": lambda: self._panes.toggle_lesson(),
             "next_link": lambda: cast("LessonView", self._panes.view("lesson")).follow_next(),
@@ -337,3 +345,35 @@ class Commands(dict[str, QAction]):
         kinds = {"Weights (*.wts)": ".wts", "Gzipped weights (*.wts.gz)": ".wts.gz"}
         if path := ask_to_save(self._window, "Save weights", name, kinds):
             self._session.save_weights(path)
+
+
+def _copy_picture(slot: Slot) -> None:
+    QGuiApplication.clipboard().setImage(drawing_of(slot.required()).image())
+    slot.session.notify(f"Copied {slot.title} to the clipboard.")
+
+
+def _export_picture(slot: Slot) -> None:
+    view = slot.required()
+    if path := ask_to_save(slot, "Export picture", _file_name(slot, ".png"), PICTURE_KINDS):
+        write_file(path, drawing_of(view).content(path.suffix))
+        slot.session.notify(f"Saved {path.name}.")
+
+
+def _export_table(slot: Slot) -> None:
+    from plusphase.simulation.log import Log
+
+    view = slot.required()
+    if (table := view.table()) is None:
+        raise PlusphaseError(f"{slot.title} has no numbers to export.")
+    made = view.provenance()
+    if "epoch" in table:  # its own column says more
+        made.pop("epoch", None)
+    log = table if table.provenance else Log(table, made)
+    kinds = {"CSV (*.csv)": ".csv", "Tab-separated (*.tsv)": ".tsv"}
+    if path := ask_to_save(slot, "Export table", _file_name(slot, ".csv"), kinds):
+        slot.session.write(path, lambda _: log.save(path, replace=True))
+
+
+def _file_name(slot: Slot, suffix: str) -> str:
+    words = f"{slot.session.project.name} {slot.title}".casefold()
+    return "".join(letter if letter.isalnum() else "_" for letter in words) + suffix

@@ -15,16 +15,16 @@ from plusphase_app.theme import current_theme
 from plusphase_app.views.base import View
 from plusphase_app.widgets.button_bar import Chooser, IconButton, stack
 from plusphase_app.widgets.labels import label, set_look, tip
-from plusphase_app.window.controls.panel import (
+from plusphase_app.window.controls import (
     AllParameters,
     ControlStrip,
     MainControls,
+    WhatIfBar,
     main_controls,
     scrolled,
 )
-from plusphase_app.window.controls.what_if import WhatIfBar
-from plusphase_app.window.panes.panes import Panes
-from plusphase_app.window.panes.refresher import Refresher
+from plusphase_app.window.pane import Refresher
+from plusphase_app.window.panes import Panes
 
 TICK_MS = 250
 SLOW_COMMAND_SECONDS = 0.5

@@ -7,7 +7,7 @@ import pytest
 
 from plusphase import Simulation, open_project
 from plusphase.editing.layers import rename_layer
-from plusphase_app.documents import autosave, recovery
+from plusphase_app.documents import recovery
 from plusphase_app.documents.recovery import INDEX, RecoveryFolder
 from tests.stored.test_stored import FOLDER, check_outputs
 from tests.support.building import same_weights
@@ -27,7 +27,7 @@ def work(session):
     session.init(seed=3)
     session.run()
 
-autosave.INTERVAL_MS, autosave.MOST_SHARE = 20, 1
+recovery.INTERVAL_MS, recovery.MOST_SHARE = 20, 1
 app, window = QApplication([]), MainWindow()
 window.open_project("model_and_task", work)
 while not any(json.loads(each.read_bytes())["run"]["progress"]["trials"] == 7 * 35
@@ -68,7 +68,7 @@ def test_after_a_kill_the_next_start_offers_the_work_back(open_window, settle, r
 @pytest.fixture
 def kept(open_window, wait, monkeypatch):
     """A window with work on disk, and its folder."""
-    monkeypatch.setattr(autosave, "INTERVAL_MS", 10)
+    monkeypatch.setattr(recovery, "INTERVAL_MS", 10)
     window = open_window("model_and_task")
     window.press("step")
     wait(lambda: list(recovery._root().glob(f"*/{INDEX}")))
@@ -81,7 +81,7 @@ def test_a_recovered_run_goes_on_as_it_would_have_with_its_lesions_and_momentum(
     def work(sim):
         return sim.run_trials(30).lesion_units("Hidden", [0]).set(lrate=0.4).run_trials(7)
 
-    monkeypatch.setattr(autosave, "INTERVAL_MS", 10)
+    monkeypatch.setattr(recovery, "INTERVAL_MS", 10)
     window = open_window("xor")
     expected = work(Simulation(window.session.project))
     assert expected.weights.planes["velocity"].any()
@@ -134,7 +134,7 @@ def test_damaged_work_gives_a_message_and_can_be_discarded(open_window, replies,
 
 
 def test_a_disk_that_takes_nothing_is_told_of_once(open_window, wait, notices, monkeypatch):
-    monkeypatch.setattr(autosave, "INTERVAL_MS", 5)
+    monkeypatch.setattr(recovery, "INTERVAL_MS", 5)
     recovery._root().parent.mkdir(parents=True, exist_ok=True)
     recovery._root().touch()
     window = open_window("model_and_task")

@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plusphase.errors import PlusphaseError
-from plusphase_app.lesson import formulas
 from plusphase_app.lesson.commands import Command, parse_link
 from plusphase_app.lesson.reading import read_lesson
 

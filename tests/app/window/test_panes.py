@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QTa
 from plusphase.project.params import Params, param
 from plusphase_app.views.base import Offer, View
 from plusphase_app.views.registry import VIEWS
-from plusphase_app.window.panes import refresher
+from plusphase_app.window import pane as pane_module
 
 
 class CounterOptions(Params):
@@ -57,13 +57,13 @@ def test_a_slow_view_is_refreshed_less_often_but_ends_up_to_date(
 ):
     """By a clock that only frames move."""
     clock = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now, thread_time=time.thread_time)
-    monkeypatch.setattr(refresher, "time", clock)
-    seconds = 3 * refresher.QUICK_SECONDS
+    monkeypatch.setattr(pane_module, "time", clock)
+    seconds = 3 * pane_module.QUICK_SECONDS
     window = with_views(
         Quick={"kind": "counter", "place": "left"}, Slow={"kind": "counter", "seconds": seconds}
     )
     window.workspace.refresher.frame_begins.connect(
-        lambda: setattr(clock, "now", clock.now + refresher.FRAME_SECONDS / 2)
+        lambda: setattr(clock, "now", clock.now + pane_module.FRAME_SECONDS / 2)
     )
     quick, slow = window.view("Quick"), window.view("Slow")
     window.session.set("epochs", 10**6)

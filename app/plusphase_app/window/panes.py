@@ -14,8 +14,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.theme import current_theme
 from plusphase_app.views.base import Host, Offer, View
 from plusphase_app.views.registry import STANDARD
-from plusphase_app.window.panes.pane import Pane
-from plusphase_app.window.panes.slot import PLACES, Slot
+from plusphase_app.window.pane import PLACES, Pane, Slot
 
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 PANES = ("controls", "lesson", "left", "right", "below")
@@ -88,8 +87,9 @@ class Panes(QMainWindow):
                 tables[f"{title} ({kind})" if title in tables else title] = kind, {}, False
         self.slots = {}
         for title, (kind, table, declared) in tables.items():
-            slot = old.pop(title) if _is_same(old.get(title), kind, table) else None
-            if slot is None:
+            if title in old and (old[title].kind, old[title].table) == (kind, table):
+                slot = old.pop(title)
+            else:
                 slot = Slot(self._session, self._host, title, kind, table, declared)
                 slot.setParent(self)
                 slot.hide()
@@ -304,12 +304,8 @@ class Panes(QMainWindow):
         column = [self.docks["right"], self.docks["below"]]
         is_low = self.height() < ROOMY_LINES * current_theme().font_px
         is_shared = not any(each.isHidden() for each in column)
-        if (
-            is_low
-            and is_shared
-            and pane in column
-            and not self._preferences.contains(self._state_key)
-        ):
+        is_own_layout = self._preferences.contains(self._state_key)
+        if is_low and is_shared and pane in column and not is_own_layout:
             column[pane is column[0]].fold(True)
 
     def unfold(self) -> None:
@@ -341,7 +337,3 @@ class Panes(QMainWindow):
     def toggle_lesson(self) -> None:
         self._want_lesson(self.docks["lesson"].isHidden())
         self.fill(None)
-
-
-def _is_same(slot: Slot | None, kind: str, table: object) -> bool:
-    return slot is not None and (slot.kind, slot.table) == (kind, table)

@@ -1,1 +1,0 @@
-"""The control panel, made from what a project declares."""

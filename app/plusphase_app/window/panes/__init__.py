@@ -1,1 +1,0 @@
-"""The docked panes, and the views that they hold."""
