@@ -35,6 +35,18 @@ def no_time_limits(monkeypatch):
     monkeypatch.setattr("plusphase_app.window.notices.SHOWN_MS", 10**9)
 
 
+@pytest.fixture(autouse=True)
+def no_keys_held():
+    """Qt takes a simulated Shift or Ctrl to be held still, which would alter later selections."""
+    yield
+    from PySide6.QtCore import Qt
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication, QWidget
+
+    if QApplication.instance() and QApplication.keyboardModifiers():
+        QTest.mouseClick(QWidget(), Qt.MouseButton.LeftButton)
+
+
 @pytest.fixture
 def wait(qapp):
     """`wait(condition)` handles events until it holds."""

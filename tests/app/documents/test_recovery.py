@@ -16,7 +16,6 @@ STUDENT = """
 import json, time
 from PySide6.QtWidgets import QApplication
 from plusphase.editing.layers import rename_layer
-from plusphase_app.documents import autosave
 from plusphase_app.documents import recovery
 from plusphase_app.window.main_window import MainWindow
 

@@ -114,7 +114,7 @@ def test_brackets_round_a_sum_are_about_as_high_as_it(read):
 
 def test_a_second_reading_needs_no_typesetter(read, monkeypatch):
     first = read("$x^2$")
-    monkeypatch.delattr(formulas, "typeset")
+    monkeypatch.delattr("plusphase_app.lesson.reading.typeset")
     assert read("$x^2$ again").formulas == first.formulas
 
 
