@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -48,8 +47,7 @@ class Watcher(QObject):
         super().__init__(window)
         self._announce = announce
         self._window, self._unsaved, self._session = window, unsaved, unsaved.session
-        self._reader = ThreadPoolExecutor(1, "plusphase-watch")
-        self._checking: Future[_Check | None] | None = None
+        self._checked: _Check | None = None
         self._names: Sequence[str] = ()
         self._seen: object = None
         self._handled: object = None
@@ -60,14 +58,14 @@ class Watcher(QObject):
 
     def pause(self) -> None:
         self._timer.stop()
-        self._checking = None
+        self._session.chores.drop(self)
+        self._checked = None
 
     def resume(self) -> None:
         self._timer.start()
 
     def close(self) -> None:
         self.pause()
-        self._reader.shutdown(wait=False)
         self.deleteLater()
 
     def merge_before_save(self) -> bool:
@@ -94,11 +92,11 @@ class Watcher(QObject):
 
     def _poll(self) -> None:
         is_occupied = QApplication.activeModalWidget() or QApplication.activePopupWidget()
-        if is_occupied or self._session.working or (self._checking and not self._checking.done()):
+        if is_occupied or self._session.working or self in self._session.chores.keys:
             return
-        checking, self._checking = self._checking, None
-        check, on_disk = checking.result() if checking else None, self._unsaved.on_disk
-        if check is not None and check.ours is self._session.project:
+        check, self._checked = self._checked, None
+        on_disk, ours = self._unsaved.on_disk, self._session.project
+        if check is not None and check.ours is ours:
             self.pause()
             try:
                 self._handle(check)
@@ -106,10 +104,11 @@ class Watcher(QObject):
                 self._session.fail(error)
             finally:
                 self.resume()
-        elif on_disk.path is not None and not self._unsaved.is_shipped:
-            self._checking = self._reader.submit(
-                self._check, on_disk.path, on_disk, self._session.project
-            )
+        elif (path := on_disk.path) is not None and not self._unsaved.is_shipped:
+            self._session.chores.start(self, lambda _: self._check(path, on_disk, ours), self._keep)
+
+    def _keep(self, check: _Check | None) -> None:
+        self._checked = check
 
     def _check(self, path: Path, on_disk: Project, ours: Project) -> _Check | None:
         names = {*on_disk.digests, *self._names}
