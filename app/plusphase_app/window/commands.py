@@ -179,9 +179,9 @@ class Commands(dict[str, QAction]):
             "reset": lambda: self._session.apply(partial(replace, settings={}), "Reset settings"),
             "load_weights": self._load_weights,
             "save_weights": self._save_weights,
-            "copy_picture": lambda: _copy_picture(self._panes.active_slot),
-            "export_picture": lambda: _export_picture(self._panes.active_slot),
-            "export_table": lambda: _export_table(self._panes.active_slot),
+            "copy_picture": lambda: copy_picture(self._panes.active_slot),
+            "export_picture": lambda: export_picture(self._panes.active_slot),
+            "export_table": lambda: export_table(self._panes.active_slot),
             "fill": lambda: self._panes.toggle_fill(),
             "lesson": lambda: self._panes.toggle_lesson(),
             "next_link": lambda: cast("LessonView", self._panes.view("lesson")).follow_next(),
@@ -347,19 +347,19 @@ class Commands(dict[str, QAction]):
             self._session.save_weights(path)
 
 
-def _copy_picture(slot: Slot) -> None:
+def copy_picture(slot: Slot) -> None:
     QGuiApplication.clipboard().setImage(drawing_of(slot.required()).image())
     slot.session.notify(f"Copied {slot.title} to the clipboard.")
 
 
-def _export_picture(slot: Slot) -> None:
+def export_picture(slot: Slot) -> None:
     view = slot.required()
     if path := ask_to_save(slot, "Export picture", _file_name(slot, ".png"), PICTURE_KINDS):
         write_file(path, drawing_of(view).content(path.suffix))
         slot.session.notify(f"Saved {path.name}.")
 
 
-def _export_table(slot: Slot) -> None:
+def export_table(slot: Slot) -> None:
     from plusphase.simulation.log import Log
 
     view = slot.required()
