@@ -12,28 +12,18 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 MOST_CHARACTERS = 400
-NARROWEST = 0.8
-"""How far letters are narrowed before a text is shortened."""
 
 
 def draw_text(
     painter: QPainter, rect: QRectF, text: str, color: QColor, align: Qt.AlignmentFlag = LEFT
 ) -> None:
-    """One line in the painter's font: narrowed if it is too wide, and then shortened."""
+    """One line in the painter's font: shortened if it is too wide."""
     text = " ".join(text[:MOST_CHARACTERS].splitlines())
     metrics, flags = QFontMetricsF(painter.font()), align.value | Qt.TextFlag.TextDontClip.value
     painter.setPen(color)
-    if (width := metrics.horizontalAdvance(text)) <= rect.width() + 1:
-        painter.drawText(rect, flags, text)
-        return
-    share = max(rect.width() / max(width, 1), NARROWEST)
-    room = QRectF(0, 0, rect.width() / share, rect.height())
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width() + 2)
-    painter.save()
-    painter.translate(rect.topLeft())
-    painter.scale(share, 1)
-    painter.drawText(room, flags, text)
-    painter.restore()
+    if metrics.horizontalAdvance(text) > rect.width() + 1:
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, rect.width() + 1)
+    painter.drawText(rect, flags, text)
 
 
 def draw_upright_text(
@@ -79,7 +69,7 @@ def fitting_font(
     """The font, scaled by at most `largest` so that `draw_text` fits the text; else None."""
     metrics = QFontMetricsF(font)
     across = width / max(metrics.horizontalAdvance(text[:MOST_CHARACTERS]), 1)
-    if min(across / NARROWEST, height / QFontInfo(font).pixelSize()) < least_share():
+    if min(across, height / QFontInfo(font).pixelSize()) < least_share():
         return None
     return sized(font, min(largest, across, height / max(metrics.height(), 1)))
 

@@ -1,12 +1,13 @@
 """Colours and sizes, for light or dark, desk or projector, at any zoom."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PySide6.QtGui import QColor, QFont, QGuiApplication
+from PySide6.QtGui import QColor, QFont, QFontDatabase
 
 Pixels = NDArray[np.uint8]
 
@@ -106,7 +107,7 @@ class Theme:
 
     def font(self, size: float = 1.0, bold: bool = False) -> QFont:
         """The application's font at `size` times the usual, and never under `small_px`."""
-        font = QFont(QGuiApplication.font())
+        font = QFont(_typeface())
         font.setPixelSize(max(round(self.font_px * size), self.small_px))
         font.setBold(bold)
         return font
@@ -150,6 +151,18 @@ class Theme:
         pixels: Pixels = table.take(steps, axis=0)
         pixels[missing] = 0
         return pixels
+
+
+@cache
+def _typeface() -> QFont:
+    """Inter, which is shipped so that text takes the same room on every system."""
+    for each in (files(__package__) / "fonts").iterdir():
+        if each.name.endswith(".otf"):
+            QFontDatabase.addApplicationFontFromData(each.read_bytes())
+    font = QFont("Inter")
+    # Full hinting would round each letter's width, and space words unevenly.
+    font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return font
 
 
 def _ramp(stops: tuple[str, ...]) -> Pixels:

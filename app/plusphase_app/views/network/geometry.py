@@ -11,7 +11,7 @@ from PySide6.QtGui import QFont, QFontMetricsF
 
 from plusphase.network.layout import Layout
 from plusphase_app.painting.grid import Grid, folded
-from plusphase_app.painting.text import NARROWEST, least_share
+from plusphase_app.painting.text import least_share
 
 LARGEST_UNIT = 7.0
 ARROW_GAP = 1.3
@@ -179,7 +179,7 @@ class Geometry:
     def _cell_widths(self, row: Sequence[str], beside: bool) -> list[float]:
         """Units are square, unless the row has room to widen them until their names fit."""
         sides = {name: self._unit_size(name, self.unit) for name in row}
-        for share in (1, 0.85, NARROWEST * least_share()):
+        for share in (1, 0.85, least_share()):
             cells = [
                 max(
                     side, math.ceil(self._longest_name(name) * share + 6) * (side > 0.7 * self.line)

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from plusphase.arrays import Flags, Ints
 from plusphase_app.painting.strokes import mixed
-from plusphase_app.painting.text import NARROWEST, draw_paragraph, draw_text
+from plusphase_app.painting.text import draw_paragraph, draw_text
 from plusphase_app.theme import Theme, current_theme
 from plusphase_app.views.base import View
 from plusphase_app.views.tables.columns import Column
@@ -151,7 +151,7 @@ class Table(QTableView):
         return self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width()
 
     def fits(self, columns: Sequence[Column]) -> bool:
-        return sum(self._widths_of(columns, NARROWEST)) <= self.room
+        return sum(self._widths_of(columns, 1)) <= self.room
 
     def _fit(self, afresh: bool) -> None:
         """While the data come in, columns only ever widen, so that they do not jitter."""
@@ -160,7 +160,7 @@ class Table(QTableView):
         if not afresh:
             widths = list(map(max, widths, self._widths))
         if afresh or widths != self._widths:
-            self._widths, self._least_widths = widths, self._widths_of(columns, NARROWEST)
+            self._widths, self._least_widths = widths, self._widths_of(columns, 1)
             self._spread()
         tallest = max([line, *(column.picture_size(line)[1] for column in columns)])
         height = round(tallest + 0.8 * self._theme.spacing)
