@@ -29,7 +29,7 @@ from plusphase.project.spec import Clamp, Role, Spec
 Rule = TypeVar("Rule", bound=Algorithm)
 
 
-Feature = Literal["pools", "scales", "events_without_learning"]
+Feature = Literal["pools", "scales", "events_without_learning", "timing"]
 KERNEL_FEATURES: tuple[Feature, ...] = ("pools", "events_without_learning")
 """What a kernel supports if it is made of the shared steps, and asks `learns` before it learns."""
 
@@ -70,9 +70,9 @@ class Network(Generic[Rule]):
         if len(self.phases) > MOST_PHASES:
             raise PlusphaseError(f"{spec.algorithm}: a trial has at most {MOST_PHASES} phases.")
         if self.layout.pooled:
-            self._require("pools", f"layers.{self.layout.pooled[0]}.pools")
+            self.require("pools", f"layers.{self.layout.pooled[0]}.pools")
         if wiring.scales is not None:
-            self._require("scales", "projections")
+            self.require("scales", "projections")
         for name, variable in self.variables.items():
             if variable.learned:
                 weights.learned_plane(name, variable.start)
@@ -91,7 +91,7 @@ class Network(Generic[Rule]):
             wiring.tiles,
         )
 
-    def _require(self, feature: Feature, place: str) -> None:
+    def require(self, feature: Feature, place: str) -> None:
         if feature not in self.supports:
             words = feature.replace("_", " ")
             raise PlusphaseError(f"{place}: {self.spec.algorithm} does not support {words}.")
@@ -147,13 +147,17 @@ class Network(Generic[Rule]):
             return None
         rows: dict[int, list[int]] = {}
         for key, each in {id(each): each for each in treatments}.items():
-            rows[key] = row = [0] * len(self.layout.layers) + [each.learn]
+            onsets = [each.onsets.get(name, 0) for name in self.layout.layers]
+            timing = [max(onsets), each.cycles, each.keeps_activity]
+            if any(timing):
+                self.require("timing", "onsets, cycles and keep_activity")
+            rows[key] = row = [0] * len(onsets) + onsets + timing + [each.learn]
             for name, wanted in each.clamps.items():
                 clamps = self._checked_clamps(name, wanted, "an event's clamps")
                 layer = choose("layer", name, self.layout.layers)
                 row[self.layout.index(layer)] = coded(clamps, self.phases)
             if not each.learn:
-                self._require("events_without_learning", "an event's treatment")
+                self.require("events_without_learning", "an event's treatment")
         return np.array([rows[id(each)] for each in treatments], np.int64)
 
     def unit_array(self, name: str) -> Floats:

@@ -23,6 +23,12 @@ class Treatment(NamedTuple):
     """By layer: a clamp for the whole trial, or one for each phase that is named."""
     learn: bool = True
     """If False, every phase runs, but nothing that is learned changes."""
+    onsets: Mapping[str, int] = {}
+    """By layer: the cycles of the first phase that pass before its pattern shows."""
+    cycles: int = 0
+    """The length of the first phase; 0 leaves that to the algorithm."""
+    keeps_activity: bool = False
+    """Whether it starts from the activity that the event before left, within a sequence."""
 
 
 def usual_clamp(layer: Layer, in_plus_phase: bool) -> Clamp:

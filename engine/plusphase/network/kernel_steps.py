@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plusphase.arrays import LANES, Bits, Flags, Floats, Ints, Records, record_type
+from plusphase.arrays import LANES, Bits, Doubles, Flags, Floats, Ints, Records, record_type
 from plusphase.compiled.jit import step
 from plusphase.compiled.noise import Stream
 from plusphase.compiled.simd import (
@@ -57,6 +57,9 @@ CURSOR_SIZE = 7
 BY_CYCLE, BY_PHASE, BY_TRIAL = range(3)
 """Strides: whether a kernel returns after each cycle, after each phase, or only at `stop`."""
 
+LAST_ONSET, CYCLES, KEEPS_ACTIVITY, LEARNS = range(-4, 0)
+"""The last columns of an event's treatment."""
+
 WORD = 64
 """Senders are taken this many at a time, as the bits of one integer."""
 
@@ -79,6 +82,15 @@ class Core(NamedTuple):
     tiles: Tiles | None
 
 
+class Watch(NamedTuple):
+    """Some units whose reaction is timed: `reacted` notes when one passes the threshold."""
+
+    start: int
+    stop: int
+    threshold: float
+    ends_phase: bool
+
+
 class Trials(NamedTuple):
     """One pass through some events. The results are in the order of presentation."""
 
@@ -89,11 +101,13 @@ class Trials(NamedTuple):
     answers: Floats
     """[trial, unit], for as many of the layout's first units as it has room for."""
     measures: Floats
-    """[trial, measure]."""
+    """[trial, measure]. The watches' times come last: see `reacted`."""
     phases: int
     learn: bool
     treatments: Ints | None = None
-    """[event, layer]: the event's clamps, and in a last column whether it learns."""
+    """[event, column]: each layer's clamps, each layer's onset, then from LAST_ONSET to LEARNS."""
+    watches: Doubles = np.zeros((0, len(Watch._fields)))
+    """A row for each `Watch`."""
 
 
 @step
@@ -117,7 +131,52 @@ def _treatment(treatments: Ints | None, trials: Trials, column: int, otherwise: 
 @step
 def learns(trials: Trials) -> bool:
     """Whether the trial under way may change weights and learned variables."""
-    return trials.learn and _treatment(trials.treatments, trials, -1, 1) != 0
+    return trials.learn and _treatment(trials.treatments, trials, LEARNS, 1) != 0
+
+
+@step
+def onset_of(core: Core, trials: Trials, index: int) -> int:
+    """The cycle of the first phase, counted from 0, in which a layer's pattern first shows."""
+    return _treatment(trials.treatments, trials, len(core.layers) + index, 0)
+
+
+@step
+def last_onset(trials: Trials) -> int:
+    return _treatment(trials.treatments, trials, LAST_ONSET, 0)
+
+
+@step
+def cycles_of(trials: Trials, usual: int) -> int:
+    """The length of the first phase in the trial under way."""
+    own = _treatment(trials.treatments, trials, CYCLES, 0)
+    return own if own else usual
+
+
+@step
+def keeps_activity(trials: Trials) -> bool:
+    """Whether the trial under way starts from all the activity that the one before left."""
+    kept = _treatment(trials.treatments, trials, KEEPS_ACTIVITY, 0) != 0
+    return kept and not starts_sequence(trials)
+
+
+@step
+def reacted(core: Core, trials: Trials, longest: int) -> bool:
+    """Time the watches after a cycle of the first phase, and say whether one ends the phase.
+
+    A time counts from the last onset. Until a unit reacts, it is minus the longest possible.
+    """
+    over = False
+    for number in range(len(trials.watches)):
+        trial, column = trials.cursor[POSITION], number - len(trials.watches)
+        if trials.cursor[CYCLE] == 0:
+            trials.measures[trial, column] = min(last_onset(trials) - longest, 0)
+        elapsed = trials.cursor[CYCLE] + 1 - last_onset(trials)
+        if elapsed > 0 and trials.measures[trial, column] <= 0:
+            for unit in range(int(trials.watches[number, 0]), int(trials.watches[number, 1])):
+                if core.act[unit] > trials.watches[number, 2]:
+                    trials.measures[trial, column] = elapsed
+                    over |= trials.watches[number, 3] != 0 and not trials.learn
+    return over
 
 
 @step

@@ -14,6 +14,7 @@ from plusphase.algorithms.leabra.settling import (
     activation_table,
     begin_phase,
     cycle,
+    show_late_patterns,
 )
 from plusphase.algorithms.leabra.state import (
     AVERAGE,
@@ -38,8 +39,11 @@ from plusphase.network.kernel_steps import (
     Core,
     Trials,
     begin_cycle,
+    cycles_of,
     end_cycle,
+    last_onset,
     learns,
+    reacted,
     record,
 )
 from plusphase.network.variables import ACT, BIAS, TARG, Variable
@@ -54,7 +58,7 @@ UNIT_ARRAYS = ("act_m", "act_p", "net", "v_m", "raw", "sent", "work")
 
 
 class LeabraNetwork(Network[Leabra]):
-    supports = (*KERNEL_FEATURES, "scales")
+    supports = (*KERNEL_FEATURES, "scales", "timing")
     clamps = ("none", "hard")
     variables: Mapping[str, Variable] = {
         "act": ACT,
@@ -180,7 +184,15 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
         if number == 0:
             begin_cycle(core, trials)
             begin_phase(core, state, trials)
-        over = cycle(core, state, number)
+        onset = last_onset(trials) if phase == MINUS else 0
+        if 0 < number <= onset:
+            show_late_patterns(core, state, trials)
+        moving = cycle(core, state, number <= onset)
+        length = cycles_of(trials, 0) if phase == MINUS else 0
+        longest = length if length else onset + state.max_cycles
+        over = number + 1 >= longest or not (length or moving or number < onset + state.min_cycles)
+        if phase == MINUS:
+            over |= reacted(core, trials, longest)
         if over or stride == BY_CYCLE:  # only then can anyone look
             for unit in range(0, len(core.act), LANES):
                 # Until the plus phase has run, the two phases do not differ.

@@ -46,7 +46,18 @@ from plusphase.compiled.simd import (
 )
 from plusphase.elementary import exp
 from plusphase.network.clamping import FREE
-from plusphase.network.kernel_steps import WORD, Core, Record, Trials, clamp_of, send_word
+from plusphase.network.kernel_steps import (
+    CYCLE,
+    PHASE,
+    WORD,
+    Core,
+    Record,
+    Trials,
+    clamp_of,
+    keeps_activity,
+    onset_of,
+    send_word,
+)
 
 ROWS_PER_WIDTH = 5
 BELOW, ABOVE, BLUR = 30, 200, 50
@@ -70,19 +81,26 @@ def activation_table(gain: float, width: float) -> Floats:
 
 @step
 def begin_phase(core: Core, state: State, trials: Trials) -> None:
-    """Put the free layers at rest, and clamp the others."""
+    """Put the free layers at rest, unless the event keeps activity, and clamp the others."""
+    first = trials.cursor[PHASE] == 0
     for index in range(len(core.layers)):
         layer, own, now = core.layers[index], state.layers[index], state.now[index]
         now.free = clamp_of(core, trials, index) == FREE
+        kept = first and now.free and keeps_activity(trials)
+        shown = not now.free and not (first and onset_of(core, trials, index))
         on = living = 0
         for unit in range(layer.start, layer.stop, LANES):
             pattern, live = load(core.ext, unit), load_mask(core.live_units, unit)
             on += count(pattern >= 0.5)
             living += count(live)
             clamped = where(live, minimum(pattern, own.clamp_max), 0)
-            store(core.act, unit, vector(0) if now.free else clamped)
-            store(state.v_m, unit, own.v_rest)
-            for cleared in (state.net, state.raw, state.sent, state.work):
+            if kept:
+                store(core.act, unit, where(live, load(state.act_p, unit), 0))
+            else:
+                store(core.act, unit, clamped if shown else vector(0))
+                store(state.v_m, unit, own.v_rest)
+                store(state.net, unit, 0)
+            for cleared in (state.raw, state.sent, state.work):
                 store(cleared, unit, 0)
             store_mask(state.top, unit, mask_of(0))
         now.k = max(min(on if own.k_from_pattern else own.k, layer.count - 1), 1)
@@ -92,10 +110,20 @@ def begin_phase(core: Core, state: State, trials: Trials) -> None:
 
 
 @step
-def cycle(core: Core, state: State, number: int) -> bool:
-    """Run one cycle, counted from 0, and say whether the phase is over."""
+def show_late_patterns(core: Core, state: State, trials: Trials) -> None:
+    """Clamp the layers whose onset is this cycle."""
     for index in range(len(core.layers)):
-        if state.now[index].free or number == 0:
+        if not state.now[index].free and onset_of(core, trials, index) == trials.cursor[CYCLE]:
+            for unit in range(core.layers[index].start, core.layers[index].stop, LANES):
+                pattern = minimum(load(core.ext, unit), state.layers[index].clamp_max)
+                store(core.act, unit, where(load_mask(core.live_units, unit), pattern, 0))
+
+
+@step
+def cycle(core: Core, state: State, clamps_changed: bool) -> bool:
+    """Run one cycle, and say whether any layer is still moving."""
+    for index in range(len(core.layers)):
+        if state.now[index].free or clamps_changed:
             _send_changes(core, state, index)
     for index in range(len(core.layers)):
         if state.now[index].free:
@@ -107,7 +135,7 @@ def cycle(core: Core, state: State, number: int) -> bool:
     for index in range(len(core.layers)):
         if state.now[index].free:
             moving |= _update_units(core, state, index)
-    return number + 1 >= state.max_cycles or (number >= state.min_cycles and not moving)
+    return moving
 
 
 @step
