@@ -21,7 +21,7 @@ MOST_CHARACTERS = 2_000
 FORMS = {
     "set": ("set NAME=VALUE", r"(?P<name>[^=]+?) ?= ?(?P<value>.+)"),
     "reset": ("reset NAME", r"(?P<name>.*)"),
-    "seed": ("seed NUMBER", r"(?P<value>[0-9]{1,10})"),
+    "seed": ("seed NUMBER by STATISTIC", r"(?P<value>[0-9]{1,10})(?: by (?P<name>.+))?"),
     "press": (
         "press ACTION with WORD in VIEW",
         r"(?P<name>.+?)(?: with (?P<value>.+?))?(?: in (?P<view>.+))?",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -143,6 +144,13 @@ class Snapshot:
         made = described(self.project.name, self.seed, record) | {"epoch": self.epoch}
         diverged = self.divergence and self.epoch == self.epoch_log.rows
         return made | {"outcome": self.divergence} if diverged else made
+
+    @cached_property
+    def description(self) -> str:
+        """What the network on show is: trained how and for how long, or loaded from which file."""
+        from plusphase_app.session.description import describe
+
+        return describe(self.project, self.seed, self.record, self.epoch, self.trials)
 
     @property
     def frame(self) -> Frame:

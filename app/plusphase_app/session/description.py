@@ -1,0 +1,84 @@
+"""What a network is, in one line, worded from its run's record."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from plusphase.project.project import Project
+from plusphase.simulation.provenance import Change
+
+OF_BATCHES = "training.runs"
+"""The one setting that no single run depends on."""
+MOST_SPELLS = 3
+MOST_SETTINGS = 4
+LONGEST_VALUE = 24
+
+
+def _settings(change: Change) -> dict[str, Any]:
+    return {k: v for k, v in json.loads(change["settings"]).items() if k != OF_BATCHES}
+
+
+def _since_training(record: Sequence[Change], trials: int) -> Sequence[Change]:
+    """The entry under which the last trial ran, and all that follow it."""
+    return record[max(sum(each["trial"] < trials for each in record) - 1, 0) :]
+
+
+def has_changed(record: Sequence[Change], trials: int) -> bool:
+    """Whether anything was changed since the last trial. A setting that was put back was not."""
+    since = _since_training(record, trials)
+    return _settings(since[0]) != _settings(since[-1]) or any(
+        change["words"] and change["settings"] == before["settings"]
+        for before, change in pairwise(since)
+    )
+
+
+def describe(project: Project, seed: int, record: Sequence[Change], epoch: int, trials: int) -> str:
+    """Such as "Trained for 72 epochs with learn_rule = CHL, then 5 with learn_rule = HEBB"."""
+    names = {each.path: name for name, each in project.controls.items()}
+    record = [each for each in record if each["trial"] <= trials]
+    loaded = record[-1]["weights"]
+    past = [each for each in record if each["weights"] == loaded]
+    # A spell is a stretch of training under one set of settings.
+    spells: list[tuple[dict[str, Any], int, int]] = []
+    ends = [(each["epoch"], each["trial"]) for each in past[1:]] + [(epoch, trials)]
+    for change, (last_epoch, last_trial) in zip(past, ends, strict=True):
+        settings = _settings(change)
+        epochs, count = last_epoch - change["epoch"], last_trial - change["trial"]
+        if spells and spells[-1][0] == settings:
+            spells[-1] = settings, spells[-1][1] + epochs, spells[-1][2] + count
+        elif count:
+            spells.append((settings, epochs, count))
+    told, before = [], dict[str, Any]()
+    for settings, epochs, count in spells:
+        number, unit = (epochs, "epoch") if epochs else (count, "trial")
+        how = _listed(settings, before, names)
+        told.append(f"{number:,} {unit}{'s' * (number != 1)}{f' with {how}' if how else ''}")
+        before = settings
+    if len(told) > MOST_SPELLS:
+        told = [f"{epoch:,} epochs under changing settings, last {_listed(before, {}, names)}"]
+    training = told and f"trained for {', then '.join(told)}"
+    start = f"loaded from {loaded}" if loaded else "" if told else "untrained"
+    words = ", then ".join(filter(None, (start, training or "")))
+    parts = [words[0].upper() + words[1:]]
+    if told and (waiting := _listed(_settings(record[-1]), before, names)):
+        parts.append(f"not yet with {waiting}")
+    kinds = [each["kind"] for each in past]
+    if "edit" in kinds:
+        parts.append("weights set by hand")
+    if next((kind for kind in reversed(kinds) if kind in ("lesion", "restore")), "") == "lesion":
+        parts.append("lesioned")
+    return " · ".join(parts + [f"seed {seed}"] * bool(told or not loaded))
+
+
+def _listed(now: Mapping[str, Any], before: Mapping[str, Any], names: Mapping[str, str]) -> str:
+    """The settings that differ from those before, under the names of their controls."""
+    told = []
+    for path in {**now, **before}:
+        if (value := now.get(path, "its default")) != before.get(path, "its default"):
+            text = f"{value:.6g}" if isinstance(value, float) else str(value)
+            name = names.get(path, path)
+            told.append(f"{name} = {text}" if len(text) <= LONGEST_VALUE else f"{name} edited")
+    if len(told) > MOST_SETTINGS + 1:
+        told[MOST_SETTINGS:] = [f"{len(told) - MOST_SETTINGS} more"]
+    return ", ".join(told)
