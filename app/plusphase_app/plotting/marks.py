@@ -14,16 +14,18 @@ from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, draw_cell_texts, draw_grid, draw_pixels
 from plusphase_app.painting.strokes import (
     DASHED,
+    MARKERS,
     Dash,
     confined,
     draw_arrow,
+    draw_box,
     draw_curve,
     draw_markers,
     mixed,
     polygon,
     thinned,
 )
-from plusphase_app.painting.text import draw_text, line_height
+from plusphase_app.painting.text import draw_text, line_height, text_width
 from plusphase_app.plotting.axis import Ruler
 from plusphase_app.theme import Theme
 
@@ -103,6 +105,11 @@ class Line(Mark):
     marker: str = ""
     width: float = 1.0
     """As a share of the theme's line width; 0 is a hairline."""
+    end: str | None = None
+    """With this, even if it is empty, the line is named at its end, and these words follow.
+    Its marker then only tells it from the others, and is drawn in a few places."""
+    exact: "Line | None" = None
+    """The line that this one smooths, whose values the pointer reads."""
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
         self.draw_through(painter, paper, *self.finite())
@@ -112,7 +119,10 @@ class Line(Mark):
         theme = paper.theme
         width = max(self.width * theme.line_width, 1)
         draw_curve(painter, *paper.curve(x, y), self.ink(theme), width, self.dash)
-        if len(x) == 1 or (len(x) and self.marker):
+        if self.end is not None and len(x) > 1:
+            if self.marker and self.strength == 1:
+                self._draw_few_markers(painter, paper, x, y)
+        elif len(x) == 1 or (len(x) and self.marker):
             x, y = self.finite()
             radius = marker_radius(theme) * (1 if self.marker else self.strength)
             wide = np.ptp(paper.x.pixel(np.array([x.min(), x.max()])))
@@ -121,6 +131,16 @@ class Line(Mark):
             x, y = paper.x.pixel(x[::-every]), paper.y.pixel(y[::-every])
             seen = (x > paper.rect.left() - radius) & (x < paper.rect.right() + radius)
             draw_markers(painter, x[seen], y[seen], self.ink(theme), radius, self.marker or "o")
+
+    def _draw_few_markers(self, painter: QPainter, paper: Paper, x: Doubles, y: Doubles) -> None:
+        """Each shape has places of its own, so that lines that coincide both show."""
+        theme, rect = paper.theme, paper.rect
+        shift = (list(MARKERS).index(self.marker) * 0.382 + 0.3) % 1
+        across = rect.left() + (np.arange(3) + shift) * rect.width() / 3
+        x, y = paper.x.pixel(x), paper.y.pixel(y)
+        across = across[(across >= x[0]) & (across <= x[-1])]
+        up, radius = np.interp(across, x, y), 1.15 * marker_radius(theme)
+        draw_markers(painter, across, up, self.ink(theme), radius, self.marker, theme.surface)
 
     def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
         x, y = np.linspace(rect.left(), rect.right(), 3), np.full(3, rect.center().y())
@@ -201,6 +221,40 @@ class Rule(Mark):
         draw_curve(painter, x, y, self.ink(theme), max(1, theme.line_width / 2), DASHED)
         space = QRectF(corner.x() + 4, corner.y(), rect.right() - corner.x() - 4, high)
         draw_text(painter, space, self.label, self.color or theme.muted)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Milestones(Mark):
+    """Moments at which something changed: a flag on the x axis and a rule, under a few words."""
+
+    texts: Sequence[str] = ()
+
+    def spread(self) -> tuple[list[Any], list[Any]]:
+        return [], []
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        rect, theme, line = paper.rect, paper.theme, line_height(painter)
+        across = paper.x.pixel(np.asarray(self.x, float))
+        seen = np.flatnonzero((across >= rect.left() - 1) & (across <= rect.right()))
+        ink, radius = self.color or theme.muted, marker_radius(theme)
+        free = [rect.left()] * max(min(int(rect.height() / line / 3), 3), 1)
+        for index in seen.tolist():
+            x, text = across[index], self.texts[index]
+            if x > rect.left() + 1:
+                ends = np.array([rect.top(), rect.bottom()])
+                draw_curve(painter, np.full(2, x), ends, mixed(ink, theme.surface, 0.6), 1, DASHED)
+                foot = np.array([rect.bottom() - 0.7 * radius])
+                draw_markers(painter, np.array([x]), foot, ink, radius, "t1")
+            wide = min(text_width(painter, text) + 2, rect.width() - 4)
+            left = x + 4 if x + 4 + wide <= rect.right() else max(x - 4 - wide, rect.left() + 4)
+            # Words that find no free row are left to the pointer.
+            if text and (row := next((n for n, at in enumerate(free) if at <= left), -1)) >= 0:
+                box = QRectF(left, rect.top() + 1 + row * line, wide, line)
+                backing = theme.surface
+                backing.setAlphaF(0.75)
+                draw_box(painter, box, backing)
+                draw_text(painter, box, text, ink)
+                free[row] = box.right() + 4
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,8 @@ class Plot:
     editable: bool = False
     """A drag on it changes what it shows, so panning takes Shift or the middle button."""
     grid: bool = True
+    note: str = ""
+    """Beside the title, in plainer letters: the slide's name, and how the curves were made."""
 
 
 @dataclass(frozen=True, eq=False)

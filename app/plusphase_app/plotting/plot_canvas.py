@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
@@ -26,6 +26,9 @@ class PlotCanvas(Canvas):
     A click on a legend entry hides or shows its marks, and the pointer reads off values.
     On an editable plot, `paper.to_data` turns the points of `pressed` and `dragged` into data.
     """
+
+    clicked = Signal(float, float)
+    """A click that was no drag, at this x and y of the data."""
 
     def __init__(
         self,
@@ -201,7 +204,11 @@ class PlotCanvas(Canvas):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._panning:
+            scene, place, point = self._panning
+            panned = self.cursor().shape() == Qt.CursorShape.ClosedHandCursor
             self.unsetCursor()
+            if not (panned or self._swallowed) and place < len(scene.drawn.papers):
+                self.clicked.emit(*scene.drawn.papers[place].to_data(point))
         if not self._swallowed:
             super().mouseReleaseEvent(event)
         self._panning, self._swallowed = None, False

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 
 from plusphase_app.painting.text import number
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.marks import Line, Mark, Paper, Picture, Points
+from plusphase_app.plotting.marks import Line, Mark, Milestones, Paper, Picture, Points
 from plusphase_app.plotting.plot import Drawn, Plot
 
 REACH = 14
@@ -33,12 +33,14 @@ def readout(drawn: Drawn, point: QPointF) -> Readout:
     for plot, paper in zip(drawn.plots, drawn.papers, strict=True):
         if paper.rect.adjusted(-6, -6, 6, 6).contains(point):
             found = _of_points(plot, paper, point) or _of_curves(drawn, paper.x.value(point.x()))
+            if found and (changes := _of_milestones(plot, paper, point)):
+                found = Readout([*found.lines, *changes], found.spots)
             return found or _of_picture(plot, paper, point) or Readout()
     return Readout()
 
 
 def _told(axis: Axis, value: float, otherwise: str) -> str:
-    return f"{axis.label or otherwise} {axis.name_at(value) or number(value, 4)}"
+    return f"{axis.label or axis.brief or otherwise} {axis.name_at(value) or number(value, 4)}"
 
 
 def _of_points(plot: Plot, paper: Paper, point: QPointF) -> Readout | None:
@@ -51,6 +53,16 @@ def _of_points(plot: Plot, paper: Paper, point: QPointF) -> Readout | None:
     return None
 
 
+def _of_milestones(plot: Plot, paper: Paper, point: QPointF) -> list[str]:
+    return [
+        text
+        for mark in plot.marks
+        if isinstance(mark, Milestones)
+        for x, text in zip(np.ravel(mark.x), mark.texts, strict=True)
+        if text and abs(paper.x.pixel(x) - point.x()) <= REACH
+    ]
+
+
 def _of_curves(drawn: Drawn, wanted: float) -> Readout | None:
     """Each curve's value nearest the pointer's x, in all the plots."""
     names = Counter(name for plot in drawn.plots for name in {m.name for m in plot.marks} - {""})
@@ -58,12 +70,12 @@ def _of_curves(drawn: Drawn, wanted: float) -> Readout | None:
     for plot, paper in zip(drawn.plots, drawn.papers, strict=True):
         for mark in plot.marks:
             if isinstance(mark, Line) and mark.strength == 1 and not plot.square:
-                x, y = mark.finite()
+                x, y = (mark.exact or mark).finite()
                 if len(x):
                     index = np.abs(x - wanted).argmin()
-                    name = mark.name or plot.y.label
+                    name = mark.name or plot.y.label or plot.title
                     if names[mark.name] > 1:
-                        name = f"{name} {plot.y.label}"
+                        name = f"{name} {plot.y.label or ', '.join(plot.y.quantities)}"
                     found.append((name, x[index], y[index], paper))
     if not found:
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from plusphase.simulation.log import Log
     from plusphase.simulation.outcome import Outcome
     from plusphase.simulation.simulation import Simulation
+    from plusphase_app.session.recorder import Recorder
 
 PACES = {
     "cycles": "Each cycle",
@@ -40,7 +42,7 @@ Trace = Callable[["Simulation"], Sequence["Frame"]]
 
 @dataclass(frozen=True)
 class Past:
-    """The end of an earlier epoch, replayed."""
+    """The end of an earlier epoch or trial, replayed."""
 
     sim: Simulation
     moments: tuple[Moment, ...]
@@ -137,15 +139,23 @@ class Playback(QObject):
 
     def scrub_epoch(self, epoch: int) -> None:
         """Show the end of an earlier epoch, weights and all. The latest one is the present."""
-        present, self._trace = self._worker.present, None
+        present = self._worker.present
         if epoch >= present.snapshot.epoch or (first := present.history.first_epoch) is None:
             self.show_present()
-            return
+        else:
+            self._replay(partial(present.history.replay_epoch, max(epoch, first)))
+
+    def scrub_trial(self, trials: int, cycles: int) -> None:
+        """Show the moment at which the run had made this many trials and cycles."""
+        self._replay(partial(self._worker.present.history.replay_to, trials, cycles))
+
+    def _replay(self, make: Callable[[Callable[[], bool]], Recorder | None]) -> None:
+        self._trace = None
 
         def replay(task: Task) -> Past | None:
             from plusphase_app.session.recorder import trial_log_reader
 
-            made = present.history.replay_epoch(max(epoch, first), lambda: not task.dropped)
+            made = make(lambda: not task.dropped)
             if made is None:
                 return None
             return Past(made.sim, tuple(made.moments), trial_log_reader(made.sim))

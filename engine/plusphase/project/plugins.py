@@ -84,6 +84,7 @@ class Statistic(Params):
     """A number for each trial, totalled over the epoch: a `[statistics.NAME]` table."""
 
     kind: str = param(..., "Which kind of statistic this is.")
+    title: str = param("", "Its name in words, above a graph; by default, that of its kind.")
     help: str = param("", "What this statistic means, for tooltips.")
     color: str = param("", "Its colour in graphs, by name, such as red.")
     environment: str | None = param(
@@ -95,6 +96,17 @@ class Statistic(Params):
     total: Literal["sum", "mean", "percent", "max", "min"] = param(
         "sum", "How the trials' values make the epoch's."
     )
+
+    def quantity(self) -> str:
+        """What a trial's number is, in a few words."""
+        return self.kind.replace("_", " ")
+
+    def heading(self) -> str:
+        """The `title`, or else one made from the kind, the total and the events."""
+        words = {"mean": "Mean ", "max": "Highest ", "min": "Lowest "}.get(self.total, "")
+        words += self.quantity() + (f" in {self.environment}" if self.environment else "")
+        words += "".join(f", {label} {value}" for label, value in self.where.items())
+        return self.title or words[:1].upper() + words[1:] + " (%)" * (self.total == "percent")
 
     def reads(self, network: AnyNetwork) -> list[str]:
         """The layers whose activity it needs recorded."""

@@ -60,6 +60,9 @@ class SquaredError(OnTargets):
 
     tolerance: float = param(0.5, "A unit misses if it is at least this far from its target.", 0)
 
+    def quantity(self) -> str:
+        return "squared error"
+
     def scorer(self, network: Network[Any], count: bool = False) -> Scorer:
         spans = [network.layout.spans[layer] for layer in self.reads(network)]
         firsts = np.concatenate([np.arange(s.start, padded(s.stop), LANES) for s in spans])
@@ -78,6 +81,9 @@ class SquaredError(OnTargets):
 class Errors(SquaredError):
     """1 for a trial on which any unit misses."""
 
+    def quantity(self) -> str:
+        return "events wrong"
+
     def scorer(self, network: Network[Any], count: bool = True) -> Scorer:
         return super().scorer(network, count)
 
@@ -89,6 +95,9 @@ class WrongWinner(OnTargets):
         None, "The layer whose pattern shows the right answers, if not its own.", refers="layers"
     )
     least: float = param(0.0, "A winner less active than this counts as wrong.")
+
+    def quantity(self) -> str:
+        return "wrong winners"
 
     def needs(self, network: Network[Any]) -> list[str]:
         return [self.against] if self.against else self.reads(network)
@@ -141,6 +150,9 @@ class UniquePatterns(OnLayer):
 
     tolerance: float = param(0.5, "Patterns differ if some unit does by at least this.", 1e-6)
 
+    def quantity(self) -> str:
+        return f"unique patterns on {self.layer}"
+
     def scorer(self, network: Network[Any]) -> Scorer:
         span = network.layout.spans[self.layer]
 
@@ -155,6 +167,9 @@ class UniquePatterns(OnLayer):
 class Activity(OnLayer):
     """The layer's mean activity."""
 
+    def quantity(self) -> str:
+        return f"activity of {self.layer}"
+
     def scorer(self, network: Network[Any]) -> Scorer:
         return lambda outcome: outcome.act(self.layer).mean(axis=1)
 
@@ -163,6 +178,9 @@ class Measure(Statistic):
     """A number that the algorithm gives for each trial, such as the cycles taken to settle."""
 
     measure: str = param(..., "Which of the algorithm's measures to take.")
+
+    def quantity(self) -> str:
+        return self.measure.replace("_", " ")
 
     def scorer(self, network: Network[Any]) -> Scorer:
         column = network.measures.index(choose("measure", self.measure, network.measures))

@@ -42,7 +42,7 @@ class ThemedAxis(pg.AxisItem):
         self.theme, self.metrics, self._placed = theme, QFontMetricsF(theme.font()), None
         self.line = self.metrics.height()
         pen = QPen(theme.muted, max(1, round(theme.line_width / 2)))
-        self.setPen(QPen(Qt.PenStyle.NoPen) if self.orientation == "right" else pen)
+        self.setPen(QPen(Qt.PenStyle.NoPen) if self.upright else pen)
         self.setTickPen(QPen(theme.grid, 1) if self.orientation == "left" else pen)
         self.setTextPen(theme.muted)
         self.setStyle(

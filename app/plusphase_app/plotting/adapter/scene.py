@@ -10,12 +10,13 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
-from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height
+from plusphase_app.painting.text import draw_paragraph, line_height
 from plusphase_app.plotting.adapter.axes import GAP
 from plusphase_app.plotting.adapter.legend import Legend
 from plusphase_app.plotting.adapter.panel import Panel
 from plusphase_app.plotting.axis import Axis, Ruler
-from plusphase_app.plotting.marks import Paper, Picture, marker_radius
+from plusphase_app.plotting.labels import EndLabels, draw_title
+from plusphase_app.plotting.marks import Line, Paper, Picture, marker_radius
 from plusphase_app.plotting.plot import Drawn, Plot
 from plusphase_app.plotting.zoom import Ends, Zoom
 from plusphase_app.theme import Theme
@@ -33,6 +34,7 @@ class PlotScene:
         view.setScene(self._scene)
         self._legend = Legend(self._scene)
         self._panels: list[Panel] = []
+        self._ends: list[EndLabels] = []
         self._zooms: defaultdict[object, Zoom] = defaultdict(Zoom)
         self.zooms: list[tuple[Zoom, Zoom]] = []
         """Of the x and y axes of each plot drawn."""
@@ -55,28 +57,42 @@ class PlotScene:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         line = line_height(painter)
         area = rect.adjusted(line / 3, line / 3, -line / 2, -line / 4) if padded else QRectF(rect)
-        if title := plots[0].title:
-            above = QRectF(area.left(), area.top(), area.width(), line)
-            draw_text(painter, above, title, theme.text, CENTER)
-            area.setTop(area.top() + 1.15 * line)
+        if not any(plot.title for plot in plots[1:]):  # one title stands over all
+            area.setTop(area.top() + draw_title(painter, area, plots[0], theme))
+            plots = [replace(plots[0], title=""), *plots[1:]]
         painter.setFont(theme.font())
-        marks = [mark for plot in plots for mark in plot.marks]
+        kept = self._follow(plots, hidden)
+        shown, titled = list(kept.values()), any(plot.title for plot in plots)
+        columns = _columns(area, len(shown), line, titled)
+        wide, high = area.width() / len(columns), area.height() / len(columns[0]) - 3 * line
+        self._ends = [EndLabels(plots[n], theme, wide, high) for n in kept]
+        if not all(each.fit for each in self._ends):
+            self._ends = []
+        at_ends = {
+            mark.name
+            for n, plot in enumerate(plots)
+            for mark in plot.marks
+            if isinstance(mark, Line) and mark.end is not None
+            if mark.strength < 1 or (self._ends and n in kept)
+        }
+        marks = [mark for plot in plots for mark in plot.marks if mark.name not in at_ends]
         # Where room is short, an axis that names the only series stands for the legend.
         alone = {mark.name for mark in marks} <= {plots[0].y.label, ""} - {*hidden}
         room = area.adjusted(0, 0, 0, -0.7 * area.height())
         named = () if alone and area.height() < 14 * line else marks
         legend = self._legend.show(room, named, theme, hidden)
         area.setTop(max((each.bottom() for each in legend.values()), default=area.top()))
-        area.setTop(area.top() + 0.6 * line * (padded or bool(legend)))
+        area.setTop(area.top() + 0.6 * line * (bool(legend) or (padded and not titled)))
 
-        shown = self._follow(plots, hidden)
-        papers = self._lay_out(painter, area, shown, theme)
+        papers = self._lay_out(painter, area, shown, columns, theme)
         self.drawn = Drawn(shown[: len(papers)], papers, legend)
         for panel in self._panels[len(papers) :]:
             for part in panel.parts:
                 part.hide()
         if not rect.isEmpty():
             self._scene.render(painter, rect, rect)
+        for labels, paper in zip(self._ends, papers, strict=False):
+            legend |= labels.draw(painter, paper, hidden)
         for plot, paper in zip(shown, papers, strict=False):
             if plot.hint:
                 middle = paper.rect.adjusted(line, 0, -line, 0)
@@ -84,8 +100,8 @@ class PlotScene:
         painter.restore()
         return self.drawn
 
-    def _follow(self, plots: Sequence[Plot], hidden: Collection[str]) -> list[Plot]:
-        """The plots without their hidden marks. Each gets a panel, and its axes their zooms."""
+    def _follow(self, plots: Sequence[Plot], hidden: Collection[str]) -> dict[int, Plot]:
+        """The plots by place, less hidden marks. Each gets a panel, and its axes their zooms."""
         kept = [
             replace(plot, x=plots[0].x, marks=[m for m in plot.marks if m.name not in hidden])
             for plot in plots
@@ -102,17 +118,19 @@ class PlotScene:
             up.follow(plot.y, [plot], 1)
         self._panels += [Panel(self._scene) for _ in shown[len(self._panels) :]]
         if ends := across.ends:
-            return [replace(p, marks=[mark.within(*ends) for mark in p.marks]) for p in shown]
-        return shown
+            shown = [replace(p, marks=[mark.within(*ends) for mark in p.marks]) for p in shown]
+        return dict(zip(places, shown, strict=True))
 
     def _lay_out(
-        self, painter: QPainter, area: QRectF, plots: Sequence[Plot], theme: Theme
+        self,
+        painter: QPainter,
+        area: QRectF,
+        plots: Sequence[Plot],
+        columns: list[list[int]],
+        theme: Theme,
     ) -> list[Paper]:
         """No papers if there is no room."""
         line, count = line_height(painter), len(plots)
-        wide, high = area.width() / count, area.height() / count
-        abreast = wide > 9 * line and (wide > 0.8 * area.height() or high < 5.5 * line)
-        columns = [[n] for n in range(count)] if abreast else [list(range(count))]
         width = (area.width() + line / 2) / len(columns)
         papers: list[Paper] = []
         for place, column in enumerate(columns):
@@ -126,7 +144,11 @@ class PlotScene:
         line, last = line_height(painter), max(plots)
         x_axis, across = plots[last].x, self.zooms[last][0]
         below = line * (2.2 if x_axis.label else 1.2) * x_axis.visible
-        height = round((area.height() - below - 1.2 * line * (len(plots) - 1)) / len(plots))
+        heads = {n: draw_title(None, area, plot, theme) for n, plot in plots.items()}
+        gaps = {n: head + line * (0.6 if head else 0) for n, head in heads.items()}
+        between = line * (0.6 if any(heads.values()) else 1.2)
+        spent = below + sum(gaps.values()) + between * (len(plots) - 1)
+        height = round((area.height() - spent) / len(plots))
         if height < 8 or area.width() < 8:
             return []
         label_room, bar_room = 0.0, 0.0
@@ -143,17 +165,19 @@ class PlotScene:
         titled = any(plot.y.label and plot.y.visible for plot in plots.values())
         left = area.left() + label_room + 1.35 * line * titled
         bottom = self._panels[last].x
+        bar_room = max([bar_room, *(self._ends[n].width for n in plots if self._ends)])
         ends = _ruler(x_axis, across, left, max(area.right(), left + 8))
         overhang = bottom.widest(bottom.choose_ticks(x_axis, ends)[-1:]) / 2 - line / 4
         right = area.right() - max(bar_room, 0 if x_axis.names else overhang, 0)
         if right - left < 8:
             return []
 
-        papers = []
-        for row, (n, plot) in enumerate(plots.items()):
+        papers, top = [], area.top()
+        for n, plot in plots.items():
             panel, up = self._panels[n], self.zooms[n][1]
-            top = round(area.top() + row * (height + 1.2 * line))
-            rect = QRectF(round(left), top, round(right - left), height)
+            draw_title(painter, QRectF(area.left(), top, area.width(), line), plot, theme)
+            rect = QRectF(round(left), round(top + gaps[n]), round(right - left), height)
+            top = rect.bottom() + between
             if plot.square:
                 rect = _squared(rect, across, up)
             x = _ruler(x_axis, across, rect.left(), rect.right())
@@ -210,6 +234,14 @@ class PlotScene:
         for zoom, ruler, ends, each in parts:
             if each:
                 zoom.move_to(*(float(ruler.unscaled(end)) for end in ends))
+
+
+def _columns(area: QRectF, count: int, line: float, titled: bool) -> list[list[int]]:
+    """The plots' places in one stack, or abreast where the area is wide or low."""
+    wide, high = area.width() / count, area.height() / count
+    least, shape = (16, 1.1) if titled else (9, 0.8)
+    abreast = wide > least * line and (wide > shape * area.height() or high < 5.5 * line)
+    return [[n] for n in range(count)] if abreast else [list(range(count))]
 
 
 def _quantity(axis: Axis) -> object:

@@ -1,0 +1,110 @@
+"""The words around a plot: its title, and the names at the ends of its curves."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from plusphase_app.painting.strokes import draw_box, draw_curve, draw_markers, mixed
+from plusphase_app.painting.text import draw_text, text_width
+from plusphase_app.plotting.axis import spread
+from plusphase_app.plotting.marks import Line, Paper, marker_radius
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.theme import Theme
+
+MOST_WIDTH = 0.42
+"""The share of a plot's width that names may take before they move to a legend."""
+LEADER = (1, 3)
+
+
+def draw_title(painter: QPainter | None, area: QRectF, plot: Plot, theme: Theme) -> float:
+    """The title with its note beside or under it. Gives their height, also without a painter."""
+    if not plot.title:
+        return 0
+    small = QFontMetricsF(theme.font())
+    line, large = small.height(), theme.font(1.2, bold=True)
+    note = small.horizontalAdvance(plot.note) + 0.6 * line * bool(plot.note)
+    if QFontMetricsF(large).horizontalAdvance(plot.title) + note > area.width():
+        large = theme.font(bold=True)
+    metrics = QFontMetricsF(large)
+    wide, high = metrics.horizontalAdvance(plot.title), metrics.height()
+    under = bool(plot.note) and wide + note > area.width()
+    if painter is not None:
+        painter.setFont(large)
+        draw_text(painter, QRectF(area.x(), area.y(), area.width(), high), plot.title, theme.text)
+        painter.setFont(theme.font())
+        left = 0 if under else wide + 0.6 * line
+        top = high if under else metrics.ascent() - small.ascent()
+        room = QRectF(area.x() + left, area.y() + top, area.width() - left, line)
+        draw_text(painter, room, plot.note, theme.muted)
+    return high + line * under
+
+
+class EndLabels:
+    """The names of one plot's curves that have an `end`, in a column after the longest curve."""
+
+    def __init__(self, plot: Plot, theme: Theme, width: float, height: float) -> None:
+        self._theme, metrics = theme, QFontMetricsF(theme.font(bold=True))
+        self._line = line = metrics.height()
+        named = [m for m in plot.marks if isinstance(m, Line) and m.end is not None]
+        strong = [mark for mark in named if mark.strength == 1]
+        faint = [mark for mark in named if mark.strength < 1]
+        spare = max(int(height / line) - len(strong), 0)
+        self.lines = faint[len(faint) - min(spare, len(faint)) :] + strong
+        self._indent = line * (1.2 if any(mark.marker for mark in self.lines) else 0.5)
+
+        def needed(texts: Sequence[str]) -> float:
+            # Room for any digits, so that the plot holds still while the numbers change.
+            widths = (metrics.horizontalAdvance(text) for text in texts)
+            return max(widths, default=-self._indent) + self._indent
+
+        most = MOST_WIDTH * width
+        whole = needed([f"{m.name}  {'0' * max(len(m.end or ''), 4)}".strip() for m in strong])
+        self._values = whole <= most
+        self.width = whole if self._values else needed([mark.name for mark in strong])
+        self.fit = self.width <= most and len(strong) * line <= height + line
+        self.width = max(self.width, min(needed([mark.name for mark in faint]), most))
+
+    def draw(self, painter: QPainter, paper: Paper, hidden: Collection[str]) -> dict[str, QRectF]:
+        """Says where each name is."""
+        rect, line, theme = paper.rect, self._line, self._theme
+        ends = [(mark, end) for mark in self.lines if (end := _last_seen(mark, paper))]
+        if not ends:
+            return {}
+        ends.sort(key=lambda each: each[1][1])
+        wanted = np.array([y for _, (_, y) in ends])
+        rows = spread(wanted, 0.95 * line, rect.top() - line / 2, rect.bottom() + line / 3)
+        left, places = max(x for _, (x, _) in ends), {}
+        for (mark, (x, y)), row in zip(ends, rows.tolist(), strict=True):
+            ink = mark.color or theme.text
+            ink = mixed(ink, theme.surface, 0.3 if mark.name in hidden else 1)
+            strong = mark.strength == 1
+            painter.setFont(theme.font(bold=strong))
+            text = f"{mark.name}  {mark.end * self._values if mark.end else ''}".strip()
+            start = left + self._indent
+            wide = min(text_width(painter, text) + 2, rect.right() + self.width - start + 2)
+            box = QRectF(start, row - line / 2, wide, line)
+            if left - x > line and mark.name not in hidden:
+                pale = mixed(ink, theme.surface, 0.6)
+                draw_curve(painter, np.array([x, left]), np.array([y, row]), pale, 1, LEADER)
+            if start < rect.right():  # over the grid
+                draw_box(painter, box.adjusted(-2, line / 8, 0, -line / 8), theme.surface)
+            if mark.marker:
+                at = np.array([[start - 0.45 * line], [row]])
+                draw_markers(painter, at[0], at[1], ink, 0.85 * marker_radius(theme), mark.marker)
+            draw_text(painter, box, text, ink)
+            if mark.name:
+                places[mark.name] = box
+        painter.setFont(theme.font())
+        return places
+
+
+def _last_seen(mark: Line, paper: Paper) -> tuple[float, float] | None:
+    """The pixel at which a curve ends, or leaves the plot to the right."""
+    x, y = mark.finite()
+    if not len(x) or x[-1] < paper.x.low or x[0] > paper.x.high:
+        return None
+    at = min(x[-1], paper.x.high)
+    up = np.clip(paper.y.pixel(np.interp(at, x, y)), paper.rect.top(), paper.rect.bottom())
+    return float(paper.x.pixel(at)), float(up)

@@ -1,0 +1,88 @@
+"""Curves that read well: a noisy one is smoothed, and a very long one is cut into stretches."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from plusphase.arrays import Doubles
+from plusphase_app.painting.text import number
+from plusphase_app.plotting.marks import Line, Mark
+
+LONGEST_IN_FULL = 2000
+STRETCHES = 600
+"""How many a longer curve is cut into. Each is drawn as its least and its greatest value."""
+FEWEST_SMOOTHED = 40
+NOISY = 6
+"""A curve is noisy if it travels up and down this many times its range, and turns often."""
+SAMPLE = 400
+
+
+def outline(x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
+    """The measured points, but of very many only the last and the extremes of each stretch."""
+    if len(y) > LONGEST_IN_FULL:
+        # The first stretches are short, because a log axis magnifies them.
+        early = np.geomspace(1, len(y), STRETCHES // 4) - 1
+        starts = np.union1d(early.astype(int), np.linspace(0, len(y) - 1, STRETCHES).astype(int))
+        x = x[starts].repeat(2)
+        y = np.column_stack([end.reduceat(y, starts) for end in (np.fmin, np.fmax)]).ravel()
+    measured = np.isfinite(y)
+    return x[measured].astype(float), y[measured].astype(float)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LongLine(Line):
+    """The outline of a curve, which gains detail as the user zooms in."""
+
+    whole: tuple[Doubles, Doubles]
+
+    @classmethod
+    def of(cls, x: Doubles, y: Doubles, **style: Any) -> "LongLine":
+        return cls(*outline(x, y), whole=(x, y), **style)
+
+    def within(self, low: float, high: float) -> Line:
+        x, y = self.whole
+        if len(x) <= LONGEST_IN_FULL or not len(known := np.asarray(self.x)):
+            return self
+        # From a measured point before the range to one after it, so that the line crosses it.
+        around = (known.searchsorted((low, high)) + np.array([-3, 2])).clip(0, len(known) - 1)
+        first, last = x.searchsorted(known[around].astype(x.dtype))
+        x, y = outline(x[first : last + 1], y[first : last + 1])
+        return replace(self, x=x, y=y)
+
+
+def is_noisy(y: Doubles) -> bool:
+    if len(y) < FEWEST_SMOOTHED:
+        return False
+    # Of a long curve, some runs of neighbours are enough to tell.
+    if len(y) > 10 * SAMPLE:
+        starts = np.linspace(0, len(y) - SAMPLE, 10).astype(int)
+        y = y[(starts[:, None] + np.arange(SAMPLE)).ravel()]
+    steps = np.diff(y)
+    signs = np.sign(steps[steps != 0])
+    turns = np.count_nonzero(signs[1:] != signs[:-1])
+    return bool(turns > 12 and np.abs(steps).sum() > NOISY * np.ptp(y))
+
+
+def smoothed(x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
+    """A centred moving mean. It narrows towards the ends, which keep their measured values."""
+    count = len(y)
+    at = np.unique(np.linspace(0, count - 1, min(count, STRETCHES)).astype(int))
+    half = np.minimum(max(count // 40, 2), np.minimum(at // 3, count - 1 - at))
+    sums = np.append(0, y.cumsum())
+    return x[at].astype(float), (sums[at + half + 1] - sums[at - half]) / (2 * half + 1)
+
+
+def named_curve(x: Doubles, y: Doubles, smooth: bool = True, **style: Any) -> list[Mark]:
+    """A line with its last value at its end; if it is noisy, smoothed over its faint self."""
+    if not (measured := np.isfinite(y)).all():
+        x, y = x[measured], y[measured]
+    style["end"] = number(float(y[-1]) if abs(y[-1]) > 1e-9 else 0) if len(y) else ""
+    if not (smooth and is_noisy(y)):
+        return [LongLine.of(x, y, **style)]
+    faint = {"end": None, "marker": "", "strength": 0.33, "width": 0}
+    return [LongLine.of(x, y, **style | faint), Line(*smoothed(x, y), exact=Line(x, y), **style)]
+
+
+def any_smoothed(marks: list[Mark]) -> bool:
+    return any(isinstance(mark, Line) and mark.exact for mark in marks)
