@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
+from plusphase.project.experiments import Experiment, Lesion, StageTable
 from plusphase.project.listing import describe
 from plusphase.project.params import AUTOMATIC, Params, fields_by_key
 from plusphase.project.plugins import (
@@ -53,7 +54,7 @@ def rows(table: type[Params], base: type[Params], prefix: str = "") -> Iterator[
         meaning = each.help.replace("|", "\\|")
         yield f"| `{each.path}`{' †' * each.rebuilds} | {default} | {allowed} | {meaning} |"
         for inner in inner_tables(field.annotation):
-            if table is not Spec and not issubclass(table, inner):
+            if table not in (Spec, Experiment) and not issubclass(table, inner):
                 yield from rows(inner, Params, f"{each.path}.NAME.")
 
 
@@ -74,6 +75,9 @@ def page() -> str:
         "`[layers.NAME]`": Layer,
         "`[projections.NAME]`": Projection,
         "`[training]`": Training,
+        "`[stages.NAME]`": StageTable,
+        "`[lesions.NAME]`": Lesion,
+        "`[experiments.NAME]`": Experiment,
         "`[choices.NAME]`": Choice,
         "`[weights.NAME]`": TrainedWeights,
     }

@@ -47,9 +47,9 @@ def open_with_settings(
     from plusphase.formats.project_file import open_project
 
     values: dict[str, object] = dict(split_setting(each, "--set") for each in settings or ())
-    if epochs is not None:
-        values["training.epochs"] = epochs
     project = open_project(name).set(values)
+    if epochs is not None:
+        project = project.limited(epochs)
     for notice in project.spec.notices:
         typer.echo(f"Note: {notice}", err=True)
     return project

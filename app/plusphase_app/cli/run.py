@@ -97,7 +97,7 @@ def run(
 
 def train(sim: "Simulation") -> "Simulation":
     sim.warns = False
-    with progress("Epochs", sim.project.spec.training.epochs) as report:
+    with progress("Epochs", sim.project.spec.most_epochs) as report:
         while not sim.done:
             report(sim.run_for(0.05).epoch)
     return sim

@@ -133,7 +133,7 @@ class RunState:
         """Start training. After a finished run that is the next run, which can be undone."""
         before, sim = None, self.sim
         if sim.done:
-            if not sim.project.spec.training.epochs:
+            if not sim.project.spec.most_epochs:
                 raise PlusphaseError("There is nothing to train: training.epochs is 0.")
             # Whoever lesions a trained network and presses Run wants to see it relearn.
             relearns = sim.progress.altered_at == sim.trials and not sim.diverged

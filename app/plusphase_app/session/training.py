@@ -110,7 +110,7 @@ class TrainingRequest:
         if not ahead.done:
             if self._seconds_ahead > LOOK_AHEAD_SECONDS:
                 per_epoch = ahead.trials / max(ahead.epoch, 1)
-                return False, per_epoch * sim.project.spec.training.epochs / WATCH_SECONDS
+                return False, per_epoch * sim.project.spec.most_epochs / WATCH_SECONDS
             ahead.run_for(SLICE_SECONDS)
             self._seconds_ahead += SLICE_SECONDS
         if ahead.done and ahead.trials < TRIALS_PER_SECOND * WATCH_SECONDS:

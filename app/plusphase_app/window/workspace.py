@@ -144,7 +144,7 @@ class TimeBar(QFrame):
     def restyle(self) -> None:
         # Fixed widths, so that changing numbers neither move the sliders nor redo the layout.
         metrics, snapshot = self.fontMetrics(), self._session.present.snapshot
-        digits = "0" * len(str(max(snapshot.project.spec.training.epochs, snapshot.epoch)))
+        digits = "0" * len(str(max(snapshot.project.spec.most_epochs, snapshot.epoch)))
         self._epoch_label.setFixedSize(metrics.size(0, f" Epoch {digits} "))
         self.status.setFixedSize(metrics.size(0, "Seed 000 · Diverged "))
         self._pace_label.setVisible(self.width() > 50 * metrics.height())

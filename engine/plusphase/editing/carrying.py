@@ -27,9 +27,10 @@ def carry_on(sim: Simulation, project: Project) -> None:
         return
     old_names = _old_names(list(before.layout.layers), list(sim.layout.layers))
     is_same = _structure(sim, old_names) == _structure(before, {})
-    if not (is_same or before.project.spec.training.weights or has_own_weights(before)):
+    if not (is_same or before.project.spec.starting_weights or has_own_weights(before)):
         return  # so that the seed still tells what the weights are
-    old, new = before.weights, sim.weights
+    sim.trainer.set_lesions(on=False)
+    old, new = before.trainer.own_weights(), sim.weights
     healed, silent = old.healed(), old.lesioned_units()
     new.restore()  # starting weights may have brought lesions that were since healed
     units = {
@@ -65,7 +66,7 @@ def carry_on(sim: Simulation, project: Project) -> None:
                 array[places] = earlier[source]
     new.lesion_connections(np.concatenate(cut))
     if is_same:
-        sim.trainer.progress = before.progress.copy()
+        sim.trainer.resume(before.progress.copy())
         sim.note("settings", "")
     else:
         sim.network.weights_changed()
@@ -73,6 +74,7 @@ def carry_on(sim: Simulation, project: Project) -> None:
         words = f"took what fitted of the network before an edit, at its epoch {before.epoch}"
         changes = f" [{made['changes']}]" if made["changes"] else ""
         sim.note("weights", words + changes, weights=str(made["weights"]))
+    sim.trainer.set_lesions()
 
 
 def has_own_weights(sim: Simulation) -> bool:

@@ -13,7 +13,9 @@ from plusphase.errors import PlusphaseError, spelled, unknown
 AUTOMATIC = "auto"
 """How TOML and the command line, which have no null, say None."""
 
-Section = Literal["layers", "projections", "environments", "statistics", "files"]
+Section = Literal[
+    "layers", "projections", "environments", "statistics", "files", "weights", "experiments"
+]
 
 
 def param(

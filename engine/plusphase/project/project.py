@@ -36,6 +36,8 @@ class Project:
     digests: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
     """Of each file as it was opened or last saved. With `text`, they reveal outside edits."""
     spec: Spec = field(init=False, repr=False, compare=False)
+    _stage_order: object = field(init=False, repr=False)
+    """Tables are equal in any order, but projects whose stages were moved are not."""
 
     def __post_init__(self) -> None:
         self._build(None)
@@ -43,6 +45,8 @@ class Project:
     def _build(self, known: tuple[Tables, Spec] | None) -> None:
         with self.blamed():
             object.__setattr__(self, "spec", build_spec(self._resolved, self.files, known))
+        order = [*self.spec.stages], [[*each.stages] for each in self.spec.experiments.values()]
+        object.__setattr__(self, "_stage_order", order)
 
     def __getstate__(self) -> dict[str, Any]:
         """Only the fields: another thread may be filling in a cached property."""
@@ -169,8 +173,17 @@ class Project:
         settings = kept | values
         return typed if settings == typed.settings else project._with_settings(settings)
 
+    def limited(self, epochs: int) -> "Project":
+        """The project with `training.epochs` at this, and no training stage any longer."""
+        longer = {
+            f"{self.spec.plan_path}.{name}.epochs": epochs
+            for name, each in self.spec.plan.items()
+            if each.train and (each.epochs or 0) > epochs
+        }
+        return self.set({"training.epochs": epochs} | longer)
+
     def under(self, tables: Tables) -> "Project":
-        """The project with a statistic's own settings, but for those of other algorithms."""
+        """The project with a stage's or a statistic's settings, but for other algorithms'."""
         settings = dict(leaves(tables))
         key = repr(settings)
         if settings and key not in self._variants:

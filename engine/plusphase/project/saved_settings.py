@@ -37,7 +37,7 @@ def alters_answers(path: str, project: Project) -> bool:
         return key not in LEARNING_KEYS and key not in ("layers", "projections")
     if table == "projections":
         return key != "weights" and path.count(".") == 2
-    return path == "algorithm" or (table == "layers" and key in LAYER_KEYS)
+    return table in ("algorithm", "lesions") or (table == "layers" and key in LAYER_KEYS)
 
 
 def settings_note(project: Project) -> str:

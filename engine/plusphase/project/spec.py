@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from plusphase.arrays import Floats, Ints
 from plusphase.errors import PlusphaseError, spelled, unknown
+from plusphase.project.experiments import MOST_EPOCHS, Experiment, Lesion, StageTable
 from plusphase.project.nested import leaves
 from plusphase.project.params import KeyedError, Params, fields_by_key, param
 from plusphase.project.plugins import (
@@ -225,18 +226,35 @@ class Training(Params):
     environment: str | None = param(
         None, "The environment to train on; by default, the first.", refers="environments"
     )
-    epochs: int = param(100, "The most epochs in a run.", 0, 100_000_000)
+    epochs: int = param(
+        100, "The most epochs in a run, or in a stage that gives none.", 0, MOST_EPOCHS
+    )
     runs: int = param(5, "Runs in a Batch Run.", 1, 100_000)
     criterion: str | None = param(
         None, "The statistic that says whether the task is learned.", refers="statistics"
     )
     at_most: float = param(0.0, "An epoch passes if that statistic is no more than this.")
+    at_least: float | None = param(None, "If given, an epoch passes at this or more instead.")
     stop_after: int = param(
         0, "Stop after this many passing epochs in a row; 0 never stops early.", 0, 1_000_000
     )
     weights: str | None = param(
         None, "A weights file that every run starts from.", rebuilds=True, refers="files"
     )
+    experiment: str | None = param(
+        None,
+        "Follow this experiment's stages, from its weights, to watch one of its runs.",
+        rebuilds=True,
+        refers="experiments",
+    )
+
+    @property
+    def stops_early(self) -> bool:
+        return bool(self.criterion and self.stop_after)
+
+    def passes(self, value: float) -> bool:
+        """Whether this value of the criterion's statistic is good enough."""
+        return value <= self.at_most if self.at_least is None else value >= self.at_least
 
 
 class Choice(Params):
@@ -314,6 +332,9 @@ class Spec(Params):
         str, Annotated[Statistic, BeforeValidator(partial(_as_its_kind, STATISTICS))]
     ] = _section("The statistics, by name.", {})
     training: Training = param(Training.model_construct(), "The run's length and stop rule.")
+    stages: dict[str, StageTable] = _section("The stages of a run, in order.", {})
+    lesions: dict[str, Lesion] = _section("The lesions and weight noise, by name.", {})
+    experiments: dict[str, Experiment] = _section("The experiments, by name.", {})
     choices: dict[str, Choice] = _section("Named choices, such as learn_rule.", {})
     controls: dict[str, str] = _section("The main controls: a name and its parameter's path.", {})
     weights: dict[str, TrainedWeights] = _section("Trained weights that come with it.", {})
@@ -327,7 +348,65 @@ class Spec(Params):
 
     @property
     def training_environment(self) -> str:
-        return self.training.environment or next(iter(self.environments))
+        trained = (each.train for each in self._listed_stages.values() if each.train)
+        return self.training.environment or next(trained, None) or next(iter(self.environments))
+
+    @property
+    def _experiment(self) -> Experiment | None:
+        return self.experiments[name] if (name := self.training.experiment) else None
+
+    @property
+    def _listed_stages(self) -> dict[str, StageTable]:
+        return (self._experiment and self._experiment.stages) or self.stages
+
+    @property
+    def plan(self) -> dict[str, StageTable]:
+        """The stages that a run follows. If there are none, it follows `training` alone."""
+        if self._experiment and not self._listed_stages:
+            return {"training": StageTable.model_construct(train=self.training_environment)}
+        return self._listed_stages
+
+    @property
+    def plan_path(self) -> str:
+        """Where those stages are written."""
+        own = self._experiment and self._experiment.stages
+        return f"experiments.{self.training.experiment}.stages" if own else "stages"
+
+    def training_in(self, stage: StageTable) -> Training:
+        """A stage's length and stop rule, with what it leaves open taken from `training`."""
+        own: dict[str, Any] = {"environment": stage.environment}
+        if stage.test or stage.epochs is not None:
+            own |= {"epochs": 1 if stage.epochs is None else stage.epochs, "stop_after": 0}
+        if stage.test:
+            own["criterion"] = None
+        if stage.until:
+            own |= {key: getattr(stage, key) for key in ("at_most", "at_least", "stop_after")}
+            own["criterion"] = stage.until
+        return self.training.model_copy(update=own)
+
+    @property
+    def trainings(self) -> list[Training]:
+        """The length and stop rule of each part of a run."""
+        return [self.training_in(each) for each in self.plan.values()] or [self.training]
+
+    @property
+    def most_epochs(self) -> int:
+        return sum(each.epochs for each in self.trainings)
+
+    @property
+    def has_criterion(self) -> bool:
+        return any(each.criterion for each in self.trainings)
+
+    @property
+    def stops_early(self) -> bool:
+        """Whether a criterion ends the run or a stage, so that its epochs are a time to learn."""
+        return any(each.stops_early for each in self.trainings)
+
+    @property
+    def starting_weights(self) -> str | None:
+        """The file that every run starts from."""
+        shipped = self._experiment and self._experiment.weights
+        return self.weights[shipped].file if shipped else self.training.weights
 
 
 def top_level_key(written: str) -> str:

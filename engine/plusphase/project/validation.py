@@ -17,7 +17,8 @@ from plusphase.project.spec import FORMAT, Spec, top_level_key
 Model = TypeVar("Model", bound=BaseModel)
 NAME = re.compile(r"\w(?:[\w\- ]{0,78}\w)?")
 """Names appear in dotted paths, in weights files' tags and in logs' headers."""
-SECTIONS = ("layers", "projections", "environments", "statistics", "choices", "weights", "views")
+NAMED = ("layers", "projections", "environments", "statistics", "stages", "lesions", "experiments")
+SECTIONS = (*NAMED, "choices", "weights", "views")
 LOG_COLUMNS = ("run", "seed", "epoch", "trial", "name")
 
 
@@ -70,6 +71,7 @@ def build_spec(
         checked = set()  # they may refer to what is gone
     _check_references(spec, files, checked)
     _check_wiring(spec)
+    _check_lesions(spec)
     return spec
 
 
@@ -90,13 +92,16 @@ def _reuse(tables: Tables, data: Tables, spec: Spec) -> set[int]:
 
 
 def _check_names(spec: Spec) -> None:
-    for section in ("layers", "projections", "environments", "statistics", "choices", "controls"):
-        for name in getattr(spec, section):
+    sections = {section: getattr(spec, section) for section in (*NAMED, "choices", "controls")}
+    sections |= {f"experiments.{name}.stages": e.stages for name, e in spec.experiments.items()}
+    for section, names in sections.items():
+        for name in names:
             if not NAME.fullmatch(name):
                 raise PlusphaseError(
                     f"{section}.{name:.80}: a name is up to 80 letters, digits, spaces, - and _."
                 )
-    if taken := set(LOG_COLUMNS) & set(spec.statistics):
+    columns = {*LOG_COLUMNS, *["stage"] * bool(spec.stages or spec.experiments)}
+    if taken := columns & set(spec.statistics):
         raise PlusphaseError(f"statistics.{min(taken)}: the logs have a column of this name.")
 
 
@@ -108,6 +113,13 @@ def _check_references(spec: Spec, files: Collection[str], checked: set[int]) -> 
                 if name not in known:
                     message = unknown(parameter.refers.removesuffix("s"), name, known)
                     raise PlusphaseError(f"{parameter.path}: {message}")
+
+
+def _check_lesions(spec: Spec) -> None:
+    for name, lesion in spec.lesions.items():
+        for layer in lesion.layers:
+            if max(lesion.units, default=0) >= (count := spec.layers[layer].count):
+                raise PlusphaseError(f"lesions.{name}.units: {layer} has units 0 to {count - 1}.")
 
 
 def _check_wiring(spec: Spec) -> None:

@@ -52,7 +52,7 @@ class Batch:
     def unlearned(self) -> int:
         """How many used up their epochs without meeting a stop rule."""
         short = [not (run.met_criterion or run.diverged) for run in self.runs]
-        return sum(short) if stops_on_learning(self.project) else 0
+        return sum(short) if self.project.spec.stops_early else 0
 
     @property
     def coverage(self) -> str:
@@ -98,13 +98,13 @@ class Batch:
         A run that diverged is in no mean. `first_zero` covers the runs that passed an epoch, and
         under a stop rule `epochs` covers those that met it. What too few runs have is NaN.
         """
-        log, summary, training = self.run_log, {}, self.project.spec.training
+        log, summary, spec = self.run_log, {}, self.project.spec
         for name in (*self.project.spec.statistics, "epochs", "first_zero"):
             values = log[name].astype(float)
             covered = np.isfinite(values) & ~log["diverged"].astype(bool)
-            if name == "epochs" and stops_on_learning(self.project):
+            if name == "epochs" and spec.stops_early:
                 covered &= log["met_criterion"].astype(bool)
-            expected = training.criterion if name == "first_zero" else self.diverged
+            expected = spec.has_criterion if name == "first_zero" else self.diverged
             if self.runs and (expected or not np.isnan(values).all()):
                 summary[name] = _summarised(values[covered], len(values))
         return summary
@@ -117,11 +117,6 @@ def failures_of(*batches: Batch) -> str:
         "never learned": sum(each.unlearned for each in batches),
     }
     return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
-
-
-def stops_on_learning(project: Project) -> bool:
-    """Whether training stops at a criterion, so that `epochs` is the time taken to learn."""
-    return bool(project.spec.training.criterion and project.spec.training.stop_after)
 
 
 def _summarised(values: Doubles, runs: int) -> dict[str, float]:

@@ -209,7 +209,7 @@ class Pool:
         def abandon(epoch: int) -> bool:
             with self._changed:
                 surplus = len(self._on_threads) > self._jobs_for_threads()
-                if surplus and epoch < RESTART_BELOW * project.spec.training.epochs:
+                if surplus and epoch < RESTART_BELOW * project.spec.most_epochs:
                     self._on_threads.discard(threading.get_ident())
                     return True
             return self._stopped()

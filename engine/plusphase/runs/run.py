@@ -1,11 +1,12 @@
 """Training one run, and its results."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from plusphase.files.weights.weight_set import WeightSet
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log
+from plusphase.simulation.progress import Group, StageRecord
 from plusphase.simulation.simulation import Simulation
 
 POLL_SECONDS = 0.02
@@ -27,6 +28,9 @@ class Run:
     epoch_log: Log
     divergence: str = ""
     """If its weights grew without bound: a message that says so, and what to lower."""
+    stages: Sequence[StageRecord] = ()
+    groups: Sequence[Group] = ()
+    """If it had stages: its statistics by label."""
 
     @property
     def diverged(self) -> bool:
@@ -45,6 +49,8 @@ class Run:
             sim.final,
             sim.epoch_log,
             sim.divergence,
+            progress.stages,
+            tuple(progress.groups),
         )
 
 

@@ -29,11 +29,14 @@ def trained(project: Project, name: str) -> Simulation:
     if recipe.environment is None:
         return sim
     training = sim.project.spec.training
+    if sim.stage.name:
+        with project.blamed(f"weights.{name}.environment"):
+            raise PlusphaseError("stages say when training ends. Give the last an `until` instead.")
     sim.set({"training.stop_after": 0, "training.epochs": sim.epoch + MOST_EXTRA_EPOCHS})
     with project.blamed(f"weights.{name}"):
         if training.criterion not in sim.test(recipe.environment).totals:
             raise PlusphaseError(f"a test on {recipe.environment} does not give the criterion.")
-        while sim.test(recipe.environment).totals[training.criterion] > training.at_most:
+        while not training.passes(sim.test(recipe.environment).totals[training.criterion]):
             if sim.done:
                 raise PlusphaseError(sim.divergence or f"no test passed in {sim.epoch} epochs.")
             sim.step("epoch")

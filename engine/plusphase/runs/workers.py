@@ -200,7 +200,7 @@ def _prepare(batch: bytes) -> None:
     for what, name, part in plugins:
         Registry.instances[what].register(name, part)
     _batch.update(project=project, weights=weights)
-    train(project.set({"training.epochs": 0}), 0)
+    train(project, 0, abandon=lambda _: True)
 
 
 def _train(project: bytes | None, seed: int) -> Run | None:

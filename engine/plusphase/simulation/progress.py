@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,20 @@ class TrialRows(NamedTuple):
     """The run's trials before these."""
 
 
+class StageRecord(TypedDict):
+    """A stage that a run has begun, as plain data."""
+
+    name: str
+    start: int
+    """Epochs completed before it."""
+    met: bool | None
+    """Whether it has met its stop rule; None if it has none."""
+
+
+Group = tuple[int, str, dict[str, str], float]
+"""An epoch, a statistic, some labels' values, and the total of the events that have them."""
+
+
 @dataclass
 class Progress:
     epoch: int = 0
@@ -52,6 +66,12 @@ class Progress:
     """The size of weight beyond which it has diverged, if the patterns are no larger than 1."""
     record: tuple[Change, ...] = ()
     """Its start, and all that was changed from outside since."""
+    stages: tuple[StageRecord, ...] = ()
+    """If the project has stages: those begun so far. The last is the present one."""
+    stage_start: int = 0
+    """Epochs completed before the present stage."""
+    groups: list[Group] = field(default_factory=list)
+    """If it has stages: the statistics by label."""
     latest: dict[str, float] = field(default_factory=dict)
     columns: dict[str, "array[float]"] = field(default_factory=dict)
     recent: deque[TrialRows] = field(default_factory=deque)
@@ -61,7 +81,16 @@ class Progress:
         twin = copy.copy(self)
         twin.latest, twin.recent = dict(self.latest), self.recent.copy()
         twin.columns = {name: column[:] for name, column in self.columns.items()}
+        twin.groups = self.groups[:]
         return twin
+
+    def begin_stage(self, name: str, training: Training) -> None:
+        record = StageRecord(
+            name=name, start=self.epoch, met=False if training.stops_early else None
+        )
+        earlier = (each for each in self.stages if each["start"] < self.epoch)
+        self.stages = (*earlier, record) if name else ()
+        self.stage_start, self.streak = self.epoch if name else 0, 0
 
     def restarted(self, trials: int, changes: str) -> "Progress":
         """The start of a new run with this one's network, after these trials and changes."""
@@ -110,10 +139,14 @@ class Progress:
         if self.divergence:
             self.streak = 0
         elif training.criterion in values:
-            passed = values[training.criterion] <= training.at_most
+            passed = training.passes(values[training.criterion])
             self.streak = self.streak + 1 if passed else 0
             if passed and self.first_zero is None:
                 self.first_zero = self.epoch
+        if self.stages:
+            met = self.streak >= training.stop_after if training.stops_early else None
+            if met != (last := self.stages[-1])["met"]:
+                self.stages = (*self.stages[:-1], {**last, "met": met})
 
     def keep_trials(self, most: float) -> None:
         """Drop the oldest epochs of the trial log, but never the last."""
@@ -124,11 +157,19 @@ class Progress:
         """A row has the provenance that the run had when its epoch ended."""
         columns = {name: np.array(column) for name, column in self.columns.items()}
         starts = [change["epoch"] for change in self.record]
+        epochs = np.arange(1, self.epoch + 1)
         return Log(
-            {"epoch": np.arange(1, self.epoch + 1), **columns},
+            {"epoch": epochs, **_stage_column(self.stages, epochs), **columns},
             describe(self.record),
             Origins(self.record, starts, describe),
         )
+
+
+def _stage_column(stages: Sequence[StageRecord], epochs: Ints) -> dict[str, NDArray[Any]]:
+    if not stages:
+        return {}
+    names = np.array(["", *(each["name"] for each in stages)], object)
+    return {"stage": names[np.searchsorted([each["start"] for each in stages], epochs)]}
 
 
 class Origins(Sequence[Origin]):
@@ -149,10 +190,13 @@ def trial_log(
     statistics: Sequence[str],
     record: Sequence[Change],
     describe: Describe,
+    stages: Sequence[StageRecord],
 ) -> Log:
     lengths = np.array([len(part.order) for part in parts], np.int64)
+    epochs = np.repeat(np.array([part.epoch for part in parts], np.int64), lengths)
     columns = {
-        "epoch": np.repeat(np.array([part.epoch for part in parts], np.int64), lengths),
+        "epoch": epochs,
+        **_stage_column(stages, epochs),
         "trial": np.arange(1, lengths.sum() + 1) - np.repeat(lengths.cumsum() - lengths, lengths),
         "name": np.concatenate([np.zeros(0, object), *_names(parts)]),
     }

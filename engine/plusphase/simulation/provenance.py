@@ -50,7 +50,7 @@ def provenance(
 
 
 def start_of(project: Project) -> Change:
-    settings, weights = settings_text(project), project.spec.training.weights or ""
+    settings, weights = settings_text(project), project.spec.starting_weights or ""
     return Change(
         epoch=0, trial=0, kind="start", subject="", words="", settings=settings, weights=weights
     )

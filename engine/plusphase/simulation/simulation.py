@@ -27,7 +27,7 @@ from plusphase.simulation.log import Log, cycle_log
 from plusphase.simulation.outcome import Outcome, frame_of
 from plusphase.simulation.progress import Progress, trial_log
 from plusphase.simulation.provenance import described, differences, start_of
-from plusphase.simulation.stage import Stage, layout_of
+from plusphase.simulation.stage import Stage, layout_of, stages_of
 from plusphase.simulation.trainer import WHOLE_EPOCH, Trainer
 from plusphase.simulation.weight_files import FileName
 
@@ -55,12 +55,12 @@ class Simulation:
         check_seed(seed)
         layout = layout_of(project)
         with project.blamed():
-            stage = Stage.of(project, Weights(Wiring(layout)), seed)
-            stage.network.initialize(stream(seed, WEIGHTS))
-        stage.evaluator.check(epoch=1)
-        self.trainer = Trainer(stage)
-        if (file := project.spec.training.weights) is not None:
-            self.use_weights(weight_files.read(project.files[file], file), file)
+            stages = stages_of(project, Weights(Wiring(layout)), seed)
+            stages[0].network.initialize(stream(seed, WEIGHTS))
+        self.trainer = Trainer(project, stages)
+        if (file := project.spec.starting_weights) is not None:
+            self.use_weights(weight_files.read_start(project.files[file], file), file)
+        self.trainer.set_lesions()
         self.trainer.compile()
 
     def __repr__(self) -> str:
@@ -101,7 +101,7 @@ class Simulation:
 
     @property
     def project(self) -> Project:
-        return self.trainer.stage.project
+        return self.trainer.project
 
     @property
     def seed(self) -> int:
@@ -147,6 +147,10 @@ class Simulation:
 
     @property
     def met_criterion(self) -> bool:
+        """With stop rules in its stages: whether it has met them all."""
+        stages = self.trainer.stages
+        if self.stage.name and (ruled := {s.name for s in stages if s.training.stops_early}):
+            return ruled <= {each["name"] for each in self.progress.stages if each["met"]}
         return self.progress.streak >= max(self.stage.training.stop_after, 1)
 
     @property
@@ -194,8 +198,10 @@ class Simulation:
 
     def trial_log_maker(self) -> Callable[[], Log]:
         """A quick stand-in for `trial_log`: call it later, on any thread, for the log as of now."""
-        statistics, record = [each.name for each in self.stage.scores], self.progress.record
-        return partial(trial_log, self.trainer.trial_rows(), statistics, record, self._describe)
+        trainer, progress = self.trainer, self.progress
+        names = list({each.name: None for stage in trainer.stages for each in stage.scores})
+        rows = trainer.trial_rows()
+        return partial(trial_log, rows, names, progress.record, self._describe, progress.stages)
 
     def cycle_log(self) -> Log:
         """Each layer's mean activity in each cycle of the next trial, which is not yet run."""
@@ -293,17 +299,15 @@ class Simulation:
         before = self.layout
         self.weights.layout = layout_of(project).in_order(before.layers, before.projections)
         try:
-            stage = Stage.of(project, self.weights, self.seed)
-            stage.evaluator.check(self.epoch + 1)
+            stages = stages_of(project, self.weights, self.seed, self.epoch + 1)
         except PlusphaseError:
             self.weights.layout = before
             raise
-        if stage.task != self.stage.task:
-            self.trainer.leave_epoch()
-            self.progress.streak = 0
         # Until training begins, the settings alone say all.
         changed = differences(self.project, project) if self.trials else {}
-        self.trainer.enter(stage)
+        self.trainer.follow(project, stages)
+        if self.trainer.set_lesions():
+            self._altered(weights=False)
         self.note("settings", ", ".join(changed.values()), "".join(changed) * (len(changed) == 1))
         return self
 
@@ -340,7 +344,8 @@ class Simulation:
             loaded = from_weight_set(saved, self.weights.blank(), self.network.weight_limits)
         except PlusphaseError as error:
             raise PlusphaseError(f"{name} does not fit {self.project.name}: {error}") from None
-        self.weights.take(loaded)
+        with self.trainer.lesions_lifted():
+            self.weights.take(loaded)
         self.network.continue_schedule(saved.epoch - self.epoch)
         if self.diverged:  # clear the momentum, traces and activity that it left behind
             self.progress.divergence = ""
@@ -367,7 +372,7 @@ class Simulation:
 
     def weight_set(self) -> WeightSet:
         epoch = self.epoch + self.network.epochs_ahead
-        return weight_files.with_settings(self.weights, self.project, epoch)
+        return weight_files.with_settings(self.trainer.own_weights(), self.project, epoch)
 
     def save_weights(self, name: FileName, *, replace: bool = False) -> Self:
         """Write emergent's text format, gzipped if the name ends in .gz.
@@ -381,7 +386,8 @@ class Simulation:
         """A function that saves the weights as they are now, while training goes on."""
         if self.diverged:
             raise PlusphaseError(f"{name} was not written. {self.divergence}")
-        now = self.weights.copy(), self.project, self.epoch + self.network.epochs_ahead
+        epoch = self.epoch + self.network.epochs_ahead
+        now = self.trainer.own_weights().copy(), self.project, epoch
         return lambda: weight_files.write(name, weight_files.with_settings(*now), replace)
 
     def set_weight(self, projection: str, sender: int, receiver: int, value: float) -> Self:
@@ -404,7 +410,8 @@ class Simulation:
         return self._altered(weights=False)
 
     def lesion_units(self, layer: str, units: Sequence[int]) -> Self:
-        self.note("lesion", lesions.lesion_units(self.weights, layer, units))
+        with self.trainer.lesions_lifted():
+            self.note("lesion", lesions.lesion_units(self.weights, layer, units))
         return self._altered(weights=False)
 
     def lesion(self, part: str, share: float, draw: int = 0) -> Self:
@@ -413,15 +420,17 @@ class Simulation:
         Under one `draw`, a larger share includes a smaller one.
         """
         part = lesions.part_named(self.layout, part)
-        self.note("lesion", lesions.lesion_share(self.weights, part, share, self.seed, draw))
+        with self.trainer.lesions_lifted():
+            self.note("lesion", lesions.lesion_share(self.weights, part, share, self.seed, draw))
         return self._altered(weights=part not in self.layout.layers)
 
     def restore(self) -> Self:
-        """Undo every lesion."""
-        if self.weights.lesioned:
-            self.note("restore", "undid every lesion")
-        if self.weights.restore():
-            self.network.weights_changed()
+        """Undo every lesion but those of the project's settings."""
+        with self.trainer.lesions_lifted():
+            if self.weights.lesioned:
+                self.note("restore", "undid every lesion")
+            if self.weights.restore():
+                self.network.weights_changed()
         return self
 
     def note(self, kind: str, words: str, subject: str = "", weights: str | None = None) -> None:

@@ -1,19 +1,30 @@
-"""A stage of a run: a network that trains on one environment under one set of settings.
+"""A stage of a run: a network that trains or tests one environment under one set of settings.
 
-The `Trainer` asks its stage for each epoch's trials, for that epoch's statistics and
-whether to stop. A change of settings enters a new stage around the same weights.
+The `Trainer` asks its stage for each epoch's trials, for that epoch's statistics and whether it
+is over. A project that lists no stages has one, without a name.
 """
 
+import copy
 from typing import Self
 
 import numpy as np
 
+from plusphase.arrays import Ints
+from plusphase.environments.events import Events
+from plusphase.errors import PlusphaseError
 from plusphase.network.layout import Layout
+from plusphase.network.random_streams import TEST_EVENTS, stream
 from plusphase.network.weights import Weights
+from plusphase.project.experiments import StageTable
+from plusphase.project.nested import leaves
 from plusphase.project.project import Project
-from plusphase.simulation.evaluation import Evaluator, build_network, recording_for
-from plusphase.simulation.outcome import Outcome
+from plusphase.project.spec import Training
+from plusphase.simulation.evaluation import Evaluator, Score, build_network, recording_for
+from plusphase.simulation.outcome import Outcome, Recording
 from plusphase.simulation.progress import Progress
+
+OF_THE_RUN = ("training", "stages", "experiments")
+"""The tables that a stage's `set` cannot reach."""
 
 
 def layout_of(project: Project) -> Layout:
@@ -24,46 +35,88 @@ def layout_of(project: Project) -> Layout:
 class Stage:
     """It keeps no count of its own: how far the run has come is all in `Progress`."""
 
-    def __init__(self, evaluator: Evaluator) -> None:
-        self.evaluator, self.network, self.project = evaluator, evaluator.network, evaluator.project
-        spec, scores = self.project.spec, evaluator.scores.values()
-        self.training = spec.training
-        self.source = evaluator.source(spec.training_environment)
-        order = spec.environments[spec.training_environment].order
-        self._sequential = order == "sequential"
+    def __init__(
+        self, evaluator: Evaluator, training: Training, name: str, table: StageTable
+    ) -> None:
+        self.evaluator, self.network = evaluator, evaluator.network
+        self.project = evaluator.project
+        """The run's project, under this stage's own settings."""
+        self.training, self.name, self.table = training, name, table
+        self.source = evaluator.source(table.environment)
+        order = self.project.spec.environments[table.environment].order
+        self._sequential = order == "sequential" or bool(table.test)
         # A context remembers the event before, so only whole sequences may be shuffled.
         self._remembers = order == "auto" and bool(self.network.layout.named("context"))
-        self.scores = [each for each in scores if each.statistic.environment is None]
-        """The statistics of the training trials."""
-        self.tests = {s.name: s.statistic.every for s in scores if s.statistic.environment}
+        taken = self._taken() if name else list(evaluator.scores.values())
+        self.tests = {
+            each.name: 1 if table.test else each.statistic.every
+            for each in taken
+            if (each.statistic.set if table.test else each.statistic.environment)
+        }
         """The statistics that have a test of their own, and the epochs between tests."""
+        self.scores = [each for each in taken if each.name not in self.tests]
+        """The statistics of the stage's own trials."""
         self.recording = recording_for(self.scores)
 
-    @classmethod
-    def of(cls, project: Project, weights: Weights, seed: int) -> Self:
-        return cls(Evaluator(project, build_network(project, weights), seed))
+    def _taken(self) -> list[Score]:
+        """The statistics that apply here. One that was asked for and cannot is a mistake."""
+        table, evaluator = self.table, self.evaluator
+        events, taken = evaluator.events(table.environment), []
+        if table.train or table.plus_phase:
+            evaluator.require(events, self.network.layout.named("target"), table.environment)
+        self.network.treatment_table(events.treatments)
+        for name, each in evaluator.scores.items():
+            home = each.statistic.environment
+            asked = name in (table.statistics or ()) or name == table.until
+            if asked and (table.test or not home):
+                evaluator.require(events, each.needs, table.environment)
+            fits = home in (None, table.test) and each.needs <= events.given
+            usual = table.statistics is None or name == self.training.criterion
+            if asked or (usual and (fits or (home and table.train))):
+                taken.append(each)
+        return taken
 
     def with_weights(self, weights: Weights) -> Self:
-        return type(self)(self.evaluator.for_network(build_network(self.project, weights)))
+        if weights is self.network.weights:
+            return self
+        twin = copy.copy(self)
+        twin.network = build_network(self.project, weights)
+        twin.evaluator = self.evaluator.for_network(twin.network)
+        return twin
 
     @property
     def task(self) -> tuple[object, ...]:
         """What is learned and how it is judged. An epoch is cut short when this changes."""
-        spec, rule = self.project.spec, (self.training.criterion, self.training.at_most)
-        environment = spec.environments[spec.training_environment]
-        return environment, spec.statistics, rule, self.project.files
+        spec, table, training = self.project.spec, self.table, self.training
+        rule = training.criterion, training.at_most, training.at_least
+        trials = self.name, table.test, table.plus_phase, table.statistics
+        environment = spec.environments[table.environment]
+        return environment, spec.statistics, rule, trials, self.project.files
 
     def is_over(self, progress: Progress) -> bool:
-        training = self.training
-        return progress.epoch >= training.epochs or 0 < training.stop_after <= progress.streak
+        training, epochs = self.training, progress.epoch - progress.stage_start
+        return epochs >= training.epochs or 0 < training.stop_after <= progress.streak
 
-    def begin_epoch(self, epoch: int, rng: np.random.Generator) -> Outcome:
-        """The epoch's trials, none of which has run yet."""
-        events = self.source(epoch, rng)
+    def begin_epoch(self, progress: Progress, rng: np.random.Generator) -> Outcome:
+        """The next epoch's trials, none of which has run yet."""
+        epoch = progress.epoch + 1
+        if self.table.test:
+            # The first pass gets the events of any other test, and none shifts training's order.
+            again = [2, passes] if (passes := progress.epoch - progress.stage_start) else []
+            events = self.source(epoch, stream(self.evaluator.seed, TEST_EVENTS, *again))
+        else:
+            events = self.source(epoch, rng)
+            self.network.begin_epoch(epoch)
         in_order = self._sequential or events.respond or (self._remembers and not events.starts[0])
         order = np.arange(len(events)) if in_order else events.shuffled(rng)
-        outcome = Outcome(self.network, events, order, self.recording, True, rng)
-        self.network.begin_epoch(epoch)
+        return self.outcome(events, order, self.recording, rng)
+
+    def outcome(
+        self, events: Events, order: Ints, recording: Recording, rng: np.random.Generator
+    ) -> Outcome:
+        outcome = Outcome(self.network, events, order, recording, not self.table.test, rng)
+        if self.table.plus_phase:
+            outcome.trials = outcome.trials._replace(phases=len(self.network.phases))
         return outcome
 
     def score_epoch(self, outcome: Outcome, epoch: int) -> dict[str, float]:
@@ -73,8 +126,44 @@ class Stage:
             values[each.name] = each.add_to(outcome)
         for name, every in self.tests.items():
             if epoch % every == 0:
-                values[name] = self.tested(name, epoch)
+                values[name] = self.tested(name, outcome, epoch)
         return values
 
-    def tested(self, statistic: str, epoch: int) -> float:
-        return self.evaluator.test(None, epoch, statistic).totals[statistic]
+    def tested(self, statistic: str, outcome: Outcome, epoch: int) -> float:
+        """Give a statistic its own test. Its values by label join those of the epoch."""
+        test = self.evaluator.test(outcome.events if self.table.test else None, epoch, statistic)
+        outcome.groups.update(test.groups)
+        return test.totals[statistic]
+
+
+def stages_of(project: Project, weights: Weights, seed: int, epoch: int = 1) -> tuple[Stage, ...]:
+    """A run's stages around these weights. Mistakes are found now, and not halfway through."""
+    spec, evaluators = project.spec, dict[int, Evaluator]()
+
+    def evaluator(under: Project) -> Evaluator:
+        if id(under) not in evaluators:
+            evaluators[id(under)] = made = Evaluator(under, build_network(under, weights), seed)
+            made.check(epoch)
+            _check_tests_keep_lesions(under)
+        return evaluators[id(under)]
+
+    if not spec.plan:
+        table = StageTable.model_construct(train=spec.training_environment)
+        return (Stage(evaluator(project), spec.training, "", table),)
+    stages = []
+    for name, table in spec.plan.items():
+        with project.blamed(f"{spec.plan_path}.{name}"):
+            for key, _ in leaves(table.set):
+                if project.parameter(key).path.partition(".")[0] in OF_THE_RUN:
+                    raise PlusphaseError(f"a stage cannot set {key}. Use the stage's own keys.")
+            under = evaluator(project.under(table.set))
+            stages.append(Stage(under, spec.training_in(table), name, table))
+    return tuple(each for each in stages if each.training.epochs) or (stages[0],)
+
+
+def _check_tests_keep_lesions(project: Project) -> None:
+    """A statistic's test shares the weights in training, so it cannot have lesions of its own."""
+    for name, statistic in project.spec.statistics.items() if project.spec.lesions else ():
+        if project.under(statistic.set).spec.lesions != project.spec.lesions:
+            with project.blamed(f"statistics.{name}.set"):
+                raise PlusphaseError("this cannot change a lesion. Set it in a test stage.")

@@ -19,10 +19,11 @@ from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
 from plusphase.simulation.divergence import bound_from
+from plusphase.simulation.lesions import Damage, in_force
 from plusphase.simulation.outcome import Outcome, Recording
 from plusphase.simulation.progress import Progress, TrialRows
 from plusphase.simulation.simulation import Simulation
-from plusphase.simulation.stage import Stage, layout_of
+from plusphase.simulation.stage import layout_of, stages_of
 from plusphase.simulation.trainer import Trainer
 
 COUNTERS = [each.name for each in fields(Progress) if each.name not in ("columns", "recent")]
@@ -45,6 +46,8 @@ def state_of(sim: Simulation) -> State:
         "live_connections": weights.live_connections,
     }
     arrays |= {f"log.{name}": np.array(column) for name, column in progress.columns.items()}
+    if damage := sim.trainer.damage:
+        arrays |= {f"damage.{name}": each for name, each in damage._asdict().items()}
     notes = {
         "seed": sim.seed,
         "layers": list(sim.layout.layers),
@@ -70,13 +73,18 @@ def _resumed(project: Project, notes: dict[str, Any], arrays: Mapping[str, bytes
     layout = layout_of(project).in_order(notes["layers"], notes["projections"])
     weights = Weights(Wiring(layout))
     sim = Simulation.__new__(Simulation)
-    trainer = sim.trainer = Trainer(Stage.of(project, weights, notes["seed"]))
+    trainer = sim.trainer = Trainer(project, stages_of(project, weights, notes["seed"]))
+    names, progress = list(trainer.progress.columns), Progress(**copy.deepcopy(notes["progress"]))
+    progress.record, progress.stages = tuple(progress.record), tuple(progress.stages)
+    trainer.resume(progress)
     _fill(_network_arrays(sim) | {"values": weights.values}, arrays)
     live = np.frombuffer(arrays["live_connections"], np.uint16)
     weights.lesion_connections(np.flatnonzero(unpack(weights.wiring.exists & ~live)))
-    progress = trainer.progress = Progress(**copy.deepcopy(notes["progress"]))
-    progress.record = tuple(progress.record)
-    progress.columns = {name: array("d", arrays[f"log.{name}"]) for name in project.spec.statistics}
+    if lesions := in_force(sim.stage.project.spec.lesions):
+        kinds = zip(Damage._fields, ("u2", "u2", "i8", "f4", "f4"), strict=True)
+        parts: list[Any] = [np.frombuffer(arrays[f"damage.{name}"], kind) for name, kind in kinds]
+        trainer.lesions, trainer.damage = lesions, Damage(*parts)
+    progress.columns = {name: array("d", arrays[f"log.{name}"]) for name in names}
     progress.recent.extend(_read_recent(notes["recent"], arrays))
     trainer.outcome = notes["pass"] and _read_epoch(sim, notes["pass"], arrays)
     trainer.in_epoch = notes["in_epoch"]
@@ -182,6 +190,6 @@ def _read_epoch(sim: Simulation, notes: dict[str, Any], arrays: Mapping[str, byt
     if not np.array_equal(np.sort(order), np.arange(len(events))):
         raise ValueError("its epoch has other events.")
     recording = Recording(notes["width"], tuple(notes.get("variables", ())))
-    outcome = Outcome(sim.network, events, order, recording, True, sim.trainer.rng)
+    outcome = sim.stage.outcome(events, order, recording, sim.trainer.rng)
     _fill(_epoch_arrays(outcome), arrays)
     return outcome

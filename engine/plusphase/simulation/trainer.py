@@ -2,14 +2,20 @@
 
 import copy
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
 
 import numpy as np
 
 from plusphase.network.kernel_steps import BY_TRIAL, CYCLES_RUN, POSITION
 from plusphase.network.random_streams import EVENTS, NOISE, noise_state, stream
+from plusphase.network.weights import Weights
+from plusphase.project.experiments import Lesion
+from plusphase.project.project import Project
 from plusphase.simulation.divergence import bound_from, has_diverged, remedy, within
 from plusphase.simulation.evaluation import recording_for
+from plusphase.simulation.lesions import Damage, in_force
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.progress import Progress, TrialRows
 from plusphase.simulation.provenance import start_of
@@ -21,33 +27,98 @@ WHOLE_EPOCH = 2**62
 class Trainer:
     """Every size of step goes through `advance`, so a seed gives the same bits at any pace."""
 
-    def __init__(self, stage: Stage) -> None:
-        network, seed = stage.network, stage.evaluator.seed
+    def __init__(self, project: Project, stages: tuple[Stage, ...]) -> None:
+        """The settings' lesions are not made until `set_lesions` or a change of stage."""
+        self.project, self.stages, self.stage = project, stages, stages[0]
+        network, seed = self.stage.network, self.stage.evaluator.seed
         network.core.noise[0] = noise_state(seed, NOISE)
-        self.stage = stage
         self.rng = stream(seed, EVENTS)
         self._seconds_per_trial = 1.0
-        self.restart(Progress(bound=bound_from(network.weights), record=(start_of(stage.project),)))
+        self.lesions: dict[str, Lesion] = {}
+        """Those of the settings that the network now has. `damage` can undo them."""
+        self.damage: Damage | None = None
+        self._begin(Progress(bound=bound_from(network.weights), record=(start_of(project),)))
 
-    def restart(self, progress: Progress) -> None:
+    def _begin(self, progress: Progress) -> None:
         self.progress = progress
         self.outcome: Outcome | None = None
         """The epoch under way or, between epochs, the one before."""
         self.in_epoch = False
-        progress.track(list(self.stage.evaluator.scores))
+        progress.begin_stage(self.stage.name, self.stage.training)
+        self._track()
 
-    def enter(self, stage: Stage) -> None:
+    def restart(self, progress: Progress) -> None:
+        self._enter(self.stages[0])
+        self._begin(progress)
+        self.set_lesions()
+
+    def _track(self) -> None:
+        self.progress.track(list({n: None for s in self.stages for n in s.evaluator.scores}))
+
+    def _enter(self, stage: Stage, weights: Weights | None = None) -> None:
         """Go on from this very cycle in another stage, whose network has the same structure."""
+        stage = stage.with_weights(weights or self.stage.network.weights)
         stage.network.carry_on_from(self.stage.network)
+        self.stages = tuple(stage if each.name == stage.name else each for each in self.stages)
         self.stage = stage
-        self.progress.track(list(stage.evaluator.scores))
+
+    def follow(self, project: Project, stages: tuple[Stage, ...]) -> None:
+        """Go on in the stage of the same name among these, or else in the first not yet begun."""
+        progress = self.progress
+        begun = [each["name"] for each in progress.stages] if self.present_epoch else []
+        same = [each for each in stages if [each.name] == begun[-1:]]
+        stage = [*same, *(each for each in stages if each.name not in begun), stages[-1]][0]
+        if stage.task != self.stage.task:
+            self.leave_epoch()
+            progress.streak = 0
+        self.project, self.stages = project, stages
+        self._enter(stage)
+        if not same and (stage.name or progress.stages):
+            progress.begin_stage(stage.name, stage.training)
+        self._track()
+
+    def resume(self, progress: Progress) -> None:
+        """Take another run's counters and logs, and go to the stage that it had reached."""
+        self.progress = progress
+        reached = [each["name"] for each in progress.stages[-1:]]
+        self._enter(next((each for each in self.stages if [each.name] == reached), self.stage))
 
     def fork(self) -> Self:
         twin = copy.copy(self)
         twin.progress, twin.rng = self.progress.copy(), copy.deepcopy(self.rng)
         twin.outcome = self.outcome and self.outcome.copy(twin.rng)
-        twin.enter(self.stage.with_weights(self.stage.network.weights.copy()))
+        twin._enter(self.stage, self.stage.network.weights.copy())
         return twin
+
+    def set_lesions(self, on: bool = True) -> bool:
+        """Give the network the lesions of the stage's settings, or none. True if that is news."""
+        network, wanted = (
+            self.stage.network,
+            in_force(self.stage.project.spec.lesions if on else {}),
+        )
+        if wanted == self.lesions:
+            return False
+        if self.damage and self.damage.undo(network, network.weights):
+            network.weights_changed()
+        self.lesions = wanted
+        self.damage = Damage.done(wanted, network, self.stage.evaluator.seed) if wanted else None
+        return True
+
+    @contextmanager
+    def lesions_lifted(self) -> Iterator[None]:
+        """For a change by hand, which is to outlast the settings' lesions."""
+        self.set_lesions(on=False)
+        try:
+            yield
+        finally:
+            self.set_lesions()
+
+    def own_weights(self) -> Weights:
+        """The weights without the lesions of the settings, for reading."""
+        weights = self.stage.network.weights
+        if self.damage:
+            self.damage.undo(self.stage.network, weights := weights.copy())
+        return weights
 
     def compile(self) -> None:
         """Call the kernels on no trials, so that no run's time includes their compiling."""
@@ -62,7 +133,8 @@ class Trainer:
 
     @property
     def done(self) -> bool:
-        return self.progress.divergence != "" or self.stage.is_over(self.progress)
+        over = self.stage is self.stages[-1] and self.stage.is_over(self.progress)
+        return over or self.progress.divergence != ""
 
     @property
     def present_epoch(self) -> int:
@@ -113,7 +185,12 @@ class Trainer:
 
     def _begun_epoch(self) -> Outcome:
         if self.outcome is None or not self.in_epoch:
-            self.outcome = self.stage.begin_epoch(self.progress.epoch + 1, self.rng)
+            # A stage gives way only now, so that its end can be seen and tested.
+            if self.stage is not self.stages[-1] and self.stage.is_over(self.progress):
+                self._enter(self.stages[self.stages.index(self.stage) + 1])
+                self.progress.begin_stage(self.stage.name, self.stage.training)
+                self.set_lesions()
+            self.outcome = self.stage.begin_epoch(self.progress, self.rng)
             self.in_epoch = True
         return self.outcome
 
@@ -129,10 +206,15 @@ class Trainer:
                 f"{remedy(stage.project)}"
             )
         progress.add_epoch(rows, values, stage.training)
-        if stage.tests and self.done:
-            # The run's final values are its final weights', whatever the interval.
-            for name in stage.tests.keys() - values.keys():
-                progress.columns[name][-1] = progress.latest[name] = stage.tested(name, epoch)
+        if stage.tests and (progress.divergence or stage.is_over(progress)):
+            # A stage's final values are its final weights', whatever the interval.
+            for name in [each for each in stage.tests if each not in values]:
+                value = stage.tested(name, outcome, epoch)
+                progress.columns[name][-1] = progress.latest[name] = value
+        for name, groups in outcome.groups.items() if stage.name else ():
+            labels = stage.evaluator.scores[name].statistic.by
+            for key, total in groups.items():
+                progress.groups.append((epoch, name, dict(zip(labels, key, strict=True)), total))
 
     def leave_epoch(self) -> None:
         if self.outcome is not None and self.in_epoch:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
@@ -38,6 +39,10 @@ def read(content: bytes, name: str) -> WeightSet:
     from plusphase.files.weights.weights_file import read_weights
 
     return replace(read_weights(content, name), file=Path(name).name)
+
+
+read_start = lru_cache(maxsize=1)(read)
+"""For starting weights, which every run of a batch asks for."""
 
 
 def with_settings(weights: Weights, project: Project, epoch: int) -> WeightSet:

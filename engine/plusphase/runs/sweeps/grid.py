@@ -53,8 +53,8 @@ class Regime(NamedTuple):
 
     @classmethod
     def of(cls, project: Project) -> "Regime":
-        training = project.spec.training
-        return cls(bool(training.criterion), bool(training.stop_after), training.weights or "")
+        spec = project.spec
+        return cls(spec.has_criterion, spec.stops_early, spec.starting_weights or "")
 
 
 class Task(NamedTuple):

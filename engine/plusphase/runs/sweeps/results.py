@@ -129,7 +129,7 @@ class Sweep:
         if name:
             return choose("measure", name, self.grid.measures)
         spec = self.grid.project.spec
-        if spec.training.criterion and spec.training.stop_after:
+        if spec.stops_early:
             return "epochs"
         tests = [name for name, each in spec.statistics.items() if each.environment]
         return [*tests[::-1], *spec.statistics, "epochs"][0]
