@@ -17,16 +17,27 @@ if TYPE_CHECKING:
     from plusphase.formats.project_file import open_project
     from plusphase.project.project import Project
     from plusphase.runs.batch import batch
+    from plusphase.runs.experiments.running import experiment
     from plusphase.runs.sweeps.running import sweep
     from plusphase.simulation.simulation import Simulation
 
-__all__ = ["PlusphaseError", "Project", "Simulation", "batch", "load", "open_project", "sweep"]
+__all__ = [
+    "PlusphaseError",
+    "Project",
+    "Simulation",
+    "batch",
+    "experiment",
+    "load",
+    "open_project",
+    "sweep",
+]
 
 # Numba and pydantic take most of a second to import, which not every command needs.
 _HOMES = {
     "open_project": "formats.project_file",
     "Project": "project.project",
     "batch": "runs.batch",
+    "experiment": "runs.experiments.running",
     "Simulation": "simulation.simulation",
     "sweep": "runs.sweeps.running",
 }

@@ -109,7 +109,7 @@ def kind_of(head: bytes) -> str | None:
     columns = {*others, last}
     if not {"project", "settings"} <= columns or not columns & {"seed", "sweep"}:
         return None
-    return SWEEP if {"seed", "sweep", "met_criterion"} <= columns else LOG
+    return SWEEP if {"seed", "sweep"} <= columns and columns & {"met_criterion", "stage"} else LOG
 
 
 def _check_kind(path: Path, old: bytes, kind: str) -> None:

@@ -2,7 +2,7 @@
 
 import pickle
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
 from contextlib import closing
 from importlib.metadata import version
@@ -11,8 +11,8 @@ from typing import Any
 from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
 from plusphase.runs.executor import Stopped, as_finished
-from plusphase.runs.run import train
-from plusphase.runs.sweeps.grid import Task, measured
+from plusphase.runs.run import Run, train
+from plusphase.runs.sweeps.grid import Kept, Task
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
@@ -22,9 +22,13 @@ AT_ONCE = 2000
 
 
 def on_cluster(
-    project: Project, tasks: Iterable[Task], address: str, stopped: Stopped
-) -> Generator[tuple[Task, dict[str, float]], None, None]:
-    """Each task with its run's measures, as they come. Dask reruns those of a lost worker."""
+    project: Project,
+    tasks: Iterable[Task],
+    address: str,
+    stopped: Stopped,
+    keep: Callable[[Run], Kept],
+) -> Generator[tuple[Task, Kept], None, None]:
+    """Each task with what is kept of its run, as they come. Dask reruns those of a lost worker."""
     with _connect(address) as client:
         from distributed import KilledWorker
 
@@ -35,7 +39,7 @@ def on_cluster(
             shared = client.submit(_unpack, pickle.dumps(parts), pure=False)
             executor, ours = client.get_executor(pure=False), version("plusphase")
             finished = as_finished(
-                lambda task: executor.submit(_run, shared, task.settings, task.seed, ours),
+                lambda task: executor.submit(_run, shared, task.settings, task.seed, ours, keep),
                 tasks,
                 AT_ONCE,
                 stopped,
@@ -76,9 +80,11 @@ def _unpack(parts: bytes) -> Project:
     return Project(*pickle.loads(parts))
 
 
-def _run(project: Project, settings: dict[str, Any], seed: int, wanted: str) -> dict[str, float]:
+def _run(
+    project: Project, settings: dict[str, Any], seed: int, wanted: str, keep: Callable[[Run], Kept]
+) -> Kept:
     if (found := version("plusphase")) != wanted:
         raise PlusphaseError(f"a worker has plusphase {found}, but this machine has {wanted}.")
     run = train(project.set(settings), seed)
     assert run is not None
-    return measured(run)
+    return keep(run)

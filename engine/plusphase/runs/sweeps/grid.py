@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,8 @@ OTHER_COLUMNS = ("seed", "project", "settings", "weights", "version", "sweep")
 FIRST_VERSION = "0.1.0"
 """Its tables have no `diverged`, `weights` or `version`, and its number is in every fingerprint."""
 
+Kept = TypeVar("Kept")
+"""What is kept of a run."""
 Value = int | float | str
 Vary = Mapping[str, Iterable[Any] | str]
 """Each setting's values: a list, or text such as "0, 0.05"."""
@@ -82,8 +84,6 @@ class Grid:
     @classmethod
     def of(cls, project: Project, vary: Vary, runs: int | None = None, seed: int = 0) -> "Grid":
         """Check each value against the project, before anything is run."""
-        if not vary:
-            raise PlusphaseError("a sweep needs a setting to vary.")
         seeds = seeds_of(project, runs, seed)
         written = {name: _listed(name, values) for name, values in vary.items()}
         if (count := math.prod(map(len, written.values())) * len(seeds)) > MOST_RUNS:

@@ -17,7 +17,7 @@ from plusphase.files.tables.reading import read_table
 from plusphase.files.tables.table import Table
 from plusphase.files.tables.writing import table_suffix, write_table
 from plusphase.runs.sweeps.grid import FIRST_VERSION, Grid
-from plusphase.runs.sweeps.results import Sweep
+from plusphase.runs.sweeps.results import Results, Sweep
 from plusphase.simulation.divergence import BOUND
 
 BOM = codecs.BOM_UTF8
@@ -28,7 +28,7 @@ LATER_COLUMNS = ("diverged", "weights", "version")
 class TableNotWritten(PlusphaseError):
     """The runs are done, but their file could not take them all. `sweep` has them."""
 
-    def __init__(self, message: str, sweep: Sweep) -> None:
+    def __init__(self, message: str, sweep: Results) -> None:
         super().__init__(message)
         self.sweep = sweep
 
@@ -125,32 +125,16 @@ class Journal:
     def _resume(self, content: bytes) -> None:
         grid = self._sweep.grid
         table = self._read(content)
-        marks = table.text("sweep")
-        if any(mark != grid.provenance["sweep"] for mark in marks):
-            raise PlusphaseError(
-                f"{self._path}: it holds runs made under other settings, or with another version "
-                f"of the project. {KEPT}"
-            )
+        columns, rows = runs_in(table, grid)
         table.numbers("epochs"), table.numbers("met_criterion")  # every run has these
-        columns = {axis.name: _cells(table, axis.name) for axis in grid.axes}
-        columns["seed"] = _seeds(table)
-        places = [{_key(value): i for i, value in enumerate(axis.values)} for axis in grid.axes]
         values = np.column_stack([_measure(table, name, grid) for name in grid.measures])
         made = {"version": [FIRST_VERSION] * len(table)}
         made |= {name: table.text(name) for name in ("weights", "version") if table.find(name)}
-        others = []
-        for line, (*point, seed) in enumerate(zip(*columns.values(), strict=True)):
-            row = 0
-            for known, cell in zip(places, point, strict=True):
-                if row >= 0:
-                    row = row * len(known) + known[key] if (key := _key(cell)) in known else -1
-            if row >= 0 and seed in grid.seeds:
-                row = row * len(grid.seeds) + seed - grid.seeds.start
-                if not self._sweep.done[row]:
-                    self._sweep.add(row, values[line])
-                    self._sweep.versions[row] = made["version"][line]
-            else:
-                others.append(line)
+        for line, row in enumerate(rows):
+            if row is not None and not self._sweep.done[row]:
+                self._sweep.add(row, values[line])
+                self._sweep.versions[row] = made["version"][line]
+        others = [line for line, row in enumerate(rows) if row is None]
         if others:
             columns |= dict(zip(grid.measures, values.T.tolist(), strict=True)) | made
             self._others = {name: [each[i] for i in others] for name, each in columns.items()}
@@ -169,6 +153,26 @@ class Journal:
                 f"{self._path}: its columns are not this sweep's ({', '.join(wanted)}). {KEPT}"
             )
         return table
+
+
+def runs_in(table: Table, grid: Grid) -> tuple[dict[str, list[Any]], list[int | None]]:
+    """A file's columns of settings and seeds, and each line's run in the grid, if it is in it."""
+    if any(mark != grid.provenance["sweep"] for mark in table.text("sweep")):
+        raise PlusphaseError(
+            f"{table.name}: it holds runs made under other settings, or with another version "
+            f"of the project. {KEPT}"
+        )
+    columns = {axis.name: _cells(table, axis.name) for axis in grid.axes} | {"seed": _seeds(table)}
+    places = [{cell_key(value): i for i, value in enumerate(axis.values)} for axis in grid.axes]
+    runs: list[int | None] = []
+    for *point, seed in zip(*columns.values(), strict=True):
+        row = 0
+        for known, cell in zip(places, point, strict=True):
+            if row >= 0:
+                row = row * len(known) + known[key] if (key := cell_key(cell)) in known else -1
+        asked = row >= 0 and seed in grid.seeds
+        runs.append(row * len(grid.seeds) + seed - grid.seeds.start if asked else None)
+    return columns, runs
 
 
 def _measure(table: Table, name: str, grid: Grid) -> Doubles:
@@ -194,7 +198,7 @@ def _seeds(table: Table) -> list[int]:
     return list(map(int, cells))
 
 
-def _key(value: int | float | str) -> float | str:
+def cell_key(value: int | float | str) -> float | str:
     """A value in a form that survives a spreadsheet, which writes TRUE for true."""
     if not isinstance(value, str):
         return value

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plusphase.arrays import Doubles, Flags, Ints
-from plusphase.errors import choose
+from plusphase.errors import PlusphaseError, choose
 from plusphase.runs.sweeps.grid import Grid
 from plusphase.simulation.divergence import diverged_runs_message, remedy
 from plusphase.simulation.log import Log, Origin
@@ -33,46 +33,48 @@ class Estimate:
     """The finished runs that it leaves out: they diverged, or never got what it measures."""
 
 
-class Sweep:
-    """A grid's results. Another thread may read them while they come in."""
+def mean_interval(values: Doubles, known: Flags) -> tuple[Doubles, Doubles]:
+    """Along the last axis: the mean of the known values, and half of Student's interval."""
+    from scipy.special import stdtrit
+
+    count = known.sum(axis=-1)
+    with np.errstate(all="ignore"):
+        mean = values.sum(axis=-1, where=known) / count
+        squares = ((values - mean[..., None]) ** 2).sum(axis=-1, where=known)
+        error = np.sqrt(squares / (count - 1) / count)
+        return mean, stdtrit(count - 1, (1 + CONFIDENCE) / 2) * error
+
+
+class Results:
+    """Which of a grid's runs are finished: what a sweep and an experiment share."""
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
-        self.values = np.full((len(grid), len(grid.measures)), np.nan)
-        """[row, measure]"""
         self.done = np.zeros(len(grid), bool)
+        self._diverged = np.zeros(len(grid), bool)
         self.finished = 0
         self.resumed = 0
         """How many of the finished runs were read from a file."""
         self.versions: dict[int, str] = {}
         """The version of plusphase that made each resumed run, by row."""
 
-    def __repr__(self) -> str:
-        names = " by ".join(axis.name for axis in self.grid.axes)
-        diverged = f", {self.diverged} diverged" * bool(self.diverged)
-        return f"<Sweep of {names}: {self.finished} of {len(self.grid)} runs{diverged}>"
-
-    def add(self, row: int, values: Doubles | list[float]) -> None:
-        self.values[row] = values
+    def _finish(self, row: int, diverged: bool) -> None:
         self.finished += not self.done[row]
-        self.done[row] = True
+        self._diverged[row], self.done[row] = diverged, True
 
     @property
     def complete(self) -> bool:
         return self.finished == len(self.grid)
 
-    def _flags(self, measure: str) -> Flags:
-        return np.asarray(self.values[:, self.grid.measures.index(measure)] == 1)
-
     @property
     def diverged(self) -> int:
         """How many of the finished runs diverged."""
-        return int(self._flags("diverged").sum())
+        return int(self._diverged.sum())
 
     @property
     def divergence(self) -> str:
         """A message about the runs that diverged and what to lower, or "" if none did."""
-        if not len(rows := np.flatnonzero(self._flags("diverged"))):
+        if not len(rows := np.flatnonzero(self._diverged)):
             return ""
         advice = remedy(self.grid.project_at(int(rows[0]) // len(self.grid.seeds)))
         return diverged_runs_message(len(rows), self.finished, advice)
@@ -92,6 +94,29 @@ class Sweep:
             "varied": "; ".join(shorten(each, 200, placeholder=" …") for each in varied),
             "outcome": f"{self.finished:,} of {len(grid):,} runs done{diverged}",
         }
+
+
+class Sweep(Results):
+    """A grid's results. Another thread may read them while they come in."""
+
+    def __init__(self, grid: Grid) -> None:
+        if not grid.axes:
+            raise PlusphaseError("a sweep needs a setting to vary.")
+        super().__init__(grid)
+        self.values = np.full((len(grid), len(grid.measures)), np.nan)
+        """[row, measure]"""
+
+    def __repr__(self) -> str:
+        names = " by ".join(axis.name for axis in self.grid.axes)
+        diverged = f", {self.diverged} diverged" * bool(self.diverged)
+        return f"<Sweep of {names}: {self.finished} of {len(self.grid)} runs{diverged}>"
+
+    def add(self, row: int, values: Doubles | list[float]) -> None:
+        self.values[row] = values
+        self._finish(row, values[self.grid.measures.index("diverged")] == 1)
+
+    def _flags(self, measure: str) -> Flags:
+        return np.asarray(self.values[:, self.grid.measures.index(measure)] == 1)
 
     @property
     def table(self) -> Log:
@@ -151,24 +176,20 @@ class Sweep:
         return values
 
     def estimate(self, measure: str | None = None) -> Estimate:
-        from scipy.special import ndtri, stdtrit
+        from scipy.special import ndtri
 
         name, level = self.measure(measure), (1 + CONFIDENCE) / 2
         done = self.done.reshape(*self.grid.shape, -1).copy()  # first, as runs may be arriving
         values = self.column(name).reshape(done.shape)
         known = np.isfinite(values) & done
         count = known.sum(axis=-1)
+        centre, half = mean, _ = mean_interval(values, known)
         with np.errstate(all="ignore"):
-            mean = values.sum(axis=-1, where=known) / count
             if name in SHARES:
                 pull = ndtri(level) ** 2 / count
                 centre = (mean + pull / 2) / (1 + pull)
                 half = np.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
                 half = np.where(mean == 0, centre, half)  # rounding would leave 1e-17
-            else:
-                squares = ((values - mean[..., None]) ** 2).sum(axis=-1, where=known)
-                centre = mean
-                half = stdtrit(count - 1, level) * np.sqrt(squares / (count - 1) / count)
         return Estimate(mean, centre - half, centre + half, count, done.sum(axis=-1) - count)
 
     def summary(self, measure: str | None = None) -> Log:

@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from itertools import groupby
 from math import nan
@@ -12,9 +12,10 @@ from plusphase.files.disk import user_path
 from plusphase.formats.project_file import open_project
 from plusphase.project.project import Project
 from plusphase.runs.executor import finished_runs
-from plusphase.runs.sweeps.grid import Grid, Task, Vary, measured
+from plusphase.runs.run import Run
+from plusphase.runs.sweeps.grid import Grid, Kept, Task, Vary, measured
 from plusphase.runs.sweeps.journal import Journal
-from plusphase.runs.sweeps.results import Sweep
+from plusphase.runs.sweeps.results import Results, Sweep
 from plusphase.simulation.divergence import DivergenceWarning
 
 
@@ -60,13 +61,7 @@ def fill(
     progress(found)
     if found.complete:
         return found
-    tasks = (task for task in grid.tasks() if not found.done[task.row])
-    if scheduler is None:
-        results = _on_this_machine(grid.project, tasks, jobs, cancel)
-    else:
-        from plusphase.runs.sweeps.dask import on_cluster
-
-        results = on_cluster(grid.project, tasks, scheduler, (cancel or threading.Event()).is_set)
+    results = missing_runs(found, measured, jobs, scheduler, cancel)
     try:
         with closing(results):
             for task, values in results:
@@ -83,14 +78,26 @@ def fill(
     return found
 
 
-def _on_this_machine(
-    project: Project, tasks: Iterable[Task], jobs: int | None, cancel: threading.Event | None
-) -> Generator[tuple[Task, dict[str, float]], None, None]:
+def missing_runs(
+    found: Results,
+    keep: Callable[[Run], Kept],
+    jobs: int | None,
+    scheduler: str | None,
+    cancel: threading.Event | None,
+) -> Generator[tuple[Task, Kept], None, None]:
+    """Do the runs that are not done, and yield what `keep` takes from each as it ends."""
+    project = found.grid.project
+    tasks = (task for task in found.grid.tasks() if not found.done[task.row])
+
     def prepared() -> Iterator[tuple[Task, Project, int]]:
         for settings, same in groupby(tasks, lambda task: task.settings):
             changed = project.set(settings)
             yield from ((task, changed, task.seed) for task in same)
 
-    with closing(finished_runs(prepared(), jobs, cancel=cancel)) as finished:
-        for task, run in finished:
-            yield task, measured(run)
+    if scheduler is None or found.complete:
+        with closing(finished_runs(prepared(), jobs, cancel=cancel)) as finished:
+            yield from ((task, keep(run)) for task, run in finished)
+    else:
+        from plusphase.runs.sweeps.dask import on_cluster
+
+        yield from on_cluster(project, tasks, scheduler, (cancel or threading.Event()).is_set, keep)
