@@ -19,7 +19,7 @@ def two_lists(**tables):
         "Output": {"size": 4, "role": "target"},
     }
     own = {
-        "leabra": {"lrate": 0.05},
+        "leabra": {"lrate": 0.015},
         "environments": {"AB": listed(0), "AC": listed(1)},
         "statistics": {
             "cnt_err": {"kind": "errors"},
@@ -28,3 +28,18 @@ def two_lists(**tables):
     }
     links = ("Input", "Hidden"), ("Hidden", "Output"), ("Output", "Hidden")
     return project_of(layers, links, [], **own | tables)
+
+
+def with_experiments():
+    stages = {each: {"train": each, "epochs": 200, "until": "cnt_err"} for each in ("AB", "AC")}
+    damage = {
+        "help": "Errors grow with damage",
+        "stages": {"learn": {"train": "AB", "epochs": 15}, "look": {"test": "AB"}},
+        "vary": {"lesions": {"hit": {"share": [0, 0.4, 0.8]}}},
+        "statistics": ["ab_err"],
+    }
+    return two_lists(
+        stages=stages,
+        lesions={"hit": {"layers": ["Hidden"], "share": 0}},
+        experiments={"Damage": damage, "Forgetting": {"across": "epoch"}},
+    )

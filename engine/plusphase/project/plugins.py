@@ -120,6 +120,10 @@ class Statistic(Params):
         """The layers for which the events must have patterns."""
         return []
 
+    def group_labels(self) -> list[str]:
+        """The labels by which it is totalled, as the keys of `Outcome.groups` hold them."""
+        return []
+
     def scorer(self, network: AnyNetwork) -> Scorer:
         """What gives each trial's value. Names are looked up here, once, and not per epoch."""
         raise NotImplementedError

@@ -49,8 +49,8 @@ class Run:
             sim.final,
             sim.epoch_log,
             sim.divergence,
-            progress.stages,
-            tuple(progress.groups),
+            sim.progress.stages,
+            tuple(sim.progress.groups),
         )
 
 

@@ -81,6 +81,8 @@ class Outcome:
         self.stats: dict[str, Floats] = {}
         """Each statistic's value for each trial."""
         self.totals: dict[str, float] = {}
+        self.groups: dict[str, dict[tuple[str, ...], float]] = {}
+        """Statistics' totals by the values of their labels."""
         self.variables = {name: np.zeros_like(self.trials.answers) for name in variables}
         """The recorded variables, [trial, unit]."""
 
@@ -120,6 +122,7 @@ class Outcome:
             measures=trials.measures.copy(),
         )
         twin.stats, twin.totals = dict(self.stats), dict(self.totals)
+        twin.groups = dict(self.groups)
         return twin
 
     @property

@@ -212,7 +212,7 @@ class Trainer:
                 value = stage.tested(name, outcome, epoch)
                 progress.columns[name][-1] = progress.latest[name] = value
         for name, groups in outcome.groups.items() if stage.name else ():
-            labels = stage.evaluator.scores[name].statistic.by
+            labels = stage.evaluator.scores[name].statistic.group_labels()
             for key, total in groups.items():
                 progress.groups.append((epoch, name, dict(zip(labels, key, strict=True)), total))
 

@@ -37,7 +37,8 @@ def test_stages_equal_changing_the_settings_by_hand():
     assert same_weights(staged, by_hand)
     log = staged.epoch_log
     assert list(log["stage"]) == ["fast"] * 3 + ["look"] + ["slow"] * 2
-    assert log["cnt_err"][3] == tested and np.isnan(log["ab_err"][3])
+    assert log["cnt_err"][3] == tested
+    assert np.isnan(log["ab_err"][3])
     assert list(staged.trial_log["stage"]) == list(log["stage"].repeat(4))
 
 
@@ -47,13 +48,14 @@ def test_a_criterion_ends_each_stage_and_the_first_list_is_forgotten():
     for run in runs:
         log, switch = run.epoch_log, run.stages[1]["start"]
         assert list(np.flatnonzero(log["cnt_err"] == 0) + 1) == [switch, run.epochs]
-        assert run.met_criterion and run.final["ab_err"] > log["ab_err"][switch - 1]
+        assert run.met_criterion
+        assert run.final["ab_err"] > log["ab_err"][switch - 1]
     short = two_lists(stages=stages).set({"stages.AB.epochs": 1})
     assert not Simulation(short).run().met_criterion
 
 
 def test_a_criterion_may_be_a_floor():
-    stage = {"train": "AB", "until": "cnt_err", "at_least": 1, "stop_after": 2}
+    stage = {"train": "AB", "until": "cnt_err", "at_least": 1, "stop_after": 2, "set": {"lrate": 0}}
     assert Simulation(two_lists(stages={"only": stage})).run().epoch == 2
 
 
@@ -79,10 +81,12 @@ def test_stepping_forking_and_recovery_agree_with_running():
     while not sim.done:
         notes, arrays = state_of(sim.step("phase").step("cycle"))
         sim = resumed(project, State(json.loads(json.dumps(notes)), arrays)).fork()
-    assert same_weights(sim, whole) and sim.progress.stages == whole.progress.stages
+    assert same_weights(sim, whole)
+    assert sim.progress.stages == whole.progress.stages
     assert list(sim.epoch_log["stage"]) == ["first", "first", "probe", "second", "second"]
     np.testing.assert_array_equal(sim.epoch_log["cnt_err"], whole.epoch_log["cnt_err"])
-    assert sim.rewind().stage.name == "first" and not sim.weights.lesioned
+    assert sim.rewind().stage.name == "first"
+    assert not sim.weights.lesioned
 
 
 def test_a_setting_changed_in_a_stage_leaves_the_run_in_it():
@@ -101,7 +105,8 @@ def test_lesions_follow_the_settings_and_spare_those_made_by_hand():
     assert 0.035 < moved.std() < 0.065
     assert same_weights(Simulation(plain.project).use_weights(sim.weight_set()), plain)
     sim.lesion_units("Hidden", range(8)).apply(plain.project)
-    assert same_weights(sim, plain) and sim.weights.lesioned_units().sum() == 8
+    assert same_weights(sim, plain)
+    assert sim.weights.lesioned_units().sum() == 8
     assert sim.set(DAMAGE).restore().weights.lesioned_units().sum() == 4
 
 

@@ -101,7 +101,7 @@ class Design:
                 for spec in specs
                 for each in statistics
                 if each in spec.statistics
-                for label in spec.statistics[each].by
+                for label in spec.statistics[each].group_labels()
             }
             factors = [*varied, "stage", *labels.values()]
             across = table.across and choose("factor", table.across, [*factors, "epoch"])
@@ -112,7 +112,9 @@ class Design:
                 choose("factor", key, factors): value if isinstance(value, list) else [value]
                 for key, value in leaves(table.where)
             }
-            usual = sorted(statistics, key=lambda n: (not every[n].by, not every[n].environment))
+            usual = sorted(
+                statistics, key=lambda n: (not every[n].group_labels(), not every[n].environment)
+            )
             wanted = table.measures or table.statistics[:1] or usual[:1] or ["epochs"]
             measures = tuple(choose("measure", each, [*statistics, "epochs"]) for each in wanted)
         stages = tuple({stage: None for spec in specs for stage in spec.plan})

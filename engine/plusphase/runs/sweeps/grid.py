@@ -116,7 +116,7 @@ class Grid:
             Axis(path if name.casefold() in taken else name, path, tuple(values[name]))
             for name, path in paths.items()
         )
-        regime = regimes.pop() if len(regimes) == 1 else None
+        regime = Regime.of(first) if len(regimes) <= 1 else None
         return cls(project, tuple(axes), seeds, tuple(measures), shared, regime)
 
     @property
