@@ -52,7 +52,7 @@ def test_runs_start_from_shipped_weights_under_their_settings(project):
     }
     shipped = project.edit(tables, {"t.wts": write_weights(trained.weight_set(), "t.wts")})
     found = experiment(shipped, "look", runs=2, jobs=1)
-    assert list(found.table["ab_err"]) == [0, 0]
+    assert list(found.table["ab_err"]) == 2 * [trained.test("AB").totals["ab_err"]]
     assert found.grid.project["gain"] == 300
     assert found.table.provenance["weights"] == "t.wts"
 

@@ -3,6 +3,7 @@ import pytest
 
 from plusphase import PlusphaseError
 from plusphase.runs.sweeps.grid import Grid
+from plusphase.runs.sweeps.results import Sweep
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_a_setting_named_like_a_measure_goes_by_its_path(project):
 )
 def test_mistakes_are_refused_before_any_run(project, vary, message):
     with pytest.raises(PlusphaseError, match=message):
-        Grid.of(project, vary)
+        Sweep(Grid.of(project, vary))
 
 
 def test_a_setting_of_an_unused_algorithm_is_refused(project):
