@@ -59,6 +59,8 @@ class Network(Generic[Rule]):
     """A project that needs any other feature is refused, and not run wrongly."""
     clamps: tuple[Clamp, ...] = ()
     """The clamps that it can give a layer in any phase, beside those that the role gives."""
+    lead_in: int | None = 0
+    """How many of the events before it can alter an event's answer. None: any number."""
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
         self.spec = spec

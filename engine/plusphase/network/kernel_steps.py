@@ -202,10 +202,8 @@ def lanes_within(unit: int, start: int, stop: int) -> Vector:
 
 
 @step
-def begin_cycle(core: Core, trials: Trials) -> None:
-    """At a trial's start: show the event, move the contexts on, and silence the rest."""
-    if trials.cursor[PHASE] != 0 or trials.cursor[CYCLE] != 0:
-        return
+def show_event(core: Core, trials: Trials) -> None:
+    """Put the event's patterns in `ext`, and move the contexts on."""
     width = trials.patterns.shape[1]
     first = trials.order[trials.cursor[POSITION]] * width
     for unit in range(0, width, LANES):
@@ -216,6 +214,14 @@ def begin_cycle(core: Core, trials: Trials) -> None:
                 copied = load(core.act, layer.source + unit - layer.start)
                 value = layer.fm_hid * copied + layer.fm_prv * load(core.ext, unit)
                 store(core.ext, unit, vector(0) if starts_sequence(trials) else value)
+
+
+@step
+def begin_cycle(core: Core, trials: Trials) -> None:
+    """At a trial's start: show the event, move the contexts on, and silence the rest."""
+    if trials.cursor[PHASE] != 0 or trials.cursor[CYCLE] != 0:
+        return
+    show_event(core, trials)
     for index in range(len(core.layers)):
         layer, held = core.layers[index], clamp_of(core, trials, index) == HARD
         for unit in range(layer.start, layer.stop, LANES):
@@ -272,6 +278,19 @@ def at_receivers(core: Core, link: Record, values: Floats, row: int, place: int)
         return gather(values, core.receivers, place)
     dense = core.layers[link.receiver].start + place - row
     return load(values, _first_receiver(core.tiles, link, place, dense))
+
+
+@step
+def add_at_receivers(
+    core: Core, link: Record, sums: Floats, row: int, place: int, added: Vector
+) -> None:
+    """Add to a unit variable at the receivers of the sixteen connections from `place` on."""
+    if link.form == LISTED:
+        scatter_add(sums, core.receivers, place, added)
+    else:
+        dense = core.layers[link.receiver].start + place - row
+        unit = _first_receiver(core.tiles, link, place, dense)
+        store(sums, unit, load(sums, unit) + added)
 
 
 @step

@@ -133,6 +133,7 @@ ALGORITHMS: Registry[Algorithm] = Registry(
     "algorithm",
     {
         "leabra": "plusphase.algorithms.leabra.params:Leabra",
+        "xcal": "plusphase.algorithms.xcal.params:Xcal",
         "backprop": "plusphase.algorithms.backprop.params:Backprop",
         "markov": "plusphase.algorithms.markov:Markov",
         "td": "plusphase.algorithms.td:TemporalDifferences",

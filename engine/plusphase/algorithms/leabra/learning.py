@@ -27,7 +27,7 @@ from plusphase.compiled.simd import (
     store,
     where,
 )
-from plusphase.network.kernel_steps import Core, at_receivers, row_of
+from plusphase.network.kernel_steps import Core, Record, at_receivers, row_of
 
 ONE, HALF = np.float32(1), np.float32(0.5)
 
@@ -61,7 +61,6 @@ def _learn_link(core: Core, state: State, number: int) -> None:
     share = np.float32(state.now[link.sender].k) / np.float32(sender.count)
     ceiling = HALF / (HALF + own.savg_cor * (share - HALF))
     hebb_rate, error_rate = own.lrate * own.hebb, own.lrate * (ONE - own.hebb)
-    gain, offset, whole = own.wt_gain, own.wt_offset, own.whole_gain
     for unit in range(sender.count):
         x_m, x_p = state.act_m[sender.start + unit], state.act_p[sender.start + unit]
         silent = x_m == 0 and x_p == 0
@@ -81,9 +80,28 @@ def _learn_link(core: Core, state: State, number: int) -> None:
                 change += error * where(error > 0, 1 - w, w)
             live = load_mask(core.live_connections, place)
             w = where(live, minimum(maximum(w + change, 0), 1), w)
-            store(state.linear, place, w)
-            sent_through = _scaled(state.scales, place, _enhanced(w, gain, offset, whole))
-            store(core.weights, place, where(live, sent_through, 0))
+            store_weights(core, own, state.linear, state.scales, place, w, live)
+
+
+def whole_gain(gain: float) -> int:
+    """A `wt_gain` that multiplying can raise a weight to, or else 0."""
+    return int(gain) if gain % 1 == 0 else 0
+
+
+@step
+def store_weights(
+    core: Core,
+    own: Record,
+    linear: Floats,
+    scales: Floats | None,
+    place: int,
+    w: Vector,
+    live: Vector,
+) -> None:
+    """Keep sixteen linear weights, and the enhanced ones that units send through."""
+    enhanced = _enhanced(w, own.wt_gain, own.wt_offset, own.whole_gain)
+    store(linear, place, w)
+    store(core.weights, place, where(live, _scaled(scales, place, enhanced), 0))
 
 
 @step

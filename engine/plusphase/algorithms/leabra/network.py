@@ -1,11 +1,11 @@
 """Leabra's network: its arrays, built from a project, and its trial."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, cast
 
 import numpy as np
 
-from plusphase.algorithms.leabra.learning import derive_linear, learn
+from plusphase.algorithms.leabra.learning import learn, whole_gain
 from plusphase.algorithms.leabra.params import Leabra
 from plusphase.algorithms.leabra.settling import (
     ABOVE,
@@ -26,11 +26,11 @@ from plusphase.algorithms.leabra.state import (
     PHASE_STATE,
     State,
 )
+from plusphase.algorithms.leabra.two_phases import TwoPhaseNetwork
 from plusphase.arrays import LANES, records
 from plusphase.compiled.jit import kernel
 from plusphase.compiled.simd import load, store
 from plusphase.errors import PlusphaseError
-from plusphase.network.base import KERNEL_FEATURES, Network
 from plusphase.network.kernel_steps import (
     BY_CYCLE,
     CYCLE,
@@ -46,7 +46,7 @@ from plusphase.network.kernel_steps import (
     reacted,
     record,
 )
-from plusphase.network.variables import ACT, BIAS, TARG, Variable
+from plusphase.network.variables import BIAS, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
@@ -57,48 +57,31 @@ SHARES = {"CHL": (1.0, 0.0), "GENEREC": (0.0, 0.0), "MIDPOINT": (0.5, 0.5)}
 UNIT_ARRAYS = ("act_m", "act_p", "net", "v_m", "raw", "sent", "work")
 
 
-class LeabraNetwork(Network[Leabra]):
-    supports = (*KERNEL_FEATURES, "scales", "timing")
+class LeabraNetwork(TwoPhaseNetwork[Leabra]):
     clamps = ("none", "hard")
     variables: Mapping[str, Variable] = {
-        "act": ACT,
-        "act_m": Variable("Activity at the end of the minus phase: the expectation."),
-        "act_p": Variable("Activity at the end of the plus phase: the outcome."),
-        "act_dif": Variable("act_p − act_m: the error signal.", -1, 1),
-        "net": Variable("Excitatory net input."),
+        **TwoPhaseNetwork.variables,
         "v_m": Variable("Membrane potential.", 0, 0.5),
         "targ": TARG,
         "bias": BIAS,
     }
-    side_by_side = ("act_m", "act_p", "act_dif")
-    phases = ("minus", "plus")
-    plus_phases = ("plus",)
-    measures = ("cycles",)
-    weight_limits = (0.0, 1.0)
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
-        super().__init__(spec, weights)
-        layout, rule = self.layout, self.rule
+        layout, rule = weights.layout, cast(Leabra, spec.rule)
+        super().__init__(spec, weights, {n: rule.projection(n) for n in layout.projections})
         self._layers = {name: rule.layer(name) for name in layout.layers}
-        self._links = {name: rule.projection(name) for name in layout.projections}
         self._curves = list(dict.fromkeys((p.gain, p.noise_width) for p in self._layers.values()))
-        numbers = {name: number for number, name in enumerate(layout.projections)}
-        outgoing: list[int] = []
-        layers = []
-        for name in layout.layers:
-            first = len(outgoing)
-            outgoing += [numbers[each] for each in layout.outgoing(name)]
-            span = {"first_outgoing": first, "stop_outgoing": len(outgoing)}
-            layers.append(self._layer_constants(name) | span)
+        outgoing, sends = self.grouped_links("outgoing")
+        layers = [self._layer_constants(name) | sends[name] for name in layout.layers]
         self.state["now"] = np.zeros(len(layers), PHASE_STATE)
         self.state["top"] = np.zeros_like(weights.live_units)
         self._arrays = State(
             records(LAYER, layers),
             records(LINK, [self._link_constants(name) for name in layout.projections]),
-            np.array(outgoing, np.int64),
+            outgoing,
             self.state["now"],
             np.concatenate([activation_table(*curve) for curve in self._curves]),
-            weights.plane("linear", weights.values),
+            self.linear,
             top=self.state["top"],
             scales=weights.wiring.scales,
             min_cycles=rule.min_cycles,
@@ -132,45 +115,14 @@ class LeabraNetwork(Network[Leabra]):
         }
 
     def _link_constants(self, name: str) -> dict[str, Any]:
-        own, projection = self._links[name], self.layout.projections[name]
-        rivals = sum(self._links[each].rel for each in self.layout.incoming(projection.receiver))
+        own, projection = self.links[name], self.layout.projections[name]
+        rivals = sum(self.links[each].rel for each in self.layout.incoming(projection.receiver))
         return vars(own) | {
             "strength": own.abs * own.rel / rivals if rivals else 0.0,
             "plus_share": SHARES[own.error_rule][0],
             "minus_share": SHARES[own.error_rule][1],
-            "whole_gain": int(own.wt_gain) if own.wt_gain % 1 == 0 else 0,
+            "whole_gain": whole_gain(own.wt_gain),
         }
-
-    def randomize(self, rng: np.random.Generator) -> None:
-        drawn = set()
-        for name, own in self._links.items():
-            self.weights.randomize(name, own.wt_mean, own.wt_spread, rng)
-            drawn.add(name)
-            projection = self.layout.projections[name]
-            back = self.layout.between(projection.receiver, projection.sender)
-            if back in drawn and own.symmetric and self._links[back].symmetric:
-                self.weights.mirror(name, back)
-        np.clip(self.weights.values, 0, 1, out=self.weights.values)
-        if self._arrays.scales is not None:
-            self.weights.values *= self._arrays.scales
-
-    def weights_changed(self) -> None:
-        for name in self._links:
-            self._derive_linear(name)
-
-    def _derive_linear(self, name: str) -> None:
-        own, span = self._links[name], self.weights.wiring.span(name)
-        enhanced, linear = self.weights.values[span], self._arrays.linear[span]
-        if self._arrays.scales is not None:
-            enhanced = np.minimum(enhanced / self._arrays.scales[span], 1)
-        derive_linear(enhanced, linear, own.wt_gain, own.wt_offset)
-
-    def carry_on_from(self, earlier: Self) -> None:
-        super().carry_on_from(earlier)
-        for name, own in self._links.items():
-            before = earlier._links[name]
-            if (own.wt_gain, own.wt_offset) != (before.wt_gain, before.wt_offset):
-                self._derive_linear(name)
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         _advance(self.core, self._arrays, trials, stop, stride)

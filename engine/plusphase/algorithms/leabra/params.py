@@ -1,6 +1,7 @@
 """Leabra's parameters. The equations are in the files that use them, and in the manual."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -108,12 +109,16 @@ class Leabra(LeabraLayer, LeabraProjection, Algorithm):
 
     @model_validator(mode="after")
     def _threshold_is_reachable(self) -> Self:
-        for name in ("", *self.layers):
-            layer = self.layer(name)
-            if not layer.e_inhibit < layer.threshold < layer.e_excite:
-                raise KeyedError(
-                    f"layers.{name}.threshold" if name else "threshold",
-                    f"should lie between e_inhibit ({layer.e_inhibit}) and e_excite "
-                    f"({layer.e_excite}), not at {layer.threshold}.",
-                )
+        check_thresholds({name: self.layer(name) for name in ("", *self.layers)})
         return self
+
+
+def check_thresholds(layers: Mapping[str, Any]) -> None:
+    """Refuse a threshold that the potential cannot cross. The name "" is for the defaults."""
+    for name, layer in layers.items():
+        if not layer.e_inhibit < layer.threshold < layer.e_excite:
+            raise KeyedError(
+                f"layers.{name}.threshold" if name else "threshold",
+                f"should lie between e_inhibit ({layer.e_inhibit}) and e_excite "
+                f"({layer.e_excite}), not at {layer.threshold}.",
+            )

@@ -144,20 +144,29 @@ def _send_changes(core: Core, state: State, index: int) -> None:
     layer, own = core.layers[index], state.layers[index]
     per_winner = np.float32(1) / np.float32(state.now[index].k)
     for first in range(layer.start, layer.stop, WORD):
-        senders = 0
-        for unit in range(first, min(first + WORD, layer.stop), LANES):
-            act, sent = load(core.act, unit), load(state.sent, unit)
-            signal = where(act > own.send_threshold, act, 0)
-            changed = abs(signal - sent) > where(signal == 0, 0, own.send_delta)
-            store(state.work, unit, signal - sent)
-            store(state.sent, unit, where(changed, signal, sent))
-            senders |= bits(changed) << (unit - first)
+        senders = changed_senders(core, layer, own, first, state.sent, state.work)
         if senders:
             for number in state.outgoing[own.first_outgoing : own.stop_outgoing]:
                 link = core.links[number]
                 if state.now[link.receiver].free:
                     scale = state.links[number].strength * per_winner
                     send_word(core, link, first, senders, state.work, scale, state.raw)
+
+
+@step
+def changed_senders(
+    core: Core, layer: Record, own: Record, first: int, sent: Floats, changes: Floats
+) -> int:
+    """A bit for each of a word of units that has a change to send, which is put in `changes`."""
+    senders = 0
+    for unit in range(first, min(first + WORD, layer.stop), LANES):
+        act, before = load(core.act, unit), load(sent, unit)
+        signal = where(act > own.send_threshold, act, 0)
+        changed = abs(signal - before) > where(signal == 0, 0, own.send_delta)
+        store(changes, unit, signal - before)
+        store(sent, unit, where(changed, signal, before))
+        senders |= bits(changed) << (unit - first)
+    return senders
 
 
 @step

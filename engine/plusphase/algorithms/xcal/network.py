@@ -1,0 +1,167 @@
+"""Builds modern Leabra's arrays from a project."""
+
+from collections.abc import Mapping
+from typing import cast
+
+import numpy as np
+
+from plusphase.algorithms.leabra.two_phases import TwoPhaseNetwork
+from plusphase.algorithms.xcal.constants import layer_constants, link_constants, strengths
+from plusphase.algorithms.xcal.params import Xcal
+from plusphase.algorithms.xcal.state import LAYER, LAYER_STATE, LINK, TRIAL_STATE, Special, State
+from plusphase.algorithms.xcal.trial import advance
+from plusphase.arrays import LANES, Floats, aligned_zeros, records
+from plusphase.network.clamping import HARD
+from plusphase.network.kernel_steps import CYCLES_RUN, Trials
+from plusphase.network.random_streams import standard_normal
+from plusphase.network.variables import TARG, Variable
+from plusphase.network.weights import Weights
+from plusphase.project.spec import Spec
+
+AVERAGES_START = 0.15
+QUARTERS = ("act_q1", "act_q2", "act_m", "act_p")
+SHORT_AVERAGES = ("avg_ss", "avg_s", "avg_m")
+UNIT_ARRAYS = (
+    *("alive", "sent", "work", "net", "g_i", "v_m", "act_learn", *SHORT_AVERAGES),
+    *("hebb_rate", "avg_l", "avg_act", "mean_act_m", "mean_act_p", "mean_cos"),
+)
+
+
+class XcalNetwork(TwoPhaseNetwork[Xcal]):
+    clamps = ("none", "hard", "soft")
+    variables: Mapping[str, Variable] = {
+        **TwoPhaseNetwork.variables,
+        "v_m": Variable("Membrane potential."),
+        "targ": TARG,
+        "g_e": Variable("Excitatory conductance: net times g_excite."),
+        "g_i": Variable("Inhibitory conductance, before g_inhibit."),
+        "g_k": Variable("The conductance of adaptation, before g_adapt."),
+        "i_net": Variable("The net current into the unit.", -1, 1),
+        "spike": Variable("1 in a cycle in which a spiking unit fires."),
+        "act_q1": Variable("Activity at the end of the first quarter."),
+        "act_q2": Variable("Activity at the end of the second quarter."),
+        "avg_s": Variable("The short average of activity: the outcome."),
+        "avg_m": Variable("The medium average of activity: the expectation."),
+        "avg_l": Variable("The floating threshold of Hebbian learning.", 0, 2.5, learned=True),
+        "avg_act": Variable("Activity over many trials.", learned=True, start=AVERAGES_START),
+        "mean_act_m": Variable("The layer's usual activity in the minus phase.", learned=True),
+        "mean_act_p": Variable("The layer's usual activity in the plus phase.", learned=True),
+        "mean_cos": Variable("The usual correlation of the layer's two phases.", -1, 1, True),
+    }
+
+    def __init__(self, spec: Spec, weights: Weights) -> None:
+        layout, rule = weights.layout, cast(Xcal, spec.rule)
+        super().__init__(spec, weights, {n: rule.projection(n) for n in layout.projections})
+        wiring, state = weights.wiring, self.state
+        self.test_phases = 2 if rule.test_plus_phase else 1
+        self._layers = {name: rule.layer(name) for name in layout.layers}
+        outgoing, sends = self.grouped_links("outgoing")
+        incoming, receives = self.grouped_links("incoming")
+        layers = [
+            layer_constants(layout, name, own, self.links) | sends[name] | receives[name]
+            for name, own in self._layers.items()
+        ]
+        links = [link_constants(wiring, name, own) for name, own in self.links.items()]
+        table = strengths(layout, self.links)
+        state["now"] = np.zeros(len(layers), LAYER_STATE)
+        state["trial"] = np.zeros(1, TRIAL_STATE)
+        state["scale"] = np.zeros(len(links), np.float32)
+        state["quarters"] = aligned_zeros(len(QUARTERS), layout.width)
+        state["raw"] = aligned_zeros(2, layout.width)
+        state["norm"] = np.zeros(len(wiring.rows), np.float32)
+        ranks = max((each["rank"] for each in links), default=0) + 1
+        state["tilt"] = aligned_zeros(ranks, layout.width)
+        momentum = any(own.momentum and own.lrate > 0 for own in self.links.values())
+        self._arrays = State(
+            records(LAYER, layers),
+            records(LINK, links),
+            outgoing,
+            incoming,
+            table,
+            linear=self.linear,
+            moment=weights.plane("moment", weights.values) if momentum else aligned_zeros(0),
+            minus_cycles=rule.minus_cycles,
+            plus_cycles=rule.plus_cycles,
+            input_lingers=rule.input_lingers,
+            by_quarter=bool((table != table[:, :1]).any()),
+            **{n: state[n] for n in ("now", "trial", "scale", "quarters", "norm", "tilt", "raw")},
+            **{name: self.unit_array(name) for name in UNIT_ARRAYS},
+        )
+        self._special = Special(
+            *map(self.unit_array, Special._fields[:-1]), np.arange(LANES, dtype=np.float32)
+        )
+        self._is_plain = not (
+            any(each["special"] or each["ff_max_share"] for each in layers)
+            or any(own.rule != "XCAL" for own in self.links.values())
+            or any(layer.clamp == "soft" for layer in spec.layers.values())
+        )
+        lasts = any(own.act_decay < 1 or own.adaptation for own in self._layers.values())
+        self.lead_in = None if lasts else int(rule.input_lingers)
+        self._v_rest = self._by_unit("v_rest")
+        self.rest()
+
+    def draw_weights(self, name: str, rng: np.random.Generator) -> None:
+        own, wiring = self.links[name], self.weights.wiring
+        if own.wt_shape == "uniform":
+            super().draw_weights(name, rng)
+        else:
+            for _, _, places in wiring.chunks(name):
+                drawn = standard_normal(rng, places.shape)
+                self.weights.values[places] = own.wt_mean + own.wt_spread * drawn
+
+    def _by_unit(self, key: str) -> Floats:
+        """A parameter of layers, for each of their units."""
+        values = np.zeros(self.layout.width, np.float32)
+        for name, own in self._layers.items():
+            values[self.layout.spans[name]] = getattr(own, key)
+        return values
+
+    def rest(self) -> None:
+        """Forget every trial, but not what was learned in it."""
+        for name, array in self.state.items():
+            if name != "noise":
+                array.fill(AVERAGES_START if name in SHORT_AVERAGES else 0)
+        self.state["v_m"][:] = self._v_rest
+
+    def unit_values(self) -> dict[str, Floats]:
+        values, own = super().unit_values(), self._by_unit
+        values |= dict(zip(QUARTERS, self.state["quarters"].copy(), strict=True))
+        values["act_dif"] = values["act_p"] - values["act_m"]
+        values["g_k"] *= own("adaptation")
+        values["spike"] *= own("spiking")
+        values["g_e"] = own("g_excite") * values["net"]
+        currents = {
+            "e_excite": values["g_e"],
+            "e_leak": own("g_leak"),
+            "e_inhibit": own("g_inhibit") * values["g_i"],
+            "e_adapt": own("g_adapt") * values["g_k"],
+        }
+        for name, constants, now in zip(
+            self._layers, self._arrays.layers, self.state["now"], strict=True
+        ):
+            span = self.layout.spans[name]
+            if not constants["by_unit"]:
+                values["g_i"][span] = now["g_i"]
+                currents["e_inhibit"][span] = constants["g_inhibit"] * now["g_i"]
+            if now["clamp"] != HARD:
+                v_m = values["v_m"][span]
+                values["i_net"][span] = sum(
+                    g[span] * (constants[e] - v_m) for e, g in currents.items()
+                )
+        starts = {
+            "avg_l": "avg_l_start",
+            "mean_act_m": "expected_activity",
+            "mean_act_p": "expected_activity",
+        }
+        for name, key in starts.items():
+            values[name] = np.where(values[name] == 0, own(key), values[name])
+        for name in ("avg_s", "avg_m"):
+            values[name][self.state["alive"] == 0] = 0
+        return values
+
+    def advance(self, trials: Trials, stop: int, stride: int) -> None:
+        if not trials.learn and trials.cursor[CYCLES_RUN] == 0:
+            self.rest()  # so that no test depends on the one before
+        # An event may ask for a soft clamp.
+        special = None if self._is_plain and trials.treatments is None else self._special
+        advance(self.core, self._arrays, special, self.weights.wiring.scales, trials, stop, stride)
