@@ -14,6 +14,10 @@ SETTINGS = "Settings"
 LEARNING_KEYS = frozenset(
     """lrate lrate_end bias_lrate bias_threshold anneal_epochs momentum decay update rule error
     error_rule hebb savg_cor leak conscience radius radius_end
+    error_gain minus_quarter reversal least_product least_sender normalize normalize_tau
+    momentum_tau balance balance_high_gain balance_low_gain avg_ss_tau avg_s_tau avg_m_tau
+    avg_m_share avg_l_start avg_l_gain avg_l_min avg_l_tau auto_hebb_max auto_hebb_by_error
+    avg_act_tau expected_tau expected_jumps wt_shape
     wt_mean wt_spread symmetric field field_size inhibition""".split()  # noqa: SIM905
 )
 """Algorithms' keys that only say how weights start or change. Any other may alter an answer."""

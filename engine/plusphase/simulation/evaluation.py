@@ -159,7 +159,9 @@ class Evaluator:
         """One event's test, a frame for each cycle, after the events that lead up to it."""
         if not 0 <= index < len(events):
             raise PlusphaseError(f"there is no event {index} among these {len(events)}.")
-        first = 0 if self.network.layout.named("context") or events.respond else index
+        lead_in, keeps = self.network.lead_in, any(t.keeps_activity for t in events.treatments)
+        remembers = self.network.layout.named("context") or events.respond or keeps
+        first = 0 if remembers or lead_in is None else max(index - lead_in, 0)
         if not events.respond and len(starts := np.flatnonzero(events.starts[: index + 1])):
             first = int(starts[-1])
         network, outcome = self._begin(events, np.arange(first, index + 1), Recording(0))
