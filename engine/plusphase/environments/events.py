@@ -1,5 +1,6 @@
 """Events: what an environment gives to a network."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from plusphase.arrays import Doubles, Flags, Floats, Ints
-from plusphase.errors import PlusphaseError, unknown
+from plusphase.errors import PlusphaseError, choose, spelled, unknown
 from plusphase.network.clamping import Treatment
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
@@ -15,6 +16,8 @@ from plusphase.project.spec import Clamp, Role
 
 MOST_VALUES = 50_000_000
 """An epoch's events times the units that they give patterns for."""
+NAME = "name"
+"""The label that every event has: its own name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +62,10 @@ class Events:
     which fix the epoch's length, sequences and treatments. They run in order, made when due."""
     treatments: Sequence[Treatment] = ()
     """Each event's clamps and whether it learns; empty if all are as usual. See `treated`."""
+    frequencies: Doubles | None = None
+    """How often each comes in a training epoch, if not once. A sequence has its first event's."""
+    draws: int = 0
+    """If not 0, a training epoch draws this many, in proportion to the frequencies."""
 
     @classmethod
     def of(
@@ -106,12 +113,71 @@ class Events:
         old = self.treatments or [Treatment()] * len(self)
         return replace(self, treatments=[new if f else e for f, e in zip(flags, old, strict=True)])
 
+    def has_label(self, name: str) -> bool:
+        return spelled(name, [*self.labels, NAME]) is not None
+
+    def label(self, name: str) -> Sequence[str]:
+        """Each event's value of a label."""
+        known = {NAME: self.names, **self.labels}
+        return known[choose("label", name, known)]
+
+    def picked(self, which: Ints) -> "Events":
+        """The events with these numbers, each once in an epoch."""
+        rows = which.tolist()
+        return Events(
+            self.layout,
+            [self.names[row] for row in rows],
+            self.patterns[which],
+            self.given,
+            self.starts[which],
+            {name: [each[row] for row in rows] for name, each in self.labels.items()},
+            [replace(each, values=each.values[which]) for each in self.quantities],
+            treatments=[self.treatments[row] for row in rows] if self.treatments else (),
+        )
+
     def labelled(self, wanted: Mapping[str, str]) -> Flags:
         """Which events have all these labels."""
         chosen = np.ones(len(self), bool)
         for label, value in wanted.items():
-            chosen &= [each == value for each in self.labels.get(label, [None])]
+            chosen &= [
+                each == value for each in (self.label(label) if self.has_label(label) else [None])
+            ]
         return chosen
+
+    def _firsts(self) -> Ints:
+        """Where each sequence starts. Without sequences, each event is one."""
+        return np.flatnonzero(self.starts) if self.starts[0] else np.arange(len(self))
+
+    def expected_trials(self) -> Doubles:
+        """How often each event comes in a training epoch, on average."""
+        firsts = self._firsts()
+        often = np.ones(len(firsts)) if self.frequencies is None else self.frequencies[firsts]
+        if not often.any():
+            raise PlusphaseError("frequency: the first event of every sequence has 0.")
+        if self.draws:
+            often = often * (self.draws / math.fsum(often.tolist()))
+        return often.repeat(np.diff(firsts, append=len(self)))
+
+    def training_order(self, rng: np.random.Generator, in_order: bool) -> Ints:
+        """The events of a training epoch, as often as their frequencies say."""
+        if self.frequencies is None and not self.draws:
+            return np.arange(len(self)) if in_order else self.shuffled(rng)
+        firsts = self._firsts()
+        often, chosen = self.expected_trials()[firsts], np.zeros(0, np.int64)
+        if not self.draws:  # a fraction is the chance of one more
+            counts = np.floor(often + rng.random(len(often))).astype(np.int64)
+            chosen = np.arange(len(often)).repeat(counts)
+        if not len(chosen):
+            bounds = np.cumsum(often)
+            chosen = np.searchsorted(bounds, rng.random(self.draws or 1) * bounds[-1], "right")
+        chosen = np.sort(chosen) if in_order else rng.permutation(chosen)
+        lengths = np.diff(firsts, append=len(self))[chosen]
+        if lengths.sum() > MOST_VALUES:
+            raise PlusphaseError(
+                f"an epoch of {lengths.sum():,} trials is too long. Lower `draws`."
+            )
+        order: Ints = (firsts[chosen] - lengths.cumsum() + lengths).repeat(lengths)
+        return order + np.arange(len(order))
 
     def shuffled(self, rng: np.random.Generator) -> Ints:
         """A random order that keeps each sequence together."""
@@ -140,6 +206,8 @@ class Scene:
     layout: Layout
     seed: int
     """The run's seed, for what is drawn once and then holds for the whole run."""
+    within: tuple[str, ...] = ()
+    """The environments that are being built, each from the next."""
 
     def only_layer(self, role: Role) -> tuple[str, int]:
         """The name and the number of units of the one layer that has a role."""

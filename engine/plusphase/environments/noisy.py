@@ -6,6 +6,7 @@ import numpy as np
 
 from plusphase.arrays import Floats
 from plusphase.environments.events import Events, Scene, Source
+from plusphase.environments.rules import source_of
 from plusphase.errors import PlusphaseError
 from plusphase.network.random_streams import standard_normal
 from plusphase.project.params import param
@@ -26,8 +27,7 @@ class Noisy(Environment):
         original = scene.project.spec.environments[self.environment]
         if isinstance(original, Noisy):
             raise PlusphaseError(f"environment: {self.environment} should be one without noise.")
-        with scene.project.blamed(self.environment):
-            clean = original.source(scene)
+        clean = source_of(scene, self.environment)
 
         def noisy(epoch: int, rng: np.random.Generator) -> Events:
             events = clean(epoch, rng)
@@ -48,6 +48,10 @@ class Noisy(Environment):
             names=[*events.names] * self.copies,
             patterns=np.tile(events.patterns, (self.copies, 1)),
             treatments=[*events.treatments] * self.copies,
+            frequencies=None
+            if events.frequencies is None
+            else np.tile(events.frequencies, self.copies),
+            draws=events.draws * self.copies,
             starts=np.tile(events.starts, self.copies),
             labels={name: [*each] * self.copies for name, each in events.labels.items()},
         )

@@ -76,6 +76,10 @@ def walk(table: Params, prefix: str = "", skipped: Container[int] = ()) -> Itera
             for entry, member in value.items():
                 if isinstance(member, Params) and id(member) not in skipped:
                     yield from walk(member, f"{inner}{entry}.")
+                elif isinstance(member, dict):  # tables two keys deep, such as when.LABEL.VALUE
+                    for second, deeper in member.items():
+                        if isinstance(deeper, Params):
+                            yield from walk(deeper, f"{inner}{entry}.{second}.")
 
 
 def _inherited(name: str, rule: Algorithm, spec: Spec) -> Iterator[Parameter]:

@@ -9,7 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar, cast
+
+from pydantic import Field
 
 from plusphase.arrays import Floats
 from plusphase.project.params import Params, param
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
     from plusphase.project.spec import Layer, Projection, Spec
 
+MOST_CYCLES = 100_000
+MOST_DRAWS = 2_000_000
 Table = TypeVar("Table", bound=Params)
 AnyNetwork = Any
 """A `plusphase.network.base.Network`."""
@@ -61,7 +65,26 @@ class Algorithm(Params):
         return table.model_construct(**values)
 
 
-class Environment(Params):
+class EventRule(Params):
+    """How some events are presented. A key that is left out changes nothing."""
+
+    learn: bool | None = param(None, "Whether training learns from these events.")
+    clamp: list[str] | None = param(
+        None,
+        "The layers held to their patterns all trial. Other inputs are left free.",
+        refers="layers",
+    )
+    cycles: int | None = param(None, "The length of the first phase.", 1, MOST_CYCLES)
+    onsets: dict[str, Annotated[int, Field(ge=0, le=MOST_CYCLES)]] | None = param(
+        None, "By layer: the cycles that pass before its pattern shows.", refers="layers"
+    )
+    lagged: str | None = param(None, "The layer that `lag` delays.", refers="layers")
+    keep_activity: bool | None = param(
+        None, "Start from the activity that the event before left, except at a sequence's start."
+    )
+
+
+class Environment(EventRule):
     """A source of events: one of the project's `[environments.NAME]` tables."""
 
     kind: str = param(..., "Which kind of environment this is.")
@@ -69,6 +92,21 @@ class Environment(Params):
         "shuffled",
         "The order of events, or of whole sequences, in a training epoch. auto shuffles them, "
         "unless the network has a context layer and the events form no sequences.",
+    )
+    frequency: str | None = param(
+        None, "The label that says how often each event comes in a training epoch."
+    )
+    draws: int = param(
+        0, "Draw this many events, or sequences, for a training epoch; 0 takes all.", 0, MOST_DRAWS
+    )
+    lag: int = param(
+        0,
+        "Cycles by which the `lagged` layer follows the other inputs; below 0, it leads.",
+        -MOST_CYCLES,
+        MOST_CYCLES,
+    )
+    when: dict[str, dict[str, EventRule]] = param(
+        {}, "Rules for the events with one value of a label, as `when.LABEL.VALUE`."
     )
 
     def source(self, scene: AnyScene) -> Callable[[int, Generator], Any]:
@@ -93,6 +131,7 @@ class Statistic(Params):
     every: int = param(1, "Epochs between tests on that environment.", 1, 1_000_000)
     set: dict[str, Any] = param({}, "Settings that hold during those tests only.")
     where: dict[str, str] = param({}, "Total only the events that have these labels.")
+    by: list[str] = param([], "Labels, for each of whose values a test also gives a total.")
     total: Literal["sum", "mean", "percent", "max", "min"] = param(
         "sum", "How the trials' values make the epoch's."
     )
@@ -122,7 +161,19 @@ class Statistic(Params):
 
     def group_labels(self) -> list[str]:
         """The labels by which it is totalled, as the keys of `Outcome.groups` hold them."""
+        return list(self.by)
+
+    def labels(self) -> list[str]:
+        """The labels that the events must have."""
         return []
+
+    def watches(self, network: AnyNetwork) -> list[Any]:
+        """Each `Watch` whose time its scorer reads with `Outcome.reaction_times`."""
+        return []
+
+    def of_frame(self, frame: Any) -> float | None:
+        """Its value in one cycle's `Frame`, if it has one."""
+        return None
 
     def scorer(self, network: AnyNetwork) -> Scorer:
         """What gives each trial's value. Names are looked up here, once, and not per epoch."""
@@ -149,6 +200,8 @@ PATTERNS: Registry[Projection] = Registry(
         "full": "plusphase.project.spec:Projection",
         "one_to_one": "plusphase.network.patterns:OneToOne",
         "random": "plusphase.network.patterns:Random",
+        "window": "plusphase.network.windows:Window",
+        "pool_one_to_one": "plusphase.network.windows:PoolOneToOne",
     },
 )
 ENVIRONMENTS: Registry[Environment] = Registry(
@@ -163,6 +216,8 @@ ENVIRONMENTS: Registry[Environment] = Registry(
         "parity": "plusphase.environments.parity:Parity",
         "cloud": "plusphase.environments.cloud:Cloud",
         "random_patterns": "plusphase.environments.random_patterns:RandomPatterns",
+        "script": "plusphase.environments.composed:Script",
+        "mixture": "plusphase.environments.composed:Mixture",
     },
 )
 STATISTICS: Registry[Statistic] = Registry(
@@ -174,5 +229,11 @@ STATISTICS: Registry[Statistic] = Registry(
         "unique_patterns": "plusphase.simulation.statistics:UniquePatterns",
         "activity": "plusphase.simulation.statistics:Activity",
         "measure": "plusphase.simulation.statistics:Measure",
+        "cross_entropy": "plusphase.simulation.statistics:CrossEntropy",
+        "closest": "plusphase.simulation.closest:Closest",
+        "classes": "plusphase.simulation.closest:Classes",
+        "reaction_time": "plusphase.simulation.settling_statistics:ReactionTime",
+        "harmony": "plusphase.simulation.settling_statistics:Harmony",
+        "recall": "plusphase.simulation.settling_statistics:Recall",
     },
 )

@@ -4,19 +4,22 @@ import copy
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from plusphase.arrays import Ints
+from plusphase.arrays import Floats, Ints
 from plusphase.environments.events import Events, Scene, Source
-from plusphase.errors import PlusphaseError, choose, unknown
+from plusphase.environments.rules import source_of
+from plusphase.errors import PlusphaseError, choose
 from plusphase.network.base import Network
 from plusphase.network.frame import Frame
-from plusphase.network.kernel_steps import BY_CYCLE, BY_TRIAL
+from plusphase.network.kernel_steps import BY_CYCLE, BY_TRIAL, Watch
 from plusphase.network.random_streams import TEST_EVENTS, TEST_NOISE, noise_state, stream
 from plusphase.network.weights import Weights
 from plusphase.project.project import Project
+from plusphase.simulation.closest import Namer, Naming
 from plusphase.simulation.outcome import Outcome, Recording, frame_of
 
 # fsum is exactly rounded. The built-in sum rounds differently from Python 3.12 on.
@@ -32,7 +35,10 @@ TOTALS: dict[str, Callable[[list[float]], float]] = {
 class Score:
     """One statistic: what it needs of the events, what must be recorded for it, and its value."""
 
-    def __init__(self, project: Project, name: str, network: Network[Any]) -> None:
+    def __init__(
+        self, project: Project, name: str, network: Network[Any], events: Callable[[str], Events]
+    ) -> None:
+        """`events` gives an environment's events, for a statistic that matches patterns."""
         self.name = name
         self.statistic = statistic = project.spec.statistics[name]
         self._where, self._total = statistic.where, TOTALS[statistic.total]
@@ -40,9 +46,19 @@ class Score:
             self.recording = Recording(
                 network.layout.width_of(statistic.reads(network)),
                 tuple(choose("variable", v, network.variables) for v in statistic.variables()),
+                tuple(statistic.watches(network)),
             )
             self.needs = frozenset(statistic.needs(network))
-            self.by_trial = statistic.scorer(network)
+            self.labels = list(statistic.by)
+            """What each part of a key in `Outcome.groups` stands for."""
+            self._words: list[str] = []
+            self.by_trial: Callable[[Outcome], Floats]
+            if isinstance(statistic, Naming):
+                self.by_trial = partial(_named, name, statistic.namer(events(statistic.among)))
+                self.labels += filter(None, [statistic.group_label])
+                self._words = statistic.words
+            else:
+                self.by_trial = statistic.scorer(network)
             if statistic.set and statistic.environment is None:
                 raise PlusphaseError("`set` is for tests, so it needs an `environment`.")
 
@@ -51,21 +67,50 @@ class Score:
         outcome.stats[self.name] = values = self.by_trial(outcome)
         if self._where:
             values = values[outcome.events.labelled(self._where)[outcome.order]]
-        try:
-            total = self._total(values.tolist()) if len(values) else math.nan
-        except ValueError:  # infinities of both signs
-            total = math.nan
-        outcome.totals[self.name] = total
+        outcome.totals[self.name] = total = self._totalled(values.tolist())
+        if self.labels and all(map(outcome.events.has_label, self.statistic.by)):
+            outcome.groups[self.name] = self._grouped(outcome)
         return total
+
+    def _totalled(self, values: list[float]) -> float:
+        try:
+            return self._total(values) if values else math.nan
+        except ValueError:  # infinities of both signs
+            return math.nan
+
+    def _grouped(self, outcome: Outcome) -> dict[tuple[str, ...], float]:
+        """Groups come in the order of the events, whatever the order of the trials."""
+        events, values = outcome.events, outcome.stats[self.name].tolist()
+        columns, order = [events.label(each) for each in self.statistic.by], outcome.order.tolist()
+        counted = events.labelled(self._where).tolist()
+        groups: dict[tuple[str, ...], list[int]] = {}
+        for trial in np.argsort(order, kind="stable").tolist():
+            if counted[event := order[trial]]:
+                groups.setdefault(tuple(str(each[event]) for each in columns), []).append(trial)
+        if not self._words:
+            return {key: self._totalled([values[t] for t in each]) for key, each in groups.items()}
+        said = outcome.labels[self.name]
+        return {
+            (*key, word): self._totalled([float(said[t] == word) for t in each])
+            for key, each in groups.items()
+            for word in self._words
+        }
+
+
+def _named(name: str, namer: Namer, outcome: Outcome) -> Floats:
+    values, outcome.labels[name] = namer(outcome)
+    return values
 
 
 def recording_for(scores: Sequence[Score], width: int = 0) -> Recording:
     """What serves all these statistics, and keeps at least `width` units."""
     variables: set[str] = set()
+    watches: set[Watch] = set()
     for each in scores:
+        watches.update(each.recording.watches)
         width = max(width, each.recording.width)
         variables.update(each.recording.variables)
-    return Recording(width, tuple(sorted(variables)))
+    return Recording(width, tuple(sorted(variables)), tuple(sorted(watches)))
 
 
 def build_network(project: Project, weights: Weights) -> Network[Any]:
@@ -79,7 +124,6 @@ class Evaluator:
 
     def __init__(self, project: Project, network: Network[Any], seed: int) -> None:
         self.project, self.network, self.seed = project, network, seed
-        self.scores = {name: Score(project, name, network) for name in project.spec.statistics}
         self._inputs = network.layout.named("input")
         self._sources: dict[str, Source] = {}
         self._copies: dict[str, Network[Any]] = {}
@@ -87,6 +131,12 @@ class Evaluator:
         self._rng = stream(seed, TEST_EVENTS)
         self._rng_start = self._rng.bit_generator.state
         self._noise_start = noise_state(seed, TEST_NOISE)
+        self.scores = {
+            name: Score(project, name, network, self._known) for name in project.spec.statistics
+        }
+
+    def _known(self, environment: str) -> Events:
+        return self.source(environment)(1, stream(self.seed, TEST_EVENTS))
 
     def for_network(self, network: Network[Any]) -> Self:
         """The same environments and statistics, for another network of the same project."""
@@ -98,9 +148,7 @@ class Evaluator:
         """What makes an environment's epochs. It is built on first use."""
         if environment not in self._sources:
             scene = Scene(self.project, self.network.layout, self.seed)
-            table = self.project.spec.environments[environment]
-            with self.project.blamed(f"environments.{environment}"):
-                self._sources[environment] = table.source(scene)
+            self._sources[environment] = source_of(scene, environment)
         return self._sources[environment]
 
     def events(self, environment: str | None = None, epoch: int = 1) -> Events:
@@ -136,6 +184,9 @@ class Evaluator:
                 scored = self._present(events, each.recording, each) if apart else outcome
                 outcome.totals[each.name] = each.add_to(scored)
                 outcome.stats[each.name] = scored.stats[each.name]
+                if apart:
+                    outcome.groups |= scored.groups
+                    outcome.labels |= scored.labels
         outcome.environment = environment
         return outcome
 
@@ -183,12 +234,24 @@ class Evaluator:
                 samples[environment] = self.events(environment, epoch)
             self.require(samples[environment], score.needs, environment)
             with self.project.blamed(f"statistics.{name}.where"):
-                for label in score.statistic.where.keys() - samples[environment].labels.keys():
-                    raise PlusphaseError(unknown("label", label, samples[environment].labels))
+                for label in score.statistic.where:
+                    samples[environment].label(label)
+            with self.project.blamed(f"statistics.{name}"):
+                for label in score.statistic.labels():
+                    samples[environment].label(label)
+            with self.project.blamed(f"statistics.{name}.by"):
+                for label in score.statistic.by:
+                    self._check_label(label, samples[environment], score.statistic.environment)
             self._copy(score)
         for environment, events in samples.items():
             with self.project.blamed(f"environments.{environment}"):
                 self.network.treatment_table(events.treatments)
+
+    def _check_label(self, label: str, events: Events, environment: str | None) -> None:
+        """A statistic without an environment of its own scores any, so any may have the label."""
+        others = () if environment else self.project.spec.environments
+        if not events.has_label(label) and not any(self._known(n).has_label(label) for n in others):
+            events.label(label)
 
     def require(self, events: Events, layers: Iterable[str], environment: str) -> None:
         """Refuse events that lack the patterns of one of these layers."""
@@ -209,7 +272,9 @@ class Evaluator:
         return [
             each
             for each in self.scores.values()
-            if each.statistic.environment in (None, environment) and each.needs <= events.given
+            if each.statistic.environment in (None, environment)
+            and each.needs <= events.given
+            and all(map(events.has_label, each.statistic.labels()))
         ]
 
     def _copy(self, score: Score | None) -> Network[Any]:

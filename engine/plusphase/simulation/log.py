@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from plusphase.errors import unknown
 from plusphase.files.outputs import write_output
 from plusphase.network.frame import Frame
+from plusphase.project.plugins import Statistic
 
 Origin = tuple[int, Mapping[str, object]]
 """A row, and the provenance of those from there on."""
@@ -87,12 +88,19 @@ class Log(Mapping[str, NDArray[Any]]):
         write_output(path, content, replace)
 
 
-def cycle_log(frames: Sequence[Frame], provenance: Mapping[str, object] = {}) -> Log:
-    """Each layer's mean activity in each of these frames."""
+def cycle_log(
+    frames: Sequence[Frame],
+    provenance: Mapping[str, object] = {},
+    statistics: Mapping[str, Statistic] = {},
+) -> Log:
+    """In each frame: each layer's mean activity, and the statistics that a cycle has."""
     columns: dict[str, ArrayLike] = {
         counter: [getattr(frame, counter) for frame in frames]
         for counter in ("epoch", "trial", "phase", "cycle")
     }
     for layer in frames[0].layout.layers if frames else ():
         columns[f"{layer}_act"] = [frame.values(layer).mean() for frame in frames]
+    for name, statistic in statistics.items():
+        if frames and statistic.of_frame(frames[0]) is not None:
+            columns[name] = np.array([statistic.of_frame(frame) for frame in frames])
     return Log(columns, provenance)

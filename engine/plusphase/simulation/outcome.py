@@ -1,7 +1,7 @@
 """One pass of a network through some events, and what came of it."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
@@ -23,6 +23,7 @@ from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
     Trials,
+    Watch,
 )
 from plusphase.simulation.log import Log
 
@@ -36,6 +37,7 @@ class Recording(NamedTuple):
     """How many of the layout's first units."""
     variables: tuple[str, ...] = ()
     """Unit variables to keep beside the answer, as they stand when the trial ends."""
+    watches: tuple[Watch, ...] = ()
 
 
 class Outcome:
@@ -56,7 +58,7 @@ class Outcome:
         rng: np.random.Generator,
     ) -> None:
         """`rng` is for events that respond to the network."""
-        width, variables = recording
+        width, variables, self._watches = recording
         if events.respond:
             events, width = _own_copy(events), network.layout.width
         if len(order) * width * (1 + len(variables)) > MOST_ANSWERS:
@@ -73,16 +75,20 @@ class Outcome:
             order,
             np.zeros(CURSOR_SIZE, np.int64),
             np.zeros((len(order), width), np.float32),
-            np.zeros((len(order), len(network.measures)), np.float32),
+            np.zeros((len(order), len(network.measures) + len(self._watches)), np.float32),
             len(network.phases) if learn else network.test_phases,
             learn,
             network.treatment_table(events.treatments),
         )
+        if self._watches:
+            self.trials = self.trials._replace(watches=np.array(self._watches, np.float64))
         self.stats: dict[str, Floats] = {}
         """Each statistic's value for each trial."""
         self.totals: dict[str, float] = {}
         self.groups: dict[str, dict[tuple[str, ...], float]] = {}
-        """Statistics' totals by the values of their labels."""
+        """For a statistic with `by`: its total for each combination of those labels' values."""
+        self.labels: dict[str, Sequence[str]] = {}
+        """For a statistic that names answers: each trial's closest pattern, or its class."""
         self.variables = {name: np.zeros_like(self.trials.answers) for name in variables}
         """The recorded variables, [trial, unit]."""
 
@@ -122,7 +128,7 @@ class Outcome:
             measures=trials.measures.copy(),
         )
         twin.stats, twin.totals = dict(self.stats), dict(self.totals)
-        twin.groups = dict(self.groups)
+        twin.groups, twin.labels = dict(self.groups), dict(self.labels)
         return twin
 
     @property
@@ -148,6 +154,13 @@ class Outcome:
         recorded = self.variables[choose("recorded variable", variable, self.variables)]
         return recorded[:, self.events.layout.units(layer)]
 
+    def reaction_times(self, watch: Watch) -> Floats:
+        return np.abs(self.trials.measures[:, self._watches.index(watch) - len(self._watches)])
+
+    @property
+    def label_columns(self) -> dict[str, Sequence[str]]:
+        return {f"{name}_label": words for name, words in self.labels.items()}
+
     def pattern(self, layer: str) -> Floats:
         """The patterns that a layer was given, [trial, unit]."""
         return self.events.pattern(layer)[self.order]
@@ -155,6 +168,7 @@ class Outcome:
     def log(self) -> Log:
         trial = np.arange(1, len(self.order) + 1)
         columns = {"trial": trial, "name": np.array(self.names, object), **self.stats}
+        columns |= {name: np.array(words, object) for name, words in self.label_columns.items()}
         return Log(columns, self.provenance)
 
 

@@ -1,12 +1,13 @@
 """The statistics that a project can declare."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from plusphase.arrays import LANES, Floats, Ints, padded
 from plusphase.compiled.jit import kernel
 from plusphase.compiled.simd import bits, load, total, vector, where
+from plusphase.elementary import log
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.base import Network
 from plusphase.network.layout import PATTERNED
@@ -86,6 +87,35 @@ class Errors(SquaredError):
 
     def scorer(self, network: Network[Any], count: bool = True) -> Scorer:
         return super().scorer(network, count)
+
+
+class CrossEntropy(OnTargets):
+    """The surprise at the target in nats, with activity read as probabilities."""
+
+    form: Literal["units", "distribution"] = param(
+        "units",
+        "Each unit is a yes or no: −Σ t·ln a + (1 − t)·ln(1 − a). Or a layer is one choice: "
+        "−Σ t·ln(a/Σa).",
+    )
+    least: float = param(1e-6, "Probabilities are kept this far from 0 and 1.", 1e-15, 0.5)
+
+    def scorer(self, network: Network[Any]) -> Scorer:
+        layers = self.reads(network)
+
+        def score(outcome: Outcome) -> Floats:
+            surprise = np.zeros(len(outcome.order))
+            for layer in layers:
+                act, target = outcome.act(layer).astype(np.float64), outcome.pattern(layer)
+                failed = np.isnan(act).any(axis=1)
+                act = np.clip(np.nan_to_num(act), self.least, 1 - self.least)
+                if self.form == "units":
+                    surprise -= (target * log(act) + (1 - target) * log(1 - act)).sum(axis=1)
+                else:
+                    surprise -= (target * log(act / act.sum(axis=1, keepdims=True))).sum(axis=1)
+                surprise[failed] = np.nan
+            return surprise.astype(np.float32)
+
+        return score
 
 
 class WrongWinner(OnTargets):
