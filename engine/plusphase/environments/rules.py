@@ -8,7 +8,7 @@ import numpy as np
 
 from plusphase.arrays import Doubles
 from plusphase.environments.events import Events, Scene, Source
-from plusphase.errors import PlusphaseError, choose
+from plusphase.errors import PlusphaseError, choose, unknown
 from plusphase.network.clamping import Treatment
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.params import typed_number
@@ -26,10 +26,15 @@ def source_of(scene: Scene, name: str) -> Source:
     treats = bool(table.when or _given(table))
     if not (treats or table.frequency or table.draws):
         return plain
+    checked = False
 
     @lru_cache(maxsize=1)  # most sources give the same events in every epoch
     def ruled(events: Events) -> Events:
+        nonlocal checked
         with scene.project.blamed(place):
+            if not checked:  # a later epoch of random events may lack a value by chance
+                _check_values(table, events)
+                checked = True
             if treats:
                 events = replace(events, treatments=_treatments(table, events, scene.layout))
             if table.frequency:
@@ -46,15 +51,21 @@ def _given(rule: EventRule) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
+def _check_values(table: Environment, events: Events) -> None:
+    for label, by_value in table.when.items():
+        known = dict.fromkeys(events.label(label))
+        for value in by_value.keys() - known.keys():
+            raise PlusphaseError(f"when.{label}: {unknown('value', value, known)}")
+
+
 def _treatments(table: Environment, events: Events, layout: Layout) -> list[Treatment]:
     """Later rules override earlier ones key by key, and all override what the events came with."""
     rules, columns = [], []
     for label, by_value in table.when.items():
         values = events.label(label)
         for value, rule in by_value.items():
-            wanted = choose(f"value of {label}", value, dict.fromkeys(values))
             rules.append(_given(rule))
-            columns.append([each == wanted for each in values])
+            columns.append([each == value for each in values])
     made: dict[tuple[object, ...], Treatment] = {}
     treatments = []
     earlier = events.treatments or [Treatment()] * len(events)
