@@ -1,7 +1,7 @@
 """Statistics that name an answer: its closest pattern, and its class of error."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -41,9 +41,6 @@ def _closest(answers: Floats, known: Floats, tolerance: float, found: Ints, apar
 class Naming(Statistic):
     """A statistic that matches each answer with the patterns of an environment."""
 
-    group_label: ClassVar[str] = ""
-    """If set, groups count the trials with each of `words`, under a label of this name."""
-
     layer: str = param(..., "The layer whose answer is matched.", refers="layers")
     among: str = param(..., "The environment with the patterns to match.", refers="environments")
     tolerance: float = param(
@@ -55,6 +52,7 @@ class Naming(Statistic):
 
     @property
     def words(self) -> list[str]:
+        """If there are any, groups count the trials with each, under one more label."""
         return []
 
     def namer(self, known: Events) -> Namer:
@@ -158,8 +156,6 @@ class AnswerClass(Params):
 class Classes(Naming):
     """Sorts each answer into the first class that fits, and gives 1 for one that counts."""
 
-    group_label = "class"
-
     near: dict[str, Nearness] = param({}, "The ways of being near, by name.")
     classes: dict[str, AnswerClass] = param(..., "The classes in order. The rest are `other`.")
     counts: list[str] = param([], "The classes that count; by default, all but `correct`.")
@@ -180,6 +176,9 @@ class Classes(Naming):
 
     def needs(self, network: Network[Any]) -> list[str]:
         return [each.layer for each in self.near.values()]
+
+    def group_labels(self) -> list[str]:
+        return [*self.by, "class"]
 
     def labels(self) -> list[str]:
         return [each.same for each in self.classes.values() if each.same]

@@ -49,13 +49,12 @@ class Score:
                 tuple(statistic.watches(network)),
             )
             self.needs = frozenset(statistic.needs(network))
-            self.labels = list(statistic.by)
+            self.labels = statistic.group_labels()
             """What each part of a key in `Outcome.groups` stands for."""
             self._words: list[str] = []
             self.by_trial: Callable[[Outcome], Floats]
             if isinstance(statistic, Naming):
                 self.by_trial = partial(_named, name, statistic.namer(events(statistic.among)))
-                self.labels += filter(None, [statistic.group_label])
                 self._words = statistic.words
             else:
                 self.by_trial = statistic.scorer(network)
@@ -71,6 +70,10 @@ class Score:
         if self.labels and all(map(outcome.events.has_label, self.statistic.by)):
             outcome.groups[self.name] = self._grouped(outcome)
         return total
+
+    def fits(self, events: Events) -> bool:
+        """Whether these events have the patterns and labels that it needs."""
+        return self.needs <= events.given and all(map(events.has_label, self.statistic.labels()))
 
     def _totalled(self, values: list[float]) -> float:
         try:
@@ -272,9 +275,7 @@ class Evaluator:
         return [
             each
             for each in self.scores.values()
-            if each.statistic.environment in (None, environment)
-            and each.needs <= events.given
-            and all(map(events.has_label, each.statistic.labels()))
+            if each.statistic.environment in (None, environment) and each.fits(events)
         ]
 
     def _copy(self, score: Score | None) -> Network[Any]:

@@ -209,7 +209,7 @@ class Simulation:
         twin.warns = False
         while not twin.done and twin.trials == self.trials:
             frames.append(twin.step("cycle").frame())
-        return cycle_log(frames, self.provenance)
+        return cycle_log(frames, self.provenance, self.project.spec.statistics)
 
     # Training
 

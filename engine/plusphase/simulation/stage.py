@@ -44,7 +44,7 @@ class Stage:
         self.training, self.name, self.table = training, name, table
         self.source = evaluator.source(table.environment)
         order = self.project.spec.environments[table.environment].order
-        self._sequential = order == "sequential" or bool(table.test)
+        self._sequential = order == "sequential"
         # A context remembers the event before, so only whole sequences may be shuffled.
         self._remembers = order == "auto" and bool(self.network.layout.named("context"))
         taken = self._taken() if name else list(evaluator.scores.values())
@@ -70,7 +70,7 @@ class Stage:
             asked = name in (table.statistics or ()) or name == table.until
             if asked and (table.test or not home):
                 evaluator.require(events, each.needs, table.environment)
-            fits = home in (None, table.test) and each.needs <= events.given
+            fits = home in (None, table.test) and each.fits(events)
             usual = table.statistics is None or name == self.training.criterion
             if asked or (usual and (fits or (home and table.train))):
                 taken.append(each)
@@ -108,7 +108,11 @@ class Stage:
             events = self.source(epoch, rng)
             self.network.begin_epoch(epoch)
         in_order = self._sequential or events.respond or (self._remembers and not events.starts[0])
-        order = np.arange(len(events)) if in_order else events.shuffled(rng)
+        order = (
+            np.arange(len(events))
+            if self.table.test
+            else events.training_order(rng, bool(in_order))
+        )
         return self.outcome(events, order, self.recording, rng)
 
     def outcome(

@@ -187,9 +187,11 @@ def _read_epoch(sim: Simulation, notes: dict[str, Any], arrays: Mapping[str, byt
             treatments=[Treatment(*each) for each in notes.get("treatments", ())],
         )
     order = np.frombuffer(arrays["order"], np.int64).copy()
-    if not np.array_equal(np.sort(order), np.arange(len(events))):
+    if not 0 <= order.min() <= order.max() < len(events):
         raise ValueError("its epoch has other events.")
-    recording = Recording(notes["width"], tuple(notes.get("variables", ())))
+    recording = Recording(
+        notes["width"], tuple(notes.get("variables", ())), sim.stage.recording.watches
+    )
     outcome = sim.stage.outcome(events, order, recording, sim.trainer.rng)
     _fill(_epoch_arrays(outcome), arrays)
     return outcome

@@ -15,7 +15,7 @@ EVENTS = {
 RT = {"kind": "reaction_time", "layer": "Out", "total": "mean"}
 
 
-def simulation(keys={}, first={}, statistics={}, algorithm="leabra"):
+def simulation(keys=(), first=(), statistics=(), algorithm="leabra"):
     """`keys` are the environment Plain's. `first` is an environment to train on in its place."""
     environments = {"First": first} if first else {}
     weights = [[0.9, 0.1], [0.1, 0.9]]
@@ -29,8 +29,9 @@ def simulation(keys={}, first={}, statistics={}, algorithm="leabra"):
             "W": {"from": "Word", "to": "Out", "weights": [[0.6, 0.4], [0.4, 0.6]]},
         },
         "leabra": {"k": 1, "kwta": "basic", "min_cycles": 30},
-        "environments": environments | {"Plain": {"kind": "patterns", "events": EVENTS} | keys},
-        "statistics": statistics,
+        "environments": environments
+        | {"Plain": {"kind": "patterns", "events": EVENTS} | dict(keys)},
+        "statistics": dict(statistics),
         "training": {"epochs": 400},
     }
     return Simulation(Project("rules", data))
@@ -43,17 +44,20 @@ def shown(sim):
 def test_frequencies_shape_training_and_leave_tests_alone():
     sim = simulation({"frequency": "often"})
     counts = shown(sim)
-    assert (counts["a"], counts["b"]) == (1200, 400) and 160 < counts["c"] < 240
+    assert (counts["a"], counts["b"]) == (1200, 400)
+    assert 160 < counts["c"] < 240
     assert sim.test().names == ["a", "b", "c"]
     drawn = shown(simulation({"frequency": "often", "draws": 9}))
-    assert drawn.total() == 3600 and 2300 < drawn["a"] < 2500
+    assert drawn.total() == 3600
+    assert 2300 < drawn["a"] < 2500
 
 
 def test_a_run_with_drawn_and_timed_events_survives_pickling_in_mid_trial():
     sim = simulation({"draws": 5, "onsets": {"Ink": 4}}, statistics={"rt": RT})
     sim.run_trials(7).step("cycle")
     twin = pickle.loads(pickle.dumps(sim)).run_trials(20)
-    assert same_weights(twin, sim.run_trials(20)) and twin.final == sim.final
+    assert same_weights(twin, sim.run_trials(20))
+    assert twin.final == sim.final
 
 
 def test_rules_by_label_decide_learning_clamps_and_cycles():
@@ -127,7 +131,8 @@ def test_a_mixture_trains_in_its_shares():
     )
     sim = Simulation(project)
     counts = shown(sim)
-    assert counts["z"] == 1200 and 340 < counts.total() - 1200 < 460
+    assert counts["z"] == 1200
+    assert 340 < counts.total() - 1200 < 460
     assert sim.events().labels["environment"] == ["Plain"] * 3 + ["Only"]
 
 

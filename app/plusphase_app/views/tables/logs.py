@@ -85,7 +85,8 @@ class LogView(TableView):
 
     def _read(self, snapshot: Snapshot, level: str) -> Log:
         if level == "cycle":
-            return cycle_log([frame for frame in snapshot.cycles if frame.cycle])
+            frames = [frame for frame in snapshot.cycles if frame.cycle]
+            return cycle_log(frames, statistics=snapshot.project.spec.statistics)
         if level == "test":
             return snapshot.tested.outcome.log() if snapshot.tested else Log({})
         if level != "run":
