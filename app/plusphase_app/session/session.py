@@ -64,6 +64,8 @@ class Session(QObject):
         super().__init__(parent)
         self.selection: Selection | None = None
         self.pace, self.step_level = "watch", "trial"
+        self.trained_by = "run"
+        """The level of the last Step, or "run"."""
         self._snapshot: Snapshot | None = None
         self._throttles: dict[Hashable, Throttle] = {}
 
@@ -274,6 +276,7 @@ class Session(QObject):
         self._train(level, is_step=True)
 
     def _train(self, level: str, is_step: bool) -> None:
+        self.trained_by = level
         self._show_own_run()
         self.undo_stack.perform(lambda state: state.train(level, is_step), NEXT_RUN, trains=True)
 

@@ -47,3 +47,8 @@ def by_phase(clamp: Clamp | Mapping[str, Clamp], phases: Sequence[str]) -> dict[
 def coded(clamps: Mapping[str, Clamp], phases: Sequence[str]) -> int:
     """Clamps by phase as one integer."""
     return sum(CLAMPS.index(each) + 1 << 2 * phases.index(phase) for phase, each in clamps.items())
+
+
+def decoded(code: int, phase: int) -> Clamp | None:
+    """The clamp that a code gives in one phase, if it gives any."""
+    return (None, *CLAMPS)[code >> 2 * phase & 3]

@@ -191,9 +191,14 @@ def _put(events: Events, index: int, event: Events) -> None:
 def frame_of(network: Network[Any], outcome: Outcome | None, epoch: int) -> Frame:
     """The network as it stands in this pass."""
     moment: dict[str, Any] = {"epoch": epoch}
+    codes = [network.core.layers["clamps"]]
     if outcome is not None and (cursor := outcome.trials.cursor.tolist())[CYCLES_RUN]:
         event = outcome.order[cursor[LAST_POSITION]]
+        if (treatments := outcome.trials.treatments) is not None:
+            codes.append(treatments[event])
         moment |= {
+            "phase_is_over": cursor[CYCLE] == 0,
+            "given": frozenset(outcome.events.given),
             "training": outcome.trials.learn,
             "trial": cursor[LAST_POSITION] + 1,
             "phase": network.phases[cursor[LAST_PHASE]],
@@ -208,5 +213,10 @@ def frame_of(network: Network[Any], outcome: Outcome | None, epoch: int) -> Fram
         network.side_by_side,
         {name: network.layout.as_sheets(each) for name, each in network.unit_values().items()},
         network.weights.lesioned_units(),
+        phases=network.phases,
+        plus_phases=network.plus_phases,
+        test_phases=network.test_phases,
+        weight_limits=network.weight_limits,
+        clamp_codes=tuple(tuple(each.tolist()) for each in codes),
         **moment,
     )

@@ -125,6 +125,8 @@ class CompetitionNetwork(Network[Competition]):
         values = super().unit_values() | {"distance": np.sqrt(self._arrays.squared)}
         # Inputs have neither of these, and without their activity the picture would say nothing.
         inputs = self.layout.spans[self.layout.projections[self._projection].sender]
+        # The winner's share is known as soon as it has won, in a test too.
+        values["pull"] = np.maximum(values["pull"], values["act"])
         values["distance"][inputs] = values["pull"][inputs] = values["act"][inputs]
         return values
 
