@@ -15,6 +15,8 @@ _BUILT_IN = {
     "heat_map": "views.graph.episodes:HeatMapView",
     "automaton": "views.grammar.automaton:AutomatonView",
     "strings": "views.grammar.strings:StringsView",
+    "fragments": "views.grammar.fragments:FragmentsView",
+    "grid_world": "views.grid_world:GridWorldView",
     "diagram": "views.diagram:DiagramView",
     "cluster": "views.analysis.view:AnalysisView",
     "sweep": "views.sweep.view:SweepView",

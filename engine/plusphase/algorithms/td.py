@@ -10,17 +10,25 @@
 
 An automatic lrate is 0.5, divided by Σx² if that is over 1, so that no step overshoots.
 
-Only the projections to the prediction layer learn. The others start, and stay, at 1.
+An actor (Barto, Sutton and Anderson, 1983) turns on one of its units in each plus phase, by chance,
+and learns from the next tick's td. With a for its activity:
+
+    prob = softmax(v·x(t))
+    Δv = actor_lrate·td·x(t−1)·(a(t−1) − prob(t−1))
+
+Only the projections to the prediction and the actor learn, from 0. The others stay at 1.
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from plusphase.arrays import LANES, Floats
+from plusphase.compiled.elementary import exp
 from plusphase.compiled.jit import kernel, step
-from plusphase.compiled.simd import load, load_mask, store, vector, where
+from plusphase.compiled.noise import uniform
+from plusphase.compiled.simd import load, load_mask, store, total, vector, where
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import KERNEL_FEATURES, Network
 from plusphase.network.kernel_steps import (
@@ -28,8 +36,10 @@ from plusphase.network.kernel_steps import (
     POSITION,
     Core,
     Trials,
+    at_receivers,
     begin_cycle,
     end_cycle,
+    is_live,
     learns,
     record,
     row_of,
@@ -44,6 +54,8 @@ from plusphase.project.plugins import Algorithm
 from plusphase.project.spec import Spec
 
 AUTO_LRATE = 0.5
+NO_ACTOR = -1
+PROB = Variable("The chance that the actor gave each of its actions.")
 
 
 class TemporalDifferences(Algorithm):
@@ -59,6 +71,10 @@ class TemporalDifferences(Algorithm):
         "TDRewInteg", "The layer that adds reward and prediction.", rebuilds=True, refers="layers"
     )
     error: str = param("TD", "The layer that shows td.", rebuilds=True, refers="layers")
+    actor: str | None = param(
+        None, "A layer with a unit for each action, to choose one.", rebuilds=True, refers="layers"
+    )
+    actor_lrate: float = param(1.0, "The actor's learning rate.", 0, 10)
 
     def network_type(self) -> "type[TDNetwork]":
         return TDNetwork
@@ -66,19 +82,24 @@ class TemporalDifferences(Algorithm):
 
 class State(NamedTuple):
     reward: int
-    """This and the next three are layers' indices."""
+    """This and the next four are layers' indices."""
     prediction: int
     integration: int
     error: int
+    actor: int
     lrate: float
     auto: bool
     discount: float
+    actor_lrate: float
     act_m: Floats
     act_p: Floats
     before: Floats
     """The last tick's plus phase."""
     signal: Floats
     net: Floats
+    prob: Floats
+    credit: Floats
+    """The last tick's a − prob."""
 
 
 class TDNetwork(Network[TemporalDifferences]):
@@ -96,6 +117,8 @@ class TDNetwork(Network[TemporalDifferences]):
     test_phases = 2
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
+        if cast(TemporalDifferences, spec.rule).actor:
+            self.variables = {**self.variables, "prob": PROB}
         super().__init__(spec, weights)
         layout, rule = self.layout, self.rule
         parts = rule.reward, rule.prediction, rule.integration, rule.error
@@ -108,14 +131,21 @@ class TDNetwork(Network[TemporalDifferences]):
         for sender, receiver in ((parts[0], parts[2]), (parts[1], parts[2]), (parts[2], parts[3])):
             if layout.between(sender, receiver) is None:
                 raise PlusphaseError(f"td: a projection from {sender} to {receiver} is missing.")
+        if rule.actor and (rule.actor in parts or layout.layers[rule.actor].role != "hidden"):
+            raise PlusphaseError(f"td.actor: {rule.actor} should be a hidden layer of its own.")
         reward, prediction, integration, error = map(layout.index, parts)
-        arrays = map(self.unit_array, ("act_m", "act_p", "before", "signal", "net"))
+        actor = layout.index(rule.actor) if rule.actor else NO_ACTOR
+        layers = reward, prediction, integration, error, actor
+        names = "act_m", "act_p", "before", "signal", "net", "prob", "credit"
         rate = (AUTO_LRATE, True) if rule.lrate is None else (rule.lrate, False)
-        self._arrays = State(reward, prediction, integration, error, *rate, rule.discount, *arrays)
+        self._arrays = State(
+            *layers, *rate, rule.discount, rule.actor_lrate, *map(self.unit_array, names)
+        )
 
     def randomize(self, rng: np.random.Generator) -> None:
         for name, projection in self.layout.projections.items():
-            self.weights.randomize(name, float(projection.receiver != self.rule.prediction), 0, rng)
+            fixed = projection.receiver not in (self.rule.prediction, self.rule.actor)
+            self.weights.randomize(name, float(fixed), 0, rng)
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         _advance(self.core, self._arrays, trials, stop, stride)
@@ -132,6 +162,7 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
             record(trials, core.act)
             if learns(trials):
                 _learn(core, state)
+                _teach_actor(core, state)
         if end_cycle(trials, True, stride):
             return
 
@@ -140,6 +171,7 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
 def _minus_phase(core: Core, state: State, first_tick: bool) -> None:
     for unit in range(0, len(core.act), LANES):
         store(state.before, unit, vector(0) if first_tick else load(state.act_p, unit))
+        store(state.credit, unit, load(state.before, unit) - load(state.prob, unit))
     predicted = state.before[core.layers[state.prediction].start]
     _set_act(core, state.prediction, predicted)
     _set_act(core, state.integration, predicted)
@@ -165,8 +197,37 @@ def _plus_phase(core: Core, state: State) -> None:
         # What each layer passes on: the discounted prediction, and the integration's change.
         state.signal[prediction] = state.discount * core.act[prediction]
         state.signal[integration] = core.act[integration] - state.act_m[integration]
+    if state.actor != NO_ACTOR:
+        _choose_action(core, state)
     for unit in range(0, len(core.act), LANES):
         store(state.act_p, unit, load(core.act, unit))
+
+
+@step
+def _choose_action(core: Core, state: State) -> None:
+    actor = core.layers[state.actor]
+    for unit in range(actor.start, actor.stop, LANES):
+        store(state.net, unit, 0)
+    for link in core.links:
+        if link.receiver == state.actor:
+            send(core, link, state.signal, state.net)
+    most = np.float32(-np.inf)
+    for unit in range(actor.start, actor.start + actor.count):
+        if is_live(core, unit):
+            most = max(most, state.net[unit])
+    summed = vector(0)
+    for unit in range(actor.start, actor.stop, LANES):
+        odds = where(load_mask(core.live_units, unit), exp(load(state.net, unit) - most), 0)
+        store(state.prob, unit, odds)
+        summed += odds
+    for unit in range(actor.start, actor.stop, LANES):
+        store(state.prob, unit, load(state.prob, unit) / max(total(summed), np.float32(1)))
+    left, chosen = uniform(core.noise), -1
+    for unit in range(actor.start, actor.start + actor.count):
+        if left > 0 and state.prob[unit] > 0:
+            left, chosen = left - state.prob[unit], unit
+    if chosen >= 0:
+        core.act[chosen] = 1
 
 
 @step
@@ -193,3 +254,19 @@ def _learn(core: Core, state: State) -> None:
                     live = load_mask(core.live_connections, place)
                     change = where(live, lrate * td * earlier, 0)
                     store(core.weights, place, load(core.weights, place) + change)
+
+
+@step
+def _teach_actor(core: Core, state: State) -> None:
+    td = core.act[core.layers[state.error].start]
+    for link in core.links:
+        if link.receiver == state.actor:
+            sender = core.layers[link.sender]
+            for unit in range(sender.count):
+                size = state.actor_lrate * td * state.before[sender.start + unit]
+                if size != 0:
+                    row, stop = row_of(core, link, unit)
+                    for place in range(row, stop, LANES):
+                        change = size * at_receivers(core, link, state.credit, row, place)
+                        change = where(load_mask(core.live_connections, place), change, 0)
+                        store(core.weights, place, load(core.weights, place) + change)

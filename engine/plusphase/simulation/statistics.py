@@ -204,6 +204,20 @@ class Activity(OnLayer):
         return lambda outcome: outcome.act(self.layer).mean(axis=1)
 
 
+class Count(Statistic):
+    """1 for a trial whose event has some labels, as an environment that responds gives them."""
+
+    labels: dict[str, str] = param(..., "The labels, and the value that each must have.")
+
+    def scorer(self, network: Network[Any]) -> Scorer:
+        def score(outcome: Outcome) -> Floats:
+            events = outcome.events
+            wanted = {choose("label", name, events.labels): v for name, v in self.labels.items()}
+            return events.labelled(wanted)[outcome.order].astype(np.float32)
+
+        return score
+
+
 class Measure(Statistic):
     """A number that the algorithm gives for each trial, such as the cycles taken to settle."""
 
