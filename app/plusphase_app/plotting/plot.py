@@ -18,6 +18,8 @@ class Plot:
     title: str = ""
     square: bool = False
     """A unit is as long across as it is up."""
+    stacked: bool = False
+    """It stays above the plots after it, however wide the room, to be read against them."""
     hint: str = ""
     """Written in the middle, as for a plot that has no data yet."""
     editable: bool = False

@@ -4,6 +4,8 @@ It runs as a network, so that it can be watched and saved like any other: one Hi
 each n letters, whose weights to the outputs count what came next.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from plusphase.arrays import LANES, Ints
@@ -61,6 +63,16 @@ class Markov(Algorithm):
         return MarkovNetwork
 
 
+class Fragment(NamedTuple):
+    """Some letters, the one that followed them, and how often."""
+
+    history: tuple[str, ...]
+    """Shorter than the order at a string's start."""
+    letter: str
+    times: float
+    probability: float
+
+
 class MarkovNetwork(Network[Markov]):
     supports = KERNEL_FEATURES
     phases = ("predict", "count")
@@ -74,6 +86,20 @@ class MarkovNetwork(Network[Markov]):
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         _advance(self.core, self._input, self.state["history"], trials, stop, stride)
+
+    def fragments(self) -> list[Fragment]:
+        """All that has been counted, the shorter histories first, then in the letters' order."""
+        seen, told = (
+            layer.units or [str(unit) for unit in range(layer.count)]
+            for layer in (self.layout.layers[self.layout.named(r)[0]] for r in ("input", "target"))
+        )
+        counts, base = self.weights.matrix("Counts").T, len(seen) + 1
+        found, totals = [], counts.sum(axis=1)
+        for unit, letter in np.argwhere(counts > 0).tolist():
+            digits = (unit // base**place % base for place in reversed(range(self.rule.order)))
+            history, times = tuple(seen[d - 1] for d in digits if d), float(counts[unit, letter])
+            found.append(Fragment(history, told[letter], times, times / float(totals[unit])))
+        return found
 
 
 @kernel

@@ -34,8 +34,8 @@ class StringResult:
     reason: str
 
 
-def run_string(sim: Simulation, text: str) -> StringResult:
-    """A string is illegal unless it starts and ends as strings do, and no letter surprises."""
+def run_string(sim: Simulation, text: str, least: float = LEAST_PROBABILITY) -> StringResult:
+    """A string is illegal unless it starts and ends as strings do, with no letter under `least`."""
     spec = sim.project.spec
     grammar = spec.environments[spec.training_environment]
     if not isinstance(grammar, Grammar):
@@ -54,7 +54,7 @@ def run_string(sim: Simulation, text: str) -> StringResult:
     predicted = outputs[np.arange(len(outputs)), numbers[1:]]
     guesses = [speller.letters[row.argmax()] if row.max() > 0 else "" for row in outputs]
     if sim.network.gives_probabilities:
-        fault, reason = _first_fault(speller, numbers, predicted)
+        fault, reason = _first_fault(speller, numbers, predicted, least)
         legal = fault is None
     else:
         hits = sum(guess == came for guess, came in zip(guesses, letters[1:], strict=True))
@@ -65,7 +65,9 @@ def run_string(sim: Simulation, text: str) -> StringResult:
     )
 
 
-def _first_fault(speller: Speller, numbers: list[int], predicted: Floats) -> tuple[int | None, str]:
+def _first_fault(
+    speller: Speller, numbers: list[int], predicted: Floats, least: float
+) -> tuple[int | None, str]:
     steps = [
         (letter, bool(speller.exits[node])) for exits in speller.exits for letter, node in exits
     ]
@@ -73,8 +75,8 @@ def _first_fault(speller: Speller, numbers: list[int], predicted: Floats) -> tup
         letter, goes_on = speller.letters[number], place < len(numbers) - 1
         if place == 0 and number not in dict(speller.exits[speller.start]):
             return place, f"No string starts with {letter}."
-        if place > 0 and not (chance := predicted[place - 1]) >= LEAST_PROBABILITY:
+        if place > 0 and not (chance := predicted[place - 1]) >= least:
             return place, f"Letter {place + 1}, {letter}, was predicted at only {chance:.2f}."
         if (number, goes_on) not in steps:
             return place, f"No string {'goes on after' if goes_on else 'ends with'} {letter}."
-    return None, f"Every letter was predicted at {LEAST_PROBABILITY} or more."
+    return None, f"Every letter was predicted at {least:g} or more."

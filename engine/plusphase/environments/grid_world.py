@@ -44,7 +44,9 @@ class GridWorld(Environment):
         grid, layout = Maze(self), scene.layout
         (seen, _), (rewarded, _) = scene.only_layer("input"), scene.only_layer("target")
         if layout.layers[seen].size != (grid.width, grid.height):
-            raise PlusphaseError(f"{seen} should have the map's size, [{grid.width}, {grid.height}].")
+            raise PlusphaseError(
+                f"{seen} should have the map's size, [{grid.width}, {grid.height}]."
+            )
         if self.action not in layout.layers or layout.layers[self.action].count != len(MOVES):
             raise PlusphaseError(f"action: {self.action} should be a layer of four units.")
         scene.check_size(self.ticks)

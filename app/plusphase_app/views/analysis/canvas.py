@@ -147,7 +147,8 @@ class AnalysisCanvas(PlotCanvas):
             first = min(max(int(self._wanted_leaf - shown / 2), 0), count - shown)
             self.set_zoom(key, y=(first, first + shown))
         low, high = self.zoom_of(key)[1] or (0, count)
-        return draw_dendrogram(painter, draw_plot, rect, analysis, palette, high - low)
+        height = max(float(each.analysis.dendrogram.heights.max()) for each in self.figure.panels)
+        return draw_dendrogram(painter, draw_plot, rect, analysis, palette, high - low, height)
 
     def _draw_footer(self, painter: QPainter, rect: QRectF) -> None:
         analysis = self.figure.panels[0].analysis

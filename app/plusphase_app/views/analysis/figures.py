@@ -80,8 +80,12 @@ def draw_dendrogram(
     analysis: LayerAnalysis,
     palette: GroupColors,
     leaves_in_view: float,
+    height: float,
 ) -> EventsAt | None:
-    """Leaves too close for names of their own are named by the stretches that share a label."""
+    """Leaves too close for names of their own are named by the stretches that share a label.
+
+    The distance axis reaches `height`, so that trees side by side can share a scale.
+    """
     tree, names = analysis.dendrogram, analysis.activity.names
     room = leaves_with_room(painter, rect)
     if singly := leaves_in_view <= room:
@@ -90,7 +94,7 @@ def draw_dendrogram(
         width = names_width(painter, palette.groups.names, 0.66 * rect.width())
     line = line_height(painter)
     width = max(width, text_width(painter, AXIS_LABEL) + line)
-    reach = 1.03 * float(tree.heights.max()) or 1
+    reach = 1.03 * height or 1
     plot = Plot(
         Axis("", 0, reach, inverted=True, zooms=False),
         Axis("", 0, len(names), inverted=True, visible=False),

@@ -91,17 +91,20 @@ def event_names(
 
 
 def group_names(palette: GroupColors, order: Ints, rows: Ruler, room: int) -> list[Named]:
-    """At most `room` stretches to name: all, or else the longest, or else an even sample."""
+    """At most `room` stretches to name: the longest, then all others that have space beside them."""
     stretches = _in_view(palette.groups.stretches(order), rows)
     if palette.highlighted is not None:
         stretches = [each for each in stretches if each.group == palette.highlighted]
     if len(stretches) > room:
         least = max(1, LEAST_NAMED_SHARE * (rows.high - rows.low))
-        if longer := [each for each in stretches if each.stop - each.start > least]:
-            longer.sort(key=lambda each: each.start - each.stop)
-            stretches = sorted(longer[:room], key=lambda each: each.start)
-        else:
-            stretches = stretches[:: len(stretches) // max(room, 1) + 1]
+        middles = np.array([each.start + each.stop for each in stretches]) / 2
+        lengths = np.array([each.stop - each.start for each in stretches])
+        crowded, named = np.zeros(len(stretches), bool), list[int]()
+        for place in np.argsort(-lengths, kind="stable").tolist():
+            if len(named) < room and (lengths[place] > least or not crowded[place]):
+                named.append(place)
+                crowded |= abs(middles - middles[place]) * room < rows.high - rows.low
+        stretches = [stretches[place] for place in sorted(named)]
     return [(each, palette.groups.names[each.group]) for each in stretches]
 
 

@@ -1,12 +1,12 @@
 """The analyses of a layer before training and now, and their table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, cast, get_args
 
 import numpy as np
 
-from plusphase.analysis.activity import NAME, layer_activity
+from plusphase.analysis.activity import NAME, Activity, layer_activity
 from plusphase.analysis.layer_analysis import LayerAnalysis
 from plusphase.errors import choose, spelled
 from plusphase.simulation.log import Log
@@ -43,13 +43,26 @@ def before_and_now(
     choices = spelled(label or "", now.labels), metric, linkage
     first = "Starting weights" if sim.project.spec.training.weights else "Untrained"
     panels = [
-        Panel(first, LayerAnalysis(before, *choices)),
-        Panel("Current weights", LayerAnalysis(now, *choices)),
+        Panel(first, LayerAnalysis(_joined(before, sim), *choices)),
+        Panel("Current weights", LayerAnalysis(_joined(now, sim), *choices)),
     ]
     for panel in panels:
         for result in ("dendrogram", "similarity", "components"):
             getattr(panel.analysis, result)  # here, and not on the window's thread
     return panels
+
+
+def _joined(activity: Activity, sim: Simulation) -> Activity:
+    """A label that lists several of a layer's units gets an & between them, to read as several."""
+    labels = dict(activity.labels)
+    for label, texts in activity.labels.items():
+        if layer := spelled(label, sim.layout.layers):
+            units = set(sim.layout.layers[layer].units)
+            labels[label] = [
+                " & ".join(text.split()) if text not in units and {*text.split()} <= units else text
+                for text in texts
+            ]
+    return replace(activity, labels=labels)
 
 
 def describe(analysis: LayerAnalysis) -> str:

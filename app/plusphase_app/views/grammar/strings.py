@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QSizePolicy
 
-from plusphase.analysis.strings import StringResult, run_string
+from plusphase.analysis.strings import LEAST_PROBABILITY, StringResult, run_string
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase_app.painting.canvas import Canvas
@@ -36,6 +36,9 @@ MOST_PLAYED = 40
 
 class StringsOptions(Params):
     examples: list[str] = param([], "Strings to offer; the first is shown at the start.")
+    least: float = param(
+        LEAST_PROBABILITY, "A letter predicted under this makes a string illegal.", 0, 1
+    )
 
 
 class StringsView(CanvasView[Canvas]):
@@ -71,6 +74,7 @@ class StringsView(CanvasView[Canvas]):
 
     def run_string(self, text: str = "") -> None:
         self.text = text = (text or self.entry.currentText()).strip()
+        least = self.options.least
         self.entry.setEditText(text)
         self.refresh_wanted.emit()
 
@@ -79,7 +83,7 @@ class StringsView(CanvasView[Canvas]):
 
         # A mistake in the string is told by the view itself.
         self.session.ask(
-            (self, "play"), lambda sim: run_string(sim, text), play, failed=lambda _: None
+            (self, "play"), lambda sim: run_string(sim, text, least), play, failed=lambda _: None
         )
 
     def _show(self, result: StringResult, steps: Sequence[int]) -> None:
@@ -117,8 +121,8 @@ class StringsView(CanvasView[Canvas]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         if text := self.text:
-            about = text, snapshot.weights_version
-            self.session.ask(self, lambda sim: run_string(sim, text), about=about, rest=0.1)
+            about, least = (text, snapshot.weights_version), self.options.least
+            self.session.ask(self, lambda sim: run_string(sim, text, least), about=about, rest=0.1)
         frame, result, self.step = snapshot.frame, self.result, None
         if result and snapshot.showing == "test":
             names = result.outcome.events.names[frame.trial - 1 : frame.trial]

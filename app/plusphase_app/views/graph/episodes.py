@@ -1,19 +1,24 @@
 """The views of a statistic by trial and epoch: a curve and a heat map."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 
 from plusphase.arrays import Flags, Floats, Ints
 from plusphase.errors import PlusphaseError, choose
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase_app.painting.colors import ColorScale
+from plusphase_app.painting.grid import ink_on
+from plusphase_app.painting.text import CENTER, draw_text, fitting_font
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.marks import Band, Line, Mark, Picture, Rule
+from plusphase_app.plotting.marks import Band, Line, Mark, Paper, Picture, Rule
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
@@ -34,6 +39,12 @@ class EpisodeOptions(Params):
     )
     trial_label: str = param("trial", "What a trial is called on the axis. They count from 0.")
     epoch_label: str = param("epoch", "What an epoch is called.")
+
+
+class TicksOptions(EpisodeOptions):
+    above: list[str] = param(
+        [], "More statistics of the training trials, each plotted above it.", refers="statistics"
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +79,20 @@ class Trials:
         )
 
 
+class Strip(Band):
+    """A level band with its name on it, where that fits."""
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        super().draw(painter, paper)
+        (x, bottom), top = self.pixels(paper), paper.y.pixel(np.max(self.top))
+        box = QRectF(x[0], top, x[1] - x[0], bottom[0] - top)
+        if font := fitting_font(paper.theme.font(bold=True), self.name, box.width(), box.height()):
+            painter.save()
+            painter.setFont(font)
+            draw_text(painter, box, self.name, ink_on(self.ink(paper.theme)), CENTER)
+            painter.restore()
+
+
 class EpisodeView(CanvasView[PlotCanvas]):
     Options = EpisodeOptions
     options: EpisodeOptions
@@ -79,7 +104,7 @@ class EpisodeView(CanvasView[PlotCanvas]):
         self._length = 1
         self._state: tuple[object, ...] = ()
 
-    def plot(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Plot:
+    def plots(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Sequence[Plot]:
         raise NotImplementedError
 
     def restyle(self, theme: Theme) -> None:
@@ -94,7 +119,7 @@ class EpisodeView(CanvasView[PlotCanvas]):
             trials = Trials.of(snapshot, self.options.statistic)
             length = max(self._length, int(trials.tick.max(initial=0)) + 1)
             x = Axis(self.options.trial_label, -0.5, length - 0.5, whole=True)
-            self.canvas.set_plots(self.plot(trials, snapshot, x))
+            self.canvas.set_plots(*self.plots(trials, snapshot, x))
             self._state = state
 
     def _use_length(self, length: int) -> None:
@@ -102,15 +127,17 @@ class EpisodeView(CanvasView[PlotCanvas]):
         self._length = length
         self.refresh_wanted.emit()
 
-    def logged(self, last_only: bool) -> Log:
-        trials = Trials.of(self.session.snapshot, self.options.statistic)
+    def logged(self, last_only: bool, more: Sequence[str] = ()) -> Log:
+        trials, *others = (
+            Trials.of(self.session.snapshot, name) for name in (self.options.statistic, *more)
+        )
         rows = trials.epoch >= trials.epoch.max(initial=0) * last_only
         return Log(
             {
                 self.options.epoch_label: trials.epoch[rows],
                 self.options.trial_label: trials.tick[rows],
                 "name": trials.names[rows],
-                trials.statistic: trials.values[rows],
+                **{each.statistic: each.values[rows] for each in (trials, *others)},
             }
         )
 
@@ -118,28 +145,36 @@ class EpisodeView(CanvasView[PlotCanvas]):
 class TicksView(EpisodeView):
     """A statistic over the trials of the current epoch, such as td over an episode's ticks."""
 
-    def plot(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Plot:
+    Options = TicksOptions
+    options: TicksOptions
+
+    def plots(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Sequence[Plot]:
+        if len(trials.epoch):
+            x = replace(x, label=f"{x.label} of {self.options.epoch_label} {trials.epoch[-1]}")
+        above = [self._plot(Trials.of(snapshot, name), snapshot, x) for name in self.options.above]
+        return [*above, self._plot(trials, snapshot, x, lowest=True)]
+
+    def _plot(self, trials: Trials, snapshot: Snapshot, x: Axis, lowest: bool = False) -> Plot:
         name = trials.statistic
         if not len(trials.values):
-            return Plot(x, Axis(name, 0, 1), hint="Press Step or Run.")
-        epoch, noun = int(trials.epoch[-1]), self.options.epoch_label
-        now, before = trials.epoch == epoch, trials.epoch == epoch - 1
+            return Plot(x, Axis(name, 0, 1), hint="Press Step or Run." * lowest, stacked=True)
+        now, before = (trials.epoch == trials.epoch[-1] - back for back in (0, 1))
         # A dip of a rounding error gets no room.
         high = ColorScale.around(max(trials.values.max(), 0), high=1).high
         dip = trials.values.min()
         low = ColorScale.around(dip).low if dip < -0.02 * high else 0
         height = STRIP * (high - low)
-        strips = self._strips(trials, now, low, height, snapshot)
+        strips = self._strips(trials, now, low, height, snapshot) if lowest else []
+        color = self.theme.color(snapshot.project.spec.statistics[name].color)
         marks = [
-            Line(trials.tick[before], trials.values[before], strength=0.25),
-            Line(trials.tick[now], trials.values[now], marker="o"),
+            Line(trials.tick[before], trials.values[before], color=color, strength=0.25),
+            Line(trials.tick[now], trials.values[now], color=color, marker="o"),
             *strips,
         ]
         if low < 0:
             marks.insert(0, Rule(math.nan, 0))
         floor = low - height * (len({mark.name for mark in strips}) + 1)
-        x = replace(x, label=f"{x.label} of {noun} {epoch}")
-        return Plot(x, Axis(name, floor, high), marks)
+        return Plot(x, Axis(name, floor, high), marks, stacked=True)
 
     def _strips(
         self, trials: Trials, now: Flags, top: float, height: float, snapshot: Snapshot
@@ -150,7 +185,9 @@ class TicksView(EpisodeView):
         known = sorted({word for name in set(trials.names.tolist()) for word in name.split()[1:]})
         # A stimulus has the colour of the statistic that is taken at it.
         colors = {
-            word: s.color for s in snapshot.project.spec.statistics.values() for word in s.where
+            word: s.color
+            for s in snapshot.project.spec.statistics.values()
+            for word in (*s.where, *getattr(s, "labels", {}).values())
         }
         strips: list[Mark] = []
         for place, word in enumerate(known if len(known) <= MOST_STRIPS else ()):
@@ -158,19 +195,19 @@ class TicksView(EpisodeView):
             y = np.full(2, top - height * (place + 0.7))
             color = self.theme.series(place, colors.get(word, "")).color
             strips += [Band([], [], [], color=color, name=word, strength=1)] + [
-                Band(span, y - 0.8 * height, y, color=color, name=word, strength=1)
+                Strip(span, y - 0.8 * height, y, color=color, name=word, strength=1)
                 for span in edges.reshape(-1, 2)
             ]
         return strips
 
     def table(self) -> Log:
-        return self.logged(last_only=True)
+        return self.logged(last_only=True, more=self.options.above)
 
 
 class HeatMapView(EpisodeView):
     """A picture in which a peak can be seen to move from epoch to epoch."""
 
-    def plot(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Plot:
+    def plots(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Sequence[Plot]:
         first, last = trials.epoch[[0, -1]].tolist() if len(trials.epoch) else (1, 1)
         length = int(trials.tick.max(initial=0)) + 1
         values = np.full((last - first + 1, length), np.nan, np.float32)
@@ -186,7 +223,7 @@ class HeatMapView(EpisodeView):
         if last < FIRST_FEW and not snapshot.running:  # or stepped epochs would be hairlines
             top = min(top, FIRST_FEW)
         y = Axis(self.options.epoch_label, first - 0.5, top + 0.5, whole=True)
-        return Plot(x, y, [picture], hint="" if len(trials.epoch) else "Press Run.")
+        return [Plot(x, y, [picture], hint="" if len(trials.epoch) else "Press Run.")]
 
     def table(self) -> Log:
         return self.logged(last_only=False)
