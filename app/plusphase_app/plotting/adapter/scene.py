@@ -65,7 +65,7 @@ class PlotScene:
         shown, titled = list(kept.values()), any(plot.title for plot in plots)
         columns = _columns(area, len(shown), line, titled)
         if plots[0].stacked:
-            columns = [list(range(len(plots)))]
+            columns = [list(range(len(shown)))]
         wide, high = area.width() / len(columns), area.height() / len(columns[0]) - 3 * line
         self._ends = [EndLabels(plots[n], theme, wide, high) for n in kept]
         if not all(each.fit for each in self._ends):

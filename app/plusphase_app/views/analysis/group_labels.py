@@ -91,7 +91,7 @@ def event_names(
 
 
 def group_names(palette: GroupColors, order: Ints, rows: Ruler, room: int) -> list[Named]:
-    """At most `room` stretches to name: the longest, then all others that have space beside them."""
+    """At most `room` stretches to name: the longest, then others that have space beside them."""
     stretches = _in_view(palette.groups.stretches(order), rows)
     if palette.highlighted is not None:
         stretches = [each for each in stretches if each.group == palette.highlighted]
