@@ -16,7 +16,7 @@ from plusphase_app.cli import options
 from plusphase_app.cli.convert import import_, new
 from plusphase_app.cli.output import print_json, print_table
 from plusphase_app.cli.run import remake_weights, run
-from plusphase_app.cli.sweep import sweep
+from plusphase_app.cli.sweep import experiment, sweep
 from plusphase_app.cli.testing import cluster, run_test
 
 app = typer.Typer(
@@ -65,6 +65,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "test": run_test,
     "cluster": cluster,
     "sweep": sweep,
+    "experiment": experiment,
     "new": new,
     "import": import_,
     "weights": remake_weights,

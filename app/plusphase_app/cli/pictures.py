@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from PySide6.QtGui import QPainter
 
     from plusphase.runs.batch import Batch
+    from plusphase.runs.experiments.results import ExperimentResults
     from plusphase.runs.sweeps.results import Sweep
     from plusphase_app.plotting.plot import Plot
     from plusphase_app.theme import Theme
@@ -55,6 +56,20 @@ def plot_sweep(sweep: Sweep, measure: str, path: Path) -> None:
     from plusphase_app.views.sweep.figure import SweepFigure
 
     _save_plots(path, lambda theme: [SweepFigure(sweep, measure).plot(theme)], sweep.provenance)
+
+
+def plot_experiment(found: ExperimentResults, path: Path) -> None:
+    from plusphase_app.views.experiment.figure import ExperimentCanvas, ExperimentFigure
+
+    figure = ExperimentFigure(found)
+    size = SIZE if figure.panel_count == 1 else (1200, 360 + 140 * min(figure.panel_count, 4))
+
+    def draw(painter: QPainter, rect: QRectF, theme: Theme) -> None:
+        canvas = ExperimentCanvas()
+        canvas.show_figure(figure, theme)
+        canvas.draw(painter, rect, theme)
+
+    _save(path, size, draw, found.provenance)
 
 
 def plot_analysis(panels: Sequence[Panel], method: Method, path: Path, made: Provenance) -> None:

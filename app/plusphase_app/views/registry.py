@@ -20,6 +20,7 @@ _BUILT_IN = {
     "diagram": "views.diagram:DiagramView",
     "cluster": "views.analysis.view:AnalysisView",
     "sweep": "views.sweep.view:SweepView",
+    "experiment": "views.experiment.view:ExperimentView",
     "vectors": "views.vectors.view:VectorsView",
     "stimulus": "views.stimulus:StimulusView",
     "plane": "views.plane:PlaneView",

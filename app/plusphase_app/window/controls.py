@@ -26,7 +26,7 @@ from plusphase_app.widgets.control_row import ControlRow, Scale, is_number, opti
 from plusphase_app.widgets.flow_layout import Flow
 from plusphase_app.widgets.labels import label, menu_text, tip
 
-NOT_PARAMETERS = ("weights", "views")
+NOT_PARAMETERS = ("weights", "views", "experiments")
 MOST_FOUND = 40
 PATIENCE_MS = 120
 """During a drag, a batch gets this long to show something before the next value replaces it."""
@@ -37,6 +37,10 @@ def main_controls(project: Project) -> dict[str, str]:
     if project.controls:
         return {name: each.path for name, each in project.controls.items()}
     usual = {"lrate": f"{project.spec.algorithm}.lrate", "epochs": "training.epochs"}
+    if project.spec.plan and all(
+        s.test or s.epochs is not None for s in project.spec.plan.values()
+    ):
+        del usual["epochs"]  # no stage takes its length from there
     return {name: path for name, path in usual.items() if path in project.parameters}
 
 

@@ -56,6 +56,8 @@ class Menus:
         run.addMenu(self._refilled("Pace", self._paces))
         self._add(run, "| test test_trial | batch_run compare what_if")
         run.addMenu(self._refilled("Runs in a Batch", self._batch_sizes))
+        self.experiments = self._refilled("Experiments", self._experiments)
+        run.addMenu(self.experiments)
         self._add(run, "| present")
         run.addMenu(self.weights)
         view = bar.addMenu("&View")
@@ -127,6 +129,11 @@ class Menus:
         for name, control in self._commands.workspace.session.project.controls.items():
             if control.options:
                 self._item(menu, f"Compare {name}", partial(self._commands.press, "compare", name))
+
+    def _experiments(self, menu: QMenu) -> None:
+        for name, each in self._commands.workspace.session.project.spec.experiments.items():
+            item = self._item(menu, name, partial(self._commands.press, "experiment", name))
+            item.setToolTip(tip(each.help))
 
     def _weights(self, menu: QMenu) -> None:
         session = self._commands.workspace.session

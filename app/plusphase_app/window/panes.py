@@ -70,7 +70,7 @@ class Panes(QMainWindow):
         for slot in self.slots.values():
             slot.project_changed()
         spec = self._session.project.spec
-        if (declared := (spec.views, spec.lesson)) != self._declared:
+        if (declared := (spec.views, spec.lesson, bool(spec.experiments))) != self._declared:
             self._declared = declared
             self._make_slots()
 
@@ -82,6 +82,7 @@ class Panes(QMainWindow):
         }
         kinds = {kind for kind, _, _ in tables.values()}
         standard = STANDARD | ({"lesson": ("Lesson", "lesson")} if spec.lesson else {})
+        standard |= {"experiment": ("Experiment", "right")} if spec.experiments else {}
         for kind, (title, _) in standard.items():
             if kind not in kinds:
                 tables[f"{title} ({kind})" if title in tables else title] = kind, {}, False

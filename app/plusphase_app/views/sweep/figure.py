@@ -85,16 +85,7 @@ class SweepFigure:
     @cached_property
     def _across(self) -> tuple[Axis, Doubles]:
         """The x axis, and each value's place on it."""
-        axis = self.sweep.grid.axes[0]
-        if self._is_map or not axis.numeric:
-            return _named(axis), np.arange(len(axis.values), dtype=float)
-        values = np.array(axis.values, float)
-        gaps = np.diff(np.sort(values))
-        if len(gaps) and gaps.min() >= CROWDED * gaps.mean():
-            whole = all(isinstance(value, int) for value in axis.values)
-            return Axis(axis.name, whole=whole), values
-        ranked = replace(axis, values=tuple(sorted(axis.values)))
-        return _named(ranked), values.argsort().argsort().astype(float)
+        return across_axis(self.sweep.grid.axes[0], evenly=self._is_map)
 
     def plot(self, theme: Theme) -> Plot:
         axes, found, runs = self.sweep.grid.axes, self._found, len(self.sweep.grid.seeds)
@@ -136,7 +127,7 @@ class SweepFigure:
 
     def _curve(self, row: int, theme: Theme) -> list[Mark]:
         axes, found, look = self.sweep.grid.axes, self._found, theme.series(row)
-        name = f"{axes[1].name} {_text(axes[1].values[row])}" if len(axes) > 1 else ""
+        name = f"{axes[1].name} {value_text(axes[1].values[row])}" if len(axes) > 1 else ""
         order = self._across[1].argsort()
         x, mean = self._across[1][order], found.mean[row, order]
         low, high = found.low[row, order], found.high[row, order]
@@ -158,7 +149,7 @@ class SweepFigure:
                 for mean, note in zip(found.mean.flat, notes, strict=True)
             ]
             parts = zip(means, found.low.flat, found.high.flat, strict=True)
-            texts = [[mean + _interval(low, high) for mean, low, high in parts], means]
+            texts = [[mean + interval_text(low, high) for mean, low, high in parts], means]
         x, y = ((-0.5, side - 0.5) for side in self.sweep.grid.shape)
         scale = ColorScale.around(found.mean)
         return Cells(x, y, found.mean, scale, label=self.measure, texts=texts)
@@ -168,24 +159,40 @@ class SweepFigure:
         axes, found = self.sweep.grid.axes, self._found
         column = int(np.abs(self._across[1] - x).argmin())
         rows = range(len(found.mean))
-        lines = [f"{axes[0].name} {_text(axes[0].values[column])}"]
+        lines = [f"{axes[0].name} {value_text(axes[0].values[column])}"]
         for row in rows[max(round(y), 0) :][:1] if self._is_map else rows:
-            name = f"{axes[1].name} {_text(axes[1].values[row])}" if len(axes) > 1 else self.measure
+            name = (
+                f"{axes[1].name} {value_text(axes[1].values[row])}"
+                if len(axes) > 1
+                else self.measure
+            )
             at = row, column
-            value = number(found.mean[at]) + _interval(found.low[at], found.high[at])
+            value = number(found.mean[at]) + interval_text(found.low[at], found.high[at])
             failed = f", {found.failed[at]} failed" * bool(found.failed[at])
             lines.append(f"{name}: {value}, n = {found.count[at]}{failed}")
         return lines
 
 
-def _interval(low: float, high: float) -> str:
+def across_axis(axis: grid.Axis, evenly: bool = False) -> tuple[Axis, Doubles]:
+    """An x axis for a varied setting, and each value's place on it."""
+    if evenly or not axis.numeric:
+        return _named(axis), np.arange(len(axis.values), dtype=float)
+    values = np.array(axis.values, float)
+    gaps = np.diff(np.sort(values))
+    if len(gaps) and gaps.min() >= CROWDED * gaps.mean():
+        return Axis(axis.name, whole=all(isinstance(value, int) for value in axis.values)), values
+    ranked = replace(axis, values=tuple(sorted(axis.values)))
+    return _named(ranked), values.argsort().argsort().astype(float)
+
+
+def interval_text(low: float, high: float) -> str:
     return f" (95%: {number(low)} to {number(high)})" if np.isfinite(low) else ""
 
 
-def _text(value: grid.Value) -> str:
+def value_text(value: grid.Value) -> str:
     return value if isinstance(value, str) else number(value, 6)
 
 
 def _named(axis: grid.Axis) -> Axis:
-    names = [_text(value) for value in axis.values]
+    names = [value_text(value) for value in axis.values]
     return Axis(axis.name, -0.5, len(names) - 0.5, names=names)

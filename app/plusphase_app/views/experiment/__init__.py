@@ -1,0 +1,1 @@
+"""Experiments in the window: running one, and its figure."""

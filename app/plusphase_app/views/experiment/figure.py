@@ -1,0 +1,269 @@
+"""An experiment's figure: means over the seeds with their intervals, as bars or lines."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from plusphase.runs.experiments.results import ExperimentResults, Mean
+from plusphase_app.painting.text import CENTER, draw_text, line_height, number, text_width
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.labels import draw_title
+from plusphase_app.plotting.marks import Band, Line, Mark, Paper, Rule
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
+from plusphase_app.theme import Series, Theme
+from plusphase_app.views.sweep.figure import Whiskers, across_axis, interval_text, value_text
+
+MOST_PANELS, MOST_SERIES = 12, 24
+GROUP_WIDTH = 0.76
+"""Of the bars that stand side by side, as a share of the distance between groups."""
+MEASURE = ""
+"""The factor whose levels are the measures. No setting or label has this name."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Bars(Mark):
+    """Bars from zero. Each value is written above `tops`, where it fits."""
+
+    linear_only = True
+
+    width: float
+    tops: Sequence[float]
+
+    def spread(self) -> tuple[list[Any], list[Any]]:
+        return [self.x], [self.y, np.zeros(1)]
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        line = line_height(painter)
+        for x, y, top in zip(np.ravel(self.x), np.ravel(self.y), self.tops, strict=True):
+            if math.isfinite(y):
+                corners = (
+                    paper.to_pixel(x - self.width / 2, 0),
+                    paper.to_pixel(x + self.width / 2, y),
+                )
+                bar = QRectF(*corners).normalized().adjusted(1, 0, -1, 0)
+                painter.fillRect(bar, self.ink(paper.theme))
+                if text_width(painter, text := number(y)) <= bar.width() + 2:
+                    above = paper.y.pixel(max(top, 0)) - 1.1 * line
+                    place = QRectF(bar.left() - line, above, bar.width() + 2 * line, line)
+                    draw_text(painter, place, text, paper.theme.text, CENTER)
+
+
+class ExperimentFigure:
+    """One factor runs across and one may give the panels. The rest name the bars or lines."""
+
+    def __init__(self, found: ExperimentResults, measures: Sequence[str] = ()) -> None:
+        self.design = design = found.design
+        self._measures = measures or design.measures
+        self._runs, self._diverged = len(found.grid.seeds), found.diverged
+        self._means = [
+            each._replace(levels={MEASURE: each.measure} | each.levels)
+            for each in found.shown(self._measures)
+        ]
+        self._levels: dict[str, list[Any]] = {
+            factor: list(dict.fromkeys(each.levels.get(factor, "all") for each in self._means))
+            for factor in {name: None for each in self._means for name in each.levels}
+        }
+        several = [name for name, levels in self._levels.items() if len(levels) > 1]
+        self._panels = design.panels if design.panels in self._levels else None
+        self._across = self._chosen_across([name for name in several if name != self._panels])
+        apart = self._across, self._panels, "stage" if self._across == "epoch" else None
+        self._rest = [name for name in several if name not in apart]
+        self._starts: dict[str, int] = {}
+        """By epoch, where each stage starts on the axis."""
+        self._axis, self._x = self._placed()
+        numeric = self._across == "epoch" or self._is_numeric(self._across)
+        style = design.table.style if self._across != "epoch" else None
+        self._lines = (style or ("lines" if numeric else "bars")) == "lines"
+
+    def _is_numeric(self, factor: str) -> bool:
+        return any(axis.name == factor and axis.numeric for axis in self.design.grid.axes)
+
+    def _chosen_across(self, several: list[str]) -> str:
+        if self.design.across in self._levels:
+            return str(self.design.across)
+        labels = [name for name in several if name in self.design.columns.labels.values()]
+        others = [name for name in several if name != MEASURE]
+        usual = MEASURE if several else "stage"
+        return [*filter(self._is_numeric, several), *labels[::-1], *others, usual][0]
+
+    def _placed(self) -> tuple[Axis, list[float]]:
+        """The x axis, and each mean's place on it."""
+        across, means = self._across, self._means
+        if across == "epoch":
+            end = 0
+            for stage in sorted(self._levels["stage"], key=self.design.stages.index):
+                self._starts[stage] = end
+                end += max(each.levels["epoch"] for each in means if each.levels["stage"] == stage)
+            x = [self._starts[each.levels["stage"]] + each.levels["epoch"] for each in means]
+            return Axis("epoch", 0, end, whole=True), x
+        levels = self._levels.get(across, [])
+        if self._is_numeric(across) and self.design.table.style != "bars":
+            varied = next(axis for axis in self.design.grid.axes if axis.name == across)
+            axis, places = across_axis(replace(varied, name=self._called(across)))
+            at = dict(zip(varied.values, places.tolist(), strict=True))
+        else:
+            names = [self._level_name(across, level) for level in levels]
+            axis = Axis(self._called(across), -0.5, max(len(names), 1) - 0.5, names=names)
+            at = {level: place for place, level in enumerate(levels)}
+        return axis, [at[each.levels.get(across, "all")] for each in means]
+
+    def _called(self, factor: str) -> str:
+        """A varied setting goes by its control's name, if it has one."""
+        paths = {axis.name: axis.path for axis in self.design.grid.axes}
+        controls = self.design.grid.project.controls.items()
+        return next((name for name, each in controls if each.path == paths.get(factor)), factor)
+
+    def _heading(self, measure: str) -> str:
+        statistic = self.design.grid.project.spec.statistics.get(measure)
+        return statistic.heading() if statistic else measure.capitalize()
+
+    def _level_name(self, factor: str, level: Any, named: bool = False) -> str:
+        if factor == MEASURE:
+            headings = [self._heading(each) for each in self._measures]
+            return self._heading(level) if len(set(headings)) == len(headings) else str(level)
+        bare = not named or (isinstance(level, str) and level not in ("true", "false"))
+        return value_text(level) if bare else f"{self._called(factor)} {value_text(level)}"
+
+    def _series_name(self, mean: Mean) -> str:
+        levels = ((name, mean.levels[name]) for name in self._rest if name in mean.levels)
+        return ", ".join(self._level_name(*each, named=True) for each in levels)
+
+    @property
+    def panel_count(self) -> int:
+        return len(self._levels[self._panels]) if self._panels else 1
+
+    @property
+    def heading(self) -> Plot:
+        """A plot that has only the figure's title and note."""
+        counts = {each.runs for each in self._means} or {0}
+        runs = f"{min(counts)} to {max(counts)}" if len(counts) > 1 else str(max(counts))
+        note = f"means of {runs} runs, 95% intervals" if max(counts) > 1 else "one run each"
+        note += f"; {self._diverged:,} diverged" * bool(self._diverged)
+        if "epochs" in self._measures and min(counts) < self._runs:
+            note += "; only runs that learned"
+        return Plot(title=self.design.table.help or self.design.name, note=note * bool(self._means))
+
+    def plots(self, theme: Theme) -> list[Plot]:
+        series = list(dict.fromkeys(map(self._series_name, self._means)))
+        panels = self._levels[self._panels] if self._panels else [None]
+        if not self._means or len(series) > MOST_SERIES or len(panels) > MOST_PANELS:
+            crowded = "There is too much to draw. Narrow it with `where`, or export the table."
+            empty = f"No run has given {' or '.join(self._measures)} for this figure."
+            return [Plot(self._axis, Axis("mean"), hint=crowded if self._means else empty)]
+        plots, up = [], self._up()
+        for level in panels:
+            marks: list[Mark] = [Rule(x, math.nan, label=name) for name, x in self._starts.items()]
+            marks = marks if len(marks) > 1 else []
+            for place, name in enumerate(series):
+                own = [
+                    (x, each)
+                    for x, each in zip(self._x, self._means, strict=True)
+                    if self._series_name(each) == name
+                    if not self._panels or each.levels.get(self._panels, "all") == level
+                ]
+                if own:
+                    own.sort(key=lambda pair: pair[0])
+                    look = self._look(own[0][1].measure, place, theme)
+                    marks += self._marks(
+                        own, name, (place + 0.5) / len(series), len(series), look, theme
+                    )
+            title = self._level_name(self._panels, level, named=True) if self._panels else ""
+            plots.append(Plot(self._axis, up, marks, title))
+        return plots
+
+    def _look(self, measure: str, place: int, theme: Theme) -> Series:
+        statistic = self.design.grid.project.spec.statistics.get(measure)
+        own = statistic and self._rest in ([], [MEASURE]) and self._across != MEASURE
+        return theme.series(place, statistic.color if statistic and own else "")
+
+    def _marks(
+        self,
+        own: list[tuple[float, Mean]],
+        name: str,
+        slot: float,
+        count: int,
+        look: Series,
+        theme: Theme,
+    ) -> list[Mark]:
+        x, mean, low, high = np.array([(x, each.mean, each.low, each.high) for x, each in own]).T
+        style: dict[str, Any] = {"color": look.color, "name": name}
+        if self._across == "epoch":
+            return [Band(x, low, high, **style), Line(x, mean, end="" if name else None, **style)]
+        if self._lines:
+            line = Line(x, mean, marker=look.marker, end="" if name else None, **style)
+            return [Whiskers(x, low, high, strength=0.6, **style), line]
+        x = x + GROUP_WIDTH * (slot - 0.5)
+        bars = Bars(x, mean, width=GROUP_WIDTH / count, tops=np.fmax(mean, high).tolist(), **style)
+        return [bars, Whiskers(x, low, high, color=theme.text, name=name, strength=0.8)]
+
+    def _up(self) -> Axis:
+        """The y axis, which is the same in every panel."""
+        mean, low, high = np.array([(each.mean, each.low, each.high) for each in self._means]).T
+        known = np.isfinite(mean)
+        least, most = (
+            np.fmin(mean, low)[known].min(initial=np.inf),
+            np.fmax(mean, high)[known].max(initial=-np.inf),
+        )
+        if (mean[known] >= 0).all():  # an interval may reach below zero where no run can
+            least = max(least, 0)
+        if not self._lines:
+            most += 0.09 * (max(most, 0) - min(least, 0))  # room for the values
+        statistics = self.design.grid.project.spec.statistics
+        kinds = (statistics[m].quantity() if m in statistics else m for m in self._measures)
+        one = len(self._measures) == 1
+        label = self._heading(self._measures[0]) if one else ", ".join(dict.fromkeys(kinds))
+        ends = Axis(from_zero=not self._lines).ends(float(least), float(most))
+        return Axis(label, *ends, brief=self._measures[0] * one)
+
+    def lines_at(self, panel: int, x: float) -> list[str]:
+        """The numbers behind the place x of a panel."""
+        level = self._levels[self._panels][panel] if self._panels else None
+        own = [
+            (at, each)
+            for at, each in zip(self._x, self._means, strict=True)
+            if not self._panels or each.levels.get(self._panels, "all") == level
+        ]
+        nearest = min((at for at, _ in own), key=lambda at: abs(at - x), default=None)
+        means = [each for at, each in own if at == nearest][:MOST_SERIES]
+        factors = ["stage"] * (self._across == "epoch") + [self._across]
+        place = [
+            ", ".join(self._level_name(n, each.levels.get(n, "all"), named=True) for n in factors)
+            for each in means[:1]
+        ]
+        return place + [
+            f"{self._series_name(each) or each.measure}: {number(each.mean)}"
+            f"{interval_text(each.low, each.high)}, n = {each.runs}"
+            for each in means
+        ]
+
+
+class ExperimentCanvas(PlotCanvas):
+    figure: ExperimentFigure | None = None
+
+    def show_figure(self, figure: ExperimentFigure, theme: Theme) -> None:
+        self.figure, heading, plots = figure, figure.heading, figure.plots(theme)
+        if len(plots) == 1:
+            title = ": ".join(filter(None, (heading.title, plots[0].title)))
+            plots = [replace(plots[0], title=title, note=heading.note)]
+        self.set_plots(*plots)
+
+    def draw(self, painter: QPainter, rect: QRectF, theme: Theme | None = None) -> None:
+        if self.figure and len(self.plots) > 1:  # the panels have titles of their own
+            line = line_height(painter)
+            area = rect.adjusted(line / 3, line / 3, -line / 2, 0)
+            high = draw_title(painter, area, self.figure.heading, theme or self.theme)
+            rect = rect.adjusted(0, high + line / 3, 0, 0)
+        self.draw_plots(painter, rect, self.plots, theme=theme)
+
+    def note_at(self, point: QPointF) -> Sequence[str]:
+        for plot, paper in zip(self.drawn.plots, self.drawn.papers, strict=True):
+            if self.figure and not plot.hint and paper.rect.contains(point):
+                panel = [each.title for each in self.plots].index(plot.title) if plot.title else 0
+                return self.figure.lines_at(panel, paper.to_data(point)[0])
+        return super().note_at(point)

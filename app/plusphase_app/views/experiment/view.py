@@ -1,0 +1,165 @@
+"""Experiment: one of the project's experiments, drawn as its runs come in."""
+
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QPushButton, QSpinBox
+
+from plusphase.errors import choose
+from plusphase.project.params import Params, param
+from plusphase.project.project import Project
+from plusphase.runs.experiments.design import Design
+from plusphase.runs.experiments.results import ExperimentResults
+from plusphase.runs.experiments.running import fill
+from plusphase.simulation.log import Log
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.session.tasks import Task
+from plusphase_app.theme import Theme
+from plusphase_app.views.base import Offer
+from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.experiment.figure import ExperimentCanvas, ExperimentFigure
+from plusphase_app.widgets.button_bar import Caption
+from plusphase_app.widgets.labels import tip
+
+HELP = "Run the experiment under the present settings, with new networks"
+OWN = ""
+"""Among the measures to plot: those that the experiment names."""
+
+
+class ExperimentOptions(Params):
+    experiment: str | None = param(
+        None, "The one to show at first; by default, the first.", refers="experiments"
+    )
+
+
+class Request(NamedTuple):
+    """The same request again goes on from where it was stopped."""
+
+    project: Project
+    name: str
+    runs: int
+    seed: int
+
+
+class ExperimentView(CanvasView[ExperimentCanvas]):
+    Options = ExperimentOptions
+    options: ExperimentOptions
+    offers = (Offer("experiment", "Experiment", "flask-outline", HELP),)
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build(ExperimentCanvas())
+        self._task: Task | None = None
+        self._made: dict[str, tuple[Request, ExperimentResults]] = {}
+        """Each experiment's latest results."""
+        self._usual_runs: tuple[str, int] | None = None
+        self._drawn: object = None
+        self.names = self.bar.chooser("The experiment", self.refresh_wanted.emit)
+        self.button = self.bar.add(QPushButton("Run"))
+        self.button.setProperty("look", "primary")
+        self.button.setToolTip(tip(f"{HELP}. After Stop, it goes on where it was."))
+        self.button.clicked.connect(lambda: self.stop() if self.busy else self.experiment())
+        self.runs = self.bar.add(QSpinBox(minimum=1, maximum=100_000, suffix=" runs"))
+        self.runs.setToolTip("Runs for each condition")
+        self.measures = self.bar.chooser("What to plot", self.refresh_wanted.emit)
+        self.status = self.bar.add(Caption(), 1)
+
+    @property
+    def shown(self) -> ExperimentResults | None:
+        return made[1] if (made := self._made.get(self.names.chosen)) else None
+
+    @property
+    def busy(self) -> bool:
+        return self._task is not None
+
+    def stop(self) -> None:
+        if self._task is not None:
+            self._task.cancel.set()
+
+    def restyle(self, theme: Theme) -> None:
+        super().restyle(theme)
+        self.runs.setFixedWidth(round(6.3 * theme.font_px))
+
+    def _list(self, project: Project) -> str:
+        """Offer the project's experiments and the chosen one's number of runs. Give its name."""
+        spec = project.spec
+        if name := self.names.offer(spec.experiments, self.options.experiment):
+            usual = name, spec.experiments[name].runs or spec.training.runs
+            if usual != self._usual_runs:
+                self._usual_runs = usual
+                self.runs.setValue(usual[1])
+        return name
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        name, found = self._list(snapshot.project), self.shown
+        self.button.setText("Stop" if self.busy else "Run")
+        self.button.setEnabled(bool(name))
+        self.measures.setVisible(found is not None)
+        if found is None or not found.finished:
+            self.status.setText("Running…" * self.busy)
+            self._show_hint(snapshot.project, name)
+            return
+        design, total = found.design, len(found.grid)
+        every = [*design.columns.statistics, *["epochs"] * found.grid.project.spec.stops_early]
+        options = [OWN, *(each for each in every if (each,) != design.measures)]
+        measure = self.measures.offer(options, OWN, {OWN: ", ".join(design.measures)})
+        self.measures.setVisible(len(options) > 1)
+        status = f"{found.finished:,} of {total:,} runs" * (not found.complete)
+        if self._made[name][0].project != snapshot.project:
+            status = "Made before the last change"
+        self.status.setText(status)
+        if (wanted := (found, found.finished, measure, self.theme)) != self._drawn:
+            self._drawn = wanted
+            self.canvas.show_figure(ExperimentFigure(found, [measure] * bool(measure)), self.theme)
+
+    def _show_hint(self, project: Project, name: str) -> None:
+        title, hint = "", "This project has no experiments. Add one in Build."
+        if name:
+            title = project.spec.experiments[name].help or name
+            hint = "Waiting for the first run…" if self.busy else "Press Run, above, to see it."
+        self.canvas.figure = self._drawn = None
+        blank = Axis(visible=False)
+        self.canvas.set_plots(Plot(blank, blank, title=title, hint=hint, grid=False))
+
+    def experiment(self, name: str = "") -> None:
+        """Run this experiment, or the chosen one."""
+        snapshot = self.session.snapshot
+        self._list(project := snapshot.project)
+        if name:
+            self.names.select(choose("experiment", name, project.spec.experiments))
+        request = Request(project, self._list(project), self.runs.value(), snapshot.seed)
+        asked, earlier = self._made.get(request.name, (None, None))
+        if asked != request:
+            earlier = None
+            self._made.pop(request.name, None)
+        jobs = 1 if self.session.present.is_large else None
+
+        def work(task: Task) -> ExperimentResults:
+            import scipy.special  # noqa: F401  (here, where the window does not wait for it)
+
+            found = earlier or ExperimentResults(Design.of(*request))
+            fill(found, jobs=jobs, progress=task.report, cancel=task.cancel)
+            return found
+
+        def progressed(found: ExperimentResults) -> None:
+            self._made[request.name] = request, found
+            self.refresh_wanted.emit()
+
+        self._task = self.session.tasks.start(
+            self, work, lambda f: self._ended(f.divergence), failed=self._ended, progress=progressed
+        )
+        self.refresh_wanted.emit()
+
+    def _ended(self, failure: str) -> None:
+        self._task = None
+        self.refresh_wanted.emit()
+        if failure:
+            self.session.notify(failure, failure=True)
+
+    def provenance(self) -> dict[str, object]:
+        return super().provenance() if self.shown is None else self.shown.provenance
+
+    def table(self) -> Log | None:
+        return None if self.shown is None else self.shown.table
