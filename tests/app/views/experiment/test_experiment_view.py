@@ -1,0 +1,64 @@
+import numpy as np
+
+import plusphase
+from plusphase_app.plotting.marks import Line, Rule
+from plusphase_app.theme import Theme
+from plusphase_app.views.experiment.figure import Bars, ExperimentFigure
+from tests.support.staged import with_experiments
+
+
+def test_the_menu_gives_the_same_table_as_python(open_window, settle, notices):
+    window = open_window(project := with_experiments())
+    window.menus.experiments.aboutToShow.emit()
+    window.menus.experiments.actions()[1].trigger()
+    settle(window)
+    view, expected = window.view("Experiment"), plusphase.experiment(project, "Forgetting", jobs=1)
+    assert view.isVisible()
+    np.testing.assert_equal(dict(view.table()), dict(expected.table))
+    marks = view.canvas.plots[0].marks
+    assert [each.label for each in marks if isinstance(each, Rule)] == ["AB", "AC"]
+    assert list(marks[-1].y) == [each.mean for each in expected.shown()]
+
+    window.press("experiment", "damage", from_lesson=True)
+    settle(window)
+    lines = [each for each in view.canvas.plots[0].marks if isinstance(each, Line)]
+    assert [(each.name, list(each.x)) for each in lines] == [
+        (stage, [0, 0.4, 0.8]) for stage in ("learn", "look")
+    ]
+    window.session.set("lrate", 0.1)
+    settle(window)
+    assert "before the last change" in view.status.text()
+    view.button.click()
+    settle(window)
+    assert (view.status.text(), view.shown.grid.project["lrate"]) == ("", 0.1)
+
+
+def test_no_factor_is_averaged_away(qapp):
+    figure = {"experiments.Damage.across": "stage", "experiments.Damage.vary.hebb": [0, 0.1]}
+    project = with_experiments().edit(figure | {"experiments.Damage.panels": "hebb"})
+    found = plusphase.experiment(project, "Damage", runs=2, jobs=1)
+    plots = ExperimentFigure(found).plots(Theme())
+    assert [plot.title for plot in plots] == ["hebb 0", "hebb 0.1"]
+    heights = [y for plot in plots for bars in plot.marks if isinstance(bars, Bars) for y in bars.y]
+    assert sorted(heights) == sorted(found.summary()["mean"])
+    assert len(heights) == 12
+
+
+def test_the_epoch_slider_goes_back_into_an_earlier_stage(open_window, settle):
+    stages = {
+        "learn": {"train": "AB", "epochs": 3},
+        "hurt": {"test": "AB", "set": {"lesions.hit.share": 0.5}},
+        "relearn": {"train": "AC", "epochs": 3},
+    }
+    window = open_window(with_experiments().edit({"stages": stages}))
+    window.press("run")
+    settle(window)
+    silent = []
+    for epoch in (3, 4, 5):
+        window.session.playback.scrub_epoch(epoch)
+        settle(window)
+        silent.append(window.session.snapshot.frame.lesioned.sum())
+    assert silent == [0, 8, 0]
+    window.press("batch_run")
+    settle(window)
+    assert window.view("Graph").table()["stage"].tolist().count("hurt") == 5
