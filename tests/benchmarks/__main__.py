@@ -9,6 +9,7 @@ from pathlib import Path
 
 PARTS = [
     "leabra",
+    "xcal",
     "scale",
     "tiles",
     "backprop",
