@@ -41,9 +41,9 @@ def rate(own: Record, x: Vector) -> Vector:
 
 @step
 def _two_to(x: Vector) -> Vector:
-    """2^x to three parts in a million, which is finer than Go's, at half the cost of `exp`."""
-    whole = rounded(x)
+    """2^x by Schraudolph's quartic spline, as in Go: good to 1e-5, at half the cost of `exp`."""
+    whole = rounded(x - 0.5)
     part = x - whole
     square = part * part
-    high = (0.24024745 + 0.05591786 * part) + 0.0095701 * square
-    return ldexp((0.99999926 + 0.69312181 * part) + high * square, whole)
+    high = (0.2413483 + 0.05213928 * part) + 0.01349258 * square
+    return ldexp((1 + 0.6930313 * part) + high * square, whole)

@@ -36,7 +36,7 @@ def layer_constants(layout: Layout, name: str, own: XcalLayer, links: Links) -> 
         | {
             "inhibited": inhibited,
             "by_unit": by_unit,
-            "special": by_unit or own.noise > 0 or own.adaptation or own.spiking,
+            "special": own.noise > 0 or own.adaptation or own.spiking,
             "offset": NEVER if own.offset is None else own.offset,
             "target_from": _target_from(layout, name, own.target_from),
             "noise_in": _code(own, "noise_in"),

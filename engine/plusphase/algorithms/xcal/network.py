@@ -22,7 +22,7 @@ AVERAGES_START = 0.15
 QUARTERS = ("act_q1", "act_q2", "act_m", "act_p")
 SHORT_AVERAGES = ("avg_ss", "avg_s", "avg_m")
 UNIT_ARRAYS = (
-    *("alive", "sent", "work", "net", "g_i", "v_m", "act_learn", *SHORT_AVERAGES),
+    *("alive", "sent", "goal", "work", "net", "g_i", "v_m", "act_learn", *SHORT_AVERAGES),
     *("hebb_rate", "avg_l", "avg_act", "mean_act_m", "mean_act_p", "mean_cos"),
 )
 
@@ -91,7 +91,7 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
             *map(self.unit_array, Special._fields[:-1]), np.arange(LANES, dtype=np.float32)
         )
         self._is_plain = not (
-            any(each["special"] or each["ff_max_share"] for each in layers)
+            any(each["special"] or each["by_unit"] or each["ff_max_share"] for each in layers)
             or any(own.rule != "XCAL" for own in self.links.values())
             or any(layer.clamp == "soft" for layer in spec.layers.values())
         )

@@ -42,12 +42,25 @@ def cycle(core: Core, state: State, special: Special | None) -> None:
             _send_changes(core, state, index)
     for index in range(len(core.layers)):
         inhibit_layer(state.layers[index], state.now[index], _excite(core, state, special, index))
+    # Short loops, so that the processor can work on several vectors at once.
     for index in range(len(core.layers)):
         _inhibit_specially(core, state, special, index)
         if state.now[index].clamp == HARD:
             _hold(core, state, special, index)
         elif not _moved_specially(core, state, special, index):
+            _charge(core, state, special, index)
+    for index in range(len(core.layers)):
+        if _is_usual(state, index):
+            for unit in range(core.layers[index].start, core.layers[index].stop, LANES):
+                store(state.goal, unit, rate(state.layers[index], load(state.goal, unit)))
+    for index in range(len(core.layers)):
+        if _is_usual(state, index):
             _move(core, state, index)
+
+
+@step
+def _is_usual(state: State, index: int) -> bool:
+    return bool(state.now[index].clamp != HARD and not state.layers[index].special)
 
 
 @step
@@ -154,26 +167,38 @@ def _clamp(core: Core, state: State, special: Special | None, index: int) -> Sca
 
 
 @step
-def _move(core: Core, state: State, index: int) -> None:
-    """A cycle of a free layer whose units have no more than the layer's inhibition."""
+def _charge(core: Core, state: State, special: Special | None, index: int) -> None:
+    """Move the potentials on, and put each unit's excess over its threshold in `goal`."""
     layer, own, now = core.layers[index], state.layers[index], state.now[index]
-    g_i, acts = vector(now.g_i), vector(0)
     for unit in range(layer.start, layer.stop, LANES):
-        g_e, act, v_m = (
-            own.g_excite * load(state.net, unit),
-            load(core.act, unit),
-            load(state.v_m, unit),
-        )
+        g_e, g_i = own.g_excite * load(state.net, unit), _g_i(state, special, own, now, unit)
+        v_m = load(state.v_m, unit)
         v_m = _bounded(v_m + own.vm_dt * _current(own, v_m, g_e, g_i))
         store(state.v_m, unit, v_m)
-        goal = rate(own, _excess(own, act, v_m, g_e - _net_at_threshold(own, g_i)))
+        above = g_e - _net_at_threshold(own, g_i)
+        store(state.goal, unit, _excess(own, load(core.act, unit), v_m, above))
+
+
+@step
+def _g_i(state: State, special: Special | None, own: Record, now: Record, unit: int) -> Vector:
+    if special is None:
+        return vector(now.g_i)
+    return load(state.g_i, unit) if own.by_unit else vector(now.g_i)
+
+
+@step
+def _move(core: Core, state: State, index: int) -> None:
+    layer, own, now = core.layers[index], state.layers[index], state.now[index]
+    acts = vector(0)
+    for unit in range(layer.start, layer.stop, LANES):
+        goal = load(state.goal, unit)
         acts += _follow(core, state, own, unit, goal, goal)
     now.mean_act = total(acts) * now.per_unit
 
 
 @step
 def _moved_specially(core: Core, state: State, special: Special | None, index: int) -> bool:
-    """The same with inhibition by unit, noise, adaptation or spikes, if the layer has any."""
+    """The rest of the cycle for a free layer with noise, adaptation or spikes, if it is one."""
     if special is None:
         return False
     layer, own, now = core.layers[index], state.layers[index], state.now[index]
@@ -182,7 +207,7 @@ def _moved_specially(core: Core, state: State, special: Special | None, index: i
     acts = vector(0)
     for unit in range(layer.start, layer.stop, LANES):
         g_e, before = own.g_excite * load(state.net, unit), load(state.v_m, unit)
-        g_i = load(state.g_i, unit) if own.by_unit else vector(now.g_i)
+        g_i = _g_i(state, special, own, now, unit)
         g_k = load(special.g_k, unit) if own.adaptation else vector(0)
         v_m = before + own.vm_dt * _adapted_current(own, before, g_e, g_i, g_k)
         if own.spiking:  # by the midpoint method, since a spike's time depends on v_m's path

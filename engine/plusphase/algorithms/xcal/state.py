@@ -95,6 +95,8 @@ class State(NamedTuple):
     """The activity that each unit's receivers have been told of."""
     work: Floats
     """Room for a number per unit, within one step."""
+    goal: Floats
+    """The activity that each unit is moving towards."""
     net: Floats
     g_i: Floats
     v_m: Floats
