@@ -61,7 +61,11 @@ def family():
     """The shape of family_trees_xcal, on 104 random facts."""
     rng = np.random.default_rng(0)
     events = [
-        {"Agent": np.eye(24)[n // 12], "Relation": np.eye(12)[n % 12], "Patient": random_pattern(rng, 24, 1)}
+        {
+            "Agent": np.eye(24)[n // 12],
+            "Relation": np.eye(12)[n % 12],
+            "Patient": random_pattern(rng, 24, 1),
+        }
         for n in rng.permutation(24 * 12)[:104]
     ]
     code, localist = ({"size": 49}, {"layer_inhibition": 2}), {"layer_inhibition": 2.8}
@@ -75,7 +79,9 @@ def family():
         "Patient": ({"size": 24, "role": "target"}, localist),
     }
     projections = [("Agent", "A", {}, {}), ("Relation", "R", {}, {})]
-    projections += _both_ways([("A", "Hidden"), ("R", "Hidden"), ("Hidden", "P"), ("P", "Patient")], 0.3)
+    projections += _both_ways(
+        [("A", "Hidden"), ("R", "Hidden"), ("Hidden", "P"), ("P", "Patient")], 0.3
+    )
     return _project(layers, projections, events, balance=True, avg_l_gain=1.5, **BARE)
 
 
@@ -88,12 +94,22 @@ def hippocampus():
         "In": (cortex | {"role": "input"}, {}),
         "ECin": (cortex, by_pool),
         "ECout": (cortex | {"role": "target"}, by_pool | {"target_from": "ECin"}),
-        "CA1": ({"size": [20, 24], "pools": [2, 6]}, by_pool | {"pool_inhibition": 2.4, "expected_activity": 0.1}),
+        "CA1": (
+            {"size": [20, 24], "pools": [2, 6]},
+            by_pool | {"pool_inhibition": 2.4, "expected_activity": 0.1},
+        ),
         "DG": ({"size": 625}, {"layer_inhibition": 3.8, "expected_activity": 0.01}),
         "CA3": ({"size": 300}, {"layer_inhibition": 2.8, "expected_activity": 0.02}),
     }
-    same, pools, quarter = {"pattern": "one_to_one"}, {"pattern": "pool_one_to_one"}, {"pattern": "random"}
-    fixed, early = {"lrate": 0, "wt_mean": 0.9, "wt_spread": 0.01}, {"rule": "CHL_BCM", "minus_quarter": 1}
+    same, pools, quarter = (
+        {"pattern": "one_to_one"},
+        {"pattern": "pool_one_to_one"},
+        {"pattern": "random"},
+    )
+    fixed, early = (
+        {"lrate": 0, "wt_mean": 0.9, "wt_spread": 0.01},
+        {"rule": "CHL_BCM", "minus_quarter": 1},
+    )
     cpca = {"rule": "CHL_CPCA", "lrate": 0.1, "hebb": 0.01}
     projections = [
         ("In", "ECin", same, fixed | {"wt_mean": 0.8, "wt_spread": 0}),
@@ -101,14 +117,27 @@ def hippocampus():
         ("ECin", "CA1", pools, early | {"abs_by_quarter": [1, 0, 0, 1]}),
         ("CA1", "ECout", pools, early | {"abs": 4}),
         ("ECout", "CA1", pools, early),
-        ("ECin", "DG", quarter, cpca | {"hebb": 0.5, "savg_cor": 0.1, "minus_quarter": 1, "lrate": 0.4}),
+        (
+            "ECin",
+            "DG",
+            quarter,
+            cpca | {"hebb": 0.5, "savg_cor": 0.1, "minus_quarter": 1, "lrate": 0.4},
+        ),
         ("ECin", "CA3", quarter, early | {"lrate": 0.15}),
         ("CA3", "CA3", {}, early | {"rel": 0.1, "lrate": 0.1}),
-        ("DG", "CA3", quarter | {"share": 0.02}, fixed | {"rel": 4, "rel_by_quarter": [0, 1, 1, 1]}),
+        (
+            "DG",
+            "CA3",
+            quarter | {"share": 0.02},
+            fixed | {"rel": 4, "rel_by_quarter": [0, 1, 1, 1]},
+        ),
         ("CA3", "CA1", {}, cpca | {"abs_by_quarter": [0, 1, 1, 0]}),
     ]
     memories = [
-        np.array([random_pattern(rng, 12, 3) for _ in range(12)]).reshape(6, 2, 3, 4).swapaxes(1, 2).ravel()
+        np.array([random_pattern(rng, 12, 3) for _ in range(12)])
+        .reshape(6, 2, 3, 4)
+        .swapaxes(1, 2)
+        .ravel()
         for _ in range(20)
     ]
     events = [{"In": each, "ECout": each} for each in memories]
@@ -201,6 +230,10 @@ def report():
     print(f"The last moves {moved / 1e6:.0f} MB a trial, at {moved / ours / 1e3:.0f} GB/s.")
     for megabytes in (8, 500):
         print(f"One core reads {megabytes} MB at {read_bandwidth(megabytes) / 1e3:.0f} GB/s.")
-    kernels = {"classic": "leabra.chain_project(20, 3)", "modern": "xcal.lines()", "modern, every mechanism": "xcal.hippocampus()"}
+    kernels = {
+        "classic": "leabra.chain_project(20, 3)",
+        "modern": "xcal.lines()",
+        "modern, every mechanism": "xcal.hippocampus()",
+    }
     for title, statement in kernels.items():
         print(f"Compiling, {title}: {compile_seconds(statement):.1f} s")
