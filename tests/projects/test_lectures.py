@@ -159,3 +159,36 @@ def test_the_schedule_changes_in_mid_run_with_the_weights_kept():
     rewarded = [name.split()[0] for name in chancy.trial_log["name"] if name.endswith("US")]
     assert set(rewarded) == {"t=15", "t=16", "t=17"}
     assert 160 < len(rewarded) < 240
+
+
+def test_the_prediction_holds_from_the_stimulus_to_the_reward():
+    value = plusphase.load("rl_cond").run().trial_log["value"].reshape(-1, 20)
+    assert not value[0].any()
+    assert value[-1] == pytest.approx([2 <= t < 16 for t in range(20)], abs=0.01)
+
+
+def test_four_questions_are_held_out():
+    sim = plusphase.load("family_trees", questions="HOLD_OUT_4", epochs=1).run()
+    seen, unseen = (set(sim.events(each).names) for each in ("Questions", "Held_Out"))
+    assert (len(seen), len(unseen), len(seen | unseen)) == (100, 4, 104)
+    assert sim.final["gen_cnt"] == 4
+
+
+@pytest.mark.slow
+def test_backpropagation_infers_more_held_out_answers_than_leabra():
+    leabra, backprop = (
+        batch("family_trees", questions="HOLD_OUT_4", learn_rule=rule).summary["gen_cnt"]["mean"]
+        for rule in ("HEBB_AND_ERR", "BACKPROP")
+    )
+    assert backprop < 2 < leabra
+
+
+@pytest.mark.slow
+def test_three_hidden_units_can_learn_the_grammar_but_need_not():
+    lucky, stuck = (
+        plusphase.load("fsa", seed, learn_rule="BACKPROP_1989").run() for seed in (1, 2)
+    )
+    fresh = lucky.test("Fresh")
+    assert lucky.layout.layers["Hidden"].count == 3
+    assert ((fresh.act("Output") >= 0.3) == fresh.pattern("Targets")).all()
+    assert stuck.test("Fresh").totals["cnt_err"] > 50

@@ -52,3 +52,19 @@ def test_a_typed_string_is_judged_and_stepped_through(window, settle, qtbot):
     assert view.table()["predicted"][0] < 0.1
     assert enter("BQE") is None
     assert "no letter 'Q'" in view.failure
+
+
+def test_a_markov_model_shows_its_fragments(window, settle):
+    view = window.show_view("fragments")
+    settle(window)
+    assert "Only a Markov model" in view.hint
+    window.session.set("learn_rule", "MARKOV")
+    window.press("run")
+    settle(window)
+    view.canvas.grab()
+    table = view.table()
+    chance = dict(zip(table["fragment"], table["probability"], strict=True))
+    assert chance["BTS"] + chance["BTX"] == pytest.approx(1)
+    assert (chance["VVE"], "BTV" in chance) == (1, False)
+    assert table["times"].sum() == window.session.snapshot.trials
+    assert len(view.rows) == len(chance)

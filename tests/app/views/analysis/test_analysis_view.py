@@ -149,3 +149,18 @@ def test_it_stops_following_a_layer_that_is_gone(open_window, settle):
 def test_crowded_names_are_spread_within_their_column():
     places = spread(np.array([0.0, 1, 2, 50, 99, 100]), 10, 0, 100)
     assert places.tolist() == [5, 15, 25, 50, 85, 95]
+
+
+def test_both_trees_share_a_scale_and_name_their_leaves(open_window, settle, written):
+    window = open_window("family_trees")
+    window.session.load_weights(WEIGHTS)
+    window.press("cluster_run")
+    settle(window)
+    view = window.view("cluster")
+    names = written(view)
+    before, now = (scene.drawn.papers[0] for _, scene in view.canvas._shown)
+    assert (before.x.low, before.x.high) == (now.x.low, now.x.high)
+    assert sum(rect.left() < now.rect.left() for rect, _ in names) >= 20
+    groups = view.canvas.figure.panels[0].analysis.groups.names
+    assert "Arthur & Charles" in groups
+    assert "Arthur Charles" not in groups

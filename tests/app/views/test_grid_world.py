@@ -1,0 +1,22 @@
+import numpy as np
+
+from plusphase_app.views.grid_world import route_in_words
+
+
+def test_the_maze_follows_the_agent_and_shows_what_was_learned(open_window, settle):
+    window = open_window("actor_critic")
+    view = window.show_view("grid_world")
+    window.press("step")
+    settle(window)
+    view.canvas.grab()
+    assert view.agent == "0,0"
+    assert view.canvas.note_at(view.grid.cell(0).center())[1:3] == ("value 0", "up 25%")
+    assert route_in_words(view.result) == "The longest arrows lead to no reward"
+
+    window.press("run")
+    settle(window)
+    view.canvas.grab()
+    table = view.table()
+    (beside_goal,) = np.flatnonzero((table["x"] == 5) & (table["y"] == 2))
+    assert min(table["value"][beside_goal], table["up"][beside_goal]) > 0.8
+    assert route_in_words(view.result) == "The longest arrows reach G in 8 moves (fewest: 8)"
