@@ -207,15 +207,13 @@ class Activity(OnLayer):
 class Count(Statistic):
     """1 for a trial whose event has some labels, as an environment that responds gives them."""
 
-    labels: dict[str, str] = param(..., "The labels, and the value that each must have.")
+    of: dict[str, str] = param(..., "The labels, and the value that each must have.")
+
+    def labels(self) -> list[str]:
+        return [*super().labels(), *self.of]
 
     def scorer(self, network: Network[Any]) -> Scorer:
-        def score(outcome: Outcome) -> Floats:
-            events = outcome.events
-            wanted = {choose("label", name, events.labels): v for name, v in self.labels.items()}
-            return events.labelled(wanted)[outcome.order].astype(np.float32)
-
-        return score
+        return lambda outcome: outcome.events.labelled(self.of)[outcome.order].astype(np.float32)
 
 
 class Measure(Statistic):

@@ -187,7 +187,7 @@ class TicksView(EpisodeView):
         colors = {
             word: s.color
             for s in snapshot.project.spec.statistics.values()
-            for word in (*s.where, *getattr(s, "labels", {}).values())
+            for word in (*s.where, *getattr(s, "of", {}).values())
         }
         strips: list[Mark] = []
         for place, word in enumerate(known if len(known) <= MOST_STRIPS else ()):
