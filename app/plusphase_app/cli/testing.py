@@ -42,7 +42,7 @@ def run_test(
         train_to_the_end(sim)
     with note_divergence(sim.divergence):
         if string is None:
-            _report_trials(sim.test(environment), sim.diverged, as_json)
+            _report_trials(sim, sim.test(environment), as_json)
         else:
             _report_string(sim, string, as_json)
 
@@ -70,31 +70,45 @@ def _report_string(sim: "Simulation", string: str, as_json: bool) -> None:
 
     result = run_string(sim, string)
     more = {"guess": result.guesses, "predicted": result.predicted.tolist()}
-    _report_trials(result.outcome, sim.diverged, as_json, more, {"legal": result.legal})
+    _report_trials(sim, result.outcome, as_json, more, {"legal": result.legal})
     if not as_json:
         print(result.reason)
 
 
 def _report_trials(
+    sim: "Simulation",
     outcome: "Outcome",
-    diverged: bool,
     as_json: bool,
     more_columns: dict[str, Any] | None = None,
     more_totals: dict[str, Any] | None = None,
 ) -> None:
-    stats = {name: values.tolist() for name, values in outcome.stats.items()}
+    stats: dict[str, Any] = {
+        name: values.tolist() for name, values in outcome.stats.items()
+    } | outcome.label_columns
     totals = outcome.totals | (more_totals or {})
+    groups = {
+        name: [
+            dict(zip(sim.project.spec.statistics[name].group_labels(), key, strict=True))
+            | {name: total}
+            for key, total in by_key.items()
+        ]
+        for name, by_key in outcome.groups.items()
+    }
     if as_json:
         act = {layer: outcome.act(layer).tolist() for layer in outcome.events.layout.layers}
         trials = [
             {"name": name, "stats": _row(stats, trial), "act": _row(act, trial)}
             for trial, name in enumerate(outcome.names)
         ]
-        print_json({"trials": trials, "totals": totals, "diverged": diverged})
+        result = {"trials": trials, "totals": totals, "diverged": sim.diverged}
+        print_json(result | ({"groups": groups} if groups else {}))
         return
     columns = {"name": outcome.names} | (more_columns or {}) | stats
     print_table([_row(columns, trial) for trial in range(len(outcome.order))])
     print("\n" + ", ".join(f"{name} {cell(value)}" for name, value in totals.items()))
+    for rows in filter(None, groups.values()):
+        print()
+        print_table(rows)
 
 
 def _row(columns: dict[str, Any], index: int) -> dict[str, Any]:
@@ -114,6 +128,12 @@ def cluster(
     ] = "euclidean",
     linkage: Annotated[str, takes("NAME", "average, single, complete or ward.")] = "average",
     label: Annotated[str | None, takes("NAME", "The events' label to group and colour by.")] = None,
+    average: Annotated[
+        str | None, takes("NAME", "Compare the means for this label's values.")
+    ] = None,
+    epoch: Annotated[
+        int | None, takes("N", "Train, and take the weights after this epoch.")
+    ] = None,
     method: Annotated[str, takes("NAME", "dendrogram, similarity or pca.")] = "dendrogram",
     plot: options.PlotFile = None,
     as_json: options.Json = False,
@@ -123,17 +143,29 @@ def cluster(
 
     from plusphase.analysis.activity import layer_activity
     from plusphase.analysis.layer_analysis import LayerAnalysis
+    from plusphase.analysis.past import train_until
     from plusphase_app.cli.pictures import check_picture, plot_analysis
     from plusphase_app.views.analysis.panels import before_and_now, method_named
 
     if plot_file := options.path_of(plot):
         check_picture(plot_file)
     picture = method_named(method)
+    if epoch is not None and (epoch < 0 or weights):
+        raise PlusphaseError("--epoch takes a number from 0 up, and does not go with --weights.")
+    train = train or epoch is not None
     sim = _prepared(project, settings, seed, weights, train)
     # Made before any training too, so that a wrong name does not wait for it.
-    analysis = LayerAnalysis(layer_activity(sim, layer, environment), label, metric, linkage)
+    analysis = LayerAnalysis(
+        layer_activity(sim, layer, environment, average=average), label, metric, linkage
+    )
     if train:
-        activity = layer_activity(train_to_the_end(sim), layer, environment)
+        if epoch is None:
+            train_to_the_end(sim)
+        else:
+            sim.warns = False
+            with progress("Training"):
+                train_until(sim, epoch)
+        activity = layer_activity(sim, layer, environment, average=average)
         if sim.diverged and not np.isfinite(activity.values).all():
             with note_divergence(f"{sim.divergence} The layer has no activity left to compare."):
                 if as_json:
@@ -141,7 +173,7 @@ def cluster(
         analysis = LayerAnalysis(activity, analysis.label, metric, linkage)
 
     def draw(path: Path) -> None:
-        panels = before_and_now(sim, layer, environment, analysis.label, metric, linkage)
+        panels = before_and_now(sim, layer, environment, analysis.label, metric, linkage, average)
         made = sim.provenance | {"epoch": sim.epoch, "outcome": sim.divergence}
         plot_analysis(panels if weights or train else panels[:1], picture, path, made)
 

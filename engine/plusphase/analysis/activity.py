@@ -9,16 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from plusphase.analysis.past import at_epoch
 from plusphase.arrays import Doubles, Floats, Ints
-from plusphase.environments.events import Events
+from plusphase.environments.events import NAME, Events
 from plusphase.errors import PlusphaseError, choose
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.simulation import Simulation
 
 MOST_EVENTS = 2000
 """Comparing all pairs grows with the square of this, so more events are sampled."""
-NAME = "name"
-"""The label that every event has: its own name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +31,8 @@ class Activity:
     """The environment's labels for these events, and last their names."""
     total: int
     """How many events the environment has, of which these may be a sample."""
+    averaged_by: str = ""
+    """If set, each row is the mean of the events with one value of this label."""
 
     def label_name(self, wanted: str | None = None) -> str:
         """The label that `wanted` stands for; by default, the first that groups the events."""
@@ -42,20 +43,51 @@ class Activity:
 
 
 def layer_activity(
-    sim: Simulation, layer: str, environment: str | None = None, epoch: int | None = None
+    sim: Simulation,
+    layer: str,
+    environment: str | None = None,
+    epoch: int | None = None,
+    average: str | None = None,
 ) -> Activity:
     """Test every event, and keep the answers to at most `MOST_EVENTS` of them.
 
-    `epoch` is for environments that change during a run; by default it is the simulation's own.
+    `epoch` takes the weights and events of that epoch's end, in place of the present ones.
+    `average` names a label, and gives the mean answer for each of its values.
     """
     layer = choose("layer", layer, sim.layout.layers)
-    outcome = sim.test(environment, epoch=epoch, score=False)
+    tested = sim if epoch is None else at_epoch(sim, epoch)
+    return activity_in(tested.test(environment, score=False), layer, average)
+
+
+def activity_in(outcome: Outcome, layer: str, average: str | None = None) -> Activity:
+    """A layer's answers in a test."""
     events = outcome.events
-    kept = sample(len(events))
-    labels = {**events.labels, NAME: events.names}
+    layer = choose("layer", layer, events.layout.layers)
+    values, labels = outcome.act(layer), {**events.labels, NAME: events.names}
+    if average := average and choose("label", average, labels):
+        values, labels = _averaged(values, labels, average)
+    kept = sample(len(values))
     picked = {name: [str(each[i]) for i in kept.tolist()] for name, each in labels.items()}
-    values = outcome.act(layer)[kept]
-    return Activity(layer, outcome.environment, values, picked[NAME], picked, len(events))
+    about = picked[NAME], picked, len(values), average or ""
+    return Activity(layer, outcome.environment, values[kept], *about)
+
+
+def _averaged(
+    values: Floats, labels: Mapping[str, Sequence[str]], by: str
+) -> tuple[Floats, dict[str, Sequence[str]]]:
+    """The means are named by the label's values, and keep the labels that their events agree on."""
+    groups = Groups.of(labels[by])
+    sums = np.zeros((len(groups.names), values.shape[1]))
+    np.add.at(sums, groups.codes, values)
+    firsts = np.unique(groups.codes, return_index=True)[1]
+    columns = {name: np.array(each, object) for name, each in labels.items() if name != NAME}
+    agreed: dict[str, Sequence[str]] = {
+        name: each[firsts].tolist()
+        for name, each in columns.items()
+        if (each == each[firsts][groups.codes]).all()
+    }
+    means = sums / np.bincount(groups.codes)[:, None]
+    return means.astype(np.float32), agreed | {NAME: groups.names}
 
 
 def answers_to(sim: Simulation, layer: str, patterns: Doubles | list[Floats]) -> Outcome:

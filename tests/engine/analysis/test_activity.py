@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import plusphase
@@ -22,3 +23,28 @@ def test_a_sample_keeps_names_and_activity_together(monkeypatch):
     assert (found.values == whole.act("Hidden")[rows]).all()
     with pytest.raises(plusphase.PlusphaseError, match="no label 'colour'"):
         found.label_name("colour")
+
+
+def test_an_earlier_epoch_has_its_own_weights_whatever_was_changed_later():
+    sim = plusphase.load("model_and_task", 3, epochs=3)
+    then = [
+        layer_activity(sim, "Hidden").values,
+        layer_activity(sim.step("epoch"), "Hidden").values,
+    ]
+    sim.set(lrate=0.2).step("epoch").lesion("Hidden", 0.5).run()
+    for epoch, values in enumerate(then):
+        assert np.array_equal(layer_activity(sim, "Hidden", epoch=epoch).values, values)
+    assert not np.array_equal(layer_activity(sim, "Hidden", epoch=3).values, then[1])
+    for epoch, message in ((2, "changed from outside .*lrate"), (4, "has had 3")):
+        with pytest.raises(plusphase.PlusphaseError, match=message):
+            layer_activity(sim, "Hidden", epoch=epoch)
+
+
+def test_averages_cover_every_event_and_keep_the_labels_that_agree(monkeypatch):
+    monkeypatch.setattr(activity, "MOST_EVENTS", 30)
+    sim = plusphase.load("family_trees")
+    means, test = layer_activity(sim, "Hidden", average="agent"), sim.test()
+    rows = np.array(test.events.labels["Agent"]) == means.names[5]
+    assert np.allclose(means.values[5], test.act("Hidden")[rows].mean(axis=0))
+    assert (len(means.names), means.averaged_by) == (24, "Agent")
+    assert "Relation" not in means.labels

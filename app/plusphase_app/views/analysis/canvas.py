@@ -8,8 +8,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout
 
-from plusphase.analysis.activity import NAME
 from plusphase.analysis.layer_analysis import LayerAnalysis
+from plusphase.environments.events import NAME
 from plusphase_app.painting.text import (
     CENTER,
     draw_paragraph,

@@ -6,8 +6,10 @@ from typing import Literal, cast, get_args
 
 import numpy as np
 
-from plusphase.analysis.activity import NAME, Activity, layer_activity
+from plusphase.analysis.activity import Activity, activity_in
 from plusphase.analysis.layer_analysis import LayerAnalysis
+from plusphase.analysis.past import at_epoch
+from plusphase.environments.events import NAME
 from plusphase.errors import choose, spelled
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
@@ -33,15 +35,24 @@ def before_and_now(
     label: str | None,
     metric: str,
     linkage: str,
+    average: str | None = None,
+    epoch: int = 0,
 ) -> list[Panel]:
-    """The run's first weights and its present ones, on the same events.
+    """The run's first weights, or an earlier epoch's, and its present ones, on the same events.
 
     A label that this environment lacks gives way to its default.
     """
-    now = layer_activity(sim, layer, environment, sim.epoch)
-    before = layer_activity(Simulation(sim.project, sim.seed), layer, environment, sim.epoch)
+    epoch = min(epoch, sim.epoch)
+    earlier = at_epoch(sim, epoch) if epoch else Simulation(sim.project, sim.seed)
+    test = sim.test(environment, epoch=sim.epoch, score=False)
+    average = average if average and test.events.has_label(average) else None
+    now = activity_in(test, layer, average)
+    before = activity_in(
+        earlier.test(test.environment, epoch=sim.epoch, score=False), layer, average
+    )
     choices = spelled(label or "", now.labels), metric, linkage
     first = "Starting weights" if sim.project.spec.training.weights else "Untrained"
+    first = f"After epoch {epoch:,}" if epoch else first
     panels = [
         Panel(first, LayerAnalysis(_joined(before, sim), *choices)),
         Panel("Current weights", LayerAnalysis(_joined(now, sim), *choices)),
@@ -71,7 +82,11 @@ def describe(analysis: LayerAnalysis) -> str:
     if len(activity.names) < activity.total:
         count += f" of {activity.total:,}"
     by = "" if analysis.label == NAME else f", by {analysis.label}"
-    return f"{activity.layer}, {count} events of {activity.environment}{by}"
+    rows = "events"
+    if activity.averaged_by:
+        rows = f"means by {activity.averaged_by}"
+        by = "" if analysis.label == activity.averaged_by else by
+    return f"{activity.layer}, {count} {rows} of {activity.environment}{by}"
 
 
 def panel_table(panels: Sequence[Panel], method: Method) -> Log:

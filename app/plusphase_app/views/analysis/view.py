@@ -1,5 +1,6 @@
 """Cluster Run: a layer's patterns under the untrained and the current weights, side by side."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -7,7 +8,8 @@ from PySide6.QtWidgets import QMenu
 
 from plusphase.analysis.clusters import LINKAGES, Linkage, checked_linkage
 from plusphase.analysis.distances import METRICS, Metric
-from plusphase.errors import choose
+from plusphase.environments.events import NAME
+from plusphase.errors import PlusphaseError, choose
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase_app.session.session import Session
@@ -38,6 +40,8 @@ METHOD_BUTTONS = {
 class AnalysisOptions(ShownEvents):
     layer: str | None = param(None, "The layer; by default, the first hidden.", refers="layers")
     label: str | None = param(None, "The events' label that colours and groups them.")
+    average: str | None = param(None, "A label: compare the mean pattern for each of its values.")
+    epoch: int = param(0, "The epoch whose weights stand beside the current ones.", 0)
     method: Method = param("dendrogram", "The picture.")
     metric: Metric = param("euclidean", "The distance between two patterns.")
     linkage: Linkage = param("average", "The distance between two clusters.")
@@ -51,6 +55,8 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
     offers = (
         Offer("cluster_run", "Cluster Run", "file-tree-outline", HELP),
         Offer("label_by", "Colour by label", "palette-outline", on_toolbar=False),
+        Offer("average_by", "Average by label", "sigma", on_toolbar=False),
+        Offer("compare_epoch", "Compare with an epoch", "history", on_toolbar=False),
         Offer("method", "Choose the analysis", "chart-scatter-plot", on_toolbar=False),
     )
 
@@ -59,11 +65,16 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         self.build(AnalysisCanvas())
         checked_linkage(self.options.linkage, self.options.metric)
         self.chosen: dict[str, str] = {
-            key: value or "" for key, value in self.options if key not in ("layer", "method")
+            key: getattr(self.options, key) or ""
+            for key in ("environment", "label", "average", "metric", "linkage")
         }
+        self.epoch = self.options.epoch
+        self._known_labels: list[str] = []
+        """The events' own labels, some of which averaging leaves out of the picture."""
         self._asked: int | None = None
         """The version of the weights that were last analysed."""
         self._label_must_exist = bool(self.options.label)
+        self._average_must_exist = bool(self.options.average)
         bar = self.bar
         self.methods = {
             name: bar.button(icon, help, partial(self.method, name), checkable=True)
@@ -78,7 +89,9 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
             lambda: self.canvas.magnify(self.zoom_button.isChecked()),
             checkable=True,
         )
-        self.more_button = bar.button("tune", "Environment, metric and linkage", self._show_menu)
+        self.more_button = bar.button(
+            "tune", "Environment, averages, epoch, metric and linkage", self._show_menu
+        )
         self.menu = QMenu(self)
         self.canvas.magnified.connect(self.zoom_button.setChecked)
         self.canvas.hint = HINT
@@ -92,12 +105,15 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         if layer:
             self.layers.select(choose("layer", layer, self.layers.options))
         self._asked = snapshot.weights_version
-        chosen = self.chosen | {"layer": self.layers.chosen}
+        chosen, epoch = self.chosen | {"layer": self.layers.chosen}, self.epoch
         if not self.canvas.figure.panels:
             self._show_hint("Testing every event…")
         self.session.ask(
             ("cluster", id(self)),
-            lambda sim: before_and_now(sim, **chosen),
+            lambda sim: (
+                before_and_now(sim, epoch=epoch, **chosen),
+                list(sim.events(chosen["environment"]).labels),
+            ),
             self._answered,
             failed=self._show_hint,
         )
@@ -107,6 +123,17 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         known = self.labels.options
         following = known[(self.labels.currentIndex() + 1) % len(known)] if known else ""
         self.chosen["label"], self._label_must_exist = name or following, bool(name)
+        self.cluster_run()
+
+    def average_by(self, name: str = "") -> None:
+        """Compare the means for this label's values or, without one, single events."""
+        self.chosen["average"], self._average_must_exist = name, bool(name)
+        self.cluster_run()
+
+    def compare_epoch(self, epoch: str = "0") -> None:
+        if not epoch.strip().isdecimal():
+            raise PlusphaseError(f"an epoch is a whole number from 0 up, not '{epoch}'.")
+        self.epoch = int(epoch)
         self.cluster_run()
 
     def method(self, name: str = "dendrogram") -> None:
@@ -143,7 +170,8 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         elif panels and panels[1].title != EARLIER:
             self.canvas.change(panels=[panels[0], replace(panels[1], title=EARLIER)])
 
-    def _answered(self, panels: list[Panel]) -> None:
+    def _answered(self, answer: tuple[list[Panel], list[str]]) -> None:
+        panels, self._known_labels = answer
         analysis, before = panels[0].analysis, self.canvas.figure
         self.labels.offer(analysis.activity.labels)
         self.labels.select(analysis.label)
@@ -151,8 +179,11 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         same = before.panels and before.panels[0].analysis.groups.names == analysis.groups.names
         self.canvas.change(panels=panels, highlighted=before.highlighted if same else None)
         must_exist, self._label_must_exist = self._label_must_exist, False
-        if must_exist:
+        average_must_exist, self._average_must_exist = self._average_must_exist, False
+        if must_exist and not analysis.activity.averaged_by:
             analysis.activity.label_name(self.chosen["label"])
+        if average_must_exist:
+            choose("label", self.chosen["average"], [*self._known_labels, NAME])
 
     def _show_hint(self, text: str) -> None:
         self.canvas.hint = text
@@ -161,18 +192,29 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
     def _show_menu(self) -> None:
         spec = self.session.project.spec
         environment = self.chosen["environment"] or spec.training_environment
-        current = self.chosen | {"environment": environment}
         self.menu.deleteLater()
         self.menu = QMenu(self)
-        sections = {"environment": spec.environments, "metric": METRICS, "linkage": LINKAGES}
-        for key, values in sections.items():
-            submenu = self.menu.addMenu(menu_text(f"{key.capitalize()}: {current[key]}"))
-            for value in values:
-                action = submenu.addAction(menu_text(value), partial(self._choose, key, value))
-                action.setCheckable(True)
-                action.setChecked(value == current[key])
-
+        self._submenu(
+            "Environment", spec.environments, environment, partial(self._choose, "environment")
+        )
+        averages = dict.fromkeys(["", *self._known_labels, NAME])
+        self._submenu("Average by", averages, self.chosen["average"], self.average_by)
+        latest = self.session.snapshot.epoch
+        round_numbers = (first * 10**power for power in range(9) for first in (1, 2, 5))
+        epochs = sorted({0, self.epoch, *(each for each in round_numbers if each < latest)})
+        self._submenu("Compare with epoch", map(str, epochs), str(self.epoch), self.compare_epoch)
+        for key, values in (("metric", METRICS), ("linkage", LINKAGES)):
+            self._submenu(key.capitalize(), values, self.chosen[key], partial(self._choose, key))
         self.menu.popup(self.more_button.mapToGlobal(self.more_button.rect().bottomLeft()))
+
+    def _submenu(
+        self, title: str, values: Iterable[str], current: str, picked: Callable[[str], None]
+    ) -> None:
+        submenu = self.menu.addMenu(menu_text(f"{title}: {current or 'none'}"))
+        for value in values:
+            action = submenu.addAction(menu_text(value or "none"), partial(picked, value))
+            action.setCheckable(True)
+            action.setChecked(value == current)
 
     def _choose(self, key: str, value: str) -> None:
         self.chosen[key] = value

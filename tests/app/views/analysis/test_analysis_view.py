@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QAction
 
 import plusphase
+from plusphase.analysis.activity import layer_activity
 from plusphase.analysis.distances import distance_ratio
 from plusphase_app.plotting.axis import spread
 from plusphase_app.views.analysis import group_labels
@@ -35,6 +36,27 @@ def written(monkeypatch):
         return list(seen)
 
     return names
+
+
+def test_the_menu_averages_by_a_label_and_compares_with_an_earlier_epoch(open_window, settle):
+    window = open_window("family_trees")
+    window.session.set("epochs", 2)
+    for command in ("run", "cluster_run"):
+        window.press(command)
+        settle(window)
+    view = window.view("cluster")
+    for title, entry in (("Average by", "Agent"), ("Compare with epoch", "1")):
+        view.more_button.click()
+        submenu = next(each.menu() for each in view.menu.actions() if title in each.text())
+        next(each for each in submenu.actions() if each.text() == entry).trigger()
+        view.menu.close()
+        settle(window)
+    left = view.canvas.figure.panels[0]
+    expected = layer_activity(
+        plusphase.load("family_trees").step("epoch"), "Hidden", average="Agent"
+    )
+    assert left.title == "After epoch 1"
+    assert np.array_equal(left.analysis.activity.values, expected.values)
 
 
 def test_cluster_run_compares_untrained_and_current_weights(open_window, settle, notices):
