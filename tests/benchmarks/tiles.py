@@ -1,18 +1,17 @@
 """What a connection costs in tiles between pools, against the same number in dense rows."""
 
 import time
+from itertools import product
 
 import numpy as np
 
 from plusphase import Project, Simulation
 from plusphase.network.wiring import DENSE, TILED
-from plusphase.project.plugins import PATTERNS
-from tests.support.pooled import Neighbours
 
-POOLS, HEARD = 25, 5
+POOLS, HEARD, TRIALS = 25, 5, 200
 
 
-def network(pool_size, wiring, receiving_pools):
+def network(algorithm, pool_size, wiring, receiving_pools):
     """Every sender reaches about HEARD pools, whether as tiles or as all that there are."""
     rng, count = np.random.default_rng(0), POOLS * pool_size
     events = {f"e{n}": {"In": (1.0 * (rng.random(count) < 0.15)).tolist()} for n in range(20)}
@@ -24,7 +23,7 @@ def network(pool_size, wiring, receiving_pools):
     }
     data = {
         "format": 1,
-        "algorithm": "backprop",
+        "algorithm": algorithm,
         "layers": layers,
         "projections": {"Up": {"from": "In", "to": "Out", **wiring}},
         "environments": {"Random": {"kind": "patterns", "events": events}},
@@ -38,17 +37,17 @@ def nanoseconds(sim):
     times = []
     for _ in range(5):
         started = time.process_time()
-        sim.run_trials(400)
+        sim.run_trials(TRIALS)
         times.append(time.process_time() - started)
-    return min(times) * 1e9 / 400 / sim.weights.wiring.counts["Up"]
+    return min(times) * 1e9 / TRIALS / sim.weights.wiring.counts["Up"]
 
 
 def report():
-    PATTERNS.register("neighbours", Neighbours)
-    print("units in a pool   ns/connection: dense   tiled   ratio")
-    for size in (20, 49, 64):
-        dense = network(size, {}, HEARD)
-        tiled = network(size, {"pattern": "neighbours", "reach": HEARD // 2}, POOLS)
+    window = {"pattern": "window", "counted": "pools", "size": [1, HEARD], "wrap": True}
+    print("algorithm units in a pool   ns/connection: dense   tiled   ratio")
+    for algorithm, size in product(("backprop", "xcal"), (20, 49, 64)):
+        dense = network(algorithm, size, {}, HEARD)
+        tiled = network(algorithm, size, window, POOLS)
         assert [sim.weights.wiring.forms["Up"] for sim in (dense, tiled)] == [DENSE, TILED]
         whole, tiles = nanoseconds(dense), nanoseconds(tiled)
-        print(f"{size:15} {whole:22.3f} {tiles:7.3f} {tiles / whole:7.2f}")
+        print(f"{algorithm:9} {size:15} {whole:22.3f} {tiles:7.3f} {tiles / whole:7.2f}")

@@ -163,7 +163,7 @@ class Statistic(Params):
         """The labels by which it is totalled, as the keys of `Outcome.groups` hold them."""
         return list(self.by)
 
-    def labels(self) -> list[str]:
+    def needed_labels(self) -> list[str]:
         """The labels that the events must have."""
         return []
 

@@ -180,13 +180,13 @@ class Classes(Naming):
     def group_labels(self) -> list[str]:
         return [*self.by, "class"]
 
-    def labels(self) -> list[str]:
+    def needed_labels(self) -> list[str]:
         return [each.same for each in self.classes.values() if each.same]
 
     def namer(self, known: Events) -> Namer:
         match, words = self.matcher(self.patterns(known, self.layer)), self.words
         looks = {way: self.patterns(known, each.layer) for way, each in self.near.items()}
-        labels = {label: np.array(known.label(label), object) for label in self.labels()}
+        labels = {label: np.array(known.label(label), object) for label in self.needed_labels()}
         counted = np.array([w in self.counts if self.counts else w != "correct" for w in words])
 
         def name(outcome: Outcome) -> tuple[Floats, Sequence[str]]:

@@ -73,7 +73,9 @@ class Score:
 
     def fits(self, events: Events) -> bool:
         """Whether these events have the patterns and labels that it needs."""
-        return self.needs <= events.given and all(map(events.has_label, self.statistic.labels()))
+        return self.needs <= events.given and all(
+            map(events.has_label, self.statistic.needed_labels())
+        )
 
     def _totalled(self, values: list[float]) -> float:
         try:
@@ -240,7 +242,7 @@ class Evaluator:
                 for label in score.statistic.where:
                     samples[environment].label(label)
             with self.project.blamed(f"statistics.{name}"):
-                for label in score.statistic.labels():
+                for label in score.statistic.needed_labels():
                     samples[environment].label(label)
             with self.project.blamed(f"statistics.{name}.by"):
                 for label in score.statistic.by:
