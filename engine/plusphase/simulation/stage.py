@@ -70,6 +70,10 @@ class Stage:
             asked = name in (table.statistics or ()) or name == table.until
             if asked and (table.test or not home):
                 evaluator.require(events, each.needs, table.environment)
+                for label in (n for n in each.statistic.labels() if not events.has_label(n)):
+                    raise PlusphaseError(
+                        f"{name} needs the label {label}, which these events lack."
+                    )
             fits = home in (None, table.test) and each.fits(events)
             usual = table.statistics is None or name == self.training.criterion
             if asked or (usual and (fits or (home and table.train))):
@@ -104,15 +108,11 @@ class Stage:
             # The first pass gets the events of any other test, and none shifts training's order.
             again = [2, passes] if (passes := progress.epoch - progress.stage_start) else []
             events = self.source(epoch, stream(self.evaluator.seed, TEST_EVENTS, *again))
-        else:
-            events = self.source(epoch, rng)
-            self.network.begin_epoch(epoch)
-        in_order = self._sequential or events.respond or (self._remembers and not events.starts[0])
-        order = (
-            np.arange(len(events))
-            if self.table.test
-            else events.training_order(rng, bool(in_order))
-        )
+            return self.outcome(events, np.arange(len(events)), self.recording, rng)
+        events = self.source(epoch, rng)
+        self.network.begin_epoch(epoch)
+        remembered = self._remembers and not events.starts[0]
+        order = events.training_order(rng, bool(self._sequential or events.respond or remembered))
         return self.outcome(events, order, self.recording, rng)
 
     def outcome(

@@ -243,6 +243,9 @@ def _columns(area: QRectF, count: int, line: float, titled: bool) -> list[list[i
     wide, high = area.width() / count, area.height() / count
     least, shape = (16, 1.1) if titled else (9, 0.8)
     abreast = wide > least * line and (wide > shape * area.height() or high < 5.5 * line)
+    if titled and not abreast and count > 3 and high < 10 * line:  # many panels make a grid
+        rows = -(-count // max(min(int(area.width() / (least * line)), count // 2), 1))
+        return [list(range(count))[first : first + rows] for first in range(0, count, rows)]
     return [[n] for n in range(count)] if abreast else [list(range(count))]
 
 

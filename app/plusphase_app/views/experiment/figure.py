@@ -13,7 +13,7 @@ from plusphase.runs.experiments.results import ExperimentResults, Mean
 from plusphase_app.painting.text import CENTER, draw_text, line_height, number, text_width
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.labels import draw_title
-from plusphase_app.plotting.marks import Band, Line, Mark, Paper, Rule
+from plusphase_app.plotting.marks import Band, Line, Mark, Paper, Points, Rule
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.theme import Series, Theme
@@ -77,6 +77,8 @@ class ExperimentFigure:
         self._starts: dict[str, int] = {}
         """By epoch, where each stage starts on the axis."""
         self._axis, self._x = self._placed()
+        self._from_zero = not any(each.mean < 0 for each in self._means)
+        """An interval may reach below zero where no run can, and is then cut off."""
         numeric = self._across == "epoch" or self._is_numeric(self._across)
         style = design.table.style if self._across != "epoch" else None
         self._lines = (style or ("lines" if numeric else "bars")) == "lines"
@@ -106,6 +108,9 @@ class ExperimentFigure:
         if self._is_numeric(across) and self.design.table.style != "bars":
             varied = next(axis for axis in self.design.grid.axes if axis.name == across)
             axis, places = across_axis(replace(varied, name=self._called(across)))
+            if not axis.names:  # so that no interval lies on an axis
+                spare = np.ptp(places) / 25
+                axis = replace(axis, low=places.min() - spare, high=places.max() + spare)
             at = dict(zip(varied.values, places.tolist(), strict=True))
         else:
             names = [self._level_name(across, level) for level in levels]
@@ -145,6 +150,8 @@ class ExperimentFigure:
         runs = f"{min(counts)} to {max(counts)}" if len(counts) > 1 else str(max(counts))
         note = f"means of {runs} runs, 95% intervals" if max(counts) > 1 else "one run each"
         note += f"; {self._diverged:,} diverged" * bool(self._diverged)
+        if self._across == "epoch" and self.design.grid.project.spec.stops_early:
+            note += "; finished runs keep their last value"
         if "epochs" in self._measures and min(counts) < self._runs:
             note += "; only runs that learned"
         return Plot(title=self.design.table.help or self.design.name, note=note * bool(self._means))
@@ -193,11 +200,14 @@ class ExperimentFigure:
     ) -> list[Mark]:
         x, mean, low, high = np.array([(x, each.mean, each.low, each.high) for x, each in own]).T
         style: dict[str, Any] = {"color": look.color, "name": name}
+        if self._from_zero:
+            low = np.maximum(low, 0)
+        line = Line(x, mean, end="" if name and self.panel_count == 1 else None, **style)
         if self._across == "epoch":
-            return [Band(x, low, high, **style), Line(x, mean, end="" if name else None, **style)]
+            return [Band(x, low, high, **style), line]
         if self._lines:
-            line = Line(x, mean, marker=look.marker, end="" if name else None, **style)
-            return [Whiskers(x, low, high, strength=0.6, **style), line]
+            points = Points(x, mean, marker=look.marker, **style)
+            return [Whiskers(x, low, high, strength=0.6, **style), line, points]
         x = x + GROUP_WIDTH * (slot - 0.5)
         bars = Bars(x, mean, width=GROUP_WIDTH / count, tops=np.fmax(mean, high).tolist(), **style)
         return [bars, Whiskers(x, low, high, color=theme.text, name=name, strength=0.8)]
@@ -210,7 +220,7 @@ class ExperimentFigure:
             np.fmin(mean, low)[known].min(initial=np.inf),
             np.fmax(mean, high)[known].max(initial=-np.inf),
         )
-        if (mean[known] >= 0).all():  # an interval may reach below zero where no run can
+        if self._from_zero:
             least = max(least, 0)
         if not self._lines:
             most += 0.09 * (max(most, 0) - min(least, 0))  # room for the values

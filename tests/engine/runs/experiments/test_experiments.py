@@ -92,3 +92,19 @@ def test_another_file_is_left_alone(project, tmp_path):
 def test_mistakes_name_the_experiment(project, key, value, message):
     with pytest.raises(PlusphaseError, match=f"experiments.Damage.*{message}"):
         experiment(project.edit({f"experiments.Damage.{key}": value}), "Damage")
+
+
+def test_statistics_by_label_get_a_row_for_each_group(project, tmp_path):
+    rt = {"kind": "reaction_time", "layer": "Output", "total": "mean", "environment": "AC"}
+    stages = {
+        "learn": {"train": "AB", "epochs": 20, "statistics": []},
+        "timed": {"test": "AB", "statistics": ["rt", "cnt_err"]},
+    }
+    timed = project.edit({"statistics.rt": rt | {"by": ["name"]}, "experiments.RT.stages": stages})
+    found = experiment(timed, "RT", runs=2, jobs=1, out=tmp_path / "rt.tsv")
+    assert list(found.table["name"]) == 2 * [None, "e0", "e1", "e2", "e3"]
+    sim = Simulation(timed.edit({"stages": None}).set(epochs=20), 1).run()
+    assert list(found.table["rt"][6:]) == list(sim.test("AB", statistic="rt").stats["rt"])
+    assert [each.levels["name"] for each in found.shown()] == ["e0", "e1", "e2", "e3"]
+    again = experiment(timed, "RT", runs=2, out=tmp_path / "rt.tsv")
+    assert (again.resumed, again.shown()) == (2, found.shown())

@@ -8,9 +8,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from plusphase import PlusphaseError
+from plusphase import PlusphaseError, experiment
 from plusphase.runs.sweeps import dask as cluster
 from plusphase.runs.sweeps.running import sweep
+from tests.support.staged import with_experiments
 
 distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
 
@@ -116,3 +117,12 @@ def test_an_empty_address_starts_no_cluster(project, monkeypatch):
     monkeypatch.setattr(distributed, "Client", lambda *_, **__: pytest.fail("Dask was called"))
     with pytest.raises(PlusphaseError, match="address is empty"):
         sweep(project, {"hebb": [0]}, scheduler=" ")
+
+
+@pytest.mark.slow
+def test_an_experiment_on_a_cluster_gives_the_local_table(dask, scheduler, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 180)
+    dask("worker", "worker", scheduler[1], "--no-nanny", "--nthreads", "1")
+    for name, address in (("local.csv", None), ("cluster.csv", scheduler[1])):
+        experiment(with_experiments(), "Damage", 2, out=tmp_path / name, scheduler=address)
+    assert (tmp_path / "cluster.csv").read_bytes() == (tmp_path / "local.csv").read_bytes()
