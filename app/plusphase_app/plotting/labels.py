@@ -1,5 +1,6 @@
 """The words around a plot: its title, and the names at the ends of its curves."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from plusphase_app.painting.strokes import draw_box, draw_curve, draw_markers, m
 from plusphase_app.painting.text import draw_text, text_width
 from plusphase_app.plotting.axis import spread
 from plusphase_app.plotting.marks import Line, Paper, marker_radius
-from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot import Heading, Plot
 from plusphase_app.theme import Theme
 
 MOST_WIDTH = 0.42
@@ -22,23 +23,35 @@ def draw_title(painter: QPainter | None, area: QRectF, plot: Plot, theme: Theme)
     """The title with its note beside or under it. Gives their height, also without a painter."""
     if not plot.title:
         return 0
-    small = QFontMetricsF(theme.font())
-    line, large = small.height(), theme.font(1.2, bold=True)
-    note = small.horizontalAdvance(plot.note) + 0.6 * line * bool(plot.note)
-    if QFontMetricsF(large).horizontalAdvance(plot.title) + note > area.width():
-        large = theme.font(bold=True)
-    metrics = QFontMetricsF(large)
-    wide, high = metrics.horizontalAdvance(plot.title), metrics.height()
-    under = bool(plot.note) and wide + note > area.width()
+    headings = [*plot.headings, Heading("", plot.note)]
+    if not plot.headings:
+        headings = [Heading(plot.title, plot.note)]
+    plain, bold = theme.font(), theme.font(1.2, bold=True)
+    small = QFontMetricsF(plain)
+    line = small.height()
+    whole = QFontMetricsF(bold).horizontalAdvance(plot.title) + small.horizontalAdvance(plot.note)
+    if plot.headings or (theme.projector and whole + line > area.width()):
+        bold = theme.font(bold=True)
+    large, x, y = QFontMetricsF(bold), 0.0, 0.0
+    for title, note, color in headings:
+        # A long note breaks between its parts, and a short one stays with its title.
+        parts = [(title, bold), *((each, plain) for each in re.split("(?<=[,·]) ", note))]
+        kept = small.horizontalAdvance(note) + line / 2 if plot.headings else 0
+        for text, font in parts:
+            metrics = large if font is bold else small
+            wide = metrics.horizontalAdvance(text)
+            if text and x and x + wide + kept * (font is bold) > area.width():
+                x, y = 0, y + large.height()
+            room = QRectF(area.x() + x, area.y() + y, area.width() - x, metrics.height())
+            if painter is not None:
+                painter.setFont(font)
+                ink = (color or theme.text) if font is bold else theme.muted
+                draw_text(painter, room.translated(0, large.ascent() - metrics.ascent()), text, ink)
+            x += (wide + line * (0.45 if font is bold else 0.22)) * bool(text)
+        x += 0.7 * line
     if painter is not None:
-        painter.setFont(large)
-        draw_text(painter, QRectF(area.x(), area.y(), area.width(), high), plot.title, theme.text)
-        painter.setFont(theme.font())
-        left = 0 if under else wide + 0.6 * line
-        top = high if under else metrics.ascent() - small.ascent()
-        room = QRectF(area.x() + left, area.y() + top, area.width() - left, line)
-        draw_text(painter, room, plot.note, theme.muted)
-    return high + line * under
+        painter.setFont(plain)
+    return y + large.height()
 
 
 class EndLabels:

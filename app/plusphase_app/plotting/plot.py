@@ -2,11 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor
 
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Mark, Paper
+
+
+class Heading(NamedTuple):
+    title: str
+    note: str = ""
+    color: QColor | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +35,8 @@ class Plot:
     grid: bool = True
     note: str = ""
     """Beside the title, in plainer letters: the slide's name, and how the curves were made."""
+    headings: Sequence[Heading] = ()
+    """Written in place of the title, where it would have to name several quantities."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,7 +48,7 @@ def _of_points(plot: Plot, paper: Paper, point: QPointF) -> Readout | None:
         if isinstance(mark, Points) and (index := nearest_point(mark, paper, point)) is not None:
             x, y = float(np.asarray(mark.x)[index]), float(np.asarray(mark.y)[index])
             heading = mark.labels[index] if len(mark.labels) else mark.name
-            lines = [heading, _told(plot.x, x, "x"), _told(plot.y, y, "y")]
+            lines = [heading, _told(plot.x, x, "x"), _told(plot.y, y, "y") * plot.y.visible]
             return Readout([line for line in lines if line], [paper.to_pixel(x, y)])
     return None
 

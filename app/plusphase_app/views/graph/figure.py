@@ -1,31 +1,42 @@
 """Epoch logs as plots. Nothing here needs a session or a widget."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from PySide6.QtGui import QColor
 
 from plusphase.arrays import Doubles
 from plusphase.project.project import Project
-from plusphase.runs.batch import Batch, failures_of
+from plusphase.runs.batch import Batch
 from plusphase.simulation.log import Log
 from plusphase_app.painting.scales import extent
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.marks import Band, Line, Mark
-from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.colors import option_series
+from plusphase_app.plotting.marks import Band, Mark
+from plusphase_app.plotting.plot import Heading, Plot
 from plusphase_app.theme import Series, Theme
+from plusphase_app.views.graph.milestones import stages
+from plusphase_app.views.graph.smoothing import (
+    LONGEST_IN_FULL,
+    LongLine,
+    any_smoothed,
+    is_noisy,
+    named_curve,
+    smoothed,
+)
 
 WIDEST_RATIO = 8
 """Statistics share a y axis while the highest peak is no more than this times the lowest."""
 MOST_PANELS = 4
-LONGEST_IN_FULL = 5000
-STRETCHES = 2000
-"""How many a longer run is cut into. Each is drawn as its least and its greatest value."""
-MOST_FAINT_LINES = 90
-DIVERGED = "Diverged: the weights grew without bound"
+MOST_FAINT_LINES = 40
+MOST_BANDS = 3
+DIVERGED = "diverged: the weights grew without bound"
 LONGEST_FIXED_AXIS = 500
 """A run of up to this many epochs that cannot stop early gets its whole axis from the start."""
+CRUSHED = 10
+"""An axis this many times as long as the usual run that learns is made logarithmic."""
 
 
 class Spread(NamedTuple):
@@ -35,48 +46,29 @@ class Spread(NamedTuple):
     high: Doubles
 
 
+@dataclass(eq=False)
+class FaintRun:
+    """A run behind the one on show. It keeps its lines, as it is drawn again for every frame."""
+
+    log: Log
+    label: str = ""
+    color: QColor | None = None
+    _lines: dict[str, LongLine] = field(default_factory=dict)
+
+    def line(self, statistic: str) -> LongLine:
+        if statistic not in self._lines:
+            x, y = curve(self.log, statistic)
+            noisy = is_noisy(y)
+            self._lines[statistic] = LongLine.of(*smoothed(x, y) if noisy else (x, y), smooth=noisy)
+        return self._lines[statistic]
+
+
 def curve(log: Log, name: str) -> tuple[Doubles, Doubles]:
     """The epochs at which a statistic was measured, and its values."""
     if name not in log:
         return np.zeros(0), np.zeros(0)
-    measured = np.isfinite(log[name])
-    return log["epoch"][measured].astype(float), log[name][measured].astype(float)
-
-
-def outline(log: Log, name: str, rows: slice = slice(None)) -> tuple[Doubles, Doubles]:
-    """As `curve`, for some rows, but of very many only the extremes of each stretch."""
-    if name not in log:
-        return curve(log, name)
-    x, y = log["epoch"][rows], log[name][rows]
-    if len(y) > LONGEST_IN_FULL:
-        # The first stretches are short, because a log axis magnifies them.
-        early = np.geomspace(1, len(y), STRETCHES // 4) - 1
-        starts = np.union1d(early.astype(int), np.linspace(0, len(y) - 1, STRETCHES).astype(int))
-        x = x[starts].repeat(2)
-        y = np.column_stack([end.reduceat(y, starts) for end in (np.fmin, np.fmax)]).ravel()
-    measured = np.isfinite(y)
-    return x[measured].astype(float), y[measured].astype(float)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class RunLine(Line):
-    """The outline of a statistic in one run, which gains detail as the user zooms in."""
-
-    log: Log
-    statistic: str
-
-    @classmethod
-    def of(cls, log: Log, statistic: str, **style: Any) -> "RunLine":
-        return cls(*outline(log, statistic), log=log, statistic=statistic, **style)
-
-    def within(self, low: float, high: float) -> Line:
-        if self.log.rows <= LONGEST_IN_FULL or not len(known := np.asarray(self.x)):
-            return self
-        # From a measured point before the range to one after it, so that the line crosses it.
-        around = (known.searchsorted((low, high)) + np.array([-3, 2])).clip(0, len(known) - 1)
-        first, last = self.log["epoch"].searchsorted(known[around].astype(int))
-        x, y = outline(self.log, self.statistic, slice(first, last + 1))
-        return replace(self, x=x, y=y)
+    x, y = log["epoch"].astype(float), np.asarray(log[name], float)
+    return (x, y) if (measured := np.isfinite(y)).all() else (x[measured], y[measured])
 
 
 def spread(logs: Sequence[Log], name: str) -> Spread:
@@ -88,7 +80,11 @@ def spread(logs: Sequence[Log], name: str) -> Spread:
     curves = [each for log in logs if len((each := curve(log, name))[0])]
     if not curves:
         return Spread(*np.zeros((4, 0)))
-    epochs = np.unique(np.concatenate([x for x, _ in curves]))
+    epochs = max((x for x, _ in curves), key=lambda x: x[-1])
+    if (count := len(epochs)) > LONGEST_IN_FULL:
+        early, even = np.geomspace(1, count, 400), np.linspace(1, count, LONGEST_IN_FULL - 400)
+        epochs = epochs[np.union1d(early.astype(int), even.astype(int)) - 1]
+    epochs = np.union1d(epochs, [x[-1] for x, _ in curves])
     epochs = epochs[epochs >= max(x[0] for x, _ in curves)]
     values = np.array([np.interp(epochs, x, y) for x, y in curves])
     mean, sd = values.mean(0), values.std(0, ddof=int(len(curves) > 1))
@@ -97,7 +93,9 @@ def spread(logs: Sequence[Log], name: str) -> Spread:
     )
 
 
-def panels(project: Project, names: Sequence[str], logs: Sequence[Log]) -> list[list[str]]:
+def panels(
+    project: Project, names: Sequence[str], logs: Sequence[Mapping[str, Any]]
+) -> list[list[str]]:
     """The statistics, grouped so that none is flattened by a much larger one."""
     alike: dict[tuple[object, ...], list[str]] = {}
     for name in names:
@@ -125,80 +123,94 @@ def run_plots(
     logs: Sequence[Log],
     theme: Theme,
     statistics: Sequence[str] = (),
-    earlier: Sequence[Log] = (),
+    earlier: Sequence[FaintRun] = (),
+    present: FaintRun | None = None,
+    told: str = "",
 ) -> list[Plot]:
-    """One run's statistics, or several runs' with their mean and spread. By default, all."""
+    """One run's statistics, or several runs' with their mean and spread. By default, all.
+
+    A plot of one statistic takes its name and colour from `present`. `told` follows the title.
+    """
     names = list(statistics or project.spec.statistics)
-    faint = [*earlier, *(logs if len(logs) > 1 else ())]
+    faint = [*earlier, *(map(FaintRun, logs) if len(logs) > 1 else ())]
     faint = faint[-most_faint_runs(len(names)) :]
-    strength = 0.32 if len(faint) <= 5 else 0.2
-    plots = []
-    for group in panels(project, names, [*logs, *earlier]) or [[]]:
-        bands: list[Mark] = []
-        back: list[Mark] = []
-        front: list[Mark] = []
-        for name in group:
-            look = _look(project, name, names, theme)
-            back += [
-                RunLine.of(log, name, color=look.color, name=name, strength=strength, width=0.4)
-                for log in faint
-            ]
-            band, line = _summary(logs, name, name, look)
-            bands, front = bands + band, [*front, line]
-        y = Axis(", ".join(group), from_zero=True, quantities=tuple(group))
-        y = replace(y, brief="value" * (len(group) > 1))
-        plots.append(Plot(epoch_axis([project], [*logs, *earlier]), y, bands + back + front))
+    named = {run.label: run for run in faint if run.label}.values()
+    behind = [{name: run.line(name).y for name in names} for run in faint]
+    x, plots = epoch_axis([project], [*logs, *(run.log for run in earlier)]), list[Plot]()
+    for group in panels(project, names, [*logs, *behind]) or [[]]:
+        marks, alone = stages(logs), len(group) == 1
+        looks = {name: _look(project, name, group, theme) for name in group}
+        for name, look in looks.items():
+            for run in faint:
+                label = run.label if run in named and name == group[0] else ""
+                color = (alone and run.color) or look.color
+                style: dict[str, Any] = {"strength": 0.45 if earlier else 0.25, "width": 0.5}
+                style |= {"name": label, "end": ""} if label else {"name": name * (not alone)}
+                marks.append(replace(run.line(name), color=color, **style))
+            if alone and present:
+                look = replace(look, color=present.color or look.color)
+            marks += _summary(logs, name, (alone and present and present.label) or name, look)
+        y = Axis(from_zero=True, quantities=tuple(group))
+        plots.append(_titled(project, x, y, marks, told * (not plots), looks))
     return plots
 
 
-def titled(plots: Sequence[Plot], title: str, hint: str = "") -> list[Plot]:
-    return [replace(plots[0], title=title, hint=hint), *plots[1:]]
-
-
 def batch_plots(batch: Batch, theme: Theme, statistics: Sequence[str] = ()) -> list[Plot]:
-    """As `run_plots`, under a title that says what the mean covers."""
+    """As `run_plots`, with words that say what the mean covers."""
     if len(batch.runs) == 1:
-        plots = run_plots(batch.project, [batch.runs[0].epoch_log], theme, statistics)
-        return titled(plots, DIVERGED if batch.diverged else "One run")
+        told = DIVERGED if batch.diverged else "one run"
+        return run_plots(batch.project, [batch.runs[0].epoch_log], theme, statistics, told=told)
     logs = _averaged(batch)
-    plots = run_plots(batch.project, logs, theme, statistics)
-    if not logs:
-        return titled(plots, "", batch.divergence)
-    count = f"{len(logs):,} of " * bool(batch.diverged) + f"{len(batch.runs):,} runs"
-    return titled(plots, ": ".join(filter(None, (f"Mean ± sd of {count}", failures_of(batch)))))
-
-
-def _averaged(batch: Batch) -> list[Log]:
-    return [run.epoch_log for run in batch.runs if not run.diverged]
+    told = f"mean ± sd of {len(logs):,} runs" + f", {batch.diverged} diverged" * bool(
+        batch.diverged
+    )
+    plots = run_plots(batch.project, logs, theme, statistics, told=told * bool(logs))
+    x = replace(plots[0].x, log=is_crushed([batch]))
+    return [replace(plots[0], x=x, hint="" if logs else batch.divergence), *plots[1:]]
 
 
 def comparison_plots(
     batches: Mapping[str, Batch], theme: Theme, statistics: Sequence[str]
 ) -> list[Plot]:
-    """A plot for each statistic, with the mean and spread of each labelled batch.
+    """A plot for each statistic, with the mean of each labelled batch.
 
-    The title counts the runs that failed, and the legend says where a mean covers fewer runs.
+    A curve's name says so if its mean covers fewer runs than the others'.
     """
     most = max(len(batch.runs) for batch in batches.values())
-    curves = {}
-    for label, batch in batches.items():
-        logs = _averaged(batch)
-        curves[label + f" ({len(logs):,} of {most:,})" * (len(logs) < most)] = logs
-    projects = [batch.project for batch in batches.values()]
-    x = epoch_axis(projects, [log for logs in curves.values() for log in logs])
-    some = "up to " * any(len(logs) < most for logs in curves.values())
-    title = f"Mean ± sd of {some}{most:,} runs each" if most > 1 else "One run each" * most
-    if failures := failures_of(*batches.values()):
-        title = f"Means of {some}{len(batches)}×{most:,} runs: {failures}"
-    plots = []
+    curves = {label: _averaged(batch) for label, batch in batches.items()}
+    projects, looks = [batch.project for batch in batches.values()], batch_looks(batches, theme)
+    every = [log for logs in curves.values() for log in logs]
+    x = replace(epoch_axis(projects, every), log=is_crushed(list(batches.values())))
+    banded = len(batches) <= MOST_BANDS
+    told = f"mean{' ± sd' * banded} of {most:,} runs each" if most > 1 else "one run each" * most
+    if diverged := sum(batch.diverged for batch in batches.values()):
+        told += f", {diverged} diverged"
+    plots = list[Plot]()
     for name in statistics[:MOST_PANELS]:
-        parts = [
-            _summary(logs, name, label, theme.series(place))
-            for place, (label, logs) in enumerate(curves.items())
-        ]
-        marks = [mark for band, _ in parts for mark in band] + [line for _, line in parts]
-        plots.append(Plot(x, Axis(name, from_zero=True, quantities=(name,)), marks, title))
-    return plots
+        marks = stages(every)
+        for label, logs in curves.items():
+            words = label + f" ({len(logs):,} of {most:,})" * (len(logs) < most)
+            marks += _summary(logs, name, words, looks[label], banded)
+        if project := next((each for each in projects if name in each.spec.statistics), None):
+            y = Axis(from_zero=True, quantities=(name,))
+            plots.append(_titled(project, x, y, marks, told * (not plots)))
+    return plots or [Plot(x, hint="This project declares no statistics.")]
+
+
+def batch_looks(batches: Mapping[str, Batch], theme: Theme) -> dict[str, Series]:
+    """A choice's options have their own colours. Other labels take them in turn."""
+    for name in (project := next(iter(batches.values())).project).choices:
+        if set(batches) <= set(options := project.parameter(name).options):
+            return option_series(options, theme)
+    return {label: theme.series(place) for place, label in enumerate(batches)}
+
+
+def is_crushed(batches: Sequence[Batch]) -> bool:
+    """Whether long runs would leave those that learn only the left edge of a linear axis."""
+    runs = [run for batch in batches for run in batch.runs]
+    learned = [run.epochs for run in runs if run.met_criterion]
+    longest = max((run.epochs for run in runs), default=0)
+    return bool(learned) and longest > max(CRUSHED * float(np.median(learned)), 50)
 
 
 def most_faint_runs(statistics: int) -> int:
@@ -215,18 +227,46 @@ def epoch_axis(projects: Sequence[Project], logs: Sequence[Log]) -> Axis:
     return replace(axis, high=axis.ends(0, max(reached, min(planned, 10), 1))[1])
 
 
+def _averaged(batch: Batch) -> list[Log]:
+    return [run.epoch_log for run in batch.runs if not run.diverged]
+
+
+def _titled(
+    project: Project,
+    x: Axis,
+    y: Axis,
+    marks: list[Mark],
+    told: str,
+    looks: Mapping[str, Series] = {},
+) -> Plot:
+    """Under each statistic's title and name, with the strongest marks on top."""
+    titles = {name: project.spec.statistics[name].heading() for name in y.quantities}
+    told = ", ".join(filter(None, (told, "smoothed" * any_smoothed(marks))))
+    marks = sorted(marks, key=lambda mark: mark.strength)
+    if len(titles) > 1:
+        headings = [Heading(title, name, looks[name].color) for name, title in titles.items()]
+        return Plot(x, y, marks, ", ".join(titles.values()), note=told, headings=headings)
+    note = " · ".join(filter(None, (*titles, told)))
+    return Plot(x, y, marks, "".join(titles.values()), note=note)
+
+
 def _look(project: Project, name: str, shown: Sequence[str], theme: Theme) -> Series:
-    """A statistic keeps its colour whatever is shown; the first on show has the solid line."""
+    """A statistic keeps its colour whatever is shown. One that is alone needs no marker."""
     statistics = project.spec.statistics
-    color = theme.series(list(statistics).index(name), statistics[name].color).color
-    return replace(theme.series(shown.index(name)), color=color)
+    look = theme.series(list(statistics).index(name), statistics[name].color)
+    return look if len(shown) > 1 else replace(look, marker="")
 
 
-def _summary(logs: Sequence[Log], name: str, label: str, look: Series) -> tuple[list[Mark], Mark]:
-    marker = look.marker if look.dash else ""
-    style: dict[str, Any] = {"color": look.color, "dash": look.dash, "marker": marker}
+def _summary(
+    logs: Sequence[Log], name: str, label: str, look: Series, banded: bool = True
+) -> list[Mark]:
+    style: dict[str, Any] = {"color": look.color, "marker": look.marker, "name": label}
     if len(logs) == 1:
-        return [], RunLine.of(logs[0], name, name=label, **style)
+        return named_curve(*curve(logs[0], name), width=1.2, **style)
     x, y, low, high = spread(logs, name)
-    band = Band(x, low, high, color=look.color, name=label, strength=0.14)
-    return [band], Line(x, y, name=label, **style)
+    if is_noisy(y):
+        (at, low), (_, high) = smoothed(x, low), smoothed(x, high)
+    else:
+        at = x
+    band: list[Mark] = [Band(at, low, high, color=look.color, name=label, strength=0.12)]
+    return band * banded + named_curve(x, y, width=1.2, **style)

@@ -35,6 +35,8 @@ class LongLine(Line):
     """The outline of a curve, which gains detail as the user zooms in."""
 
     whole: tuple[Doubles, Doubles]
+    smooth: bool = False
+    """Whether the curve was smoothed before."""
 
     @classmethod
     def of(cls, x: Doubles, y: Doubles, **style: Any) -> "LongLine":
@@ -65,12 +67,19 @@ def is_noisy(y: Doubles) -> bool:
 
 
 def smoothed(x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
-    """A centred moving mean. It narrows towards the ends, which keep their measured values."""
-    count = len(y)
-    at = np.unique(np.linspace(0, count - 1, min(count, STRETCHES)).astype(int))
-    half = np.minimum(max(count // 40, 2), np.minimum(at // 3, count - 1 - at))
-    sums = np.append(0, y.cumsum())
-    return x[at].astype(float), (sums[at + half + 1] - sums[at - half]) / (2 * half + 1)
+    """A moving mean, taken twice. It is narrow at the start, where learning is quickest.
+
+    A curve that ends at its best or worst, as a run that meets its criterion does, still ends there.
+    """
+    tapers = y[-1] in (y.min(), y.max())
+    for _ in range(2):
+        last = len(y) - 1
+        at = np.unique(np.linspace(0, last, min(len(y), STRETCHES // 2)).astype(int))
+        half = np.minimum(max(len(y) // 50, 2), np.maximum(at // 4, np.minimum(at, 2)))
+        half = np.minimum(half, last - at) if tapers else half
+        low, high, sums = at - half, np.minimum(at + half, last) + 1, np.append(0, y.cumsum())
+        x, y = x[at], (sums[high] - sums[low]) / (high - low)
+    return x, y
 
 
 def named_curve(x: Doubles, y: Doubles, smooth: bool = True, **style: Any) -> list[Mark]:
@@ -81,8 +90,13 @@ def named_curve(x: Doubles, y: Doubles, smooth: bool = True, **style: Any) -> li
     if not (smooth and is_noisy(y)):
         return [LongLine.of(x, y, **style)]
     faint = {"end": None, "marker": "", "strength": 0.33, "width": 0}
-    return [LongLine.of(x, y, **style | faint), Line(*smoothed(x, y), exact=Line(x, y), **style)]
+    across, mean = smoothed(x, y)
+    if abs(mean[-1] - y[-1]) > 1e-6:
+        style["end"] = f"≈{number(float(mean[-1]), 2)}"
+    return [LongLine.of(x, y, **style | faint), Line(across, mean, exact=Line(x, y), **style)]
 
 
 def any_smoothed(marks: list[Mark]) -> bool:
-    return any(isinstance(mark, Line) and mark.exact for mark in marks)
+    return any(
+        isinstance(mark, Line) and (mark.exact or getattr(mark, "smooth", False)) for mark in marks
+    )

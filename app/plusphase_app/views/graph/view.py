@@ -23,14 +23,18 @@ from plusphase_app.session.snapshot import BatchResults, Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.graph.earlier import labelled_runs
 from plusphase_app.views.graph.figure import (
+    CRUSHED,
     DIVERGED,
+    FaintRun,
     batch_plots,
     comparison_plots,
+    epoch_axis,
     most_faint_runs,
     run_plots,
-    titled,
 )
+from plusphase_app.views.graph.milestones import changes
 from plusphase_app.views.tables.logs import joined_log
 from plusphase_app.widgets.button_bar import Caption
 from plusphase_app.widgets.file_dialogs import ask_to_open
@@ -107,7 +111,9 @@ class GraphView(CanvasView[PlotCanvas]):
     def __init__(self, session: Session, options: GraphOptions) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas())
+        self.canvas.clicked.connect(self._go_to)
         self._old: OldLog | None = None
+        self._labelled: tuple[object, list[FaintRun]] = None, []
         self._drawn: tuple[object, ...] = ()
         self.chooser = self.bar.chooser("The statistics to draw", self._redraw)
         self.caption = self.bar.add(Caption(optional=True), 1)
@@ -140,6 +146,10 @@ class GraphView(CanvasView[PlotCanvas]):
         self.old_button.setChecked(old is not None)
         self._redraw()
 
+    def _go_to(self, epoch: float, _y: float) -> None:
+        if not (snapshot := self.session.snapshot).batch_results and snapshot.epoch_log.rows:
+            self.session.playback.scrub_epoch(max(round(epoch), 0))
+
     def _redraw(self) -> None:
         self._drawn = ()
         self.refresh_wanted.emit()
@@ -152,8 +162,11 @@ class GraphView(CanvasView[PlotCanvas]):
         project, log, results = snapshot.project, snapshot.epoch_log, snapshot.batch_results
         cursor = snapshot.epoch if snapshot.epoch < log.rows and not results else None
         begun = snapshot.running or snapshot.trials > 0
-        state = project, id(log), snapshot.earlier, results, cursor, begun, snapshot.done
-        if state == self._drawn[:-1]:
+        # A long run is drawn again once it has grown by about a pixel.
+        long = snapshot.running and log.rows > 1000
+        length = round(1000 * math.log(log.rows)) if long else id(log)
+        state = project, length, snapshot.earlier, results, cursor, begun, snapshot.done
+        if (state := (*state, snapshot.run_id, snapshot.record)) == self._drawn[:-1]:
             return
         self._drawn = (*state, log)  # holding the log keeps its id its own
         known = list(project.spec.statistics)
@@ -177,23 +190,31 @@ class GraphView(CanvasView[PlotCanvas]):
             )
         x = plots[0].x
         last = x.high or 1
-        if snapshot.done and not (results or self._old):  # a long earlier run must not dwarf it
-            last = min(last, max(LONGEST_EARLIER * log.rows, 10))
+        if log.rows and not (results or self._old):
+            lengths = [each.run.epochs for each in snapshot.earlier if each.run.met_criterion]
+            if snapshot.done and lengths and self.earlier_button.isChecked():  # it may be stuck
+                x = replace(x, log=log.rows > max(CRUSHED * float(np.median(lengths)), 50))
+            # A long earlier run must not dwarf it.
+            own = epoch_axis([project], [log]).high or 1
+            last = min(last, max(LONGEST_EARLIER * (log.rows if snapshot.done else own), 10))
         self.canvas.set_plots(replace(plots[0], x=replace(x, high=last)), *plots[1:])
 
     def _run(self, snapshot: Snapshot, names: list[str]) -> list[Plot]:
-        earlier = [
-            # One that diverged would flatten all the others.
-            each.run.epoch_log
-            for each in snapshot.earlier
-            if not each.run.diverged
-        ] * self.earlier_button.isChecked()
-        plots = run_plots(snapshot.project, [snapshot.epoch_log], self.theme, names, earlier)
+        project, log = snapshot.project, snapshot.epoch_log
+        about = snapshot.earlier, snapshot.run_id, snapshot.record, self.theme
+        if about != self._labelled[0]:
+            self._labelled = about, labelled_runs(snapshot, self.theme)
+        *earlier, present = self._labelled[1]
+        earlier *= self.earlier_button.isChecked()
+        told = DIVERGED * bool(snapshot.divergence)
+        plots = run_plots(
+            project, [log], self.theme, names, earlier, present if earlier else None, told
+        )
+        changed = changes(project, snapshot.record)
+        plots = [replace(plot, marks=[*plot.marks, *changed]) for plot in plots]
         self.caption.setText(f"seed {snapshot.seed}")
         if not names:
             return [replace(plots[0], hint="This project declares no statistics.")]
-        if snapshot.divergence:
-            return titled(plots, DIVERGED)
         if not (snapshot.epoch_log.rows or earlier or self._old):
             hint = (
                 "A point appears after each epoch."

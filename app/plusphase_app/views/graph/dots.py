@@ -1,0 +1,173 @@
+"""Batches as a dot for each run, a row for each setting, and a count of those that learned."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from plusphase.arrays import Doubles
+from plusphase.project.project import Project
+from plusphase.runs.batch import Batch, Run, stops_on_learning
+from plusphase_app.painting.strokes import draw_curve, draw_markers
+from plusphase_app.painting.text import CENTER, RIGHT, draw_text, line_height, number, text_width
+from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.labels import draw_title
+from plusphase_app.plotting.marks import Mark, Paper, Points
+from plusphase_app.plotting.plot import Plot
+from plusphase_app.plotting.plot_canvas import PlotCanvas
+from plusphase_app.theme import Theme
+from plusphase_app.views.graph.figure import batch_looks, is_crushed
+
+EPOCHS = "epochs"
+SWARM = 0.3
+"""How far a dot may stand from the middle of its row, in rows."""
+TALLEST_ROW = 5
+"""In line heights."""
+
+
+class Row(NamedTuple):
+    label: str
+    color: QColor
+    tally: str
+    """The one number that matters, such as "9 of 10"."""
+    missing: int
+    """The runs that have no value, as they never learned or diverged."""
+
+
+@dataclass(frozen=True, eq=False)
+class Median(Mark):
+    def spread(self) -> tuple[list[object], list[object]]:
+        return [], []
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        draw_curve(painter, *self.pixels(paper), paper.theme.text, paper.theme.line_width)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rings(Points):
+    """Hollow dots."""
+
+    def draw(self, painter: QPainter, paper: Paper) -> None:
+        draw_rings(painter, *self.pixels(paper), self.ink(paper.theme), paper.theme)
+
+
+def draw_rings(painter: QPainter, x: Doubles, y: Doubles, color: QColor, theme: Theme) -> None:
+    radius = 2.4 + 1.5 * theme.line_width
+    draw_markers(painter, x, y, color, radius)
+    draw_markers(painter, x, y, theme.surface, radius - 0.4 - theme.line_width / 2)
+
+
+def measures(project: Project) -> dict[str, str]:
+    """What a dot can stand for, by name, with its title. The most telling is first."""
+    statistics = project.spec.statistics
+    tests = [name for name, each in statistics.items() if each.environment]
+    titles = {name: statistics[name].heading() for name in (*tests[::-1], *statistics)}
+    return {EPOCHS: "Epochs to learn"} | titles if stops_on_learning(project) else titles
+
+
+def _value(run: Run, measure: str) -> float:
+    if run.diverged or (measure == EPOCHS and not run.met_criterion):
+        return np.nan
+    return run.epochs if measure == EPOCHS else run.final.get(measure, np.nan)
+
+
+def _swarm(values: Doubles, reach: float) -> Doubles:
+    """Offsets within a row that keep dots from hiding each other, if their values are close."""
+    order, offsets = values.argsort(), np.zeros(len(values))
+    bins = np.floor((values[order] - values.min(initial=np.inf)) / (reach or 1))
+    for group in np.split(order, np.flatnonzero(np.diff(bins)) + 1):
+        half = min(SWARM, 0.1 * (len(group) - 1))
+        places = np.linspace(-half, half, len(group))
+        offsets[group] = np.append(places[::2], places[1::2])
+    return offsets
+
+
+class DotCanvas(PlotCanvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[Row] = []
+        self.heading = Plot()
+        self.unit = self.missing = ""
+        """The words under the tallies, and under the runs that have no value."""
+
+    def show_runs(self, batches: Mapping[str, Batch], measure: str, settings: str) -> None:
+        """`settings` names what the batches share."""
+        theme, project = self.theme, next(iter(batches.values())).project
+        looks, judged = batch_looks(batches, theme), bool(project.spec.training.criterion)
+        log = measure == EPOCHS and is_crushed(list(batches.values()))
+        values = [np.array([_value(run, measure) for run in b.runs]) for b in batches.values()]
+        every = np.concatenate(values)
+        scaled = np.log10 if log else np.asarray
+        width = float(np.abs(scaled(every[np.isfinite(every)])).max(initial=0))
+        marks, self.rows, hollow = list[Mark](), [], False
+        for place, ((label, batch), x) in enumerate(zip(batches.items(), values, strict=True)):
+            color, known = looks[label].color, np.isfinite(x)
+            learned = np.array([run.met_criterion or not judged for run in batch.runs], bool)
+            seeds = np.array([f"{label}, seed {run.seed}" for run in batch.runs], object)
+            y = np.full(len(x), float(place))
+            y[known] += _swarm(scaled(x[known]), width / 30)
+            median = float(np.median(x[known])) if known.any() else np.nan
+            marks.append(Median([median] * 2, [place - 0.38, place + 0.38]))
+            for kind, among in ((Rings, known & ~learned), (Points, known & learned)):
+                labels = seeds[among].tolist()
+                marks.append(kind(x[among], y[among], color=color, labels=labels, size=1.2))
+            hollow |= bool((known & ~learned).any())
+            tally = f"{learned.sum()} of {len(x)}" if judged else number(median)
+            self.rows.append(Row(label, color, tally, int((~known).sum())))
+        self.unit = "learned" if judged else "median"
+        self.missing = "never" if measure == EPOCHS else "none"
+        told = "a dot for each run, | median" + ", ○ did not learn" * hollow + ", log scale" * log
+        name = f"{measure} at the end" * (measure != EPOCHS)
+        note = " · ".join(filter(None, (name, settings, told)))
+        self.heading = Plot(title=measures(project).get(measure, measure), note=note)
+        whole = bool((every[np.isfinite(every)] % 1 == 0).all())
+        across = Axis(from_zero=True, whole=whole, log=log, brief=measure, quantities=(measure,))
+        up = Axis(low=-0.5, high=len(values) - 0.5, inverted=True, visible=False, zooms=False)
+        self.set_plots(Plot(across, up, marks))
+
+    def draw(self, painter: QPainter, rect: QRectF) -> None:
+        if not self.rows:
+            return
+        theme, line, rows = self.theme, line_height(painter), self.rows
+        area = rect.adjusted(line / 3, line / 3, -line / 2, -line / 4)
+        area.setTop(area.top() + draw_title(painter, area, self.heading, theme) + line / 4)
+        area.setHeight(min(area.height(), (TALLEST_ROW * len(rows) + 1.2) * line))
+        high = (area.height() - 1.2 * line) / len(rows)
+        large = theme.font(1.5 if high > 2 * line and area.width() > 24 * line else 1, bold=True)
+        painter.setFont(large)
+        tallies = max(text_width(painter, each) + 2 for each in (row.tally for row in rows))
+        painter.setFont(theme.font())
+        tallies = max(tallies, text_width(painter, self.unit) + 2)
+        never = (text_width(painter, self.missing) + line) * any(row.missing for row in rows)
+        painter.setFont(theme.font(bold=True))
+        names = min(max(text_width(painter, row.label) + 2 for row in rows), 0.4 * area.width())
+        inner = area.adjusted(names + line / 2, 0, -tallies - never - line / 2, 0)
+        if not (papers := self.draw_plots(painter, inner, self.plots, padded=False).papers):
+            return
+        paper, left = papers[0], inner.right() + line / 4
+        for place, row in enumerate(rows):
+            middle = paper.y.pixel(place)
+            band = QRectF(area.left(), middle - high / 2, area.width(), high)
+            if place:
+                ends = np.array([band.left(), band.right()])
+                draw_curve(painter, ends, np.full(2, round(band.top()) + 0.5), theme.grid, 1)
+            painter.setFont(theme.font(bold=True))
+            draw_text(painter, QRectF(band.x(), band.y(), names, high), row.label, row.color)
+            painter.setFont(large)
+            draw_text(painter, band, row.tally, theme.text, RIGHT)
+            # A sunflower's spiral packs any number of dots evenly.
+            turn = np.arange(row.missing)
+            out = np.sqrt(turn / max(row.missing - 1, 6))
+            x = left + never / 2 + 0.33 * never * out * np.cos(2.4 * turn)
+            y = middle + min(SWARM * high, 0.33 * never) * out * np.sin(2.4 * turn)
+            draw_rings(painter, x, y, row.color, theme)
+        painter.setFont(theme.font())
+        foot = QRectF(area.left(), paper.rect.bottom() + 3, area.width(), line)
+        draw_text(painter, foot, self.unit, theme.muted, RIGHT)
+        if never:
+            draw_text(
+                painter, QRectF(left, foot.y(), never, line), self.missing, theme.muted, CENTER
+            )

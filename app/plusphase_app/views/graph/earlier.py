@@ -1,0 +1,52 @@
+"""The runs that stay faintly in the graph, named by what sets each apart."""
+
+import json
+from collections.abc import Sequence
+
+from plusphase.simulation.log import Log
+from plusphase_app.plotting.colors import option_series
+from plusphase_app.session.snapshot import Snapshot, setting_text
+from plusphase_app.theme import Theme
+from plusphase_app.views.graph.figure import FaintRun
+from plusphase_app.views.graph.milestones import control_names
+
+
+def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
+    """The earlier runs and, last, the present one. One that diverged would flatten the others."""
+    kept = [(e.project, e.run.epoch_log) for e in snapshot.earlier if not e.run.diverged]
+    runs = [*kept, (snapshot.project, snapshot.epoch_log)]
+    project, names = snapshot.project, control_names(snapshot.project)
+    settings = [json.loads(str(log.provenance["settings"])) for _, log in runs]
+    paths = dict.fromkeys(path for each in settings for path in each)
+    varied = [p for p in paths if any(each.get(p) != settings[0].get(p) for each in settings)]
+    labelled = []
+    for (made_by, log), own in zip(runs, settings, strict=True):
+        words, color = list[str](), None
+        for path in varied:
+            default = made_by.parameters[path].value if path in made_by.parameters else "default"
+            value = setting_text(own.get(path, default))
+            if path in project.choices:
+                look = option_series(project.parameter(path).options, theme).get(value)
+                color = color or (look and look.color)
+                words.append(value)
+            else:
+                words.append(f"{names.get(path, path.rpartition('.')[2])} = {value}")
+        words += _history(log, [log for _, log in runs])
+        seed = f"seed {log.provenance['seed']}" * bool(kept)
+        labelled.append(FaintRun(log, ", ".join(words) or seed, color))
+    present = labelled[-1]
+    for run in labelled[:-1]:
+        if run.label == present.label:
+            run.label += ", earlier"
+    return labelled
+
+
+def _history(log: Log, among: Sequence[Log]) -> list[str]:
+    """That it began from a file, or was changed on the way, unless all were alike in that."""
+    made = log.provenance
+    words = {"weights": f"from {made['weights']}", "changes": "changed in mid-run"}
+    return [
+        text
+        for key, text in words.items()
+        if made[key] and any(other.provenance[key] != made[key] for other in among)
+    ]

@@ -1,0 +1,167 @@
+"""The runs of the latest Batch Run, Compare or What if: as dots, or as a table."""
+
+import json
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QToolButton
+
+from plusphase.errors import choose
+from plusphase.project.params import Params
+from plusphase.runs.batch import Batch
+from plusphase.simulation.log import Log
+from plusphase.simulation.provenance import settings_text
+from plusphase_app.painting.text import number
+from plusphase_app.session.session import Session
+from plusphase_app.session.snapshot import BatchResults, Snapshot, setting_text
+from plusphase_app.views.base import Offer
+from plusphase_app.views.graph.dots import DotCanvas, measures
+from plusphase_app.views.graph.milestones import control_names
+from plusphase_app.views.tables.columns import Column, SummaryColumn, columns_of
+from plusphase_app.views.tables.logs import joined_log
+from plusphase_app.views.tables.table_view import TableView
+from plusphase_app.widgets.button_bar import Caption
+
+TITLES = {"batch": "Batch Run", "compare": "Compare", "what_if": "What if"}
+OF_CRITERION = ("first_zero", "met_criterion")
+
+
+class RunsView(TableView):
+    offers = (Offer("runs_as", "Show the runs as dots or as a table", on_toolbar=False),)
+
+    def __init__(self, session: Session, options: Params) -> None:
+        super().__init__(session, options)
+        self.build()
+        self.dots = DotCanvas()
+        if column := self.layout():
+            column.addWidget(self.dots)
+        self.measure = self.bar.chooser("What a dot stands for", self.redraw)
+        self.caption = self.bar.add(Caption(), 1)
+        self.table_button = self.bar.add(QToolButton())
+        self.table_button.setText("Table")
+        self.table_button.setCheckable(True)
+        self.table_button.toggled.connect(lambda _: self.redraw())
+        self.grid.hint = "Press Batch Run to train several networks and compare them."
+        self._width = 0
+
+    def runs_as(self, word: str = "table") -> None:
+        """Show the table, or dots: for the usual measure, or for the one that is named."""
+        self.refresh(self.session.snapshot)
+        chosen = choose("way to show runs", word, ["table", "dots", *self.measure.options])
+        self.measure.select(chosen)
+        self.table_button.setChecked(chosen == "table")
+        self.redraw()
+
+    def resizeEvent(self, event: object) -> None:
+        if self.width() != self._width:
+            self._width = self.width()
+            self.redraw()
+
+    def refresh(self, snapshot: Snapshot) -> None:
+        if not self.is_new(results := snapshot.last_batch_results):
+            return
+        self.bar.setVisible(results is not None)
+        dotted = False
+        if results is not None:
+            batches, settings = dict(results.batches), _shared_settings(results)
+            first = next(iter(batches.values()))
+            measure = self.measure.offer(measures(first.project))
+            if dotted := bool(measure) and not self.table_button.isChecked():
+                if not results.parameter:  # the row is named by the first choice
+                    label = [str(first.project[name]) for name in first.project.choices][:1]
+                    batches = {"".join(label) or "Runs": first}
+                    settings = [each for each in settings if each not in label]
+                self.dots.show_runs(batches, measure, ", ".join(settings))
+            told = [f"{TITLES[results.kind]}: {_extent(results)}", *settings * (not dotted)]
+            self.caption.setText(", ".join(told))
+        self.measure.setVisible(dotted and len(self.measure.options) > 1)
+        self.dots.setVisible(dotted)
+        self.grid.setVisible(not dotted)
+        tabled = results is not None and results.arrived and not dotted
+        self.grid.show_columns(self._fitting(results) if results and tabled else [])
+
+    def _fitting(self, results: BatchResults) -> list[Column]:
+        """The columns that have room, whole. The last ones matter least; the CSV has them all."""
+        if column := self.layout():
+            column.activate()
+        columns = _columns(results)
+        count = next((n for n in range(len(columns), 3, -1) if self.grid.fits(columns[:n])), 3)
+        if left_out := [column.title for column in columns[count:]]:
+            self.caption.setText(f"F11 for {len(left_out)} more columns. {self.caption.text()}")
+        return columns[:count]
+
+    def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
+        (self.grid if self.dots.isHidden() else self.dots).paint_picture(painter, rect)
+
+    def provenance(self) -> dict[str, object]:
+        results = self.session.snapshot.last_batch_results
+        return results.provenance if results and results.arrived else super().provenance()
+
+    def table(self) -> Log | None:
+        results = self.session.snapshot.last_batch_results
+        if results and results.arrived:
+            return joined_log(results, lambda batch: batch.run_log)
+        return None
+
+
+def _extent(results: BatchResults) -> str:
+    if results.arrived < results.planned:
+        return f"{results.arrived} of {results.planned} runs{', stopped' * results.finished}"
+    runs = results.planned // len(results.batches)
+    return f"{runs} run{'s' * (runs > 1)}{' each' * (len(results.batches) > 1)}"
+
+
+def _columns(results: BatchResults) -> list[Column]:
+    runs = columns_of(joined_log(results, lambda batch: batch.run_log))
+    varied = runs[0].title if results.parameter else ""
+    summaries = [
+        _summary(batch, varied, results) for batch in results.batches.values() if batch.runs
+    ]
+    heads = [row for rows in zip(*summaries, strict=True) for row in rows]
+    trainings = [batch.project.spec.training for batch in results.batches.values()]
+    if not any(training.criterion for training in trainings):
+        runs = [column for column in runs if column.title not in OF_CRITERION]
+    if not any(batch.diverged for batch in results.batches.values()):
+        runs = [column for column in runs if column.title != "diverged"]
+    # The results come first, as a narrow pane shows only a few columns.
+    stopping = -1 if any(training.stop_after for training in trainings) else 1
+    ranks = dict.fromkeys((varied, "run", "diverged"), -3)
+    ranks |= {"met_criterion": 2 * stopping, "epochs": stopping, "seed": 3, "first_zero": 3}
+    runs.sort(key=lambda column: ranks.get(column.title, 0))
+    columns: list[Column] = []
+    for column in runs:
+        texts = [row.get(column.title, "") for row in heads]
+        texts += [column.text(row) for row in range(len(column.values))]
+        columns.append(SummaryColumn(column.title, np.array(texts, object), len(heads)))
+    return columns
+
+
+def _summary(batch: Batch, varied: str, results: BatchResults) -> list[dict[str, str]]:
+    """A row of means and a row of ranges. A mean that leaves runs out says how many it covers."""
+    label, runs = {varied: str(batch.project[results.parameter])} if varied else {}, len(batch.runs)
+    means, ranges = label | {"run": "mean ± sd"}, label | {"run": "range"}
+    means["met_criterion"] = f"{sum(run.met_criterion for run in batch.runs)} of {runs}"
+    means["diverged"] = f"{batch.diverged} of {runs}"
+    for name, each in batch.summary.items():
+        means[name] = number(each["mean"])
+        if each["count"] > 1:
+            means[name] += f" ± {number(each['sd'], 2)}"
+            ranges[name] = f"{number(each['min'])} to {number(each['max'])}"
+        if each["count"] < results.planned // len(results.batches):
+            means[name] += f" ({each['count']} of {runs})"
+    return [means, ranges]
+
+
+def _shared_settings(results: BatchResults) -> list[str]:
+    """The options chosen and the settings changed, but for what was varied."""
+    project = next(iter(results.batches.values())).project
+    names, made = control_names(project), settings_text(project)
+    varied = project.parameter(results.parameter).path if results.parameter else ""
+    return [
+        str(value)
+        if path in project.choices
+        else f"{names.get(path, path)} = {setting_text(value)}"
+        for path, value in json.loads(made).items()
+        if path != varied
+    ]
