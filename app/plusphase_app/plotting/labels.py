@@ -29,8 +29,7 @@ def draw_title(painter: QPainter | None, area: QRectF, plot: Plot, theme: Theme)
     plain, bold = theme.font(), theme.font(1.2, bold=True)
     small = QFontMetricsF(plain)
     line = small.height()
-    whole = QFontMetricsF(bold).horizontalAdvance(plot.title) + small.horizontalAdvance(plot.note)
-    if plot.headings or (theme.projector and whole + line > area.width()):
+    if len(plot.headings) > 2 or area.width() < 24 * line:
         bold = theme.font(bold=True)
     large, x, y = QFontMetricsF(bold), 0.0, 0.0
     for title, note, color in headings:
@@ -65,7 +64,7 @@ class EndLabels:
         faint = [mark for mark in named if mark.strength < 1]
         spare = max(int(height / line) - len(strong), 0)
         self.lines = faint[len(faint) - min(spare, len(faint)) :] + strong
-        self._indent = line * (1.2 if any(mark.marker for mark in self.lines) else 0.5)
+        self._indent = line * (1.2 if any(mark.marker for mark in self.lines) else 0.6)
 
         def needed(texts: Sequence[str]) -> float:
             # Room for any digits, so that the plot holds still while the numbers change.
@@ -98,9 +97,12 @@ class EndLabels:
             start = left + self._indent
             wide = min(text_width(painter, text) + 2, rect.right() + self.width - start + 2)
             box = QRectF(start, row - line / 2, wide, line)
-            if left - x > line and mark.name not in hidden:
-                pale = mixed(ink, theme.surface, 0.6)
-                draw_curve(painter, np.array([x, left]), np.array([y, row]), pale, 1, LEADER)
+            if mark.name not in hidden:
+                pale, bend = mixed(ink, theme.surface, 0.7), left + 0.45 * line
+                if left - x > line:
+                    draw_curve(painter, np.array([x, left]), np.full(2, y), pale, 1.5, LEADER)
+                if abs(row - y) > line / 3:
+                    draw_curve(painter, np.array([left, bend]), np.array([y, row]), pale, 1.2)
             if start < rect.right():  # over the grid
                 draw_box(painter, box.adjusted(-2, line / 8, 0, -line / 8), theme.surface)
             if mark.marker:

@@ -313,7 +313,7 @@ class Commands(dict[str, QAction]):
         panes = self._panes
         panes.show_together(kinds)
         if needs_room:
-            panes.make_room(panes.pane_of(panes.slot("graph")))
+            panes.make_room(panes.pane_of(panes.slot(kinds[-1])))
 
     def _batch_run(self) -> None:
         self._session.batches.run()

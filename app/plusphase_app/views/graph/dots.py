@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from plusphase.arrays import Doubles
 from plusphase.project.project import Project
-from plusphase.runs.batch import Batch, Run, stops_on_learning
+from plusphase.runs.batch import Batch, Run
 from plusphase_app.painting.strokes import draw_curve, draw_markers
 from plusphase_app.painting.text import CENTER, RIGHT, draw_text, line_height, number, text_width
 from plusphase_app.plotting.axis import Axis
@@ -65,7 +65,7 @@ def measures(project: Project) -> dict[str, str]:
     statistics = project.spec.statistics
     tests = [name for name, each in statistics.items() if each.environment]
     titles = {name: statistics[name].heading() for name in (*tests[::-1], *statistics)}
-    return {EPOCHS: "Epochs to learn"} | titles if stops_on_learning(project) else titles
+    return {EPOCHS: "Epochs to learn"} | titles if project.spec.stops_early else titles
 
 
 def _value(run: Run, measure: str) -> float:
@@ -96,7 +96,7 @@ class DotCanvas(PlotCanvas):
     def show_runs(self, batches: Mapping[str, Batch], measure: str, settings: str) -> None:
         """`settings` names what the batches share."""
         theme, project = self.theme, next(iter(batches.values())).project
-        looks, judged = batch_looks(batches, theme), bool(project.spec.training.criterion)
+        looks, judged = batch_looks(batches, theme), project.spec.has_criterion
         log = measure == EPOCHS and is_crushed(list(batches.values()))
         values = [np.array([_value(run, measure) for run in b.runs]) for b in batches.values()]
         every = np.concatenate(values)

@@ -19,6 +19,7 @@ from plusphase_app.plotting.plot import Heading, Plot
 from plusphase_app.theme import Series, Theme
 from plusphase_app.views.graph.milestones import stages
 from plusphase_app.views.graph.smoothing import (
+    FEWEST_SMOOTHED,
     LONGEST_IN_FULL,
     LongLine,
     any_smoothed,
@@ -188,9 +189,11 @@ def comparison_plots(
     plots = list[Plot]()
     for name in statistics[:MOST_PANELS]:
         marks = stages(every)
+        means = {label: spread(logs, name) for label, logs in curves.items()}
+        noisy = any(is_noisy(each.mean) for each in means.values())
         for label, logs in curves.items():
             words = label + f" ({len(logs):,} of {most:,})" * (len(logs) < most)
-            marks += _summary(logs, name, words, looks[label], banded)
+            marks += _mean(means[label], words, looks[label], noisy, banded and len(logs) > 1)
         if project := next((each for each in projects if name in each.spec.statistics), None):
             y = Axis(from_zero=True, quantities=(name,))
             plots.append(_titled(project, x, y, marks, told * (not plots)))
@@ -218,11 +221,10 @@ def most_faint_runs(statistics: int) -> int:
 
 
 def epoch_axis(projects: Sequence[Project], logs: Sequence[Log]) -> Axis:
-    trainings = [project.spec.training for project in projects]
-    planned = max(training.epochs for training in trainings)
+    planned = max(project.spec.most_epochs for project in projects)
     reached = max((log.rows for log in logs), default=0)
     axis = Axis("epoch", 0, whole=True)
-    if reached <= planned <= LONGEST_FIXED_AXIS and not any(t.stop_after for t in trainings):
+    if reached <= planned <= LONGEST_FIXED_AXIS and not any(p.spec.stops_early for p in projects):
         return replace(axis, high=max(planned, 1))
     return replace(axis, high=axis.ends(0, max(reached, min(planned, 10), 1))[1])
 
@@ -257,16 +259,20 @@ def _look(project: Project, name: str, shown: Sequence[str], theme: Theme) -> Se
     return look if len(shown) > 1 else replace(look, marker="")
 
 
-def _summary(
-    logs: Sequence[Log], name: str, label: str, look: Series, banded: bool = True
-) -> list[Mark]:
-    style: dict[str, Any] = {"color": look.color, "marker": look.marker, "name": label}
+def _summary(logs: Sequence[Log], name: str, label: str, look: Series) -> list[Mark]:
+    banded = len(logs) > 1
     if len(logs) == 1:
-        return named_curve(*curve(logs[0], name), width=1.2, **style)
-    x, y, low, high = spread(logs, name)
-    if is_noisy(y):
-        (at, low), (_, high) = smoothed(x, low), smoothed(x, high)
+        x, y = curve(logs[0], name)
+        each = Spread(x, y, y, y)
     else:
-        at = x
-    band: list[Mark] = [Band(at, low, high, color=look.color, name=label, strength=0.12)]
-    return band * banded + named_curve(x, y, width=1.2, **style)
+        each = spread(logs, name)
+    return _mean(each, label, look, is_noisy(each.mean), banded)
+
+
+def _mean(each: Spread, label: str, look: Series, noisy: bool, banded: bool) -> list[Mark]:
+    x, y, low, high = each
+    noisy = noisy and len(x) >= FEWEST_SMOOTHED
+    marks = named_curve(x, y, noisy, color=look.color, marker=look.marker, name=label, width=1.2)
+    if banded and noisy:
+        (_, low), (x, high) = smoothed(x, low), smoothed(x, high)
+    return [Band(x, low, high, color=look.color, name=label, strength=0.12)] * banded + marks

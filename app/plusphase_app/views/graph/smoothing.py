@@ -69,7 +69,7 @@ def is_noisy(y: Doubles) -> bool:
 def smoothed(x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
     """A moving mean, taken twice. It is narrow at the start, where learning is quickest.
 
-    A curve that ends at its best or worst, as a run that meets its criterion does, still ends there.
+    A curve that ends at its best or worst, as at a criterion, still ends there.
     """
     tapers = y[-1] in (y.min(), y.max())
     for _ in range(2):
@@ -82,12 +82,10 @@ def smoothed(x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
     return x, y
 
 
-def named_curve(x: Doubles, y: Doubles, smooth: bool = True, **style: Any) -> list[Mark]:
-    """A line with its last value at its end; if it is noisy, smoothed over its faint self."""
-    if not (measured := np.isfinite(y)).all():
-        x, y = x[measured], y[measured]
+def named_curve(x: Doubles, y: Doubles, smooth: bool, **style: Any) -> list[Mark]:
+    """A line with its last value at its end, and perhaps smoothed over its faint self."""
     style["end"] = number(float(y[-1]) if abs(y[-1]) > 1e-9 else 0) if len(y) else ""
-    if not (smooth and is_noisy(y)):
+    if not smooth:
         return [LongLine.of(x, y, **style)]
     faint = {"end": None, "marker": "", "strength": 0.33, "width": 0}
     across, mean = smoothed(x, y)

@@ -1,6 +1,7 @@
 """The trace: any variable of any unit or layer, by cycle, trial or epoch."""
 
 import math
+import re
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -9,7 +10,6 @@ from typing import Literal
 import numpy as np
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.network.frame import Frame
 from plusphase.project.params import Params, param
@@ -25,7 +25,7 @@ from plusphase_app.session.tasks import Task
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.graph.milestones import changes
-from plusphase_app.views.graph.smoothing import any_smoothed, named_curve
+from plusphase_app.views.graph.smoothing import any_smoothed, is_noisy, named_curve
 from plusphase_app.views.graph.variables import Curve, Replay, Sample, sampled
 from plusphase_app.widgets.labels import menu_text
 
@@ -261,6 +261,11 @@ class TraceView(CanvasView[PlotCanvas]):
         first = min(found, default=1) - 1
         return Axis(by, first, max(*found, first + 2, 2), whole=True), note, marks
 
+    def _words(self, frame: Frame, curve: Curve) -> str:
+        """A variable's help, as far as its first clause."""
+        told = frame.variables[choose("variable", curve.variable, frame.variables)].help
+        return "Activity" if curve.variable == "act" else re.split(r"[:;,.](?: |$)", told)[0]
+
     def _names(self, frame: Frame, curves: Sequence[Curve]) -> tuple[str, list[str]]:
         """What the curves share, for a title, and what tells each from the others."""
         whose = [each.source(frame) for each in curves]
@@ -268,12 +273,13 @@ class TraceView(CanvasView[PlotCanvas]):
         if len(set(whose)) == 1:
             title, names = f"Variables of {whose[0]}", what
             if len(curves) == 1:
-                title = f"{whose[0]}: {frame.variables[curves[0].variable].help.rstrip('.')}"
+                title = f"{whose[0]}: {self._words(frame, curves[0])}"
         elif len(set(what)) == 1:
             words = what[0].replace("act", "activity") if curves[0].variable == "act" else what[0]
             title, names = words[0].upper() + words[1:] if " " in words else words, whose
         else:
-            title, names = "Variables", [f"{a} {b}" for a, b in zip(whose, what, strict=True)]
+            title = ", ".join(dict.fromkeys(self._words(frame, each) for each in curves))
+            names = [f"{a} {b}" for a, b in zip(whose, what, strict=True)]
         return title, [each.name or name for each, name in zip(curves, names, strict=True)]
 
     def _plots(self, frame: Frame, x: Axis, note: str, marks: list[Mark]) -> list[Plot]:
@@ -289,9 +295,10 @@ class TraceView(CanvasView[PlotCanvas]):
             lines: list[Mark] = []
             for n, name in zip(places, names, strict=True):
                 look = self.theme.series(n, self._curves[n].color)
-                y: Doubles = self._values[:, n]
+                x_known, y = Mark(self._x, self._values[:, n]).finite()
+                noisy = x.label != "cycle" and is_noisy(y)
                 style = {"color": look.color, "marker": look.marker * (len(places) > 1)}
-                lines += named_curve(self._x, y, x.label != "cycle", name=name, **style)
+                lines += named_curve(x_known, y, noisy, name=name, **style)
             if self.chosen == self.options.curves and not plots:
                 title = self.options.title or title
             told = ", ".join(filter(None, [note * (not plots), "smoothed" * any_smoothed(lines)]))
