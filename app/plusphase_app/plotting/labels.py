@@ -86,8 +86,9 @@ class EndLabels:
             return {}
         ends.sort(key=lambda each: each[1][1])
         wanted = np.array([y for _, (_, y) in ends])
-        rows = spread(wanted, 0.95 * line, rect.top() - line / 2, rect.bottom() + line / 3)
         left, places = max(x for _, (x, _) in ends), {}
+        floor = rect.bottom() + line / 4 * (left > rect.right() - line / 2)
+        rows = spread(wanted, 0.95 * line, rect.top() - line / 2, floor)
         for (mark, (x, y)), row in zip(ends, rows.tolist(), strict=True):
             ink = mark.color or theme.text
             ink = mixed(ink, theme.surface, 0.3 if mark.name in hidden else 1)

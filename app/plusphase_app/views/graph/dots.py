@@ -43,7 +43,7 @@ class Median(Mark):
         return [], []
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
-        draw_curve(painter, *self.pixels(paper), paper.theme.text, paper.theme.line_width)
+        draw_curve(painter, *self.pixels(paper), paper.theme.text, 1 + paper.theme.line_width / 2)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,7 +55,7 @@ class Rings(Points):
 
 
 def draw_rings(painter: QPainter, x: Doubles, y: Doubles, color: QColor, theme: Theme) -> None:
-    radius = 2.4 + 1.5 * theme.line_width
+    radius = 2.2 + 1.3 * theme.line_width
     draw_markers(painter, x, y, color, radius)
     draw_markers(painter, x, y, theme.surface, radius - 0.4 - theme.line_width / 2)
 
@@ -98,7 +98,9 @@ class DotCanvas(PlotCanvas):
         theme, project = self.theme, next(iter(batches.values())).project
         looks, judged = batch_looks(batches, theme), project.spec.has_criterion
         log = measure == EPOCHS and is_crushed(list(batches.values()))
-        values = [np.array([_value(run, measure) for run in b.runs]) for b in batches.values()]
+        values = [
+            np.array([_value(run, measure) for run in b.runs], float) for b in batches.values()
+        ]
         every = np.concatenate(values)
         scaled = np.log10 if log else np.asarray
         width = float(np.abs(scaled(every[np.isfinite(every)])).max(initial=0))
@@ -109,17 +111,23 @@ class DotCanvas(PlotCanvas):
             seeds = np.array([f"{label}, seed {run.seed}" for run in batch.runs], object)
             y = np.full(len(x), float(place))
             y[known] += _swarm(scaled(x[known]), width / 30)
-            median = float(np.median(x[known])) if known.any() else np.nan
-            marks.append(Median([median] * 2, [place - 0.38, place + 0.38]))
+            # A run that never learned counts as the slowest.
+            ranked = np.where(known, x, np.inf) if measure == EPOCHS else x[known]
+            median = float(np.median(ranked)) if len(ranked) else np.nan
             for kind, among in ((Rings, known & ~learned), (Points, known & learned)):
                 labels = seeds[among].tolist()
-                marks.append(kind(x[among], y[among], color=color, labels=labels, size=1.2))
+                marks.append(kind(x[among], y[among], color=color, labels=labels, size=1.05))
+            marks.append(Median([median] * 2, [place - 0.38, place + 0.38]))
             hollow |= bool((known & ~learned).any())
             tally = f"{learned.sum()} of {len(x)}" if judged else number(median)
             self.rows.append(Row(label, color, tally, int((~known).sum())))
         self.unit = "learned" if judged else "median"
         self.missing = "never" if measure == EPOCHS else "none"
-        told = "a dot for each run, | median" + ", ○ did not learn" * hollow + ", log scale" * log
+        told = (
+            "a dot for each run, a bar at the median"
+            + ", ○ did not learn" * hollow
+            + ", log scale" * log
+        )
         name = f"{measure} at the end" * (measure != EPOCHS)
         note = " · ".join(filter(None, (name, settings, told)))
         self.heading = Plot(title=measures(project).get(measure, measure), note=note)

@@ -1,7 +1,7 @@
 """The runs that stay faintly in the graph, named by what sets each apart."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from plusphase.simulation.log import Log
 from plusphase_app.plotting.colors import option_series
@@ -16,11 +16,12 @@ def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
     kept = [(e.project, e.run.epoch_log) for e in snapshot.earlier if not e.run.diverged]
     runs = [*kept, (snapshot.project, snapshot.epoch_log)]
     project, names = snapshot.project, control_names(snapshot.project)
-    settings = [json.loads(str(log.provenance["settings"])) for _, log in runs]
+    origins = [_trained_by(log) for _, log in runs]
+    settings = [json.loads(str(made["settings"])) for made in origins]
     paths = dict.fromkeys(path for each in settings for path in each)
     varied = [p for p in paths if any(each.get(p) != settings[0].get(p) for each in settings)]
     labelled = []
-    for (made_by, log), own in zip(runs, settings, strict=True):
+    for (made_by, log), made, own in zip(runs, origins, settings, strict=True):
         words, color = list[str](), None
         for path in varied:
             default = made_by.parameters[path].value if path in made_by.parameters else "default"
@@ -31,7 +32,7 @@ def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
                 words.append(value)
             else:
                 words.append(f"{names.get(path, path.rpartition('.')[2])} = {value}")
-        words += _history(log, [log for _, log in runs])
+        words += _history(made, origins)
         seed = f"seed {log.provenance['seed']}" * bool(kept)
         labelled.append(FaintRun(log, ", ".join(words) or seed, color))
     present = labelled[-1]
@@ -41,12 +42,17 @@ def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
     return labelled
 
 
-def _history(log: Log, among: Sequence[Log]) -> list[str]:
+def _trained_by(log: Log) -> Mapping[str, object]:
+    """The provenance of its last epoch. What was changed after that did not make the curve."""
+    origins = (log.origins[place] for place in reversed(range(len(log.origins))))
+    return next((made for row, made in origins if row < log.rows), log.provenance)
+
+
+def _history(made: Mapping[str, object], among: Sequence[Mapping[str, object]]) -> list[str]:
     """That it began from a file, or was changed on the way, unless all were alike in that."""
-    made = log.provenance
-    words = {"weights": f"from {made['weights']}", "changes": "changed in mid-run"}
+    changed = "lesioned" if "lesion" in str(made["changes"]) else "changed"
     return [
         text
-        for key, text in words.items()
-        if made[key] and any(other.provenance[key] != made[key] for other in among)
+        for key, text in {"weights": f"from {made['weights']}", "changes": changed}.items()
+        if made[key] and any(other[key] != made[key] for other in among)
     ]

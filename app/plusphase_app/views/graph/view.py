@@ -201,7 +201,8 @@ class GraphView(CanvasView[PlotCanvas]):
 
     def _run(self, snapshot: Snapshot, names: list[str]) -> list[Plot]:
         project, log = snapshot.project, snapshot.epoch_log
-        about = snapshot.earlier, snapshot.run_id, snapshot.record, self.theme
+        trained_on = log.rows > snapshot.record[-1]["epoch"]
+        about = snapshot.earlier, snapshot.run_id, snapshot.record, trained_on, self.theme
         if about != self._labelled[0]:
             self._labelled = about, labelled_runs(snapshot, self.theme)
         *earlier, present = self._labelled[1]

@@ -24,6 +24,7 @@ from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
 
 TITLES = {"batch": "Batch Run", "compare": "Compare", "what_if": "What if"}
+SPARE = ("first_zero", "seed")
 OF_CRITERION = ("first_zero", "met_criterion")
 
 
@@ -43,7 +44,8 @@ class RunsView(TableView):
         self.table_button.setCheckable(True)
         self.table_button.toggled.connect(lambda _: self.redraw())
         self.grid.hint = "Press Batch Run to train several networks and compare them."
-        self._width = 0
+        self.table_button.clicked.connect(self._table_clicked)
+        self._width, self._filled = 0, False
 
     def runs_as(self, word: str = "table") -> None:
         """Show the table, or dots: for the usual measure, or for the one that is named."""
@@ -82,14 +84,24 @@ class RunsView(TableView):
         self.grid.show_columns(self._fitting(results) if results and tabled else [])
 
     def _fitting(self, results: BatchResults) -> list[Column]:
-        """The columns that have room, whole. The last ones matter least; the CSV has them all."""
+        """In a narrow pane, without the columns that matter least. The CSV has them all."""
         if column := self.layout():
             column.activate()
         columns = _columns(results)
-        count = next((n for n in range(len(columns), 3, -1) if self.grid.fits(columns[:n])), 3)
-        if left_out := [column.title for column in columns[count:]]:
-            self.caption.setText(f"F11 for {len(left_out)} more columns. {self.caption.text()}")
-        return columns[:count]
+        for title in SPARE:
+            if not self.grid.fits(columns):
+                columns = [each for each in columns if each.title != title]
+        return columns
+
+    def _table_clicked(self, on: bool) -> None:
+        """A table that its pane would cut fills the window, until the dots come back."""
+        self.refresh(self.session.snapshot)
+        cut = on and not self.grid.fits(self.grid.content.columns)
+        is_filling = self.width() > 0.9 * self.window().width()
+        if (cut and not is_filling) or (self._filled and is_filling and not on):
+            self.host.show_view("runs")
+            self.host.press("fill")
+        self._filled = cut and not is_filling
 
     def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
         (self.grid if self.dots.isHidden() else self.dots).paint_picture(painter, rect)

@@ -1,9 +1,15 @@
+import tomllib
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from plusphase.formats.project_file import open_project
 from plusphase.simulation.log import Log
-from plusphase_app.views.graph.figure import RunLine, outline, panels, spread
+from plusphase_app.plotting.colors import option_series
+from plusphase_app.theme import Theme
+from plusphase_app.views.graph.figure import panels, spread
+from plusphase_app.views.graph.smoothing import LongLine, is_noisy, named_curve, outline
 
 
 def log(**columns):
@@ -37,15 +43,42 @@ def test_a_much_larger_statistic_gets_its_own_axis(sse, expected):
 def test_a_very_long_run_keeps_its_spikes_and_its_beginning():
     values = np.random.default_rng(0).random(200_000)
     values[123_456], values[150_000:150_010] = 9, np.nan
-    x, y = outline(Log({"epoch": np.arange(1, 200_001), "sse": values}), "sse")
+    x, y = outline(np.arange(1, 200_001), values)
     assert len(x) <= 8000
     assert abs(x[y.argmax()] - 123_457) < 500
     assert (y.max(), y.min()) == (9, np.nanmin(values))
-    assert np.array_equal(y[:40:2], values[:20])
+    assert np.array_equal(y[:20:2], values[:10])
 
 
 def test_zooming_into_a_long_run_gives_every_epoch_again():
     values = np.random.default_rng(0).random(200_000)
-    near = RunLine.of(log(sse=values), "sse").within(150_000, 150_100)
+    near = LongLine.of(np.arange(1.0, 200_001), values).within(150_000, 150_100)
     seen = (near.x >= 150_000) & (near.x <= 150_100)
     assert np.array_equal(near.y[seen], values[149_999:150_100])
+
+
+def test_only_a_noisy_curve_is_smoothed_and_its_end_says_so():
+    x = np.arange(1.0, 401)
+    trend = 5 + 5 * np.exp(-x / 100)
+    noisy = trend + np.random.default_rng(0).uniform(-1, 1, 400)
+    assert is_noisy(noisy)
+    assert not is_noisy(trend)
+    raw, line = named_curve(x, noisy, True)
+    assert np.array_equal(raw.y, noisy)
+    assert np.abs(line.y - np.interp(line.x, x, trend))[20:].max() < 0.5
+    assert line.end.startswith("≈")
+    noisy[-1] = 0
+    line = named_curve(x, noisy, True)[1]
+    assert (line.y[-1], line.end) == (pytest.approx(0), "0")
+
+
+def test_an_option_has_one_colour_in_every_shipped_project(qapp):
+    colors = {}
+    for path in sorted((Path(__file__).parents[4] / "projects").glob("*/*.proj")):
+        choices = tomllib.loads(path.read_text("utf-8")).get("choices", {})
+        for name, choice in choices.items():
+            looks = option_series(choice["options"], Theme())
+            assert len({(each.color.name(), each.marker) for each in looks.values()}) == len(looks)
+            for option, look in looks.items():
+                assert colors.setdefault((name, option), look.color) == look.color, (path, option)
+    assert colors["learn_rule", "PURE_ERR"] == Theme().color("blue")

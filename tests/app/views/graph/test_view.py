@@ -2,9 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 import plusphase
-from plusphase_app.plotting.marks import Band, Line, Rule
+from plusphase_app.plotting.marks import Band, Line, Milestones, Points, Rule
 
 SAMPLE = Path(__file__).parents[5] / "shared/samples/tables/emergent8_epoch_log.dat"
 
@@ -37,14 +39,18 @@ def test_a_run_is_drawn_in_the_projects_colours_and_stays_faintly_after_init(win
     assert np.array_equal(errors.y, expected["cnt_err"])
     assert generalised.x.tolist() == [5, 10, 15, 20]
     assert generalised.color == view.theme.color("blue")
-    assert (errors.dash, errors.marker) != (generalised.dash, generalised.marker)
+    assert errors.dash == generalised.dash == ()
+    assert errors.marker != generalised.marker
     assert not marks(Line, "sse")
-    window.session.playback.scrub_epoch(7)
+    view.grab()
+    assert view.canvas.drawn.legend["gen_cnt"].left() > view.canvas.paper.rect.right()
+    point = view.canvas.paper.to_pixel(7, 20).toPoint()
+    QTest.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=point)
     assert [rule.x for rule in marks(Rule)] == [7]
     window.press("init")
-    assert np.array_equal(marks(Line, "cnt_err", faint=True)[0].y, expected["cnt_err"])
+    assert np.array_equal(marks(Line, "seed 0", faint=True)[0].y, expected["cnt_err"])
     view.earlier_button.click()
-    assert not marks(Line, "cnt_err", faint=True)
+    assert not marks(Line, "seed 0", faint=True)
     window.press("statistic", "sse")
     assert marks(Line, "sse")
 
@@ -98,3 +104,38 @@ def test_a_long_earlier_run_does_not_dwarf_a_finished_one(open_window, settle):
         window.press("run")
         settle(window)
     assert view.canvas.plots[0].x.high == 20
+
+
+def test_curves_name_the_settings_that_trained_them_and_changes_are_marked(window, marks, settle):
+    window.session.set("learn_rule", "PURE_ERR")
+    window.press("run")
+    settle(window)
+    window.session.set("learn_rule", "PURE_HEBB")
+    window.press("init")
+    window.press("statistic", "cnt_err")
+    window.session.step("epoch")
+    (old,), (new,) = marks(Line, "PURE_ERR", faint=True), marks(Line, "PURE_HEBB")
+    theme = window.view("graph").theme
+    assert (old.color, new.color) == (theme.color("blue"), theme.color("red"))
+    window.session.set("lrate", 0.02)
+    (changed,) = marks(Milestones)
+    assert (changed.x, changed.texts) == ([1], ["lrate = 0.02"])
+
+
+def test_runs_leads_with_dots_and_a_count_and_the_table_is_a_click_away(open_window, settle):
+    project = plusphase.load("perceptron", runs=3, epochs=120).project
+    window = open_window(project)
+    window.press("compare", "task")
+    settle(window)
+    view = window.view("runs")
+    rows = {row.label: row for row in view.dots.rows}
+    assert (rows["AND"].tally, rows["XOR"].tally, rows["XOR"].missing) == ("3 of 3", "0 of 3", 3)
+    dots = next(mark for mark in view.dots.plots[0].marks if type(mark) is Points)
+    runs = plusphase.batch(project.set(task="AND")).runs
+    assert dots.x.tolist() == [run.epochs for run in runs]
+    assert window.view("graph").canvas.plots[0].x.log  # or XOR would crush the others
+    assert not view.grid.isVisible()
+    view.table_button.click()
+    settle(window)
+    assert view.grid.isVisible()
+    assert view.grid.horizontalScrollBar().maximum() == 0

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+import plusphase
+from plusphase.errors import PlusphaseError
+
+
+@pytest.fixture
+def window(open_window):
+    return open_window(plusphase.load("genrec", epochs=6).project)
+
+
+def test_by_cycle_it_shows_the_trial_and_a_click_goes_to_that_cycle(window, settle):
+    view = window.show_view("trace")
+    settle(window)
+    assert view.canvas.plots[0].note.startswith("test of")
+    window.session.select("Hidden", 1)
+    window.press("plot_selection", "net")
+    window.press("step")
+    settle(window)
+    sim, expected = plusphase.load("genrec"), []
+    while not sim.trials:
+        expected.append(sim.step("cycle").frame().values("Hidden", "net")[1])
+    assert np.array_equal(view.table()["Hidden 1 net"], expected)
+    view.canvas.clicked.emit(5.2, 0)
+    settle(window)
+    assert window.session.snapshot.frame.cycle == 5
+    assert view.table().rows == len(expected)
+    with pytest.raises(PlusphaseError, match="units 0 to 2"):
+        view.plot("Hidden 7 act")
+
+
+def test_past_trials_are_replayed_with_the_changes_made_on_the_way(window, settle):
+    view, sim, expected = window.show_view("trace"), plusphase.load("genrec", epochs=6), []
+    for trial in range(24):
+        if trial == 6:
+            sim.lesion_units("Hidden", [0])
+        expected.append(sim.step("trial").frame().values("Output", "act_m")[0])
+    for _ in range(6):
+        window.press("step")
+        settle(window)
+    window.session.change("Lesion", lambda sim: sim.lesion_units("Hidden", [0]))
+    window.press("run")
+    window.press("plot", "Output A act")
+    window.press("plot_by", "trial")
+    settle(window)
+    assert np.array_equal(view.table()["Output A act"], expected)
+    view.canvas.clicked.emit(10, 0)
+    settle(window)
+    frame = window.session.snapshot.frame
+    assert (frame.epoch, frame.trial, frame.values("Output", "act_m")[0]) == (3, 2, expected[9])
+    window.press("plot_by", "epoch")
+    settle(window)
+    assert np.allclose(view.table()["Output A act"], np.reshape(expected, (6, 4)).mean(1))
