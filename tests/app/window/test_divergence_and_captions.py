@@ -32,7 +32,7 @@ def test_a_run_that_diverges_says_so_and_the_next_starts_afresh(
     assert "without bound" in window.notices.message.text()
     graph = window.show_view("graph")
     settle(window)
-    assert "Diverged" in words_of(graph)
+    assert "diverged" in words_of(graph)
     window.session.change("Lesion", lambda sim: sim.lesion("Hidden", 0.5))
     window.session.set("lrate", 0.01)
     window.press("run")
@@ -48,9 +48,12 @@ def test_a_batchs_means_say_what_they_cover(open_window, unstable, settle, notic
     notices.expect("8 of 10 runs diverged")
     graph = window.show_view("graph")
     settle(window)
-    assert "Mean ± sd of 2 of 10 runs: 8 diverged, 2 never learned" in words_of(graph)
+    assert "mean ± sd of 2 of 10 runs, 8 diverged, 2 never learned" in words_of(graph)
     assert max(max(mark.y) for mark in graph.canvas.plots[0].marks) < 100
     runs = window.show_view("runs")
+    settle(window)
+    assert "0 of 10" in words_of(runs)
+    runs.table_button.click()
     settle(window)
     assert "(2 of 10)" in words_of(runs)
     assert "Seeds 0 to 9" in caption_of(runs)
@@ -66,7 +69,7 @@ def test_a_comparisons_caption_and_rows_name_every_option(open_window, settle):
     settle(window)
     assert caption_of(graph).count("learn_rule") == 1
     assert f"learn_rule = {', '.join(options)}" in caption_of(graph)
-    assert "Means of 5×2 runs: 10 never learned" in words_of(graph)
+    assert "mean of 2 runs each, 10 never learned" in words_of(graph)
     table = graph.table()
     for option, settings in zip(table["learn_rule"], table.row_provenance["settings"], strict=True):
         assert f'"learn_rule": "{option}"' in settings

@@ -52,6 +52,7 @@ class Trials:
     """The logged trials up to the moment on show. `tick` counts from 0 within each epoch."""
 
     statistic: str
+    title: str
     epoch: Ints
     tick: Ints
     names: NDArray[Any]
@@ -70,8 +71,10 @@ class Trials:
                 log["trial"] < frame.trial + frame.trial_is_over
             )
             count = int((ended | (log["epoch"] < frame.epoch)).sum())
+        statistics = snapshot.project.spec.statistics
         return cls(
             name,
+            statistics[name].model_copy(update={"total": "sum"}).heading(),  # of single trials
             log["epoch"][:count],
             log["trial"][:count] - 1,
             log["name"][:count],
@@ -149,15 +152,18 @@ class TicksView(EpisodeView):
     options: TicksOptions
 
     def plots(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Sequence[Plot]:
-        if len(trials.epoch):
-            x = replace(x, label=f"{x.label} of {self.options.epoch_label} {trials.epoch[-1]}")
         above = [self._plot(Trials.of(snapshot, name), snapshot, x) for name in self.options.above]
-        return [*above, self._plot(trials, snapshot, x, lowest=True)]
+        first, *others = [*above, self._plot(trials, snapshot, x, lowest=True)]
+        if len(trials.epoch):
+            told = f"{first.note} · {self.options.epoch_label} {trials.epoch[-1]:,}"
+            first = replace(first, note=told)
+        return [first, *others]
 
     def _plot(self, trials: Trials, snapshot: Snapshot, x: Axis, lowest: bool = False) -> Plot:
         name = trials.statistic
+        plot = Plot(x, title=trials.title, note=name, stacked=True)
         if not len(trials.values):
-            return Plot(x, Axis(name, 0, 1), hint="Press Step or Run." * lowest, stacked=True)
+            return replace(plot, y=Axis("", 0, 1), hint="Press Step or Run." * lowest)
         now, before = (trials.epoch == trials.epoch[-1] - back for back in (0, 1))
         # A dip of a rounding error gets no room.
         high = ColorScale.around(max(trials.values.max(), 0), high=1).high
@@ -174,7 +180,7 @@ class TicksView(EpisodeView):
         if low < 0:
             marks.insert(0, Rule(math.nan, 0))
         floor = low - height * (len({mark.name for mark in strips}) + 1)
-        return Plot(x, Axis(name, floor, high), marks, stacked=True)
+        return replace(plot, y=Axis("", floor, high, quantities=(name,)), marks=marks)
 
     def _strips(
         self, trials: Trials, now: Flags, top: float, height: float, snapshot: Snapshot
@@ -220,10 +226,15 @@ class HeatMapView(EpisodeView):
             label=trials.statistic,
         )
         top = max(epoch_axis([snapshot.project], [snapshot.epoch_log]).high or 0, last)
+        if first > 1:  # the log has dropped the earliest, and the rest fill the plot
+            top = last
         if last < FIRST_FEW and not snapshot.running:  # or stepped epochs would be hairlines
             top = min(top, FIRST_FEW)
         y = Axis(self.options.epoch_label, first - 0.5, top + 0.5, whole=True)
-        return [Plot(x, y, [picture], hint="" if len(trials.epoch) else "Press Run.")]
+        told = f"{trials.statistic} · " + ("every" if first == 1 else "the latest")
+        told += f" {y.label}{'s' * (first > 1)}"
+        hint = "" if len(trials.epoch) else "Press Run."
+        return [Plot(x, y, [picture], trials.title, hint=hint, note=told)]
 
     def table(self) -> Log:
         return self.logged(last_only=False)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 
 from plusphase.arrays import Doubles
 from plusphase.project.project import Project
-from plusphase.runs.batch import Batch
+from plusphase.runs.batch import Batch, failures_of
 from plusphase.simulation.log import Log
 from plusphase_app.painting.scales import extent
 from plusphase_app.plotting.axis import Axis
@@ -162,9 +162,8 @@ def batch_plots(batch: Batch, theme: Theme, statistics: Sequence[str] = ()) -> l
         told = DIVERGED if batch.diverged else "one run"
         return run_plots(batch.project, [batch.runs[0].epoch_log], theme, statistics, told=told)
     logs = _averaged(batch)
-    told = f"mean ± sd of {len(logs):,} runs" + f", {batch.diverged} diverged" * bool(
-        batch.diverged
-    )
+    count = f"{len(logs):,} of " * bool(batch.diverged) + f"{len(batch.runs):,} runs"
+    told = ", ".join(filter(None, (f"mean ± sd of {count}", failures_of(batch))))
     plots = run_plots(batch.project, logs, theme, statistics, told=told * bool(logs))
     x = replace(plots[0].x, log=is_crushed([batch]))
     return [replace(plots[0], x=x, hint="" if logs else batch.divergence), *plots[1:]]
@@ -184,8 +183,8 @@ def comparison_plots(
     x = replace(epoch_axis(projects, every), log=is_crushed(list(batches.values())))
     banded = len(batches) <= MOST_BANDS
     told = f"mean{' ± sd' * banded} of {most:,} runs each" if most > 1 else "one run each" * most
-    if diverged := sum(batch.diverged for batch in batches.values()):
-        told += f", {diverged} diverged"
+    if failures := failures_of(*batches.values()):
+        told += f", {failures}"
     plots = list[Plot]()
     for name in statistics[:MOST_PANELS]:
         marks = stages(every)

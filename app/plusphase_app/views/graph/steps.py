@@ -48,8 +48,12 @@ class StepsView(CanvasView[PlotCanvas]):
         across = Axis("step in the sequence", 0.5, len(means) + 0.5, whole=True)
         counts = sorted(set(self.result.counts.tolist()) - {0})
         span = f"{counts[0]:,} to " * (len(counts) > 1) + f"{counts[-1]:,}" if counts else "no"
-        title = f"Mean of {span} events at each step"
-        self.canvas.set_plots(Plot(across, Axis(name, from_zero=True), marks, title))
+        title = snapshot.project.spec.statistics[name].heading()
+        up, note = (
+            Axis(from_zero=True, quantities=(name,)),
+            f"{name} · mean of {span} events at each step",
+        )
+        self.canvas.set_plots(Plot(across, up, marks, title, note=note))
 
     def table(self) -> Log | None:
         if (steps := self.result) is None:

@@ -72,6 +72,7 @@ def test_every_log_is_shown(window, settle):
 
 def test_runs_stand_under_their_summary(window, settle):
     window.press("batch_run")
+    window.press("runs_as", "table")
     view = window.show_view("runs")
     settle(window)
     assert texts(view, "run") == ["mean ± sd", "range", "1", "2", "3"]
