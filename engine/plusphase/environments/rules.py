@@ -13,6 +13,7 @@ from plusphase.network.clamping import Treatment
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.params import typed_number
 from plusphase.project.plugins import MOST_DRAWS, Environment, EventRule
+from plusphase.project.spec import Clamp
 
 
 def source_of(scene: Scene, name: str) -> Source:
@@ -84,10 +85,11 @@ def _treated(before: Treatment, rule: EventRule, lag: int, layout: Layout) -> Tr
     for name in (*(rule.clamp or ()), *(rule.onsets or ()), *filter(None, [rule.lagged])):
         choose("layer with patterns", name, layout.named(*PATTERNED))
     if rule.clamp is not None:
-        clamps = {name: "none" for name in inputs if name not in rule.clamp}
+        held: dict[str, Clamp] = {name: "none" for name in inputs if name not in rule.clamp}
         for name in rule.clamp:
             if name not in inputs or layout.layers[name].clamp == "none":
-                clamps[name] = "soft" if layout.layers[name].clamp == "soft" else "hard"
+                held[name] = "soft" if layout.layers[name].clamp == "soft" else "hard"
+        clamps = held
     onsets = dict(before.onsets if rule.onsets is None else rule.onsets)
     if rule.lagged:
         for name in [rule.lagged] if lag > 0 else set(inputs) - {rule.lagged}:

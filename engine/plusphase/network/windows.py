@@ -112,7 +112,7 @@ class Window(Projection):
         kept = (within < self.size[side] * heard) & (self.wrap | (senders < extent))
         senders, within = senders[kept] % extent, within[kept]
         receivers = np.broadcast_to(receivers, kept.shape)[kept]
-        from_centre = within // heard - (self.size[side] - 1) / 2
+        from_centre: Doubles = within // heard - (self.size[side] - 1) / 2
         exponent = _bell(from_centre, self.sigma) if self.sigma else np.zeros(len(senders))
         if self.topographic:
             place = (2 * (receivers % hearing) - (hearing - 1)) / max(hearing - 1, 1)
@@ -142,7 +142,7 @@ class PoolOneToOne(Projection):
             )
 
     def most_connections(self, sender: Layer, receiver: Layer) -> int:
-        return _pools(sender).shape[1] * receiver.count
+        return int(_pools(sender).shape[1]) * receiver.count
 
     def connections(self, sender: Layer, receiver: Layer) -> UnitPairs:
         ends = np.broadcast_arrays(_pools(sender)[:, :, None], _pools(receiver)[:, None, :])

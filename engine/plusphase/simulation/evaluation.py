@@ -35,10 +35,7 @@ TOTALS: dict[str, Callable[[list[float]], float]] = {
 class Score:
     """One statistic: what it needs of the events, what must be recorded for it, and its value."""
 
-    def __init__(
-        self, project: Project, name: str, network: Network[Any], events: Callable[[str], Events]
-    ) -> None:
-        """`events` gives an environment's events, for a statistic that matches patterns."""
+    def __init__(self, project: Project, name: str, network: Network[Any], seed: int = 0) -> None:
         self.name = name
         self.statistic = statistic = project.spec.statistics[name]
         self._where, self._total = statistic.where, TOTALS[statistic.total]
@@ -54,7 +51,9 @@ class Score:
             self._words: list[str] = []
             self.by_trial: Callable[[Outcome], Floats]
             if isinstance(statistic, Naming):
-                self.by_trial = partial(_named, name, statistic.namer(events(statistic.among)))
+                source = source_of(Scene(project, network.layout, seed), statistic.among)
+                known = source(1, stream(seed, TEST_EVENTS))
+                self.by_trial = partial(_named, name, statistic.namer(known))
                 self._words = statistic.words
             else:
                 self.by_trial = statistic.scorer(network)
@@ -137,11 +136,8 @@ class Evaluator:
         self._rng_start = self._rng.bit_generator.state
         self._noise_start = noise_state(seed, TEST_NOISE)
         self.scores = {
-            name: Score(project, name, network, self._known) for name in project.spec.statistics
+            name: Score(project, name, network, seed) for name in project.spec.statistics
         }
-
-    def _known(self, environment: str) -> Events:
-        return self.source(environment)(1, stream(self.seed, TEST_EVENTS))
 
     def for_network(self, network: Network[Any]) -> Self:
         """The same environments and statistics, for another network of the same project."""
@@ -255,7 +251,9 @@ class Evaluator:
     def _check_label(self, label: str, events: Events, environment: str | None) -> None:
         """A statistic without an environment of its own scores any, so any may have the label."""
         others = () if environment else self.project.spec.environments
-        if not events.has_label(label) and not any(self._known(n).has_label(label) for n in others):
+        if not events.has_label(label) and not any(
+            self.source(n)(1, stream(self.seed, TEST_EVENTS)).has_label(label) for n in others
+        ):
             events.label(label)
 
     def require(self, events: Events, layers: Iterable[str], environment: str) -> None:

@@ -70,7 +70,7 @@ class Stage:
             asked = name in (table.statistics or ()) or name == table.until
             if asked and (table.test or not home):
                 evaluator.require(events, each.needs, table.environment)
-                for label in (n for n in each.statistic.labels() if not events.has_label(n)):
+                for label in (n for n in each.statistic.needed_labels() if not events.has_label(n)):
                     raise PlusphaseError(
                         f"{name} needs the label {label}, which these events lack."
                     )

@@ -209,8 +209,8 @@ class Count(Statistic):
 
     of: dict[str, str] = param(..., "The labels, and the value that each must have.")
 
-    def labels(self) -> list[str]:
-        return [*super().labels(), *self.of]
+    def needed_labels(self) -> list[str]:
+        return list(self.of)
 
     def scorer(self, network: Network[Any]) -> Scorer:
         return lambda outcome: outcome.events.labelled(self.of)[outcome.order].astype(np.float32)
