@@ -17,10 +17,17 @@ OVERLAYS = (
     "choices.*.options.*",
     "statistics.*.set",
     "weights.*.set",
+    "stages.*.set",
+    "experiments.*.stages.*.set",
+    "experiments.*.set",
+    "experiments.*.vary",
+    "experiments.*.where",
     "views.*.set",
     "views.*.vary",
 )
 """The tables whose keys are paths from the top of the project."""
+PATHS = ("controls.*", "experiments.*.across", "experiments.*.panels")
+"""The keys whose values may be such paths."""
 
 
 def matches(path: Path, *patterns: str) -> bool:
@@ -104,7 +111,7 @@ def _rewritten(table: Tables, place: Path, change: Change, dotted: bool) -> Tabl
         if (changed := _changed(path, len(place), old, change)) is None:
             continue
         new_path, value = changed
-        if matches(path, "controls.*") and isinstance(value, str):
+        if matches(path, *PATHS) and isinstance(value, str):
             if (target := _changed(tuple(value.split(".")), 0, None, change)) is None:
                 continue
             value = ".".join(target[0])

@@ -66,6 +66,10 @@ def remove(draft: Draft, section: Section, name: str) -> None:
         if isinstance(each.value, str) and owner in ("projections", "statistics"):
             kind: Section = "projections" if owner == "projections" else "statistics"
             dependants[kind, rest.partition(".")[0]] = None
+        elif owner in ("stages", "experiments", "lesions"):
+            # Without the name, these would silently mean something else.
+            if isinstance(each.value, str) or (owner == "lesions" and each.names == [name]):
+                raise PlusphaseError(f"{name} cannot be removed: {each.path} needs it.")
         elif isinstance(each.value, str) and (not each.optional or each.default == name):
             raise PlusphaseError(f"{name} cannot be removed: {each.path} needs it.")
     for kind, dependant in dependants:
@@ -84,6 +88,7 @@ def _replace_name(
         keyed |= {f"{section}.{old}", *(f"{table}.{section}.{old}" for table in tables)}
     valued = {each.path for each in referring if not isinstance(each.value, dict)}
     valued |= {f"views.*.{key}" for key in VIEW_KEYS[section]}
+    valued |= {"experiments.*.measures"} if section == "statistics" else set()
     written = set()
 
     def change(path: Path, value: Any) -> tuple[Path, Any] | None:

@@ -41,6 +41,9 @@ class Frame:
     clamp_codes: tuple[tuple[int, ...], ...] = ()
     """Each layer's own clamps, then any that the event sets, coded as `clamping.py` says."""
 
+    stage: str = ""
+    """The name of the run's stage, if the project has stages."""
+
     def clamps(self, phase: str) -> dict[str, Clamp]:
         """The layers that this event holds in a phase, and how."""
         held: dict[str, Clamp] = {}

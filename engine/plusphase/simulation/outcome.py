@@ -188,9 +188,9 @@ def _put(events: Events, index: int, event: Events) -> None:
         cast(list[str], values)[index] = event.labels[name][0]
 
 
-def frame_of(network: Network[Any], outcome: Outcome | None, epoch: int) -> Frame:
+def frame_of(network: Network[Any], outcome: Outcome | None, epoch: int, stage: str = "") -> Frame:
     """The network as it stands in this pass."""
-    moment: dict[str, Any] = {"epoch": epoch}
+    moment: dict[str, Any] = {"epoch": epoch, "stage": stage}
     codes = [network.core.layers["clamps"]]
     if outcome is not None and (cursor := outcome.trials.cursor.tolist())[CYCLES_RUN]:
         event = outcome.order[cursor[LAST_POSITION]]

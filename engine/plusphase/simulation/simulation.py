@@ -169,7 +169,9 @@ class Simulation:
 
     def frame(self) -> Frame:
         """The units' values and the counters, now."""
-        return frame_of(self.network, self.trainer.outcome, self.trainer.present_epoch)
+        return frame_of(
+            self.network, self.trainer.outcome, self.trainer.present_epoch, self.stage.name
+        )
 
     @property
     def provenance(self) -> dict[str, object]:

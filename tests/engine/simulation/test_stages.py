@@ -6,6 +6,8 @@ import pytest
 import plusphase
 from plusphase import PlusphaseError, Simulation
 from plusphase.editing.carrying import carry_on
+from plusphase.editing.layers import remove_layer, rename_layer
+from plusphase.formats.project_save import save_project
 from plusphase.simulation.state import State, resumed, state_of
 from tests.support.building import same_weights
 from tests.support.staged import two_lists
@@ -141,3 +143,25 @@ def test_an_edit_of_the_structure_does_not_make_a_lesion_permanent():
 def test_mistakes_are_found_before_the_run(tables, message):
     with pytest.raises(PlusphaseError, match=message):
         Simulation(two_lists(**tables))
+
+
+def test_renaming_a_layer_reaches_stages_lesions_and_experiments():
+    path = "leabra.layers.Hidden.gain"
+    project = two_lists(
+        stages={"only": {"train": "AB", "set": {path: 50}}},
+        lesions={"some": {"layers": ["Hidden"]}},
+        experiments={"Gain": {"vary": {path: [10, 20]}, "across": path}},
+    )
+    spec, path = rename_layer(project, "Hidden", "Inner").spec, path.replace("Hidden", "Inner")
+    assert (spec.stages["only"].set, spec.lesions["some"].layers) == ({path: 50}, ["Inner"])
+    assert [*spec.experiments["Gain"].varied, spec.experiments["Gain"].across] == [path, path]
+    with pytest.raises(PlusphaseError, match=r"lesions\.some\.layers needs it"):
+        remove_layer(project, "Hidden")
+
+
+def test_moved_stages_are_saved_in_their_new_order(tmp_path):
+    saved = save_project(two_lists(stages=MIXED, lesions=LESIONS), tmp_path / "lists.proj")
+    moved = saved.edit({"stages": dict(reversed(saved.data["stages"].items()))})
+    assert moved != saved
+    save_project(moved, tmp_path / "lists.proj")
+    assert list(plusphase.open_project(tmp_path / "lists.proj").spec.stages) == list(MIXED)[::-1]
