@@ -11,8 +11,8 @@ from plusphase.network.random_streams import WEIGHTS, stream
 from plusphase.network.weights import Weights
 from plusphase.network.wiring import Wiring
 from plusphase.project.project import Project
-from plusphase.simulation.evaluation import Evaluator, Score, build_network
-from plusphase.simulation.stage import layout_of
+from plusphase.simulation.evaluation import Score, build_network
+from plusphase.simulation.stage import layout_of, stages_of
 
 SECTIONS = {"statistics": "statistic", "controls": "control", "weights": "saved weights"}
 
@@ -52,12 +52,11 @@ def _network(project: Project) -> Network[Any]:
 
 
 def _check(project: Project) -> None:
-    evaluator = Evaluator(project, _network(project), seed=0)
+    evaluator = stages_of(project, Weights(Wiring(layout_of(project))), seed=0)[0].evaluator
     spec = project.spec
     if any(each.weights for each in spec.projections.values()):
         with project.blamed():
             evaluator.network.initialize(stream(0, WEIGHTS))
-    evaluator.check(epoch=1)
     for environment in spec.environments:
         evaluator.events(environment)
 
