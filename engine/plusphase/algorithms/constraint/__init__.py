@@ -1,0 +1,1 @@
+"""Constraint satisfaction: interactive activation, Boltzmann machines and mean-field units."""
