@@ -192,6 +192,7 @@ ALGORITHMS: Registry[Algorithm] = Registry(
         "competitive": "plusphase.algorithms.competitive.params:Competitive",
         "kohonen": "plusphase.algorithms.competitive.params:Kohonen",
         "autoassociator": "plusphase.algorithms.autoassociator.params:Autoassociator",
+        "constraint": "plusphase.algorithms.constraint.params:Constraint",
     },
 )
 PATTERNS: Registry[Projection] = Registry(
@@ -202,6 +203,7 @@ PATTERNS: Registry[Projection] = Registry(
         "random": "plusphase.network.patterns:Random",
         "window": "plusphase.network.windows:Window",
         "pool_one_to_one": "plusphase.network.windows:PoolOneToOne",
+        "pairs": "plusphase.network.pairs:Pairs",
     },
 )
 ENVIRONMENTS: Registry[Environment] = Registry(

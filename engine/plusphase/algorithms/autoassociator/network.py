@@ -38,16 +38,15 @@ from plusphase.network.kernel_steps import (
     Core,
     Record,
     Trials,
-    at_receivers,
     begin_cycle,
     end_cycle,
     is_live,
     learns,
     record,
-    row_of,
     send,
     send_word,
 )
+from plusphase.network.products import add_products
 from plusphase.network.variables import ACT, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
@@ -223,10 +222,4 @@ def _learn(core: Core, state: State, loop: Record, memory: Record) -> None:
         target = load(state.signal, unit)
         error = target - load(state.error, unit) if state.delta_rule else target
         store(state.error, unit, where(load_mask(core.live_units, unit), error, 0))
-    for unit in range(memory.count):
-        sent = state.lrate * state.signal[memory.start + unit]
-        row, stop = row_of(core, loop, unit)
-        for place in range(row, stop, LANES):
-            change = sent * at_receivers(core, loop, state.error, row, place)
-            change = where(load_mask(core.live_connections, place), change, 0)
-            store(core.weights, place, load(core.weights, place) + change)
+    add_products(core, loop, state.lrate, state.signal, state.error, core.weights)

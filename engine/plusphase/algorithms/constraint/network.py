@@ -30,8 +30,11 @@ from plusphase.network.kernel_steps import (
     Core,
     Trials,
     begin_cycle,
+    cycles_of,
     end_cycle,
+    last_onset,
     learns,
+    reacted,
     record,
 )
 from plusphase.network.variables import ACT, BIAS, TARG, Variable
@@ -42,7 +45,6 @@ UNIT_ARRAYS = ("level", "act_m", "act_p", "act_avg", "net", "raw", "sent", "chan
 
 
 class ConstraintNetwork(Network[Constraint]):
-    supports = KERNEL_FEATURES
     clamps = ("none", "hard", "soft")
     measures = ("cycles",)
 
@@ -99,6 +101,9 @@ class ConstraintNetwork(Network[Constraint]):
                 "act_dif": Variable("act_p − act_m: the error signal.", -1, 1),
             }
         self.variables = variables
+        # Sampling needs as many cycles in one phase as in the other.
+        timed = rule.sample_from is None and rule.samples == 1
+        self.supports = (*KERNEL_FEATURES, "timing") if timed else KERNEL_FEATURES
 
     def _layer_constants(self, name: str) -> dict[str, Any]:
         own = self._layers[name]
@@ -144,7 +149,7 @@ class ConstraintNetwork(Network[Constraint]):
 
 def factors(points: Schedule, cycles: int) -> Floats:
     """A schedule's factor in each cycle. It is level before the first point and after the last."""
-    values, at = np.full(cycles, points[0][1] if points else 1.0), np.arange(cycles)
+    values, at = np.full(cycles, points[0][1] if points else 1, float), np.arange(cycles)
     # Not np.interp, whose multiplication and addition some processors fuse.
     for (start, before), (stop, after) in pairwise(points):
         values[start:stop] = before + (after - before) * (at[start:stop] - start) / (stop - start)
@@ -163,9 +168,8 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
             begin_settling(core, state, trials)
         drive = cycle(core, state, trials)
         counters[CLOCK] += 1
-        clock = counters[CLOCK]
-        ended = clock >= state.max_cycles or (clock >= state.min_cycles and drive < state.settled)
-        if ended or 0 <= state.sample_from < clock:
+        ended = _has_ended(core, state, trials, drive)
+        if ended or 0 <= state.sample_from < counters[CLOCK]:
             _average(core, state)
             if trials.phases > 1 and learns(trials):
                 sample(core, state, trials.cursor[PHASE])
@@ -177,6 +181,15 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
             _end_phase(core, state, trials)
         if end_cycle(trials, over, stride):
             return
+
+
+@step
+def _has_ended(core: Core, state: State, trials: Trials, drive: float) -> bool:
+    first, clock = trials.cursor[PHASE] == MINUS, state.counters[CLOCK]
+    onset, length = (last_onset(trials), cycles_of(trials, 0)) if first else (0, 0)
+    longest = length if length else onset + state.max_cycles
+    calm = not length and clock > onset + state.min_cycles and drive < state.settled
+    return bool((first and reacted(core, trials, longest)) or calm or clock >= longest)
 
 
 @step

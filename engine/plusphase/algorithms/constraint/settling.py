@@ -44,13 +44,15 @@ from plusphase.compiled.simd import (
     vector,
     where,
 )
-from plusphase.network.clamping import HARD, SOFT
+from plusphase.network.clamping import FREE, HARD, SOFT
 from plusphase.network.kernel_steps import (
     PHASE,
     Core,
     Record,
     Trials,
     clamp_of,
+    keeps_activity,
+    onset_of,
     send,
     send_word,
     starts_sequence,
@@ -61,10 +63,24 @@ TINY = 1e-12
 
 
 @step
+def _waits(core: Core, state: State, trials: Trials, index: int) -> bool:
+    """Whether a layer's pattern has yet to show."""
+    early = state.counters[CLOCK] < onset_of(core, trials, index)
+    return bool(early and trials.cursor[PHASE] != PLUS)
+
+
+@step
 def _clamp(core: Core, state: State, trials: Trials, index: int) -> int:
     clamp = clamp_of(core, trials, index)
+    if clamp == SOFT and _waits(core, state, trials, index):
+        return FREE
     hardens = state.layers[index].soft_then_hard and trials.cursor[PHASE] == PLUS
     return HARD if clamp == SOFT and hardens else clamp
+
+
+@step
+def _is_noisy(core: Core, state: State, trials: Trials, index: int) -> bool:
+    return bool(state.layers[index].noisy_clamp and not _waits(core, state, trials, index))
 
 
 @step
@@ -98,11 +114,14 @@ def begin_settling(core: Core, state: State, trials: Trials) -> None:
     """Put each unit at its start, or at its pattern under a hard clamp."""
     for index in range(len(core.layers)):
         layer, own = core.layers[index], state.layers[index]
-        carry = own.phase_carry if trials.cursor[PHASE] == PLUS else own.trial_carry
+        carry = np.float32(1) if keeps_activity(trials) else own.trial_carry
+        carry = own.phase_carry if trials.cursor[PHASE] == PLUS else carry
         fresh = trials.cursor[PHASE] != PLUS and starts_sequence(trials)
         held = _clamp(core, state, trials, index) == HARD
         for first in range(layer.start, layer.stop, LANES):
             act, net = load(core.ext, first), vector(0)
+            if _waits(core, state, trials, index):
+                act = vector(0)
             if not held:
                 act = vector(own.start)
                 if own.start_spread:
@@ -173,6 +192,16 @@ def _update(core: Core, state: State, index: int, clamp: int, first: int, lanes:
 
 
 @step
+def _show_late_patterns(core: Core, state: State, trials: Trials) -> None:
+    for index in range(len(core.layers)):
+        due = 0 < onset_of(core, trials, index) == state.counters[CLOCK]
+        if due and _clamp(core, state, trials, index) == HARD:
+            own = state.layers[index]
+            for first in range(core.layers[index].start, core.layers[index].stop, LANES):
+                _set_activity(core, state, own, first, _clipped(own, load(core.ext, first)))
+
+
+@step
 def _gather_input(core: Core, state: State, trials: Trials) -> None:
     for first in range(0, len(state.raw), LANES):
         store(state.raw, first, 0)
@@ -190,7 +219,7 @@ def _update_together(core: Core, state: State, trials: Trials) -> Vector:
     most = vector(0)
     for index in range(len(core.layers)):
         clamp = _clamp(core, state, trials, index)
-        if clamp != HARD or state.layers[index].noisy_clamp:
+        if clamp != HARD or _is_noisy(core, state, trials, index):
             for first in range(core.layers[index].start, core.layers[index].stop, LANES):
                 most = maximum(most, _update(core, state, index, clamp, first, mask_of(-1)))
     return most
@@ -207,7 +236,7 @@ def _update_at_random(core: Core, state: State, trials: Trials) -> Vector:
             index += 1
         unit += core.layers[index].start
         clamp = _clamp(core, state, trials, index)
-        if clamp == HARD and not state.layers[index].noisy_clamp:
+        if clamp == HARD and not _is_noisy(core, state, trials, index):
             continue
         before, lane = state.sent[unit], mask_of(1 << unit % LANES)
         most = maximum(most, _update(core, state, index, clamp, unit - unit % LANES, lane))
@@ -222,6 +251,7 @@ def _update_at_random(core: Core, state: State, trials: Trials) -> Vector:
 @step
 def cycle(core: Core, state: State, trials: Trials) -> Scalar:
     """Run one cycle, and give the largest drive."""
+    _show_late_patterns(core, state, trials)
     _gather_input(core, state, trials)
     if state.updates:
         return largest(_update_at_random(core, state, trials))
