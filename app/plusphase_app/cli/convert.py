@@ -23,7 +23,9 @@ def new(
     inputs: Annotated[
         list[str] | None, takes("COLUMN", "A column to use; by default, the rest.", "--input")
     ] = None,
-    algorithm: Annotated[str, takes("NAME", "backprop or leabra.")] = "backprop",
+    algorithm: Annotated[
+        str, takes("NAME", "backprop or leabra, or constraint for a memory.")
+    ] = "backprop",
     held_out: Annotated[float, takes("SHARE", "The share of rows kept for testing.")] = 0.2,
     gaps: Annotated[
         str, takes("RULE", "fill the gaps in inputs, skip the rows with gaps, or refuse them.")
@@ -39,6 +41,7 @@ def new(
     """Make a project that learns a table."""
     from plusphase.files.disk import read_file
     from plusphase.formats.from_table import chosen_roles, how_read, open_table, project_from_table
+    from plusphase.formats.table_memory import MEMORY
 
     content, columns = read_file(table), (inputs or None, target or None, None)
     project = project_from_table(
@@ -48,10 +51,11 @@ def new(
     read = open_table(content, table.name, sheet, header)
     if said := how_read(read):
         typer.echo(said)
-    roles = chosen_roles(read, *columns)
+    roles = chosen_roles(read, *columns, algorithm)
     width = min(max(len(each.name) for each in roles), 30)
+    rule = "fill" if project.spec.algorithm == MEMORY else gaps.casefold()
     for each in roles:
-        typer.echo(f"  {each.name:{width}}  {each.role:6}  {each.note(gaps.casefold())}")
+        typer.echo(f"  {each.name:{width}}  {each.role:6}  {each.note(rule)}")
     typer.echo(project.spec.summary)
 
 

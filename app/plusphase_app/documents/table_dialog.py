@@ -24,6 +24,7 @@ from plusphase.files.disk import read_file
 from plusphase.files.tables.table import Table
 from plusphase.formats.column_roles import ColumnRole, Role, guess_roles
 from plusphase.formats.from_table import GAP_RULES, how_read, open_table, project_from_table
+from plusphase.formats.table_memory import MEMORY
 from plusphase.formats.table_network import ALGORITHMS
 from plusphase.project.project import Project
 from plusphase_app.painting.text import LEFT
@@ -82,8 +83,10 @@ class TableDialog(QDialog):
         self.use_as.setPlaceholderText("choose")
         self.use_as.offer(ROLES)
         self.use_as.picked.connect(self.set_role)
-        self.algorithm = Chooser("The learning algorithm, which can be changed later")
-        self.algorithm.offer(ALGORITHMS, ALGORITHMS[0])
+        self.algorithm = Chooser("A learning algorithm, or a memory that is wired from the rows")
+        words = {each: each for each in ALGORITHMS} | {MEMORY: "memory (no learning)"}
+        self.algorithm.offer(words, ALGORITHMS[0], words)
+        self.algorithm.currentIndexChanged.connect(self._show_roles)
         self.held_out = QSpinBox(minimum=0, maximum=90, value=20, singleStep=5, suffix=" %")
         self.held_out.setToolTip("The share of the rows that is kept for testing")
         self.message = label(wrap=True)
@@ -205,19 +208,26 @@ class TableDialog(QDialog):
     def _show_roles(self) -> None:
         theme = current_theme()
         colors = {"input": theme.accent, "target": theme.good, "name": theme.text}
-        table, rule = self._preview.table, self.gaps.chosen
+        memory = self.algorithm.chosen == MEMORY
+        table, rule = self._preview.table, "fill" if memory else self.gaps.chosen
+        self.gaps.setEnabled(not memory)
+        self.held_out.setEnabled(not memory)
         self.sheet.select(table.sheet or "")
         self.header.setChecked(table.headed)
         for row, (column, role) in enumerate(zip(self._preview.columns, self.roles, strict=True)):
             use, why = self.columns.item(row, 1), self.columns.item(row, 2)
+            if memory and role == "target":
+                column, role = column.used_as("input", ""), "input"
             if use is not None and why is not None:
                 use.setText(f"{role} ▾")
                 use.setForeground(colors.get(role, theme.muted))
                 why.setText(column.used_as(role).note(rule))
         self._fit_rows()
         inputs, targets = len(self._having("input")), self._having("target")
-        self.create_button.setEnabled(bool(inputs and targets))
-        if inputs and targets:
+        self.create_button.setEnabled(bool(inputs and (targets or memory)))
+        if inputs and memory:
+            self._tell("Each row gets an instance unit, joined to a unit for each of its features.")
+        elif inputs and targets:
             sources = f"{inputs:,} input column{'s' * (inputs > 1)}"
             learned = ", ".join(targets)[:80] if len(targets) < 7 else f"{len(targets):,} columns"
             self._tell(f"Learns {learned} from {sources}. {how_read(table)}".strip())

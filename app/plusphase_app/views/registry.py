@@ -29,6 +29,7 @@ _BUILT_IN = {
     "confusion": "views.analysis.confusion:ConfusionView",
     "damage": "views.analysis.damage:DamageView",
     "map": "views.map:MapView",
+    "cues": "views.cues:CuesView",
     "settling": "views.settling:SettlingView",
     "trajectory": "views.analysis.trajectory:TrajectoryView",
     "steps": "views.graph.steps:StepsView",

@@ -120,6 +120,26 @@ def _resize(draft: Draft, name: str, size: tuple[int, int]) -> None:
         return value
 
     draft.rewrite_values(follow)
+    _follow_pairs(draft, name, new, origins(old.size, size).tolist())
+
+
+def _follow_pairs(draft: Draft, name: str, new: Layer, before: list[int]) -> None:
+    """Keep listed connections on their units, which had the numbers `before`, or drop them."""
+    old = draft.original.spec.layers[name]
+    now: dict[Any, Any] = {was: unit for unit, was in enumerate(before) if was >= 0}
+    if old.units:
+        now |= {old.units[was]: new.units[unit] if new.units else unit for was, unit in now.items()}
+
+    def follow(path: Path, value: Any) -> Any:
+        for title, projection in draft.original.spec.projections.items():
+            if matches(path, f"projections.{title}.pairs", f"projections.{title}.without"):
+                if projection.sender == name:
+                    value = [[now[one], other] for one, other in value if one in now]
+                if projection.receiver == name:
+                    value = [[one, now[other]] for one, other in value if other in now]
+        return value
+
+    draft.rewrite_values(follow)
 
 
 def _unit_names(names: list[str], old: tuple[int, int], new: tuple[int, int]) -> list[str]:
@@ -182,6 +202,7 @@ def name_units(project: Project, name: str, units: list[str]) -> Project:
     new = validated(Layer, {"size": list(old.size), "units": units}, f"layers.{name}")
     draft.put(f"layers.{name}.units", units or None)
     _rename_units(draft, name, name, units)
+    _follow_pairs(draft, name, new, list(range(old.count)))
     if old.role in PATTERNED:
         layer_patterns.reshape(draft, name, old, new)
     return checked_project(draft)

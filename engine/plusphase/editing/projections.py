@@ -24,7 +24,8 @@ def add_projection(project: Project, sender: str, receiver: str) -> Project:
     sender, receiver = (choose("layer", end, spec.layers) for end in (sender, receiver))
     if existing := Layout(spec.layers, spec.projections).between(sender, receiver):
         raise PlusphaseError(f"{existing} already runs from {sender} to {receiver}.")
-    if sender != receiver and (role := spec.layers[receiver].role) not in RECEIVING_ROLES:
+    role, listens = spec.layers[receiver].role, spec.layers[receiver].clamp in ("soft", "none")
+    if sender != receiver and role not in RECEIVING_ROLES and not listens:
         raise PlusphaseError(
             f"{receiver} is set from outside, as every {role} layer is, so it hears no other "
             "layer. Connect from the sender to the receiver."

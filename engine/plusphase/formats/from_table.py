@@ -21,6 +21,7 @@ from plusphase.files.names import fresh_name
 from plusphase.files.tables.reading import guess_table
 from plusphase.files.tables.table import Table
 from plusphase.formats.column_roles import ColumnRole, Role, guess_roles
+from plusphase.formats.table_memory import MEMORY, memory_tables
 from plusphase.formats.table_network import ALGORITHMS, SPREAD, ColumnLayer, network_tables
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
@@ -74,7 +75,12 @@ def project_from_table(
         raise PlusphaseError(f"{file}: a table needs at least two rows below its header.")
     if not 0 <= held_out < 1:
         raise PlusphaseError(f"the held-out share should be from 0 to under 1, not {held_out}.")
-    roles = chosen_roles(table, inputs, targets, name_column)
+    title = fresh_name(file.partition(".")[0], (), "table")
+    algorithm = choose("algorithm for a table", algorithm, (*ALGORITHMS, MEMORY))
+    roles = chosen_roles(table, inputs, targets, name_column, algorithm)
+    if algorithm == MEMORY:
+        used = [each for each in roles if each.role != "unused"]
+        return Project(title, {"format": 1} | memory_tables(table, used))
     features, outputs = ([e for e in roles if e.role == role] for role in ("input", "target"))
     for listed, order in (features, inputs), (outputs, targets):
         places = {each.strip().casefold(): place for place, each in enumerate(order or ())}
@@ -102,8 +108,6 @@ def project_from_table(
         summary += (
             f" {left:,} more {'has a gap and is' if left == 1 else 'have gaps and are'} left out."
         )
-    title = fresh_name(file.partition(".")[0], (), "table")
-    algorithm = choose("algorithm for a table", algorithm, ALGORITHMS)
     tables = network_tables(plan.layers, environment, algorithm, int(usable.sum()))
     project = Project(title, {"format": 1, "summary": summary} | tables, {file: content})
     # A bad cell should stop this step, not the first run.
@@ -115,7 +119,11 @@ def project_from_table(
 
 
 def chosen_roles(
-    table: Table, inputs: Sequence[str] | None, targets: Sequence[str] | None, naming: str | None
+    table: Table,
+    inputs: Sequence[str] | None,
+    targets: Sequence[str] | None,
+    naming: str | None,
+    algorithm: str = "",
 ) -> list[ColumnRole]:
     """Every column's role, as chosen or else as guessed."""
     roles = {each.name: each for each in guess_roles(table)}
@@ -134,6 +142,11 @@ def chosen_roles(
     naming = (
         next(iter(guessed("name")), None) if naming is None else naming and table.column(naming)
     )
+    if algorithm.casefold() == MEMORY:  # it has no targets: any column may be cued or retrieved
+        features += outputs + (guessed("input", "target") if inputs is None else [])
+        kept: dict[str | None, Role] = dict.fromkeys(features, "input")
+        kept[naming] = "name"
+        return [each.used_as(kept.get(name, "unused"), "") for name, each in roles.items()]
     if targets is None:
         outputs = guessed("target") or guessed("input")[-1:]
     if inputs is None:

@@ -17,6 +17,8 @@ from plusphase.files.tables.table import Table, plain_spelling
 from plusphase.formats.column_roles import ColumnRole
 from plusphase.project.nested import Tables
 
+MEMORY = "constraint"
+"""The algorithm under which a table becomes a memory."""
 MOST_ROWS, MOST_COLUMNS = 300, 60
 NAMED_CUES = 5
 STEADY = 2.7
@@ -36,6 +38,8 @@ def memory_tables(table: Table, columns: Sequence[ColumnRole]) -> Tables:
             f"{table.name}: a memory holds at most {MOST_ROWS} rows and {MOST_COLUMNS} columns, "
             f"not {len(table):,} and {len(columns):,}."
         )
+    if not columns:
+        raise PlusphaseError(f"{table.name}: a memory needs at least one column of features.")
     features: dict[str, Feature] = {}
     names = None
     for column in columns:
@@ -69,14 +73,14 @@ def memory_tables(table: Table, columns: Sequence[ColumnRole]) -> Tables:
     controls |= {"cue_strength": "clamp_gain", "cycles": "max_cycles"}
     return {
         "summary": f"Remembers {len(table)} rows, and retrieves them from any of their features.",
-        "algorithm": "constraint",
-        "constraint": rule,
+        "algorithm": MEMORY,
+        MEMORY: rule,
         "layers": layers,
         "projections": projections,
         "environments": {"Cues": cues},
         "training": {"epochs": 1},
         "controls": {name: f"constraint.{key}" for name, key in controls.items()},
-        "views": {"Retrieval": {"kind": "cues", "place": "left"}},
+        "views": {"Retrieval": {"kind": "cues", "place": "left", "result": True}},
     }
 
 

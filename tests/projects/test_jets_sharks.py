@@ -1,0 +1,62 @@
+"""The lesson's claims. Nothing here is random, so one seed stands for all, as a test shows."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import plusphase
+from plusphase.formats.from_table import project_from_table
+
+PROJECT = plusphase.open_project("jets_sharks")
+
+
+def retrieve(cue, seed=0, **settings):
+    """Each layer's units that end above 0."""
+    sim = plusphase.Simulation(PROJECT.set(settings), seed=seed)
+    layers = sim.layout.layers
+    frame = sim.probe({n: np.isin(layers[n].units, cue.split()) for n in sim.layout.named("input")})
+    return {
+        name: {u: round(float(a), 2) for u, a in zip(own.units, frame.values(name)) if a > 0}  # noqa: B905
+        for name, own in layers.items()
+    }
+
+
+def test_the_network_is_what_its_table_makes():
+    content = (Path(PROJECT.path).parent / "members.csv").read_bytes()
+    made = project_from_table(content, "members.csv", algorithm="constraint").spec
+    for part in ("layers", "projections", "rule"):
+        assert getattr(made, part) == getattr(PROJECT.spec, part)
+
+
+def test_a_name_brings_its_features_and_features_their_name():
+    ken = retrieve("Ken")
+    best = [max(units, key=units.get) for units in ken.values()]
+    assert best == ["Ken", "Sharks", "20s", "HS", "Single", "Burglar", "Ken"]
+    assert list(retrieve("Sharks 20s")["Name"]) == ["Ken"]
+    names = retrieve("Sharks 20s JH Single Burglar")["Name"]
+    assert names.pop("Ken") == 0.27 > 10 * max(names.values())
+
+
+def test_typicality_is_graded_and_the_prototype_is_nobody():
+    sharks = retrieve("Sharks")
+    assert sharks["Instances"] == {"Phil": 0.63, "Ol": 0.63, "Ned": 0.47, "Don": 0.47}
+    assert list(sharks["Education"]) == ["College"]
+    jets = retrieve("Jets")
+    assert [*jets["Age"], *jets["Education"], *jets["Marital"]] == ["20s", "JH", "Single"]
+    assert list(jets["Job"].values()) == [0.16] * 3
+
+
+def test_a_lost_job_is_filled_in_from_similar_men():
+    assert retrieve("Lance")["Job"] == {"Burglar": 0.67}
+    lance = retrieve("Lance", knowledge="NO_JOB_FOR_LANCE")
+    assert lance["Job"] == {"Burglar": 0.57} and "Divorced" in lance["Marital"]
+    assert set(lance["Instances"]) == {"Lance", "John", "Jim", "George", "Al"}
+    assert retrieve("Ken", knowledge="NO_JOB_FOR_KEN")["Job"] == {"Pusher": 0.16, "Bookie": 0.16}
+    assert retrieve("Lance", knowledge="NO_JOB_FOR_LANCE", inhibition=-2)["Job"] == {}
+
+
+@pytest.mark.slow
+def test_the_seed_makes_no_difference():
+    first = retrieve("Sharks")
+    assert all(retrieve("Sharks", seed) == first for seed in [*range(20), *range(100, 120)])
