@@ -50,7 +50,8 @@ def test_typicality_is_graded_and_the_prototype_is_nobody():
 def test_a_lost_job_is_filled_in_from_similar_men():
     assert retrieve("Lance")["Job"] == {"Burglar": 0.67}
     lance = retrieve("Lance", knowledge="NO_JOB_FOR_LANCE")
-    assert lance["Job"] == {"Burglar": 0.57} and "Divorced" in lance["Marital"]
+    assert lance["Job"] == {"Burglar": 0.57}
+    assert "Divorced" in lance["Marital"]
     assert set(lance["Instances"]) == {"Lance", "John", "Jim", "George", "Al"}
     assert retrieve("Ken", knowledge="NO_JOB_FOR_KEN")["Job"] == {"Pusher": 0.16, "Bookie": 0.16}
     assert retrieve("Lance", knowledge="NO_JOB_FOR_LANCE", inhibition=-2)["Job"] == {}

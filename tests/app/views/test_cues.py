@@ -26,12 +26,14 @@ def test_cues_are_clicked_typed_and_tried_again_after_an_edit(open_window, settl
     whole = view.canvas.frame.values("Job").max()
     window.session.set("knowledge", "NO_JOB_FOR_LANCE")
     settle(window)
-    assert view.field.text() == "Lance" and best(view, "Job") == "Burglar"
+    assert view.field.text() == "Lance"
+    assert best(view, "Job") == "Burglar"
     assert view.canvas.frame.values("Job").max() < whole - 0.05
 
     qtbot.mouseClick(view.clear, Qt.MouseButton.LeftButton)
     settle(window)
-    assert len(view.table()["act"]) == 68 and view.table()["act"].max() < 0
+    assert len(view.table()["act"]) == 68
+    assert view.table()["act"].max() < 0
 
 
 def test_a_table_becomes_a_memory_in_the_dialog(open_window, qtbot, tmp_path):

@@ -108,7 +108,8 @@ def test_an_epoch_matches_numpy(clamp, settings):
     before = whole(sim)[0]
     after, _, biases = whole(sim.run_trials(4))
     assert abs(after - before).max() > 1e-3
-    assert np.allclose(after, w, atol=2e-5) and np.allclose(biases, bias, atol=2e-5)
+    assert np.allclose(after, w, atol=2e-5)
+    assert np.allclose(biases, bias, atol=2e-5)
     assert np.array_equal(after, after.T)
 
 
@@ -176,7 +177,8 @@ def test_a_late_pattern_only_delays_the_answer(clamp):
     events = sim.events()
     late = replace(events, treatments=[Treatment(onsets={"In": 3})] * 4)
     prompt, delayed = ([f.values("Out") for f in sim.trace(each, 0)] for each in (events, late))
-    assert np.array_equal(prompt, delayed[3:]) and np.ptp(prompt) > 0.01
+    assert np.array_equal(prompt, delayed[3:])
+    assert np.ptp(prompt) > 0.01
 
 
 def test_stepping_with_tests_and_copies_between_gives_what_running_gives(tmp_path):

@@ -5,8 +5,8 @@ from plusphase import Simulation
 from plusphase.editing import layers, projections
 from plusphase.errors import PlusphaseError
 from plusphase.formats.from_table import project_from_table
-from plusphase.formats.project_save import save_project
 from plusphase.formats.project_file import open_project
+from plusphase.formats.project_save import save_project
 
 PETS = """name;covering;legs;home
 St. Bernard;fur;4;kennel
@@ -27,7 +27,8 @@ def joined(project, name):
 def test_a_table_as_people_type_it_is_wired_and_saved(tmp_path):
     project = open_project(save_project(memory(), tmp_path / "pets.proj").path)
     units = {name: layer.units for name, layer in project.spec.layers.items()}
-    assert units["covering"] == ["fur", "feathers"] and units["legs"] == ["4", "2"]
+    assert units["covering"] == ["fur", "feathers"]
+    assert units["legs"] == ["4", "2"]
     assert units["Instances"] == ["St. Bernard", "cat", "hen", "cat 4"]
     assert joined(project, "Instances_to_home") == [[1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
     assert joined(project, "legs_to_Instances") == [[1, 0], [1, 0], [0, 1], [1, 0]]

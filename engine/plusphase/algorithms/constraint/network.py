@@ -2,7 +2,7 @@
 
 import math
 from itertools import pairwise
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 
@@ -49,8 +49,7 @@ class ConstraintNetwork(Network[Constraint]):
     measures = ("cycles",)
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
-        assert isinstance(rule := spec.rule, Constraint)
-        layout = weights.layout
+        rule, layout = cast(Constraint, spec.rule), weights.layout
         self._layers = {name: rule.layer(name) for name in layout.layers}
         self._declare(rule)
         super().__init__(spec, weights)
