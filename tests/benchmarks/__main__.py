@@ -13,6 +13,7 @@ PARTS = [
     "scale",
     "tiles",
     "backprop",
+    "constraint",
     "algorithms",
     "analysis",
     "files",

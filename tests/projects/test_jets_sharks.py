@@ -25,8 +25,9 @@ def retrieve(cue, seed=0, **settings):
 def test_the_network_is_what_its_table_makes():
     content = (Path(PROJECT.path).parent / "members.csv").read_bytes()
     made = project_from_table(content, "members.csv", algorithm="constraint").spec
-    for part in ("layers", "projections", "rule"):
-        assert getattr(made, part) == getattr(PROJECT.spec, part)
+    assert (made.projections, made.rule) == (PROJECT.spec.projections, PROJECT.spec.rule)
+    for name, layer in PROJECT.spec.layers.items():
+        assert dict(made.layers[name]) == dict(layer) | {"position": None}
 
 
 def test_a_name_brings_its_features_and_features_their_name():

@@ -110,7 +110,7 @@ class CueCanvas(Canvas):
         options = []
         for rows in range(2, max(int(rect.height() / high / least_share()), 2) + 1):
             columns = in_columns(counts, rows)[-1][-1][0] + 1
-            share = min(rect.height() / rows / high, rect.width() / columns / wide)
+            share = min(rect.height() / rows / high, rect.width() / columns / wide, LARGEST_TEXT)
             options.append((share, -rows, columns))
         share, rows, columns = max(options)
         return share, -rows, columns
@@ -135,9 +135,9 @@ class CueCanvas(Canvas):
             if share >= least_share() or most == 1:
                 break
             most -= max(most // 6, 1)
-        width, height = rect.width() / columns, min(rect.height() / rows, 2.6 * line)
-        plain, bold = (sized(theme.font(bold=b), min(share, LARGEST_TEXT)) for b in (False, True))
-        gap, pad = 0.3 * line, 0.2 * line
+        width, height = rect.width() / columns, min(rect.height() / rows, 3.4 * line)
+        plain, bold = (sized(theme.font(bold=b), share) for b in (False, True))
+        gap, pad = 0.3 * line, 0.2 * line * share
         for layer, places in zip(layers, in_columns(counts, rows), strict=True):
             heading, *cells = (
                 QRectF(
@@ -248,7 +248,11 @@ class CuesView(CanvasView[CueCanvas]):
             self.session.ask(self, self.chosen.trace, about=(snapshot.weights_version, self.chosen))
             last = self.result[-1] if self.result else None
             frame = last if last and last.layout == snapshot.layout else None
-        if frame is not None and BY_HAND not in (frame.labels or {}):
+        if (
+            frame is not None
+            and frame is not self.canvas.frame
+            and BY_HAND not in (frame.labels or {})
+        ):
             cued = cued_units(frame)
             self._titles = tuple(t for t, unit in cue_titles(frame.layout).items() if unit in cued)
             if not self.field.isModified():

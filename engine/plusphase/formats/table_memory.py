@@ -90,14 +90,18 @@ def _feature(table: Table, column: ColumnRole) -> Feature:
     words = list(column.values) if column.kind == "category" else []
     gaps = Encoding(column=column.name, categories=words).gaps(table, column.name)
     cells, numbers = table.text(column.name), table.numbers_or_nan(column.name)
-    spellings: dict[object, str] = {}
+    spellings: dict[str | float, str] = {}
     values: list[str | None] = []
     for cell, number, gap in zip(cells, numbers.tolist(), gaps, strict=True):
         key = plain_spelling(cell) if np.isnan(number) else number
         values.append(None if gap else spellings.setdefault(key, " ".join(cell.split())))
     if not spellings:
         raise PlusphaseError(f"{table.name}: column '{column.name}' is empty.")
-    return Feature(list(dict.fromkeys(spellings.values())), values)
+    # Names keep the order of the rows, as the instances do. Otherwise numbers come before words.
+    keys = list(spellings)
+    if column.role != "name":
+        keys.sort(key=lambda key: (isinstance(key, str), key))
+    return Feature(list(dict.fromkeys(spellings[key] for key in keys)), values)
 
 
 def _layer(units: list[str]) -> Tables:

@@ -12,7 +12,7 @@ def test_cues_are_clicked_typed_and_tried_again_after_an_edit(open_window, settl
     window = open_window("jets_sharks")
     view = window.view("Retrieval")
     assert (view.field.text(), best(view, "Job")) == ("Ken", "Burglar")
-    for unit in ("Name", 21), ("Gang", 1), ("Age", 2):
+    for unit in ("Name", 21), ("Gang", 1), ("Age", 0):
         view.canvas.grab()
         cell = view.canvas.cells[unit].center().toPoint()
         qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=cell)
@@ -41,4 +41,5 @@ def test_a_table_becomes_a_memory_in_the_dialog(open_window, qtbot, tmp_path):
     dialog = TableDialog(read_preview(path), open_window())
     dialog.algorithm.select("constraint")
     qtbot.mouseClick(dialog.create_button, Qt.MouseButton.LeftButton)
+    assert dialog.project, dialog.message.text()
     assert list(dialog.project.spec.layers) == ["name", "coat", "home", "Instances"]

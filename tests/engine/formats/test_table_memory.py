@@ -27,13 +27,13 @@ def joined(project, name):
 def test_a_table_as_people_type_it_is_wired_and_saved(tmp_path):
     project = open_project(save_project(memory(), tmp_path / "pets.proj").path)
     units = {name: layer.units for name, layer in project.spec.layers.items()}
-    assert units["covering"] == ["fur", "feathers"]
-    assert units["legs"] == ["4", "2"]
+    assert units["covering"] == ["feathers", "fur"]
+    assert units["legs"] == ["2", "4"]
     assert units["Instances"] == ["St. Bernard", "cat", "hen", "cat 4"]
-    assert joined(project, "Instances_to_home") == [[1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
-    assert joined(project, "legs_to_Instances") == [[1, 0], [1, 0], [0, 1], [1, 0]]
+    assert joined(project, "Instances_to_home") == [[0, 0, 0, 1], [0, 0, 1, 0], [1, 0, 0, 0]]
+    assert joined(project, "legs_to_Instances") == [[0, 1], [0, 1], [1, 0], [0, 1]]
     assert joined(project, "legs_to_legs") == [[0, -1], [-1, 0]]
-    assert Simulation(project).run().test().act("home")[:3].argmax(axis=1).tolist() == [0, 2, 1]
+    assert Simulation(project).run().test().act("home")[:3].argmax(axis=1).tolist() == [2, 0, 1]
 
 
 def test_the_largest_memory_settles_without_oscillating_and_a_larger_is_refused():
@@ -48,10 +48,10 @@ def test_the_largest_memory_settles_without_oscillating_and_a_larger_is_refused(
 
 
 def test_listed_connections_follow_edits():
-    project = layers.name_units(memory(), "covering", ["hair", "down"])
+    project = layers.name_units(memory(), "covering", ["down", "hair"])
     assert joined(project, "covering_to_Instances") == joined(memory(), "covering_to_Instances")
     project = layers.resize_layer(project, "Instances", (3, 1))
-    assert joined(project, "Instances_to_covering") == [[1, 1, 0], [0, 0, 1]]
+    assert joined(project, "Instances_to_covering") == [[0, 0, 1], [1, 1, 0]]
     assert "legs_to_home" in projections.add_projection(project, "legs", "home").spec.projections
 
 
