@@ -224,8 +224,10 @@ class TableDialog(QDialog):
                 why.setText(column.used_as(role).note(rule))
         self._fit_rows()
         inputs, targets = len(self._having("input")), self._having("target")
-        self.create_button.setEnabled(bool(inputs and (targets or memory)))
-        if inputs and memory:
+        self.create_button.setEnabled(bool(inputs or targets if memory else inputs and targets))
+        if memory and not (inputs or targets):
+            self._tell("Choose at least one input column.", "bad")
+        elif memory:
             self._tell("Each row gets an instance unit, joined to a unit for each of its features.")
         elif inputs and targets:
             sources = f"{inputs:,} input column{'s' * (inputs > 1)}"

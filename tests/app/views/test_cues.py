@@ -2,6 +2,8 @@ from PySide6.QtCore import Qt
 
 from plusphase_app.documents.table_dialog import TableDialog, read_preview
 
+PETS = "name,coat,home\ncat,fur,flat\nhen,down,yard\ndog,fur,yard\n"
+
 
 def best(view, layer):
     frame = view.canvas.frame
@@ -37,7 +39,7 @@ def test_cues_are_clicked_typed_and_tried_again_after_an_edit(open_window, settl
 
 
 def test_a_table_becomes_a_memory_in_the_dialog(open_window, qtbot, tmp_path):
-    (path := tmp_path / "pets.csv").write_text("name,coat,home\ncat,fur,flat\nhen,down,yard\n")
+    (path := tmp_path / "pets.csv").write_text(PETS)
     dialog = TableDialog(read_preview(path), open_window())
     dialog.algorithm.select("constraint")
     qtbot.mouseClick(dialog.create_button, Qt.MouseButton.LeftButton)
