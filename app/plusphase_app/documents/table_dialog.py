@@ -84,8 +84,7 @@ class TableDialog(QDialog):
         self.use_as.offer(ROLES)
         self.use_as.picked.connect(self.set_role)
         self.algorithm = Chooser("A learning algorithm, or a memory that is wired from the rows")
-        words = {each: each for each in ALGORITHMS} | {MEMORY: "memory (no learning)"}
-        self.algorithm.offer(words, ALGORITHMS[0], words)
+        self.algorithm.offer((*ALGORITHMS, MEMORY), ALGORITHMS[0], {MEMORY: "memory"})
         self.algorithm.currentIndexChanged.connect(self._show_roles)
         self.held_out = QSpinBox(minimum=0, maximum=90, value=20, singleStep=5, suffix=" %")
         self.held_out.setToolTip("The share of the rows that is kept for testing")

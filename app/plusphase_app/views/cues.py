@@ -111,9 +111,9 @@ class CueCanvas(Canvas):
         for rows in range(2, max(int(rect.height() / high / least_share()), 2) + 1):
             columns = in_columns(counts, rows)[-1][-1][0] + 1
             share = min(rect.height() / rows / high, rect.width() / columns / wide, LARGEST_TEXT)
-            options.append((share, -rows, columns))
-        share, rows, columns = max(options)
-        return share, -rows, columns
+            options.append((share, -columns, -rows))
+        share, columns, rows = max(options)
+        return share, -rows, -columns
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
         theme, frame, self.cells = self.theme, self.frame, {}
