@@ -38,7 +38,7 @@ def _frozen(sim: Simulation) -> Weights:
     return weights
 
 
-def trial_log_reader(sim: Simulation) -> Callable[[], Log]:
+def trial_log_reader(sim: Simulation) -> Callable[..., Log]:
     """Naming 50,000 trials takes a while, so it is left to whoever reads them."""
     return cache(sim.trial_log_maker())
 

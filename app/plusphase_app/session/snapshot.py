@@ -110,7 +110,8 @@ class Snapshot:
     moment: Moment
     epoch_log: Log
     """The whole run's, even while scrubbing: `epoch` says where to draw the cursor."""
-    read_trial_log: Callable[[], Log]
+    read_trial_log: Callable[..., Log]
+    """Gives `trial_log` or, more quickly, its rows from a `first_epoch` on."""
     epoch: int
     """Epochs completed at the moment on show."""
     trials: int

@@ -3,6 +3,7 @@
 import copy
 import math
 from array import array
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -191,7 +192,9 @@ def trial_log(
     record: Sequence[Change],
     describe: Describe,
     stages: Sequence[StageRecord],
+    first_epoch: int = 0,
 ) -> Log:
+    parts = parts[bisect_left(parts, first_epoch, key=lambda part: part.epoch) :]
     lengths = np.array([len(part.order) for part in parts], np.int64)
     epochs = np.repeat(np.array([part.epoch for part in parts], np.int64), lengths)
     columns = {

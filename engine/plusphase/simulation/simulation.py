@@ -198,7 +198,7 @@ class Simulation:
             )
         return self.trial_log_maker()()
 
-    def trial_log_maker(self) -> Callable[[], Log]:
+    def trial_log_maker(self) -> Callable[..., Log]:
         """A quick stand-in for `trial_log`: call it later, on any thread, for the log as of now."""
         trainer, progress = self.trainer, self.progress
         names = list({each.name: None for stage in trainer.stages for each in stage.scores})

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 
+from plusphase.simulation.log import Log
 from plusphase_app.plotting.marks import Band, Line
 
 
@@ -28,3 +31,15 @@ def test_the_peak_walks_back_from_the_reward_to_the_stimulus(open_window, settle
     table = ticks.table()
     assert set(table["episode"]) == {12}
     assert table["tick"][table["td"].argmax()] == peaks[11]
+
+
+def test_following_a_run_by_its_new_epochs_gives_the_whole_log(open_window, settle):
+    window = open_window("rl_cond")
+    view = window.show_view("heat_map")
+    for level in ("epoch", "trial", "epoch", "epoch", "trial"):
+        window.session.step(level)
+        settle(window)
+        earlier, snapshot = view._log, window.session.snapshot
+        view._log = Log({name: column[:3] for name, column in earlier.items()})
+        followed = view._follow(replace(snapshot, running=True))
+        assert np.array_equal(followed["td"], snapshot.trial_log["td"])

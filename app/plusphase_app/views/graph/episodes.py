@@ -21,6 +21,7 @@ from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Band, Line, Mark, Paper, Picture, Rule
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
+from plusphase_app.session.run_state import TRIALS_KEPT
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
@@ -59,8 +60,8 @@ class Trials:
     values: Floats
 
     @classmethod
-    def of(cls, snapshot: Snapshot, statistic: str | None) -> "Trials":
-        log, frame = snapshot.trial_log, snapshot.frame
+    def of(cls, log: Log, snapshot: Snapshot, statistic: str | None) -> "Trials":
+        frame = snapshot.frame
         logged = [name for name in snapshot.project.spec.statistics if name in log]
         if not logged:
             raise PlusphaseError("this view needs a statistic of the training trials.")
@@ -105,6 +106,8 @@ class EpisodeView(CanvasView[PlotCanvas]):
         self.build(PlotCanvas())
         self._project: object = None
         self._length = 1
+        self._log = Log({})
+        self._run: object = None
         self._state: tuple[object, ...] = ()
 
     def plots(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Sequence[Plot]:
@@ -119,11 +122,27 @@ class EpisodeView(CanvasView[PlotCanvas]):
             self._project = snapshot.project
             self.session.ask(self, lambda sim: len(sim.events()), self._use_length)
         if (state := (snapshot.read_trial_log, snapshot.trials, self._length)) != self._state:
-            trials = Trials.of(snapshot, self.options.statistic)
+            trials = Trials.of(self._follow(snapshot), snapshot, self.options.statistic)
             length = max(self._length, int(trials.tick.max(initial=0)) + 1)
             x = Axis(self.options.trial_label, -0.5, length - 0.5, whole=True)
             self.canvas.set_plots(*self.plots(trials, snapshot, x))
             self._state = state
+
+    def _follow(self, snapshot: Snapshot) -> Log:
+        """The trial log. While training runs, only the new epochs are read, for speed."""
+        old, run = self._log, (snapshot.run_id, snapshot.project)
+        if snapshot.running and run == self._run and old.rows:
+            epochs = old["epoch"]
+            new = snapshot.read_trial_log(first_epoch=int(epochs[-1]))
+            if new.rows and new["epoch"][0] == epochs[-1]:
+                stop = int(epochs.searchsorted(epochs[-1]))
+                oldest = epochs[min(max(stop + new.rows - TRIALS_KEPT, 0), stop)]
+                kept = slice(epochs.searchsorted(oldest), stop)
+                new = Log({name: np.concatenate([old[name][kept], new[name]]) for name in new})
+        else:
+            new = snapshot.trial_log
+        self._log, self._run = new, run
+        return new
 
     def _use_length(self, length: int) -> None:
         """Knowing an epoch's length keeps the axis still while the first one runs."""
@@ -131,8 +150,10 @@ class EpisodeView(CanvasView[PlotCanvas]):
         self.refresh_wanted.emit()
 
     def logged(self, last_only: bool, more: Sequence[str] = ()) -> Log:
+        snapshot = self.session.snapshot
         trials, *others = (
-            Trials.of(self.session.snapshot, name) for name in (self.options.statistic, *more)
+            Trials.of(snapshot.trial_log, snapshot, name)
+            for name in (self.options.statistic, *more)
         )
         rows = trials.epoch >= trials.epoch.max(initial=0) * last_only
         return Log(
@@ -152,7 +173,10 @@ class TicksView(EpisodeView):
     options: TicksOptions
 
     def plots(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Sequence[Plot]:
-        above = [self._plot(Trials.of(snapshot, name), snapshot, x) for name in self.options.above]
+        above = [
+            self._plot(Trials.of(self._log, snapshot, name), snapshot, x)
+            for name in self.options.above
+        ]
         first, *others = [*above, self._plot(trials, snapshot, x, lowest=True)]
         if len(trials.epoch):
             told = f"{first.note} · {self.options.epoch_label} {trials.epoch[-1]:,}"

@@ -68,7 +68,7 @@ def curve(log: Log, name: str) -> tuple[Doubles, Doubles]:
     """The epochs at which a statistic was measured, and its values."""
     if name not in log:
         return np.zeros(0), np.zeros(0)
-    x, y = log["epoch"].astype(float), np.asarray(log[name], float)
+    x, y = log["epoch"], np.asarray(log[name], float)
     return (x, y) if (measured := np.isfinite(y)).all() else (x[measured], y[measured])
 
 
@@ -105,9 +105,12 @@ def panels(
         alike.setdefault(tuple(told.get(key) for key in keys), []).append(name)
 
     def peak(group: list[str]) -> float:
-        least, most = extent([0, *(log[name] for log in logs for name in group if name in log)])
+        columns = (log[name] for log in logs for name in group if name in log)
+        least, most = extent([0, *(each[:: len(each) // 100_000 + 1] for each in columns)])
         return max(-least, most)
 
+    if len(alike) < 2:
+        return [list(names)] * len(alike)
     grouped: list[list[str]] = []
     top = 0.0
     for height, group in sorted(((peak(each), each) for each in alike.values()), reverse=True):

@@ -72,6 +72,10 @@ def smoothed(x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
     A curve that ends at its best or worst, as at a criterion, still ends there.
     """
     tapers = y[-1] in (y.min(), y.max())
+    if (size := len(y) // (10 * LONGEST_IN_FULL)) > 1:  # means of blocks are quicker to go on with
+        blocks = y[: (len(y) - 1) // size * size].reshape(-1, size).mean(1)
+        x = np.append(x[size // 2 :: size][: len(blocks)], x[-1])
+        y = np.append(blocks, y[-1])
     for _ in range(2):
         last = len(y) - 1
         at = np.unique(np.linspace(0, last, min(len(y), STRETCHES // 2)).astype(int))
