@@ -34,7 +34,7 @@ def check(folder: Path, source: str | None) -> None:
     assert sorted(names) == sorted(path.stem for path in ROOT.glob("projects/*/*.proj"))
     for name in names:
         assert json.loads(run("plusphase", "run", name, "--json"))["runs"][0]["trials"] > 0, name
-    run("python", ROOT / "docs" / "make_pictures.py", folder / "pictures")
+    run("python", ROOT / "docs" / "make_pictures.py", "--to", folder / "pictures")
     assert all((folder / "pictures" / "projects" / name / "picture.png").exists() for name in names)
     print(f"The installed package runs and opens all {len(names)} projects.")
 

@@ -1,26 +1,37 @@
 """Make the gallery's pictures and the manual's screenshots from the real window.
 
-`python docs/make_pictures.py [FOLDER]` writes them into the repository, or under FOLDER.
+`python docs/make_pictures.py [PROJECT ...]` makes those projects' pictures, as each `cover` says.
+With no names it makes them all, and the screenshots. `--to FOLDER` writes them elsewhere.
 """
 
+import argparse
 import os
 import sys
 import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
+from unittest.mock import patch
 
-from PySide6.QtCore import QEvent, QSize
-from PySide6.QtGui import QImage
+import numpy as np
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
+from scipy import ndimage
 
+from plusphase.errors import choose
+from plusphase.project.nested import leaves
 from plusphase.project.shipped import shipped
 from plusphase_app.painting.picture_files import Drawing
 from plusphase_app.window.main_window import MainWindow
 
-CARD = QSize(560, 280)
-SETTINGS = {"model_and_task": {"learn_rule": "HEBB_AND_ERR"}}
-COVERS = {"digits": "Confusion", "genrec": "Network", "rl_cond": "History", "xor": "Surface"}
-"""Other projects show their first view that is not one of the usual two."""
+DRAWN = QSize(440, 440)
+"""Small, so that lines and marks are thick for the picture's size."""
+SIDE = 360
+GUTTER = 9
+"""In pixels of the drawn image: marks closer than this belong to one figure."""
+LEAST_PART = 0.4
+"""Of the largest figure's area. Legends and colour bars are smaller, and are left out."""
 
 
 def settle(window: MainWindow) -> None:
@@ -35,9 +46,15 @@ def settle(window: MainWindow) -> None:
 def trained(window: MainWindow, name: str) -> None:
     window.open_project(name, lambda session: session.set_pace("full"))
     settle(window)
-    for setting, value in SETTINGS.get(name, {}).items():
-        window.workspace.session.set(setting, value)
-    window.press("run")
+    session = window.workspace.session
+    cover = session.project.spec.cover
+    session.apply(lambda project: project.set(dict(leaves(cover.set))), None)
+    if cover.weights:
+        session.load_weights(cover.weights)
+        session.test_trial()
+    else:
+        session.init(seed=0)
+        session.run()
     settle(window)
 
 
@@ -47,43 +64,78 @@ def save(image: QImage, path: Path) -> None:
         sys.exit(f"{path} could not be written")
 
 
-def cover(window: MainWindow, name: str) -> QImage:
-    views = window.workspace.session.project.spec.views
-    own = [
-        title for title, view in views.items() if view.kind not in ("network", "graph", "cluster")
-    ]
-    view = window.show_view(COVERS.get(name, own[0]))
+def cover(window: MainWindow) -> QImage:
+    """A view's main figure, without the text and keys that nobody could read in the gallery."""
+    spec = window.workspace.session.project.spec
+    results = [title for title, view in spec.views.items() if getattr(view, "result", False)]
+    view = window.show_view(spec.cover.view or [*results, *spec.views, "network"][0])
     settle(window)
-    return Drawing(view.paint_picture, CARD, view.theme, {"project": name}).image()
+    with nullcontext() if spec.cover.words else patch.object(QPainter, "drawText"):
+        drawn = Drawing(view.paint_picture, DRAWN, view.theme, {}).image()
+    drawn.setDevicePixelRatio(1)
+    figure = drawn.copy(main_figure(drawn, 0 if spec.cover.words else LEAST_PART)).scaled(
+        SIDE, SIDE, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    )
+    card = QImage(SIDE, SIDE, QImage.Format.Format_RGB32)
+    card.fill(view.theme.surface)
+    with QPainter(card) as painter:
+        painter.drawImage((SIDE - figure.width()) // 2, (SIDE - figure.height()) // 2, figure)
+    return card
 
 
-def main(root: Path) -> None:
+def main_figure(image: QImage, least: float) -> QRect:
+    """The bounds of the figures that are at least this share of the largest."""
+    pixels = np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), image.width())
+    figures, _ = ndimage.label(ndimage.maximum_filter(pixels != pixels[0, 0], GUTTER))
+    boxes = [
+        QRect(x.start, y.start, x.stop - x.start, y.stop - y.start)
+        for y, x in ndimage.find_objects(figures)
+    ]
+    largest, bounds = max((box.width() * box.height() for box in boxes), default=0), QRect()
+    for box in boxes:
+        if box.width() * box.height() >= least * largest:
+            bounds |= box
+    return bounds
+
+
+def screenshots(window: MainWindow, folder: Path) -> None:
+    trained(window, "model_and_task")
+    window.notices.dismiss()
+    save(window.grab().toImage(), folder / "window.png")
+    window.display.set_projector(True)
+    window.showNormal()
+    window.resize(1024, 768)
+    trained(window, "family_trees")
+    window.notices.dismiss()
+    save(window.grab().toImage(), folder / "projector.png")
+
+
+def main(root: Path, names: list[str]) -> None:
     window, failures = MainWindow(), list[str]()
     window.notices.added.connect(lambda text, failure: failures.extend([text] * failure))
     window.files.confirm_close = lambda: True  # type: ignore[method-assign]
     window.resize(1600, 900)
     window.show()
-    for name in shipped():
+    for name in [choose("project", each, shipped()) for each in names] or shipped():
         trained(window, name)
-        if name == "model_and_task":
-            save(window.grab().toImage(), root / "docs" / "pictures" / "window.png")
-        save(cover(window, name), root / "projects" / name / "picture.png")
+        save(cover(window), root / "projects" / name / "picture.png")
         failures += [slot.error for slot in window.workspace.panes.slots.values() if slot.error]
-    window.display.set_projector(True)
-    window.showNormal()
-    window.resize(1024, 768)
-    trained(window, "family_trees")
-    save(window.grab().toImage(), root / "docs" / "pictures" / "projector.png")
+    if not names:
+        screenshots(window, root / "docs" / "pictures")
     window.close()
     if failures:
         sys.exit("\n".join(failures))
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("projects", nargs="*", metavar="PROJECT")
+    parser.add_argument("--to", type=Path, default=Path(__file__).parents[1], metavar="FOLDER")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         # Neither the user's own layout and theme, nor their answers and recent files.
         for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
             os.environ[variable] = home
         os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = home
         QApplication(["plusphase", "-platform", "offscreen"])
-        main(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[1])
+        main(arguments.to, arguments.projects)

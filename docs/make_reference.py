@@ -17,7 +17,7 @@ from plusphase.project.plugins import (
     Environment,
     Statistic,
 )
-from plusphase.project.spec import Choice, Layer, Projection, Spec, TrainedWeights, Training
+from plusphase.project.spec import Choice, Cover, Layer, Projection, Spec, TrainedWeights, Training
 from plusphase_app.views.registry import VIEWS
 
 PAGE = Path(__file__).with_name("parameters.md")
@@ -79,6 +79,7 @@ def page() -> str:
         "`[lesions.NAME]`": Lesion,
         "`[experiments.NAME]`": Experiment,
         "`[choices.NAME]`": Choice,
+        "`[cover]`": Cover,
         "`[weights.NAME]`": TrainedWeights,
     }
     parts = [INTRODUCTION, "## The project\n", *(section(*each) for each in own.items())]

@@ -3,6 +3,8 @@
 A thread would hold Python's lock against the window, and Numba's against a project being opened.
 """
 
+from __future__ import annotations
+
 import hashlib
 import os
 import platform
@@ -12,10 +14,17 @@ import threading
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import plusphase
 from plusphase.compiled.folder import kernel_folder
 from plusphase.project.shipped import catalogue
+
+if TYPE_CHECKING:
+    from plusphase.project.project import Project
+
+MOST_UNITS = 2000
+"""A larger network is not built in the background, as that takes memory from the window."""
 
 
 def done_mark() -> Path:
@@ -64,20 +73,28 @@ class Precompiler:
 
 
 def compile_shipped() -> None:
-    """In the gallery's order, each project as it opens; then under its other choices."""
-    projects = [plusphase.open_project(entry.path) for entry in catalogue()]
-    others = [
-        project.set({name: option})
-        for project in projects
-        for name, choice in project.choices.items()
-        for option in choice.options
-    ]
+    """Each algorithm and statistic once, in the gallery's order; then those of other choices."""
     compiled: set[str] = set()
-    for project in (*projects, *others):
-        parts = {project.spec.algorithm, *(each.kind for each in project.spec.statistics.values())}
-        if not parts <= compiled:
+    others: list[Project] = []
+
+    def compile_for(project: Project) -> None:
+        spec = project.spec
+        parts = {spec.algorithm, *(each.kind for each in spec.statistics.values())}
+        units = sum(layer.count for layer in spec.layers.values())
+        if not parts <= compiled and units <= MOST_UNITS:
             plusphase.Simulation(project)
-            compiled |= parts
+            compiled.update(parts)
+
+    for entry in catalogue():
+        compile_for(project := plusphase.open_project(entry.path))
+        others += [
+            project.set({name: option})
+            for name, choice in project.choices.items()
+            for option, values in choice.options.items()
+            if "algorithm" in values
+        ]
+    for project in others:
+        compile_for(project)
 
 
 def _end_with_the_window() -> None:

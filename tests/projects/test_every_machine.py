@@ -15,6 +15,7 @@ import pytest
 from numpy._core._multiarray_umath import __cpu_dispatch__
 
 from tests.support.fingerprints import PROJECTS, fingerprint
+from tests.support.shipped import ONE_OF_A_KIND, every_project
 
 PINNED = json.loads(Path(__file__).with_name("fingerprints.json").read_text())
 OLD_PROCESSOR = {
@@ -26,7 +27,11 @@ OLD_PROCESSOR = {
 }
 
 
-@pytest.mark.parametrize("name", PROJECTS)
+def test_every_project_is_pinned():
+    assert sorted(PINNED) == PROJECTS
+
+
+@pytest.mark.parametrize("name", every_project(*ONE_OF_A_KIND, "model_and_task", "digits"))
 def test_a_short_run_gives_the_pinned_numbers(name):
     assert fingerprint(name) == PINNED[name]
 

@@ -4,9 +4,11 @@ import pytest
 
 from plusphase.project.shipped import shipped
 
+ONE_OF_A_KIND = ("genrec", "elman", "perceptron", "kohonen", "autoassociator", "rl_cond")
+"""Small projects with different algorithms."""
 
-def every_project(*quick):
-    """Their names. All but those given are marked slow."""
-    return [
-        pytest.param(name, marks=[pytest.mark.slow] * (name not in quick)) for name in shipped()
-    ]
+
+def every_project(*quick, more=()):
+    """Their names, each with `more` arguments. All but those given are marked slow."""
+    slow = [pytest.mark.slow]
+    return [pytest.param(name, *more, marks=slow * (name not in quick)) for name in shipped()]

@@ -62,6 +62,8 @@ class ProjectFiles(QObject):
         self._window, self._host = window, host
         self._document: _Document | None = None
         self._is_saving = False
+        self.discarded = False
+        """Whether the user gave up their work when `confirm_close` was last called."""
 
     def open(self, path: str | None = None) -> None:
         if chosen := path or file_dialogs.ask_to_open(self._window, "Open a project", PROJECTS):
@@ -102,6 +104,7 @@ class ProjectFiles(QObject):
 
     def confirm_close(self) -> bool:
         """Whether the open project may go, once the user has had the chance to save it."""
+        self.discarded = False
         if self._document is None or self._is_saving:
             return not self._is_saving
         unsaved = self._document.unsaved
@@ -110,7 +113,8 @@ class ProjectFiles(QObject):
             return True
         title, detail = f"Save {unsaved.on_disk.name}?", f"Otherwise you lose {what}."
         answer = question(self._window, title, detail, "Save", "Discard", "Cancel")
-        return self.save() if answer == "Save" else answer == "Discard"
+        self.discarded = answer == "Discard"
+        return self.save() if answer == "Save" else self.discarded
 
     def close(self) -> None:
         """The open project ends on purpose, so there is nothing to recover."""

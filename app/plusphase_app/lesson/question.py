@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from plusphase_app.lesson.answers import Answers, Figure, shared_ends
 from plusphase_app.lesson.rich_text import Passage
 from plusphase_app.theme import Theme, icon
-from plusphase_app.widgets.button_bar import IconButton
+from plusphase_app.widgets.button_bar import IconButton, MenuButton
 from plusphase_app.widgets.labels import label, menu_text
 
 FEWEST_LINES, MOST_LINES = 3, 24
@@ -101,7 +101,7 @@ class QuestionCard(QFrame):
         self.box = AnswerBox()
         self.box.setAccessibleName(f"Answer to question {number}")
         self.box.textChanged.connect(lambda: answers.set_text(name, self.box.toPlainText()))
-        self.attach = QToolButton()
+        self.attach = MenuButton()
         self.attach.setText("Attach figure")
         self.attach.setToolTip("Attach a view as it is now")
         self.attach.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

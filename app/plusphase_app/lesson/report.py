@@ -115,8 +115,11 @@ class _Pages:
             self._turn()
 
     def add_figure(self, figure: Figure, image: QImage) -> None:
+        is_long = image.height() > 1.5 * image.width()  # a table, whose rows must stay legible
         size = QSizeF(image.size()).scaled(
-            self.width, self.height * FIGURE_HEIGHT, Qt.AspectRatioMode.KeepAspectRatio
+            self.width,
+            self.height * FIGURE_HEIGHT * (1 + is_long),
+            Qt.AspectRatioMode.KeepAspectRatio,
         )
         words = f'<p class="muted" align="center">{escape(figure.caption)}</p>'
         self._make_room(size.height() + self._document(words).size().height() + PAPER.font_px, 1)

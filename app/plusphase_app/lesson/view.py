@@ -47,7 +47,8 @@ class LessonView(View):
         self._answers: Answers
         self._source: tuple[str | None, bytes] | None = None
         self._waiting: list[Part] = []
-        self._next_link = 0
+        self._direction = 0
+        """Of a key that was pressed before the lesson had been read."""
         self._place: tuple[int, str | None] | None = None
         """The scroll position, and the question being answered, while the lesson is rebuilt."""
         # One part at a time, so that a long lesson never holds up the window.
@@ -91,21 +92,25 @@ class LessonView(View):
         return is_building or self._commands.busy or self._attaching.busy
 
     def stop(self) -> None:
+        self._direction = 0
         self._commands.stop()
 
     def follow(self, address: str) -> None:
         self._commands.run(parse_link(address))
 
     def _follow_link(self, link: int) -> None:
-        self._next_link = link + 1
+        self.session.next_link = link + 1
         self.follow(self.lesson.links[link])
 
-    def follow_next(self) -> None:
-        """Follow the link after the last one followed, so that a class can do without the text."""
+    def follow_next(self, direction: int = 1) -> None:
+        """Follow the link after the last one followed, or with -1 the one before it.
+
+        So a class can do without the text.
+        """
         if self in self.session.tasks.keys:  # a hidden lesson is read only when first needed
-            self._commands.start([lambda: None, self.follow_next])
+            self._direction = direction
             return
-        if (link := self._next_link) >= len(self.lesson.links):
+        if (link := max(self.session.next_link - 1 + direction, 0)) >= len(self.lesson.links):
             self.session.notify("The lesson has no more links.")
             return
         for passage in self.passages:
@@ -200,6 +205,7 @@ class LessonView(View):
         self.message.setVisible(bool(message))
 
     def _refuse(self, why: str) -> None:
+        self._direction = 0
         self._show_message(why)
         if self.lesson.parts:  # the top of the page may be out of sight
             self.session.notify(why)
@@ -220,6 +226,9 @@ class LessonView(View):
         self._footer.hide()
         self._scroll_timer.stop()
         self._builder.start()
+        direction, self._direction = self._direction, 0
+        if direction:
+            self.follow_next(direction)
 
     def _restore_scroll(self) -> None:
         (scrolled, typing), self._place = self._place or (0, None), None

@@ -34,7 +34,7 @@ def has_changed(record: Sequence[Change], trials: int) -> bool:
 
 
 def describe(project: Project, seed: int, record: Sequence[Change], epoch: int, trials: int) -> str:
-    """Such as "Trained for 72 epochs with learn_rule = CHL, then 5 with learn_rule = HEBB"."""
+    """Such as "Trained for 72 epochs with learn_rule=CHL, then 5 epochs with lrate=0.1"."""
     names = {each.path: name for name, each in project.controls.items()}
     record = [each for each in record if each["trial"] <= trials]
     loaded = record[-1]["weights"]
@@ -59,6 +59,8 @@ def describe(project: Project, seed: int, record: Sequence[Change], epoch: int, 
         told = [f"{epoch:,} epochs under changing settings, last {_listed(before, {}, names)}"]
     training = told and f"trained for {', then '.join(told)}"
     start = f"loaded from {loaded}" if loaded else "" if told else "untrained"
+    if record[0]["words"] and record[0] is past[0]:
+        start = "kept from an earlier run"
     words = ", then ".join(filter(None, (start, training or "")))
     parts = [words[0].upper() + words[1:]]
     if told and (waiting := _listed(_settings(record[-1]), before, names)):
@@ -78,7 +80,7 @@ def _listed(now: Mapping[str, Any], before: Mapping[str, Any], names: Mapping[st
         if (value := now.get(path, "its default")) != before.get(path, "its default"):
             text = f"{value:.6g}" if isinstance(value, float) else str(value)
             name = names.get(path, path)
-            told.append(f"{name} = {text}" if len(text) <= LONGEST_VALUE else f"{name} edited")
+            told.append(f"{name}={text}" if len(text) <= LONGEST_VALUE else f"{name} edited")
     if len(told) > MOST_SETTINGS + 1:
         told[MOST_SETTINGS:] = [f"{len(told) - MOST_SETTINGS} more"]
     return ", ".join(told)

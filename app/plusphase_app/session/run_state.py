@@ -70,6 +70,11 @@ class RunState:
             self.sim, self.history.within(SAVED_HISTORY_BYTES), self.earlier, self.run_id
         )
 
+    def take_over(self, other: "RunState") -> None:
+        """Go on where another worker, which has ended, left off."""
+        self._restore(SavedRun(other.sim, other.history, other.earlier, other.run_id))
+        self.recorder = other.recorder
+
     def _changed(self) -> None:
         self.history = self.history.after_change(self.sim)
         self.recorder.changed()
@@ -130,15 +135,18 @@ class RunState:
         return self._exchange(other)
 
     def train(self, level: str, is_step: bool) -> SavedRun | None:
-        """Start training. After a finished run that is the next run, which can be undone."""
+        """Start training. If that takes another run, it can be undone."""
         before, sim = None, self.sim
         if sim.done:
             if not sim.project.spec.most_epochs:
                 raise PlusphaseError("There is nothing to train: training.epochs is 0.")
-            # Whoever lesions a trained network and presses Run wants to see it relearn.
-            relearns = sim.progress.altered_at == sim.trials and not sim.diverged
-            following = sim.fork().rewind() if relearns else Simulation(sim.project, sim.seed + 1)
-            before = self.begin(following)
+            if self.report().snapshot.starts_afresh:
+                before = self.begin(Simulation(sim.project, sim.seed + 1))
+            elif sim.progress.stages:  # the same network goes through them again
+                before = self.begin(sim.fork().rewind())
+            else:
+                sim.progress.extend()
+                self._changed()
         if not is_step or (self.requests and not self.requests[0].is_step):
             self.requests.clear()
         self.requests.append(TrainingRequest(level, is_step))

@@ -66,6 +66,8 @@ class Session(QObject):
         self.pace, self.step_level = "watch", "trial"
         self.trained_by = "run"
         """The level of the last Step, or "run"."""
+        self.next_link = 0
+        """The place in the lesson."""
         self._snapshot: Snapshot | None = None
         self._throttles: dict[Hashable, Throttle] = {}
 
@@ -77,6 +79,7 @@ class Session(QObject):
 
         self._mailbox = Mailbox(self._failed)
         self._worker = worker = Worker(make, self._mailbox, self._reported)
+        self.last_state = worker.last_state
         self.tasks = Tasks(self._mailbox, worker)
         self.chores = Tasks(self._mailbox, worker)
         """Tasks that nobody asked for, such as watching files. They leave the session `idle`."""
@@ -235,6 +238,10 @@ class Session(QObject):
         """Go on with a run that began elsewhere. It has no past to replay, and no undo step."""
         self.undo_stack.perform(lambda state: state.begin(make()), None, done=done)
 
+    def command(self, work: Callable[[RunState], Result], done: Callable[[Result], object]) -> None:
+        """Work on the run itself, with no undo step."""
+        self._worker.send(Command(work, done))
+
     def end_merge(self) -> None:
         """A drag is over: the next edit is a new undo step. A pause has the same effect."""
         self._worker.then(self.undo_stack.end_merge)
@@ -266,12 +273,12 @@ class Session(QObject):
         self.undo_stack.perform(work, INIT)
 
     def run(self) -> None:
-        """Train at the chosen pace. After a finished run, start the next."""
+        """Train at the chosen pace. `Snapshot.starts_afresh` says on which network."""
         self._train("run", is_step=False)
 
     def step(self, level: str | None = None) -> None:
         level = choose("step level", level or self.step_level, STEP_LEVELS)
-        if self.undo_stack.recording and self.present.snapshot.done and not self.working:
+        if self.undo_stack.recording and self.present.snapshot.starts_afresh and not self.working:
             self.notify("That run was over, so this is the next. Undo goes back to it.")
         self._train(level, is_step=True)
 

@@ -153,6 +153,21 @@ class Snapshot:
 
         return describe(self.project, self.seed, self.record, self.epoch, self.trials)
 
+    @cached_property
+    def has_changed(self) -> bool:
+        """Whether settings, lesions or weights were changed since the last trial of training."""
+        from plusphase_app.session.description import has_changed
+
+        return has_changed([e for e in self.record if e["trial"] <= self.trials], self.trials)
+
+    @property
+    def starts_afresh(self) -> bool:
+        """The one rule for Run and Step: they go on with this network, unless nothing is left.
+
+        That is so if it diverged, or if its run is over and nothing has changed since.
+        """
+        return self.done and (bool(self.divergence) or not self.has_changed)
+
     @property
     def frame(self) -> Frame:
         return self.moment.frame

@@ -93,6 +93,7 @@ class Worker:
         self._inbox: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
         self._latest: deque[Report] = deque(maxlen=1)
         self._replaying = False
+        self._state: RunState
         self.thread = threading.Thread(
             target=self._serve, args=(make,), name="plusphase-worker", daemon=True
         )
@@ -141,6 +142,11 @@ class Worker:
         self._waiting.clear()
         self._inbox.put(None)
 
+    def last_state(self) -> RunState:
+        """After `close`, all that it owned. This waits for the thread, so call it on another's."""
+        self.thread.join()
+        return self._state
+
     def _send_next(self) -> None:
         if self._waiting and not self._sent:
             self._sent = True
@@ -166,7 +172,7 @@ class Worker:
 
     def _serve(self, make: Callable[[], RunState]) -> None:
         try:
-            state = make()
+            self._state = state = make()
             self._publish(state)
         except Exception as error:
             self._mailbox.post(self._mailbox.failed, error)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
-from PySide6.QtCore import QPoint, QRectF, Signal
+from PySide6.QtCore import QPoint, QRectF, QSize, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -65,8 +65,8 @@ class View(QWidget):
             Options = GraphOptions  # a `Params` model
             options: GraphOptions
 
-    They come from the project's `[views.TITLE]` table, less `kind` and `place`; a view that the
-    project does not declare gets the defaults. Names in options declared with `refers` are
+    They come from the project's `[views.TITLE]` table, less `kind`, `place` and `result`; a view
+    that the project does not declare gets the defaults. Names in options declared with `refers` are
     checked. A PlusphaseError from the constructor or a hook is shown in the view's place, and
     the view is built again when the project next changes.
 
@@ -139,6 +139,10 @@ class View(QWidget):
         painter.translate(rect.topLeft())
         painter.scale(scale, scale)
         self.render(painter, QPoint())
+
+    def picture_size(self) -> QSize:
+        """The size to give `paint_picture`: its own, unless a picture shows more than that."""
+        return self.size()
 
     def provenance(self) -> dict[str, object]:
         """How what it shows was made, for captions and exports: by default, the network on show."""

@@ -13,4 +13,4 @@ def caption_of(view: View) -> str:
 
 def drawing_of(view: View, captioned: bool = True) -> Drawing:
     words = caption_of(view) if captioned else ""
-    return Drawing(view.paint_picture, view.size(), view.theme, view.provenance(), words)
+    return Drawing(view.paint_picture, view.picture_size(), view.theme, view.provenance(), words)

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QCursor, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -24,7 +23,17 @@ Widget = TypeVar("Widget", bound=QWidget)
 UNLIMITED = 2**24 - 1
 
 
-class IconButton(QToolButton):
+class MenuButton(QToolButton):
+    """A button that may have a menu. Qt's stays lit if the pointer leaves while that is open."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)  # returns once the menu has closed
+        is_under = self.rect().contains(self.mapFromGlobal(QCursor.pos()))
+        self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, is_under)
+        self.update()
+
+
+class IconButton(MenuButton):
     """An icon that keeps up with the theme."""
 
     def __init__(self, name: str, help: str, pressed: Callable[[], object] | None = None) -> None:
@@ -140,15 +149,6 @@ class Bar(QWidget):
         self.row = QHBoxLayout(self)
         self.row.setContentsMargins(6, 4, 6, 2)
         self.row.setSpacing(3)
-
-    def stand(self, upright: bool) -> None:
-        """Switch between a row and a narrow upright column of arrows and icons."""
-        ways = QBoxLayout.Direction
-        self.row.setDirection(ways.TopToBottom if upright else ways.LeftToRight)
-        self.row.setAlignment(Qt.AlignmentFlag.AlignTop if upright else Qt.AlignmentFlag(0))
-        for kind, width in ((Chooser, round(1.6 * current_theme().font_px)), (Caption, 0)):
-            for widget in self.findChildren(kind):
-                widget.setMaximumWidth(width if upright else UNLIMITED)
 
     def add(self, widget: Widget, stretch: int = 0) -> Widget:
         self.row.addWidget(widget, stretch)

@@ -22,6 +22,7 @@ from plusphase_app.window import help
 if TYPE_CHECKING:
     from plusphase_app.lesson.view import LessonView
     from plusphase_app.session.session import Session
+    from plusphase_app.session.snapshot import Snapshot
     from plusphase_app.window.display import Display
     from plusphase_app.window.notices import Notices
     from plusphase_app.window.pane import Slot
@@ -55,7 +56,13 @@ ACTIONS = {
     ),
     "init_seed": _outside("Init with Seed…", "dice-5-outline", "", "Start a run of your choice."),
     "step": Action("Step", "step-forward", "F8 Ctrl+Return", "Train one step of the chosen size."),
-    "run": Action("Run", "play", "F9 Ctrl+R", "Train to the end of the run, at the chosen pace."),
+    "run": Action(
+        "Run",
+        "play",
+        "F9 Ctrl+R",
+        "Train the network on show to the end of its run. If that is over and nothing has changed "
+        "since, the button reads New Run, and starts afresh with the next seed.",
+    ),
     "stop": Action("Stop", "stop", "Ctrl+.", "Stop training or a batch. Esc does too."),
     "test": Action(
         "Test", "clipboard-check-outline", "Ctrl+T", "Answer every event, without learning."
@@ -99,6 +106,12 @@ ACTIONS = {
     "next_link": _outside(
         "Next Link", "arrow-right", "F6", "Follow the lesson's next link, even if it is hidden."
     ),
+    "previous_link": _outside(
+        "Previous Link", "arrow-left", "Shift+F6", "Follow the link before the last one followed."
+    ),
+    "parameters": _outside(
+        "All Parameters", "tune", "Ctrl+P", "Show all parameters, or put them away again."
+    ),
     "reset_layout": _outside("Reset Layout", "view-dashboard-outline", "", "Put the panes back."),
     "gallery": _anytime("Projects", "view-grid-outline", "Ctrl+G", "Show the gallery of projects."),
     "new": _anytime("New", "file-plus-outline", "Ctrl+N", "Build a network of your own."),
@@ -124,7 +137,8 @@ ACTIONS = {
     "about": _anytime("About plusphase", "information-outline", "", "Show the version."),
     "quit": _anytime("Quit", "exit-to-app", "Ctrl+Q", "Close the window."),
 }
-CHECKABLE = ("what_if", "projector", "dark", "lesson")
+CHECKABLE = ("what_if", "projector", "dark", "lesson", "parameters")
+RUN, RUN_ON, NEW_RUN = RUN_LABELS = "Run", "Run On", "New Run"
 TAKE_A_WORD = ("step", "test", "test_trial", "compare", "what_if")
 """As in a lesson's `press compare with learn_rule`."""
 
@@ -185,6 +199,8 @@ class Commands(dict[str, QAction]):
             "fill": lambda: self._panes.toggle_fill(),
             "lesson": lambda: self._panes.toggle_lesson(),
             "next_link": lambda: cast("LessonView", self._panes.view("lesson")).follow_next(),
+            "previous_link": lambda: cast("LessonView", self._panes.view("lesson")).follow_next(-1),
+            "parameters": lambda: self._panes.toggle_parameters(),
             "reset_layout": lambda: self._panes.reset(),
             "projector": lambda: display.set_projector(not display.theme.projector),
             "dark": lambda: display.set_dark(not display.theme.dark),
@@ -253,6 +269,7 @@ class Commands(dict[str, QAction]):
     def restyle(self) -> None:
         for name, action in self.items():
             action.setIcon(icon(ACTIONS[name].icon))
+        self._draw_run()
 
     def update_states(self) -> None:
         workspace, theme, in_sight = self._workspace, self._display.theme, self.project_in_sight
@@ -272,17 +289,34 @@ class Commands(dict[str, QAction]):
                 "present": snapshot.showing != "present",
                 "lesson": bool(session.project.spec.lesson),
                 "next_link": bool(session.project.spec.lesson),
+                "previous_link": session.next_link > 0,
             }
             checked |= {
                 "what_if": not workspace.what_if.isHidden(),
                 "lesson": not workspace.panes.docks["lesson"].isHidden(),
+                "parameters": workspace.panes.shows_parameters,
             }
+            self._name_run(session.present.snapshot)
             self["undo"].setText(menu_text(f"Undo {stack.undoText()}".strip()))
             self["redo"].setText(menu_text(f"Redo {stack.redoText()}".strip()))
         for name, is_enabled in enabled.items():
             self[name].setEnabled(is_enabled)
         for name, is_checked in checked.items():
             self[name].setChecked(is_checked)
+
+    def _name_run(self, snapshot: Snapshot) -> None:
+        """The button says which network it will train."""
+        goes_on = snapshot.trials or snapshot.record[-1]["weights"]
+        text = NEW_RUN if snapshot.starts_afresh else RUN_ON if goes_on else RUN
+        if not snapshot.running and text != self["run"].text():
+            self["run"].setText(text)
+            self._draw_run()
+
+    def _draw_run(self) -> None:
+        action = self["run"]
+        picture = "autorenew" if action.text() == NEW_RUN else "play"
+        action.setIcon(icon(picture, self._display.theme.on_accent))
+        action.setIconVisibleInMenu(False)  # which has another background
 
     @property
     def _session(self) -> Session:

@@ -26,7 +26,7 @@ from plusphase_app.widgets.control_row import ControlRow, Scale, is_number, opti
 from plusphase_app.widgets.flow_layout import Flow
 from plusphase_app.widgets.labels import label, menu_text, tip
 
-NOT_PARAMETERS = ("weights", "views", "experiments")
+NOT_PARAMETERS = ("weights", "views", "experiments", "cover")
 MOST_FOUND = 40
 PATIENCE_MS = 120
 """During a drag, a batch gets this long to show something before the next value replaces it."""

@@ -22,6 +22,7 @@ from plusphase.project.shipped import shipped_folder
 from plusphase_app.documents.project_files import ProjectFiles
 from plusphase_app.lesson.answers import Answers
 from plusphase_app.preferences import Preferences
+from plusphase_app.session.kept_runs import KeptRuns
 from plusphase_app.session.session import Session
 from plusphase_app.theme import icon
 from plusphase_app.views.base import View
@@ -29,9 +30,10 @@ from plusphase_app.widgets.button_bar import stack
 from plusphase_app.widgets.exception_guard import guard_overrides
 from plusphase_app.window.commands import Commands
 from plusphase_app.window.display import Display
+from plusphase_app.window.gallery import Gallery
 from plusphase_app.window.menus import Menus, Toolbar
 from plusphase_app.window.notices import MOST_CHARACTERS, Notices
-from plusphase_app.window.start_screen import Gallery, OpeningPage
+from plusphase_app.window.opening_page import OpeningPage
 from plusphase_app.window.workspace import Workspace
 
 CLOSING_SECONDS = 3.0
@@ -53,6 +55,7 @@ class MainWindow(QMainWindow):
         self._workspace: Workspace | None = None
         self._opening: Session | None = None
         self._ending: list[Thread] = []
+        self._kept_runs = KeptRuns()
         self.preferences = Preferences()
         self.display = Display(self, self.preferences)
         self.gallery, self.opening_page = Gallery(self.open_project), OpeningPage()
@@ -120,7 +123,9 @@ class MainWindow(QMainWindow):
         session.noticed.connect(self.notify)
         session.outdated.connect(self.notices.withdraw)
         session.refused.connect(self._not_opened)
-        session.ready.connect(partial(self._opened, session, prepare))
+        session.ready.connect(
+            partial(self._opened, session, prepare, not isinstance(project, Project))
+        )
         if self._workspace is not None:
             self._workspace.stop()
         self.notices.dismiss()
@@ -185,7 +190,9 @@ class MainWindow(QMainWindow):
             buttons[f"Back to {self.session.project.name[:24]}"] = self.toggle_gallery
         self.gallery.fill(self.preferences.recent, buttons)
 
-    def _opened(self, session: Session, prepare: Callable[[Session], object] | None) -> None:
+    def _opened(
+        self, session: Session, prepare: Callable[[Session], object] | None, is_file: bool
+    ) -> None:
         import_module("plusphase_app.plotting.plot_canvas")  # or the first plot would pause for it
         old, self._opening, self.session = self._workspace, None, session
         if old is not None:
@@ -193,6 +200,9 @@ class MainWindow(QMainWindow):
             old.end()
             self._end(old.session)
             self._pages.removeWidget(old)
+            if not self.files.discarded:
+                self._kept_runs.keep(old.session)
+        self._kept_runs.give_back(session, is_file)
         exports = [self.commands[name] for name in EXPORTS]
         self._workspace = work = Workspace(session, self, self.preferences, exports)
         self._pages.addWidget(work)

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QMainWindow, QMenu, QSizePoli
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.playback import PACES, STEP_LEVELS
 from plusphase_app.theme import current_theme, icon
+from plusphase_app.widgets.button_bar import MenuButton
 from plusphase_app.widgets.labels import menu_text, tip
-from plusphase_app.window.commands import Commands
+from plusphase_app.window.commands import RUN_LABELS, Commands
 from plusphase_app.window.display import Display
 
 BATCH_SIZES = (3, 5, 10, 20, 50, 100)
@@ -62,10 +63,13 @@ class Menus:
         run.addMenu(self.weights)
         view = bar.addMenu("&View")
         view.addMenu(self.views)
-        self._add(view, "lesson next_link fill reset_layout | projector")
+        self._add(view, "lesson next_link previous_link | parameters fill reset_layout | projector")
         view.addMenu(self._refilled("Project On", self._screens))
         self._add(view, "dark | zoom_in zoom_out zoom_reset")
         self._add(bar.addMenu("&Help"), "help notes about")
+        self.whole = QMenu("Menu", window)
+        """The menu bar's menus, for projector mode, which hides it."""
+        self.whole.addActions(bar.actions())
 
     def _add(self, menu: QMenu, names: str) -> QMenu:
         for name in names.split():
@@ -147,7 +151,7 @@ class Menus:
         for title in panes.slots:
             if panes.slots[title].kind != "lesson":
                 self._item(menu, title, partial(panes.show_view, title))
-        self._add(menu, "| lesson reset_layout")
+        self._add(menu, "| lesson parameters reset_layout")
 
     def _screens(self, menu: QMenu) -> None:
         for screen in QGuiApplication.screens():
@@ -175,7 +179,7 @@ class Toolbar(QFrame):
         def add(name: str, rank: str, menu: QMenu | None = None) -> None:
             row.addWidget(self._button(name, commands[name], rank, menu))
 
-        add("gallery", "spare")
+        add("gallery", "icon")
         add("init", "main", menus.init)
         add("step", "main", menus.levels)
         add("run", "main")
@@ -188,11 +192,12 @@ class Toolbar(QFrame):
         self._offers = QHBoxLayout()
         row.addLayout(self._offers)
         row.addStretch()
-        add("undo", "icon")
+        add("undo", "spare")
         add("redo", "spare")
         for name, menu, picture in (
             ("weights", menus.weights, "weight"),
             ("views", menus.views, "view-dashboard-outline"),
+            ("menu", menus.whole, "menu"),
         ):
             self._icons[name] = picture
             row.addWidget(self._button(name, menu.menuAction(), "menu"))
@@ -203,7 +208,7 @@ class Toolbar(QFrame):
     def _button(
         self, name: str, action: QAction, rank: str, menu: QMenu | None = None
     ) -> QToolButton:
-        self.buttons[name] = button = QToolButton(self)
+        self.buttons[name] = button = MenuButton(self)
         self._ranks[name] = rank
         button.setDefaultAction(action)
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -236,9 +241,6 @@ class Toolbar(QFrame):
         if self._commands.project_in_sight:
             level = self._commands.workspace.session.step_level
             self._commands["step"].setIconText(f"Step {level.capitalize()}")
-        # The menu shows the action's icon too, on another background.
-        self._commands["run"].setIconVisibleInMenu(False)
-        self._commands["run"].setIcon(icon("play", theme.on_accent))
         size = QSize(1, 1) * round(theme.font_px * (1.2 if theme.projector else 1.4))
         for name, button in self.buttons.items():
             button.setIconSize(size)
@@ -254,9 +256,16 @@ class Toolbar(QFrame):
             needed = 20
             for name, button in self.buttons.items():
                 style = STAGES[self._ranks[name]][stage]
+                if name == "menu" and not current_theme().projector:
+                    style = None
                 button.setVisible(style is not None)
                 if style is not None:
                     button.setToolButtonStyle(style)
-                    needed += button.sizeHint().width() + self._row.spacing()
+                    width = button.sizeHint().width()
+                    if name == "run":  # as wide as its longest label, so that Stop stays put
+                        advance = button.fontMetrics().horizontalAdvance
+                        spare = max(map(advance, RUN_LABELS)) - advance(button.text())
+                        button.setFixedWidth(width := width + spare * (style != ICON) + 2)
+                    needed += width + self._row.spacing()
             if needed <= self.width():
                 return

@@ -206,6 +206,8 @@ class Slot(QWidget):
         key, kind = f"views.{self.title}", VIEWS[self.kind]
         table = dict(self.table)
         choose("place", str(table.pop("place", PLACES[0])), PLACES)
+        if not isinstance(table.pop("result", False), bool):
+            raise PlusphaseError(f"{key}.result: should be true or false.")
         options = validated(kind.Options, table, key)
         self._check(options)
         self.view = view = kind(self.session, options)

@@ -21,6 +21,8 @@ PANES = ("controls", "lesson", "left", "right", "below")
 ROOMY_LINES = 42
 ROOMY_LETTERS = 58
 """A narrower window has room beside the lesson for only one pane of views."""
+RESULT_SHARE = 0.6
+"""Of the width, and of a column's height, for a pane with a view that is marked `result`."""
 DEFAULT_VIEWS = ("network", "graph")
 """What a project that declares no views shows."""
 
@@ -49,6 +51,7 @@ class Panes(QMainWindow):
         self.controls_height = 0
         self._lesson_wanted = {False: True, True: False}
         """By whether the window is in projector mode."""
+        self._parameters_projected = False
         self._arranging = self._on_separator = False
         self.slots: dict[str, Slot] = {}
         """Every view that can be shown, by title: the project's own first."""
@@ -249,12 +252,20 @@ class Panes(QMainWindow):
         projector = current_theme().projector
         if self.filled is not None:
             return self.docks[name] is self.filled
-        wanted = {"controls": not projector, "lesson": self._lesson_wanted[projector]}
+        wanted = {
+            "controls": not projector or self._parameters_projected,
+            "lesson": self._lesson_wanted[projector],
+        }
         is_narrow = self.isVisible() and self.width() < ROOMY_LETTERS * current_theme().font_px
-        if name not in wanted and is_narrow and self._is_wanted("lesson"):
+        if name not in wanted and is_narrow and self._has_side():
             panes = self.active, *(self.docks[each] for each in PANES if each not in wanted)
             return self.docks[name] is next((p for p in panes if p is not None and p.pages), None)
         return bool(self.docks[name].pages) and wanted.get(name, True)
+
+    def _has_side(self) -> bool:
+        return self._is_wanted("lesson") or (
+            current_theme().projector and self._parameters_projected
+        )
 
     def arrange(self) -> None:
         self._arranging = True
@@ -291,11 +302,12 @@ class Panes(QMainWindow):
         width, height, letter = self.width(), self.height(), current_theme().font_px
         side = min(max(round(width * 0.24), 22 * letter), 34 * letter, round(width * 0.4))
         rest = width - side * (not (controls.isHidden() and lesson.isHidden()))
-        half = rest if left.isHidden() or (right.isHidden() and below.isHidden()) else rest // 2
+        first = round(rest * _share([left], [right, below]))
+        second, upper = rest - first, round(height * _share([right], [below]))
         top = min(self.controls_height, height * 3 // 5)
         for direction, sizes in (
-            (ACROSS, {controls: side, lesson: side, left: half, right: half, below: half}),
-            (DOWN, {controls: top, lesson: height - top, right: height // 2, below: height // 2}),
+            (ACROSS, {controls: side, lesson: side, left: first, right: second, below: second}),
+            (DOWN, {controls: top, lesson: height - top, right: upper, below: height - upper}),
         ):
             shown = {pane: size for pane, size in sizes.items() if not pane.isHidden()}
             self.resizeDocks(list(shown), list(shown.values()), direction)
@@ -338,3 +350,31 @@ class Panes(QMainWindow):
     def toggle_lesson(self) -> None:
         self._want_lesson(self.docks["lesson"].isHidden())
         self.fill(None)
+
+    @property
+    def shows_parameters(self) -> bool:
+        pane = self.docks["controls"]
+        return not pane.isHidden() and pane.tabs.currentIndex() > 0
+
+    def toggle_parameters(self) -> None:
+        """On a projector their pane comes and goes with them."""
+        wanted = not self.shows_parameters
+        self._parameters_projected = wanted and current_theme().projector
+        self.docks["controls"].tabs.setCurrentIndex(int(wanted))
+        self.fill(None)
+
+
+def _share(own: Collection[Pane], others: Collection[Pane]) -> float:
+    """The part of the room that some panes get beside others."""
+    sides = [[pane for pane in panes if not pane.isHidden()] for panes in (own, others)]
+    if not all(sides):
+        return float(bool(sides[0]))
+    has, others_have = (
+        any(
+            isinstance(page, Slot) and page.table.get("result")
+            for pane in side
+            for page in pane.pages
+        )
+        for side in sides
+    )
+    return 0.5 if has == others_have else RESULT_SHARE if has else 1 - RESULT_SHARE

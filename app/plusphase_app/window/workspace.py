@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QSlider, QVBoxLayout, QWidget
 
 from plusphase_app.lesson.answers import Answers
 from plusphase_app.lesson.commands import LessonHost
@@ -13,7 +13,7 @@ from plusphase_app.session.playback import PACES
 from plusphase_app.session.session import Session
 from plusphase_app.theme import current_theme
 from plusphase_app.views.base import View
-from plusphase_app.widgets.button_bar import Chooser, IconButton, stack
+from plusphase_app.widgets.button_bar import Caption, Chooser, IconButton, stack
 from plusphase_app.widgets.labels import label, set_look, tip
 from plusphase_app.window.controls import (
     AllParameters,
@@ -106,7 +106,7 @@ class Workspace(QWidget):
 
 
 class TimeBar(QFrame):
-    """The foot of the window: the pace, the two scrubbers and the state of the run."""
+    """The foot of the window: what the network is, the pace, the scrubbers and the run's state."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -127,8 +127,12 @@ class TimeBar(QFrame):
         self._epoch_label, self._pace_label = label(), label("Pace", "muted")
         self.status = label()
         self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(10, 4, 12, 4)
+        self.description = Caption()
+        column, row = QVBoxLayout(self), QHBoxLayout()
+        column.setContentsMargins(10, 3, 12, 4)
+        column.setSpacing(2)
+        column.addWidget(self.description)
+        column.addLayout(row)
         row.setSpacing(8)
         for widget in (self._pace_label, self.pace, self._epoch_label):
             row.addWidget(widget)
@@ -147,13 +151,20 @@ class TimeBar(QFrame):
         digits = "0" * len(str(max(snapshot.project.spec.most_epochs, snapshot.epoch)))
         self._epoch_label.setFixedSize(metrics.size(0, f" Epoch {digits} "))
         self.status.setFixedSize(metrics.size(0, "Seed 000 · Diverged "))
+        self.description.setFixedHeight(metrics.height())
         self._pace_label.setVisible(self.width() > 50 * metrics.height())
 
     def refresh(self) -> None:
         session = self._session
         snapshot, present, playback = session.snapshot, session.present, session.playback
         self.pace.select(session.pace)
-        self._epoch_label.setText(f" Epoch {snapshot.epoch}")
+        if (description := snapshot.description) != self.description.text():
+            self.description.setText(description)
+            self.description.setToolTip(tip(description))
+        # The epoch under way, as the network's view counts. Loaded weights bring no count.
+        epoch = snapshot.epoch if snapshot.showing == "test" else snapshot.frame.epoch
+        is_loaded = not epoch and snapshot.record[-1]["weights"]
+        self._epoch_label.setText(" Epoch" if is_loaded else f" Epoch {epoch}")
         first, last = present.history.first_epoch, present.snapshot.epoch
         if not session.playback.replaying:
             _place(self.epoch, last if first is None else min(first, last), last, snapshot.epoch)
@@ -185,6 +196,8 @@ class TimeBar(QFrame):
         elif not snapshot.done:
             untrained = "Loaded" if snapshot.record[-1]["weights"] else "Ready"
             state = "Paused" if snapshot.frame.cycle else untrained
+        elif snapshot.has_changed:
+            state = "Changed"
         else:
             state = "Learned" if snapshot.met_criterion else "Finished"
         return f"Seed {snapshot.seed} · {state}"

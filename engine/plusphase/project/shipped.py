@@ -25,9 +25,10 @@ class Entry(NamedTuple):
 
 
 def catalogue() -> list[Entry]:
-    """The shipped projects' headings, in the order of their courses, without checking the rest."""
+    """The shipped projects' headings, unchecked. Courses go by the lowest rank in each."""
     entries = []
     for name, path in shipped().items():
         data = tomllib.loads(path.read_text(encoding="utf-8"))
         entries.append(Entry(name, path, *(data[key] for key in Entry._fields[2:])))
-    return sorted(entries, key=lambda entry: (entry.course, entry.rank))
+    first = {e.course: e.rank for e in sorted(entries, key=lambda entry: -entry.rank)}
+    return sorted(entries, key=lambda entry: (first[entry.course], entry.course, entry.rank))

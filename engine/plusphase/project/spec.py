@@ -286,6 +286,15 @@ class TrainedWeights(Params):
         return dict(leaves(self.set))
 
 
+class Cover(Params):
+    """How the project's picture in the gallery is made."""
+
+    view: str | None = param(None, "The view to draw; by default, the first marked `result`.")
+    set: dict[str, Any] = param({}, "The settings under which the network is trained for it.")
+    weights: str | None = param(None, "Shipped weights to load in place of training.")
+    words: bool = param(False, "Whether to keep the text, without which a diagram says nothing.")
+
+
 class View(BaseModel):
     """A view that the window shows. The view itself checks the keys beside `kind`."""
 
@@ -320,6 +329,7 @@ class Spec(Params):
     summary: str = param("", "One line for the gallery.")
     course: str = param("", "The gallery's heading for it.")
     rank: int = param(0, "Its place within that course.")
+    cover: Cover = param(Cover.model_construct(), "How its picture in the gallery is made.")
     lesson: str | None = param(None, "A Markdown file to show beside it.", refers="files")
     notices: list[str] = param([], "What a user must know on opening it, such as an import's gaps.")
     algorithm: str = param("leabra", "The learning algorithm.", rebuilds=True)

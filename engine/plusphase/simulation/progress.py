@@ -93,6 +93,10 @@ class Progress:
         self.stages = (*earlier, record) if name else ()
         self.stage_start, self.streak = self.epoch if name else 0, 0
 
+    def extend(self) -> None:
+        """Give a run without stages its epochs and its stop rule anew, from here."""
+        self.stage_start, self.streak = self.epoch, 0
+
     def restarted(self, trials: int, changes: str) -> "Progress":
         """The start of a new run with this one's network, after these trials and changes."""
         start = self.record[-1].copy()

@@ -13,7 +13,17 @@ from plusphase.project.project import Project
 MOST_CHANGES_LISTED = 20
 """Of one kind, in a cell of a log or in a caption."""
 LONGEST_VALUE = 40
-PRESENTATION = ("title", "summary", "course", "rank", "lesson", "notices", "views", "weights")
+PRESENTATION = (
+    "title",
+    "summary",
+    "course",
+    "rank",
+    "cover",
+    "lesson",
+    "notices",
+    "views",
+    "weights",
+)
 """The parts of a project on which no result depends."""
 
 _version = cache(version)

@@ -3,9 +3,9 @@
 import pytest
 
 from plusphase import Simulation
-from plusphase.project.shipped import shipped
 from plusphase_app.lesson.commands import Runner, parse_link
 from plusphase_app.session.session import Session
+from tests.support.shipped import every_project
 
 
 def same_weights(a, b):
@@ -91,7 +91,7 @@ def watch_offer(window, command, monkeypatch):
         monkeypatch.setattr(view, action, called)
 
 
-@pytest.mark.parametrize("name", shipped())
+@pytest.mark.parametrize("name", every_project("perceptron", "pattern_associator"))
 def test_every_link_does_what_it_names(name, open_window, settle, click_link, notices, monkeypatch):
     window = open_window(name)
     window.offers_called = []

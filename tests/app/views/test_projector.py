@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtGui import QFontInfo, QPainter
 from PySide6.QtWidgets import QAbstractButton
 
-from plusphase.project.shipped import shipped
+from tests.support.shipped import every_project
 
 LEAST_PIXELS = 20
 
@@ -39,7 +39,7 @@ def painted(monkeypatch):
     return seen
 
 
-@pytest.mark.parametrize("name", shipped())
+@pytest.mark.parametrize("name", every_project("genrec", "xor"))
 def test_no_view_paints_small_text_and_no_events_scroll_sideways(name, projected, painted, settle):
     window = projected(name)
     window.session.step("epoch")

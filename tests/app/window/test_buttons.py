@@ -124,7 +124,7 @@ def test_run_after_a_lesion_relearns_with_it(window, click, settle):
     window.session.change("Lesion", lambda sim: sim.lesion_units("Hidden", [0]))
     settle(window)
     relearning = click("step")
-    assert (relearning.seed, relearning.trials, relearning.weights.lesioned) == (seed, 1, True)
+    assert (relearning.seed, relearning.trials, relearning.weights.lesioned) == (seed, 351, True)
     click("run")
     afresh = click("step")
     assert (afresh.seed, afresh.weights.lesioned) == (seed + 1, False)

@@ -88,7 +88,7 @@ def test_a_real_start_opens_the_project_and_ends_cleanly():
 
 
 def test_a_long_opening_says_that_it_compiles(open_window, project, wait, monkeypatch):
-    monkeypatch.setattr("plusphase_app.window.start_screen.COMPILING_AFTER_SECONDS", 0)
+    monkeypatch.setattr("plusphase_app.window.opening_page.COMPILING_AFTER_SECONDS", 0)
     monkeypatch.setattr("plusphase_app.session.session.Session._reported", lambda *_: None)
     window = open_window()
     window.open_project(project)

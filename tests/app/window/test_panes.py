@@ -105,6 +105,8 @@ def test_the_layout_is_remembered_until_it_is_reset(
     window, open_window, project, choose, qtbot, wait
 ):
     panes = window.workspace.panes
+    opening = panes.docks["left"].width()
+    assert opening < 0.7 * panes.docks["right"].width(), "the result has the room"
     choose(panes.docks["below"].menu, "Move Left")
     usual = panes.docks["left"].width()
     edge = QPoint(panes.docks["left"].geometry().right() + 3, 200)
@@ -118,7 +120,7 @@ def test_the_layout_is_remembered_until_it_is_reset(
     assert [page.title for page in docks["left"].pages] == ["Network", "Weights"]
     assert docks["left"].width() == pytest.approx(usual + 100, abs=8)
     later.press("reset_layout")
-    wait(lambda: docks["left"].width() == usual and docks["below"].isVisible())
+    wait(lambda: docks["left"].width() == opening and docks["below"].isVisible())
 
 
 def test_projector_mode_fits_a_small_screen_with_large_text(window, key, settle):

@@ -21,9 +21,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from plusphase.project.shipped import shipped
 from plusphase_app.session.playback import PACES, STEP_LEVELS
 from plusphase_app.window.commands import ACTIONS
+from tests.support.shipped import every_project
 
 ACTIONS_EACH = int(os.environ.get("PLUSPHASE_CLICKS", 130))
 SEED = os.environ.get("PLUSPHASE_CLICK_SEED", "0")
@@ -123,7 +123,7 @@ class Monkey:
             popup.close()
 
 
-@pytest.mark.parametrize("name", shipped())
+@pytest.mark.parametrize("name", every_project("genrec", "xor"))
 def test_random_clicks(name, open_window, qtbot, wait, notices, caplog, monkeypatch):
     for dialog in ("getOpenFileName", "getSaveFileName"):
         monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: ("", ""))

@@ -12,7 +12,7 @@ from plusphase.formats.from_table import project_from_table
 from plusphase.formats.project_save import save_project
 from plusphase.project.nested import leaves
 from plusphase.project.plugins import ALGORITHMS
-from plusphase.project.shipped import shipped
+from tests.support.shipped import every_project
 
 NAMES = ["A", "Warstwa ukryta", "Input", "output", "name", "7", "a.b", "", "size", "k", "Hidden_2"]
 ROLES = ["input", "hidden", "target", "context", "display"]
@@ -126,6 +126,6 @@ def walk(name, seed, steps, folder):
     return accepted
 
 
-@pytest.mark.parametrize("name", ["blank", "from a table", *shipped()])
+@pytest.mark.parametrize("name", ["blank", "from a table", *every_project("genrec", "elman")])
 def test_any_sequence_of_edits_leaves_a_project_that_runs_saves_and_opens(name, tmp_path):
     assert walk(name, seed=0, steps=12, folder=tmp_path) > 0

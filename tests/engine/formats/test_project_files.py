@@ -11,8 +11,9 @@ from plusphase import PlusphaseError, open_project
 from plusphase.formats import project_save
 from plusphase.formats.project_save import project_text, save_project
 from plusphase.formats.toml_text import fresh_text, revised_text
-from plusphase.project.shipped import shipped, shipped_folder
+from plusphase.project.shipped import shipped_folder
 from tests.support.example_files import PROJECT, seeded
+from tests.support.shipped import every_project
 
 TEXT = """# What it is for.
 format = 1
@@ -123,7 +124,7 @@ def test_any_tables_come_back_and_no_comment_is_lost(old, new):
     assert "# kept\n" in revised
 
 
-@pytest.mark.parametrize("name", shipped())
+@pytest.mark.parametrize("name", every_project("xor", "digits", "fsa"))
 def test_shipped_projects_keep_their_comments_through_a_save(name, tmp_path):
     original = open_project(name)
     saved = save_project(original.edit({"training.epochs": 7, "layers.Extra.size": 2}), tmp_path)

@@ -12,9 +12,9 @@ from plusphase.editing.carrying import carry_on, has_own_weights
 from plusphase.editing.weights import set_weights, with_saved_weights, with_starting_weights
 from plusphase.files.weights.weights_file import write_weights
 from plusphase.formats.project_save import save_project
-from plusphase.project.shipped import shipped
 from tests.support.building import project_of, same_weights
 from tests.support.command import command_json
+from tests.support.shipped import every_project
 
 
 def same_answers(one, other):
@@ -36,7 +36,7 @@ def hurt():
     return sim.lesion("Input_to_Hidden", 0.4).lesion_units("Hidden", [3, 7])
 
 
-@pytest.mark.parametrize("name", shipped())
+@pytest.mark.parametrize("name", every_project("genrec", "elman", "kohonen"))
 def test_every_project_s_lesions_go_through_a_weights_file(name, tmp_path):
     sim = plusphase.load(name).run_trials(20)
     sim.lesion(next(iter(sim.layout.projections)), 0.5).lesion(next(iter(sim.layout.layers)), 0.3)

@@ -8,8 +8,8 @@ from plusphase import PlusphaseError, Simulation
 from plusphase.editing import layers
 from plusphase.editing.carrying import carry_on
 from plusphase.project.saved_settings import alters_answers
-from plusphase.project.shipped import shipped
 from tests.support.building import project_of, same_weights
+from tests.support.shipped import every_project
 
 
 def other_values(parameter):
@@ -34,7 +34,7 @@ def changed_projects(project):
                     continue  # a refusal costs nothing
 
 
-@pytest.mark.parametrize("name", shipped())
+@pytest.mark.parametrize("name", every_project("genrec", "elman", "kohonen"))
 def test_no_unmarked_key_of_any_project_takes_a_new_network(name):
     project, count = plusphase.open_project(name), 0
     variants = [project]

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 import plusphase
-from plusphase.project.shipped import shipped
 from plusphase.simulation.state import State, resumed, state_of
 from tests.support.building import same_weights
+from tests.support.shipped import ONE_OF_A_KIND, every_project
 
-CASES = [(name, {}) for name in shipped()] + [
+CASES = [
+    *every_project(*ONE_OF_A_KIND, more=[{}]),
     ("fsa", {"algorithm": "markov"}),
     ("xor", {"update": "batch"}),
     ("competitive", {"conscience": 1}),

@@ -7,11 +7,12 @@ import pytest
 
 import plusphase
 from plusphase import Simulation
-from plusphase.project.shipped import shipped
 from plusphase.simulation.simulation import LEVELS
 from tests.support.building import same_weights
+from tests.support.shipped import ONE_OF_A_KIND, every_project
 
-CASES = [(name, {}) for name in shipped()] + [
+CASES = [
+    *every_project(*ONE_OF_A_KIND, more=[{}]),
     ("model_and_task", {"noise": 0.002, "learn_rule": "HEBB_AND_ERR"}),
     ("fsa", {"learn_rule": "BACKPROP", "momentum": 0.5, "update": "batch"}),
     ("fsa", {"learn_rule": "MARKOV"}),

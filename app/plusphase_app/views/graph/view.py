@@ -105,7 +105,6 @@ class GraphOptions(Params):
 class GraphView(CanvasView[PlotCanvas]):
     Options = GraphOptions
     options: GraphOptions
-    bar_gives_way = True
     offers = (Offer("statistic", "Show a statistic", on_toolbar=False),)
 
     def __init__(self, session: Session, options: GraphOptions) -> None:

@@ -46,7 +46,6 @@ class WeightOptions(Params):
 class WeightGrid(CanvasView[PlotCanvas]):
     Options = WeightOptions
     options: WeightOptions
-    bar_gives_way = True
     offers = (Offer("projection", "Show a projection", on_toolbar=False),)
 
     def __init__(self, session: Session, options: WeightOptions) -> None:

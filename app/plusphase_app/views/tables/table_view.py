@@ -9,6 +9,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     QRectF,
+    QSize,
     Qt,
     Signal,
 )
@@ -32,6 +33,7 @@ from plusphase_app.widgets.button_bar import Bar, stack
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 MOST_COLUMNS = 200
+MOST_PICTURE_ROWS = 120
 
 
 class _Model(QAbstractTableModel):
@@ -204,14 +206,23 @@ class Table(QTableView):
                 room = QRectF(self.viewport().rect()).adjusted(12, 0, -12, 0)
                 draw_paragraph(painter, room, self.hint, self._theme.muted)
 
+    def picture_size(self) -> QSize:
+        """Room for every column and, within a limit, for every row."""
+        rows, high = len(self.content.rows), self.verticalHeader().defaultSectionSize()
+        lines = max(min(rows, MOST_PICTURE_ROWS), 1)
+        width = max(self.horizontalHeader().length(), 20 * self._theme.font_px)
+        return QSize(width, round(1.7 * self._theme.font_px) + lines * high + 2)
+
     def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
-        """Every column, and as many rows as fit from the first on screen."""
+        """Every column, and as many rows as fit from the first on screen. A cut is stated."""
         theme, columns = self._theme, self.content.columns
         edges = np.cumsum([0, *map(self.columnWidth, range(len(columns)))]).tolist()
         scale = min(1, rect.width() / max(edges[-1], 1))
         head, high = 1.7 * theme.font_px, self.verticalHeader().defaultSectionSize()
         fitting = int((rect.height() / scale - head) / high)
-        first = max(min(self.rowAt(0), len(self.content.rows) - fitting), 0)
+        rows = len(self.content.rows)
+        fitting -= fitting < rows
+        first = max(min(self.rowAt(0), rows - fitting), 0)
         painter.save()
         painter.translate(rect.topLeft())
         painter.scale(scale, scale)
@@ -225,6 +236,11 @@ class Table(QTableView):
                 self.draw_cell(
                     painter, QRectF(left, head + (row - first) * high, width, high), row, place
                 )
+        if fitting < rows:
+            painter.setFont(self._font)
+            foot = QRectF(theme.spacing, head + fitting * high, rect.width() / scale, high)
+            words = f"Rows {first + 1:,} to {first + fitting:,} of {rows:,}"
+            draw_text(painter, foot, words, theme.text)
         painter.restore()
 
 
@@ -250,6 +266,9 @@ class TableView(View):
 
     def restyle(self, theme: Theme) -> None:
         self.drawn = ()
+
+    def picture_size(self) -> QSize:
+        return self.grid.picture_size()
 
     def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
         self.grid.paint_picture(painter, rect)

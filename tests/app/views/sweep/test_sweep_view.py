@@ -3,9 +3,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 import plusphase
-from plusphase.project.shipped import shipped
 from plusphase.runs.sweeps.grid import Grid
 from plusphase_app.views.sweep.view import suggested, variable_settings
+from tests.support.shipped import every_project
 
 VIEW = {"kind": "sweep", "vary": {"hebb": [0, 0.05]}, "runs": 2, "measure": "sse"}
 
@@ -78,7 +78,7 @@ def test_stop_keeps_the_runs_and_closing_ends_the_rest(
     assert view.busy  # the window's fixture fails if its thread outlives the window
 
 
-@pytest.mark.parametrize("name", list(shipped()))
+@pytest.mark.parametrize("name", every_project("genrec", "digits", "kohonen"))
 def test_suggested_values_for_the_main_controls_are_allowed(name):
     project = plusphase.open_project(name)
     for control in variable_settings(project)[: len(project.controls) + 1]:
