@@ -6,59 +6,23 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QWheelEvent
 
-from plusphase.network.frame import Frame
+from plusphase.network.layout import Layout
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.strokes import draw_box
-from plusphase_app.painting.text import CENTER, RIGHT, draw_text, line_height, number, text_width
+from plusphase_app.painting.text import CENTER, draw_text, line_height, number, text_width
 from plusphase_app.plotting.adapter.color_bar import draw_color_bar
-from plusphase_app.session.snapshot import Selection
-from plusphase_app.theme import Theme
-from plusphase_app.views.network.geometry import LARGEST_UNIT, Geometry
-from plusphase_app.views.network.painting import (
-    Route,
-    draw_layer,
-    draw_routes,
-    outline,
-    route_at,
-    routes_of,
-)
-from plusphase_app.views.network.unit_values import WEIGHTS, UnitValues, active_names, unit_name
+from plusphase_app.views.network.banner import Status, draw_banner
+from plusphase_app.views.network.flat import Flat
+from plusphase_app.views.network.painting import route_at
+from plusphase_app.views.network.scene import Picture, Scene, Wire
+from plusphase_app.views.network.sheets import Sheets
+from plusphase_app.views.network.unit_values import UnitValues, unit_name
+from plusphase_app.views.network.wires import Wires, weight_of
 
-LONG_COUNTERS = "epoch 100 · trial 100 · minus · cycle 10"
-"""Room is measured on this, so that the picture does not jump as the counters run."""
 ZOOM_STEP = 1.4
-
-
-def draw_status(
-    painter: QPainter, area: QRectF, frame: Frame, hint: str, theme: Theme, leave_room: bool
-) -> tuple[float, QRectF | None]:
-    """On one line or two, at the top of the area. A hint takes the event's place.
-
-    Gives its lower edge, and any room beside the event's name for a colour bar.
-    """
-    told = f"epoch {frame.epoch}" if frame.training else "test"
-    if frame.trial:
-        told += f" · trial {frame.trial} · {frame.phase} · cycle {frame.cycle}"
-    line, usual = line_height(painter), text_width(painter, LONG_COUNTERS)
-    first, free = QRectF(area.left(), area.top(), area.width(), line), None
-    if area.width() < usual:
-        told = told.replace(" · ", " ").replace("epoch", "ep.").replace("cycle", "cyc.")
-    if area.width() > usual + 9 * line:
-        last = QRectF(first)
-        draw_text(painter, first, told, theme.muted, RIGHT)
-        first.setWidth(area.width() - text_width(painter, told) - line / 2)
-    else:
-        last = first.translated(0, line)
-        draw_text(painter, last, told, theme.muted)
-        if leave_room and area.width() > 18 * line:
-            free = first.adjusted(0.53 * area.width(), 0, 0, 0)
-            first.setWidth(area.width() * (1 if hint else 0.51))
-    painter.setFont(theme.font(bold=not hint))
-    color = theme.accent if hint else theme.text
-    draw_text(painter, first, hint or frame.event or "No event yet", color)
-    painter.setFont(theme.font())
-    return last.bottom(), free
+CLOSEST = 4.2
+"""Zooming ends once a unit is this many lines of text wide."""
 
 
 @dataclass
@@ -66,9 +30,7 @@ class Panel:
     """One drawing of the network. Showing phases side by side takes one for each."""
 
     window: QRectF
-    bar: QRectF
-    geometry: Geometry
-    routes: list[Route]
+    scene: Scene
 
 
 class NetworkCanvas(Canvas):
@@ -76,22 +38,31 @@ class NetworkCanvas(Canvas):
 
     def __init__(self) -> None:
         super().__init__()
-        self.frame: Frame | None = None
-        self.shown: Sequence[UnitValues] = ()
-        self.selection: Selection | None = None
+        self.status: Status | None = None
+        self.pictures: Sequence[Picture] = ()
+        self.look, self.inside, self.biases, self.description = "flat", "", False, ""
+        self.held: Wire | None = None
+        """The wire that is being dragged."""
         self.panels: list[Panel] = []
+        self.phases: dict[str, QRectF] = {}
+        """Where the banner names each phase."""
         self.zoom = 1.0
         self._anchor = QPointF(0.5, 0.5)
         """The spot, as shares of a panel, that stays in place as the zoom changes."""
+        self._foot = 0.0
         self._fitted: tuple[object, ...] = ()
+
+    @property
+    def shown(self) -> list[UnitValues]:
+        return [each.shown for each in self.pictures]
 
     def zoom_by(self, factor: float, point: QPointF | None = None) -> None:
         """Zoom in or out around a point, by default the middle."""
         if not self.panels:
             return
         panel = self._panel_at(point) or self.panels[0]
-        window, area = panel.window, panel.geometry.area
-        if factor > 1 and panel.geometry.unit >= int(LARGEST_UNIT * panel.geometry.line):
+        window, area = panel.window, panel.scene.area
+        if factor > 1 and panel.scene.unit >= CLOSEST * panel.scene.line:
             return
         before, self.zoom = self.zoom, min(max(self.zoom * factor, 1), 500)
         point = point or window.center()
@@ -123,16 +94,37 @@ class NetworkCanvas(Canvas):
             (p for p in self.panels if point is not None and p.window.contains(point)), None
         )
 
-    def unit_at(self, point: QPointF) -> tuple[str, int] | None:
+    def _scene_at(self, point: QPointF) -> Scene | None:
+        """None also if it was drawn for a network that has since been replaced."""
         panel = self._panel_at(point)
-        current = panel and self.frame and panel.geometry.layout == self.frame.layout
-        return panel.geometry.unit_at(point) if panel and current else None
+        current = panel and self.status and panel.scene.layout == self.status.frame.layout
+        return panel.scene if panel and current else None
+
+    def unit_at(self, point: QPointF) -> tuple[str, int] | None:
+        return scene.unit_at(point) if (scene := self._scene_at(point)) else None
+
+    def wire_at(self, point: QPointF) -> Wire | None:
+        scene = self._scene_at(point)
+        return scene.wire_at(point) if scene and scene.unit_at(point) is None else None
+
+    def layer_at(self, point: QPointF) -> str | None:
+        """The layer that this unit or name belongs to."""
+        if hit := self.unit_at(point):
+            return hit[0]
+        places = scene.places.items() if (scene := self._scene_at(point)) else ()
+        return next((name for name, each in places if each.title.contains(point)), None)
 
     def note_at(self, point: QPointF) -> Sequence[str]:
-        if (frame := self.frame) is None or (panel := self._panel_at(point)) is None:
-            return ()
+        if wire := self.held or self.wire_at(point):
+            return self._wire_note(wire)
+        if (scene := self._scene_at(point)) is None:
+            return [self.description] if self.panels and point.y() > self._foot else ()
+        frame = self.pictures[0].frame
         if (hit := self.unit_at(point)) is None:
-            if route := route_at(panel.routes, point):
+            if layer := self.layer_at(point):
+                clamp = self.pictures[0].clamps.get(layer)
+                return layer, {"hard": "clamped", "soft": "softly clamped"}.get(clamp or "", "free")
+            if route := route_at(scene.routes, point):
                 return route.projection or "A copy", f"{route.sender} → {route.receiver}"
             return ()
         place = frame.layout.spans[hit[0]].start + hit[1]
@@ -140,80 +132,122 @@ class NetworkCanvas(Canvas):
         lines = [f"{name}  {number(float(each[place]))}" for name, each in values.items()]
         return [unit_name(frame.layout, *hit) + ", lesioned" * bool(frame.lesioned[place]), *lines]
 
+    def _wire_note(self, wire: Wire) -> list[str]:
+        frame, weight = self.pictures[0].frame, weight_of(self.pictures[0].weights, wire)
+        receiver, how = unit_name(frame.layout, wire.layer, wire.receiver), "Drag up or down to set"
+        if wire.projection is None:
+            return [f"Bias of {receiver}", f"bias  {number(weight)}", how]
+        sender = frame.layout.projections[wire.projection].sender
+        act = float(frame.values(sender)[wire.sender])
+        return [
+            f"{unit_name(frame.layout, sender, wire.sender)} → {receiver}",
+            f"weight  {number(weight)}",
+            f"× activity {number(act, 2)} = {number(act * weight)}",
+            how,
+        ]
+
     def draw_pointer(self, painter: QPainter, point: QPointF) -> None:
-        if (hit := self.unit_at(point)) and (panel := self._panel_at(point)):
-            cell = panel.geometry.places[hit[0]].grid.cell(hit[1])
-            draw_box(painter, cell, None, self.theme.accent, self.theme.line_width)
+        wire = self.held or self.wire_at(point)
+        if scene := self._scene_at(point):
+            if wire:
+                scene.mark_wire(painter, wire)
+            elif hit := scene.unit_at(point):
+                scene.mark(painter, *hit, self.theme.accent)
         super().draw_pointer(painter, point)
 
     def draw(self, painter: QPainter, rect: QRectF) -> None:
-        if (frame := self.frame) is None:
+        if (status := self.status) is None:
             return
-        line = line_height(painter)
-        area = rect.adjusted(line / 2, line / 5, -line / 2, -line / 4)
-        hint = next((each.hint for each in self.shown if each.hint), "")
-        bottom, free = draw_status(painter, area, frame, hint, self.theme, len(self.shown) == 1)
-        area.setTop(bottom + line / 4)
+        line, count = line_height(painter), len(self.pictures)
+        area = rect.adjusted(line / 2, line / 4, -line / 2, -line / 4)
+        bottom, self.phases = draw_banner(painter, area, status, self.theme)
+        key = self._draw_description(painter, area, count == 1)
+        area.setTop(bottom + line / 3)
+        area.setBottom(self._foot - line / 3)
         if area.width() < line or area.height() < 2 * line:
             self.panels, self._fitted = [], ()
             return
-        state = frame.layout, area, self.theme, len(self.shown), self.zoom, self._anchor
+        layout, look = status.frame.layout, (self.look, self.inside, self.biases)
+        state = layout, area, self.theme, count, self.zoom, self._anchor, look
         if state != self._fitted:
-            self._fitted, self.panels = state, self._arranged(painter, area, frame, free)
-        for panel, shown in zip(self.panels, self.shown, strict=True):
+            self._fitted, self.panels = state, self._arranged(layout, area, line)
+        for panel, picture in zip(self.panels, self.pictures, strict=True):
             painter.save()
-            window = panel.window.adjusted(-4, -2, 4, 4).toRect()
-            painter.setClipRect(window, Qt.ClipOperation.IntersectClip)
-            self._draw_network(painter, panel, frame, shown)
+            window = panel.window
+            if self.zoom > 1:
+                painter.setClipRect(window.toRect(), Qt.ClipOperation.IntersectClip)
+            panel.scene.draw(painter, picture)
             painter.restore()
-            label = shown.name
-            if len(self.panels) > 1:
-                heading = panel.bar.translated(0, panel.window.top() - 1.2 * line - panel.bar.top())
-                draw_box(painter, heading, self.theme.tint, radius=4)
-                draw_text(painter, heading, label, self.theme.text, CENTER)
-                label = ""
-            if not hint:
-                draw_color_bar(painter, panel.bar, shown.scale, self.theme, label)
+            if count > 1:
+                self._draw_heading(painter, window, picture.shown, line)
+            elif key is not None and not picture.shown.hint:
+                self._draw_key(painter, key, panel.scene, picture)
 
-    def _arranged(
-        self, painter: QPainter, area: QRectF, frame: Frame, free: QRectF | None
-    ) -> list[Panel]:
-        """Of the ways to place the copies and their colour bars, the one with the largest units."""
-        count, line, font = len(self.shown), line_height(painter), self.theme.font()
+    def _draw_description(self, painter: QPainter, area: QRectF, keyed: bool) -> QRectF | None:
+        """At the foot. Gives the room for a key. The pane's size alone decides what they take."""
+        line, roomy = line_height(painter), area.height() > 17 * line_height(painter)
+        shared = area.width() > 48 * line
+        rows = 2 if roomy and area.width() < 26 * line else 1
+        text = QRectF(area.left(), area.bottom() - rows * line, area.width(), rows * line)
+        key = None
+        if keyed and shared:
+            key = text.adjusted(area.width() - 22 * line, 0, 0, 0)
+            text.setRight(key.left())
+        elif keyed and roomy:
+            key = QRectF(area.left(), text.top() - 1.3 * line, area.width(), line)
+        self._foot = (key or text).top()
+        words = self.description.split(" ")
+        for row in range(rows):
+            count = len(words)
+            while row < rows - 1 and text_width(painter, " ".join(words[:count])) > text.width():
+                count -= 1
+            own = QRectF(text.left(), text.top() + row * line, text.width(), line)
+            draw_text(painter, own, " ".join(words[:count]).strip("· "), self.theme.muted)
+            words = words[count:]
+        return key
 
-        heading = 1.2 * line * (count > 1)
+    def _draw_key(self, painter: QPainter, rect: QRectF, scene: Scene, picture: Picture) -> None:
+        shown, line = picture.shown, line_height(painter)
+        if isinstance(scene, Wires) and shown.name == "act":
+            scene.draw_key(painter, rect, picture)
+            return
+        bar = rect.adjusted(max(rect.width() - 13 * line, 0), 0, 0, 0)
+        if isinstance(scene, Flat) and scene.key:
+            bar.setLeft(rect.right() - 7 * line)
+            draw_text(painter, rect.adjusted(0, 0, -bar.width(), 0), scene.key, self.theme.muted)
+        draw_color_bar(painter, bar, shown.scale, self.theme, shown.name)
 
-        def bars_below(columns: int) -> list[tuple[QRectF, QRectF]]:
+    def _draw_heading(
+        self, painter: QPainter, window: QRectF, shown: UnitValues, line: float
+    ) -> None:
+        """Above one of several panels: its variable, and its colour bar or why it is blank."""
+        heading = QRectF(window.left(), window.top() - 1.5 * line, window.width(), 1.25 * line)
+        draw_box(painter, heading, self.theme.tint, radius=4)
+        painter.setFont(self.theme.font(bold=True))
+        rest = heading.adjusted(text_width(painter, shown.name) + line, 0, -line / 4, 0)
+        draw_text(painter, heading.adjusted(line / 3, 0, 0, 0), shown.name, self.theme.text)
+        painter.setFont(self.theme.font())
+        if shown.hint:
+            draw_text(painter, rest, "not yet", self.theme.muted, CENTER)
+        elif rest.width() > 3.5 * line:
+            draw_color_bar(painter, rest, shown.scale, self.theme, "")
+
+    def _scene(self, layout: Layout, area: QRectF) -> Scene:
+        if self.look == "wires":
+            return Wires(layout, area, self.theme, self.biases)
+        if self.look == "sheets":
+            return Sheets(layout, area, self.theme)
+        return Flat(layout, area, self.theme, self.inside)
+
+    def _arranged(self, layout: Layout, area: QRectF, line: float) -> list[Panel]:
+        """Several panels stand in a row or in a column, whichever gives the larger units."""
+        count, windows = len(self.pictures), [area]
+
+        def split(columns: int) -> list[QRectF]:
             slots = Grid(area.adjusted(0, 0, line, 0), columns, count // columns)
             order = range(count) if columns > 1 else reversed(range(count))
-            parts = [slots.cell(index).adjusted(0, 0, -line, 0) for index in order]
-            windows = [part.adjusted(0, heading, 0, -1.5 * line) for part in parts]
-            bars = [part.adjusted(0, part.height() - line, 0, 0) for part in parts]
-            return list(zip(windows, bars, strict=True))
+            return [slots.cell(n).adjusted(0, 1.5 * line, -line, -line / 4) for n in order]
 
-        ways = [bars_below(count), bars_below(1)]
-        if free is not None:
-            ways = [[(area, free)]]
-        elif count == 1:
-            wide, high = 4.6 * line, min(area.height() - line, 9 * line)
-            bar = QRectF(area.right() - wide, area.center().y() - high / 2, wide, high)
-            ways[0] = [(area.adjusted(0, 0, -wide - line / 2, 0), bar)]
-        best = max(ways, key=lambda way: Geometry(frame.layout, way[0][0], font).unit)
-        geometries = [Geometry(frame.layout, self._area(window), font) for window, _ in best]
-        return [
-            Panel(*way, each, routes_of(each)) for way, each in zip(best, geometries, strict=True)
-        ]
-
-    def _draw_network(
-        self, painter: QPainter, panel: Panel, frame: Frame, shown: UnitValues
-    ) -> None:
-        theme, geometry = self.theme, panel.geometry
-        draw_routes(painter, panel.routes, theme, shown.projections)
-        for name, layer in frame.layout.layers.items():
-            span = frame.layout.spans[name]
-            values, lesioned = shown.values[span], frame.lesioned[span]
-            active = "" if shown.name in WEIGHTS else ", ".join(active_names(layer.units, values))
-            draw_layer(painter, geometry, name, theme, values, shown.scale, lesioned, active)
-        if (chosen := self.selection) and (place := geometry.places.get(chosen.layer)):
-            rect = place.grid.rect if chosen.unit is None else place.grid.cell(chosen.unit)
-            outline(painter, rect, theme.selection, theme)
+        if count > 1:
+            windows = max(split(count), split(1), key=lambda way: self._scene(layout, way[0]).unit)
+        return [Panel(each, self._scene(layout, self._area(each))) for each in windows]

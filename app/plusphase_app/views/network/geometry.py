@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from plusphase.network.layout import Layout
+from plusphase.project.spec import Layer
 from plusphase_app.painting.grid import Grid, folded
 from plusphase_app.painting.text import least_share
 
@@ -17,6 +18,9 @@ LARGEST_UNIT = 7.0
 ARROW_GAP = 1.3
 """Both in lines of text."""
 SHORT_ROW = 12
+LOCK = 0.8
+"""A padlock's width, in lines."""
+Rows = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -28,28 +32,34 @@ class Place:
     title_beside: bool = False
 
 
-class Geometry:
-    """Text keeps its size, and the units take what room is left."""
+class Placement:
+    """Where the layers of a network stand in an area."""
 
     def __init__(self, layout: Layout, area: QRectF, font: QFont) -> None:
         self.layout, self.area = layout, area
-        self._metrics = QFontMetricsF(font)
-        self.line = self._metrics.height() + 2
-        self._shapes = {name: folded(layer.size) for name, layer in layout.layers.items()}
-        self._extent = max(map(max, self._shapes.values()))
+        self.metrics = QFontMetricsF(font)
+        self.line = self.metrics.height() + 2
         self.unit = 1.0
         """The side of a unit, in pixels."""
-        self._origin = area.bottomLeft()
-        if any(layer.position for layer in layout.layers.values()):
-            self.places = self._as_positioned()
-        else:
-            rows = rows_of(layout)
-            level = {name: height for height, row in enumerate(rows) for name in row}
-            spans = (abs(level[p.sender] - level[p.receiver]) for p in layout.projections.values())
-            # An arrow that skips a row needs a lane at the side.
-            lane = min(ARROW_GAP * self.line, area.width() / 8) * (max(spans, default=0) > 1)
-            self._room = area.adjusted(lane, 0, -lane, 0)
-            self.places = self._in_rows(rows)
+        self.places: dict[str, Place] = {}
+        bold = QFont(font)
+        bold.setBold(True)
+        titles, names = QFontMetricsF(bold).horizontalAdvance, self.metrics.horizontalAdvance
+        self._title_widths = {
+            name: min(titles(name) + 3, 11 * self.line) + LOCK * self.line * (each.role != "hidden")
+            for name, each in layout.layers.items()
+        }
+        self._name_widths = {
+            name: min(names(max(each.units, key=len, default="")), 7 * self.line)
+            for name, each in layout.layers.items()
+        }
+
+    def title_width(self, layer: str) -> float:
+        """With room for the padlock of a layer that can be clamped."""
+        return self._title_widths[layer]
+
+    def longest_name(self, layer: str) -> float:
+        return self._name_widths[layer]
 
     def layer_at(self, point: QPointF) -> str | None:
         places = reversed(self.places.items())
@@ -61,13 +71,36 @@ class Geometry:
                 return name, unit
         return None
 
+
+class Geometry(Placement):
+    """Flat grids. Text keeps its size, and the units take what room is left."""
+
+    def __init__(
+        self, layout: Layout, area: QRectF, font: QFont, enlarged: Mapping[str, float] = {}
+    ) -> None:
+        """`enlarged` gives factors for some layers' units, and overrides positions."""
+        super().__init__(layout, area, font)
+        self._enlarged = enlarged
+        self._shapes = {name: folded(layer.size) for name, layer in layout.layers.items()}
+        self._extent = max(map(max, self._shapes.values()))
+        self._origin = area.bottomLeft()
+        if not enlarged and any(layer.position for layer in layout.layers.values()):
+            self.places = self._as_positioned()
+        else:
+            rows = rows_of(layout)
+            level = {name: height for height, row in enumerate(rows) for name in row}
+            spans = (abs(level[p.sender] - level[p.receiver]) for p in layout.projections.values())
+            # An arrow that skips a row needs a lane at the side.
+            lane = min(ARROW_GAP * self.line, area.width() / 8) * (max(spans, default=0) > 1)
+            self._room = area.adjusted(lane, 0, -lane, 0)
+            self.places = self._in_rows(
+                wrapped(rows, lambda name: self.title_width(name) + self.line, self._room)
+            )
+
     def position_at(self, point: QPointF) -> tuple[float, float]:
         """The `position` that would put a layer's bottom left corner at this pixel."""
         offset = (point - self._origin) / self.unit
         return offset.x(), -offset.y()
-
-    def _title_width(self, name: str) -> float:
-        return min(self._metrics.horizontalAdvance(name) * 1.17 + 2, 9 * self.line)
 
     def _whole_pixels(self, unit: float) -> float:
         """Whole pixels keep the edges sharp."""
@@ -89,11 +122,11 @@ class Geometry:
         unit = min(area.width() / wide, (area.height() - self.line) / high)
         for name, (x, _) in spots.items():  # a title may be wider than its layer
             if x > left:
-                room = area.width() - self._title_width(name)
+                room = area.width() - self.title_width(name)
                 unit = min(unit, max(room / (x - left), unit / 2))
         self.unit = unit = self._whole_pixels(unit)
         used = max(
-            wide * unit, *((x - left) * unit + self._title_width(n) for n, (x, _) in spots.items())
+            wide * unit, *((x - left) * unit + self.title_width(n) for n, (x, _) in spots.items())
         )
         self._origin = QPointF(
             area.center().x() - used / 2 - left * unit,
@@ -102,12 +135,12 @@ class Geometry:
         places = {}
         for name, (x, y) in spots.items():
             grid = _grid(self._shapes[name], self._origin + QPointF(x, -y) * unit, unit, unit)
-            width = max(grid.rect.width(), self._title_width(name))
+            width = max(grid.rect.width(), self.title_width(name))
             title = QRectF(grid.rect.left(), grid.rect.top() - self.line, width, self.line)
             places[name] = Place(grid, title, grid.rect.united(title))
         return places
 
-    def _in_rows(self, rows: list[list[str]]) -> dict[str, Place]:
+    def _in_rows(self, rows: Rows) -> dict[str, Place]:
         above, at_side = self._largest_unit(rows, False), self._largest_unit(rows, True)
         saving = at_side > 1.15 * above
         self.unit = unit = at_side if saving else above
@@ -124,6 +157,8 @@ class Geometry:
     def _unit_size(self, name: str, unit: float) -> float:
         """A unit's side in this layer. Short rows and small layers are drawn with larger units."""
         across, up = self._shapes[name]
+        if name in self._enlarged:
+            return unit * self._enlarged[name]
         if up == 1 and across <= SHORT_ROW:
             wanted = min((2.4 if across <= 2 else 1.5) * unit, 4 * self.line)
         else:
@@ -138,7 +173,7 @@ class Geometry:
     def _fits(self, row: Sequence[str], unit: float, beside: bool) -> bool:
         return self._spare_width(row, [self._unit_size(name, unit) for name in row], beside) >= 0
 
-    def _largest_unit(self, rows: list[list[str]], saving: bool) -> float:
+    def _largest_unit(self, rows: Rows, saving: bool) -> float:
         """With `saving`, titles stand beside their layers in the rows that have room for that."""
         area = self._room
         unit = self._whole_pixels(
@@ -147,7 +182,7 @@ class Geometry:
                 area.height() / sum(max(self._shapes[name][1] for name in row) for row in rows),
             )
         )
-        least = max(0.3 * unit, 1e-3)
+        least = max(0.3 * unit / max(self._enlarged.values(), default=1), 1e-3)
         # In the other rows shrinking gains nothing: it is the titles that do not fit.
         fitting = [row for row in rows if self._fits(row, least, False)]
         room = area.height() - ARROW_GAP * self.line * (len(rows) - 1)
@@ -161,16 +196,12 @@ class Geometry:
     def _widths(self, row: Sequence[str], cells: Sequence[float], beside: bool) -> list[float]:
         grids = [self._shapes[n][0] * cell for n, cell in zip(row, cells, strict=True)]
         if not beside:
-            return [max(grid, self._title_width(n)) for n, grid in zip(row, grids, strict=True)]
+            return [max(grid, self.title_width(n)) for n, grid in zip(row, grids, strict=True)]
         return [grid + self._side_width(n) for n, grid in zip(row, grids, strict=True)]
 
     def _side_width(self, name: str) -> float:
         """A title at the side has the active unit's name below it."""
-        return max(self._title_width(name), self._longest_name(name)) + self.line / 3
-
-    def _longest_name(self, layer: str) -> float:
-        longest = max(self.layout.layers[layer].units, key=len, default="")
-        return min(self._metrics.horizontalAdvance(longest), 7 * self.line)
+        return max(self.title_width(name), self.longest_name(name)) + self.line / 3
 
     def _spare_width(self, row: Sequence[str], cells: Sequence[float], beside: bool) -> float:
         taken = sum(self._widths(row, cells, beside)) + self.line * (len(row) - 1)
@@ -181,9 +212,7 @@ class Geometry:
         sides = {name: self._unit_size(name, self.unit) for name in row}
         for share in (1, 0.85, least_share()):
             cells = [
-                max(
-                    side, math.ceil(self._longest_name(name) * share + 6) * (side > 0.7 * self.line)
-                )
+                max(side, math.ceil(self.longest_name(name) * share + 6) * (side > 0.7 * self.line))
                 for name, side in sides.items()
             ]
             if self._spare_width(row, cells, beside) >= 0:
@@ -231,7 +260,29 @@ def _grid(shape: tuple[int, int], corner: QPointF, wide: float, high: float) -> 
     return Grid(QRectF(round(corner.x()), top, columns * wide, rows * high), columns, rows)
 
 
-def rows_of(layout: Layout) -> list[list[str]]:
+def axis_names(layer: Layer) -> tuple[list[str], list[str]] | None:
+    """The names of a sheet's rows and columns, if its units are all named "ROW COLUMN"."""
+    across, up = layer.size
+    if not layer.units or min(across, up) < 2:
+        return None
+    rows = [name.rpartition(" ")[0] for name in layer.units[::across]]
+    columns = [name.rpartition(" ")[2] for name in layer.units[:across]]
+    return (rows, columns) if layer.units == [f"{r} {c}" for r in rows for c in columns] else None
+
+
+def wrapped(rows: Rows, width: Callable[[str], float], area: QRectF) -> Rows:
+    """Rows of too many layers for their names to fit are cut into even parts."""
+    parts = []
+    for row in rows:
+        most = len(row)
+        if len(row) > 3 and sum(map(width, row)) > area.width():
+            most = max(int(area.width() / max(map(width, row))), 2)
+            most = math.ceil(len(row) / math.ceil(len(row) / most))
+        parts += [row[start : start + most] for start in range(0, len(row), most)][::-1]
+    return parts
+
+
+def rows_of(layout: Layout) -> Rows:
     """The layers' names, row by row from the bottom, ordered so that few arrows cross."""
     senders = _forward_senders(layout)
     level: dict[str, int] = {}
@@ -248,7 +299,7 @@ def rows_of(layout: Layout) -> list[list[str]]:
         elif above and not senders[name]:
             level[name] = min(above) - 1
 
-    rows: list[list[str]] = []
+    rows: Rows = []
     across: dict[str, float] = {}
     for height in sorted(set(level.values())):
         row = [name for name in layout.layers if level[name] == height]

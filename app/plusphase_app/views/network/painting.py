@@ -5,17 +5,18 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
 
 from plusphase.arrays import Flags, Floats
+from plusphase.project.spec import Clamp
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
 from plusphase_app.painting.strokes import DASHED, bent, draw_arrow, draw_box
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.theme.theme import Pixels
-from plusphase_app.views.network.geometry import Geometry, Place
+from plusphase_app.views.network.geometry import LOCK, Place, Placement
 
 CLEARANCE = 3
 
@@ -29,7 +30,7 @@ class Route:
     points: QPolygonF
 
 
-def routes_of(geometry: Geometry) -> list[Route]:
+def routes_of(geometry: Placement) -> list[Route]:
     """A route for each projection and each context. Those between one pair run side by side."""
     layout = geometry.layout
     links: list[tuple[str | None, str, str]] = [
@@ -71,7 +72,7 @@ def _loop(rect: QRectF, line: float) -> QPolygonF:
     return path.toSubpathPolygons()[0]
 
 
-def _route_points(geometry: Geometry, first: str, second: str, lane: float) -> list[QPointF]:
+def _route_points(geometry: Placement, first: str, second: str, lane: float) -> list[QPointF]:
     one, other = geometry.places[first].box, geometry.places[second].box
     ends = geometry.places[first].grid.rect, geometry.places[second].grid.rect
     if one.top() > other.bottom() or other.top() > one.bottom():
@@ -103,7 +104,7 @@ def _route_points(geometry: Geometry, first: str, second: str, lane: float) -> l
     return _detour(geometry.places[first], geometry.places[second], geometry, lane)
 
 
-def _detour(one: Place, other: Place, geometry: Geometry, lane: float) -> list[QPointF]:
+def _detour(one: Place, other: Place, geometry: Placement, lane: float) -> list[QPointF]:
     """Out of one layer, past the layers between on the nearer side, and into the other."""
     boxes, margin = [place.box for place in geometry.places.values()], geometry.line / 2
     top, bottom = sorted((one.box.center().y(), other.box.center().y()))
@@ -167,13 +168,14 @@ def draw_routes(
 
 def draw_layer(
     painter: QPainter,
-    geometry: Geometry,
+    geometry: Placement,
     name: str,
     theme: Theme,
     values: Floats | None = None,
     scale: ColorScale | None = None,
     lesioned: Flags | None = None,
     active: str = "",
+    clamp: Clamp | None = None,
 ) -> None:
     """A layer's title and units, which are blank for NaN and zero without `values`.
 
@@ -189,14 +191,15 @@ def draw_layer(
     blank = np.isnan(values)
     pixels[blank] = np.array(theme.surface.getRgb())
     draw_grid(painter, place.grid, pixels, theme.grid if blank.all() else theme.surface)
-    draw_box(painter, place.grid.rect, None, theme.border)
+    draw_box(painter, place.grid.rect, None, theme.text if clamp else theme.border, 1 + bool(clamp))
     if layer.blocks != (1, 1):
         _draw_groups(painter, Grid(place.grid.rect, *layer.blocks), theme)
     painter.setFont(theme.font())
     named = _draw_texts(painter, place.grid, pixels, layer.units, numbers)
     if lesioned is not None and lesioned.any():
-        _draw_crosses(painter, place.grid, np.flatnonzero(lesioned).tolist(), theme)
-    _draw_title(painter, place, name, "" if named else active, theme)
+        crossed = np.flatnonzero(lesioned).tolist()[:MOST_CROSSES]
+        draw_crosses(painter, [place.grid.cell(unit) for unit in crossed], theme)
+    _draw_title(painter, place, name, "" if named else active, clamp, theme)
 
 
 def outline(painter: QPainter, rect: QRectF, color: QColor, theme: Theme) -> None:
@@ -218,18 +221,48 @@ def _draw_texts(
     return draw_cell_texts(painter, above, pixels, names)
 
 
-def _draw_title(painter: QPainter, place: Place, name: str, active: str, theme: Theme) -> None:
-    title = QRectF(place.title)
+def draw_layer_name(
+    painter: QPainter,
+    rect: QRectF,
+    name: str,
+    clamp: Clamp | None,
+    theme: Theme,
+    align: Qt.AlignmentFlag = LEFT,
+) -> float:
+    """The name, with a padlock if the layer is clamped: hollow if softly. Gives their width."""
     painter.setFont(theme.font(bold=True))
+    lock = LOCK * line_height(painter) * bool(clamp)
+    width = min(text_width(painter, name), rect.width() - lock)
+    spare = rect.width() - width - lock
+    # The name stays where it is as the padlock comes and goes.
+    left = rect.left() + (spare + lock if align == RIGHT else spare / 2 if align == CENTER else 0)
+    draw_text(painter, QRectF(left, rect.top(), width, rect.height()), name, theme.text)
+    if clamp:
+        x, y = left - lock if align == RIGHT else left + width + 0.3 * lock, rect.center().y()
+        painter.setPen(QPen(theme.muted, lock / 9))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        shackle = QRectF(x + 0.14 * lock, y - 0.45 * lock, 0.38 * lock, 0.7 * lock)
+        painter.drawArc(shackle, 0, 180 * 16)
+        body = QRectF(x + 0.05 * lock, y - 0.06 * lock, 0.56 * lock, 0.44 * lock)
+        fill = theme.muted if clamp == "hard" else None
+        draw_box(painter, body, fill, theme.muted, lock / 9, lock / 14)
+    return width + lock
+
+
+def _draw_title(
+    painter: QPainter, place: Place, name: str, active: str, clamp: Clamp | None, theme: Theme
+) -> None:
+    title = QRectF(place.title)
     if place.title_beside:
         align = RIGHT if title.left() < place.grid.rect.left() else LEFT
         title.setHeight(title.height() / (2 if active else 1))
-        rest = title.translated(0, title.height())
     else:
         align = LEFT if title.width() <= place.grid.rect.width() + 1 else CENTER
         title.translate(0, -1)
-        rest = title.adjusted(text_width(painter, name + " "), 0, 0, 0)
-    draw_text(painter, title, name, theme.text, align)
+    taken = draw_layer_name(painter, title, name, clamp, theme, align)
+    rest = title.translated(0, title.height())
+    if not place.title_beside:
+        rest = title.adjusted(taken + 4 if align == LEFT else title.width(), 0, 0, 0)
     painter.setFont(theme.font())
     if active and rest.width() > 2 * rest.height():
         draw_text(painter, rest, active, theme.accent, align)
@@ -241,9 +274,9 @@ def _draw_groups(painter: QPainter, groups: Grid, theme: Theme) -> None:
             draw_box(painter, groups.cell(index), None, theme.muted)
 
 
-def _draw_crosses(painter: QPainter, grid: Grid, units: Sequence[int], theme: Theme) -> None:
-    side = min(grid.cell_width, grid.cell_height)
-    cells = [grid.cell(unit) for unit in units[:MOST_CROSSES]]
+def draw_crosses(painter: QPainter, cells: Sequence[QRectF], theme: Theme) -> None:
+    """Mark these units as lesioned."""
+    side = min(cells[0].width(), cells[0].height()) if cells else 0
     cells = [cell.adjusted(side / 5, side / 5, -side / 5, -side / 5) for cell in cells]
     painter.setPen(QPen(theme.text, min(theme.line_width, max(side / 8, 1))))
     painter.drawLines([QLineF(cell.topLeft(), cell.bottomRight()) for cell in cells])

@@ -10,6 +10,7 @@ from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.session.snapshot import Selection, Snapshot
+from plusphase_app.views.network.guess import OF_THE_PLUS_PHASE
 
 SIDE_BY_SIDE = "side by side"
 WEIGHTS = {
@@ -56,8 +57,9 @@ def active_names(names: list[str], values: Floats, most: int = 3) -> list[str]:
     return [names[unit] for unit in sorted(strongest.tolist())] + ["…"] * (len(on) > most)
 
 
-def unit_values(snapshot: Snapshot, choice: str, selection: Selection | None) -> list[UnitValues]:
-    frame = snapshot.frame
+def unit_values(
+    snapshot: Snapshot, frame: Frame, choice: str, selection: Selection | None
+) -> list[UnitValues]:
     if choice in WEIGHTS:
         return [_weights(snapshot, choice, selection)]
     names = frame.side_by_side if choice == SIDE_BY_SIDE else (choice,)
@@ -66,7 +68,9 @@ def unit_values(snapshot: Snapshot, choice: str, selection: Selection | None) ->
 
 def _variable(frame: Frame, name: str) -> UnitValues:
     usual, values = frame.variables[name], frame.units[name]
-    return UnitValues(name, values, ColorScale.around(values, low=usual.low, high=usual.high))
+    scale = ColorScale.around(values, low=usual.low, high=usual.high)
+    waiting = name in OF_THE_PLUS_PHASE and np.isnan(values).all()
+    return UnitValues(name, values, scale, hint="No plus phase yet." * bool(waiting))
 
 
 def _weights(snapshot: Snapshot, choice: str, selection: Selection | None) -> UnitValues:

@@ -1,30 +1,33 @@
 """The network view: units coloured by a variable or by one unit's weights."""
 
-import math
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from plusphase.arrays import Floats
-from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.network.frame import Frame
+from plusphase.network.variables import BIAS
+from plusphase.network.weights import Weights
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
-from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.marks import Line, Mark, Rule
-from plusphase_app.plotting.plot import Plot
+from plusphase.simulation.simulation import Simulation
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.network import guess
+from plusphase_app.views.network.banner import Status
 from plusphase_app.views.network.canvas import ZOOM_STEP, NetworkCanvas
+from plusphase_app.views.network.changes import Brush, WireDrag, fill_lesion_menu
+from plusphase_app.views.network.cycle_plot import cycle_plot
+from plusphase_app.views.network.flat import projection_inside
+from plusphase_app.views.network.looks import LOOKS, Look, possible_looks, usual_look
+from plusphase_app.views.network.scene import Picture
 from plusphase_app.views.network.unit_values import (
     SIDE_BY_SIDE,
     WEIGHTS,
@@ -35,32 +38,54 @@ from plusphase_app.views.network.unit_values import (
 from plusphase_app.widgets.button_bar import Bar, Caption
 from plusphase_app.widgets.labels import menu_text, tip
 
-PERCENTS = (10, 25, 50, 75, 100)
 PLOT_SHARE = 1 / 3
+FADE_MS, FADE_STEP = 45, 0.08
+LEAST_DRAG = 3
 
 
 class NetworkOptions(Params):
     variable: str = param("act", "What the units show at first.")
+    look: Look = param("auto", "How the network is drawn at first. Auto goes by its size.")
+    inside: str | None = param(
+        None, "A layer whose units show their weights inside, in the flat look.", refers="layers"
+    )
 
 
 class NetworkView(CanvasView[NetworkCanvas]):
     Options = NetworkOptions
     options: NetworkOptions
+    result: tuple[int, Frame] | None
+    """A run's id, and its answer to the first event, to show until it has had one."""
     offers = (
         Offer("variable", "Show a variable", on_toolbar=False),
         Offer("unit", "Choose a unit", on_toolbar=False),
+        Offer("look", "Choose the look", on_toolbar=False),
+        Offer("inside", "Show weights inside units", on_toolbar=False),
     )
 
     def __init__(self, session: Session, options: NetworkOptions) -> None:
         super().__init__(session, options)
         self.build(NetworkCanvas(), self._pressed, self._dragged)
-        self._brush = Brush(session)
-        self._stroke: QPointF | None = None
+        self._frame = session.snapshot.frame
+        """As it is drawn."""
+        self._brush = Brush(session, lambda: self._frame)
+        self._stroke = QPointF()
         self._painting = False
+        self._drag: WireDrag | None = None
+        self._look: str = "flat" if options.inside and options.look == "auto" else options.look
+        self._asked: tuple[Frame, str] | None = None
+        """A phase whose name was clicked, and the frame that was on show."""
+        self._seen: Snapshot | None = None
+        self._earlier: Weights | None = None
+        self._flash = 0.0
+        self._fading = QTimer(self, interval=FADE_MS)
+        self._fading.timeout.connect(self._fade)
         self._build_bar()
         self._build_unit_bar()
         canvas = self.canvas
+        canvas.inside = options.inside or ""
         canvas.zoomed.connect(self.refresh_wanted)
+        canvas.released.connect(self._released)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(self._context_menu)
 
@@ -68,6 +93,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
         bar, canvas = self.bar, self.canvas
         self.chooser = bar.chooser("What the units show", self.refresh_wanted.emit)
         self.chooser.setMaxVisibleItems(20)
+        self.looks = bar.chooser("How the network is drawn", lambda: self.look(self.looks.chosen))
         self.caption = bar.add(Caption(optional=True), 1)
         self.clear_button = bar.button(
             "eraser", "Clear the inputs, to paint a pattern", self._brush.clear
@@ -95,6 +121,12 @@ class NetworkView(CanvasView[NetworkCanvas]):
             button.setCheckable(True)
             button.setToolTip(WEIGHTS[name])
             button.clicked.connect(partial(self._toggle_weights, name))
+        self.inside_button = bar.button(
+            "view-grid-plus-outline",
+            "Show each unit's weights inside it",
+            self._toggle_inside,
+            True,
+        )
         self.plot_button = bar.button(
             "chart-bell-curve-cumulative",
             "Plot the unit over cycles",
@@ -129,6 +161,34 @@ class NetworkView(CanvasView[NetworkCanvas]):
         else:
             raise PlusphaseError(f"{name} has units 0 to {layer.count - 1}, and no '{unit}'.")
 
+    def look(self, name: str = "auto") -> None:
+        """Draw the network as wires, as sheets or flat; "auto" goes by its size."""
+        wanted = choose("look", name, ["auto", *LOOKS])
+        if wanted not in ("auto", *possible_looks(self.session.snapshot.weights.wiring)):
+            raise PlusphaseError("This network has too many connections to draw each as a wire.")
+        self._look = wanted
+        self.canvas.zoom_by(0)
+        self.refresh_wanted.emit()
+
+    def inside(self, layer: str = "") -> None:
+        """Show a layer's weights inside its units, in the flat look; or no layer's."""
+        if layer:
+            layout = self.session.snapshot.layout
+            if not projection_inside(layout, layer := choose("layer", layer, layout.layers)):
+                raise PlusphaseError(f"{layer} receives no weights, or too many to show inside it.")
+            self.look("flat")
+        self.canvas.inside = layer
+        self.refresh_wanted.emit()
+
+    def _layer_for_inside(self) -> str:
+        """The chosen layer if it can show its weights, or else the first that can."""
+        layout, chosen = self.session.snapshot.layout, self.session.selection
+        layers = [*([chosen.layer] if chosen else []), *layout.layers]
+        return next((name for name in layers if projection_inside(layout, name)), "")
+
+    def _toggle_inside(self) -> None:
+        self.inside(self._layer_for_inside() if self.inside_button.isChecked() else "")
+
     def _toggle_weights(self, name: str, _checked: bool = False) -> None:
         self.variable(self.chooser.options[0] if self.chooser.chosen == name else name)
 
@@ -141,7 +201,13 @@ class NetworkView(CanvasView[NetworkCanvas]):
     def _pressed(self, point: QPointF) -> None:
         hit, inputs = self.canvas.unit_at(point), self.session.snapshot.layout.named("input")
         self._stroke, self._painting = point, False
-        if hit and hit[0] in inputs and self.chooser.chosen not in WEIGHTS:
+        phase = next((n for n, rect in self.canvas.phases.items() if rect.contains(point)), None)
+        if phase:
+            self._asked = self.session.snapshot.frame, phase
+            self.refresh_wanted.emit()
+        elif wire := self.canvas.wire_at(point):
+            self.canvas.held, self._drag = wire, WireDrag(self.session, wire, self._frame)
+        elif hit and hit[0] in inputs and self.chooser.chosen not in WEIGHTS:
             self._painting = True
             self._brush.begin(*hit)
         elif hit and hit != self._chosen_unit():
@@ -150,7 +216,13 @@ class NetworkView(CanvasView[NetworkCanvas]):
             self.session.select(None)
 
     def _dragged(self, point: QPointF) -> None:
-        last, self._stroke = self._stroke or point, point
+        if self._drag:
+            self.canvas.pointer = point
+            if abs(rise := self._stroke.y() - point.y()) >= LEAST_DRAG or self._painting:
+                self._painting = True
+                self._drag.move(rise)
+            return
+        last, self._stroke = self._stroke, point
         if not self._painting:
             self.canvas.pan(point - last)
             return
@@ -158,6 +230,12 @@ class NetworkView(CanvasView[NetworkCanvas]):
         for share in np.linspace(0, 1, int((point - last).manhattanLength() / 4) + 2).tolist():
             if hit := self.canvas.unit_at(last + (point - last) * share):
                 self._brush.paint(*hit)
+
+    def _released(self, point: QPointF) -> None:
+        if self._drag:
+            self.canvas.held = self._drag = None
+            self.session.end_merge()
+            self.canvas.update()
 
     def _pop_up(self, menu: QMenu, unit: tuple[str, int] | None, where: QPoint) -> None:
         fill_lesion_menu(menu, self.session, unit)
@@ -174,8 +252,92 @@ class NetworkView(CanvasView[NetworkCanvas]):
             self.session.select(*hit)
             for name in WEIGHTS:
                 menu.addAction(f"Show {name}", partial(self.variable, name))
+            menu.addAction("Plot this unit", partial(self._plot, *hit))
+        if layer := self.canvas.layer_at(QPointF(point)):
+            menu.addAction("Plot this layer", partial(self._plot, layer, None))
+            if projection_inside(self._frame.layout, layer):
+                menu.addAction(
+                    menu_text(f"Show weights inside {layer}"), partial(self.inside, layer)
+                )
             menu.addSeparator()
         self._pop_up(menu, hit, self.canvas.mapToGlobal(point))
+
+    def _plot(self, layer: str, unit: int | None) -> None:
+        self.session.select(layer, unit)
+        chosen = self.chooser.chosen
+        self.host.press("plot_selection", chosen if chosen in self._frame.variables else "act")
+
+    def _preview(self, snapshot: Snapshot) -> Frame | None:
+        """Before its first event a network holds only zeros, so it is shown answering one."""
+
+        def answer(sim: Simulation) -> tuple[int, Frame]:
+            return snapshot.run_id, sim.trace(sim.events(), 0)[-1]
+
+        if snapshot.frame.event or snapshot.running:
+            return None
+        self.session.ask(self, answer, about=snapshot.weights_version)
+        run_id, frame = self.result or (None, None)
+        fits = frame and run_id == snapshot.run_id and frame.layout == snapshot.layout
+        return frame if fits else None
+
+    def _rests(self, snapshot: Snapshot) -> bool:
+        """Whether to go back to the guess: always, unless the trial is being gone through."""
+        session, frame = self.session, snapshot.frame
+        if self._asked and self._asked[0] is frame:
+            return self._asked[1] not in frame.plus_phases
+        if session.playback.position < len(session.playback.moments) - 1:
+            return False
+        if snapshot.showing == "present" and session.trained_by in ("cycle", "phase"):
+            return snapshot.done
+        return not snapshot.running or (frame.trial_is_over and session.pace != "cycles")
+
+    def _note_change(self, snapshot: Snapshot) -> None:
+        """Wires flash by how much they have changed since they were last drawn."""
+        seen, self._seen = self._seen, snapshot
+        if seen and seen.weights_version != snapshot.weights_version:
+            flashes = seen.run_id == snapshot.run_id and self.canvas.look == "wires"
+            self._earlier, self._flash = (seen.weights, 1.0) if flashes else (None, 0.0)
+            if flashes:
+                self._fading.start()
+
+    def _fade(self) -> None:
+        self._flash = max(self._flash - FADE_STEP, 0)
+        self.canvas.pictures = [replace(each, flash=self._flash) for each in self.canvas.pictures]
+        self.canvas.update()
+        if not self._flash:
+            self._fading.stop()
+
+    def _compose(self, snapshot: Snapshot, choice: str) -> None:
+        """Give the canvas all that it draws."""
+        canvas, spec, selection = self.canvas, snapshot.project.spec, self.session.selection
+        preview = self._preview(snapshot)
+        frame = guess.so_far(preview or snapshot.frame)
+        verdict = guess.verdict(frame, spec)
+        whole_trial = choice in (SIDE_BY_SIDE, *guess.OF_THE_PLUS_PHASE)
+        if guess.hides_guess(frame) and not whole_trial:
+            if choice == "act_m" or choice in WEIGHTS:
+                frame = guess.at_guess(frame, snapshot.cycles, "act")
+            elif self._rests(snapshot):
+                frame = guess.at_guess(frame, snapshot.cycles, choice)
+        self._frame, shown = frame, unit_values(snapshot, frame, choice, selection)
+        self._note_change(snapshot)
+        canvas.pictures = [
+            Picture(
+                frame,
+                each,
+                snapshot.weights,
+                frame.clamps(guess.minus_phase(frame) if each.name == "act_m" else frame.phase),
+                selection,
+                self._earlier,
+                self._flash,
+            )
+            for each in shown
+        ]
+        hint = shown[0].hint if len(shown) == 1 else ""
+        canvas.status = Status(frame, verdict, guess.is_judged(spec), hint, preview is not None)
+        canvas.description = getattr(snapshot, "description", "")
+        canvas.biases = frame.variables.get("bias") == BIAS and getattr(spec.rule, "biases", True)
+        canvas.update()
 
     def refresh(self, snapshot: Snapshot) -> None:
         frame, canvas, unit = snapshot.frame, self.canvas, self._chosen_unit()
@@ -184,18 +346,23 @@ class NetworkView(CanvasView[NetworkCanvas]):
         if (told := helps.get(choice, ", ".join(frame.side_by_side))) != self.caption.text():
             self.caption.setText(told)
             self.caption.setToolTip(tip(told))
-        canvas.frame, canvas.selection = frame, self.session.selection
-        canvas.shown = unit_values(snapshot, choice, self.session.selection)
-        canvas.update()
+        possible = possible_looks(snapshot.weights.wiring)
+        canvas.look = self._look if self._look in possible else usual_look(snapshot.weights.wiring)
+        self.looks.offer(possible, words=LOOKS)
+        self.looks.select(canvas.look)
+        self._compose(snapshot, choice)
         self.clear_button.setEnabled(bool(frame.layout.named("input")))
         for button in (self.zoom_out, self.fit):
             button.setEnabled(canvas.zoom > 1)
 
         self.unit_bar.setVisible(unit is not None or not self.theme.projector)
-        hint = "Click a unit, or paint on an input."
+        hint = "Click a unit or drag a wire." if canvas.look == "wires" else "Click a unit."
+        hint += " Paint on an input."
         self.unit_caption.setText(unit_name(frame.layout, *unit) if unit else hint)
         for name, button in self.weight_buttons.items():
             button.setChecked(name == choice)
+        self.inside_button.setEnabled(bool(self._layer_for_inside()))
+        self.inside_button.setChecked(canvas.look == "flat" and bool(canvas.inside))
         self.plot_button.setEnabled(unit is not None)
         self.plot.setVisible(unit is not None and self.plot_button.isChecked())
         if unit is not None and self.plot_button.isChecked():
@@ -213,7 +380,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
         snapshot = self.session.snapshot
         layers, spans = snapshot.layout.layers, snapshot.layout.spans
         places = np.concatenate([np.arange(spans[name].start, spans[name].stop) for name in layers])
-        flat = dict(snapshot.frame.units) | {each.name: each.values for each in self.canvas.shown}
+        flat = dict(self._frame.units) | {each.name: each.values for each in self.canvas.shown}
         return Log(
             {
                 "layer": np.repeat(list(layers), [layer.count for layer in layers.values()]),
@@ -223,96 +390,4 @@ class NetworkView(CanvasView[NetworkCanvas]):
                 ],
                 **{name: values[places] for name, values in flat.items()},
             }
-        )
-
-
-def cycle_plot(frames: Sequence[Frame], layer: str, unit: int, chosen: str, theme: Theme) -> Plot:
-    """The first variable, the chosen one, and the others that move from cycle to cycle."""
-    last = frames[-1]
-    place, x = last.layout.spans[layer].start + unit, np.arange(1, len(frames) + 1)
-    marks: list[Mark] = [
-        Rule(index + 0.5, math.nan, label=frame.phase)
-        for index, frame in enumerate(frames)
-        if frame.phase and (index == 0 or frame.phase != frames[index - 1].phase)
-    ]
-    lines = 0
-    for index, name in enumerate(last.variables):
-        y = np.array([frame.units[name][place] for frame in frames])
-        moves = name not in last.side_by_side and len(np.unique(y)) > 2
-        if index == 0 or name == chosen or moves:
-            look = theme.series(lines)
-            marks.append(Line(x, y, color=look.color, dash=look.dash, name=name))
-            lines += 1
-    up = Axis(unit_name(last.layout, layer, unit), from_zero=True)
-    return Plot(Axis("cycle", 0, whole=True), up, marks, hint="" if last.cycle else "Press Step.")
-
-
-def lesion_share(session: Session, part: str, percent: float) -> None:
-    session.change(f"Lesion {percent:g}% of {part}", lambda sim: sim.lesion(part, percent / 100))
-
-
-def fill_lesion_menu(menu: QMenu, session: Session, unit: tuple[str, int] | None) -> None:
-    snapshot = session.snapshot
-    if unit is not None:
-        layer, number = unit
-        text = f"Lesion {unit_name(snapshot.layout, layer, number)}"
-        lesion = partial(session.change, text, lambda sim: sim.lesion_units(layer, [number]))
-        menu.addAction(menu_text(text), lesion)
-    for title, parts in (
-        ("Lesion a layer's units", snapshot.layout.layers),
-        ("Cut a projection's connections", snapshot.layout.projections),
-    ):
-        kinds = menu.addMenu(title)
-        kinds.setEnabled(bool(parts))
-        for part in parts:
-            shares = kinds.addMenu(menu_text(part))
-            for percent in PERCENTS:
-                shares.addAction(f"{percent}%", partial(lesion_share, session, part, percent))
-    restore = menu.addAction(
-        "Restore all", lambda: session.change("Restore", lambda sim: sim.restore())
-    )
-    restore.setEnabled(snapshot.weights.lesioned)
-
-
-class Brush:
-    """A stroke starts from the inputs on show, and sets units to the opposite of its first."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._patterns: dict[str, Floats] = {}
-        self._value = 1.0
-
-    def begin(self, layer: str, unit: int) -> None:
-        self._read()
-        pattern = self._patterns[layer]
-        # Patterns of −1 and 1 stay so.
-        self._value = min(float(pattern.min()), 0) if pattern[unit] >= 0.5 else 1
-        self.paint(layer, unit)
-
-    def paint(self, layer: str, unit: int) -> None:
-        pattern = self._patterns.get(layer)
-        if pattern is not None and unit < len(pattern) and pattern[unit] != self._value:
-            pattern[unit] = self._value
-            self._show()
-
-    def clear(self) -> None:
-        self._read()
-        for pattern in self._patterns.values():
-            pattern[:] = 0
-        self._show()
-
-    def _read(self) -> None:
-        frame = self._session.snapshot.frame
-        seen = {name: frame.values(name).copy() for name in frame.layout.named("input")}
-        fits = {n: len(p) for n, p in seen.items()} == {
-            n: len(p) for n, p in self._patterns.items()
-        }
-        # The frame lags behind quick clicks.
-        if not (fits and self._session.playback.testing):
-            self._patterns = seen
-
-    def _show(self) -> None:
-        patterns = {name: pattern.copy() for name, pattern in self._patterns.items()}
-        self._session.show(
-            lambda sim: sim.trace(Events.of(sim.layout, ["painted"], patterns), 0), animate=False
         )

@@ -1,0 +1,118 @@
+"""The network's guess: which moment of a trial to show, and whether the guess is right."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from plusphase.arrays import Floats
+from plusphase.network.frame import Frame
+from plusphase.project.spec import Spec
+from plusphase.simulation.statistics import Errors, SquaredError, WrongWinner
+from plusphase_app.painting.text import number
+
+OF_THE_PLUS_PHASE = ("act_p", "act_dif")
+HALFWAY = 0.5
+
+
+class Verdict(NamedTuple):
+    right: bool | None
+    """None if the targets are quantities, for which no guess is simply right."""
+    words: str
+
+
+def in_plus_phase(frame: Frame) -> bool:
+    return frame.phase in frame.plus_phases
+
+
+def so_far(frame: Frame) -> Frame:
+    """The frame with nothing left over from another trial in the variables of its phases."""
+    if not (frame.plus_phases and {"act_m", "act_p"} <= frame.units.keys()):
+        return frame
+    act = frame.units["act"]
+    if not in_plus_phase(frame):
+        own = {"act_m": act} | dict.fromkeys(OF_THE_PLUS_PHASE, np.full_like(act, np.nan))
+    elif not frame.phase_is_over:
+        own = {"act_p": act, "act_dif": act - frame.units["act_m"]}
+    else:
+        return frame
+    return replace(frame, units={name: own.get(name, each) for name, each in frame.units.items()})
+
+
+def hides_guess(frame: Frame) -> bool:
+    """Whether the answer has been clamped over the guess. A plus phase that tests run is no such
+    thing: it is part of the response, as a reward is."""
+    if not (in_plus_phase(frame) and "act_m" in frame.units):
+        return False
+    return frame.phases.index(frame.phase) >= frame.test_phases
+
+
+def minus_phase(frame: Frame) -> str:
+    """The last phase before the targets are clamped."""
+    first = min(map(frame.phases.index, frame.plus_phases), default=1)
+    return frame.phases[max(first - 1, 0)]
+
+
+def at_guess(frame: Frame, cycles: Sequence[Frame], variable: str) -> Frame:
+    """The trial as it stood when the network had guessed, if the variable is known for then."""
+    phase = minus_phase(frame)
+    then = next((each for each in reversed(cycles) if each.phase == phase), None)
+    if then is None and variable != "act":
+        return frame
+    units = dict(frame.units) | {"act": frame.units["act_m"]}
+    if then is not None:
+        lasting = [name for name, each in frame.variables.items() if each.learned]
+        kept = {"act_m", "bias", *OF_THE_PLUS_PHASE, *lasting}
+        units |= {name: each for name, each in then.units.items() if name not in kept}
+    cycle = then.cycle if then else 0
+    return replace(frame, units=units, phase=phase, cycle=cycle, phase_is_over=True)
+
+
+def is_judged(spec: Spec) -> bool:
+    """Whether the project compares answers with targets at all."""
+    return any(isinstance(each, SquaredError | WrongWinner) for each in spec.statistics.values())
+
+
+def verdict(frame: Frame, spec: Spec) -> Verdict | None:
+    """By the rule of the project's own count of errors. None while there is nothing to judge."""
+    targets = [name for name in frame.layout.named("target") if name in frame.given]
+    if frame.phase not in frame.phases or not targets:
+        return None
+    plus = min(map(frame.phases.index, frame.plus_phases), default=len(frame.phases))
+    if frame.phases.index(frame.phase) + frame.phase_is_over < min(frame.test_phases, plus):
+        return None
+    labels = frame.labels or {}
+    judges = [
+        (not isinstance(each, Errors | WrongWinner), name != spec.training.criterion, each)
+        for name, each in spec.statistics.items()
+        if isinstance(each, SquaredError | WrongWinner)
+        and all(labels.get(key) == value for key, value in each.where.items())
+        and {each.layer, getattr(each, "against", None)} <= {None, *frame.given}
+    ]
+    if not judges:
+        return None
+    judge = min(judges, key=lambda each: each[:2])[2]
+    layers = [judge.layer] if judge.layer else targets
+    variable = "act_m" if in_plus_phase(frame) and "act_m" in frame.units else "act"
+    guesses = [frame.values(name, variable) for name in layers]
+    if isinstance(judge, WrongWinner):
+        right = all(
+            pattern_of(frame, judge.against or name)[guess.argmax()] >= HALFWAY
+            and guess.max() >= judge.least
+            for name, guess in zip(layers, guesses, strict=True)
+        )
+    else:
+        wanted = np.concatenate([pattern_of(frame, name) for name in layers])
+        miss = float(abs(np.concatenate(guesses) - wanted).max())
+        exact = not (judge.tolerance or isinstance(judge, Errors))
+        if exact and not np.isin(wanted, (-1, 0, 1)).all():
+            return Verdict(None, f"off by {number(miss, 2)}")
+        right = miss == 0 or miss < (HALFWAY if exact else judge.tolerance)
+    return Verdict(bool(right), "right" if right else "wrong")
+
+
+def pattern_of(frame: Frame, layer: str) -> Floats:
+    """What the event gives a layer."""
+    taught = frame.layout.layers[layer].role == "target" and "targ" in frame.units
+    return frame.values(layer, "targ" if taught else "act")

@@ -1,0 +1,388 @@
+"""The look for small networks: round units, and a line for every connection."""
+
+import math
+from collections import Counter
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QRadialGradient
+
+from plusphase.arrays import Doubles
+from plusphase.network.layout import Layout
+from plusphase.network.weights import Weights
+from plusphase_app.painting.grid import Grid, cell_numbers, folded, ink_on
+from plusphase_app.painting.strokes import DASHED, centered, draw_arrow, draw_box, polygon
+from plusphase_app.painting.text import (
+    CENTER,
+    RIGHT,
+    draw_text,
+    fitting_font,
+    line_height,
+    text_width,
+)
+from plusphase_app.theme import Theme
+from plusphase_app.views.network.geometry import Place, wrapped
+from plusphase_app.views.network.painting import (
+    draw_crosses,
+    draw_layer_name,
+    draw_routes,
+    routes_of,
+)
+from plusphase_app.views.network.rows import Extent, fit, largest, rows_for, spread
+from plusphase_app.views.network.scene import Picture, Scene, Wire
+
+LONGEST_UNROLLED = 10
+"""A sheet of up to this many units is drawn as one row, so that no unit hides a wire."""
+MOST_NUMBERED = 8
+MOST_FLASHING = 24
+DIM = 0.27
+"""How much colour a wire has that carries nothing."""
+HALF_WIDTH_AT = 1.5
+"""For weights without limits. The scale is fixed, so that a wire only grows if its weight does."""
+FULL_FLASH = 0.03
+"""The change in a wire's strength that flashes at full brightness."""
+
+
+def strength(weights: Doubles, limits: tuple[float, float]) -> Doubles:
+    """From 0 to 1, by the size of the weight."""
+    size, most = np.nan_to_num(abs(weights)).clip(0, 1e6), max(map(abs, limits))
+    return size / most if math.isfinite(most) else size / (size + HALF_WIDTH_AT)
+
+
+def wire_colors(signed: Doubles, lit: Doubles, theme: Theme) -> list[QColor]:
+    """Opaque, because Qt draws those much faster."""
+    hues = theme.colorize(np.copysign(0.55 + 0.33 * abs(signed) ** 0.7, signed), -1, 1)
+    share = (DIM + (1 - DIM) * lit)[:, None]
+    colors = share * hues + (1 - share) * np.array(theme.surface.getRgb())
+    return [QColor(*each) for each in colors.round().astype(int).tolist()]
+
+
+def weight_of(weights: Weights, wire: Wire) -> float:
+    if wire.projection is None:
+        return float(weights.biases(wire.layer)[wire.receiver])
+    return float(weights.values[weights.place(wire.projection, wire.sender, wire.receiver)])
+
+
+class Wires(Scene):
+    def __init__(self, layout: Layout, area: QRectF, theme: Theme, biases: bool = False) -> None:
+        super().__init__(layout, area, theme)
+        self._biased = layout.named("hidden", "target") if biases else []
+        self._shapes = {
+            name: (layer.count, 1) if layer.count <= LONGEST_UNROLLED else folded(layer.size)
+            for name, layer in layout.layers.items()
+        }
+        line, room = self.line, area.adjusted(2, 2, -self.line / 3, -2)
+        rows = wrapped(rows_for(layout), lambda name: self.title_width(name) + 2 * line, room)
+        self._level = {name: level for level, row in enumerate(rows) for name in row}
+        self._top = len(rows) - 1
+
+        def fits(unit: float, stretch: float = 0.0, outside: bool = True) -> bool:
+            extent = partial(self._extent, unit, stretch, outside)
+            return fit(rows, extent, room, line / 2, 0.8 * unit)
+
+        plain, named = (largest(partial(fits, outside=o), 2, 6 * line) for o in (False, True))
+        self._outside = named > 1.9 * line or named > 0.9 * plain
+        """Whether the first and last rows' units have their names outside them."""
+        self.unit = unit = named if self._outside else plain
+        stretch = largest(lambda each: fits(unit, each, self._outside), 0, 1.5)
+        extent = partial(self._extent, unit, stretch, self._outside)
+        self._centers: dict[str, Doubles] = {}
+        for name, rect in spread(rows, extent, room, 2 * line + unit, 3.6 * unit + line).items():
+            (columns, up), left = self._shapes[name], extent(name).left
+            grid = Grid(rect, columns, up)
+            cells = (grid.cell(index).center() for index in range(columns * up))
+            self._centers[name] = np.array([(each.x(), each.y()) for each in cells])
+            shift = max(grid.cell_width - unit * (2 if name in self._biased else 1.2), 0) / 2
+            title = QRectF(rect.left() + shift - left, rect.center().y() - line / 2, left - 4, line)
+            self.places[name] = Place(grid, title, rect, True)
+        self.routes = [each for each in routes_of(self) if each.projection is None]
+        self.wires: list[Wire] = []
+        self._wiring: object = None
+
+    def _extent(self, unit: float, stretch: float, outside: bool, name: str) -> Extent:
+        (columns, rows), level = self._shapes[name], self._level[name]
+        pitch = unit * ((1.8 if name in self._biased else 1.2) + stretch * (rows == 1))
+        named = outside and rows == 1 and level in (0, self._top) and self.layout.layers[name].units
+        if named:
+            pitch = max(pitch, min(self.longest_name(name) + 8, 3 * unit))
+        arcs = 0.6 * unit * (self.layout.between(name, name) is not None)
+        margin = 1.2 * self.line * bool(named)
+        return Extent(
+            columns * pitch,
+            unit if rows == 1 else rows * pitch,
+            min(self.title_width(name) + 6, self.area.width() / 3),
+            above=margin * (level > 0) + arcs,
+            below=margin * (level == 0),
+        )
+
+    def _connect(self, weights: Weights) -> None:
+        """List the wires, with their paths and where their weights and senders stand."""
+        layout, radius = self.layout, self.unit / 2
+        self._wiring, self.wires, self._paths = weights.wiring, [], list[Doubles]()
+        places, senders, headed = [], [], []
+        pairs = Counter(frozenset((p.sender, p.receiver)) for p in layout.projections.values())
+        for name, each in layout.projections.items():
+            rise = self._level[each.receiver] - self._level[each.sender]
+            shared = pairs[frozenset((each.sender, each.receiver))] > 1
+            for receiver, sender in np.argwhere(~np.isnan(weights.matrix(name))).tolist():
+                ends = self._centers[each.sender][sender], self._centers[each.receiver][receiver]
+                level = abs(ends[0][1] - ends[1][1]) < 1 and self._shapes[each.sender][1] == 1
+                bow = (0.9 if ends[0][0] < ends[1][0] else -1.7) * level + 2 * (abs(rise) > 1)
+                self._paths.append(_path(*ends, radius, 0.3 * (shared and not level), bow))
+                self.wires.append(Wire(name, sender, each.receiver, receiver))
+                places.append(weights.place(name, sender, receiver))
+                senders.append(layout.spans[each.sender].start + sender)
+                headed.append(0 if rise > 0 else 1 if rise == 0 else 2)
+        self._places, self._senders = np.array(places, np.int64), np.array(senders, np.int64)
+        self._bias_places = np.array([p for n in self._biased for p in layout.places(n)], np.int64)
+        for name in self._biased:
+            for unit, center in enumerate(self._centers[name]):
+                self._paths.append(center - np.array([[1.9 * radius, 0], [radius, 0]]))
+                self.wires.append(Wire(None, 0, name, unit))
+        self._heads = headed + [0] * len(self._bias_places)
+        """0 for none, 1 for a wire within a row, 2 for feedback, which is also dashed."""
+        self._lines = [[QLineF(*row) for row in _segments(path).tolist()] for path in self._paths]
+        self._segments = np.concatenate([np.zeros((0, 4)), *map(_segments, self._paths)])
+        self._owners = np.repeat(np.arange(len(self.wires)), [len(each) for each in self._lines])
+        crowd = min(1, 5 / math.sqrt(len(self.wires) + 1))
+        self.widest = max(min(0.2 * self.unit, 1.1 * self.line) * crowd, 2.5)
+
+    def _read(self, weights: Weights) -> Doubles:
+        return np.append(weights.values[self._places], weights.bias[self._bias_places]).astype(
+            float
+        )
+
+    def _signed(self, weights: Weights, picture: Picture) -> Doubles:
+        values = self._read(weights)
+        return np.copysign(strength(values, picture.frame.weight_limits), values).clip(-1, 1)
+
+    def center(self, layer: str, unit: int) -> QPointF:
+        return QPointF(*self._centers[layer][unit])
+
+    def unit_at(self, point: QPointF) -> tuple[str, int] | None:
+        for name, centers in self._centers.items():
+            apart = np.hypot(*(centers - (point.x(), point.y())).T)
+            if apart.min() <= self.unit / 2 + 1:
+                return name, int(apart.argmin())
+        return None
+
+    def wire_at(self, point: QPointF) -> Wire | None:
+        if not self.wires:
+            return None
+        start, step = self._segments[:, :2], self._segments[:, 2:] - self._segments[:, :2]
+        offset = (point.x(), point.y()) - start
+        along = ((offset * step).sum(1) / (step * step).sum(1).clip(1e-9)).clip(0, 1)
+        apart = np.hypot(*(offset - along[:, None] * step).T)
+        near = apart.min() <= self.widest / 2 + 5
+        return self.wires[self._owners[apart.argmin()]] if near else None
+
+    def spot(self, wire: Wire, share: float = 0.3) -> QPointF:
+        """A point part of the way along a wire."""
+        lines = self._lines[self.wires.index(wire)]
+        return lines[int(share * len(lines))].pointAt(share * len(lines) % 1)
+
+    def mark(self, painter: QPainter, layer: str, unit: int, color: QColor) -> None:
+        radius = self.unit / 2 + 1.5 * self.theme.line_width
+        painter.setPen(QPen(color, self.theme.line_width + 1))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(self.center(layer, unit), radius, radius)
+
+    def mark_wire(self, painter: QPainter, wire: Wire) -> None:
+        if wire in self.wires:
+            color = self.theme.text
+            color.setAlphaF(0.3)
+            painter.setPen(QPen(color, self.widest + 6, c=Qt.PenCapStyle.FlatCap))
+            painter.drawPolyline(polygon(*self._paths[self.wires.index(wire)].T))
+
+    def draw(self, painter: QPainter, picture: Picture) -> None:
+        if picture.weights.wiring is not self._wiring:
+            self._connect(picture.weights)
+        draw_routes(painter, self.routes, self.theme)
+        colors = {
+            name: picture.shown.scale.pixels(picture.values(name), self.theme).tolist()
+            for name in self.places
+        }
+        for name in self.places:
+            self._draw_glow(painter, name, picture)
+        self._draw_wires(painter, picture)
+        for name in self.places:
+            self._draw_units(painter, name, [QColor(*each) for each in colors[name]], picture)
+        if (chosen := picture.selection) and chosen.layer in self.places:
+            every = range(self.layout.layers[chosen.layer].count)
+            for unit in every if chosen.unit is None else [chosen.unit]:
+                self.mark(painter, chosen.layer, unit, self.theme.selection)
+
+    def _lit(self, picture: Picture) -> Doubles:
+        """What each wire carries; with weights on show, whether it is one of them."""
+        frame, shown, chosen = picture.frame, picture.shown, picture.selection
+        if shown.projections and chosen:
+            end = 3 if shown.name.startswith("r.") else 1
+            own = [w.projection in shown.projections and w[end] == chosen.unit for w in self.wires]
+            return np.array(own, float)
+        act = shown.values if shown.name in ("act_m", "act_p") else frame.units["act"]
+        carried = np.nan_to_num(abs(act[self._senders])).clip(0, 1)
+        return np.append(carried, np.ones(len(self._bias_places))).astype(float)
+
+    def _draw_wires(self, painter: QPainter, picture: Picture) -> None:
+        theme, signed = self.theme, self._signed(picture.weights, picture)
+        lit, cut = self._lit(picture), ~picture.weights.is_live(self._places)
+        widths = (1 + (self.widest - 1) * abs(signed)).tolist()
+        colors = wire_colors(np.nan_to_num(signed), lit, theme)
+        pen = QPen(theme.text, 1, c=Qt.PenCapStyle.FlatCap)
+        if picture.flash and picture.earlier and picture.earlier.wiring is self._wiring:
+            change = np.nan_to_num(abs(signed - self._signed(picture.earlier, picture)))
+            flash = np.sqrt(change / FULL_FLASH).clip(0, 1) * picture.flash
+            for index in np.argsort(flash)[-MOST_FLASHING:].tolist():
+                if flash[index] > 0.1:
+                    halo = theme.selection
+                    halo.setAlphaF(0.6 * flash[index])
+                    pen.setColor(halo)
+                    pen.setWidthF(widths[index] + 3 + 0.4 * self.widest)
+                    painter.setPen(pen)
+                    painter.drawLines(self._lines[index])
+        for index in np.argsort(lit + 0.2 * abs(signed), kind="stable").tolist():
+            if index < len(cut) and cut[index]:
+                continue
+            if head := self._heads[index]:
+                dash = (DASHED[0] / 2, 1.0) if head == 2 else ()
+                points = polygon(*self._paths[index].T)
+                draw_arrow(painter, points, colors[index], max(0.55 * widths[index], 1), dash)
+            else:
+                pen.setColor(colors[index])
+                pen.setWidthF(widths[index])
+                painter.setPen(pen)
+                painter.drawLines(self._lines[index])
+        side = max(0.22 * self.unit, self.widest + 2)
+        for index in range(len(cut), len(self.wires)):
+            box = centered(self._lines[index][0].p1(), side, side)
+            draw_box(painter, box, theme.surface, colors[index], 2, side / 4)
+        if len(cut) <= MOST_NUMBERED and self.unit > 1.6 * self.line:
+            self._draw_numbers(painter, self._read(picture.weights))
+
+    def _draw_numbers(self, painter: QPainter, values: Doubles) -> None:
+        """Each weight on its wire, unless it would cover another's."""
+        theme, taken = self.theme, list[QRectF]()
+        painter.setFont(theme.font(min(self.unit / self.line / 4, 1.25)))
+        line = line_height(painter)
+        for wire, value in zip(self.wires, values.tolist(), strict=True):
+            text = f"{value:.{1 if abs(value) >= 10 else 2}f}".replace("-", "−")[:8]
+            if wire.projection is None:
+                at = self.spot(wire, 0) - QPointF(0, 0.14 * self.unit + 0.6 * line)
+                rect = centered(at, text_width(painter, text), line)
+                rect.moveRight(min(rect.right(), at.x() + 0.42 * self.unit))
+                draw_text(painter, rect, text, theme.muted, CENTER)
+                continue
+            for share in (0.27, 0.5, 0.72):
+                rect = centered(self.spot(wire, share), text_width(painter, text) + line / 2, line)
+                if not any(map(rect.intersects, taken)):
+                    taken.append(rect)
+                    draw_box(painter, rect, theme.surface, theme.border, 1, line / 2)
+                    draw_text(painter, rect, text, theme.text, CENTER)
+                    break
+
+    def _draw_glow(self, painter: QPainter, name: str, picture: Picture) -> None:
+        values, reach = np.nan_to_num(picture.values(name)), 0.85 * self.unit
+        shares = (abs(values) / picture.shown.scale.high).clip(0, 1)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for unit in np.flatnonzero(shares > 0.3).tolist()[:LONGEST_UNROLLED]:
+            color = self.theme.color("orange" if values[unit] > 0 else "blue")
+            glow = QRadialGradient(self.center(name, unit), reach)
+            for place, alpha in ((0.55, 0.42), (0.75, 0.13), (1, 0)):
+                color.setAlphaF(alpha * shares[unit])
+                glow.setColorAt(place, color)
+            painter.setBrush(glow)
+            painter.drawEllipse(glow.center(), reach, reach)
+
+    def _draw_units(
+        self, painter: QPainter, name: str, colors: list[QColor], picture: Picture
+    ) -> None:
+        theme, unit, line, place = self.theme, self.unit, self.line, self.places[name]
+        clamp, lesioned = picture.clamps.get(name), picture.lesioned(name)
+        fills = [each if each.alpha() else theme.surface for each in colors]
+        cells = [centered(self.center(name, index), unit, unit) for index in range(len(fills))]
+        ring = min(1.4 * theme.line_width, unit / 10)
+        painter.setPen(QPen(theme.text, ring) if clamp else QPen(theme.border, ring / 2))
+        for cell, fill in zip(cells, fills, strict=True):
+            painter.setBrush(fill)
+            painter.drawEllipse(cell)
+        names, level = self.layout.layers[name].units, self._level[name]
+        texts = [cell_numbers(np.where(lesioned, np.nan, picture.values(name)))]
+        if names and self._outside and place.grid.rows == 1 and level in (0, self._top):
+            shift = (unit / 2 + 0.7 * line) * (-1 if level else 1)
+            spots = [cell.center() + QPointF(0, shift) for cell in cells]
+            self._write(painter, spots, names, place.grid.cell_width - 4, line)
+        elif names:
+            texts = [names, *texts] if unit > 2.6 * line else [names]
+        for row, each in enumerate(texts):
+            shift = (row - (len(texts) - 1) / 2) * 0.34 * unit
+            spots = [cell.center() + QPointF(0, shift) for cell in cells]
+            high = max(0.32 * unit, min(line, 0.7 * unit))
+            self._write(painter, spots, each, 0.88 * unit, high, list(map(ink_on, fills)))
+        draw_crosses(painter, [cells[index] for index in np.flatnonzero(lesioned)], theme)
+        draw_layer_name(painter, place.title, name, clamp, theme, RIGHT)
+
+    def _write(
+        self,
+        painter: QPainter,
+        spots: list[QPointF],
+        texts: list[str],
+        width: float,
+        height: float,
+        inks: list[QColor] | None = None,
+    ) -> None:
+        """A text at each spot, all of one size, or none if they do not fit."""
+        longest = max([*texts, "0.00" * bool(inks and texts[0][-1:].isdigit())], key=len)
+        font = fitting_font(self.theme.font(bold=True), longest, width, 1.2 * height, 1.7)
+        if font is not None or inks is None:
+            painter.setFont(font or self.theme.font())
+            for index, (spot, text) in enumerate(zip(spots, texts, strict=True)):
+                ink = inks[index] if inks else self.theme.text
+                draw_text(painter, centered(spot, width + 4, height), text, ink, CENTER)
+
+    def draw_key(self, painter: QPainter, rect: QRectF, picture: Picture) -> None:
+        """Sample wires, ending at the right of the rectangle, and what else the picture has."""
+        theme, line, (low, high) = self.theme, self.line, picture.frame.weight_limits
+        samples = [high / 10, high / 2, high] if math.isfinite(high) else [-4, -1, 1, 4]
+        samples = [each for each in samples if each >= low]
+        painter.setFont(theme.font())
+        texts = [f"{each:g}".replace("-", "−") for each in samples]
+        widths = [text_width(painter, each) + 1.6 * line for each in texts]
+        marks = ["□ bias"] * bool(self._biased) + ["dashed: feedback"] * (2 in self._heads)
+        wordings = [" · ".join([*marks[:count], "weight"]) for count in (2, 1, 0)]
+        room = rect.width() - sum(widths) - line / 2
+        words = next((each for each in wordings if text_width(painter, each) <= room), "")
+        left = rect.right() - sum(widths)
+        draw_text(painter, QRectF(rect.left(), rect.top(), room, line), words, theme.muted, RIGHT)
+        signed = np.copysign(strength(np.array(samples, float), (low, high)), samples)
+        colors, y = wire_colors(signed, np.ones(len(signed)), theme), rect.top() + line / 2
+        for text, wide, share, color in zip(texts, widths, abs(signed), colors, strict=True):
+            painter.setPen(QPen(color, 1 + (self.widest - 1) * share, c=Qt.PenCapStyle.FlatCap))
+            painter.drawLine(QLineF(left, y, left + line, y))
+            draw_text(painter, QRectF(left + 1.2 * line, rect.top(), wide, line), text, theme.muted)
+            left += wide
+
+
+def _segments(path: Doubles) -> Doubles:
+    return np.hstack((path[:-1], path[1:]))
+
+
+def _path(start: Doubles, stop: Doubles, radius: float, lane: float, bow: float) -> Doubles:
+    """From rim to rim. It keeps `lane` radii to one side, and its middle bows out by `bow`."""
+    length = float(np.hypot(*(stop - start)))
+    if length < 1:  # a unit's connection to itself
+        turns = np.linspace(0.8 * math.pi, 2.2 * math.pi, 12)
+        return np.array(
+            start + radius * (np.stack((np.cos(turns), np.sin(turns)), 1) / 2 - (0, 1.2))
+        )
+    along = (stop - start) / length
+    aside = np.array([along[1], -along[0]]) * radius
+    if not bow:
+        rim = along * radius * math.sqrt(1 - lane**2)
+        return np.array([start + rim, stop - rim]) + aside * lane
+    control = (start + stop) / 2 + aside * bow * (1.2 + length / radius / 12)
+    start, stop = (
+        end + (control - end) * radius / np.hypot(*(control - end)) for end in (start, stop)
+    )
+    t = np.linspace(0, 1, 13)[:, None]
+    return np.array(start * (1 - t) ** 2 + control * 2 * t * (1 - t) + stop * t**2)
