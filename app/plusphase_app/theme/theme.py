@@ -28,11 +28,11 @@ MARKERS = ("o", "s", "t1", "d", "t", "star", "p", "x")
 
 # From zero outwards. Lightness changes steadily, so size reads without hue.
 POSITIVE = (
-    ("#eef1f5", "#fbd58c", "#f59a3c", "#d9531a", "#9c2308"),
+    ("#eef1f5", "#fddf9e", "#fbb042", "#f3761a", "#d6380a"),
     ("#29313f", "#74402a", "#bd621f", "#ee9a2c", "#ffd257"),
 )
 NEGATIVE = (
-    ("#eef1f5", "#b0d4f1", "#62a6e0", "#226cbd", "#123b80"),
+    ("#eef1f5", "#b0d4f1", "#66adec", "#2b7cdb", "#164fb5"),
     ("#29313f", "#22466f", "#2565ab", "#3589e0", "#62b0ff"),
 )
 

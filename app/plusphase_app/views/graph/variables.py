@@ -11,6 +11,7 @@ from plusphase.network.frame import Frame
 from plusphase.project.params import Params, param
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.history import History
+from plusphase_app.views.network.guess import so_far
 
 MOST_EPOCHS = 250
 MOST_TRIALS = 400
@@ -51,9 +52,9 @@ class Curve(Params):
         spans = [layout.span(self.layer)] if self.layer else layout.spans.values()
         places = np.concatenate([np.arange(span.start, span.stop) for span in spans])
         if (unit := self.unit_in(like)) is not None:
-            return lambda frame: float(frame.units[name][places[unit]])
+            return lambda frame: float(so_far(frame).units[name][places[unit]])
         total = getattr(np.ndarray, self.total)
-        return lambda frame: float(total(frame.units[name][places]))
+        return lambda frame: float(total(so_far(frame).units[name][places]))
 
     def fits(self, frame: Frame) -> bool:
         try:

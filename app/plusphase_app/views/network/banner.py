@@ -23,7 +23,7 @@ MEANINGS = {
     "count": "it sees the outcome",
     "learn": "weights may change",
 }
-ROOMY = 24
+ROOMY = 27
 """From this height, in lines, the phases are written with their meanings."""
 
 

@@ -14,6 +14,7 @@ from plusphase_app.painting.text import CENTER, draw_text, line_height, number, 
 from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.views.network.banner import Status, draw_banner
 from plusphase_app.views.network.flat import Flat
+from plusphase_app.views.network.geometry import Placement
 from plusphase_app.views.network.painting import route_at
 from plusphase_app.views.network.scene import Picture, Scene, Wire
 from plusphase_app.views.network.sheets import Sheets
@@ -21,6 +22,8 @@ from plusphase_app.views.network.unit_values import UnitValues, unit_name
 from plusphase_app.views.network.wires import Wires, weight_of
 
 ZOOM_STEP = 1.4
+LEAST_SHEET_UNIT = 6
+"""In pixels. With less, the automatic look is flat if that gives larger units."""
 CLOSEST = 4.2
 """Zooming ends once a unit is this many lines of text wide."""
 
@@ -41,6 +44,7 @@ class NetworkCanvas(Canvas):
         self.status: Status | None = None
         self.pictures: Sequence[Picture] = ()
         self.look, self.inside, self.biases, self.description = "flat", "", False, ""
+        self.automatic = True
         self.held: Wire | None = None
         """The wire that is being dragged."""
         self.panels: list[Panel] = []
@@ -50,6 +54,7 @@ class NetworkCanvas(Canvas):
         self._anchor = QPointF(0.5, 0.5)
         """The spot, as shares of a panel, that stays in place as the zoom changes."""
         self._foot = 0.0
+        self._wrapped_in = QRectF()
         self._fitted: tuple[object, ...] = ()
 
     @property
@@ -167,7 +172,7 @@ class NetworkCanvas(Canvas):
         if area.width() < line or area.height() < 2 * line:
             self.panels, self._fitted = [], ()
             return
-        layout, look = status.frame.layout, (self.look, self.inside, self.biases)
+        layout, look = status.frame.layout, (self.look, self.inside, self.biases, self.automatic)
         state = layout, area, self.theme, count, self.zoom, self._anchor, look
         if state != self._fitted:
             self._fitted, self.panels = state, self._arranged(layout, area, line)
@@ -184,26 +189,30 @@ class NetworkCanvas(Canvas):
                 self._draw_key(painter, key, panel.scene, picture)
 
     def _draw_description(self, painter: QPainter, area: QRectF, keyed: bool) -> QRectF | None:
-        """At the foot. Gives the room for a key. The pane's size alone decides what they take."""
+        """At the foot. Gives the room for a key. A second line stays, so that nothing jumps."""
         line, roomy = line_height(painter), area.height() > 17 * line_height(painter)
-        shared = area.width() > 48 * line
-        rows = 2 if roomy and area.width() < 26 * line else 1
+        shared = area.width() > 40 * line
+        if text_width(painter, self.description) > area.width() - 22 * line * (keyed and shared):
+            self._wrapped_in = QRectF(area)
+        rows = 2 if area == self._wrapped_in and area.height() > 14 * line else 1
         text = QRectF(area.left(), area.bottom() - rows * line, area.width(), rows * line)
         key = None
         if keyed and shared:
-            key = text.adjusted(area.width() - 22 * line, 0, 0, 0)
-            text.setRight(key.left())
+            key = QRectF(area.right() - 21 * line, area.bottom() - line, 21 * line, line)
+            text.setRight(key.left() - line)
         elif keyed and roomy:
             key = QRectF(area.left(), text.top() - 1.3 * line, area.width(), line)
-        self._foot = (key or text).top()
-        words = self.description.split(" ")
-        for row in range(rows):
-            count = len(words)
-            while row < rows - 1 and text_width(painter, " ".join(words[:count])) > text.width():
-                count -= 1
+        self._foot = min((key or text).top(), text.top())
+        words, lines = self.description.split(" "), []
+        if rows == 2:
+            fitting = range(len(words), 0, -1)
+            count = next(
+                (n for n in fitting if text_width(painter, " ".join(words[:n])) <= text.width()), 1
+            )
+            lines, words = [" ".join(words[:count])], words[count:]
+        for row, each in enumerate([*lines, " ".join(words)]):
             own = QRectF(text.left(), text.top() + row * line, text.width(), line)
-            draw_text(painter, own, " ".join(words[:count]).strip("· "), self.theme.muted)
-            words = words[count:]
+            draw_text(painter, own, each.strip("· "), self.theme.muted)
         return key
 
     def _draw_key(self, painter: QPainter, rect: QRectF, scene: Scene, picture: Picture) -> None:
@@ -232,22 +241,35 @@ class NetworkCanvas(Canvas):
         elif rest.width() > 3.5 * line:
             draw_color_bar(painter, rest, shown.scale, self.theme, "")
 
-    def _scene(self, layout: Layout, area: QRectF) -> Scene:
+    def _scene(self, layout: Layout, area: QRectF, margin: bool = True) -> Scene:
         if self.look == "wires":
-            return Wires(layout, area, self.theme, self.biases)
-        if self.look == "sheets":
-            return Sheets(layout, area, self.theme)
-        return Flat(layout, area, self.theme, self.inside)
+            return Wires(layout, area, self.theme, self.biases, margin)
+        flat = Flat(layout, area, self.theme, self.inside if self.look == "flat" else "")
+        if self.look == "flat":
+            return flat
+        sheets = Sheets(layout, area, self.theme)
+        cramped = sheets.unit < LEAST_SHEET_UNIT and flat.unit > 1.2 * sheets.unit
+        return flat if cramped and self.automatic and self.zoom == 1 else sheets
 
     def _arranged(self, layout: Layout, area: QRectF, line: float) -> list[Panel]:
         """Several panels stand in a row or in a column, whichever gives the larger units."""
-        count, windows = len(self.pictures), [area]
+        count = len(self.pictures)
+        if count == 1:
+            return [Panel(area, self._scene(layout, self._area(area)))]
+        # Wires in a row share one set of names, at the left.
+        names = 0.0
+        if self.look == "wires":
+            names = max(map(Placement(layout, area, self.theme.font()).title_width, layout.layers))
 
-        def split(columns: int) -> list[QRectF]:
-            slots = Grid(area.adjusted(0, 0, line, 0), columns, count // columns)
+        def split(columns: int) -> list[Panel]:
+            shared = names * (columns > 1)
+            slots = Grid(area.adjusted(shared, 0, line / 2, 0), columns, count // columns)
             order = range(count) if columns > 1 else reversed(range(count))
-            return [slots.cell(n).adjusted(0, 1.5 * line, -line, -line / 4) for n in order]
+            windows = [slots.cell(n).adjusted(0, 1.5 * line, -line / 2, -line / 4) for n in order]
+            panels = [Panel(w, self._scene(layout, self._area(w), not shared)) for w in windows]
+            for panel in panels[1:]:
+                if isinstance(panel.scene, Wires):
+                    panel.scene.titled = False
+            return panels
 
-        if count > 1:
-            windows = max(split(count), split(1), key=lambda way: self._scene(layout, way[0]).unit)
-        return [Panel(each, self._scene(layout, self._area(each))) for each in windows]
+        return max(split(count), split(1), key=lambda panels: panels[0].scene.unit)

@@ -81,6 +81,7 @@ class Geometry(Placement):
         """`enlarged` gives factors for some layers' units, and overrides positions."""
         super().__init__(layout, area, font)
         self._enlarged = enlarged
+        self._with_axes = {name for name, layer in layout.layers.items() if axis_names(layer)}
         self._shapes = {name: folded(layer.size) for name, layer in layout.layers.items()}
         self._extent = max(map(max, self._shapes.values()))
         self._origin = area.bottomLeft()
@@ -171,6 +172,8 @@ class Geometry(Placement):
         return max(tallest, self.line) if beside else tallest + self.line
 
     def _fits(self, row: Sequence[str], unit: float, beside: bool) -> bool:
+        if beside and not self._with_axes.isdisjoint(row):
+            return False
         return self._spare_width(row, [self._unit_size(name, unit) for name in row], beside) >= 0
 
     def _largest_unit(self, rows: Rows, saving: bool) -> float:

@@ -9,7 +9,9 @@ import numpy as np
 from plusphase.arrays import Floats
 from plusphase.network.frame import Frame
 from plusphase.project.spec import Spec
-from plusphase.simulation.statistics import Errors, SquaredError, WrongWinner
+from plusphase.simulation.closest import Naming
+from plusphase.simulation.settling_statistics import Recall
+from plusphase.simulation.statistics import Errors, OnTargets, SquaredError, WrongWinner
 from plusphase_app.painting.text import number
 
 OF_THE_PLUS_PHASE = ("act_p", "act_dif")
@@ -40,12 +42,12 @@ def so_far(frame: Frame) -> Frame:
     return replace(frame, units={name: own.get(name, each) for name, each in frame.units.items()})
 
 
-def hides_guess(frame: Frame) -> bool:
-    """Whether the answer has been clamped over the guess. A plus phase that tests run is no such
-    thing: it is part of the response, as a reward is."""
+def hides_guess(frame: Frame, spec: Spec) -> bool:
+    """Whether the answer has been clamped over the guess. A plus phase that tests run and no
+    statistic judges is no such thing: it is part of the response, as a reward is."""
     if not (in_plus_phase(frame) and "act_m" in frame.units):
         return False
-    return frame.phases.index(frame.phase) >= frame.test_phases
+    return frame.phases.index(frame.phase) >= frame.test_phases or is_judged(spec)
 
 
 def minus_phase(frame: Frame) -> str:
@@ -71,7 +73,8 @@ def at_guess(frame: Frame, cycles: Sequence[Frame], variable: str) -> Frame:
 
 def is_judged(spec: Spec) -> bool:
     """Whether the project compares answers with targets at all."""
-    return any(isinstance(each, SquaredError | WrongWinner) for each in spec.statistics.values())
+    judges = (isinstance(each, OnTargets | Naming) for each in spec.statistics.values())
+    return any(judges) and any(layer.role == "target" for layer in spec.layers.values())
 
 
 def verdict(frame: Frame, spec: Spec) -> Verdict | None:
@@ -90,10 +93,8 @@ def verdict(frame: Frame, spec: Spec) -> Verdict | None:
         and all(labels.get(key) == value for key, value in each.where.items())
         and {each.layer, getattr(each, "against", None)} <= {None, *frame.given}
     ]
-    if not judges:
-        return None
-    judge = min(judges, key=lambda each: each[:2])[2]
-    layers = [judge.layer] if judge.layer else targets
+    judge = min(judges, key=lambda each: each[:2])[2] if judges else None
+    layers = [judge.layer] if judge and judge.layer else targets
     variable = "act_m" if in_plus_phase(frame) and "act_m" in frame.units else "act"
     guesses = [frame.values(name, variable) for name in layers]
     if isinstance(judge, WrongWinner):
@@ -104,11 +105,17 @@ def verdict(frame: Frame, spec: Spec) -> Verdict | None:
         )
     else:
         wanted = np.concatenate([pattern_of(frame, name) for name in layers])
-        miss = float(abs(np.concatenate(guesses) - wanted).max())
-        exact = not (judge.tolerance or isinstance(judge, Errors))
-        if exact and not np.isin(wanted, (-1, 0, 1)).all():
-            return Verdict(None, f"off by {number(miss, 2)}")
-        right = miss == 0 or miss < (HALFWAY if exact else judge.tolerance)
+        misses = abs(np.concatenate(guesses) - wanted)
+        counts = isinstance(judge, Errors)
+        tolerance = judge.tolerance if judge and (counts or judge.tolerance) else None
+        if tolerance is None and not np.isin(wanted, (-1, 0, 1)).all():
+            return Verdict(None, f"off by {number(float(misses.max()), 2)}")
+        off = int((~(misses < (HALFWAY if tolerance is None else tolerance)) & (misses != 0)).sum())
+        # These statistics forgive a few units, by rules that one frame cannot apply.
+        lenient = any(isinstance(each, Naming | Recall) for each in spec.statistics.values())
+        if off and lenient and not counts:
+            return Verdict(None, f"{off} unit{'s' * (off > 1)} off")
+        right = not off
     return Verdict(bool(right), "right" if right else "wrong")
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from typing import Literal, get_args
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -25,15 +26,17 @@ from plusphase_app.views.network.painting import (
 from plusphase_app.views.network.rows import Extent, fit, largest, rows_for, spread
 from plusphase_app.views.network.scene import Picture, Scene
 
-SHEAR, RISE, INSET = 0.36, 0.85, 0.1
+SHEAR, RISE, INSET = 0.36, 0.62, 0.11
 """In unit widths: how far each row stands to the right, a full unit's height, and its margin."""
-DEPTHS = 0.36, 0.62
+DEPTHS = 0.4, 0.72
 """How deep a row is drawn, in a low pane and in a high one."""
 LEVELS = 24
 """Heights are rounded to this many steps, so that each block is drawn once and then copied."""
 LEAST_RISING = 5
 """Units narrower than this, in pixels, are only coloured."""
 FAN = 30
+Titles = Literal["beside", "below", "stacked"]
+"""Beside a sheet, its name is at the left and its active units' at the right, unless stacked."""
 
 
 @dataclass(frozen=True)
@@ -82,15 +85,18 @@ class Sheets(Scene):
         room = area.adjusted(2, 0, -line * (1.3 if self._has_loops() else 0.2), -2)
         rows = wrapped(rows_for(layout), lambda name: self.title_width(name) + line, room)
 
-        def fits(beside: bool, unit: float, depth: float = DEPTHS[0]) -> bool:
-            return fit(rows, partial(self._extent, unit, depth, beside), room, line / 2, line * 0.8)
+        gap = min(0.8 * line, area.height() / 30)
 
-        below, beside = (largest(partial(fits, way), 0.2, 4.5 * line) for way in (False, True))
-        self._beside = beside >= below
-        unit = max(below, beside)
-        self.unit = unit = unit * (0.94 if fits(self._beside, unit, DEPTHS[0] + 0.02) else 0.97)
-        depth = largest(partial(fits, self._beside, unit), DEPTHS[0], DEPTHS[1])
-        extent = partial(self._extent, unit, depth, self._beside)
+        def fits(way: Titles, unit: float, depth: float = DEPTHS[0]) -> bool:
+            return fit(rows, partial(self._extent, unit, depth, way), room, line / 2, gap)
+
+        sizes = {way: largest(partial(fits, way), 0.2, 4.5 * line) for way in get_args(Titles)}
+        way = max(sizes, key=lambda way: sizes[way] * (0.85 if way == "stacked" else 1))
+        self._titles: Titles = way
+        self._beside = way != "below"
+        self.unit = unit = 0.96 * sizes[way]
+        depth = largest(partial(fits, way, unit), *DEPTHS)
+        extent = partial(self._extent, unit, depth, way)
         self._sheets: dict[str, Sheet] = {}
         for name, rect in spread(rows, extent, room, 2 * line + unit, 3 * line + unit).items():
             side, own = self._side(name, unit), extent(name)
@@ -119,14 +125,17 @@ class Sheets(Scene):
         named = self._shapes[name][1] == 1 and self.layout.layers[name].units
         return bool(named) and self.longest_name(name) * 1.1 + 2 <= side
 
-    def _extent(self, unit: float, depth: float, beside: bool, name: str) -> Extent:
+    def _extent(self, unit: float, depth: float, way: Titles, name: str) -> Extent:
         (columns, rows), side = self._shapes[name], self._side(name, unit)
         width, height = (columns + SHEAR * rows) * side, (rows * depth + RISE) * side
         in_front = self._names_in_front(name, side)
         called = 0 if in_front else self.longest_name(name) * 1.3
         called += self.line / 2 * bool(called)
         front, title = self.line * in_front, self.title_width(name)
-        if beside:
+        if way == "stacked" and called:
+            left = max(title, self.longest_name(name) * 1.1) + 6
+            return Extent(width, height, left, 0, max(1.8 * self.line - height, 0))
+        if way != "below":
             return Extent(width, height, title + 6, called, max(self.line - height, 0), front)
         return Extent(width, height, 0, max(title + called - width, 0), 0, front + self.line + 2)
 
@@ -212,12 +221,12 @@ class Sheets(Scene):
             draw_pixels(painter, QRectF(0, -sheet.rows, sheet.columns, sheet.rows), pixels)
             painter.restore()
         if sheet.depth >= 3:
-            painter.setPen(QPen(mixed(theme.border, theme.surface, 0.8), 1))
+            painter.setPen(QPen(mixed(theme.muted, theme.surface, 0.33), 1))
             painter.drawLines(sheet.rules(sheet.columns, sheet.rows))
         painter.setPen(QPen(theme.muted, 1))
         painter.drawLines(sheet.rules(*self.layout.layers[name].blocks))
         held = name in picture.clamps
-        _outline(painter, whole, theme.text if held else theme.border, theme, 0.9 if held else 0.5)
+        _outline(painter, whole, theme.text if held else theme.muted, theme, 1 if held else 0.45)
 
     def _draw_blocks(self, painter: QPainter, name: str, picture: Picture) -> None:
         sheet, device = self._sheets[name], painter.device()
@@ -261,6 +270,12 @@ class Sheets(Scene):
         theme, sheet, line = self.theme, self._sheets[name], self.line
         title, names = self.places[name].title, self.layout.layers[name].units
         align = RIGHT if self._beside else LEFT
+        if self._titles == "stacked" and names and not self._names_in_front(name, sheet.side):
+            painter.setFont(theme.font(bold=True))
+            draw_text(painter, title, picture.active(name), theme.accent, RIGHT)
+            above = title.translated(0, -0.85 * line)
+            draw_layer_name(painter, above, name, picture.clamps.get(name), theme, RIGHT)
+            return
         taken = draw_layer_name(painter, title, name, picture.clamps.get(name), theme, align)
         if self._names_in_front(name, sheet.side):
             for unit, on in enumerate((picture.values(name) >= 0.5).tolist()):
@@ -304,9 +319,14 @@ def _draw_block(
     (a, b, c, _), (e, f, g, h) = floor.toList(), top.toList()
     color = QColor(*theme.colorize([level / LEVELS], -1, 1)[0].tolist())
     painter.setPen(Qt.PenStyle.NoPen)
-    for shade, face in ((150, [a, b, c, g, h, e]), (120, [a, b, f, g, h, e]), (100, [e, f, g, h])):
+    shades = (150, 120) if theme.dark else (132, 113)
+    faces = [a, b, c, g, h, e], [a, b, f, g, h, e], [e, f, g, h]
+    for shade, face in zip((*shades, 100), faces, strict=True):
         painter.setBrush(color.darker(shade))
         painter.drawPolygon(QPolygonF(face))
+    if side > 12:  # a light edge parts it from its neighbours
+        painter.setPen(QPen(mixed(QColor("white"), color, 0.45), 1))
+        painter.drawPolygon(top)
 
 
 @lru_cache(maxsize=600)

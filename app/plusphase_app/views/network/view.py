@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from plusphase.errors import PlusphaseError, choose, spelled
@@ -15,7 +14,6 @@ from plusphase.network.weights import Weights
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
@@ -24,7 +22,6 @@ from plusphase_app.views.network import guess
 from plusphase_app.views.network.banner import Status
 from plusphase_app.views.network.canvas import ZOOM_STEP, NetworkCanvas
 from plusphase_app.views.network.changes import Brush, WireDrag, fill_lesion_menu
-from plusphase_app.views.network.cycle_plot import cycle_plot
 from plusphase_app.views.network.flat import projection_inside
 from plusphase_app.views.network.looks import LOOKS, Look, possible_looks, usual_look
 from plusphase_app.views.network.scene import Picture
@@ -38,7 +35,6 @@ from plusphase_app.views.network.unit_values import (
 from plusphase_app.widgets.button_bar import Bar, Caption
 from plusphase_app.widgets.labels import menu_text, tip
 
-PLOT_SHARE = 1 / 3
 FADE_MS, FADE_STEP = 45, 0.08
 LEAST_DRAG = 3
 
@@ -128,14 +124,8 @@ class NetworkView(CanvasView[NetworkCanvas]):
             True,
         )
         self.plot_button = bar.button(
-            "chart-bell-curve-cumulative",
-            "Plot the unit over cycles",
-            self.refresh_wanted.emit,
-            True,
+            "chart-bell-curve-cumulative", "Plot the unit by cycle, trial or epoch", self._plot
         )
-        self.plot = PlotCanvas()
-        self.column.setStretchFactor(self.canvas, round(1 / PLOT_SHARE) - 1)
-        self.column.addWidget(self.plot, 1)
         self.column.addWidget(bar)
 
     def variable(self, name: str = "act") -> None:
@@ -163,8 +153,8 @@ class NetworkView(CanvasView[NetworkCanvas]):
 
     def look(self, name: str = "auto") -> None:
         """Draw the network as wires, as sheets or flat; "auto" goes by its size."""
-        wanted = choose("look", name, ["auto", *LOOKS])
-        if wanted not in ("auto", *possible_looks(self.session.snapshot.weights.wiring)):
+        wanted = choose("look", name, LOOKS)
+        if wanted not in possible_looks(self.session.snapshot.weights.wiring):
             raise PlusphaseError("This network has too many connections to draw each as a wire.")
         self._look = wanted
         self.canvas.zoom_by(0)
@@ -252,9 +242,9 @@ class NetworkView(CanvasView[NetworkCanvas]):
             self.session.select(*hit)
             for name in WEIGHTS:
                 menu.addAction(f"Show {name}", partial(self.variable, name))
-            menu.addAction("Plot this unit", partial(self._plot, *hit))
+            menu.addAction("Plot this unit", lambda: self._plot())
         if layer := self.canvas.layer_at(QPointF(point)):
-            menu.addAction("Plot this layer", partial(self._plot, layer, None))
+            menu.addAction("Plot this layer", partial(self._plot, layer))
             if projection_inside(self._frame.layout, layer):
                 menu.addAction(
                     menu_text(f"Show weights inside {layer}"), partial(self.inside, layer)
@@ -262,10 +252,11 @@ class NetworkView(CanvasView[NetworkCanvas]):
             menu.addSeparator()
         self._pop_up(menu, hit, self.canvas.mapToGlobal(point))
 
-    def _plot(self, layer: str, unit: int | None) -> None:
-        self.session.select(layer, unit)
-        chosen = self.chooser.chosen
-        self.host.press("plot_selection", chosen if chosen in self._frame.variables else "act")
+    def _plot(self, layer: str | None = None) -> None:
+        """Plot the chosen unit, or a whole layer."""
+        if layer:
+            self.session.select(layer)
+        self.host.press("plot_selection", self.chooser.chosen)
 
     def _preview(self, snapshot: Snapshot) -> Frame | None:
         """Before its first event a network holds only zeros, so it is shown answering one."""
@@ -314,7 +305,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
         frame = guess.so_far(preview or snapshot.frame)
         verdict = guess.verdict(frame, spec)
         whole_trial = choice in (SIDE_BY_SIDE, *guess.OF_THE_PLUS_PHASE)
-        if guess.hides_guess(frame) and not whole_trial:
+        if guess.hides_guess(frame, spec) and not whole_trial:
             if choice == "act_m" or choice in WEIGHTS:
                 frame = guess.at_guess(frame, snapshot.cycles, "act")
             elif self._rests(snapshot):
@@ -335,7 +326,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
         ]
         hint = shown[0].hint if len(shown) == 1 else ""
         canvas.status = Status(frame, verdict, guess.is_judged(spec), hint, preview is not None)
-        canvas.description = getattr(snapshot, "description", "")
+        canvas.description = snapshot.description
         canvas.biases = frame.variables.get("bias") == BIAS and getattr(spec.rule, "biases", True)
         canvas.update()
 
@@ -347,9 +338,11 @@ class NetworkView(CanvasView[NetworkCanvas]):
             self.caption.setText(told)
             self.caption.setToolTip(tip(told))
         possible = possible_looks(snapshot.weights.wiring)
-        canvas.look = self._look if self._look in possible else usual_look(snapshot.weights.wiring)
+        look = self._look if self._look in possible else "auto"
+        canvas.automatic = look == "auto"
+        canvas.look = usual_look(snapshot.weights.wiring) if canvas.automatic else look
         self.looks.offer(possible, words=LOOKS)
-        self.looks.select(canvas.look)
+        self.looks.select(look)
         self._compose(snapshot, choice)
         self.clear_button.setEnabled(bool(frame.layout.named("input")))
         for button in (self.zoom_out, self.fit):
@@ -364,16 +357,6 @@ class NetworkView(CanvasView[NetworkCanvas]):
         self.inside_button.setEnabled(bool(self._layer_for_inside()))
         self.inside_button.setChecked(canvas.look == "flat" and bool(canvas.inside))
         self.plot_button.setEnabled(unit is not None)
-        self.plot.setVisible(unit is not None and self.plot_button.isChecked())
-        if unit is not None and self.plot_button.isChecked():
-            self.plot.set_plots(cycle_plot(snapshot.cycles, *unit, choice, self.theme))
-
-    def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
-        if not self.plot.isHidden():
-            edge = rect.height() * PLOT_SHARE
-            self.plot.paint_picture(painter, rect.adjusted(0, rect.height() - edge, 0, 0))
-            rect = rect.adjusted(0, 0, 0, -edge)
-        super().paint_picture(painter, rect)
 
     def table(self) -> Log:
         """A row for each unit, with every variable and the weights on show."""

@@ -65,8 +65,12 @@ def weight_of(weights: Weights, wire: Wire) -> float:
 
 
 class Wires(Scene):
-    def __init__(self, layout: Layout, area: QRectF, theme: Theme, biases: bool = False) -> None:
+    def __init__(
+        self, layout: Layout, area: QRectF, theme: Theme, biases: bool = False, margin: bool = True
+    ) -> None:
+        """Without a `margin`, the names of the layers at the left stand outside the area."""
         super().__init__(layout, area, theme)
+        self.titled = True
         self._biased = layout.named("hidden", "target") if biases else []
         self._shapes = {
             name: (layer.count, 1) if layer.count <= LONGEST_UNROLLED else folded(layer.size)
@@ -76,10 +80,11 @@ class Wires(Scene):
         rows = wrapped(rows_for(layout), lambda name: self.title_width(name) + 2 * line, room)
         self._level = {name: level for level, row in enumerate(rows) for name in row}
         self._top = len(rows) - 1
+        self._overhanging = set() if margin else {row[0] for row in rows}
 
         def fits(unit: float, stretch: float = 0.0, outside: bool = True) -> bool:
             extent = partial(self._extent, unit, stretch, outside)
-            return fit(rows, extent, room, line / 2, 0.8 * unit)
+            return fit(rows, extent, room, line / 2, 1.1 * unit)
 
         plain, named = (largest(partial(fits, outside=o), 2, 6 * line) for o in (False, True))
         self._outside = named > 1.9 * line or named > 0.9 * plain
@@ -89,16 +94,25 @@ class Wires(Scene):
         extent = partial(self._extent, unit, stretch, self._outside)
         self._centers: dict[str, Doubles] = {}
         for name, rect in spread(rows, extent, room, 2 * line + unit, 3.6 * unit + line).items():
-            (columns, up), left = self._shapes[name], extent(name).left
-            grid = Grid(rect, columns, up)
+            columns, up = self._shapes[name]
+            grid, wide = Grid(rect, columns, up), self._title_room(name)
             cells = (grid.cell(index).center() for index in range(columns * up))
             self._centers[name] = np.array([(each.x(), each.y()) for each in cells])
-            shift = max(grid.cell_width - unit * (2 if name in self._biased else 1.2), 0) / 2
-            title = QRectF(rect.left() + shift - left, rect.center().y() - line / 2, left - 4, line)
+            shift = (grid.cell_width - unit * (2.2 if name in self._biased else 1.2)) / 2
+            corner = rect.left() + shift - wide, rect.center().y() - line / 2
+            title = QRectF(*corner, wide - 4, line)
             self.places[name] = Place(grid, title, rect, True)
         self.routes = [each for each in routes_of(self) if each.projection is None]
         self.wires: list[Wire] = []
         self._wiring: object = None
+
+    def _title_room(self, name: str) -> float:
+        most = math.inf if name in self._overhanging else self.area.width() / 2.5
+        return min(self.title_width(name) + 6, most)
+
+    def _stub(self, name: str, unit: float) -> float:
+        """How far the first unit's bias may stand out of its layer."""
+        return 0.2 * unit * (name in self._biased)
 
     def _extent(self, unit: float, stretch: float, outside: bool, name: str) -> Extent:
         (columns, rows), level = self._shapes[name], self._level[name]
@@ -111,7 +125,7 @@ class Wires(Scene):
         return Extent(
             columns * pitch,
             unit if rows == 1 else rows * pitch,
-            min(self.title_width(name) + 6, self.area.width() / 3),
+            self._title_room(name) * (name not in self._overhanging) + self._stub(name, unit),
             above=margin * (level > 0) + arcs,
             below=margin * (level == 0),
         )
@@ -146,7 +160,7 @@ class Wires(Scene):
         self._segments = np.concatenate([np.zeros((0, 4)), *map(_segments, self._paths)])
         self._owners = np.repeat(np.arange(len(self.wires)), [len(each) for each in self._lines])
         crowd = min(1, 5 / math.sqrt(len(self.wires) + 1))
-        self.widest = max(min(0.2 * self.unit, 1.1 * self.line) * crowd, 2.5)
+        self.widest = max(min(0.2 * self.unit, 0.9 * self.line) * crowd, 2.5)
 
     def _read(self, weights: Weights) -> Doubles:
         return np.append(weights.values[self._places], weights.bias[self._bias_places]).astype(
@@ -313,14 +327,15 @@ class Wires(Scene):
             spots = [cell.center() + QPointF(0, shift) for cell in cells]
             self._write(painter, spots, names, place.grid.cell_width - 4, line)
         elif names:
-            texts = [names, *texts] if unit > 2.6 * line else [names]
+            texts = [names, *texts] if unit > 2.2 * line else [names]
         for row, each in enumerate(texts):
-            shift = (row - (len(texts) - 1) / 2) * 0.34 * unit
+            shift = (row - (len(texts) - 1) / 2) * max(0.34 * unit, 0.8 * line)
             spots = [cell.center() + QPointF(0, shift) for cell in cells]
-            high = max(0.32 * unit, min(line, 0.7 * unit))
+            high = max(0.32 * unit, min(line, 0.7 * unit) / len(texts) ** 0.4)
             self._write(painter, spots, each, 0.88 * unit, high, list(map(ink_on, fills)))
         draw_crosses(painter, [cells[index] for index in np.flatnonzero(lesioned)], theme)
-        draw_layer_name(painter, place.title, name, clamp, theme, RIGHT)
+        if self.titled or name not in self._overhanging:
+            draw_layer_name(painter, place.title, name, clamp, theme, RIGHT)
 
     def _write(
         self,

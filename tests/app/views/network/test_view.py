@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QMenu
 
 import plusphase
 from plusphase.errors import PlusphaseError
+from plusphase_app.painting.grid import Grid
+from plusphase_app.painting.text import number
+from plusphase_app.views.network.wires import weight_of
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -17,7 +20,7 @@ class Driver:
         self.settle()
 
     def spot(self, layer, unit):
-        return self.view.canvas.panels[0].geometry.places[layer].grid.cell(unit).center()
+        return self.view.canvas.panels[0].scene.center(layer, unit)
 
     def click(self, layer, unit):
         self.qtbot.mouseClick(self.view.canvas, LEFT, pos=self.spot(layer, unit).toPoint())
@@ -46,11 +49,20 @@ class Driver:
 
 
 @pytest.fixture
-def net(open_window, qtbot, settle):
-    return Driver(open_window("model_and_task"), qtbot, settle)
+def drive(open_window, qtbot, settle):
+    return lambda project: Driver(open_window(project), qtbot, settle)
 
 
-def test_units_have_the_colours_of_the_chosen_variable(net):
+@pytest.fixture(params=["sheets", "flat"])
+def net(drive, request):
+    net = drive("model_and_task")
+    net.press("look", request.param)
+    return net
+
+
+def test_units_have_the_colours_of_the_chosen_variable(drive):
+    net = drive("model_and_task")
+    net.press("look", "flat")
     net.press("step")
     net.press("variable", "act_dif")
     values = plusphase.load("model_and_task").step().frame().values("Hidden", "act_dif")
@@ -111,26 +123,107 @@ def test_lesions_are_made_and_restored_from_the_menu(net):
     assert not net.session.snapshot.weights.lesioned
 
 
-def test_one_unit_is_plotted_over_the_trials_cycles(net):
+def test_the_chosen_unit_is_plotted(net):
     net.press("step")
     net.press("unit", "Output V1")
     net.push(net.view.plot_button)
-    cycles = net.session.snapshot.cycles
-    act = next(mark for mark in net.view.plot.plots[0].marks if mark.name == "act")
-    assert len(cycles) > 30
-    assert np.array_equal(act.y, [frame.values("Output")[1] for frame in cycles])
+    assert net.window.view("trace").isVisible()
     with pytest.raises(PlusphaseError, match="units 0 to 9"):
         net.view.unit("Output 10")
 
 
 def test_zoom_keeps_the_unit_under_the_pointer_and_fit_undoes_it(net):
     canvas = net.view.canvas
-    fitted, spot = canvas.panels[0].geometry.unit, net.spot("Hidden", 12)
+    fitted, spot = canvas.panels[0].scene.unit, net.spot("Hidden", 12)
     canvas.zoom_by(1.4, spot)
     net.settle()
-    assert canvas.panels[0].geometry.unit > 1.3 * fitted
+    assert canvas.panels[0].scene.unit > 1.3 * fitted
     assert canvas.unit_at(spot) == ("Hidden", 12)
     net.push(net.view.fit)
-    assert canvas.panels[0].geometry.unit == fitted
+    assert canvas.panels[0].scene.unit == fitted
     net.push(net.view.zoom_in)
-    assert canvas.panels[0].geometry.unit > fitted
+    assert canvas.panels[0].scene.unit > fitted
+
+
+@pytest.mark.parametrize("project", ["xor", "perceptron", "neuron", "genrec"])
+def test_a_small_network_opens_with_every_connection_as_a_wire(drive, project):
+    net = drive(project)
+    wires = [each for each in net.view.canvas.panels[0].scene.wires if each.projection]
+    assert len(set(wires)) == sum(net.session.snapshot.weights.wiring.counts.values())
+
+
+def test_a_wire_is_read_and_dragged_and_the_drag_is_undone_in_one_step(drive):
+    net = drive("xor")
+    net.press("step")
+    canvas, scene = net.view.canvas, net.view.canvas.panels[0].scene
+    for wire in (scene.wires[1], scene.wires[-1]):
+        start, at = weight_of(net.session.snapshot.weights, wire), scene.spot(wire).toPoint()
+        assert canvas.note_at(QPointF(at))[1].endswith(number(start))
+        answer = net.shown("Output").copy()
+        net.qtbot.mousePress(canvas, LEFT, pos=at)
+        for rise in (20, 50):
+            net.qtbot.mouseMove(canvas, at - QPoint(0, rise))
+            net.settle()
+        net.qtbot.mouseRelease(canvas, LEFT)
+        net.settle()
+        assert weight_of(net.session.snapshot.weights, wire) == pytest.approx(start + 0.5, abs=0.01)
+        assert weight_of(canvas.pictures[0].earlier, wire) < start + 0.4  # so it flashes
+        assert net.shown("Output") != answer
+        net.session.undo()
+        net.settle()
+        assert weight_of(net.session.snapshot.weights, wire) == start
+
+
+def test_a_stopped_network_rests_on_its_guess(drive):
+    net = drive("model_and_task")
+    net.press("step")
+    frame, canvas = net.session.snapshot.frame, net.view.canvas
+    assert not np.array_equal(frame.values("Output"), frame.values("Output", "act_m"))
+    assert np.array_equal(net.shown("Output"), frame.values("Output", "act_m"))
+    assert (canvas.status.frame.phase, canvas.status.verdict.right) == ("minus", False)
+    assert set(canvas.pictures[0].clamps) == {"Input"}
+    net.qtbot.mouseClick(canvas, LEFT, pos=canvas.phases["plus"].center().toPoint())
+    net.settle()
+    assert np.array_equal(net.shown("Output"), frame.values("Output"))
+    assert set(canvas.pictures[0].clamps) == {"Input", "Output"}
+
+
+def test_act_p_is_blank_until_the_plus_phase_has_happened(drive):
+    net = drive("genrec")
+    net.press("step")
+    net.press("variable", "phases")
+    for happened in (False, True):
+        net.session.step("phase")
+        net.settle()
+        seen = [np.isfinite(each.values).any() for each in net.view.canvas.shown]
+        assert seen == [True, happened, happened]
+    net.press("variable", "act")
+    assert net.view.canvas.status.frame.phase == "plus"
+
+
+def test_before_any_event_the_network_answers_the_first(drive):
+    net = drive("neuron")
+    net.session.set("example", "UNEQUAL")
+    net.settle()
+    assert net.shown("Neuron") == pytest.approx(3.1)
+
+
+def test_a_click_hits_the_block_in_front_and_not_the_floor_behind_it(drive):
+    net = drive("model_and_task")
+    scene = net.view.canvas.panels[0].scene
+    on = np.flatnonzero(net.shown("Input") > 0.5).tolist()
+    assert len(on) > 4
+    assert all(scene.unit_at(net.spot("Input", unit)) == ("Input", unit) for unit in on)
+
+
+def test_units_show_their_weights_inside_them(drive):
+    net = drive("self_org")
+    net.press("run")
+    net.push(net.view.inside_button)
+    canvas = net.view.canvas
+    cell = canvas.panels[0].scene.places["Hidden"].grid.cell(7)
+    margin, image = cell.width() / 9, canvas.grab().toImage()
+    inner = Grid(cell.adjusted(margin, margin, -margin, -margin), 5, 5)
+    ink = [-image.pixelColor(inner.cell(n).center().toPoint()).lightness() for n in range(25)]
+    weights = net.session.snapshot.weights.matrix("Input_to_Hidden")[7]
+    assert abs(np.corrcoef(ink, weights)[0, 1]) > 0.99
