@@ -24,7 +24,7 @@ from plusphase_app.views.network.wires import Wires, weight_of
 ZOOM_STEP = 1.4
 LEAST_SHEET_UNIT = 6
 """In pixels. With less, the automatic look is flat if that gives larger units."""
-CLOSEST = 4.2
+CLOSEST = 5.5
 """Zooming ends once a unit is this many lines of text wide."""
 
 

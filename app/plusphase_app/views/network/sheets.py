@@ -90,7 +90,7 @@ class Sheets(Scene):
         def fits(way: Titles, unit: float, depth: float = DEPTHS[0]) -> bool:
             return fit(rows, partial(self._extent, unit, depth, way), room, line / 2, gap)
 
-        sizes = {way: largest(partial(fits, way), 0.2, 4.5 * line) for way in get_args(Titles)}
+        sizes = {way: largest(partial(fits, way), 0.2, 7 * line) for way in get_args(Titles)}
         way = max(sizes, key=lambda way: sizes[way] * (0.85 if way == "stacked" else 1))
         self._titles: Titles = way
         self._beside = way != "below"

@@ -156,7 +156,7 @@ def test_a_wire_is_read_and_dragged_and_the_drag_is_undone_in_one_step(drive):
     net = drive("xor")
     net.press("step")
     canvas, scene = net.view.canvas, net.view.canvas.panels[0].scene
-    for wire in (scene.wires[1], scene.wires[-1]):
+    for wire in (scene.wires[4], scene.wires[-1]):
         start, at = weight_of(net.session.snapshot.weights, wire), scene.spot(wire).toPoint()
         assert canvas.note_at(QPointF(at))[1].endswith(number(start))
         answer = net.shown("Output").copy()
