@@ -95,7 +95,10 @@ class Worker:
         with _lock:
             if self in _alive:
                 _alive.remove(self)
+                calls = self._executor._call_queue
                 self._executor.shutdown(kill_workers=True)
+                # Or the thread that was sending it a large project would wait for ever.
+                calls._reader.close()
 
     @property
     def killed(self) -> bool:

@@ -130,3 +130,16 @@ def test_a_scripts_plug_in_runs_on_a_worker_that_ends_with_the_script(tmp_path, 
             deadline.cancel()
             program.kill()
     assert not (folder / "imported").exists()
+
+
+def test_a_worker_killed_while_it_is_sent_a_large_project_leaves_no_thread():
+    before = set(threading.enumerate())
+    worker = workers.Worker()
+    psutil.Process(worker.pid.result()).suspend()
+    worker.prepare(open_project("digits"), None)
+    calls = worker._executor._call_queue
+    assert calls._reader.poll(60)
+    worker.kill()
+    for thread in set(threading.enumerate()) - before:
+        thread.join(60)
+        assert not thread.is_alive(), thread.name
