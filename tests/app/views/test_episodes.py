@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from plusphase.simulation.log import Log
 from plusphase_app.plotting.marks import Band, Line
 
 
@@ -37,9 +36,9 @@ def test_following_a_run_by_its_new_epochs_gives_the_whole_log(open_window, sett
     window = open_window("rl_cond")
     view = window.show_view("heat_map")
     for level in ("epoch", "trial", "epoch", "epoch", "trial"):
+        before = window.session.snapshot.trial_log
         window.session.step(level)
         settle(window)
-        earlier, snapshot = view._log, window.session.snapshot
-        view._log = Log({name: column[:3] for name, column in earlier.items()})
+        view._log, snapshot = before, window.session.snapshot
         followed = view._follow(replace(snapshot, running=True))
         assert np.array_equal(followed["td"], snapshot.trial_log["td"])
