@@ -10,7 +10,7 @@ def test_the_peak_walks_back_from_the_reward_to_the_stimulus(open_window, settle
     ticks, heat = window.show_view("ticks"), window.show_view("heat_map")
     window.session.step("epoch")
     settle(window)
-    assert ticks.canvas.plots[0].y.label == "value"
+    assert ticks.canvas.plots[0].note == "value · episode 1"
     marks = ticks.canvas.plots[1].marks
     (line,) = [mark for mark in marks if isinstance(mark, Line) and mark.strength == 1]
     assert line.x[line.y.argmax()] == 16
