@@ -87,6 +87,12 @@ class Closest(Naming):
         False, "Match each pool apart. A label with a letter or word for each pool is spelt out."
     )
 
+    def quantity(self) -> str:
+        if self.gives == "distance":
+            return "distance to the closest pattern"
+        wanted = ", ".join(f"{label} {value}" for label, value in self.has.items())
+        return f"answers with {wanted}" if wanted else "wrong answers"
+
     def needs(self, network: Network[Any]) -> list[str]:
         return [] if self.has or self.gives == "distance" else [self.layer]
 
@@ -176,6 +182,9 @@ class Classes(Naming):
 
     def needs(self, network: Network[Any]) -> list[str]:
         return [each.layer for each in self.near.values()]
+
+    def quantity(self) -> str:
+        return f"{', '.join(self.counts)} answers" if self.counts else "errors"
 
     def group_labels(self) -> list[str]:
         return [*self.by, "class"]

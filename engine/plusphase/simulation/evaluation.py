@@ -130,6 +130,7 @@ class Evaluator:
         self.project, self.network, self.seed = project, network, seed
         self._inputs = network.layout.named("input")
         self._sources: dict[str, Source] = {}
+        self._own_sources: dict[tuple[str, str], Source | None] = {}
         self._copies: dict[str, Network[Any]] = {}
         # Seeding a generator takes as long as a small test; winding one back does not.
         self._rng = stream(seed, TEST_EVENTS)
@@ -175,21 +176,35 @@ class Evaluator:
             events = self.events(environment, epoch)
         if only:
             self.require(events, only.needs, environment)
-            outcome = self._present(events, only.recording, only)
+            own = self.events_under(only, environment, epoch) or events
+            outcome = self._present(own, only.recording, only)
             only.add_to(outcome)
         else:
             scores = self._applicable(events, environment) if score else []
             outcome = self._present(events, recording_for(scores, self.network.layout.width))
             for each in scores:
                 apart = each.statistic.set
-                scored = self._present(events, each.recording, each) if apart else outcome
+                own = self.events_under(each, environment, epoch) or events
+                scored = self._present(own, each.recording, each) if apart else outcome
                 outcome.totals[each.name] = each.add_to(scored)
-                outcome.stats[each.name] = scored.stats[each.name]
-                if apart:
-                    outcome.groups |= scored.groups
+                if len(own) == len(events):
+                    outcome.stats[each.name] = scored.stats[each.name]
                     outcome.labels |= scored.labels
+                outcome.groups |= scored.groups
         outcome.environment = environment
         return outcome
+
+    def events_under(self, score: Score, environment: str, epoch: int) -> Events | None:
+        """The events under a statistic's own settings, if those reach any environment."""
+        if not (score.statistic.set and environment):
+            return None
+        if (key := (score.name, environment)) not in self._own_sources:
+            under = self.project.under(score.statistic.set)
+            same = under.spec.environments == self.project.spec.environments
+            scene = Scene(under, self.network.layout, self.seed)
+            self._own_sources[key] = None if same else source_of(scene, environment)
+        source = self._own_sources[key]
+        return source(max(epoch, 1), stream(self.seed, TEST_EVENTS)) if source else None
 
     def repeatable_test(self, events: Events, statistic: str) -> Callable[[], float]:
         """A function that gives the statistic for the weights of the moment, reusing its arrays."""

@@ -26,6 +26,9 @@ class ReactionTime(Statistic):
         False, "In a test, stop settling then. The test's other statistics see that moment too."
     )
 
+    def quantity(self) -> str:
+        return "cycles to react"
+
     def watches(self, network: Network[Any]) -> list[Watch]:
         network.require("timing", "a reaction time")
         span, layer = network.layout.span(self.layer), network.layout.layers[self.layer]
@@ -81,6 +84,10 @@ class Recall(OnTargets):
     )
     criterion: float = param(0.34, "A pattern is recalled if both shares are below this.", 0, 1)
     threshold: float = param(0.5, "A unit is on above this.")
+
+    def quantity(self) -> str:
+        patterns = self.gives in ("recalled", "forgotten")
+        return f"patterns {self.gives}" if patterns else f"share of {self.gives.replace('_', ' ')}"
 
     def needs(self, network: Network[Any]) -> list[str]:
         return self.reads(network) + ([self.cue] if self.cue else [])

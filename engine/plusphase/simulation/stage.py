@@ -135,7 +135,11 @@ class Stage:
 
     def tested(self, statistic: str, outcome: Outcome, epoch: int) -> float:
         """Give a statistic its own test. Its values by label join those of the epoch."""
-        test = self.evaluator.test(outcome.events if self.table.test else None, epoch, statistic)
+        evaluator, events = self.evaluator, None
+        if self.table.test:
+            own = evaluator.events_under(evaluator.scores[statistic], self.table.test, epoch)
+            events = own or outcome.events
+        test = evaluator.test(events, epoch, statistic)
         outcome.groups.update(test.groups)
         return test.totals[statistic]
 

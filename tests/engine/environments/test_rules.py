@@ -107,6 +107,9 @@ def test_kept_activity_speeds_a_repeated_answer_within_a_sequence_only():
     assert len(set(sim.test().stats["rt"])) == 1
     fresh, primed, cleared = sim.set({"environments.First.keep_activity": True}).test().stats["rt"]
     assert primed < fresh == cleared
+    own = RT | {"environment": "First", "set": {"environments.First.keep_activity": True}}
+    tested = simulation(first=script, statistics={"rt": own}).test(statistic="rt")
+    assert tested.stats["rt"].tolist() == [fresh, primed, cleared]
 
 
 def test_a_script_repeats_events_and_blocks_and_keeps_their_rules():
