@@ -16,6 +16,8 @@ from plusphase_app.theme import Theme
 
 MOST_WIDTH = 0.42
 """The share of a plot's width that names may take before they move to a legend."""
+LOW = 17
+"""The height, in multiples of the font's, under which headings are kept short."""
 LEADER = (1, 3)
 
 
@@ -26,6 +28,8 @@ def draw_title(painter: QPainter | None, area: QRectF, plot: Plot, theme: Theme)
     headings = [*plot.headings, Heading("", plot.note)]
     if not plot.headings:
         headings = [Heading(plot.title, plot.note)]
+    elif area.height() < LOW * theme.font_px:  # the names are at the curves' ends too
+        headings = [*(each._replace(note="") for each in plot.headings), headings[-1]]
     plain, bold = theme.font(), theme.font(1.2, bold=True)
     small = QFontMetricsF(plain)
     line = small.height()
@@ -34,13 +38,15 @@ def draw_title(painter: QPainter | None, area: QRectF, plot: Plot, theme: Theme)
     large, x, y = QFontMetricsF(bold), 0.0, 0.0
     for title, note, color in headings:
         # A long note breaks between its parts, and a short one stays with its title.
-        parts = [(title, bold), *((each, plain) for each in re.split("(?<=[,·]) ", note))]
+        parts = [(title, bold), *((each, plain) for each in re.split("(?<=,) | (?=·)", note))]
         kept = small.horizontalAdvance(note) + line / 2 if plot.headings else 0
         for text, font in parts:
             metrics = large if font is bold else small
             wide = metrics.horizontalAdvance(text)
             if text and x and x + wide + kept * (font is bold) > area.width():
                 x, y = 0, y + large.height()
+            if not x:
+                wide = metrics.horizontalAdvance(text := text.removeprefix("· "))
             room = QRectF(area.x() + x, area.y() + y, area.width() - x, metrics.height())
             if painter is not None:
                 painter.setFont(font)

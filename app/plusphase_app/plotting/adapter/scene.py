@@ -57,6 +57,8 @@ class PlotScene:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         line = line_height(painter)
         area = rect.adjusted(line / 3, line / 3, -line / 2, -line / 4) if padded else QRectF(rect)
+        if len(plots) > 1 and plots[1].title and not plots[0].stacked:
+            plots = _with_room(plots, area, line)
         if not any(plot.title for plot in plots[1:]):  # one title stands over all
             area.setTop(area.top() + draw_title(painter, area, plots[0], theme))
             plots = [replace(plots[0], title=""), *plots[1:]]
@@ -177,7 +179,7 @@ class PlotScene:
         papers, top = [], area.top()
         for n, plot in plots.items():
             panel, up = self._panels[n], self.zooms[n][1]
-            draw_title(painter, QRectF(area.left(), top, area.width(), line), plot, theme)
+            draw_title(painter, area.translated(0, top - area.top()), plot, theme)
             rect = QRectF(round(left), round(top + gaps[n]), round(right - left), height)
             top = rect.bottom() + between
             if plot.square:
@@ -236,6 +238,17 @@ class PlotScene:
         for zoom, ruler, ends, each in parts:
             if each:
                 zoom.move_to(*(float(ruler.unscaled(end)) for end in ends))
+
+
+def _with_room(plots: Sequence[Plot], area: QRectF, line: float) -> Sequence[Plot]:
+    """As many titled plots as stay readable. The first says how many are left out."""
+    count = len(plots)
+    while count > 1 and len(_columns(area, count, line, True)[0]) * 6.5 * line > area.height():
+        count -= 1
+    if count == len(plots):
+        return plots
+    note = " · ".join(filter(None, (plots[0].note, f"F11 shows {len(plots) - count} more")))
+    return [replace(plots[0], note=note), *plots[1:count]]
 
 
 def _columns(area: QRectF, count: int, line: float, titled: bool) -> list[list[int]]:

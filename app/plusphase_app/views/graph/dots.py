@@ -144,18 +144,21 @@ class DotCanvas(PlotCanvas):
         area.setTop(area.top() + draw_title(painter, area, self.heading, theme) + line / 4)
         area.setHeight(min(area.height(), (TALLEST_ROW * len(rows) + 1.2) * line))
         high = (area.height() - 1.2 * line) / len(rows)
-        large = theme.font(1.5 if high > 2 * line and area.width() > 24 * line else 1, bold=True)
+        under = high > 2.3 * line  # the unit stands under the tally, or else after it
+        large = theme.font(1.5 if high > 2.8 * line else 1, bold=True)
+        unit = text_width(painter, self.unit) + 2
+        after = 0 if under else unit + line / 4
         painter.setFont(large)
-        tallies = max(text_width(painter, each) + 2 for each in (row.tally for row in rows))
+        tallies = max(unit, *(text_width(painter, row.tally) + 2 + after for row in rows))
+        tall = line_height(painter)
         painter.setFont(theme.font())
-        tallies = max(tallies, text_width(painter, self.unit) + 2)
         never = (text_width(painter, self.missing) + line) * any(row.missing for row in rows)
         painter.setFont(theme.font(bold=True))
         names = min(max(text_width(painter, row.label) + 2 for row in rows), 0.4 * area.width())
-        inner = area.adjusted(names + line / 2, 0, -tallies - never - line / 2, 0)
-        if not (papers := self.draw_plots(painter, inner, self.plots, padded=False).papers):
+        inner = area.adjusted(names + line / 4, -line, -tallies - never, line / 4)
+        if not (papers := self.draw_plots(painter, inner, self.plots).papers):
             return
-        paper, left = papers[0], inner.right() + line / 4
+        paper, left = papers[0], inner.right() - line / 8
         for place, row in enumerate(rows):
             middle = paper.y.pixel(place)
             band = QRectF(area.left(), middle - high / 2, area.width(), high)
@@ -165,7 +168,12 @@ class DotCanvas(PlotCanvas):
             painter.setFont(theme.font(bold=True))
             draw_text(painter, QRectF(band.x(), band.y(), names, high), row.label, row.color)
             painter.setFont(large)
-            draw_text(painter, band, row.tally, theme.text, RIGHT)
+            up = 0.42 * line * under
+            draw_text(painter, band.adjusted(0, -up, -after, -up), row.tally, theme.text, RIGHT)
+            painter.setFont(theme.font())
+            draw_text(
+                painter, band.translated(0, 0.42 * tall * under), self.unit, theme.muted, RIGHT
+            )
             # A sunflower's spiral packs any number of dots evenly.
             turn = np.arange(row.missing)
             out = np.sqrt(turn / max(row.missing - 1, 6))
@@ -174,7 +182,6 @@ class DotCanvas(PlotCanvas):
             draw_rings(painter, x, y, row.color, theme)
         painter.setFont(theme.font())
         foot = QRectF(area.left(), paper.rect.bottom() + 3, area.width(), line)
-        draw_text(painter, foot, self.unit, theme.muted, RIGHT)
         if never:
             draw_text(
                 painter, QRectF(left, foot.y(), never, line), self.missing, theme.muted, CENTER

@@ -88,7 +88,8 @@ def smoothed(x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
 
 def named_curve(x: Doubles, y: Doubles, smooth: bool, **style: Any) -> list[Mark]:
     """A line with its last value at its end, and perhaps smoothed over its faint self."""
-    style["end"] = number(float(y[-1]) if abs(y[-1]) > 1e-9 else 0) if len(y) else ""
+    last = float(y[-1]) if len(y) else None
+    style["end"] = "" if last is None else "≈0" if 0 < abs(last) < 1e-4 else number(last)
     if not smooth:
         return [LongLine.of(x, y, **style)]
     faint = {"end": None, "marker": "", "strength": 0.33, "width": 0}

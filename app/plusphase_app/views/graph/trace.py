@@ -55,7 +55,6 @@ class TraceView(CanvasView[PlotCanvas]):
     Options = TraceOptions
     options: TraceOptions
     result: list[Frame] | None
-    bar_gives_way = True
     offers = (
         Offer("plot", "Plot a variable", on_toolbar=False),
         Offer("plot_selection", "Plot the chosen unit or layer", on_toolbar=False),
@@ -160,7 +159,8 @@ class TraceView(CanvasView[PlotCanvas]):
                 each.reader(frame)  # which says what is wrong with it
         if (chosen := self.session.selection) is None or chosen.unit is None:
             return [Curve(layer=name) for name in frame.layout.layers]
-        names = [n for n in frame.variables if n == "act" or n not in (*frame.side_by_side, "targ")]
+        still = *frame.side_by_side, "targ", "bias"
+        names = [name for name in frame.variables if name == "act" or name not in still]
         return [Curve(layer=chosen.layer, unit=chosen.unit, variable=name) for name in names[:4]]
 
     def refresh(self, snapshot: Snapshot) -> None:

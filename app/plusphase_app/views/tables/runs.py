@@ -3,7 +3,7 @@
 import json
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QToolButton
 
@@ -24,7 +24,7 @@ from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
 
 TITLES = {"batch": "Batch Run", "compare": "Compare", "what_if": "What if"}
-SPARE = ("first_zero", "seed")
+SPARE = ("first_zero", "seed", "epochs")
 OF_CRITERION = ("first_zero", "met_criterion")
 
 
@@ -88,7 +88,8 @@ class RunsView(TableView):
         if column := self.layout():
             column.activate()
         columns = _columns(results)
-        for title in SPARE:
+        stopping = any(batch.project.spec.stops_early for batch in results.batches.values())
+        for title in SPARE[: len(SPARE) - stopping]:
             if not self.grid.fits(columns):
                 columns = [each for each in columns if each.title != title]
         return columns
@@ -102,6 +103,9 @@ class RunsView(TableView):
             self.host.show_view("runs")
             self.host.press("fill")
         self._filled = cut and not is_filling
+
+    def picture_size(self) -> QSize:
+        return self.grid.picture_size() if self.dots.isHidden() else self.dots.size()
 
     def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
         (self.grid if self.dots.isHidden() else self.dots).paint_picture(painter, rect)
