@@ -73,7 +73,7 @@ class GridWorldView(CanvasView[Canvas]):
         gap = grid.cell_width / 40
         for cell, color in enumerate(scale.pixels(worth, theme).tolist()):
             box, sign = grid.cell(cell).adjusted(gap, gap, -gap, -gap), maze.signs[cell]
-            fill = mixed(theme.muted, theme.surface, 0.75) if sign == WALL else QColor(*color)
+            fill = mixed(theme.muted, theme.surface, 0.55) if sign == WALL else QColor(*color)
             draw_box(painter, box, fill, radius=3 * gap)
             if sign in rewards:
                 text = f"{sign} {'+' * (rewards[sign] > 0)}{number(rewards[sign])}"
@@ -150,6 +150,7 @@ def route_in_words(policy: GridPolicy) -> str:
     maze = policy.maze
     route = policy.route(maze.starts[0])
     if (sign := maze.signs[route[-1]]) not in policy.world.rewards:
-        return "The longest arrows lead to no reward"
-    fewest = f" (fewest: {maze.away[route[0]]:g})" if maze.away[route[-1]] == 0 else ""
-    return f"The longest arrows reach {sign} in {len(route) - 1} moves{fewest}"
+        return "Likeliest route: to no reward"
+    spare = len(route) - 1 - maze.away[route[0]]
+    fewest = f", {spare:g} too many" if spare and maze.away[route[-1]] == 0 else ""
+    return f"Likeliest route: {len(route) - 1} moves to {sign}{fewest}"

@@ -57,7 +57,7 @@ class GridWorld(Environment):
             shown = (np.arange(len(grid.signs)) == cell) & (sign not in self.rewards)
             reward = self.rewards.get(sign, 0) - self.cost * (move != "start")
             labels = {"cell": [name], "sign": [sign], "move": [move]}
-            names = [name if sign == FLOOR else f"{name} {sign}"]
+            names = [f"{name} {sign}" if sign in self.rewards else name]
             return Events.of(layout, names, {seen: shown, rewarded: [reward]}, labels)
 
         def start(rng: np.random.Generator) -> Events:

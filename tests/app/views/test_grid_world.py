@@ -11,7 +11,7 @@ def test_the_maze_follows_the_agent_and_shows_what_was_learned(open_window, sett
     view.canvas.grab()
     assert view.agent == "0,0"
     assert view.canvas.note_at(view.grid.cell(0).center())[1:3] == ("value 0", "up 25%")
-    assert route_in_words(view.result) == "The longest arrows lead to no reward"
+    assert route_in_words(view.result) == "Likeliest route: to no reward"
 
     window.press("run")
     settle(window)
@@ -19,4 +19,4 @@ def test_the_maze_follows_the_agent_and_shows_what_was_learned(open_window, sett
     table = view.table()
     (beside_goal,) = np.flatnonzero((table["x"] == 5) & (table["y"] == 2))
     assert min(table["value"][beside_goal], table["up"][beside_goal]) > 0.8
-    assert route_in_words(view.result) == "The longest arrows reach G in 8 moves (fewest: 8)"
+    assert route_in_words(view.result) == "Likeliest route: 8 moves to G"

@@ -87,7 +87,7 @@ class FragmentsView(CanvasView[Canvas]):
             self._draw_card(
                 painter, box.adjusted(*(row * n for n in (0.15, 0.15, -0.15, -0.15))), card, size
             )
-        caption = "The probability of the last letter, given those before"
+        caption = "Probability of the last letter after the others"
         if len(shown) < len(cards):
             caption = f"The commonest {len(self.rows):,} of {len(fragments):,} fragments"
         painter.setFont(theme.font())
