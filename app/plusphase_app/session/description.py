@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from plusphase.project.project import Project
+from plusphase.simulation.lesions import in_force
 from plusphase.simulation.provenance import Change
 
 OF_BATCHES = "training.runs"
@@ -33,7 +34,9 @@ def has_changed(record: Sequence[Change], trials: int) -> bool:
     )
 
 
-def describe(project: Project, seed: int, record: Sequence[Change], epoch: int, trials: int) -> str:
+def describe(
+    project: Project, seed: int, record: Sequence[Change], epoch: int, trials: int, stage: str = ""
+) -> str:
     """Such as "Trained for 72 epochs with learn_rule=CHL, then 5 epochs with lrate=0.1"."""
     names = {each.path: name for name, each in project.controls.items()}
     record = [each for each in record if each["trial"] <= trials]
@@ -57,20 +60,31 @@ def describe(project: Project, seed: int, record: Sequence[Change], epoch: int, 
         before = settings
     if len(told) > MOST_SPELLS:
         told = [f"{epoch:,} epochs under changing settings, last {_listed(before, {}, names)}"]
-    training = told and f"trained for {', then '.join(told)}"
+    verb = "run" if any(each.test for each in project.spec.plan.values()) else "trained"
+    training = told and f"{verb} for {', then '.join(told)}"
     start = f"loaded from {loaded}" if loaded else "" if told else "untrained"
     if record[0]["words"] and record[0] is past[0]:
         start = "kept from an earlier run"
     words = ", then ".join(filter(None, (start, training or "")))
     parts = [words[0].upper() + words[1:]]
+    if stage:
+        parts.append(f"stage: {stage}")
     if told and (waiting := _listed(_settings(record[-1]), before, names)):
         parts.append(f"not yet with {waiting}")
     kinds = [each["kind"] for each in past]
     if "edit" in kinds:
         parts.append("weights set by hand")
-    if next((kind for kind in reversed(kinds) if kind in ("lesion", "restore")), "") == "lesion":
+    if next(
+        (kind for kind in reversed(kinds) if kind in ("lesion", "restore")), ""
+    ) == "lesion" or _is_lesioned(project, stage):
         parts.append("lesioned")
     return " · ".join(parts + [f"seed {seed}"] * bool(told or not loaded))
+
+
+def _is_lesioned(project: Project, stage: str) -> bool:
+    """Whether the settings, with the stage's own, lesion the network."""
+    table = project.spec.plan.get(stage)
+    return bool(in_force(project.under(table.set if table else {}).spec.lesions))
 
 
 def _listed(now: Mapping[str, Any], before: Mapping[str, Any], names: Mapping[str, str]) -> str:

@@ -151,7 +151,9 @@ class Snapshot:
         """What the network on show is: trained how and for how long, or loaded from which file."""
         from plusphase_app.session.description import describe
 
-        return describe(self.project, self.seed, self.record, self.epoch, self.trials)
+        return describe(
+            self.project, self.seed, self.record, self.epoch, self.trials, self.frame.stage
+        )
 
     @cached_property
     def has_changed(self) -> bool:

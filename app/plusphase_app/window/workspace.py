@@ -190,7 +190,7 @@ class TimeBar(QFrame):
         if snapshot.showing != "present":
             return "Showing a test" if snapshot.showing == "test" else "Looking back"
         if snapshot.running:
-            state = "Training"
+            state = "Training" if snapshot.frame.training else "Testing"
         elif snapshot.divergence:
             state = DIVERGED
         elif not snapshot.done:

@@ -53,12 +53,14 @@ def test_the_epoch_slider_goes_back_into_an_earlier_stage(open_window, settle):
     window = open_window(with_experiments().edit({"stages": stages}))
     window.press("run")
     settle(window)
-    silent = []
+    silent, told = [], []
     for epoch in (3, 4, 5):
         window.session.playback.scrub_epoch(epoch)
         settle(window)
         silent.append(window.session.snapshot.frame.lesioned.sum())
+        told.append(window.session.snapshot.description)
     assert silent == [0, 8, 0]
+    assert told[1] == "Run for 4 epochs · stage: hurt · lesioned · seed 0"
     window.press("batch_run")
     settle(window)
     assert window.view("Graph").table()["stage"].tolist().count("hurt") == 5
