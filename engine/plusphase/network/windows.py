@@ -119,7 +119,7 @@ class Window(Projection):
             for cells, at in ((self.size, within), ((1, 1), within % heard)):
                 spans = [max(cells[each] * self._cell(sender, each) - 1, 1) for each in (0, 1)]
                 # Without wrapping, peaks stay off the edges, where half of each would be lost.
-                apart = abs(at - (1 + place * (1 if self.wrap else 0.8)) * spans[side] / 2)
+                apart: Doubles = abs(at - (1 + place * (1 if self.wrap else 0.8)) * spans[side] / 2)
                 apart = np.minimum(apart, spans[side] - apart) if self.wrap else apart
                 exponent += _bell(apart, self.topographic * spans[0] / 2)
         return _Axis(senders, receivers, from_centre, exponent)
