@@ -94,7 +94,7 @@ def head_of(path: Path) -> bytes:
 
 def kind_of(head: bytes) -> str | None:
     """The kind of result that a file's first bytes show it to be, if plusphase wrote it."""
-    if head.startswith(b"<Fmt TEXT>"):
+    if head.startswith((b"<Fmt TEXT>", b'{"MetaData": {"Program": "plusphase"')):
         return WEIGHTS
     if head.startswith(b"\x89PNG"):
         return PICTURE if b'"project": ' in _png_description(head) else None

@@ -1,17 +1,18 @@
-"""The network, statistics and controls for a table's layers, under backprop and under Leabra."""
+"""The network, statistics and controls for a table's layers, under backprop and either Leabra."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from plusphase.files.names import fresh_name
 from plusphase.project.nested import Tables, leaves, put
 
-ALGORITHMS = ("backprop", "leabra")
+ALGORITHMS = ("backprop", "leabra", "xcal")
 SPREAD = 10
 """Leabra's units are mostly on or off, so it gets a row of this many for each number."""
 GRADED_GAIN = 15
 """With this gain and slow learning, Leabra averages a noisy number and does not chase each row."""
-TRIALS = {"backprop": 200_000, "leabra": 100_000}
+TRIALS = {"backprop": 200_000, "leabra": 100_000, "xcal": 50_000}
 """A run is about this long, whatever the size of the table."""
 FEWEST_EPOCHS, MOST_EPOCHS = 20, 2000
 
@@ -49,10 +50,11 @@ def network_tables(
         "momentum": "backprop.momentum",
         "leabra_lrate": "leabra.lrate",
         "hebb": "leabra.hebb",
+        "xcal_lrate": "xcal.lrate",
     }
     return (
         tables
-        | _parameters(encoded, rows)
+        | _parameters(encoded, tables["projections"])
         | {"controls": controls, "choices": {"learn_rule": choice}}
     )
 
@@ -68,7 +70,7 @@ def _variant(
         layers[name] = {"size": list(layer.size), "role": layer.role}
         layers[name] |= {"units": layer.units} if layer.units else {}
         columns[name] = layer.columns
-        if layer.kind == "number" and algorithm == "leabra":
+        if layer.kind == "number" and algorithm != "backprop":
             layers[name] |= {"size": [SPREAD, len(layer.columns)], "units": []}
             columns[name] = [each | {"units": SPREAD} for each in layer.columns]
     projections: Tables = {}
@@ -115,7 +117,7 @@ def _statistics(encoded: dict[str, ColumnLayer], split: bool) -> Tables:
     return statistics
 
 
-def _parameters(encoded: dict[str, ColumnLayer], rows: int) -> Tables:
+def _parameters(encoded: dict[str, ColumnLayer], projections: Tables) -> Tables:
     targets = {name: layer for name, layer in encoded.items() if layer.role == "target"}
     softmax = {name: {"units": "softmax"} for name, s in targets.items() if s.kind == "class"}
     winners: Tables = {}
@@ -130,4 +132,20 @@ def _parameters(encoded: dict[str, ColumnLayer], rows: int) -> Tables:
     return {
         "backprop": backprop | ({"layers": softmax} if softmax else {}),
         "leabra": {"lrate": lrate, "hebb": 0.001, "layers": winners},
+        "xcal": _modern_parameters(encoded, projections),
     }
+
+
+def _modern_parameters(encoded: dict[str, ColumnLayer], projections: Tables) -> Tables:
+    layers: Tables = {}
+    for name, layer in encoded.items():
+        share = 3 / SPREAD if layer.kind == "number" else layer.active / math.prod(layer.size)
+        layers[name] = {"expected_activity": min(max(round(share, 2), 0.01), 1)}
+        if layer.role == "target":
+            layers[name]["layer_inhibition"] = 1.4
+            if layer.kind == "class":  # the mean says little of one winner among many
+                layers[name] |= {"layer_inhibition": 1.2, "ff_max_share": 0.5}
+    graded = any(each.kind == "number" and each.role == "target" for each in encoded.values())
+    rates = {"lrate": 0.01, "gain": GRADED_GAIN} if graded else {"lrate": 0.04}
+    weaker = {name: {"rel": 0.2} for name, each in projections.items() if each.get("feedback")}
+    return rates | {"layers": layers, "projections": weaker}

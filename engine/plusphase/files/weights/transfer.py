@@ -72,7 +72,9 @@ def _fill_learned(weights: Weights, name: str, saved: LayerWeights) -> None:
     """Another algorithm's learned variables are left out, as they would have no effect."""
     layer = weights.layout.layers[name]
     for variable in saved.learned.keys() & weights.learned.keys():
-        if len(values := saved.learned[variable]) != layer.count:
+        if (values := saved.learned[variable]).ndim == 0:
+            values = np.full(layer.count, values)
+        if len(values) != layer.count:
             raise PlusphaseError(
                 f"layer {name} has {len(values)} values of {variable} for its {layer.count} units."
             )

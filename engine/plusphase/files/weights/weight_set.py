@@ -33,7 +33,7 @@ class LayerWeights:
     cut: list[Connections] = field(default_factory=list)
     """Lesioned connections, which are 0 in `incoming`, with the weights that healing gives back."""
     learned: dict[str, Floats] = field(default_factory=dict)
-    """Each learned variable, such as a running average: a value for each unit."""
+    """Each learned variable, such as a running average: a value for each unit, or one for all."""
 
 
 @dataclass(frozen=True)

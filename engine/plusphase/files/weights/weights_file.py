@@ -1,6 +1,6 @@
-"""Weights files: any of emergent's and PDP++'s in, emergent's text format out.
+"""Weights files: any of emergent's and PDP++'s in, emergent's text or Go's JSON out.
 
-That format has no place for lesions, learned variables and notes. They go in an appendix after the
+The text has no place for lesions, learned variables and notes. They go in an appendix after the
 last layer, where emergent stops reading at the first tag that is not a layer's.
 
     <Appendix>
@@ -23,7 +23,8 @@ import numpy as np
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import unpacked
-from plusphase.files.weights.readers import read_emergent_weights, read_go_weights, read_pdp_weights
+from plusphase.files.weights.go_json import go_weights_text, read_go_weights
+from plusphase.files.weights.readers import read_emergent_weights, read_pdp_weights
 from plusphase.files.weights.weight_set import (
     Blocks,
     Connections,
@@ -62,23 +63,28 @@ def read_weights(content: bytes, name: str) -> WeightSet:
 
 
 def write_weights(weights: WeightSet, name: str) -> bytes:
-    """emergent's text format, gzipped if `name` ends in .gz. Equal weights give equal bytes."""
-    title = " ".join(weights.network.replace("<", " ").replace(">", " ").split())
-    parts = [f"<Fmt TEXT>\n<Name {title}>\n<Epoch {weights.epoch}>\n".encode()]
+    """Go's JSON if `name` ends in .json, else emergent's text. A further .gz gzips either."""
     for layer in weights.layers:
         values = [each.values for each in (*layer.incoming, *layer.cut)]
         values += layer.learned.values()
         if not all(np.isfinite(each).all() for each in [*values, layer.biases] if each is not None):
             raise PlusphaseError(f"{name}: {layer.name} has weights that are not finite numbers.")
-        parts.extend(_layer_text(layer))
-    parts.append(_appendix_text(weights))
+    is_json = name.casefold().removesuffix(".gz").endswith(".json")
+    text = go_weights_text(weights) if is_json else _emergent_text(weights)
     if not name.casefold().endswith(".gz"):
-        return b"".join(parts)
+        return text
     packed = io.BytesIO()
     # Digits hardly pack better at higher levels, which take several times as long.
     with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=3, mtime=0) as file:
-        file.write(b"".join(parts))
+        file.write(text)
     return packed.getvalue()
+
+
+def _emergent_text(weights: WeightSet) -> bytes:
+    title = " ".join(weights.network.replace("<", " ").replace(">", " ").split())
+    head = f"<Fmt TEXT>\n<Name {title}>\n<Epoch {weights.epoch}>\n".encode()
+    layers = (part for layer in weights.layers for part in _layer_text(layer))
+    return b"".join([head, *layers, _appendix_text(weights)])
 
 
 def _layer_text(layer: LayerWeights) -> Iterator[bytes]:
@@ -121,7 +127,7 @@ def _appendix_text(weights: WeightSet) -> bytes:
             parts.append("%d %d %.9g\n" * len(rows) % tuple(rows.ravel().tolist()))
         for variable, values in layer.learned.items():
             parts.append(f"<{LEARNED} {layer.name} Var:{variable}>\n")
-            parts.append("%.9g\n" * len(values) % tuple(values.tolist()))
+            parts.append("%.9g\n" * values.size % tuple(values.ravel().tolist()))
     return b"%b\n%b%b\n" % (START, "".join(parts).encode(errors="replace"), END) if parts else b""
 
 
