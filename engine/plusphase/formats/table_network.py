@@ -141,11 +141,8 @@ def _modern_parameters(encoded: dict[str, ColumnLayer], projections: Tables) -> 
     for name, layer in encoded.items():
         share = 3 / SPREAD if layer.kind == "number" else layer.active / math.prod(layer.size)
         layers[name] = {"expected_activity": min(max(round(share, 2), 0.01), 1)}
-        if layer.role == "target":
-            layers[name]["layer_inhibition"] = 1.4
-            if layer.kind == "class":  # the mean says little of one winner among many
-                layers[name] |= {"layer_inhibition": 1.2, "ff_max_share": 0.5}
     graded = any(each.kind == "number" and each.role == "target" for each in encoded.values())
-    rates = {"lrate": 0.01, "gain": GRADED_GAIN} if graded else {"lrate": 0.04}
+    rates = {"lrate": 0.02, "gain": GRADED_GAIN * (1 if graded else 2)}
+    rates |= {"normalize": False, "momentum": False} if graded else {}
     weaker = {name: {"rel": 0.2} for name, each in projections.items() if each.get("feedback")}
     return rates | {"layers": layers, "projections": weaker}

@@ -53,8 +53,8 @@ def test_a_row_counter_is_no_input_whatever_its_name():
     assert guess_roles(table)[0].role == "name"
 
 
-@pytest.mark.parametrize("made_for", ["backprop", "leabra"])
-@pytest.mark.parametrize("rule", ["BACKPROP", "LEABRA"])
+@pytest.mark.parametrize("made_for", ["backprop", "leabra", "xcal"])
+@pytest.mark.parametrize("rule", ["BACKPROP", "LEABRA", "XCAL"])
 def test_it_learns_under_either_rule_after_a_save(made_for, rule, tmp_path):
     project = project_from_table(FRUIT, "fruit.csv", algorithm=made_for)
     reopened = open_project(save_project(project, tmp_path).path)

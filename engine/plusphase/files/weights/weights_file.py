@@ -132,7 +132,7 @@ def _appendix_text(weights: WeightSet) -> bytes:
 
 
 def _with_appendix(weights: WeightSet, appendix: bytes) -> WeightSet:
-    layers, notes, at = list(weights.layers), {}, 0
+    layers, notes, at = list(weights.layers), dict(weights.notes), 0
     places = {layer.name: place for place, layer in enumerate(layers)}
     for _ in range(MOST_TAGS):
         if not (entry := ENTRY.match(appendix, at)):
