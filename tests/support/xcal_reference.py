@@ -120,9 +120,10 @@ class Reference:
             link.scale = p.abs * p.abs_by_quarter[quarter] * rel / active
 
     def _cycle(self):
-        """Every change is sent, as with send_delta = 0."""
         for u in self.layers.values():
-            u.sent, u.raw = u.act * (u.act > u.p.send_threshold), [0, 0]
+            signal = u.act * (u.act > u.p.send_threshold)
+            told = (signal == 0) | (abs(signal - u.sent) > u.p.send_delta)
+            u.sent, u.raw = np.where(told, signal, u.sent), [0, 0]
         for link in self.links.values():
             link.y.raw[link.p.inhibitory] += link.scale * (link.w @ link.x.sent)
         for u in self.layers.values():

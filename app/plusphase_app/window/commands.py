@@ -377,6 +377,7 @@ class Commands(dict[str, QAction]):
     def _save_weights(self) -> None:
         name = f"{self._session.project.name}.wts"
         kinds = {"Weights (*.wts)": ".wts", "Gzipped weights (*.wts.gz)": ".wts.gz"}
+        kinds["Weights for Go emergent (*.json)"] = ".json"
         if path := ask_to_save(self._window, "Save weights", name, kinds):
             self._session.save_weights(path)
 

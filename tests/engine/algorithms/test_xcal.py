@@ -45,7 +45,7 @@ CASES = {
     "bare": {"xcal": BARE | {"wt_gain": 3, "wt_offset": 1.25}},
     "hebbian, balanced": {"xcal": {"hebb": 1, "error_gain": 0, "balance": True, "lrate": 0.02}},
     "sparse, balanced": {"xcal": {"balance": True}, "up": {"pattern": "random", "share": 0.08}},
-    "partial decay": {"xcal": {"act_decay": 0.5}},
+    "partial decay": {"xcal": {"act_decay": 0.5, "send_threshold": 0}},
     "pools": {
         "xcal": {"layers": {"Hidden": {"pool_inhibition": 1.6, "ff_max_share": 0.1}}},
         "hidden": {"pools": [2, 2]},
@@ -84,7 +84,10 @@ TOPOGRAPHIC = {
     "case", [*CASES.values(), pytest.param(TOPOGRAPHIC, marks=slow)], ids=[*CASES, "topographic"]
 )
 def test_it_follows_the_plain_equations(case):
-    sim = Simulation(three_layers(**case).set({"xcal.send_delta": 0, "xcal.gain": 20}))
+    # Rounding can tip a send threshold, so all but the first case send every change.
+    sim = Simulation(
+        three_layers(**case).set({"xcal.send_delta": 0, "xcal.gain": 20} if case else {})
+    )
     reference, events, start = Reference(sim), sim.events(), sim.weights.values.copy()
     for trial in range(12):
         reference.train({name: events.pattern(name)[trial % 6] for name in ("In", "Out")})

@@ -10,7 +10,7 @@ from plusphase.algorithms.xcal.constants import layer_constants, link_constants,
 from plusphase.algorithms.xcal.params import Xcal
 from plusphase.algorithms.xcal.state import LAYER, LAYER_STATE, LINK, TRIAL_STATE, Special, State
 from plusphase.algorithms.xcal.trial import advance
-from plusphase.arrays import LANES, Floats, aligned_zeros, records
+from plusphase.arrays import LANES, Floats, aligned_zeros, records, unpack
 from plusphase.network.clamping import HARD
 from plusphase.network.kernel_steps import CYCLES_RUN, Trials
 from plusphase.network.random_streams import standard_normal
@@ -97,7 +97,7 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         )
         lasts = any(own.act_decay < 1 or own.adaptation for own in self._layers.values())
         self.lead_in = None if lasts else int(rule.input_lingers)
-        self._v_rest = self._by_unit("v_rest")
+        self._spread: dict[str, Floats] = {}
         self.rest()
 
     def draw_weights(self, name: str, rng: np.random.Generator) -> None:
@@ -111,17 +111,18 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
 
     def _by_unit(self, key: str) -> Floats:
         """A parameter of layers, for each of their units."""
-        values = np.zeros(self.layout.width, np.float32)
-        for name, own in self._layers.items():
-            values[self.layout.spans[name]] = getattr(own, key)
-        return values
+        if key not in self._spread:
+            self._spread[key] = values = np.zeros(self.layout.width, np.float32)
+            for name, own in self._layers.items():
+                values[self.layout.spans[name]] = getattr(own, key)
+        return self._spread[key]
 
     def rest(self) -> None:
         """Forget every trial, but not what was learned in it."""
         for name, array in self.state.items():
             if name != "noise":
                 array.fill(AVERAGES_START if name in SHORT_AVERAGES else 0)
-        self.state["v_m"][:] = self._v_rest
+        self.state["v_m"][:] = self._by_unit("v_rest")
 
     def unit_values(self) -> dict[str, Floats]:
         values, own = super().unit_values(), self._by_unit
@@ -130,24 +131,20 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         values["g_k"] *= own("adaptation")
         values["spike"] *= own("spiking")
         values["g_e"] = own("g_excite") * values["net"]
-        currents = {
+        held = np.zeros(self.layout.width, bool)
+        for index, name in enumerate(self._layers):
+            now, span = self.state["now"][index], self.layout.spans[name]
+            held[span] = now["clamp"] == HARD
+            if not self._arrays.layers[index]["by_unit"]:
+                values["g_i"][span] = now["g_i"]
+        conductances = {
             "e_excite": values["g_e"],
             "e_leak": own("g_leak"),
             "e_inhibit": own("g_inhibit") * values["g_i"],
             "e_adapt": own("g_adapt") * values["g_k"],
         }
-        for name, constants, now in zip(
-            self._layers, self._arrays.layers, self.state["now"], strict=True
-        ):
-            span = self.layout.spans[name]
-            if not constants["by_unit"]:
-                values["g_i"][span] = now["g_i"]
-                currents["e_inhibit"][span] = constants["g_inhibit"] * now["g_i"]
-            if now["clamp"] != HARD:
-                v_m = values["v_m"][span]
-                values["i_net"][span] = sum(
-                    g[span] * (constants[e] - v_m) for e, g in currents.items()
-                )
+        current = sum(g * (own(key) - values["v_m"]) for key, g in conductances.items())
+        values["i_net"] = np.where(held, np.float32(0), current)
         starts = {
             "avg_l": "avg_l_start",
             "mean_act_m": "expected_activity",
@@ -156,7 +153,7 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         for name, key in starts.items():
             values[name] = np.where(values[name] == 0, own(key), values[name])
         for name in ("avg_s", "avg_m"):
-            values[name][self.state["alive"] == 0] = 0
+            values[name][~unpack(self.weights.live_units)] = 0
         return values
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
