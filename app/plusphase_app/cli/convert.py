@@ -23,13 +23,9 @@ def new(
     inputs: Annotated[
         list[str] | None, takes("COLUMN", "A column to use; by default, the rest.", "--input")
     ] = None,
-<<<<<<< ours
     algorithm: Annotated[
-        str, takes("NAME", "backprop or leabra, or constraint for a memory.")
+        str, takes("NAME", "backprop, leabra or xcal, or constraint for a memory.")
     ] = "backprop",
-=======
-    algorithm: Annotated[str, takes("NAME", "backprop, leabra or xcal.")] = "backprop",
->>>>>>> theirs
     held_out: Annotated[float, takes("SHARE", "The share of rows kept for testing.")] = 0.2,
     gaps: Annotated[
         str, takes("RULE", "fill the gaps in inputs, skip the rows with gaps, or refuse them.")

@@ -101,6 +101,19 @@ def test_it_follows_the_plain_equations(case):
     assert abs(sim.weights.values - start).max() > 0.01
 
 
+def test_a_gap_from_the_reference_is_a_tipped_send_threshold():
+    project = three_layers({"act_decay": 0.5, "send_delta": 0, "gain": 20})
+    gaps = []
+    for threshold in (0.1, 0.1 - 3e-6):
+        sim = Simulation(project)
+        reference = Reference(Simulation(project.set({"xcal.send_threshold": threshold})))
+        for trial in range(9):
+            reference.train({n: sim.events().pattern(n)[trial % 6] for n in ("In", "Out")})
+        answer = sim.run_trials(9).frame().values("Out", "act_m")
+        gaps.append(abs(answer - reference.layers["Out"].quarters[2]).max())
+    assert gaps[1] < 1e-4 < gaps[0]
+
+
 @pytest.mark.parametrize(
     "name",
     [

@@ -1,7 +1,7 @@
 """Builds modern Leabra's arrays from a project."""
 
 from collections.abc import Mapping
-from typing import cast
+from typing import Self, cast
 
 import numpy as np
 
@@ -71,7 +71,7 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         state["norm"] = np.zeros(len(wiring.rows), np.float32)
         ranks = max((each["rank"] for each in links), default=0) + 1
         state["tilt"] = aligned_zeros(ranks, layout.width)
-        momentum = any(own.momentum and own.lrate > 0 for own in self.links.values())
+        momentum = any(own.momentum for own in self.links.values())
         self._arrays = State(
             records(LAYER, layers),
             records(LINK, links),
@@ -108,6 +108,11 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
             for _, _, places in wiring.chunks(name):
                 drawn = standard_normal(rng, places.shape)
                 self.weights.values[places] = own.wt_mean + own.wt_spread * drawn
+
+    def carry_on_from(self, earlier: Self) -> None:
+        super().carry_on_from(earlier)
+        if not self._arrays.moment.size and "moment" in self.weights.planes:
+            self.weights.planes["moment"].fill(0)  # or it would be stale when next turned on
 
     def _by_unit(self, key: str) -> Floats:
         """A parameter of layers, for each of their units."""
