@@ -13,6 +13,8 @@ from plusphase_app.plotting.marks import Mark, Paper
 
 class Heading(NamedTuple):
     title: str
+    optional: bool = False
+    """As the last of several, it is left out where they would be too low to read."""
     note: str = ""
     color: QColor | None = None
 

@@ -9,7 +9,7 @@ _BUILT_IN = {
     "graph": "views.graph.view:GraphView",
     "events": "views.tables.events:EventsView",
     "logs": "views.tables.logs:LogView",
-    "runs": "views.tables.runs:RunsView",
+    "runs": "views.graph.runs:RunsView",
     "ticks": "views.graph.episodes:TicksView",
     "trace": "views.graph.trace:TraceView",
     "heat_map": "views.graph.episodes:HeatMapView",

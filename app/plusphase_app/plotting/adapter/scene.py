@@ -57,7 +57,7 @@ class PlotScene:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         line = line_height(painter)
         area = rect.adjusted(line / 3, line / 3, -line / 2, -line / 4) if padded else QRectF(rect)
-        if len(plots) > 1 and plots[1].title and not plots[0].stacked:
+        if plots[-1].optional:
             plots = _with_room(plots, area, line)
         if not any(plot.title for plot in plots[1:]):  # one title stands over all
             area.setTop(area.top() + draw_title(painter, area, plots[0], theme))

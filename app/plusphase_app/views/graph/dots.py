@@ -132,7 +132,7 @@ class DotCanvas(PlotCanvas):
         note = " · ".join(filter(None, (name, settings, told)))
         self.heading = Plot(title=measures(project).get(measure, measure), note=note)
         whole = bool((every[np.isfinite(every)] % 1 == 0).all())
-        across = Axis(from_zero=True, whole=whole, log=log, brief=measure, quantities=(measure,))
+        across = Axis(from_zero=True, whole=whole, log=log, quantities=(measure,))
         up = Axis(low=-0.5, high=len(values) - 0.5, inverted=True, visible=False, zooms=False)
         self.set_plots(Plot(across, up, marks))
 

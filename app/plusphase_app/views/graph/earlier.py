@@ -3,6 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 
+from PySide6.QtGui import QColor
+
 from plusphase.simulation.log import Log
 from plusphase_app.plotting.colors import option_series
 from plusphase_app.session.snapshot import Snapshot, setting_text
@@ -22,13 +24,14 @@ def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
     varied = [p for p in paths if any(each.get(p) != settings[0].get(p) for each in settings)]
     labelled = []
     for (made_by, log), made, own in zip(runs, origins, settings, strict=True):
-        words, color = list[str](), None
+        words = list[str]()
+        color: QColor | None = None
         for path in varied:
             default = made_by.parameters[path].value if path in made_by.parameters else "default"
             value = setting_text(own.get(path, default))
             if path in project.choices:
                 look = option_series(project.parameter(path).options, theme).get(value)
-                color = color or (look and look.color)
+                color = color or (look.color if look else None)
                 words.append(value)
             else:
                 words.append(f"{names.get(path, path.rpartition('.')[2])} = {value}")

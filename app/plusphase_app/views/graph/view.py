@@ -164,8 +164,9 @@ class GraphView(CanvasView[PlotCanvas]):
         # A long run is drawn again once it has grown by about a pixel.
         long = snapshot.running and log.rows > 1000
         length = round(1000 * math.log(log.rows)) if long else id(log)
-        state = project, length, snapshot.earlier, results, cursor, begun, snapshot.done
-        if (state := (*state, snapshot.run_id, snapshot.record)) == self._drawn[:-1]:
+        run = snapshot.run_id, snapshot.record, begun, snapshot.done
+        state = project, length, snapshot.earlier, results, cursor, run
+        if state == self._drawn[:-1]:
             return
         self._drawn = (*state, log)  # holding the log keeps its id its own
         known = list(project.spec.statistics)
