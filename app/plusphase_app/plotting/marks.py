@@ -232,24 +232,31 @@ class Milestones(Mark):
     def spread(self) -> tuple[list[Any], list[Any]]:
         return [], []
 
+    def _seen(self, paper: Paper) -> list[tuple[float, str]]:
+        pairs = zip(paper.x.pixel(np.asarray(self.x, float)).tolist(), self.texts, strict=True)
+        return [(x, text) for x, text in pairs if paper.rect.left() - 1 <= x <= paper.rect.right()]
+
     def draw(self, painter: QPainter, paper: Paper) -> None:
-        rect, theme, line = paper.rect, paper.theme, line_height(painter)
-        across = paper.x.pixel(np.asarray(self.x, float))
-        seen = np.flatnonzero((across >= rect.left() - 1) & (across <= rect.right()))
+        rect, theme = paper.rect, paper.theme
         ink, radius = self.color or theme.muted, marker_radius(theme)
-        free = [rect.left()] * max(min(int(rect.height() / line / 3), 3), 1)
-        for index in seen.tolist():
-            x, text = across[index], self.texts[index]
+        for x, _ in self._seen(paper):
             if x > rect.left() + 1:
                 ends = np.array([rect.top(), rect.bottom()])
                 draw_curve(painter, np.full(2, x), ends, mixed(ink, theme.surface, 0.6), 1, DASHED)
                 foot = np.array([rect.bottom() - 0.7 * radius])
                 draw_markers(painter, np.array([x]), foot, ink, radius, "t1")
+
+    def draw_words(self, painter: QPainter, paper: Paper, first_row: int = 0) -> None:
+        """Above the plot, and in rows below that if they are crowded."""
+        rect, theme, line = paper.rect, paper.theme, line_height(painter)
+        ink, top = self.color or theme.muted, rect.top() + (first_row - 1.15) * line
+        free = [rect.left()] * max(min(int(rect.height() / line / 3), 3), 1)
+        for x, text in self._seen(paper):
             wide = min(text_width(painter, text) + 2, rect.width() - 4)
             left = x + 4 if x + 4 + wide <= rect.right() else max(x - 4 - wide, rect.left() + 4)
             # Words that find no free row are left to the pointer.
             if text and (row := next((n for n, at in enumerate(free) if at <= left), -1)) >= 0:
-                box = QRectF(left, rect.top() + 1 + row * line, wide, line)
+                box = QRectF(left, top + row * line, wide, line)
                 backing = theme.surface
                 backing.setAlphaF(0.75)
                 draw_box(painter, box, backing)

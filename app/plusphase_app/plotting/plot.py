@@ -13,8 +13,6 @@ from plusphase_app.plotting.marks import Mark, Paper
 
 class Heading(NamedTuple):
     title: str
-    optional: bool = False
-    """As the last of several, it is left out where they would be too low to read."""
     note: str = ""
     color: QColor | None = None
 
@@ -37,6 +35,8 @@ class Plot:
     grid: bool = True
     note: str = ""
     """Beside the title, in plainer letters: the slide's name, and how the curves were made."""
+    optional: bool = False
+    """As the last of several, it is left out where they would be too low to read."""
     headings: Sequence[Heading] = ()
     """Written in place of the title, where it would have to name several quantities."""
 

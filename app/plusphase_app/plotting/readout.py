@@ -40,7 +40,8 @@ def readout(drawn: Drawn, point: QPointF) -> Readout:
 
 
 def _told(axis: Axis, value: float, otherwise: str) -> str:
-    return f"{axis.label or ', '.join(axis.quantities) or otherwise} {axis.name_at(value) or number(value, 4)}"
+    label = axis.label or ", ".join(axis.quantities) or otherwise
+    return f"{label} {axis.name_at(value) or number(value, 4)}"
 
 
 def _of_points(plot: Plot, paper: Paper, point: QPointF) -> Readout | None:

@@ -16,7 +16,7 @@ from plusphase_app.plotting.adapter.legend import Legend
 from plusphase_app.plotting.adapter.panel import Panel
 from plusphase_app.plotting.axis import Axis, Ruler
 from plusphase_app.plotting.labels import EndLabels, draw_title
-from plusphase_app.plotting.marks import Line, Paper, Picture, marker_radius
+from plusphase_app.plotting.marks import Line, Milestones, Paper, Picture, marker_radius
 from plusphase_app.plotting.plot import Drawn, Plot
 from plusphase_app.plotting.zoom import Ends, Zoom
 from plusphase_app.theme import Theme
@@ -98,6 +98,8 @@ class PlotScene:
         for labels, paper in zip(self._ends, papers, strict=False):
             legend |= labels.draw(painter, paper, hidden)
         for plot, paper in zip(shown, papers, strict=False):
+            for row, mark in enumerate(_milestones(plot)):
+                mark.draw_words(painter, paper, row)
             if plot.hint:
                 middle = paper.rect.adjusted(line, 0, -line, 0)
                 draw_paragraph(painter, middle, plot.hint, theme.muted)
@@ -150,6 +152,8 @@ class PlotScene:
         below = line * (2.2 if x_axis.label else 1.2) * x_axis.visible
         heads = {n: draw_title(None, area, plot, theme) for n, plot in plots.items()}
         gaps = {n: head + line * (0.6 if head else 0) for n, head in heads.items()}
+        for n, plot in plots.items():
+            gaps[n] += 0.7 * line * bool(_milestones(plot))
         between = line * (0.6 if any(heads.values()) else 1.2)
         spent = below + sum(gaps.values()) + between * (len(plots) - 1)
         height = round((area.height() - spent) / len(plots))
@@ -238,6 +242,10 @@ class PlotScene:
         for zoom, ruler, ends, each in parts:
             if each:
                 zoom.move_to(*(float(ruler.unscaled(end)) for end in ends))
+
+
+def _milestones(plot: Plot) -> list[Milestones]:
+    return [mark for mark in plot.marks if isinstance(mark, Milestones)]
 
 
 def _with_room(plots: Sequence[Plot], area: QRectF, line: float) -> Sequence[Plot]:

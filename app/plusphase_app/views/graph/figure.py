@@ -14,7 +14,7 @@ from plusphase.simulation.log import Log
 from plusphase_app.painting.scales import extent
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.colors import option_series
-from plusphase_app.plotting.marks import Band, Mark, Milestones
+from plusphase_app.plotting.marks import Band, Mark
 from plusphase_app.plotting.plot import Heading, Plot
 from plusphase_app.theme import Series, Theme
 from plusphase_app.views.graph.milestones import stages
@@ -246,7 +246,7 @@ def _titled(
     """Under each statistic's title and name, with the strongest marks on top."""
     titles = {name: project.spec.statistics[name].heading() for name in y.quantities}
     told = ", ".join(filter(None, (told, "smoothed" * any_smoothed(marks))))
-    marks = sorted(marks, key=lambda mark: (isinstance(mark, Milestones), mark.strength))
+    marks = sorted(marks, key=lambda mark: mark.strength)
     plot = Plot(x, y, marks, ", ".join(titles.values()), optional=True)
     if len(titles) > 1:
         headings = [Heading(title, name, looks[name].color) for name, title in titles.items()]
