@@ -80,7 +80,7 @@ def memory_tables(table: Table, columns: Sequence[ColumnRole]) -> Tables:
         "environments": {"Cues": cues},
         "training": {"epochs": 1},
         "controls": {name: f"constraint.{key}" for name, key in controls.items()},
-        "views": {"Retrieval": {"kind": "cues", "place": "left"}},
+        "views": {"Retrieval": {"kind": "cues", "place": "left", "result": True}},
     }
 
 
