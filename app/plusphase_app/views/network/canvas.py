@@ -16,10 +16,10 @@ from plusphase_app.views.network.banner import Status, draw_banner
 from plusphase_app.views.network.flat import Flat
 from plusphase_app.views.network.geometry import Placement
 from plusphase_app.views.network.painting import route_at
-from plusphase_app.views.network.scene import Picture, Scene, Wire
+from plusphase_app.views.network.scene import Picture, Scene, Wire, weight_of
 from plusphase_app.views.network.sheets import Sheets
 from plusphase_app.views.network.unit_values import UnitValues, unit_name
-from plusphase_app.views.network.wires import Wires, weight_of
+from plusphase_app.views.network.wires import Wires
 
 ZOOM_STEP = 1.4
 LEAST_SHEET_UNIT = 6

@@ -11,7 +11,7 @@ from PySide6.QtGui import QFont, QFontMetricsF
 
 from plusphase.network.layout import Layout
 from plusphase.project.spec import Layer
-from plusphase_app.painting.grid import Grid, folded
+from plusphase_app.painting.grid import LONGEST_ROW, Grid, folded
 from plusphase_app.painting.text import least_share
 
 LARGEST_UNIT = 7.0
@@ -61,6 +61,27 @@ class Placement:
     def longest_name(self, layer: str) -> float:
         return self._name_widths[layer]
 
+    def wrapped(self, rows: Rows, room: QRectF, margin: float) -> Rows:
+        """Crowded rows are cut, so that layers' names fit and, given the height, units'."""
+        layers = self.layout.layers
+
+        def titled(name: str) -> float:
+            return self.title_width(name) + margin
+
+        def named(name: str) -> float:
+            across, up = layers[name].size
+            cell = max(self.longest_name(name) + 6, self.line) * (up == 1 and across <= LONGEST_ROW)
+            return max(titled(name), across * cell + margin)
+
+        for width in (named, titled):
+            parts = [_packed(row, width, room.width())[::-1] for row in rows]
+            if sum(map(len, parts)) * 3 * self.line <= room.height():
+                break
+        if len(parts) == 2 and len(parts[1]) == 1 and any(map(self.layout.outgoing, rows[1])):
+            half = math.ceil(len(parts[0]) / 2)  # layers that talk with one hub stand around it
+            parts = [parts[0][:half], parts[1], parts[0][half:]]
+        return [row for each in parts for row in each]
+
     def layer_at(self, point: QPointF) -> str | None:
         places = reversed(self.places.items())
         return next((n for n, p in places if p.box.contains(point)), None)
@@ -88,15 +109,14 @@ class Geometry(Placement):
         if not enlarged and any(layer.position for layer in layout.layers.values()):
             self.places = self._as_positioned()
         else:
-            rows = rows_of(layout)
+            wide = min(1.5 * ARROW_GAP * self.line, area.width() / 8)
+            rows = self.wrapped(rows_of(layout), area.adjusted(wide, 0, -wide, 0), self.line)
             level = {name: height for height, row in enumerate(rows) for name in row}
             spans = (abs(level[p.sender] - level[p.receiver]) for p in layout.projections.values())
             # An arrow that skips a row needs a lane at the side.
-            lane = min(ARROW_GAP * self.line, area.width() / 8) * (max(spans, default=0) > 1)
+            lane = wide * (max(spans, default=0) > 1)
             self._room = area.adjusted(lane, 0, -lane, 0)
-            self.places = self._in_rows(
-                wrapped(rows, lambda name: self.title_width(name) + self.line, self._room)
-            )
+            self.places = self._in_rows(rows)
 
     def position_at(self, point: QPointF) -> tuple[float, float]:
         """The `position` that would put a layer's bottom left corner at this pixel."""
@@ -273,15 +293,16 @@ def axis_names(layer: Layer) -> tuple[list[str], list[str]] | None:
     return (rows, columns) if layer.units == [f"{r} {c}" for r in rows for c in columns] else None
 
 
-def wrapped(rows: Rows, width: Callable[[str], float], area: QRectF) -> Rows:
-    """Rows of too many layers for their names to fit are cut into even parts."""
-    parts = []
-    for row in rows:
-        most = len(row)
-        if len(row) > 3 and sum(map(width, row)) > area.width():
-            most = max(int(area.width() / max(map(width, row))), 2)
-            most = math.ceil(len(row) / math.ceil(len(row) / most))
-        parts += [row[start : start + most] for start in range(0, len(row), most)][::-1]
+def _packed(row: list[str], width: Callable[[str], float], room: float) -> Rows:
+    """A row of many layers, cut into parts that fit and are about equally wide."""
+    if len(row) <= 3 or (total := sum(map(width, row))) <= room:
+        return [row]
+    even, parts = total / math.ceil(total / room), [[row[0]]]
+    for name in row[1:]:
+        taken = sum(map(width, parts[-1]))
+        if taken + width(name) > room or taken >= even:
+            parts.append([])
+        parts[-1].append(name)
     return parts
 
 

@@ -24,6 +24,14 @@ def usual_look(wiring: Wiring) -> str:
     counts = [layer.count for layer in layers]
     if len(counts) > MOST_SHEETS or sum(counts) > MOST_RISING_UNITS:
         return "flat"
-    if sum(wiring.counts.values()) <= FEW_CONNECTIONS and max(counts) <= FEW_UNITS:
+    small = max(counts) <= FEW_UNITS and (len(counts) <= 5 or sum(counts) <= FEW_UNITS)
+    # Those within a layer are arcs, which take more room and more time.
+    wires = (
+        wiring.counts[name] * (2 if each.sender == each.receiver else 1)
+        for name, each in wiring.layout.projections.items()
+    )
+    if small and sum(wires) <= FEW_CONNECTIONS:
         return "wires"
-    return "flat" if any(map(axis_names, layers)) else "sheets"
+    # Only flat units have room for their names.
+    named_rows = sum(bool(layer.units) and layer.size[1] == 1 for layer in layers)
+    return "flat" if named_rows > 3 or any(map(axis_names, layers)) else "sheets"

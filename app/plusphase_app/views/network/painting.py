@@ -19,6 +19,8 @@ from plusphase_app.theme.theme import Pixels
 from plusphase_app.views.network.geometry import LOCK, Place, Placement
 
 CLEARANCE = 3
+MOST_ROUTED = 16
+"""A layer with more projections has faint straight lines for them, which pass behind layers."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Route:
     sender: str
     receiver: str
     points: QPolygonF
+    faint: bool = False
 
 
 def routes_of(geometry: Placement) -> list[Route]:
@@ -39,18 +42,22 @@ def routes_of(geometry: Placement) -> list[Route]:
     links += [(None, each.copies, name) for name, each in layout.layers.items() if each.copies]
     totals = Counter(frozenset(link[1:]) for link in links)
     drawn: Counter[frozenset[str]] = Counter()
+    degrees = Counter(end for link in links for end in link[1:])
     routes = []
     for name, sender, receiver in links:
         pair = frozenset((sender, receiver))
         lane = (drawn[pair] - (totals[pair] - 1) / 2) * geometry.line * 0.85
         drawn[pair] += 1
-        if sender == receiver:
+        faint = sender != receiver and max(degrees[sender], degrees[receiver]) > MOST_ROUTED
+        if faint:
+            points = QPolygonF([geometry.places[n].grid.rect.center() for n in (sender, receiver)])
+        elif sender == receiver:
             points = _loop(geometry.places[sender].grid.rect, geometry.line)
         else:
             first, second = sorted(pair)
             way = _route_points(geometry, first, second, lane)
             points = QPolygonF(way if first == sender else way[::-1])
-        routes.append(Route(name, sender, receiver, points))
+        routes.append(Route(name, sender, receiver, points, faint))
     return routes
 
 
@@ -163,7 +170,11 @@ def draw_routes(
     for route in routes:
         color = theme.selection if route.projection in highlighted else theme.muted
         dash = () if route.projection else DASHED
-        draw_arrow(painter, route.points, color, theme.line_width * 0.75, dash)
+        if route.faint:
+            painter.setPen(QPen(color if route.projection in highlighted else theme.border, 0))
+            painter.drawPolyline(route.points)
+        else:
+            draw_arrow(painter, route.points, color, theme.line_width * 0.75, dash)
 
 
 def draw_layer(

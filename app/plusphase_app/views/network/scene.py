@@ -28,6 +28,12 @@ class Wire(NamedTuple):
     receiver: int
 
 
+def weight_of(weights: Weights, wire: Wire) -> float:
+    if wire.projection is None:
+        return float(weights.biases(wire.layer)[wire.receiver])
+    return float(weights.values[weights.place(wire.projection, wire.sender, wire.receiver)])
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     frame: Frame

@@ -15,7 +15,7 @@ from plusphase_app.painting.grid import Grid, draw_pixels, folded
 from plusphase_app.painting.strokes import centered, mixed
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, fitting_font, text_width
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.geometry import Place, wrapped
+from plusphase_app.views.network.geometry import Place, Rows
 from plusphase_app.views.network.painting import (
     MOST_CROSSES,
     draw_crosses,
@@ -35,6 +35,7 @@ LEVELS = 24
 LEAST_RISING = 5
 """Units narrower than this, in pixels, are only coloured."""
 FAN = 30
+DEEPEST = 5
 Titles = Literal["beside", "below", "stacked"]
 """Beside a sheet, its name is at the left and its active units' at the right, unless stacked."""
 
@@ -83,9 +84,12 @@ class Sheets(Scene):
         self._longest = max(map(max, self._shapes.values()))
         line = self.line
         room = area.adjusted(2, 0, -line * (1.3 if self._has_loops() else 0.2), -2)
-        rows = wrapped(rows_for(layout), lambda name: self.title_width(name) + line, room)
+        rows = self.wrapped(rows_for(layout), room, line)
 
         gap = min(0.8 * line, area.height() / 30)
+
+        if not any(layer.position for layer in layout.layers.values()):
+            rows = self._lowered(rows, room)
 
         def fits(way: Titles, unit: float, depth: float = DEPTHS[0]) -> bool:
             return fit(rows, partial(self._extent, unit, depth, way), room, line / 2, gap)
@@ -98,7 +102,7 @@ class Sheets(Scene):
         depth = largest(partial(fits, way, unit), *DEPTHS)
         extent = partial(self._extent, unit, depth, way)
         self._sheets: dict[str, Sheet] = {}
-        for name, rect in spread(rows, extent, room, 2 * line + unit, 3 * line + unit).items():
+        for name, rect in spread(rows, extent, room, 2 * line + unit, 4 * line + 2 * unit).items():
             side, own = self._side(name, unit), extent(name)
             self._sheets[name] = Sheet(rect.bottomLeft(), *self._shapes[name], side, side * depth)
             if self._beside:
@@ -111,6 +115,24 @@ class Sheets(Scene):
             self.places[name] = Place(Grid(body, *self._shapes[name]), title, box, self._beside)
         self.routes = routes_of(self)
         self._heights = {name: np.zeros(layer.count) for name, layer in layout.layers.items()}
+
+    def _lowered(self, rows: Rows, room: QRectF) -> Rows:
+        """In a very deep network, inner rows join up while that much enlarges the units."""
+
+        def unit(rows: Rows) -> float:
+            shapes = [[self._shapes[name] for name in row] for row in rows]
+            wide = max(sum(x + SHEAR * y + 2 for x, y in row) for row in shapes)
+            high = sum(max(DEPTHS[0] * y + RISE for _, y in row) for row in shapes)
+            return min(room.width() / wide, (room.height() - 2 * self.line * len(rows)) / high)
+
+        while len(rows) > DEEPEST:
+            ways = (
+                [*rows[:n], rows[n] + rows[n + 1], *rows[n + 2 :]] for n in range(1, len(rows) - 2)
+            )
+            if unit(best := max(ways, key=unit)) < 1.2 * unit(rows) or max(map(len, best)) > 3:
+                break
+            rows = best
+        return rows
 
     def _has_loops(self) -> bool:
         return any(each.sender == each.receiver for each in self.layout.projections.values())

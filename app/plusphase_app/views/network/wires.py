@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QRadialGradient
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QRadialGradient
 
 from plusphase.arrays import Doubles
 from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase_app.painting.grid import Grid, cell_numbers, folded, ink_on
-from plusphase_app.painting.strokes import DASHED, centered, draw_arrow, draw_box, polygon
+from plusphase_app.painting.strokes import centered, draw_box, polygon
 from plusphase_app.painting.text import (
     CENTER,
     RIGHT,
@@ -22,7 +22,7 @@ from plusphase_app.painting.text import (
     text_width,
 )
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.geometry import Place, wrapped
+from plusphase_app.views.network.geometry import Place
 from plusphase_app.views.network.painting import (
     draw_crosses,
     draw_layer_name,
@@ -31,37 +31,21 @@ from plusphase_app.views.network.painting import (
 )
 from plusphase_app.views.network.rows import Extent, fit, largest, rows_for, spread
 from plusphase_app.views.network.scene import Picture, Scene, Wire
+from plusphase_app.views.network.wire_shapes import (
+    arrow,
+    segments,
+    strength,
+    wire_colors,
+    wire_path,
+)
 
 LONGEST_UNROLLED = 10
 """A sheet of up to this many units is drawn as one row, so that no unit hides a wire."""
 MOST_NUMBERED = 8
-MOST_FLASHING = 24
-DIM = 0.27
-"""How much colour a wire has that carries nothing."""
-HALF_WIDTH_AT = 1.5
-"""For weights without limits. The scale is fixed, so that a wire only grows if its weight does."""
+MOST_FLASHING, CROWD = 12, 100
+SMOOTH = QPainter.RenderHint.Antialiasing
 FULL_FLASH = 0.03
 """The change in a wire's strength that flashes at full brightness."""
-
-
-def strength(weights: Doubles, limits: tuple[float, float]) -> Doubles:
-    """From 0 to 1, by the size of the weight."""
-    size, most = np.nan_to_num(abs(weights)).clip(0, 1e6), max(map(abs, limits))
-    return size / most if math.isfinite(most) else size / (size + HALF_WIDTH_AT)
-
-
-def wire_colors(signed: Doubles, lit: Doubles, theme: Theme) -> list[QColor]:
-    """Opaque, because Qt draws those much faster."""
-    hues = theme.colorize(np.copysign(0.55 + 0.33 * abs(signed) ** 0.7, signed), -1, 1)
-    share = (DIM + (1 - DIM) * lit)[:, None]
-    colors = share * hues + (1 - share) * np.array(theme.surface.getRgb())
-    return [QColor(*each) for each in colors.round().astype(int).tolist()]
-
-
-def weight_of(weights: Weights, wire: Wire) -> float:
-    if wire.projection is None:
-        return float(weights.biases(wire.layer)[wire.receiver])
-    return float(weights.values[weights.place(wire.projection, wire.sender, wire.receiver)])
 
 
 class Wires(Scene):
@@ -77,7 +61,7 @@ class Wires(Scene):
             for name, layer in layout.layers.items()
         }
         line, room = self.line, area.adjusted(2, 2, -self.line / 3, -2)
-        rows = wrapped(rows_for(layout), lambda name: self.title_width(name) + 2 * line, room)
+        rows = self.wrapped(rows_for(layout), room, 3 * line)
         self._level = {name: level for level, row in enumerate(rows) for name in row}
         self._top = len(rows) - 1
         self._overhanging = set() if margin else {row[0] for row in rows}
@@ -93,7 +77,7 @@ class Wires(Scene):
         stretch = largest(lambda each: fits(unit, each, self._outside), 0, 1.5)
         extent = partial(self._extent, unit, stretch, self._outside)
         self._centers: dict[str, Doubles] = {}
-        for name, rect in spread(rows, extent, room, 2 * line + unit, 3.6 * unit + line).items():
+        for name, rect in spread(rows, extent, room, 2 * line + unit, 5 * unit + line).items():
             columns, up = self._shapes[name]
             grid, wide = Grid(rect, columns, up), self._title_room(name)
             cells = (grid.cell(index).center() for index in range(columns * up))
@@ -143,7 +127,7 @@ class Wires(Scene):
                 ends = self._centers[each.sender][sender], self._centers[each.receiver][receiver]
                 level = abs(ends[0][1] - ends[1][1]) < 1 and self._shapes[each.sender][1] == 1
                 bow = (0.9 if ends[0][0] < ends[1][0] else -1.7) * level + 2 * (abs(rise) > 1)
-                self._paths.append(_path(*ends, radius, 0.3 * (shared and not level), bow))
+                self._paths.append(wire_path(*ends, radius, 0.3 * (shared and not level), bow))
                 self.wires.append(Wire(name, sender, each.receiver, receiver))
                 places.append(weights.place(name, sender, receiver))
                 senders.append(layout.spans[each.sender].start + sender)
@@ -156,11 +140,17 @@ class Wires(Scene):
                 self.wires.append(Wire(None, 0, name, unit))
         self._heads = headed + [0] * len(self._bias_places)
         """0 for none, 1 for a wire within a row, 2 for feedback, which is also dashed."""
-        self._lines = [[QLineF(*row) for row in _segments(path).tolist()] for path in self._paths]
-        self._segments = np.concatenate([np.zeros((0, 4)), *map(_segments, self._paths)])
+        self._lines = [[QLineF(*row) for row in segments(path).tolist()] for path in self._paths]
+        self._segments = np.concatenate([np.zeros((0, 4)), *map(segments, self._paths)])
         self._owners = np.repeat(np.arange(len(self.wires)), [len(each) for each in self._lines])
         crowd = min(1, 5 / math.sqrt(len(self.wires) + 1))
         self.widest = max(min(0.2 * self.unit, 0.9 * self.line) * crowd, 2.5)
+        self._strokes, self._arrowheads = list(self._lines), dict[int, QPolygonF]()
+        for index in np.flatnonzero(self._heads).tolist():
+            dash = 0.6 * self.line * (1 + 2 * (len(self.wires) > CROWD)) * (self._heads[index] == 2)
+            self._strokes[index], self._arrowheads[index] = arrow(
+                self._lines[index], 4 + self.widest, dash
+            )
 
     def _read(self, weights: Weights) -> Doubles:
         return np.append(weights.values[self._places], weights.bias[self._bias_places]).astype(
@@ -258,15 +248,17 @@ class Wires(Scene):
         for index in np.argsort(lit + 0.2 * abs(signed), kind="stable").tolist():
             if index < len(cut) and cut[index]:
                 continue
-            if head := self._heads[index]:
-                dash = (DASHED[0] / 2, 1.0) if head == 2 else ()
-                points = polygon(*self._paths[index].T)
-                draw_arrow(painter, points, colors[index], max(0.55 * widths[index], 1), dash)
-            else:
-                pen.setColor(colors[index])
-                pen.setWidthF(widths[index])
-                painter.setPen(pen)
-                painter.drawLines(self._lines[index])
+            pen.setColor(colors[index])
+            pen.setWidthF(max(widths[index] * (0.55 if self._heads[index] else 1), 1))
+            painter.setPen(pen)
+            # Smoothing takes most of the time, and does not show on a faint wire in a crowd.
+            painter.setRenderHint(SMOOTH, len(widths) <= CROWD or bool(lit[index] > 0.3))
+            painter.drawLines(self._strokes[index])
+            painter.setRenderHint(SMOOTH)
+            if head := self._arrowheads.get(index):
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(colors[index])
+                painter.drawConvexPolygon(head)
         side = max(0.22 * self.unit, self.widest + 2)
         for index in range(len(cut), len(self.wires)):
             box = centered(self._lines[index][0].p1(), side, side)
@@ -376,28 +368,3 @@ class Wires(Scene):
             painter.drawLine(QLineF(left, y, left + line, y))
             draw_text(painter, QRectF(left + 1.2 * line, rect.top(), wide, line), text, theme.muted)
             left += wide
-
-
-def _segments(path: Doubles) -> Doubles:
-    return np.hstack((path[:-1], path[1:]))
-
-
-def _path(start: Doubles, stop: Doubles, radius: float, lane: float, bow: float) -> Doubles:
-    """From rim to rim. It keeps `lane` radii to one side, and its middle bows out by `bow`."""
-    length = float(np.hypot(*(stop - start)))
-    if length < 1:  # a unit's connection to itself
-        turns = np.linspace(0.8 * math.pi, 2.2 * math.pi, 12)
-        return np.array(
-            start + radius * (np.stack((np.cos(turns), np.sin(turns)), 1) / 2 - (0, 1.2))
-        )
-    along = (stop - start) / length
-    aside = np.array([along[1], -along[0]]) * radius
-    if not bow:
-        rim = along * radius * math.sqrt(1 - lane**2)
-        return np.array([start + rim, stop - rim]) + aside * lane
-    control = (start + stop) / 2 + aside * bow * (1.2 + length / radius / 12)
-    start, stop = (
-        end + (control - end) * radius / np.hypot(*(control - end)) for end in (start, stop)
-    )
-    t = np.linspace(0, 1, 13)[:, None]
-    return np.array(start * (1 - t) ** 2 + control * 2 * t * (1 - t) + stop * t**2)

@@ -8,8 +8,11 @@ from plusphase.network.layout import Layout
 from plusphase.project.shipped import shipped
 from plusphase.project.spec import Layer, Projection
 from plusphase_app.theme import Theme
+from plusphase_app.views.network.flat import Flat
 from plusphase_app.views.network.geometry import Geometry, rows_of
 from plusphase_app.views.network.painting import routes_of
+from plusphase_app.views.network.sheets import Sheets
+from plusphase_app.views.network.wires import Wires
 
 AREA = QRectF(10, 20, 480, 440)
 
@@ -85,3 +88,14 @@ def test_a_long_row_is_folded_so_that_its_units_stay_visible(qapp):
     grid = Geometry(joined(layers, "IO"), AREA, Theme().font()).places["I"].grid
     assert (grid.columns, grid.rows) == (25, 20)
     assert grid.cell_width > 10
+
+
+@pytest.mark.parametrize("look", [Flat, Sheets, Wires])
+def test_thirty_six_layers_keep_their_names(qapp, look):
+    targets = {f"gene_{n}": Layer(size=1, role="target") for n in range(36)}
+    layout = joined({"I": Layer(size=4, role="input")} | targets, *(("I", n) for n in targets))
+    scene = look(layout, QRectF(0, 0, 800, 600), Theme())
+    titles = [place.title.adjusted(1, 1, -1, -1) for place in scene.places.values()]
+    assert all(scene.places[n].title.width() >= scene.title_width(n) - 1 for n in targets)
+    assert all(map(scene.area.contains, titles))
+    assert not any(a.intersects(b) for a, b in combinations(titles, 2))

@@ -7,7 +7,7 @@ import plusphase
 from plusphase.errors import PlusphaseError
 from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.text import number
-from plusphase_app.views.network.wires import weight_of
+from plusphase_app.views.network.scene import weight_of
 
 LEFT = Qt.MouseButton.LeftButton
 
