@@ -162,6 +162,7 @@ def _typeface() -> QFont:
     font = QFont("Inter")
     # Full hinting would round each letter's width, and space words unevenly.
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    font.setFeature(QFont.Tag("calt"), 0)  # or a typed -> becomes an arrow, and 3x9 gets a ×
     return font
 
 

@@ -45,7 +45,9 @@ class Flat(Scene):
                 self.metrics.horizontalAdvance(n) for r, _ in self._axes.values() for n in r
             )
             area = area.adjusted(min(widest + 8, area.width() / 4), 0, 0, -self.line)
-        fitted = Geometry(layout, area, theme.font(), enlarged)
+        fitted = Geometry(layout, area, theme.font(), enlarged, exact=not enlarged)
+        if all(each.position for each in layout.layers.values()) and fitted.is_cramped():
+            fitted = Geometry(layout, area, theme.font(), enlarged, exact=False)
         self.unit, self.places, self.routes = fitted.unit, fitted.places, routes_of(fitted)
         self.key = ""
         """What the pictures inside the units are."""

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
+from itertools import combinations
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF
@@ -97,26 +98,41 @@ class Geometry(Placement):
     """Flat grids. Text keeps its size, and the units take what room is left."""
 
     def __init__(
-        self, layout: Layout, area: QRectF, font: QFont, enlarged: Mapping[str, float] = {}
+        self,
+        layout: Layout,
+        area: QRectF,
+        font: QFont,
+        enlarged: Mapping[str, float] = {},
+        exact: bool = True,
     ) -> None:
-        """`enlarged` gives factors for some layers' units, and overrides positions."""
+        """`enlarged` gives factors for some layers' units. Unless `exact`, positions only give
+        the layers' order."""
         super().__init__(layout, area, font)
         self._enlarged = enlarged
         self._with_axes = {name for name, layer in layout.layers.items() if axis_names(layer)}
         self._shapes = {name: folded(layer.size) for name, layer in layout.layers.items()}
         self._extent = max(map(max, self._shapes.values()))
         self._origin = area.bottomLeft()
-        if not enlarged and any(layer.position for layer in layout.layers.values()):
+        if exact and any(layer.position for layer in layout.layers.values()):
             self.places = self._as_positioned()
         else:
             wide = min(1.5 * ARROW_GAP * self.line, area.width() / 8)
-            rows = self.wrapped(rows_of(layout), area.adjusted(wide, 0, -wide, 0), self.line)
+            rows = self.wrapped(rows_for(layout), area.adjusted(wide, 0, -wide, 0), self.line)
             level = {name: height for height, row in enumerate(rows) for name in row}
             spans = (abs(level[p.sender] - level[p.receiver]) for p in layout.projections.values())
             # An arrow that skips a row needs a lane at the side.
             lane = wide * (max(spans, default=0) > 1)
             self._room = area.adjusted(lane, 0, -lane, 0)
             self.places = self._in_rows(rows)
+
+    def is_cramped(self) -> bool:
+        """Whether layers or their titles overlap, or units' names are wider than their units."""
+        boxes = [p.box.united(p.title).adjusted(1, 1, -1, -1) for p in self.places.values()]
+        return any(a.intersects(b) for a, b in combinations(boxes, 2)) or any(
+            self.longest_name(name) * least_share() + 4 > place.grid.cell_width
+            for name, place in self.places.items()
+            if self.layout.layers[name].units
+        )
 
     def position_at(self, point: QPointF) -> tuple[float, float]:
         """The `position` that would put a layer's bottom left corner at this pixel."""
@@ -304,6 +320,22 @@ def _packed(row: list[str], width: Callable[[str], float], room: float) -> Rows:
             parts.append([])
         parts[-1].append(name)
     return parts
+
+
+def rows_for(layout: Layout) -> Rows:
+    """Layers that all have a `position` keep their order, up and across."""
+    spots = {name: layer.position for name, layer in layout.layers.items() if layer.position}
+    if len(spots) < len(layout.layers):
+        return rows_of(layout)
+    rows, ceiling = Rows(), -float("inf")
+    for name in sorted(spots, key=lambda name: spots[name][1]):
+        top = spots[name][1] + folded(layout.layers[name].size)[1]
+        if spots[name][1] >= ceiling:
+            rows.append([])
+            ceiling = top
+        rows[-1].append(name)
+        ceiling = min(ceiling, top)
+    return [sorted(row, key=spots.__getitem__) for row in rows]
 
 
 def rows_of(layout: Layout) -> Rows:

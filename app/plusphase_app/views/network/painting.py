@@ -19,7 +19,7 @@ from plusphase_app.theme.theme import Pixels
 from plusphase_app.views.network.geometry import LOCK, Place, Placement
 
 CLEARANCE = 3
-MOST_ROUTED = 16
+MOST_ROUTED = 10
 """A layer with more projections has faint straight lines for them, which pass behind layers."""
 
 
@@ -51,8 +51,9 @@ def routes_of(geometry: Placement) -> list[Route]:
         faint = sender != receiver and max(degrees[sender], degrees[receiver]) > MOST_ROUTED
         if faint:
             points = QPolygonF([geometry.places[n].grid.rect.center() for n in (sender, receiver)])
+            points.translate(lane / 2, 0)
         elif sender == receiver:
-            points = _loop(geometry.places[sender].grid.rect, geometry.line)
+            points = _loop(geometry.places[sender], geometry.line)
         else:
             first, second = sorted(pair)
             way = _route_points(geometry, first, second, lane)
@@ -72,10 +73,14 @@ def route_at(routes: Iterable[Route], point: QPointF) -> Route | None:
     return None
 
 
-def _loop(rect: QRectF, line: float) -> QPolygonF:
-    x, y, half = rect.right() + CLEARANCE, rect.center().y(), min(rect.height() / 2, 0.6 * line)
+def _loop(place: Place, line: float) -> QPolygonF:
+    """At the layer's right, unless its title stands there."""
+    rect = place.grid.rect
+    side = -1 if place.title.left() > rect.right() else 1
+    x, y = rect.center().x() + side * (rect.width() / 2 + CLEARANCE), rect.center().y()
+    out, half = x + side * 1.1 * line, min(rect.height() / 2, 0.45 * line)
     path = QPainterPath(QPointF(x, y + half))
-    path.cubicTo(x + 1.6 * line, y + 2 * half, x + 1.6 * line, y - 2 * half, x, y - half)
+    path.cubicTo(out, y + 2 * half, out, y - 2 * half, x, y - half)
     return path.toSubpathPolygons()[0]
 
 

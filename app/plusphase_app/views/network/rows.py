@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
-from plusphase.network.layout import Layout
-from plusphase_app.painting.grid import folded
-from plusphase_app.views.network.geometry import Rows, rows_of
+from plusphase_app.views.network.geometry import Rows
 
 
 class Extent(NamedTuple):
@@ -22,22 +20,6 @@ class Extent(NamedTuple):
 
 
 Extents = Callable[[str], Extent]
-
-
-def rows_for(layout: Layout) -> Rows:
-    """Layers that all have a `position` keep their order, up and across."""
-    spots = {name: layer.position for name, layer in layout.layers.items() if layer.position}
-    if len(spots) < len(layout.layers):
-        return rows_of(layout)
-    rows, ceiling = Rows(), -float("inf")
-    for name in sorted(spots, key=lambda name: spots[name][1]):
-        top = spots[name][1] + folded(layout.layers[name].size)[1]
-        if spots[name][1] >= ceiling:
-            rows.append([])
-            ceiling = top
-        rows[-1].append(name)
-        ceiling = min(ceiling, top)
-    return [sorted(row, key=spots.__getitem__) for row in rows]
 
 
 def largest(fits: Callable[[float], bool], low: float, high: float) -> float:

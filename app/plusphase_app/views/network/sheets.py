@@ -15,7 +15,7 @@ from plusphase_app.painting.grid import Grid, draw_pixels, folded
 from plusphase_app.painting.strokes import centered, mixed
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, fitting_font, text_width
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.geometry import Place, Rows
+from plusphase_app.views.network.geometry import Place, Rows, rows_for
 from plusphase_app.views.network.painting import (
     MOST_CROSSES,
     draw_crosses,
@@ -23,7 +23,7 @@ from plusphase_app.views.network.painting import (
     draw_routes,
     routes_of,
 )
-from plusphase_app.views.network.rows import Extent, fit, largest, rows_for, spread
+from plusphase_app.views.network.rows import Extent, fit, largest, spread
 from plusphase_app.views.network.scene import Picture, Scene
 
 SHEAR, RISE, INSET = 0.36, 0.62, 0.11

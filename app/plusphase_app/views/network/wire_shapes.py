@@ -18,7 +18,7 @@ HALF_WIDTH_AT = 1.5
 def strength(weights: Doubles, limits: tuple[float, float]) -> Doubles:
     """From 0 to 1, by the size of the weight."""
     size, most = np.nan_to_num(abs(weights)).clip(0, 1e6), max(map(abs, limits))
-    return size / most if math.isfinite(most) else size / (size + HALF_WIDTH_AT)
+    return np.array(size / most if math.isfinite(most) else size / (size + HALF_WIDTH_AT))
 
 
 def wire_colors(signed: Doubles, lit: Doubles, theme: Theme) -> list[QColor]:
@@ -45,7 +45,7 @@ def wire_path(start: Doubles, stop: Doubles, radius: float, lane: float, bow: fl
     aside = np.array([along[1], -along[0]]) * radius
     if not bow:
         rim = along * radius * math.sqrt(1 - lane**2)
-        return np.array([start + rim, stop - rim]) + aside * lane
+        return np.array([start + rim + aside * lane, stop - rim + aside * lane])
     control = (start + stop) / 2 + aside * bow * (1.2 + length / radius / 12)
     start, stop = (
         end + (control - end) * radius / np.hypot(*(control - end)) for end in (start, stop)

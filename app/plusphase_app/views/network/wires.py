@@ -22,14 +22,14 @@ from plusphase_app.painting.text import (
     text_width,
 )
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.geometry import Place
+from plusphase_app.views.network.geometry import Place, rows_for
 from plusphase_app.views.network.painting import (
     draw_crosses,
     draw_layer_name,
     draw_routes,
     routes_of,
 )
-from plusphase_app.views.network.rows import Extent, fit, largest, rows_for, spread
+from plusphase_app.views.network.rows import Extent, fit, largest, spread
 from plusphase_app.views.network.scene import Picture, Scene, Wire
 from plusphase_app.views.network.wire_shapes import (
     arrow,
@@ -194,10 +194,13 @@ class Wires(Scene):
 
     def mark_wire(self, painter: QPainter, wire: Wire) -> None:
         if wire in self.wires:
-            color = self.theme.text
-            color.setAlphaF(0.3)
-            painter.setPen(QPen(color, self.widest + 6, c=Qt.PenCapStyle.FlatCap))
-            painter.drawPolyline(polygon(*self._paths[self.wires.index(wire)].T))
+            index = self.wires.index(wire)
+            share = self._drawn[index : index + 1]
+            width, path = 1 + (self.widest - 1) * abs(share[0]), polygon(*self._paths[index].T)
+            own = wire_colors(share, np.ones(1), self.theme)[0]
+            for color, edge in ((self.theme.text, 8), (self.theme.surface, 4), (own, 0)):
+                painter.setPen(QPen(color, width + edge, c=Qt.PenCapStyle.FlatCap))
+                painter.drawPolyline(path)
 
     def draw(self, painter: QPainter, picture: Picture) -> None:
         if picture.weights.wiring is not self._wiring:
@@ -232,7 +235,8 @@ class Wires(Scene):
         theme, signed = self.theme, self._signed(picture.weights, picture)
         lit, cut = self._lit(picture), ~picture.weights.is_live(self._places)
         widths = (1 + (self.widest - 1) * abs(signed)).tolist()
-        colors = wire_colors(np.nan_to_num(signed), lit, theme)
+        self._drawn = np.nan_to_num(signed)
+        colors = wire_colors(self._drawn, lit, theme)
         pen = QPen(theme.text, 1, c=Qt.PenCapStyle.FlatCap)
         if picture.flash and picture.earlier and picture.earlier.wiring is self._wiring:
             change = np.nan_to_num(abs(signed - self._signed(picture.earlier, picture)))
@@ -292,7 +296,7 @@ class Wires(Scene):
         shares = (abs(values) / picture.shown.scale.high).clip(0, 1)
         painter.setPen(Qt.PenStyle.NoPen)
         for unit in np.flatnonzero(shares > 0.3).tolist()[:LONGEST_UNROLLED]:
-            color = self.theme.color("orange" if values[unit] > 0 else "blue")
+            color = QColor("#ffa51f" if values[unit] > 0 else "#4da3ff")
             glow = QRadialGradient(self.center(name, unit), reach)
             for place, alpha in ((0.55, 0.42), (0.75, 0.13), (1, 0)):
                 color.setAlphaF(alpha * shares[unit])

@@ -43,7 +43,7 @@ def test_a_loop_that_is_not_marked_as_feedback_still_has_rows():
 @pytest.mark.parametrize("projector", [False, True])
 def test_no_shipped_network_overlaps_or_leaves_its_pane(qapp, projector):
     for name in shipped():
-        geometry = Geometry(layout_of(name), AREA, Theme(projector=projector).font())
+        geometry = Flat(layout_of(name), AREA, Theme(projector=projector))
         rects = [r for place in geometry.places.values() for r in (place.grid.rect, place.title)]
         assert all(AREA.adjusted(-2, -2, 2, 2).contains(rect) for rect in rects), name
         inner = [rect.adjusted(1, 1, -1, -1) for rect in rects]
