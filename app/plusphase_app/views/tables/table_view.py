@@ -134,13 +134,15 @@ class Table(QTableView):
         self._fit(afresh)
         self.viewport().update()
 
-    def _widths_of(self, columns: Sequence[Column], share: float = 1.0) -> list[int]:
-        """Each column's width if its text is given `share` of what it needs."""
+    def _widths_of(self, columns: Sequence[Column], tight: bool = False) -> list[int]:
+        """Each column's width with its margins, of which a `tight` one's cells keep half."""
         theme = current_theme()
         metrics = QFontMetricsF(theme.font())
         widths = (
             max(
-                column.picture_size(metrics.height())[0] + share * column.text_width(metrics),
+                column.picture_size(metrics.height())[0]
+                + column.text_width(metrics)
+                - tight * theme.spacing,
                 metrics.horizontalAdvance(column.title[:60]),
             )
             for column in columns[:MOST_COLUMNS]
@@ -153,7 +155,7 @@ class Table(QTableView):
         return self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width()
 
     def fits(self, columns: Sequence[Column]) -> bool:
-        return sum(self._widths_of(columns, 1)) <= self.room
+        return sum(self._widths_of(columns, tight=True)) <= self.room
 
     def _fit(self, afresh: bool) -> None:
         """While the data come in, columns only ever widen, so that they do not jitter."""
@@ -162,7 +164,7 @@ class Table(QTableView):
         if not afresh:
             widths = list(map(max, widths, self._widths))
         if afresh or widths != self._widths:
-            self._widths, self._least_widths = widths, self._widths_of(columns, 1)
+            self._widths, self._least_widths = widths, self._widths_of(columns, tight=True)
             self._spread()
         tallest = max([line, *(column.picture_size(line)[1] for column in columns)])
         height = round(tallest + 0.8 * self._theme.spacing)
@@ -195,7 +197,11 @@ class Table(QTableView):
             painter.fillRect(rect, mixed(theme.bad, theme.surface, 0.09))
         painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), theme.grid)
         painter.setFont(self._font)
-        inside = rect.adjusted(theme.spacing, 0, -theme.spacing, -1)
+        margin = (
+            theme.spacing
+            - min(max(sum(self._widths[column : column + 1]) - rect.width(), 0), theme.spacing) / 2
+        )
+        inside = rect.adjusted(margin, 0, -margin, -1)
         self.content.columns[column].draw(painter, inside, row, theme)
 
     def paintEvent(self, event: QPaintEvent) -> None:

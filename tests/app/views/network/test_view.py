@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QBuffer, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QMenu
 
 import plusphase
@@ -227,3 +229,17 @@ def test_units_show_their_weights_inside_them(drive):
     ink = [-image.pixelColor(inner.cell(n).center().toPoint()).lightness() for n in range(25)]
     weights = net.session.snapshot.weights.matrix("Input_to_Hidden")[7]
     assert abs(np.corrcoef(ink, weights)[0, 1]) > 0.99
+
+
+def test_every_look_exports_as_vectors_with_its_verdict(drive):
+    net = drive("genrec")
+    net.press("step")
+    for look in ("wires", "sheets", "flat"):
+        net.press("look", look)
+        svg, buffer = QSvgGenerator(), QBuffer()
+        svg.setOutputDevice(buffer)
+        with QPainter(svg) as painter:
+            net.view.paint_picture(painter, QRectF(0, 0, 800, 600))
+        text = bytes(buffer.data().data()).decode()
+        assert all(word in text for word in ("MINUS", "guess is", "Hidden", "seed 0")), look
+        assert "<image" not in text
