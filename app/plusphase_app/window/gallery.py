@@ -34,9 +34,9 @@ from plusphase_app.widgets.flow_layout import Flow
 from plusphase_app.widgets.labels import label, menu_text, tip
 
 PICTURE = "picture.png"
-PICTURE_LETTERS = 8.5
+PICTURE_LETTERS = 9.5
 """The side of a card's picture, in multiples of the font's size."""
-CARD_LETTERS = 23
+CARD_LETTERS = 24
 MOST_COLUMNS = 4
 WRAP = Qt.TextFlag.TextWordWrap
 INSET = 8

@@ -124,7 +124,7 @@ class TimeBar(QFrame):
         self.cycle = _slider("Go back through the cycles of the last few trials, or of a test.")
         self.cycle.valueChanged.connect(session.playback.scrub_cycle)
         self.now = IconButton("skip-forward", "Back to now", session.show_present)
-        self._epoch_label, self._pace_label = label(), label("Pace", "muted")
+        self.epoch_label, self._pace_label = label(), label("Pace", "muted")
         self.status = label()
         self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.description = Caption()
@@ -134,7 +134,7 @@ class TimeBar(QFrame):
         column.addWidget(self.description)
         column.addLayout(row)
         row.setSpacing(8)
-        for widget in (self._pace_label, self.pace, self._epoch_label):
+        for widget in (self._pace_label, self.pace, self.epoch_label):
             row.addWidget(widget)
         row.addWidget(self.epoch, 3)
         row.addWidget(label("Cycle"))
@@ -149,7 +149,7 @@ class TimeBar(QFrame):
         # Fixed widths, so that changing numbers neither move the sliders nor redo the layout.
         metrics, snapshot = self.fontMetrics(), self._session.present.snapshot
         digits = "0" * len(str(max(snapshot.project.spec.most_epochs, snapshot.epoch)))
-        self._epoch_label.setFixedSize(metrics.size(0, f" Epoch {digits} "))
+        self.epoch_label.setFixedSize(metrics.size(0, f" Epoch {digits} "))
         self.status.setFixedSize(metrics.size(0, "Seed 000 · Diverged "))
         self.description.setFixedHeight(metrics.height())
         self._pace_label.setVisible(self.width() > 50 * metrics.height())
@@ -164,7 +164,7 @@ class TimeBar(QFrame):
         # The epoch under way, as the network's view counts. Loaded weights bring no count.
         epoch = snapshot.epoch if snapshot.showing == "test" else snapshot.frame.epoch
         is_loaded = not epoch and snapshot.record[-1]["weights"]
-        self._epoch_label.setText(" Epoch" if is_loaded else f" Epoch {epoch}")
+        self.epoch_label.setText(" Epoch" if is_loaded else f" Epoch {epoch}")
         first, last = present.history.first_epoch, present.snapshot.epoch
         if not session.playback.replaying:
             _place(self.epoch, last if first is None else min(first, last), last, snapshot.epoch)

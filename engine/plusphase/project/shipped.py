@@ -1,6 +1,7 @@
 """The projects that come with plusphase."""
 
 import tomllib
+from collections import Counter
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -25,10 +26,11 @@ class Entry(NamedTuple):
 
 
 def catalogue() -> list[Entry]:
-    """The shipped projects' headings, unchecked. Courses go by the lowest rank in each."""
+    """The shipped projects' headings, unchecked. Courses go by their lowest rank, then by size."""
     entries = []
     for name, path in shipped().items():
         data = tomllib.loads(path.read_text(encoding="utf-8"))
         entries.append(Entry(name, path, *(data[key] for key in Entry._fields[2:])))
     first = {e.course: e.rank for e in sorted(entries, key=lambda entry: -entry.rank)}
-    return sorted(entries, key=lambda entry: (first[entry.course], entry.course, entry.rank))
+    size = Counter(entry.course for entry in entries)
+    return sorted(entries, key=lambda e: (first[e.course], -size[e.course], e.course, e.rank))
