@@ -92,8 +92,8 @@ class EndLabels:
             return {}
         ends.sort(key=lambda each: each[1][1])
         wanted = np.array([y for _, (_, y) in ends])
-        left, places = max(x for _, (x, _) in ends), {}
-        floor = rect.bottom() + line / 4 * (left > rect.right() - line / 2)
+        column, places = max(x for _, (x, _) in ends), {}
+        floor = rect.bottom() + line / 4 * (column > rect.right() - line / 2)
         rows = spread(wanted, 0.95 * line, rect.top() - line / 2, floor)
         for (mark, (x, y)), row in zip(ends, rows.tolist(), strict=True):
             ink = mark.color or theme.text
@@ -101,6 +101,9 @@ class EndLabels:
             strong = mark.strength == 1
             painter.setFont(theme.font(bold=strong))
             text = f"{mark.name}  {mark.end * self._values if mark.end else ''}".strip()
+            # A faint run that ended long before the others is named where it ended.
+            early = not strong and column - x > text_width(painter, text) + 2 * line
+            left, row = (x, min(row, rect.bottom() - line / 2)) if early else (column, row)
             start = left + self._indent
             wide = min(text_width(painter, text) + 2, rect.right() + self.width - start + 2)
             box = QRectF(start, row - line / 2, wide, line)
@@ -111,7 +114,9 @@ class EndLabels:
                 if abs(row - y) > line / 3:
                     draw_curve(painter, np.array([left, bend]), np.array([y, row]), pale, 1.2)
             if start < rect.right():  # over the grid
-                draw_box(painter, box.adjusted(-2, line / 8, 0, -line / 8), theme.surface)
+                backing = theme.surface
+                backing.setAlphaF(0.7)
+                draw_box(painter, box.adjusted(-2, line / 8, 0, -line / 8), backing)
             if mark.marker:
                 at = np.array([[start - 0.45 * line], [row]])
                 draw_markers(painter, at[0], at[1], ink, 0.85 * marker_radius(theme), mark.marker)

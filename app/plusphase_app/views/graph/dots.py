@@ -24,7 +24,7 @@ from plusphase_app.views.graph.figure import batch_looks, is_crushed
 EPOCHS = "epochs"
 SWARM = 0.3
 """How far a dot may stand from the middle of its row, in rows."""
-TALLEST_ROW = 5
+TALLEST_ROW = 12
 """In line heights."""
 
 

@@ -155,7 +155,8 @@ def run_plots(
                 look = replace(look, color=present.color or look.color)
             marks += _summary(logs, name, (alone and present and present.label) or name, look)
         y = Axis(from_zero=True, quantities=tuple(group))
-        plots.append(_titled(project, x, y, marks, told * (not plots), looks))
+        words = ", ".join(filter(None, (present.label if present and not alone else "", told)))
+        plots.append(_titled(project, x, y, marks, words * (not plots), looks))
     return plots
 
 

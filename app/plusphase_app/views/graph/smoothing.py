@@ -69,9 +69,9 @@ def is_noisy(y: Doubles) -> bool:
 def smoothed(x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
     """A moving mean, taken twice. It is narrow at the start, where learning is quickest.
 
-    A curve that ends at its best or worst, as at a criterion, still ends there.
+    A curve that ends at zero or at a new extreme, as at a criterion, still ends there.
     """
-    tapers = y[-1] in (y.min(), y.max())
+    tapers = y[-1] == 0 or len(y) - 1 in (y.argmin(), y.argmax())
     if (size := len(y) // (10 * LONGEST_IN_FULL)) > 1:  # means of blocks are quicker to go on with
         blocks = y[: (len(y) - 1) // size * size].reshape(-1, size).mean(1)
         x = np.append(x[size // 2 :: size][: len(blocks)], x[-1])
