@@ -11,7 +11,7 @@ WORDS = {
         "graph": "cnt_err",
         "events": "A1",
         "logs": "sse",
-        "runs": "range",
+        "runs": "learned",
     },
     "rl_cond": {"ticks": "CS1", "heat_map": "episode"},
     "fsa": {"automaton": "X", "strings": "guess"},
