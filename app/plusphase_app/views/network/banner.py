@@ -64,7 +64,7 @@ def draw_banner(
     widest = max((text_width(painter, name.upper()) for name in phases), default=0) + line / 2
     if (widest + gap) * len(phases) - gap > row.width():
         phases = (frame.phase,) if frame.phase else phases[:1]
-    pitch = (row.width() + gap) / max(len(phases), 1)
+    pitch = min((row.width() + gap) / max(len(phases), 1), 16 * size * line)
     pills = {
         name: QRectF(row.left() + place * pitch, row.top(), pitch - gap, row.height())
         for place, name in enumerate(phases)

@@ -1,7 +1,7 @@
 """The picture in the network view, with its zoom and what is under the pointer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QWheelEvent
@@ -22,6 +22,7 @@ from plusphase_app.views.network.unit_values import UnitValues, unit_name
 from plusphase_app.views.network.wires import Wires
 
 ZOOM_STEP = 1.4
+FEW_LAYERS = 10
 LEAST_SHEET_UNIT = 6
 """In pixels. With less, the automatic look is flat if that gives larger units."""
 CLOSEST = 5.5
@@ -191,14 +192,17 @@ class NetworkCanvas(Canvas):
     def _draw_description(self, painter: QPainter, area: QRectF, keyed: bool) -> QRectF | None:
         """At the foot. Gives the room for a key. A second line stays, so that nothing jumps."""
         line, roomy = line_height(painter), area.height() > 17 * line_height(painter)
-        shared = area.width() > 40 * line
-        if text_width(painter, self.description) > area.width() - 22 * line * (keyed and shared):
+        wide = (30 if self.inside and self.look == "flat" else 21) * line
+        shared = area.width() > wide + 19 * line
+        if text_width(painter, self.description) > area.width() - (wide + line) * (
+            keyed and shared
+        ):
             self._wrapped_in = QRectF(area)
         rows = 2 if area == self._wrapped_in and area.height() > 14 * line else 1
         text = QRectF(area.left(), area.bottom() - rows * line, area.width(), rows * line)
         key = None
         if keyed and shared:
-            key = QRectF(area.right() - 21 * line, area.bottom() - line, 21 * line, line)
+            key = QRectF(area.right() - wide, area.bottom() - line, wide, line)
             text.setRight(key.left() - line)
         elif keyed and roomy:
             key = QRectF(area.left(), text.top() - 1.3 * line, area.width(), line)
@@ -218,11 +222,11 @@ class NetworkCanvas(Canvas):
     def _draw_key(self, painter: QPainter, rect: QRectF, scene: Scene, picture: Picture) -> None:
         shown, line = picture.shown, line_height(painter)
         if isinstance(scene, Wires) and shown.name == "act":
-            scene.draw_key(painter, rect, picture)
+            scene.draw_key(painter, rect, picture, self.theme)
             return
         bar = rect.adjusted(max(rect.width() - 13 * line, 0), 0, 0, 0)
         if isinstance(scene, Flat) and scene.key:
-            bar.setLeft(rect.right() - 7 * line)
+            bar.setLeft(rect.right() - 8 * line)
             draw_text(painter, rect.adjusted(0, 0, -bar.width(), 0), scene.key, self.theme.muted)
         draw_color_bar(painter, bar, shown.scale, self.theme, shown.name)
 
@@ -241,13 +245,18 @@ class NetworkCanvas(Canvas):
         elif rest.width() > 3.5 * line:
             draw_color_bar(painter, rest, shown.scale, self.theme, "")
 
-    def _scene(self, layout: Layout, area: QRectF, margin: bool = True) -> Scene:
+    def _scene(self, layout: Layout, window: QRectF, margin: bool = True) -> Scene:
+        """A large pane has larger text, unless it has many layers to name."""
+        area, theme = self._area(window), self.theme
+        room = min(window.width() / 60, window.height() / 45) / theme.font_px
+        if margin and room > 1.1 and len(layout.layers) <= FEW_LAYERS:
+            theme = replace(theme, scale=theme.scale * round(min(room, 1.5), 1))
         if self.look == "wires":
-            return Wires(layout, area, self.theme, self.biases, margin)
+            return Wires(layout, area, theme, self.biases, margin)
         flat = Flat(layout, area, self.theme, self.inside if self.look == "flat" else "")
         if self.look == "flat":
             return flat
-        sheets = Sheets(layout, area, self.theme)
+        sheets = Sheets(layout, area, theme)
         cramped = sheets.unit < LEAST_SHEET_UNIT and flat.unit > 1.2 * sheets.unit
         return flat if cramped and self.automatic and self.zoom == 1 else sheets
 
@@ -255,7 +264,7 @@ class NetworkCanvas(Canvas):
         """Several panels stand in a row or in a column, whichever gives the larger units."""
         count = len(self.pictures)
         if count == 1:
-            return [Panel(area, self._scene(layout, self._area(area)))]
+            return [Panel(area, self._scene(layout, area))]
         # Wires in a row share one set of names, at the left.
         names = 0.0
         if self.look == "wires":
@@ -266,7 +275,7 @@ class NetworkCanvas(Canvas):
             slots = Grid(area.adjusted(shared, 0, line / 2, 0), columns, count // columns)
             order = range(count) if columns > 1 else reversed(range(count))
             windows = [slots.cell(n).adjusted(0, 1.5 * line, -line / 2, -line / 4) for n in order]
-            panels = [Panel(w, self._scene(layout, self._area(w), not shared)) for w in windows]
+            panels = [Panel(w, self._scene(layout, w, not shared)) for w in windows]
             for panel in panels[1:]:
                 if isinstance(panel.scene, Wires):
                     panel.scene.titled = False

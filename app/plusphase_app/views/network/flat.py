@@ -45,6 +45,7 @@ class Flat(Scene):
                 self.metrics.horizontalAdvance(n) for r, _ in self._axes.values() for n in r
             )
             area = area.adjusted(min(widest + 8, area.width() / 4), 0, 0, -self.line)
+        area = area.adjusted(0, 0, -self.line * self.has_loops(), 0)
         fitted = Geometry(layout, area, theme.font(), enlarged, exact=not enlarged)
         if all(each.position for each in layout.layers.values()) and fitted.is_cramped():
             fitted = Geometry(layout, area, theme.font(), enlarged, exact=False)

@@ -207,7 +207,8 @@ def draw_layer(
     blank = np.isnan(values)
     pixels[blank] = np.array(theme.surface.getRgb())
     draw_grid(painter, place.grid, pixels, theme.grid if blank.all() else theme.surface)
-    draw_box(painter, place.grid.rect, None, theme.text if clamp else theme.border, 1 + bool(clamp))
+    held = clamp == "hard"
+    draw_box(painter, place.grid.rect, None, theme.text if held else theme.border, 1 + held)
     if layer.blocks != (1, 1):
         _draw_groups(painter, Grid(place.grid.rect, *layer.blocks), theme)
     painter.setFont(theme.font())

@@ -67,6 +67,9 @@ class Scene(Placement):
         super().__init__(layout, area, theme.font())
         self.theme, self.routes = theme, []
 
+    def has_loops(self) -> bool:
+        return any(each.sender == each.receiver for each in self.layout.projections.values())
+
     def draw(self, painter: QPainter, picture: Picture) -> None:
         raise NotImplementedError
 

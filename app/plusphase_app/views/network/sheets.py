@@ -83,7 +83,7 @@ class Sheets(Scene):
         self._shapes = {name: folded(layer.size) for name, layer in layout.layers.items()}
         self._longest = max(map(max, self._shapes.values()))
         line = self.line
-        room = area.adjusted(2, 0, -line * (1.3 if self._has_loops() else 0.2), -2)
+        room = area.adjusted(2, 0, -line * (1.3 if self.has_loops() else 0.2), -2)
         rows = self.wrapped(rows_for(layout), room, line)
 
         gap = min(0.8 * line, area.height() / 30)
@@ -133,9 +133,6 @@ class Sheets(Scene):
                 break
             rows = best
         return rows
-
-    def _has_loops(self) -> bool:
-        return any(each.sender == each.receiver for each in self.layout.projections.values())
 
     def _side(self, name: str, unit: float) -> float:
         """A small layer beside large ones has larger units."""
@@ -247,7 +244,7 @@ class Sheets(Scene):
             painter.drawLines(sheet.rules(sheet.columns, sheet.rows))
         painter.setPen(QPen(theme.muted, 1))
         painter.drawLines(sheet.rules(*self.layout.layers[name].blocks))
-        held = name in picture.clamps
+        held = picture.clamps.get(name) == "hard"
         _outline(painter, whole, theme.text if held else theme.muted, theme, 1 if held else 0.45)
 
     def _draw_blocks(self, painter: QPainter, name: str, picture: Picture) -> None:

@@ -249,14 +249,15 @@ class Wires(Scene):
                     pen.setWidthF(widths[index] + 3 + 0.4 * self.widest)
                     painter.setPen(pen)
                     painter.drawLines(self._lines[index])
-        for index in np.argsort(lit + 0.2 * abs(signed), kind="stable").tolist():
+        order = np.argsort(lit + 0.5 * abs(signed), kind="stable").tolist()
+        for rank, index in enumerate(order):
             if index < len(cut) and cut[index]:
                 continue
             pen.setColor(colors[index])
             pen.setWidthF(max(widths[index] * (0.55 if self._heads[index] else 1), 1))
             painter.setPen(pen)
-            # Smoothing takes most of the time, and does not show on a faint wire in a crowd.
-            painter.setRenderHint(SMOOTH, len(widths) <= CROWD or bool(lit[index] > 0.3))
+            # Smoothing takes most of the time, so in a crowd only the boldest wires get it.
+            painter.setRenderHint(SMOOTH, len(order) - rank <= CROWD)
             painter.drawLines(self._strokes[index])
             painter.setRenderHint(SMOOTH)
             if head := self._arrowheads.get(index):
@@ -312,7 +313,7 @@ class Wires(Scene):
         fills = [each if each.alpha() else theme.surface for each in colors]
         cells = [centered(self.center(name, index), unit, unit) for index in range(len(fills))]
         ring = min(1.4 * theme.line_width, unit / 10)
-        painter.setPen(QPen(theme.text, ring) if clamp else QPen(theme.border, ring / 2))
+        painter.setPen(QPen(theme.text, ring) if clamp == "hard" else QPen(theme.border, ring / 2))
         for cell, fill in zip(cells, fills, strict=True):
             painter.setBrush(fill)
             painter.drawEllipse(cell)
@@ -351,9 +352,9 @@ class Wires(Scene):
                 ink = inks[index] if inks else self.theme.text
                 draw_text(painter, centered(spot, width + 4, height), text, ink, CENTER)
 
-    def draw_key(self, painter: QPainter, rect: QRectF, picture: Picture) -> None:
+    def draw_key(self, painter: QPainter, rect: QRectF, picture: Picture, theme: Theme) -> None:
         """Sample wires, ending at the right of the rectangle, and what else the picture has."""
-        theme, line, (low, high) = self.theme, self.line, picture.frame.weight_limits
+        line, (low, high) = rect.height(), picture.frame.weight_limits
         samples = [high / 10, high / 2, high] if math.isfinite(high) else [-4, -1, 1, 4]
         samples = [each for each in samples if each >= low]
         painter.setFont(theme.font())
