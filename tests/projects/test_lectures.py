@@ -164,7 +164,7 @@ def test_the_schedule_changes_in_mid_run_with_the_weights_kept():
 def test_the_prediction_holds_from_the_stimulus_to_the_reward():
     value = plusphase.load("rl_cond").run().trial_log["value"].reshape(-1, 20)
     assert not value[0].any()
-    assert value[-1] == pytest.approx([2 <= t < 16 for t in range(20)], abs=0.01)
+    assert value[-1] == pytest.approx([float(2 <= t < 16) for t in range(20)], abs=0.01)
 
 
 def test_four_questions_are_held_out():
