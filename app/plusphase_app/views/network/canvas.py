@@ -191,14 +191,14 @@ class NetworkCanvas(Canvas):
 
     def _draw_description(self, painter: QPainter, area: QRectF, keyed: bool) -> QRectF | None:
         """At the foot. Gives the room for a key. A second line stays, so that nothing jumps."""
-        line, roomy = line_height(painter), area.height() > 17 * line_height(painter)
+        line, roomy = line_height(painter), area.height() > 20 * line_height(painter)
         wide = (30 if self.inside and self.look == "flat" else 21) * line
         shared = area.width() > wide + 19 * line
         if text_width(painter, self.description) > area.width() - (wide + line) * (
             keyed and shared
         ):
             self._wrapped_in = QRectF(area)
-        rows = 2 if area == self._wrapped_in and area.height() > 14 * line else 1
+        rows = 2 if area == self._wrapped_in and roomy else 1
         text = QRectF(area.left(), area.bottom() - rows * line, area.width(), rows * line)
         key = None
         if keyed and shared:

@@ -6,7 +6,7 @@ from plusphase.network.wiring import Wiring
 from plusphase_app.views.network.geometry import axis_names
 
 Look = Literal["auto", "wires", "sheets", "flat"]
-LOOKS = {"auto": "Auto look", "wires": "Wires", "sheets": "Sheets", "flat": "Flat"}
+LOOKS = {"auto": "Auto", "wires": "Wires", "sheets": "Sheets", "flat": "Flat"}
 FEW_CONNECTIONS, FEW_UNITS = 300, 20
 """Wires suit a network with no more connections, and no more units in any layer."""
 MOST_WIRES = 2000

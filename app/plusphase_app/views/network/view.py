@@ -89,7 +89,9 @@ class NetworkView(CanvasView[NetworkCanvas]):
         bar, canvas = self.bar, self.canvas
         self.chooser = bar.chooser("What the units show", self.refresh_wanted.emit)
         self.chooser.setMaxVisibleItems(20)
-        self.looks = bar.chooser("How the network is drawn", lambda: self.look(self.looks.chosen))
+        self.looks = bar.chooser(
+            "The look: wires, sheets or flat", lambda: self.look(self.looks.chosen)
+        )
         self.caption = bar.add(Caption(optional=True), 1)
         self.clear_button = bar.button(
             "eraser", "Clear the inputs, to paint a pattern", self._brush.clear

@@ -24,7 +24,8 @@ def strength(weights: Doubles, limits: tuple[float, float]) -> Doubles:
 def wire_colors(signed: Doubles, lit: Doubles, theme: Theme) -> list[QColor]:
     """Opaque, because Qt draws those much faster."""
     hues = theme.colorize(np.copysign(0.55 + 0.33 * abs(signed) ** 0.7, signed), -1, 1)
-    share = (DIM + (1 - DIM) * lit)[:, None]
+    dim = DIM * (1.4 if theme.projector else 1)
+    share = (dim + (1 - dim) * lit)[:, None]
     colors = share * hues + (1 - share) * np.array(theme.surface.getRgb())
     return [QColor(*each) for each in colors.round().astype(int).tolist()]
 

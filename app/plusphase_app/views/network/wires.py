@@ -1,6 +1,7 @@
 """The look for small networks: round units, and a line for every connection."""
 
 import math
+import re
 from collections import Counter
 from functools import partial
 
@@ -268,7 +269,7 @@ class Wires(Scene):
         for index in range(len(cut), len(self.wires)):
             box = centered(self._lines[index][0].p1(), side, side)
             draw_box(painter, box, theme.surface, colors[index], 2, side / 4)
-        if len(cut) <= MOST_NUMBERED and self.unit > 1.6 * self.line:
+        if len(cut) <= MOST_NUMBERED and self.unit > 2.3 * self.line:
             self._draw_numbers(painter, self._read(picture.weights))
 
     def _draw_numbers(self, painter: QPainter, values: Doubles) -> None:
@@ -319,6 +320,8 @@ class Wires(Scene):
             painter.drawEllipse(cell)
         names, level = self.layout.layers[name].units, self._level[name]
         texts = [cell_numbers(np.where(lesioned, np.nan, picture.values(name)))]
+        if unit < 2.2 * line:
+            texts = [[re.sub(r"\b0\.", ".", each) for each in texts[0]]]
         if names and self._outside and place.grid.rows == 1 and level in (0, self._top):
             shift = (unit / 2 + 0.7 * line) * (-1 if level else 1)
             spots = [cell.center() + QPointF(0, shift) for cell in cells]
@@ -344,7 +347,7 @@ class Wires(Scene):
         inks: list[QColor] | None = None,
     ) -> None:
         """A text at each spot, all of one size, or none if they do not fit."""
-        longest = max([*texts, "0.00" * bool(inks and texts[0][-1:].isdigit())], key=len)
+        longest = max([*texts, ".00" * bool(inks and texts[0][-1:].isdigit())], key=len)
         font = fitting_font(self.theme.font(bold=True), longest, width, 1.2 * height, 1.7)
         if font is not None or inks is None:
             painter.setFont(font or self.theme.font())
