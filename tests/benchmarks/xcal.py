@@ -144,14 +144,30 @@ def hippocampus():
     return _project(layers, projections, events, balance=True, **BARE)
 
 
-def five_layers(size=625, back=0.2):
+def objects():
+    """The shape of objrec, whose first projection is tiled, on random sparse inputs."""
+    rng, pooled = np.random.default_rng(0), {"pool_inhibition": 1.8, "expected_activity": 0.1}
+    layers = {
+        "V1": ({"size": [40, 50], "pools": [10, 10], "role": "input"}, {"expected_activity": 0.1}),
+        "V4": ({"size": [35, 35], "pools": [5, 5]}, pooled),
+        "IT": ({"size": 100}, {"expected_activity": 0.1}),
+        "Name": ({"size": 20, "role": "target"}, {"expected_activity": 0.05}),
+    }
+    tiles = {"pattern": "window", "counted": "pools", "size": [4, 4], "step": [2, 2]}
+    projections = [("V1", "V4", tiles | {"offset": [-1, -1], "wrap": True}, {})]
+    projections += _both_ways([("V4", "IT"), ("IT", "Name")], 0.1)
+    events = [{"V1": random_pattern(rng, 2000, 200), "Name": each} for each in np.eye(20)]
+    return _project(layers, projections, events)
+
+
+def five_layers(size=625):
     """Go's examples/bench, with normalisation and momentum."""
     rng, names = np.random.default_rng(0), [f"L{i}" for i in range(5)]
     layers = {name: ({"size": size}, {}) for name in names}
     layers["L0"] = {"size": size, "role": "input"}, {}
     layers["L4"] = {"size": size, "role": "target"}, {"layer_inhibition": 1.4}
     events = [{n: random_pattern(rng, size, size // 6) for n in ("L0", "L4")} for _ in range(20)]
-    projections = [("L0", "L1", {}, {}), *_both_ways(pairwise(names[1:]), back)]
+    projections = [("L0", "L1", {}, {}), *_both_ways(pairwise(names[1:]), 0.2)]
     return _project(layers, projections, events, g_leak=0.2)
 
 
@@ -159,6 +175,7 @@ SHAPES = {
     "hebberr_combo": (lines, 80, 0.022),
     "family_trees_xcal": (family, 50, 0.11),
     "hip": (hippocampus, 8, 1.3),
+    "objrec": (objects, 5, 2.5),
     "five layers of 625": (five_layers, 5, 6.0),
 }
 """Each one's project, the epochs of a run, and Go's time as a share of T."""

@@ -207,6 +207,14 @@ def test_onsets_delay_the_answer_and_a_reaction_ends_the_trial():
     assert (kept["rt"][1:] == 1).all()
 
 
+@slow
+def test_an_event_can_ask_for_a_soft_clamp():
+    sim, soft = Simulation(three_layers()), Simulation(three_layers(inputs={"clamp": "soft"}))
+    asked = sim.test(sim.events().treated(clamps={"In": "soft"})).act("In")
+    assert np.array_equal(asked, soft.test().act("In"))
+    assert not np.array_equal(asked, sim.test().act("In"))
+
+
 def test_a_neuron_spikes_evenly_unless_it_adapts():
     even, adapting = (
         np.flatnonzero(neuron(spiking=True, adaptation=a)["spike"]) for a in (False, True)

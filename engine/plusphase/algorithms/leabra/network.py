@@ -115,7 +115,7 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
         }
 
     def _link_constants(self, name: str) -> dict[str, Any]:
-        own, projection = self.links[name], self.layout.projections[name]
+        own, projection = self.rule.projection(name), self.layout.projections[name]
         rivals = sum(self.links[each].rel for each in self.layout.incoming(projection.receiver))
         return vars(own) | {
             "strength": own.abs * own.rel / rivals if rivals else 0.0,

@@ -11,7 +11,7 @@ from plusphase.algorithms.xcal.params import Xcal
 from plusphase.algorithms.xcal.state import LAYER, LAYER_STATE, LINK, TRIAL_STATE, Special, State
 from plusphase.algorithms.xcal.trial import advance
 from plusphase.arrays import LANES, Floats, aligned_zeros, records, unpack
-from plusphase.network.clamping import HARD
+from plusphase.network.clamping import HARD, SOFT
 from plusphase.network.kernel_steps import CYCLES_RUN, Trials
 from plusphase.network.random_streams import standard_normal
 from plusphase.network.variables import TARG, Variable
@@ -87,9 +87,8 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
             **{n: state[n] for n in ("now", "trial", "scale", "quarters", "norm", "tilt", "raw")},
             **{name: self.unit_array(name) for name in UNIT_ARRAYS},
         )
-        self._special = Special(
-            *map(self.unit_array, Special._fields[:-1]), np.arange(LANES, dtype=np.float32)
-        )
+        arrays = {name: self.unit_array(name) for name in Special._fields if name != "lanes"}
+        self._special = Special(**arrays, lanes=np.arange(LANES, dtype=np.float32))
         self._is_plain = not (
             any(each["special"] or each["by_unit"] or each["ff_max_share"] for each in layers)
             or any(own.rule != "XCAL" for own in self.links.values())
@@ -161,9 +160,15 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
             values[name][~unpack(self.weights.live_units)] = 0
         return values
 
+    def _asks_for_soft(self, trials: Trials) -> bool:
+        """Whether any event has a soft clamp."""
+        if trials.treatments is None:
+            return False
+        clamps = trials.treatments[:, : len(self._layers)]
+        return bool(((clamps & 3 == SOFT) | (clamps >> 2 == SOFT)).any())
+
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         if not trials.learn and trials.cursor[CYCLES_RUN] == 0:
             self.rest()  # so that no test depends on the one before
-        # An event may ask for a soft clamp.
-        special = None if self._is_plain and trials.treatments is None else self._special
+        special = None if self._is_plain and not self._asks_for_soft(trials) else self._special
         advance(self.core, self._arrays, special, self.weights.wiring.scales, trials, stop, stride)
