@@ -6,9 +6,11 @@ from typing import TypeVar
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QCursor, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QComboBox,
     QHBoxLayout,
     QLabel,
+    QMenu,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -27,7 +29,13 @@ class MenuButton(QToolButton):
     """A button that may have a menu. Qt's stays lit if the pointer leaves while that is open."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        super().mousePressEvent(event)  # returns once the menu has closed
+        super().mousePressEvent(event)
+        if isinstance(menu := QApplication.activePopupWidget(), QMenu):
+            menu.aboutToHide.connect(self._follow_pointer, Qt.ConnectionType.SingleShotConnection)
+        else:  # some versions of Qt return only once the menu has closed
+            self._follow_pointer()
+
+    def _follow_pointer(self) -> None:
         is_under = self.rect().contains(self.mapFromGlobal(QCursor.pos()))
         self.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, is_under)
         self.update()

@@ -1,12 +1,15 @@
 """The window says what its network is, and what Run will do with it."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QCursor, QPainter
+from PySide6.QtGui import QPainter
 
 import plusphase
 from plusphase_app.views.pictures import caption_of, drawing_of
+from plusphase_app.widgets import button_bar
 
 
 @pytest.fixture(scope="module")
@@ -88,12 +91,19 @@ def test_a_picture_of_a_table_has_every_row_or_says_which(window, click, monkeyp
     assert [text for text in texts if text.startswith("Rows ") and text.endswith(" of 200")]
 
 
-def test_a_button_goes_out_when_its_menu_closes(window, qtbot):
+def test_a_button_goes_out_when_its_menu_closes(window, qtbot, wait, monkeypatch):
     button, menu = window.toolbar.buttons["views"], window.menus.views
     button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
-    QCursor.setPos(window.mapToGlobal(QPoint(300, 500)))
-    QTimer.singleShot(0, menu.close)
+    places, closed = [button.mapToGlobal(button.rect().center())], []
+    monkeypatch.setattr(button_bar, "QCursor", SimpleNamespace(pos=lambda: places[-1]))
+
+    def leave():
+        places.append(window.mapToGlobal(QPoint(300, 500)))
+        closed.append(menu.close())
+
+    QTimer.singleShot(0, leave)
     qtbot.mousePress(button, Qt.MouseButton.LeftButton)
+    wait(lambda: closed)
     assert not button.underMouse()
 
 
