@@ -39,10 +39,11 @@ class Block(Params):
 
 
 class Script(Environment):
-    """Another environment's events by name, in blocks. It adds the labels `block` and `repeat`."""
+    """Another environment's events by name, in blocks. It labels their block and `repeat`."""
 
     environment: str = param(..., "The environment that has the events.", refers="environments")
     blocks: dict[str, Block] = param(..., "The blocks, in order.")
+    label: str = param("block", "The label that gives each event its block's name.")
     sequences: Literal["block", "repeat", "script"] = param(
         "block", "What makes a sequence, at whose start activity and contexts are cleared."
     )
@@ -68,7 +69,7 @@ class Script(Environment):
             starts = [not i or row[1:depth] != rows[i - 1][1:depth] for i, row in enumerate(rows)]
             chosen, blocks, repeats = zip(*rows, strict=True)
             made = _fixed(events).picked(np.array(chosen))
-            labels = {**made.labels, "block": blocks, "repeat": repeats}
+            labels = {**made.labels, self.label: blocks, "repeat": repeats}
             return replace(made, labels=labels, starts=np.array(starts))
 
         return lambda epoch, rng: scripted(steps(epoch, rng))

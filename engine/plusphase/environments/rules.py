@@ -92,7 +92,7 @@ def _treated(before: Treatment, rule: EventRule, lag: int, layout: Layout) -> Tr
         clamps = held
     onsets = dict(before.onsets if rule.onsets is None else rule.onsets)
     if rule.lagged:
-        for name in [rule.lagged] if lag > 0 else set(inputs) - {rule.lagged}:
+        for name in [rule.lagged] if lag > 0 else {*inputs} - {*onsets} - {rule.lagged}:
             onsets[name] = onsets.get(name, 0) + abs(lag)
     cycles = rule.cycles or before.cycles
     if cycles and (last := max(onsets.values(), default=0)) >= cycles:

@@ -69,6 +69,11 @@ class Lesion(Params):
     units: list[Annotated[int, Field(ge=0)]] = param(
         [], "Only these units of each layer, counted from 0 at the bottom left."
     )
+    cut_inputs: bool = param(
+        False,
+        "Cut the connections into those units instead. They then still count in their layer's "
+        "inhibition, which lets the others be more active.",
+    )
     share: float = param(1.0, "The share of each that is hit; 0 switches the lesion off.", 0, 1)
     noise: float | None = param(
         None,

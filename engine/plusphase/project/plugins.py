@@ -101,7 +101,8 @@ class Environment(EventRule):
     )
     lag: int = param(
         0,
-        "Cycles by which the `lagged` layer follows the other inputs; below 0, it leads.",
+        "Cycles by which the `lagged` layer follows the other inputs. Below 0 it leads: they "
+        "start late, but for those with `onsets` of their own.",
         -MOST_CYCLES,
         MOST_CYCLES,
     )

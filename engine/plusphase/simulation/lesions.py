@@ -62,6 +62,15 @@ def _drawn(
     return every[: round(share * len(every))]
 
 
+def _inputs(weights: Weights, layer: str, units: Ints) -> list[Ints]:
+    """The places of the connections that these units receive."""
+    return [
+        places[np.isin(receivers, units)]
+        for name in weights.layout.incoming(layer)
+        for _, receivers, places in weights.wiring.chunks(name)
+    ]
+
+
 class Damage(NamedTuple):
     """What it takes to undo the lesions of the settings, and leave those made by hand."""
 
@@ -88,7 +97,9 @@ class Damage(NamedTuple):
                     continue
                 key = seed, LESIONS, crc32(name.encode()), place
                 drawn = _drawn(weights, part, is_layer, each.share, stream(*key), each.units)
-                if is_layer:
+                if is_layer and each.cut_inputs:
+                    cut += _inputs(weights, part, drawn)
+                elif is_layer:
                     weights.lesion_units(part, drawn)
                 elif each.noise:
                     noise = standard_normal(stream(*key, 1), drawn.shape) * np.float32(each.noise)

@@ -13,6 +13,7 @@ from plusphase.network.base import Network
 from plusphase.network.layout import PATTERNED
 from plusphase.project.params import param
 from plusphase.project.plugins import Scorer, Statistic
+from plusphase.project.spec import Layer
 from plusphase.simulation.outcome import Outcome
 
 
@@ -194,13 +195,25 @@ class UniquePatterns(OnLayer):
         return score
 
 
+def unit_number(layer: Layer, unit: str) -> int:
+    """Of a unit given by its name or its number."""
+    known = {str(number): number for number in range(layer.count)}
+    known |= {name: number for number, name in enumerate(layer.units)}
+    return known[choose("unit", unit, known)]
+
+
 class Activity(OnLayer):
-    """The layer's mean activity."""
+    """The layer's mean activity, or one unit's."""
+
+    unit: str | None = param(None, "The one unit to take, by name or number; by default, all.")
 
     def quantity(self) -> str:
-        return f"activity of {self.layer}"
+        return f"activity of {self.layer} {self.unit or ''}".strip()
 
     def scorer(self, network: Network[Any]) -> Scorer:
+        if self.unit is not None:
+            unit = unit_number(network.layout.layers[self.reads(network)[0]], self.unit)
+            return lambda outcome: outcome.act(self.layer)[:, unit].copy()
         return lambda outcome: outcome.act(self.layer).mean(axis=1)
 
 
