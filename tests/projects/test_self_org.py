@@ -4,10 +4,10 @@ import plusphase
 from tests.support.seeds import finals, finished
 
 
-def lines_found(sim):
+def lines_found(sim, correlation=0.9):
     """How many of the ten lines some hidden unit's weights are a picture of."""
     weights, lines = sim.weights.matrix("Input_to_Hidden"), sim.events("Lines").pattern("Input")
-    return (np.corrcoef(lines, weights)[:10, 10:].max(axis=1) > 0.9).sum()
+    return (np.corrcoef(lines, weights)[:10, 10:].max(axis=1) > correlation).sum()
 
 
 def test_the_lines_get_patterns_of_their_own():
