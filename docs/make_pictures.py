@@ -14,14 +14,17 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from PIL import Image
 from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
 from scipy import ndimage
 
+from plusphase import batch
 from plusphase.errors import choose
 from plusphase.project.nested import leaves
 from plusphase.project.shipped import shipped
+from plusphase.runs.typical import typical_run
 from plusphase_app.painting.picture_files import Drawing
 from plusphase_app.window.main_window import MainWindow
 
@@ -110,6 +113,28 @@ def screenshots(window: MainWindow, folder: Path) -> None:
     save(window.grab().toImage(), folder / "projector.png")
 
 
+def animation(window: MainWindow, path: Path) -> None:
+    """genrec learning, an epoch a frame, as the room sees it."""
+    window.display.set_dark(True)
+    window.resize(1440, 810)
+    window.open_project("genrec", lambda session: session.set_pace("full"))
+    settle(window)
+    session, frames = window.workspace.session, list[Image.Image]()
+    session.init(seed=typical_run(batch(session.project, 20), "epochs").seed)
+    while not frames or not session.snapshot.done:
+        session.step("epoch")
+        settle(window)
+        window.notices.dismiss()
+        shot = window.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+        frame = Image.frombytes("RGBA", (shot.width(), shot.height()), bytes(shot.constBits()))
+        frames.append(frame.convert("RGB").resize((960, 540), Image.Resampling.LANCZOS))
+    # One palette for all, so that only what changes is stored.
+    palette = frames[-1].quantize(128, Image.Quantize.FASTOCTREE)
+    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
+    durations = [150] * len(rest) + [2500]
+    first.save(path, save_all=True, append_images=rest, duration=durations, loop=0)
+
+
 def main(root: Path, names: list[str]) -> None:
     window, failures = MainWindow(), list[str]()
     window.notices.added.connect(lambda text, failure: failures.extend([text] * failure))
@@ -122,6 +147,7 @@ def main(root: Path, names: list[str]) -> None:
         failures += [slot.error for slot in window.workspace.panes.slots.values() if slot.error]
     if not names:
         screenshots(window, root / "docs" / "pictures")
+        animation(window, root / "docs" / "pictures" / "learning.gif")
     window.close()
     if failures:
         sys.exit("\n".join(failures))

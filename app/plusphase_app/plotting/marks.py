@@ -138,9 +138,10 @@ class Line(Mark):
         shift = (list(MARKERS).index(self.marker) * 0.382 + 0.3) % 1
         across = rect.left() + (np.arange(3) + shift) * rect.width() / 3
         x, y = paper.x.pixel(x), paper.y.pixel(y)
-        across = across[(across >= x[0]) & (across <= x[-1])]
-        up, radius = np.interp(across, x, y), 1.15 * marker_radius(theme)
-        draw_markers(painter, across, up, self.ink(theme), radius, self.marker, theme.surface)
+        # On points of the line: one between two epochs would pass for a measurement.
+        at = np.searchsorted(x, across[(across >= x[0]) & (across <= x[-1])])
+        radius = 1.15 * marker_radius(theme)
+        draw_markers(painter, x[at], y[at], self.ink(theme), radius, self.marker, theme.surface)
 
     def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
         x, y = np.linspace(rect.left(), rect.right(), 3), np.full(3, rect.center().y())

@@ -121,3 +121,12 @@ def test_a_small_projector_loses_nothing(window, key, choose, settle):
     assert window.size().toTuple() == (1024, 768)
     key("Ctrl+P")
     assert not window.workspace.parameters.isVisible()
+
+
+def test_the_network_is_described_once(open_window, settle, project):
+    window = open_window(project)
+    foot, panes = window.workspace.time_bar.description, window.workspace.panes
+    assert not foot.isVisible()
+    panes.fill(panes.docks["right"])
+    settle(window)
+    assert foot.isVisible()
