@@ -15,16 +15,15 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from plusphase.algorithms.feed_forward.network import (
-    NET,
+from plusphase.algorithms.feed_forward.network import NET, FeedForwardNetwork
+from plusphase.algorithms.feed_forward.params import Biases, FeedForward, Rates
+from plusphase.algorithms.feed_forward.steps import (
     THRESHOLD,
-    FeedForwardNetwork,
     State,
     change_weights,
     forward,
     output,
 )
-from plusphase.algorithms.feed_forward.params import Biases, FeedForward, Rates
 from plusphase.algorithms.receptive_fields import Field, field_weights
 from plusphase.arrays import LANES
 from plusphase.compiled.jit import kernel, step

@@ -11,12 +11,16 @@ CASES = [
     ("logistic", "softmax", "cross_entropy"),
     ("softmax", "softmax", "squared"),
     ("linear", "linear", "squared"),
+    ("tanh", "tanh", "squared"),
+    ("rectified", "softmax", "cross_entropy"),
 ]
 
 
 def activated(net, units):
     if units == "softmax":
         return np.exp(net) / np.exp(net).sum()
+    if units in ("tanh", "rectified"):
+        return np.tanh(net) if units == "tanh" else np.maximum(net, 0)
     return net if units == "linear" else 1 / (1 + np.exp(-net))
 
 
@@ -56,7 +60,11 @@ def test_gradients_match_finite_differences(hidden, output, error):
 
     before = values()
     sim.step("trial")
-    for name, after in values().items():
+    assert_descended(before, values(), loss)
+
+
+def assert_descended(before, now, loss):
+    for name, after in now.items():
         slope = np.zeros_like(after)
         for index in np.ndindex(after.shape):
             nudge = np.zeros_like(after)
@@ -88,6 +96,29 @@ def test_the_handbook_run():
     ).run()
     assert sim.epoch_log["sse"][0] == pytest.approx(1.0507, abs=1e-4)
     assert sim.epoch == 289
+
+
+def test_delta_bar_delta_gives_each_weight_a_rate_of_its_own():
+    x, target, momentum = np.array([1, 0.1]), 1, 0.2
+    sim = Simulation(
+        project_of(
+            {"In": {"size": 2, "role": "input"}, "Out": {"size": 1, "role": "target"}},
+            [("In", "Out", {"weights": [[0, 0]]})],
+            [{"In": x, "Out": [target]}],
+            algorithm="backprop",
+            backprop={"units": "linear", "biases": False, "lrate": 0.6, "momentum": momentum}
+            | {"delta_bar_delta": True, "lrate_rise": 0.5, "lrate_fall": 0.5},
+        )
+    )
+    w, change, rate, seen = np.zeros(2), np.zeros(2), np.full(2, 0.6), set()
+    for _ in range(6):
+        slope = (target - w @ x) * x
+        seen.add(np.sign(slope * change)[0])
+        rate = np.select([slope * change > 0, slope * change < 0], [rate + 0.3, rate / 2], rate)
+        change = rate * slope + momentum * change
+        w += change
+        assert sim.step("trial").weights.matrix("In_Out")[0] == pytest.approx(w, abs=1e-5)
+    assert seen == {-1, 0, 1}
 
 
 def test_a_loop_is_refused_with_the_cure():

@@ -1,45 +1,42 @@
-"""Backpropagation's network and its backward pass. x sends, y receives, t is the target.
-
-    δ = (t − y)·f'(net) at a target under squared error, t − y under cross-entropy
-    δ = f'(net)·Σ w·δ_receiver elsewhere
-
-With Δw = lrate·x·δ, this descends half the summed squared error, as Rumelhart, Hinton and Williams
-define it.
-"""
+"""Backpropagation's network, and its kernel for trials of one forward and one backward pass."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from typing import Self
 
-from plusphase.algorithms.backprop.params import Backprop
-from plusphase.algorithms.feed_forward.network import (
-    LOGISTIC,
-    NET,
-    SOFTMAX,
-    FeedForwardNetwork,
-    State,
-    change_weights,
-    flush_to_zero,
-    forward,
+import numpy as np
+
+from plusphase.algorithms.backprop.cycles import TIMING, Time, advance_in_cycles
+from plusphase.algorithms.backprop.gradient import (
+    CROSS_ENTROPY,
+    SQUARED,
+    UNTAUGHT,
+    apply_derivative,
+    gather_error,
 )
-from plusphase.arrays import LANES
-from plusphase.compiled.jit import kernel, step
-from plusphase.compiled.simd import load, load_mask, multiply_add, store, total, vector, where
+from plusphase.algorithms.backprop.params import Backprop
+from plusphase.algorithms.feed_forward.network import NET, FeedForwardNetwork
+from plusphase.algorithms.feed_forward.steps import State, change_weights, forward
+from plusphase.arrays import aligned_zeros, records
+from plusphase.compiled.jit import kernel
 from plusphase.errors import PlusphaseError
+from plusphase.network.base import Feature
 from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
     TARGET,
     Core,
-    Record,
     Trials,
-    at_receivers,
     begin_cycle,
     end_cycle,
     record,
-    row_of,
 )
 from plusphase.network.variables import ACT, BIAS, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
+
+MOST_REMEMBERED = 50_000_000
+"""Units times the cycles in the window."""
 
 
 class BackpropNetwork(FeedForwardNetwork[Backprop]):
@@ -54,73 +51,98 @@ class BackpropNetwork(FeedForwardNetwork[Backprop]):
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
         super().__init__(spec, weights)
-        outputs = [self.rule.layer(name).units for name in self.layout.named("target")]
-        self.gives_probabilities = "linear" not in outputs
-        self._cross_entropy = self.rule.error == "cross_entropy"
-        if self._cross_entropy and not self.gives_probabilities:
-            raise PlusphaseError("backprop.error: cross_entropy needs logistic or softmax targets.")
+        rule = self.rule
+        outputs = [rule.layer(name) for name in self.layout.named("target")]
+        self.gives_probabilities = all(each.units in ("logistic", "softmax") for each in outputs)
+        self._error = CROSS_ENTROPY if rule.error == "cross_entropy" else SQUARED
+        if self._error == CROSS_ENTROPY:
+            if not self.gives_probabilities:
+                raise PlusphaseError(
+                    "backprop.error: cross_entropy needs logistic or softmax targets."
+                )
+            slow = any(each.averaging == "act" and (each.step or 1) < 1 for each in outputs)
+            if rule.through_time and slow:
+                raise PlusphaseError(
+                    'backprop.error: through time, cross_entropy needs targets that average "net".'
+                )
+        if rule.cascade and rule.through_time:
+            raise PlusphaseError(
+                "backprop.cascade: a network that learns through time already takes cycles. "
+                "Turn cascade off, and set cycles and step."
+            )
+        if any(rule.layer(name).units == "tanh" for name in self._free_layers):
+            self.variables = {**self.variables, "act": replace(ACT, low=-1)}
+        timed = rule.cascade or rule.through_time
+        noisy = any(rule.layer(name).noise for name in self._free_layers)
+        self._time = self._make_time(timed) if timed or noisy else None
+        if timed:
+            self.supports = (*self.supports, "timing")
+        if rule.through_time:
+            self.lead_in = None
+
+    def require(self, feature: Feature, place: str) -> None:
+        if feature == "timing" and feature not in self.supports:
+            raise PlusphaseError(
+                f"{place}: backprop takes cycles only with cascade or through_time."
+            )
+        super().require(feature, place)
+
+    def _make_time(self, timed: bool) -> Time:
+        rule, width = self.rule, self.layout.width
+        rows = 1 + (rule.window if rule.through_time else 1)
+        if rows * width > MOST_REMEMBERED:
+            most = MOST_REMEMBERED // width - 1
+            raise PlusphaseError(f"backprop.window: this network has room for {most:,} cycles.")
+        usual_step, usual_cycles = (0.1, 100) if rule.cascade else (1, 1)
+        layers = [
+            vars(own)
+            | {"step": (timed and own.step) or usual_step, "averages_act": own.averaging == "act"}
+            for own in map(rule.layer, self.layout.layers)
+        ]
+        kept = {name: aligned_zeros(rows, width) for name in ("acts", "outputs", "targets")}
+        counts = {"taught": np.zeros(rows, np.int64), "clock": np.zeros(2, np.int64)}
+        self.state |= kept | counts
+        return Time(
+            records(TIMING, layers),
+            kept["acts"],
+            kept["outputs"],
+            kept["targets"],
+            counts["taught"],
+            counts["clock"],
+            aligned_zeros(3, width),
+            rule.cascade,
+            rule.through_time,
+            (timed and rule.cycles) or usual_cycles,
+            rule.target_cycles,
+            rule.gap or rule.window,
+        )
+
+    def carry_on_from(self, earlier: Self) -> None:
+        """The record of cycles comes and goes with `cascade` and `noise`."""
+        for name in self.state.keys() & earlier.state.keys():
+            if self.state[name].shape == earlier.state[name].shape:
+                self.state[name][...] = earlier.state[name]
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
-        _advance(self.core, self.arrays, self._cross_entropy, trials, stop, stride)
+        if self._time:
+            advance_in_cycles(self.core, self.arrays, self._time, self._error, trials, stop, stride)
+        else:
+            _advance(self.core, self.arrays, self._error, trials, stop, stride)
 
 
 @kernel
-def _advance(
-    core: Core, state: State, cross_entropy: bool, trials: Trials, stop: int, stride: int
-) -> None:
+def _advance(core: Core, state: State, error: int, trials: Trials, stop: int, stride: int) -> None:
     while trials.cursor[POSITION] < stop:
         begin_cycle(core, trials)
         if trials.cursor[PHASE] == 0:
             forward(core, state)
             record(trials, core.act)
         else:
-            _backward(core, state, cross_entropy)
+            for place in range(len(state.sequence) - 1, -1, -1):
+                index = state.sequence[place]
+                gather_error(core, state, index, state.delta, state.delta)
+                own = error if core.layers[index].role == TARGET else UNTAUGHT
+                apply_derivative(core, state, index, own, core.act, core.ext, state.delta)
             change_weights(core, state, trials)
         if end_cycle(trials, True, stride):
             return
-
-
-@step
-def _backward(core: Core, state: State, cross_entropy: bool) -> None:
-    for place in range(len(state.sequence) - 1, -1, -1):
-        index = state.sequence[place]
-        for link in core.links:
-            if link.sender == index and state.layers[link.receiver].free:
-                _propagate_error(core, state, link)
-        _apply_derivative(core, state, index, cross_entropy)
-
-
-@step
-def _propagate_error(core: Core, state: State, link: Record) -> None:
-    sender = core.layers[link.sender]
-    for unit in range(sender.count):
-        row, stop = row_of(core, link, unit)
-        error = vector(0)
-        for place in range(row, stop, LANES):
-            delta = at_receivers(core, link, state.delta, row, place)
-            error = multiply_add(load(core.weights, place), delta, error)
-        state.delta[sender.start + unit] += total(error)
-
-
-@step
-def _apply_derivative(core: Core, state: State, index: int, cross_entropy: bool) -> None:
-    """Turn the error at a layer's activities, which `delta` holds, into that at its net inputs."""
-    layer, units = core.layers[index], state.layers[index].units
-    taught = layer.role == TARGET
-    weighted = vector(0)
-    for unit in range(layer.start, layer.stop, LANES):
-        act, error = load(core.act, unit), load(state.delta, unit)
-        if taught and not cross_entropy:
-            error += load(core.ext, unit) - act
-            store(state.delta, unit, error)
-        weighted = multiply_add(error, act, weighted)
-    mean_error = total(weighted)
-    for unit in range(layer.start, layer.stop, LANES):
-        act, delta = load(core.act, unit), load(state.delta, unit)
-        if units == LOGISTIC:
-            delta *= act * (1 - act)
-        elif units == SOFTMAX:
-            delta = act * (delta - mean_error)
-        if taught and cross_entropy:
-            delta += load(core.ext, unit) - act
-        store(state.delta, unit, where(load_mask(core.live_units, unit), flush_to_zero(delta), 0))

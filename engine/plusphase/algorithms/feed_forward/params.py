@@ -4,6 +4,7 @@ from typing import Literal
 
 from plusphase.project.params import Params, param
 from plusphase.project.plugins import Algorithm
+from plusphase.project.spec import Projection
 
 
 class Biases(Params):
@@ -18,6 +19,13 @@ class Rates(Params):
     )
     momentum: float = param(0.0, "The share of the last weight change that is added again.", 0, 1)
     decay: float = param(0.0, "Each update also takes lrate·decay·w from a weight.", 0, 1)
+    delta_bar_delta: bool = param(
+        False, "Each weight has its own rate, which starts at lrate. Best with batch updates."
+    )
+    lrate_rise: float = param(
+        0.1, "That rate gains this times lrate while the slope agrees with the last change.", 0, 10
+    )
+    lrate_fall: float = param(0.9, "It is multiplied by this when the two disagree.", 0, 1)
     wt_mean: float = param(0.0, "The mean of the starting weights.", -10, 10, rebuilds=True)
     wt_spread: float | None = param(
         None,
@@ -38,6 +46,10 @@ class FeedForward(Algorithm):
     def corrects_errors(self) -> bool:
         """Whether δ is the size of an error, so that a large step overshoots."""
         return True
+
+    def delays(self, projection: Projection) -> bool:
+        """Whether a projection brings its sender's activity of the cycle before."""
+        return False
 
     def layer(self, name: str) -> Biases:
         """One layer's parameters, which include its `units`."""
