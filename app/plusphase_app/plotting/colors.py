@@ -13,7 +13,7 @@ USUAL = {
     "red": ("PURE_HEBB", "HEBB", "HEBBIAN"),
     "green": ("BACKPROP",),
     "purple": ("HEBB_AND_ERR", "GENEREC"),
-    "orange": ("MIDPOINT", "MARKOV"),
+    "orange": ("MIDPOINT", "MARKOV", "MODERN"),
     "grey": ("NONE", "OFF"),
 }
 """The field's learning rules meet in many combinations, so their colours are not left to chance."""
