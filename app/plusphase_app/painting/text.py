@@ -81,3 +81,8 @@ def number(value: float, digits: int = 3) -> str:
     whole = 10**digits <= abs(value) < 1e9
     text = f"{value:,.0f}" if whole else f"{value + 0.0:.{digits}g}"
     return text.replace("-", "−")
+
+
+def brief_number(value: float, digits: int = 3) -> str:
+    """The same for a result, where a silent unit's 1e−14 would read as something."""
+    return "≈0" if 0 < abs(value) < 1e-4 else number(value, digits)

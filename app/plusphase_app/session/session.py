@@ -134,10 +134,15 @@ class Session(QObject):
 
     @property
     def trial_is_watched(self) -> bool:
-        """False before the first trial, while trials flash by, and for a finished run's last."""
-        snapshot = self.snapshot
-        hurried = snapshot.done or (snapshot.running and self.pace in ("watch", "full"))
-        return bool(snapshot.frame.cycle) and not (hurried and snapshot.showing == "present")
+        """False before the first trial, while trials flash by, and for a finished run's last.
+
+        A test stage's last is watched until something changes, as another test has other noise.
+        """
+        snapshot, frame = self.snapshot, self.snapshot.frame
+        whole_test = not frame.training and len(snapshot.cycles) >= frame.cycle
+        over = snapshot.done and not (whole_test and snapshot.starts_afresh)
+        hurried = over or (snapshot.running and self.pace in ("watch", "full"))
+        return bool(frame.cycle) and not (hurried and snapshot.showing == "present")
 
     def ask(
         self,

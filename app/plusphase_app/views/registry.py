@@ -30,6 +30,7 @@ _BUILT_IN = {
     "damage": "views.analysis.damage:DamageView",
     "map": "views.map:MapView",
     "cues": "views.cues:CuesView",
+    "sketch": "views.sketch:SketchView",
     "settling": "views.settling:SettlingView",
     "trajectory": "views.analysis.trajectory:TrajectoryView",
     "steps": "views.graph.steps:StepsView",

@@ -21,6 +21,7 @@ class Noisy(Environment):
     flip: float = param(
         0.0, "The share of an event's inputs that swap between the lowest and highest value.", 0, 1
     )
+    erase: int = param(0, "How many of an event's active inputs are set to 0, in each layer.", 0)
     copies: int = param(1, "How many noisy versions each event has in an epoch.", 1, 10_000)
 
     def source(self, scene: Scene) -> Source:
@@ -58,6 +59,10 @@ class Noisy(Environment):
 
     def _add_noise(self, patterns: Floats, rng: np.random.Generator) -> None:
         units = patterns.shape[1]
+        if self.erase:
+            lots = np.where(patterns > 0, rng.random(patterns.shape), np.inf)
+            turns = lots.argsort(axis=1, kind="stable").argsort(axis=1)
+            patterns[(turns < self.erase) & (patterns > 0)] = 0
         if count := round(self.flip * units):
             chosen = np.broadcast_to(np.arange(units) < count, patterns.shape)
             flipped = rng.permuted(chosen, axis=1)

@@ -79,6 +79,13 @@ class Layout:
         own = self.layers[choose("layer", layer, self.layers)]
         return own.places_of(np.arange(own.count)) + np.int64(self.span(layer).start)
 
+    def units_of_pool(self, layer: str, pool: int) -> Ints:
+        """The numbers of one pool's units within its layer."""
+        pools = self.layers[choose("layer", layer, self.layers)].pool_units
+        if pool >= len(pools):
+            raise PlusphaseError(f"{layer} has pools 0 to {len(pools) - 1}, and no {pool}.")
+        return np.array(pools[pool])
+
     def pool_spans(self, layer: str) -> list[slice]:
         """Each pool's part of a kernel's array. A layer without pools is one pool."""
         span = self.span(layer)

@@ -203,18 +203,33 @@ def unit_number(layer: Layer, unit: str) -> int:
 
 
 class Activity(OnLayer):
-    """The layer's mean activity, or one unit's."""
+    """The mean activity of a layer or a pool, or one unit's. Another variable may stand for it."""
 
     unit: str | None = param(None, "The one unit to take, by name or number; by default, all.")
+    pool: int | None = param(None, "The number of the one pool to take, if no unit is given.", 0)
+    variable: str | None = param(None, "A variable to take at the trial's end instead.")
 
     def quantity(self) -> str:
-        return f"activity of {self.layer} {self.unit or ''}".strip()
+        part = self.unit or ("" if self.pool is None else f"pool {self.pool}")
+        return f"{self.variable or 'activity'} of {self.layer} {part}".strip()
+
+    def variables(self) -> list[str]:
+        return [self.variable] if self.variable else []
 
     def scorer(self, network: Network[Any]) -> Scorer:
+        (layer,), layout = self.reads(network), network.layout
+        units: slice | Ints = slice(None)
         if self.unit is not None:
-            unit = unit_number(network.layout.layers[self.reads(network)[0]], self.unit)
-            return lambda outcome: outcome.act(self.layer)[:, unit].copy()
-        return lambda outcome: outcome.act(self.layer).mean(axis=1)
+            units = np.array([unit_number(layout.layers[layer], self.unit)])
+        elif self.pool is not None:
+            units = layout.units_of_pool(layer, self.pool)
+
+        def score(outcome: Outcome) -> Floats:
+            values = outcome.values(layer, self.variable) if self.variable else outcome.act(layer)
+            means: Floats = values[:, units].mean(axis=1)
+            return means
+
+        return score
 
 
 class Count(Statistic):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from plusphase.arrays import Doubles
-from plusphase_app.painting.text import number
+from plusphase_app.painting.text import brief_number, number
 from plusphase_app.plotting.marks import Line, Mark
 
 LONGEST_IN_FULL = 2000
@@ -89,7 +89,7 @@ def smoothed(x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
 def named_curve(x: Doubles, y: Doubles, smooth: bool, **style: Any) -> list[Mark]:
     """A line with its last value at its end, and perhaps smoothed over its faint self."""
     last = float(y[-1]) if len(y) else None
-    style["end"] = "" if last is None else "≈0" if 0 < abs(last) < 1e-4 else number(last)
+    style["end"] = "" if last is None else brief_number(last)
     if not smooth:
         return [LongLine.of(x, y, **style)]
     faint = {"end": None, "marker": "", "strength": 0.33, "width": 0}

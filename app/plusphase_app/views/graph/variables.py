@@ -21,6 +21,7 @@ class Curve(Params):
     variable: str = param("act", "A variable of the units.")
     layer: str | None = param(None, "The layer; by default, the whole network.", refers="layers")
     unit: int | str | None = param(None, "A unit's number or name; by default, all the layer's.")
+    pool: int | None = param(None, "The number of the one pool to take of the layer.", 0)
     total: Literal["mean", "sum", "max", "min"] = param("mean", "How several units make one value.")
     name: str = param("", "The words at the curve's end.")
     color: str = param("", "Its colour, by name, such as red.")
@@ -42,7 +43,8 @@ class Curve(Params):
     def source(self, frame: Frame) -> str:
         """Whose variable it is, such as "Hidden 3"."""
         if self.layer is None or (unit := self.unit_in(frame)) is None:
-            return self.layer or "the network"
+            pool = "" if self.pool is None else f" pool {self.pool}"
+            return self.layer + pool if self.layer else "the network"
         layer = frame.layout.layers[choose("layer", self.layer, frame.layout.layers)]
         return f"{self.layer} {layer.units[unit] if layer.units else unit}"
 
@@ -53,6 +55,8 @@ class Curve(Params):
         places = np.concatenate([np.arange(span.start, span.stop) for span in spans])
         if (unit := self.unit_in(like)) is not None:
             return lambda frame: float(so_far(frame).units[name][places[unit]])
+        if self.layer and self.pool is not None:
+            places = places[layout.units_of_pool(self.layer, self.pool)]
         total = getattr(np.ndarray, self.total)
         return lambda frame: float(total(so_far(frame).units[name][places]))
 

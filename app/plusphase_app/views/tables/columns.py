@@ -14,7 +14,15 @@ from plusphase.simulation.log import Log
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, draw_cell_texts, draw_grid, folded
 from plusphase_app.painting.strokes import draw_box
-from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, number
+from plusphase_app.painting.text import (
+    CENTER,
+    LEFT,
+    RIGHT,
+    brief_number,
+    draw_text,
+    line_height,
+    number,
+)
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.unit_values import active_names
 
@@ -151,3 +159,10 @@ class PatternColumn(UnitNamesColumn):
 
 def columns_of(log: Log) -> list[Column]:
     return [Column(name, np.asarray(values)) for name, values in log.items()]
+
+
+class ScoreColumn(Column):
+    """A statistic's value for each event."""
+
+    def text(self, row: int) -> str:
+        return brief_number(float(self.values[row]), 4)

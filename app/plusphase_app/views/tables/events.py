@@ -17,7 +17,13 @@ from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.text import number
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.tables.columns import Column, PatternColumn, UnitNamesColumn, VerdictColumn
+from plusphase_app.views.tables.columns import (
+    Column,
+    PatternColumn,
+    ScoreColumn,
+    UnitNamesColumn,
+    VerdictColumn,
+)
 from plusphase_app.views.tables.table_view import TableView
 from plusphase_app.widgets.button_bar import Caption
 
@@ -93,7 +99,7 @@ def response_table(sim: Simulation, environment: str) -> ResponseTable:
             several = title != name and len(outputs) > 1
             heading = f"{name} target" if several else title
             columns.append(PatternColumn(heading, values, layer, scale, graded=name in numeric))
-    columns += [Column(name, values) for name, values in outcome.stats.items()]
+    columns += [ScoreColumn(name, values) for name, values in outcome.stats.items()]
     inputs = [column for column in columns if column.title in layout.named("input")]
     return ResponseTable(outcome, columns, wrong, inputs, misses)
 

@@ -33,6 +33,8 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         **TwoPhaseNetwork.variables,
         "v_m": Variable("Membrane potential."),
         "targ": TARG,
+        "ext": Variable("The event's pattern."),
+        "harmony": Variable("Harmony: net times act. Its mean says how well constraints are met."),
         "g_e": Variable("Excitatory conductance: net times g_excite."),
         "g_i": Variable("Inhibitory conductance, before g_inhibit."),
         "g_k": Variable("The conductance of adaptation, before g_adapt."),
@@ -135,6 +137,7 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         values["g_k"] *= own("adaptation")
         values["spike"] *= own("spiking")
         values["g_e"] = own("g_excite") * values["net"]
+        values["harmony"] = values["net"] * values["act"]
         held = np.zeros(self.layout.width, bool)
         for index, name in enumerate(self._layers):
             now, span = self.state["now"][index], self.layout.spans[name]
