@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from plusphase.editing.carrying import carry_on
@@ -41,8 +43,7 @@ class Edits(QObject):
             carry_on(sim, both[1])
 
         def report() -> None:
-            lost = losses(*both)
-            self.tell(f"This also removed {', '.join(lost)}. Undo restores all." if lost else "")
+            self._tell_losses(losses(*both))
             if done is not None:
                 done(*both)
 
@@ -59,6 +60,30 @@ class Edits(QObject):
 
         self.session.apply(edit, text, done=end, failed=end)
 
+    def attempt(
+        self,
+        text: str,
+        edit: Callable[[Project], Project],
+        ended: Callable[[Project | None, str], object],
+    ) -> None:
+        """As `adjust`, but `ended` gets the new project, or else the refusal to show."""
+        both: list[Project] = []
+
+        def work(project: Project) -> Project:
+            both.extend((project, edit(project)))
+            return both[1]
+
+        def done() -> None:
+            # What the step itself names did not go by the way.
+            named = text.partition(" ")[2]
+            self._tell_losses([each for each in losses(*both) if not each.endswith(f" {named}")])
+            ended(both[1], "")
+
+        self.session.apply(work, text, done=done, failed=lambda message: ended(None, message))
+
+    def _tell_losses(self, lost: list[str]) -> None:
+        self.tell(f"This also removed {', '.join(lost)}. Undo restores all." if lost else "")
+
     def change(self, text: str, edit: Callable[[Simulation], object], outcome: str = "") -> None:
         self.session.change(text, edit, done=lambda: self.tell(outcome), failed=self.refuse)
 
@@ -68,6 +93,13 @@ class Edits(QObject):
 
     def refuse(self, message: str) -> None:
         self.tell(message, failure=True)
+
+
+def on_paste(page: QWidget, paste: Callable[[], object]) -> None:
+    """Ctrl+V anywhere on a page, but for its lines of text."""
+    shortcut = QShortcut(QKeySequence.StandardKey.Paste, page)
+    shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    shortcut.activated.connect(paste)
 
 
 def read_typed(text: str) -> float:

@@ -24,12 +24,13 @@ from PySide6.QtWidgets import (
 from plusphase.editing import layers, projections
 from plusphase.editing.models import choose_algorithm, set_value
 from plusphase.network.layout import Layout
-from plusphase.project.plugins import ALGORITHMS
+from plusphase.project.plugins import ALGORITHMS, PATTERNS
 from plusphase.project.project import Project
 from plusphase.project.spec import MOST_UNITS, Role
 from plusphase_app.editor.edits import Edits
 from plusphase_app.editor.network_canvas import NetworkCanvas, Part
 from plusphase_app.editor.patterns_page import ROOMY_ITEMS
+from plusphase_app.editor.typed import as_text, from_text
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme, current_theme, icon
 from plusphase_app.widgets.button_bar import Bar, Chooser, stack
@@ -37,25 +38,26 @@ from plusphase_app.widgets.control_row import ControlRow
 from plusphase_app.widgets.labels import label, tip
 
 CONTEXT_ONLY = ("copies", "fm_hid", "fm_prv")
+ELSEWHERE = ("units", "position", "bias", "weights", "groups")
 RANDOM_ONLY = ("share", "wiring_seed")
+ALGORITHM_WORDS = {"leabra": "classic Leabra", "xcal": "modern Leabra"}
 FORM_WIDTH = 20
 """In the font's pixel sizes."""
 
 
 def listed_paths(project: Project, part: Part) -> list[str]:
-    """The part's single values: its own, then those that the algorithm has for it."""
+    """The part's values: its own, then those that the algorithm has for it."""
     own = f"{part.section}.{part.name}"
     entry = getattr(project.spec, part.section)[part.name]
-    hidden = {"from", "to"}
+    hidden = {"from", "to", *ELSEWHERE, *["size"] * (part.section == "layers")}
+    hidden.update(() if getattr(entry, "clamp", None) else ["clamp_phases"])
     hidden.update(() if getattr(entry, "role", "") == "context" else CONTEXT_ONLY)
     hidden.update(() if getattr(entry, "pattern", "") == "random" else RANDOM_ONLY)
     return [
         path
         for table in (own, f"{project.spec.algorithm}.{own}")
-        for path, parameter in project.parameters.items()
-        if path.rpartition(".")[0] == table
-        and parameter.type in (int, float, bool, str)
-        and path.rpartition(".")[2] not in hidden
+        for path in project.parameters
+        if path.rpartition(".")[0] == table and path.rpartition(".")[2] not in hidden
     ]
 
 
@@ -68,15 +70,27 @@ class Row(ControlRow):
         self.label.setText(self.name)
         self.reset.setFixedSize(0, 0)  # these values are the project's own, not settings
 
+    def refresh(self) -> None:
+        super().refresh()
+        value = self._session.project.parameters[self.path].value
+        if isinstance(line := self.editor, QLineEdit) and isinstance(value, list | tuple):
+            line.setText(line.text() if line.isModified() else as_text(value))
+            line.setCursorPosition(0)
+
     def _set(self, value: object) -> None:
         project, layer = self._session.project, self._part.name
         if (parameter := project.parameters.get(self.path)) is None or value == parameter.value:
             return
+        if isinstance(value, str) and parameter.type not in (int, float, bool, str):
+            typed = from_text(value, parameter.type)
+            value = parameter.default if typed is None else typed
         edit: Callable[[Project], Project] = partial(set_value, path=self.path, value=value)
         if self.path == f"layers.{layer}.role":
             edit = partial(layers.set_role, name=layer, role=cast(Role, value))
         elif self.path == f"layers.{layer}.copies":
             edit = partial(layers.set_role, name=layer, role="context", copies=str(value))
+        elif self.path == f"projections.{layer}.pattern":
+            edit = partial(projections.set_pattern, name=layer, pattern=str(value))
         if parameter.rebuilds:
             self._edits.restructure(f"Set {self.name}", edit)
         else:
@@ -218,7 +232,8 @@ class NetworkPage(QWidget):
         self.arrange = self.bar.button("auto-fix", "Arrange the layers in rows", self._arrange)
         self.bar.row.addStretch()
         self.algorithm = self.bar.chooser("The learning algorithm", self._choose_algorithm)
-        self.algorithm.offer(ALGORITHMS.names())
+        self.algorithm.offer(ALGORITHMS.names(), words=ALGORITHM_WORDS)
+        PATTERNS.names()  # so that installed wiring patterns are among a projection's options
         self.canvas = NetworkCanvas()
         self.canvas.picked.connect(self.select)
         self.canvas.joined.connect(self._join)

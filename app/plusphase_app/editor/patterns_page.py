@@ -15,15 +15,27 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QLabel, QLineEdit, QListView, QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QLabel,
+    QLineEdit,
+    QListView,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QSplitter,
+    QWidget,
+)
 
 from plusphase.arrays import Floats
 from plusphase.editing import events as editing
+from plusphase.editing.pasting import events_text, paste_events
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
-from plusphase_app.editor.edits import Edits, read_typed
+from plusphase_app.editor.edits import Edits, on_paste, read_typed
+from plusphase_app.editor.labels_row import LabelsRow
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.text import draw_paragraph, line_height, number
@@ -38,7 +50,7 @@ Index = QModelIndex | QPersistentModelIndex
 ROOMY_ITEMS = "QListView::item { padding: 2px 6px; }"
 NOTHING_TO_PAINT = (
     "This project's environments make their own events, so there are none to paint. "
-    "Their settings are in the control panel."
+    "Add one of patterns under Environments."
 )
 
 
@@ -167,8 +179,19 @@ class PatternsPage(QWidget):
         self.copy = self.bar.button("content-copy", "Copy this event", lambda: self._add(False))
         self.delete = self.bar.button("delete-outline", "Delete this event", self._delete)
         self.bar.row.addStretch()
-        self.bar.add(QLabel("Brush"))
-        self.brush = self.bar.add(QLineEdit("1"))
+        self.sheet = self.bar.add(QPushButton("Spreadsheet"))
+        self.sheet.setMenu(menu := QMenu(self))
+        menu.addAction("Paste in Place of These Events", lambda: self._paste(append=False))
+        menu.addAction("Paste After These Events", lambda: self._paste(append=True))
+        menu.addAction("Copy All Events", self._copy_all)
+        on_paste(self, lambda: self._paste(append=False))
+        self.labels = LabelsRow()
+        self.labels.changed.connect(self._set_label)
+        self.labels.removed.connect(self._remove_label)
+        brush_bar = Bar()
+        brush_bar.row.addStretch()
+        brush_bar.add(QLabel("Brush"))
+        self.brush = brush_bar.add(QLineEdit("1"))
         self.brush.setToolTip(tip("The value that painting gives to a unit"))
         self.brush.setMaximumWidth(64)
         self.brush.textChanged.connect(self._set_brush)
@@ -184,9 +207,10 @@ class PatternsPage(QWidget):
         self.list.selectionModel().currentChanged.connect(self._show)
         halves = QSplitter(childrenCollapsible=False)
         halves.addWidget(self.list)
-        halves.addWidget(self.canvas)
+        stack(right := QWidget(), brush_bar, self.canvas).setStretch(1, 1)
+        halves.addWidget(right)
         halves.setSizes([1000, 2600])
-        stack(self, self.bar, halves)
+        stack(self, self.bar, halves, self.labels).setStretch(1, 1)
         self.bar.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     @property
@@ -198,6 +222,10 @@ class PatternsPage(QWidget):
             self._project = project = snapshot.project
             self.environment.offer(editing.editable(project), project.spec.training_environment)
             self._load()
+
+    def choose(self, environment: str) -> None:
+        self.environment.select(environment)
+        self._choose()
 
     def _choose(self) -> None:
         self._loaded(None)
@@ -224,12 +252,34 @@ class PatternsPage(QWidget):
         self._events = events
         if events:
             self.list.setCurrentIndex(self._names.index(min(row, len(events) - 1)))
-        for widget in (self.bar, self.list):
+        for widget in (self.bar, self.list, self.labels):
             widget.setVisible(bool(self.environment.count()))
         self._show()
 
     def _show(self) -> None:
-        self.canvas.show_event(self._events, self._row)
+        self.canvas.show_event(events := self._events, self._row)
+        if events is not None:
+            own = (each for each in events.labels if each not in events.given)
+            self.labels.show_labels({each: str(events.labels[each][self._row]) for each in own})
+
+    def _set_label(self, label: str, value: str) -> None:
+        self._edit(f"Set {label}", partial(editing.set_label, label=label, value=value))
+
+    def _remove_label(self, label: str) -> None:
+        self._edit(f"Remove {label}", lambda p, name, _: editing.remove_label(p, name, label))
+
+    def _paste(self, append: bool) -> None:
+        text = QApplication.clipboard().text()
+        self._edit("Paste events", lambda p, name, _: paste_events(p, name, text, append))
+
+    def _copy_all(self) -> None:
+        name, project = self.environment.chosen, self._session.project
+
+        def copied(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self._edits.tell("Copied. Paste them into a spreadsheet, and back when you are done.")
+
+        self._session.tasks.start(self.sheet, lambda _: events_text(project, name), copied)
 
     def _set_brush(self, text: str) -> None:
         try:
@@ -239,7 +289,7 @@ class PatternsPage(QWidget):
             self._edits.refuse(f"{error} The brush is still {self.canvas.brush:g}.")
 
     def _edit(self, text: str, edit: Callable[[Project, str, int], Project], move: int = 0) -> None:
-        if self._events is None:
+        if not self.environment.chosen:
             return
         name, row = self.environment.chosen, self._row
 

@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTableView, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QTableView, QWidget
 
 from plusphase.arrays import Floats
 from plusphase.editing.carrying import carry_on
+from plusphase.editing.pasting import paste_weights
 from plusphase.editing.weights import set_weights, with_starting_weights, without_starting_weights
 from plusphase.errors import PlusphaseError
 from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.editor.edits import Edits, read_typed
+from plusphase_app.editor.edits import Edits, on_paste, read_typed
 from plusphase_app.editor.patterns_page import Index
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import ink_on
@@ -25,6 +26,7 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.session.undo import BY_HAND, PIN_WEIGHTS
 from plusphase_app.theme import current_theme
 from plusphase_app.widgets.button_bar import Bar, Caption, stack
+from plusphase_app.widgets.labels import tip
 
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
@@ -106,7 +108,7 @@ class WeightTable(QAbstractTableModel):
 
 
 class WeightsPage(QWidget):
-    hint = "Columns send to rows. Select cells and type a value. The pin keeps them through Init."
+    hint = "Columns send to rows. Type in cells, or paste a block. The pin keeps them through Init."
 
     def __init__(self, edits: Edits) -> None:
         super().__init__()
@@ -117,6 +119,10 @@ class WeightsPage(QWidget):
             "The projection to edit", lambda: self.refresh(edits.session.snapshot)
         )
         self._caption = self.bar.add(Caption(), 1)
+        self.paste = self.bar.add(QPushButton("Paste"))
+        self.paste.setToolTip(tip("Paste cells from a spreadsheet: a row for each receiving unit."))
+        self.paste.clicked.connect(self._paste)
+        on_paste(self, self._paste)
         self.pin = self.bar.button("pin-outline", "Start every run from these weights", self._pin)
         self.unpin = self.bar.button("pin-off-outline", "Start from random weights", self._unpin)
         self.model = WeightTable(self._set)
@@ -173,6 +179,18 @@ class WeightsPage(QWidget):
                 set_weights(sim, projection, senders, range(top, bottom + 1), value)
 
         self._edits.change(BY_HAND, edit)
+
+    def _paste(self) -> None:
+        projection, text = self.model.projection, QApplication.clipboard().text()
+        chosen, first = self.cells.selectionModel().selection().toList(), self.model.first_sender
+        sender = min((each.left() for each in chosen), default=first) - first
+        receiver = min((each.top() for each in chosen), default=0)
+        if projection:
+            self._edits.change(
+                BY_HAND,
+                lambda sim: paste_weights(sim, projection, text, sender, receiver),
+                "Pasted. The pin keeps these weights through Init.",
+            )
 
     def _pin(self) -> None:
         self._edits.change(

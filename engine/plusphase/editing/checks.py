@@ -25,7 +25,7 @@ def checked_project(draft: Draft) -> Project:
     project.check_alternatives()
     for variant in variants(project):
         try:
-            _check(variant)
+            check_runs(variant)
         except PlusphaseError as error:
             differing = [name for name in project.choices if variant[name] != project[name]]
             under = "".join(f"Under {name} = {variant[name]}: " for name in differing)
@@ -51,7 +51,8 @@ def _network(project: Project) -> Network[Any]:
         return build_network(project, Weights(Wiring(layout_of(project))))
 
 
-def _check(project: Project) -> None:
+def check_runs(project: Project) -> None:
+    """Find what would stop a run or a test."""
     evaluator = stages_of(project, Weights(Wiring(layout_of(project))), seed=0)[0].evaluator
     spec = project.spec
     if any(each.weights for each in spec.projections.values()):

@@ -129,6 +129,12 @@ class EditableTable:
             if column == sequences and cells[row : row + 1] == [""]:
                 cells[row] = gone
 
+    def set_label(self, row: int, label: str, value: str) -> None:
+        self.cells.setdefault(label, [value] * len(self.original))[row] = value
+
+    def remove_label(self, label: str) -> None:
+        del self.cells[label]
+
     def _names(self) -> list[str]:
         """The column of names, which is added if there is none."""
         if self._name_column is None:

@@ -11,6 +11,7 @@ from plusphase.arrays import Floats
 from plusphase.editing.checks import checked_project
 from plusphase.editing.draft import Draft
 from plusphase.editing.editable_table import EditableTable, scene_of
+from plusphase.editing.renaming import checked_name
 from plusphase.editing.units import as_written
 from plusphase.environments.events import Events
 from plusphase.environments.patterns import Patterns
@@ -76,6 +77,19 @@ def delete_event(project: Project, environment: str, index: int) -> Project:
     return _edited(project, environment, lambda each: each.delete_event(index))
 
 
+def set_label(project: Project, environment: str, index: int, label: str, value: str) -> Project:
+    """A label that is new gets this value in every event."""
+    events = _checked(project, environment, index)
+    if label not in events.labels:
+        label = checked_name(label, ["name", *events.labels, *project.spec.layers], "label")
+    return _edited(project, environment, lambda each: each.set_label(index, label, value.strip()))
+
+
+def remove_label(project: Project, environment: str, label: str) -> Project:
+    label = choose("label", label, events_of(project, environment).labels)
+    return _edited(project, environment, lambda each: each.remove_label(label))
+
+
 class _EditablePatterns:
     """The events written in the project's own file, with the edits of an `EditableTable`."""
 
@@ -101,6 +115,15 @@ class _EditablePatterns:
 
     def delete_event(self, index: int) -> None:
         del self._events[index]
+
+    def set_label(self, index: int, label: str, value: str) -> None:
+        for row, (_, event) in enumerate(self._events):
+            if row == index or label not in event:
+                event[label] = value
+
+    def remove_label(self, label: str) -> None:
+        for _, event in self._events:
+            del event[label]
 
     def store(self, draft: Draft) -> None:
         draft.put(self._path, dict(self._events))

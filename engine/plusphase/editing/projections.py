@@ -8,6 +8,8 @@ from plusphase.editing.draft import Draft
 from plusphase.errors import PlusphaseError, choose
 from plusphase.files.names import fresh_name
 from plusphase.network.layout import Layout
+from plusphase.project.params import fields_by_key
+from plusphase.project.plugins import PATTERNS
 from plusphase.project.project import Project
 from plusphase.project.spec import Spec
 
@@ -43,6 +45,24 @@ def add_projection(project: Project, sender: str, receiver: str) -> Project:
     if back and leaves_target and sender not in _downstream(spec, receiver, without=back):
         draft.put(f"projections.{name}.feedback", None)
         draft.put(f"projections.{back}.feedback", True)
+    return checked_project(draft)
+
+
+def set_pattern(project: Project, name: str, pattern: str) -> Project:
+    """Choose the wiring pattern. A window starts at up to 3 by 3, and a list with one pair."""
+    name = choose("projection", name, project.spec.projections)
+    old, draft = project.spec.projections[name], Draft(project)
+    keys = fields_by_key(PATTERNS[pattern := PATTERNS.spelling(pattern)])
+    for key in fields_by_key(type(old)).keys() - keys.keys():
+        draft.put(f"projections.{name}.{key}", None)
+    draft.put(f"projections.{name}.pattern", pattern)
+    sender = project.spec.layers[old.sender]
+    usual = {
+        "size": [min(side, 3) for side in sender.size],
+        "pairs": [[0, min(int(old.within_layer), sender.count - 1)]],
+    }
+    for key in usual.keys() & keys.keys() - fields_by_key(type(old)).keys():
+        draft.put(f"projections.{name}.{key}", usual[key])
     return checked_project(draft)
 
 

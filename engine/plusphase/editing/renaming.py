@@ -12,16 +12,21 @@ from plusphase.project.params import Section
 from plusphase.project.validation import NAME
 
 VIEW_KEYS: dict[str, tuple[str, ...]] = {
-    "layers": ("layer", "layers", "part", "subject", "relation", "answer"),
+    "layers": ("layer", "layers", "part", "subject", "relation", "answer", "inside"),
     "projections": ("projection", "projections", "part"),
-    "statistics": ("statistic", "statistics", "measure"),
+    "statistics": ("statistic", "statistics", "measure", "above"),
     "environments": ("environment", "environments"),
+    "experiments": ("experiment",),
     "files": ("file",),
 }
 """Views check their own keys, so only these names say what a key refers to."""
 COMMAND = re.compile(r"[^;]+")
 LINK = re.compile(r"(?<=do:)[^>\n]{1,2000}")
-ACTIONS = {"layers": "unit|cluster[_ ]run", "projections": "projection"}
+ACTIONS = {
+    "layers": "unit|cluster[_ ]run",
+    "projections": "projection",
+    "experiments": "experiment",
+}
 """The actions that take such a name, as in `press unit with Hidden 3`."""
 WEIGHT = re.compile(r"(\s*press \S+ with )?(.{1,200}?) ?(?:→|->) ?(.{1,200}?)( in .*)?")
 
@@ -29,7 +34,7 @@ WEIGHT = re.compile(r"(\s*press \S+ with )?(.{1,200}?) ?(?:→|->) ?(.{1,200}?)(
 def checked_name(name: str, taken: Iterable[str], what: str) -> str:
     name = name.strip()
     if not NAME.fullmatch(name):
-        raise PlusphaseError(f"A {what}'s name is 1 to 80 letters, digits, spaces, - and _.")
+        raise PlusphaseError(f"The {what}'s name must be 1 to 80 letters, digits, spaces, - and _.")
     if other := spelled(name, taken):
         raise PlusphaseError(f"The name {other} is taken.")
     return name
@@ -49,10 +54,11 @@ def rename(draft: Draft, section: Section, old: str, new: str) -> None:
     for present, each in referring:
         # A default, such as an environment's `input = "Input"`, is not in the file.
         if present and each.value == each.default and each.path.casefold() not in written:
-            draft.put(each.path, _replaced(each.value, old, new))
-    if section in ACTIONS:  # a dotted path or a lesson's action may name it too
+            draft.put(each.path, replaced(each.value, old, new))
+    if section != "files":  # a dotted path or a lesson's action may name it too
         in_path = rf"(\b{section}\.){re.escape(old)}(?=\.)"
-        as_word = rf"(\b(?:{ACTIONS[section]}) with ){re.escape(old)}(?=( \d+)?( in .*)?\s*$)"
+        action = ACTIONS.get(section, "(?!)")
+        as_word = rf"(\b(?:{action}) with ){re.escape(old)}(?=( \d+)?( in .*)?\s*$)"
         either = re.compile(f"{in_path}|{as_word}", re.IGNORECASE)
         _rewrite_texts(draft, lambda text: either.sub(lambda m: (m[1] or m[2]) + new, text))
 
@@ -87,8 +93,11 @@ def _replace_name(
         tables = {name for variant in draft.variants for name in variant.spec.algorithms}
         keyed |= {f"{section}.{old}", *(f"{table}.{section}.{old}" for table in tables)}
     valued = {each.path for each in referring if not isinstance(each.value, dict)}
-    valued |= {f"views.*.{key}" for key in VIEW_KEYS[section]}
+    valued |= {f"views.*.{key}" for key in VIEW_KEYS.get(section, ())}
     valued |= {"experiments.*.measures"} if section == "statistics" else set()
+    # A stage, a choice or an experiment may set a key to this name, whatever it holds now.
+    named = (each for each in walk(draft.original.spec) if each.refers == section)
+    valued |= {each.path for each in named if each.type is str and section != "files"}
     written = set()
 
     def change(path: Path, value: Any) -> tuple[Path, Any] | None:
@@ -98,16 +107,16 @@ def _replace_name(
         if value is None or not matches(path, *valued):
             return path, value
         written.add(".".join(path).casefold())
-        swapped = _replaced(value, old, new)
+        swapped = replaced(value, old, new)
         return None if swapped is None or (value and swapped == []) else (path, swapped)
 
     draft.rewrite(change)
     return written
 
 
-def _replaced(value: Any, old: str, new: str | None) -> Any:
+def replaced(value: Any, old: str, new: str | None) -> Any:
     if isinstance(value, list):
-        return [each for each in (_replaced(item, old, new) for item in value) if each is not None]
+        return [each for each in (replaced(item, old, new) for item in value) if each is not None]
     return new if value == old else value
 
 
@@ -130,10 +139,14 @@ def _rewrite_texts(draft: Draft, change: Callable[[str], str]) -> None:
     def in_option(path: Path, value: Any) -> Any:
         return change(value) if path[0].casefold() == "views" and isinstance(value, str) else value
 
+    draft.rewrite_values(in_option)
+    rewrite_links(draft, change)
+
+
+def rewrite_links(draft: Draft, change: Callable[[str], str]) -> None:
     def in_link(link: re.Match[str]) -> str:
         return COMMAND.sub(lambda command: change(command[0]), link[0])
 
-    draft.rewrite_values(in_option)
     for lesson in {each.spec.lesson for each in draft.variants if each.spec.lesson}:
         text = decoded(draft.files[lesson], lesson)
         if (changed := LINK.sub(in_link, text)) != text:

@@ -2,87 +2,11 @@ import random
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from plusphase.editing.events import events_of
-from plusphase.editing.models import blank_project
-
-LEFT = Qt.MouseButton.LeftButton
-
-
-class Student:
-    """Uses the editor with the mouse and the keyboard."""
-
-    def __init__(self, window, settle):
-        self.window, self.session = window, window.session
-        self.editor = window.show_view("editor")
-        self.network, self.patterns = self.editor.network, self.editor.patterns
-        self.wait = lambda: settle(window)
-        self.wait()
-
-    @property
-    def spec(self):
-        return self.session.project.spec
-
-    def turn_to(self, page):
-        tabs = self.editor.tabs
-        QTest.mouseClick(tabs, LEFT, pos=tabs.tabRect(page).center())
-        self.wait()
-
-    def at(self, layer):
-        return self.network.canvas.arrangement()[0].places[layer].grid.rect.center().toPoint()
-
-    def drag(self, widget, start, stop):
-        QTest.mousePress(widget, LEFT, pos=start)
-        QTest.mouseMove(widget, stop)
-        QTest.mouseRelease(widget, LEFT, pos=stop)
-        self.wait()
-
-    def click(self, layer):
-        self.drag(self.network.canvas, self.at(layer), self.at(layer))
-
-    def connect(self, sender, receiver):
-        self.drag(self.network.canvas, self.at(sender), self.at(receiver))
-
-    def add(self, role):
-        next(each for each in self.network.add.menu().actions() if each.text() == role).trigger()
-        self.wait()
-
-    def type(self, line, text):
-        line.selectAll()
-        QTest.keyClicks(line, text)
-        QTest.keyClick(line, Qt.Key.Key_Return)
-        self.wait()
-
-    def choose(self, box, text):
-        box.setCurrentText(text)
-        box.activated.emit(box.currentIndex())
-        self.wait()
-
-    def paint(self, layer, first, last=None):
-        self.patterns.canvas.repaint()
-        grid = self.patterns.canvas.geometry_shown.places[layer].grid
-        ends = (grid.cell(unit).center().toPoint() for unit in (first, last or first))
-        self.drag(self.patterns.canvas, *ends)
-
-    def set_weights(self, first, last, text):
-        cells, model = self.editor.weights.cells, self.editor.weights.model
-        cells.setCurrentIndex(model.index(*first))
-        block = QItemSelection(model.index(*first), model.index(*last))
-        cells.selectionModel().select(block, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        cells.edit(cells.currentIndex())
-        self.type(cells.indexWidget(cells.currentIndex()), text)
-        self.wait()
-
-    def press(self, action):
-        self.window.commands[action].trigger()
-        self.wait()
-
-
-@pytest.fixture
-def student(open_window, settle):
-    return lambda project=None: Student(open_window(project or blank_project()), settle)
+from tests.support.student import LEFT
 
 
 def test_a_student_builds_xor_from_nothing_and_it_learns(student):
@@ -94,7 +18,7 @@ def test_a_student_builds_xor_from_nothing_and_it_learns(student):
     s.type(s.network.form.sides[1], "1")
     s.click("Output")
     s.type(s.network.form.sides[0], "1")
-    s.turn_to(1)
+    s.turn_to("patterns")
     s.patterns.list.setCurrentIndex(s.patterns.list.model().index(1))
     s.paint("Output", 0)
     for _ in range(2):
@@ -160,7 +84,7 @@ def test_a_refusal_is_explained_and_the_form_goes_back(student):
 
 def test_a_stroke_paints_with_the_brush_and_a_second_one_erases(student):
     s = student("model_and_task")
-    s.turn_to(1)
+    s.turn_to("patterns")
     s.type(s.patterns.brush, "0,5")
     s.paint("Input", 2, 4)
     assert events_of(s.session.project, "Train").pattern("Input")[0, :5].tolist() == [
@@ -176,7 +100,7 @@ def test_a_stroke_paints_with_the_brush_and_a_second_one_erases(student):
 
 def test_events_are_renamed_copied_and_deleted(student):
     s = student()
-    s.turn_to(1)
+    s.turn_to("patterns")
     names = s.patterns.list
     for typed in ("right side", "first"):
         names.edit(names.currentIndex())
@@ -193,7 +117,7 @@ def test_events_are_renamed_copied_and_deleted(student):
 
 def test_weights_and_biases_are_set_by_hand_and_outlast_init_once_pinned(student):
     s = student()
-    s.turn_to(2)
+    s.turn_to("weights")
     s.set_weights((0, 0), (1, 4), "0")
     s.set_weights((1, 2), (1, 2), "-1,5")
     s.set_weights((0, 0), (0, 0), "2")
@@ -210,7 +134,7 @@ def test_weights_and_biases_are_set_by_hand_and_outlast_init_once_pinned(student
 
 def test_a_weight_outside_the_algorithm_s_range_is_refused(student):
     s = student("model_and_task")
-    s.turn_to(2)
+    s.turn_to("weights")
     s.set_weights((0, 1), (0, 1), "3")
     assert "from 0 to 1" in s.editor.message.text()
 
@@ -229,12 +153,15 @@ def test_hasty_clicks_in_any_order_break_nothing(student, wait, project):
 
     buttons = [s.network.delete, s.network.arrange, s.editor.weights.pin, s.editor.weights.unpin]
     buttons += [s.patterns.add, s.patterns.copy, s.patterns.delete]
+    pages = list(s.editor.sections.values())
+    buttons += [each for page in pages for each in (page.copy, page.up, page.delete)]
     moves = [
+        lambda: chance.choice(chance.choice(pages[:-1]).add.menu().actions()).trigger(),
         lambda: drag(s.network.canvas),
         lambda: drag(s.patterns.canvas),
         lambda: chance.choice(s.network.add.menu().actions()).trigger(),
         lambda: chance.choice(buttons).click(),
-        lambda: s.editor.tabs.setCurrentIndex(chance.randrange(3)),
+        lambda: chance.choice(list(s.editor.tabs.values())).click(),
         lambda: s.window.commands[chance.choice(["undo", "redo", "step", "init"])].trigger(),
         lambda: wait(lambda: True),
         s.wait,

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+
+from plusphase import Simulation
+from plusphase.editing import layers, models
+from plusphase.editing.events import events_of
+from plusphase.editing.pasting import events_text, paste_events, paste_weights
+from plusphase.errors import PlusphaseError
+
+
+def project():
+    named = layers.name_units(models.blank_project(), "Input", list("abcd"))
+    return layers.name_units(named, "Output", ["yes", "no"])
+
+
+def cells(text):
+    return text.replace(" ", "\t").replace("|", "\r\n").replace("~", "") + "\r\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        cells("1 0 0,5 0 1 0|0 1 0 0 0 1"),
+        cells("p 1 0 0.5 0 1 0|q 0 1 0 0 0 1"),
+        cells("p 1 ~ 0,5 ~ 1 ~|q ~ 1 ~ ~ ~ 1"),
+        cells("~ x1 x2 x3 x4 y1 y2|p 1 0 0,5 0 1 0|q 0 1 0 0 0 1"),
+        cells("x1 x2 x3 x4 y1 y2|p 1 0 0,5 0 1 0|q 0 1 0 0 0 1"),
+        cells("~ 0 1 2 3 4 5|0 1 0 0.5 0 1 0|1 0 1 0 0 0 1"),
+        cells("no yes d c b a Name|0 1 0 0,5 0 1 p|1 0 0 0 1 0 q"),
+        cells("~ Output ~ Input ~ ~ ~|~ no yes 1 2 3 4|p 0 1 1 0 0,5 0|q 1 0 0 1 0 0"),
+        cells("Input_1 Input_2 Input_3 Input_4 Output|1 0 50% 0 yes|FALSE TRUE 0 0 no"),
+        "p;1;0;0,5;0;1;0\nq;0;1;0;0;0;1\n\n",
+        "1,0,0.5,0,1,0\n0,1,0,0,0,1",
+        "1 0 0,5 0  1 0\n0 1 0 0  0 1",
+    ],
+)
+def test_patterns_are_read_however_a_spreadsheet_gives_them(text):
+    events = events_of(paste_events(project(), "Train", text), "Train")
+    assert events.pattern("Input").tolist() == [[1, 0, 0.5, 0], [0, 1, 0, 0]]
+    assert events.pattern("Output").tolist() == [[1, 0], [0, 1]]
+    assert not events.labels.keys() - events.given
+
+
+def test_other_columns_become_labels_and_a_copy_pastes_back():
+    text = cells("name Input Output task freq|p a yes read 10|p b no name 1")
+    pasted = paste_events(project(), "Train", text)
+    events = events_of(pasted, "Train")
+    assert (list(events.names), list(events.labels["freq"])) == (["p", "p 2"], ["10", "1"])
+    assert paste_events(pasted, "Train", events_text(pasted, "Train")) == pasted
+    assert len(events_of(paste_events(pasted, "Train", text, append=True), "Train")) == 4
+
+
+def test_sequences_go_into_a_table():
+    text = cells("sequence Input Output|1 a yes|1 b no|2 c no")
+    events = events_of(paste_events(project(), "Train", text), "Train")
+    assert events.starts.tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no cells"),
+        (cells("1 0 1|0 1 1"), "3 columns of numbers, but it takes 4 for Input and 2 for Output"),
+        (cells("1 0 0 0 1 0|0 1 O 0 0 1|0 1 0 0 0 1"), "row 2, column 3: 'O' is not a number"),
+        (cells("Input[0] Input[1] Output|1 0 yes"), "Input has 4 units, but 2"),
+    ],
+)
+def test_cells_that_do_not_fit_are_refused(text, message):
+    with pytest.raises(PlusphaseError, match=message):
+        paste_events(project(), "Train", text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2 3 4|5 6 7 -0,5",
+        "9 1 2 3 4|9 5 6 7 -0,5",
+        "~ d c b a|no -0,5 7 6 5|yes 4 3 2 1",
+        "~ yes no|a 1 5|b 2 6|c 3 7|d 4 -0,5",
+        "~ 0 1 2 3|0 1 2 3 4|1 5 6 7 -0.5",
+        "Output bias Input[0] Input[1] Input[2] Input[3]|0 9 1 2 3 4|1 9 5 6 7 -0.5",
+        "to w x y z|first 1 2 3 4|second 5 6 7 −0.5",
+    ],
+)
+def test_weights_are_read_however_a_spreadsheet_gives_them(text):
+    sim = Simulation(project())
+    paste_weights(sim, "Input_to_Output", cells(text), sender=-1)
+    assert sim.weights.matrix("Input_to_Output").tolist() == [[1, 2, 3, 4], [5, 6, 7, -0.5]]
+    assert (sim.weights.biases("Output") == 9).all() == ("9" in text)
+
+
+def test_a_small_block_starts_at_the_chosen_cell_and_must_fit():
+    sim = Simulation(project())
+    wanted = sim.weights.matrix("Input_to_Output")
+    paste_weights(sim, "Input_to_Output", cells("7 8"), sender=2, receiver=1)
+    wanted[1, 2:] = 7, 8
+    with pytest.raises(PlusphaseError, match="do not fit"):
+        paste_weights(sim, "Input_to_Output", cells("1 2"), sender=3)
+    assert np.array_equal(sim.weights.matrix("Input_to_Output"), wanted)
