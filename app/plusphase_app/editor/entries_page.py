@@ -227,7 +227,11 @@ class EntriesPage(QWidget):
 
     def _fill(self, column: QVBoxLayout, context: Context) -> None:
         kind = str(self._table.get("kind", ""))
-        model = sections.model_of(self.section, kind)
+        try:
+            model = sections.model_of(self.section, kind)
+        except PlusphaseError as error:  # a view of a plug-in that is not installed
+            column.addWidget(label(str(error), "bad", wrap=True))
+            return
         own = (model.__doc__ or "").strip().partition("\n")[0].replace("`", "") if kind else ""
         column.addWidget(label(own or sections.SECTIONS[self.section].about, "muted", wrap=True))
         row, title = QHBoxLayout(), label("Name", "heading")

@@ -37,6 +37,7 @@ from plusphase_app.theme import current_theme, icon
 from plusphase_app.widgets.button_bar import Caption, IconButton
 from plusphase_app.widgets.labels import label, menu_text, tip
 
+ADDING = {"set": "Add a setting", "vary": "Vary a setting", "stages": "Add a stage"}
 LABEL_WIDTH = 6.6
 """In the font's pixel sizes."""
 
@@ -96,7 +97,7 @@ def _field(parameter: Parameter, context: Context, changed: Changed) -> QWidget:
         return Pick(none | {each: each for each in options}, shown, changed)
     empty = as_text(default) or AUTOMATIC * parameter.optional
     if options and kind is str:
-        return Suggest(options, value or "", changed, empty)
+        return Suggest(options, value or "", changed, as_text(default) or "—")
     return Line(kind, value, changed, empty or "a, b, …" * (origin is list))
 
 
@@ -220,7 +221,7 @@ class Members(QWidget):
         _clear(self._column)
         for place, item in enumerate(self._items):
             self._column.addWidget((self._card if self._of_cards else self._line)(place, item))
-        add = _link("plus", "Add", self._add)
+        add = _link("plus", ADDING.get(_key(self._parameter), "Add"), self._add)
         add.setObjectName(f"{self._parameter.path}.add")
         self._column.addWidget(add, 0, Qt.AlignmentFlag.AlignLeft)
 
@@ -304,7 +305,7 @@ class Members(QWidget):
         if side == 0 and any(value == name for name, _ in self._items):
             self._fill()  # two of one name would silently become one
         elif value is not None or side == 1 or not self._of_cards:
-            item[side] = value
+            item[side] = {} if value is None and get_origin(self._kind) is dict and side else value
             self._emit()
 
     def _emit(self) -> None:

@@ -212,7 +212,7 @@ class Form(QWidget):
 
 
 class NetworkPage(QWidget):
-    hint = "Drag a layer onto another to connect, or aside to move it."
+    hint = "Drag a layer onto another to connect them."
 
     def __init__(self, edits: Edits) -> None:
         super().__init__()

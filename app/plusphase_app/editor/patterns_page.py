@@ -48,6 +48,7 @@ from plusphase_app.widgets.labels import tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOMY_ITEMS = "QListView::item { padding: 2px 6px; }"
+PASTE = "Paste events"
 NOTHING_TO_PAINT = (
     "This project's environments make their own events, so there are none to paint. "
     "Add one of patterns under Environments."
@@ -171,7 +172,7 @@ class PatternsPage(QWidget):
         self._edits, self._session = edits, edits.session
         self._project: Project | None = None
         self._events: Events | None = None
-        self._under_way = 0
+        self._under_way, self._was_pasted = 0, False
         self._wanted_row: int | None = None
         self.bar = Bar()
         self.environment = self.bar.chooser("The environment to edit", self._choose)
@@ -250,6 +251,9 @@ class PatternsPage(QWidget):
         self._events, self._wanted_row = None, None
         self._names.show(events.names if events else ())
         self._events = events
+        if events and self._was_pasted:
+            self._was_pasted, name = False, self.environment.chosen
+            self._edits.tell(f"Pasted. Events in {name}: {len(events)}. Undo goes back.")
         if events:
             self.list.setCurrentIndex(self._names.index(min(row, len(events) - 1)))
         for widget in (self.bar, self.list, self.labels):
@@ -270,7 +274,7 @@ class PatternsPage(QWidget):
 
     def _paste(self, append: bool) -> None:
         text = QApplication.clipboard().text()
-        self._edit("Paste events", lambda p, name, _: paste_events(p, name, text, append))
+        self._edit(PASTE, lambda p, name, _: paste_events(p, name, text, append))
 
     def _copy_all(self) -> None:
         name, project = self.environment.chosen, self._session.project
@@ -295,6 +299,7 @@ class PatternsPage(QWidget):
 
         def ended(accepted: bool) -> None:
             self._under_way -= 1
+            self._was_pasted = accepted and text == PASTE
             if accepted and move:
                 self._wanted_row = row + move
             self._load()

@@ -181,15 +181,15 @@ def suggestions(project: Project, table: Tables, labels: list[str]) -> dict[str,
     grouped = dict.fromkeys(n for each in spec.statistics.values() for n in each.group_labels())
     factors = ["stage", *dict(leaves(table.get("vary", {}))), *grouped]
     named = [*labels, "name"]
+    figure = {"measures": [*spec.statistics, "epochs"], "across": ["epoch", *factors]}
     return {
-        **dict.fromkeys(("by", "label", "average", "same", "when", "has", "of"), named),
+        **({} if "kind" in table else figure | {"panels": factors}),
+        **dict.fromkeys(("by", "label", "average", "same", "when", "has"), named),
         "frequency": labels,
+        "of": named if table.get("kind") == "count" else [],
         "where": named if "kind" in table else factors,
         "set": [*project.choices, *single],
         "vary": [*project.choices, *single, *lengths],
-        "measures": [*spec.statistics, "epochs"],
-        "across": ["epoch", *factors],
-        "panels": factors,
     }
 
 

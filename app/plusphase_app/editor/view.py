@@ -90,6 +90,7 @@ class EditorView(View):
         self.page = self._pages[name]
         self.refresh(self.session.snapshot)
         self._stack.setCurrentWidget(self.page)
+        self.page.setFocus()  # so that Ctrl+V reaches it
         self._hint()
 
     def _paint(self, environment: str) -> None:

@@ -114,8 +114,13 @@ def _read_events(text: str, layers: Mapping[str, Layer]) -> dict[str, list[str] 
             f"The pasted cells have {len(numeric)} columns of numbers, but it takes {counts}. "
             "Resize the layers, or put each layer's name above its first column."
         )
+    # Without a column of names, an event is called by the words that give its inputs.
+    worded = [own[0] for name, own in columns.items() if layers[name].role == "input"]
+    words = (
+        [c for c in worded if not pasted.holds_numbers(c, first)] if naming is None else [naming]
+    )
     read: dict[str, list[str] | Floats] = {
-        "name": ["" if naming is None else pasted.rows[row][naming] for row in rows]
+        "name": [" ".join(pasted.rows[row][column] for column in words) for row in rows]
     }
     for name in (each for each in layers if each in columns):
         if len(own := columns[name]) not in (1, layers[name].count):

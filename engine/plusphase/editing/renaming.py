@@ -104,6 +104,10 @@ def _replace_name(
         is_pattern = section == "layers" and path[-1] == old and draft.is_event(path[:-1])
         if is_pattern or matches(path, *keyed):
             return None if new is None else ((*path[:-1], new), value)
+        if section == "layers" and matches(path, "views.*.curves") and isinstance(value, list):
+            named = [isinstance(each, dict) and each.get("layer") == old for each in value]
+            curves = zip(value, named, strict=True)
+            return path, [c | {"layer": new} if n else c for c, n in curves if new or not n]
         if value is None or not matches(path, *valued):
             return path, value
         written.add(".".join(path).casefold())

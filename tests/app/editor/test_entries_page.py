@@ -38,23 +38,52 @@ def test_ab_ac_is_built_from_new_and_gives_its_forgetting_curve(student, tmp_pat
         s.fill("statistic.environment", name)
         s.new("stages", "train", f"learn {name}")
         s.fill("stage.task", f"Train on {name}")
-        s.fill("stage.epochs", "150")
+        s.fill("stage.until", f"{name}_err")
     page = s.new("experiments", "curves", "Forgetting")
     for name in ("AB_err", "AC_err"):
         s.push(s.field("experiment.measures").buttons[name])
     s.fill("experiment.runs", "3")
     s.push(page.use)
     table = s.window.view("experiment").shown.table
-    stage, epoch = np.array(table["stage"]), np.array(table["epochs"])
-
-    def errors(name, during, at):
-        return np.array(table[name])[(stage == f"learn {during}") & (epoch == at)].mean()
-
-    assert (errors("AB_err", "AB", 150), errors("AC_err", "AB", 150)) == (0, 4)
-    assert errors("AB_err", "AC", 1) < 1
-    assert (errors("AB_err", "AC", 150), errors("AC_err", "AC", 150)) == (4, 0)
+    for seed in range(3):
+        ab, ac = (
+            (np.array(table["seed"]) == seed) & (np.array(table["stage"]) == f"learn {name}")
+            for name in ("AB", "AC")
+        )
+        old, new = np.array(table["AB_err"]), np.array(table["AC_err"])
+        assert (old[ab][-1], new[ab][-1]) == (0, 4)
+        assert (old[ac][-1], new[ac][-1]) == (4, 0)
+        assert ac.sum() > 2
     saved = save_project(s.session.project, tmp_path / "abac.proj")
     assert list(load(saved.path).project.spec.stages) == ["learn AB", "learn AC"]
+
+
+@pytest.mark.slow
+def test_a_stroop_model_with_frequencies_gives_reaction_times_by_label(student):
+    s = student()
+    s.click("Input")
+    s.type(s.network.form.units, "red_ink, green_ink, RED, GREEN")
+    s.click("Output")
+    s.type(s.network.form.units, "red, green")
+    s.session.set("cascade", True)
+    s.turn_to("patterns")
+    s.paste(
+        "Input\tOutput\tfreq\nred_ink\tred\t1\ngreen_ink\tgreen\t1\nRED\tred\t10\nGREEN\tgreen\t10"
+    )
+    s.turn_to("environments")
+    s.fill("environment.frequency", "freq")
+    s.push(s.new("environments", "patterns", "Test").use)
+    s.paste("Input\tOutput\ttask\nred_ink\tred\tname\nRED\tred\tread")
+    s.new("statistics", "reaction_time", "rt")
+    s.fill("statistic.environment", "Test")
+    s.fill("statistic.threshold", "0,8")
+    s.push(s.field("statistic.by").buttons["task"])
+    page = s.new("experiments", "comparison")
+    s.fill("experiment.across", "task")
+    s.push(page.use)
+    table = s.window.view("experiment").shown.table
+    times, tasks = np.array(table["rt"]), np.array(table["task"])
+    assert (times[tasks == "read"] < times[tasks == "name"]).all()  # in each run
 
 
 def test_each_section_s_edits_are_undone_and_redone(student):
