@@ -84,7 +84,7 @@ class SketchView(CanvasView[Canvas]):
             return
         places = np.array(self.options.places) * (1, -1)
         places -= (places.min(axis=0) + places.max(axis=0)) / 2
-        room = rect.adjusted(line, line, -line, -3 * line)
+        room = rect.adjusted(line, line, -line, -2 * line)
         scale = min((room.width(), room.height()) / np.maximum(np.ptp(places, axis=0), 1e-6))
         points = self._points = [room.center() + QPointF(*each) for each in places * max(scale, 0)]
         inks = [theme.series(place).color for place in range(len(self.faces))]
@@ -103,13 +103,10 @@ class SketchView(CanvasView[Canvas]):
             painter.setBrush(mixed(theme.text, theme.surface, value))
             painter.drawEllipse(point, line / 3, line / 3)
         width = rect.width() / max(len(self.faces), 1)
-        for place, (caption, units) in enumerate(self.faces.items()):
+        painter.setFont(theme.font(bold=True))
+        for place, caption in enumerate(self.faces):
             space = QRectF(rect.left() + place * width, below, width, line)
-            painter.setFont(theme.font(bold=True))
             draw_text(painter, space, caption, inks[place], CENTER)
-            painter.setFont(theme.font())
-            mean = f"activity {self.act[units].mean():.2f}"
-            draw_text(painter, space.translated(0, line), mean, theme.muted, CENTER)
 
     def _note(self, point: QPointF) -> Sequence[str]:
         for name, at, act in zip(self.names, self._points, self.act.tolist(), strict=False):
