@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from plusphase import PlusphaseError, Simulation
-from tests.support.building import project_of
+from plusphase.algorithms.backprop import network
+from tests.support.building import project_of, same_weights
 
 XOR = [{"In": [a, b], "Out": [a ^ b]} for a in (0, 1) for b in (0, 1)]
 CASES = [
@@ -119,6 +120,46 @@ def test_delta_bar_delta_gives_each_weight_a_rate_of_its_own():
         w += change
         assert sim.step("trial").weights.matrix("In_Out")[0] == pytest.approx(w, abs=1e-5)
     assert seen == {-1, 0, 1}
+
+
+@pytest.mark.parametrize(
+    "backprop",
+    [
+        {"momentum": 0.9, "layers": {"Out": {"units": "softmax"}}, "error": "cross_entropy"},
+        {"lrate": 0.001, "units": "rectified", "decay": 0.1, "delta_bar_delta": True},
+    ],
+)
+def test_a_batch_in_blocks_equals_one_that_is_stepped(backprop, monkeypatch):
+    rng, blocks, gather = np.random.default_rng(0), [], network.gather_slopes
+    monkeypatch.setattr(network, "gather_slopes", lambda *given: blocks.append(gather(*given)))
+    project = project_of(
+        {
+            "In": {"size": 70, "role": "input"},
+            "Mid": {"size": 67},
+            "Top": {"size": 21},
+            "Out": {"size": 3, "role": "target"},
+        },
+        [("In", "Mid"), ("Mid", "Top"), ("Top", "Out"), ("Mid", "Out"), ("In", "Out")],
+        [{"In": rng.uniform(-1, 1, 70).clip(0), "Out": np.eye(3)[i % 3]} for i in range(123)],
+        algorithm="backprop",
+        backprop=backprop | {"update": "batch"},
+        statistics={"sse": {"kind": "sse", "tolerance": 0}},
+    ).edit({"environments.Train.order": "shuffled"})
+    ran, stepped = (
+        Simulation(project).lesion("Mid", 0.1).lesion("In", 0.1).lesion("Mid_Top", 0.2)
+        for _ in range(2)
+    )
+    for _ in range(3 * 123):
+        stepped.step("trial")
+    assert not blocks
+    ran.run_trials(3 * 123)
+    assert blocks
+    assert same_weights(ran, stepped)
+    assert list(ran.epoch_log["sse"]) == list(stepped.epoch_log["sse"])
+    assert ran.cycles == stepped.cycles
+    assert np.array_equal(
+        ran.frame().values("Top", "delta"), stepped.frame().values("Top", "delta")
+    )
 
 
 def test_a_loop_is_refused_with_the_cure():

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from plusphase.algorithms.backprop.blocks import Block, block_for, gather_slopes
 from plusphase.algorithms.backprop.cycles import TIMING, Time, advance_in_cycles
 from plusphase.algorithms.backprop.gradient import (
     CROSS_ENTROPY,
@@ -22,6 +24,7 @@ from plusphase.compiled.jit import kernel
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import Feature
 from plusphase.network.kernel_steps import (
+    BY_TRIAL,
     PHASE,
     POSITION,
     TARGET,
@@ -33,8 +36,12 @@ from plusphase.network.kernel_steps import (
 )
 from plusphase.network.variables import ACT, BIAS, TARG, Variable
 from plusphase.network.weights import Weights
+from plusphase.network.wiring import DENSE
 from plusphase.project.spec import Spec
 
+FEWEST_IN_BLOCKS = 64
+SPARSE = 0.15
+"""With a smaller share of inputs on, skipping the silent ones gains more than blocks do."""
 MOST_REMEMBERED = 50_000_000
 """Units times the cycles in the window."""
 
@@ -126,8 +133,28 @@ class BackpropNetwork(FeedForwardNetwork[Backprop]):
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         if self._time:
             advance_in_cycles(self.core, self.arrays, self._time, self._error, trials, stop, stride)
-        else:
-            _advance(self.core, self.arrays, self._error, trials, stop, stride)
+            return
+        if self.arrays.batch and stride == BY_TRIAL and self._suits_blocks(trials, stop):
+            # The last trial is left over, to be shown and to bring the update.
+            gather_slopes(self.core, self.arrays, self._block, self._error, trials, stop - 1)
+        _advance(self.core, self.arrays, self._error, trials, stop, stride)
+
+    def _suits_blocks(self, trials: Trials, stop: int) -> bool:
+        if stop - trials.cursor.item(POSITION) < FEWEST_IN_BLOCKS or trials.cursor.item(PHASE):
+            return False
+        if not trials.learn or trials.treatments is not None or not self._is_dense:
+            return False
+        samples = [trials.patterns[:8, self.layout.spans[n]] for n in self.layout.named("input")]
+        return all(np.count_nonzero(each) >= SPARSE * each.size for each in samples)
+
+    @cached_property
+    def _is_dense(self) -> bool:
+        """Whether each link is a whole matrix, and no trial depends on the one before."""
+        return bool((self.core.links["form"] == DENSE).all()) and not self.layout.named("context")
+
+    @cached_property
+    def _block(self) -> Block:
+        return block_for(self.layout.width, len(self.layout.layers))
 
 
 @kernel
