@@ -68,6 +68,7 @@ class Network(Generic[Rule]):
         self.weights = weights
         self.layout = weights.layout
         self.state: dict[str, NDArray[Any]] = {"noise": np.zeros(1, np.uint64)}
+        self._own_rates: list[Floats] = []
         wiring = weights.wiring
         if len(self.phases) > MOST_PHASES:
             raise PlusphaseError(f"{spec.algorithm}: a trial has at most {MOST_PHASES} phases.")
@@ -201,6 +202,17 @@ class Network(Generic[Rule]):
 
     def begin_epoch(self, epoch: int) -> None:
         """A training epoch starts, counted from 1: the place for schedules."""
+
+    def learning_rates(self) -> list[Floats]:
+        """The arrays from which it reads its learning rates, if a schedule may scale them."""
+        return []
+
+    def scale_rates(self, factor: float) -> None:
+        """Set the learning rates to this multiple of those in the project."""
+        rates = self.learning_rates()
+        self._own_rates = self._own_rates or [each.copy() for each in rates]
+        for scaled, own in zip(rates, self._own_rates, strict=True):
+            scaled[:] = own * np.float32(factor)
 
     def continue_schedule(self, ahead: int) -> None:
         """Weights were loaded that have had this many more epochs than the run."""

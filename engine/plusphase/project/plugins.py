@@ -93,6 +93,9 @@ class Environment(EventRule):
         "The order of events, or of whole sequences, in a training epoch. auto shuffles them, "
         "unless the network has a context layer and the events form no sequences.",
     )
+    placeholder: bool = param(
+        False, "Nothing trains or is tested on it while all its patterns are blank."
+    )
     frequency: str | None = param(
         None, "The label that says how often each event comes in a training epoch."
     )
@@ -194,6 +197,7 @@ ALGORITHMS: Registry[Algorithm] = Registry(
         "kohonen": "plusphase.algorithms.competitive.params:Kohonen",
         "autoassociator": "plusphase.algorithms.autoassociator.params:Autoassociator",
         "constraint": "plusphase.algorithms.constraint.params:Constraint",
+        "none": "plusphase.algorithms.unchosen:Unchosen",
     },
 )
 PATTERNS: Registry[Projection] = Registry(

@@ -241,6 +241,9 @@ class Training(Params):
     weights: str | None = param(
         None, "A weights file that every run starts from.", rebuilds=True, refers="files"
     )
+    lrate_schedule: list[tuple[Annotated[int, Field(ge=0)], Annotated[float, Field(ge=0)]]] = param(
+        [], "[epochs, factor] pairs: after so many epochs, learning rates are times this factor."
+    )
     experiment: str | None = param(
         None,
         "Follow this experiment's stages, from its weights, to watch one of its runs.",
@@ -251,6 +254,10 @@ class Training(Params):
     @property
     def stops_early(self) -> bool:
         return bool(self.criterion and self.stop_after)
+
+    def lrate_factor(self, epochs_done: int) -> float:
+        reached = (each for each in self.lrate_schedule if each[0] <= epochs_done)
+        return max(reached, default=(0, 1.0))[1]
 
     def passes(self, value: float) -> bool:
         """Whether this value of the criterion's statistic is good enough."""

@@ -174,6 +174,7 @@ class Evaluator:
         else:
             environment = self._environment(on or (only.statistic.environment if only else None))
             events = self.events(environment, epoch)
+            self.refuse_blank(events, environment)
         if only:
             self.require(events, only.needs, environment)
             own = self.events_under(only, environment, epoch) or events
@@ -279,6 +280,14 @@ class Evaluator:
                     raise PlusphaseError(f"the events have no patterns for the layer {layer}.")
                 with self.project.blamed(f"environments.{environment}"):
                     raise PlusphaseError(f"it has no patterns for the layer {layer}.")
+
+    def refuse_blank(self, events: Events, environment: str) -> None:
+        """Any network gets a blank event right, which would look like success."""
+        if self.project.spec.environments[environment].placeholder and not events.patterns.any():
+            raise PlusphaseError(
+                f"{environment} has no patterns yet, so there is nothing to train or test on. "
+                f"Draw some in Build, or give it a table as environments.{environment}.file."
+            )
 
     def _environment(self, name: str | None) -> str:
         spec = self.project.spec

@@ -44,6 +44,9 @@ class Stage:
         self.training, self.name, self.table = training, name, table
         self.source = evaluator.source(table.environment)
         order = self.project.spec.environments[table.environment].order
+        if training.lrate_schedule and not self.network.learning_rates():
+            with self.project.blamed("training.lrate_schedule"):
+                raise PlusphaseError(f"{self.project.spec.algorithm} cannot follow a schedule.")
         self._sequential = order == "sequential"
         # A context remembers the event before, so only whole sequences may be shuffled.
         self._remembers = order == "auto" and bool(self.network.layout.named("context"))
@@ -110,6 +113,7 @@ class Stage:
             events = self.source(epoch, stream(self.evaluator.seed, TEST_EVENTS, *again))
             return self.outcome(events, np.arange(len(events)), self.recording, rng)
         events = self.source(epoch, rng)
+        self.evaluator.refuse_blank(events, self.table.environment)
         self.network.begin_epoch(epoch)
         remembered = self._remembers and not events.starts[0]
         order = events.training_order(rng, bool(self._sequential or events.respond or remembered))

@@ -175,6 +175,8 @@ class Trainer:
         """Run up to `count` trials of the present epoch, and say how many ended."""
         started = time.perf_counter()
         outcome = self._begun_epoch()
+        if (training := self.stage.training).lrate_schedule:
+            self.stage.network.scale_rates(training.lrate_factor(self.progress.epoch))
         first, length = outcome.trials.cursor.item(POSITION), len(outcome.order)
         finished = outcome.advance(self.stage.network, min(first + count, length), stride)
         if finished == length:

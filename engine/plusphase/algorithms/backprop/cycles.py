@@ -21,7 +21,7 @@ from plusphase.algorithms.backprop.gradient import (
 from plusphase.algorithms.feed_forward.steps import (
     State,
     activate,
-    ends_pass,
+    ends_batch,
     flush_to_zero,
     learn,
     sum_inputs,
@@ -203,7 +203,7 @@ def _backward(core: Core, state: State, time: Time, error: int, trials: Trials) 
     rows, last = len(time.acts), time.clock[NOW]
     first = last - max(min(last, rows - 1), 1) + 1
     time.clock[WAITED] = 0
-    due = ends_pass(trials) if state.batch else True
+    due = ends_batch(state, trials) if state.batch else True
     taught = False
     for cycle in range(first, last + 1):
         taught |= time.taught[cycle % rows] != 0
@@ -239,7 +239,7 @@ def _through_units(core: Core, state: State, time: Time, index: int, error: int,
     averaging_first = own.averages_act and share < 1
     if averaging_first:
         if error != UNTAUGHT:
-            add_miss(core, index, time.acts[now], target, delta)
+            add_miss(core, state, index, time.acts[now], target, delta)
         _move(layer, averaged, delta, share)
         _move(layer, delta, averaged, np.float32(1))
         error = UNTAUGHT

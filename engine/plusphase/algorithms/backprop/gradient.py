@@ -17,7 +17,17 @@ from plusphase.algorithms.feed_forward.steps import (
 )
 from plusphase.arrays import LANES, Floats
 from plusphase.compiled.jit import step
-from plusphase.compiled.simd import load, load_mask, multiply_add, store, total, vector, where
+from plusphase.compiled.simd import (
+    Scalar,
+    Vector,
+    load,
+    load_mask,
+    multiply_add,
+    store,
+    total,
+    vector,
+    where,
+)
 from plusphase.network.kernel_steps import Core, at_receivers, row_of
 
 UNTAUGHT, SQUARED, CROSS_ENTROPY = range(3)
@@ -49,7 +59,7 @@ def apply_derivative(
     """Turn the error at a layer's activities, which `delta` holds, into that at its net inputs."""
     layer, units = core.layers[index], state.layers[index].units
     if error == SQUARED:
-        add_miss(core, index, act, target, delta)
+        add_miss(core, state, index, act, target, delta)
     weighted = vector(0)
     if units == SOFTMAX:
         for unit in range(layer.start, layer.stop, LANES):
@@ -66,11 +76,19 @@ def apply_derivative(
         elif units == RECTIFIED:
             own = where(y > 0, own, 0)
         if error == CROSS_ENTROPY:
-            own += load(target, unit) - y
+            own += _miss(load(target, unit) - y, state.layers[index].tolerance)
         store(delta, unit, where(load_mask(core.live_units, unit), flush_to_zero(own), 0))
 
 
 @step
-def add_miss(core: Core, index: int, act: Floats, target: Floats, delta: Floats) -> None:
+def add_miss(
+    core: Core, state: State, index: int, act: Floats, target: Floats, delta: Floats
+) -> None:
     for unit in range(core.layers[index].start, core.layers[index].stop, LANES):
-        store(delta, unit, load(delta, unit) + (load(target, unit) - load(act, unit)))
+        miss = _miss(load(target, unit) - load(act, unit), state.layers[index].tolerance)
+        store(delta, unit, load(delta, unit) + miss)
+
+
+@step
+def _miss(difference: Vector, tolerance: Scalar) -> Vector:
+    return where(abs(difference) < tolerance, 0, difference)

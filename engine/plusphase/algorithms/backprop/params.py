@@ -12,6 +12,7 @@ class BackpropLayer(Biases):
     units: Literal["logistic", "linear", "softmax", "tanh", "rectified"] = param(
         "logistic", "The activation function of the net input."
     )
+    tolerance: float = param(0.0, "A target unit that misses by less gives no error.", 0, 1)
     noise: float = param(0.0, "The sd of the noise in each cycle's net input.", 0, 100)
     step: float | None = param(
         None,

@@ -6,7 +6,8 @@
     Δw_j = lrate·h_j·(x − w_j)
     Δbias_j = 0.01·(1/n − act_j − bias_j): how far j lags behind its fair share of wins
 
-With σ = 0 only the winner has h = 1, which is plain winner-take-all.
+With σ = 0 only the winner has h = 1, which is plain winner-take-all. Listed `neighbours` give h
+themselves. With `softness`, h_j is exp(−d_j²/(2·softness)) over its sum, and is the activity too.
 """
 
 import math
@@ -29,6 +30,7 @@ from plusphase.compiled.simd import (
     multiply_add,
     smallest,
     store,
+    total,
     vector,
     where,
 )
@@ -50,7 +52,7 @@ from plusphase.network.variables import ACT, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
-RATES = record_type(floats="lrate radius leak conscience")
+RATES = record_type(ints="by_product shares_input", floats="lrate radius leak conscience softness")
 DISTANCE, TOPOGRAPHIC_ERROR, FIRST_WIN, RADIUS = range(4)
 FORGETTING = 0.01
 """The conscience remembers about the last hundred trials."""
@@ -63,6 +65,7 @@ LATEST_EPOCH = 2**40
 
 class State(NamedTuple):
     rates: Records
+    neighbours: Floats
     across: Floats
     up: Floats
     """Each unit's place on the sheet."""
@@ -105,8 +108,9 @@ class CompetitionNetwork(Network[Competition]):
         self.state["epoch"] = np.ones(1, np.int64)
         self.state["ahead"] = np.zeros(1, np.int64)
         self._side, self._rates_epoch = max(sheet.size), 0
-        arrays = map(self.unit_array, State._fields[1:])
-        self._arrays = State(records(RATES, [self.rule.rates(1, self._side)]), *arrays)
+        arrays = map(self.unit_array, State._fields[2:])
+        rates = records(RATES, [self.rule.rates(1, self._side)])
+        self._arrays = State(rates, self.rule.pulls(sheet.size), *arrays)
 
     def randomize(self, rng: np.random.Generator) -> None:
         self.weights.randomize(self._projection, self.rule.wt_mean, self.rule.wt_spread, rng)
@@ -158,7 +162,8 @@ def _compare(core: Core, state: State, inputs: Record, sheet: Record, conscience
     for unit in range(sheet.start, sheet.stop, LANES):
         store(state.squared, unit, 0)
         store(state.pull, unit, 0)
-    place = 0
+        store(state.score, unit, 0)
+    place, by_product = 0, state.rates[0].by_product
     for sender in range(inputs.start, inputs.start + inputs.count):
         heard = is_live(core, sender)
         for unit in range(sheet.start, sheet.stop, LANES):
@@ -166,9 +171,13 @@ def _compare(core: Core, state: State, inputs: Record, sheet: Record, conscience
                 apart = core.act[np.uint64(sender)] - load(core.weights, place)
                 apart = where(load_mask(core.live_connections, place), apart, 0)
                 store(state.squared, unit, multiply_add(apart, apart, load(state.squared, unit)))
+                if by_product:
+                    sent = core.act[np.uint64(sender)] * load(core.weights, place)
+                    store(state.score, unit, load(state.score, unit) - sent)
             place += LANES
     for unit in range(sheet.start, sheet.stop, LANES):
-        score = load(state.squared, unit) - conscience * load(core.bias, unit)
+        score = load(state.score, unit) if by_product else load(state.squared, unit)
+        score -= conscience * load(core.bias, unit)
         store(state.score, unit, where(load_mask(core.live_units, unit), score, np.inf))
 
 
@@ -200,6 +209,8 @@ def _compete(core: Core, state: State, sheet: Record, trials: Trials) -> None:
         trials.measures[trial, DISTANCE] = np.nan
         return
     core.act[winner] = 1
+    if state.rates[0].softness > 0:
+        _share_activity(core, state, sheet, winner)
     state.wins[winner] += 1
     trials.measures[trial, DISTANCE] = math.sqrt(state.squared[winner])
     trials.measures[trial, FIRST_WIN] = state.wins[winner] == 1
@@ -212,6 +223,27 @@ def _compete(core: Core, state: State, sheet: Record, trials: Trials) -> None:
 
 
 @step
+def _share_activity(core: Core, state: State, sheet: Record, winner: int) -> None:
+    summed, falloff = vector(0), -0.5 / state.rates[0].softness
+    for unit in range(sheet.start, sheet.stop, LANES):
+        share = exp(falloff * (load(state.squared, unit) - state.squared[winner]))
+        share = where(load_mask(core.live_units, unit), share, 0)
+        store(core.act, unit, share)
+        summed += share
+    for unit in range(sheet.start, sheet.stop, LANES):
+        store(core.act, unit, load(core.act, unit) / total(summed))
+
+
+@step
+def _list_pulls(state: State, sheet: Record, winner: int) -> None:
+    rows, columns = state.neighbours.shape
+    for unit in range(sheet.start, sheet.start + sheet.count):
+        row = int(state.up[unit] - state.up[winner]) + rows // 2
+        column = int(state.across[unit] - state.across[winner]) + columns // 2
+        state.pull[unit] = state.neighbours[row, column]
+
+
+@step
 def _learn(core: Core, state: State, inputs: Record, sheet: Record) -> None:
     rates, winner = state.rates[0], NO_WINNER
     for unit in range(sheet.start, sheet.stop, LANES):
@@ -221,19 +253,29 @@ def _learn(core: Core, state: State, inputs: Record, sheet: Record) -> None:
     if winner == NO_WINNER:
         return
     falloff = -0.5 / max(rates.radius * rates.radius, 1e-6)
+    if state.neighbours.size:
+        _list_pulls(state, sheet, winner)
+    summed = vector(0)
+    for unit in range(inputs.start, inputs.stop if rates.shares_input else 0, LANES):
+        summed += load(core.act, unit)
+    whole = total(summed) if total(summed) != 0 else np.float32(1)
     for unit in range(sheet.start, sheet.stop, LANES):
         live = load_mask(core.live_units, unit)
         across = load(state.across, unit) - state.across[winner]
         up = load(state.up, unit) - state.up[winner]
         pull = maximum(exp(falloff * (across * across + up * up)), rates.leak)
-        pulled = live & (pull >= LEAST_PULL)
+        if state.neighbours.size:
+            pull = load(state.pull, unit)
+        elif rates.softness > 0:
+            pull = maximum(load(core.act, unit), rates.leak)
+        pulled = live & (abs(pull) >= LEAST_PULL)
         store(state.pull, unit, where(pulled, pull, 0))
         if bits(pulled):
             place = unit - sheet.start
             for sender in range(inputs.start, inputs.start + inputs.count):
                 if is_live(core, sender):
                     weight = load(core.weights, place)
-                    way = core.act[np.uint64(sender)] - weight
+                    way = core.act[np.uint64(sender)] / whole - weight
                     moved = multiply_add(rates.lrate * pull, way, weight)
                     changing = pulled & load_mask(core.live_connections, place)
                     store(core.weights, place, where(changing, moved, weight))

@@ -1,10 +1,11 @@
 """The parameters of competitive learning and Kohonen's map. `network.py` has the equations."""
 
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
-from plusphase.arrays import Doubles
+from plusphase.arrays import Doubles, Floats
 from plusphase.elementary import exp, log
 from plusphase.project.params import param
 from plusphase.project.plugins import Algorithm
@@ -31,6 +32,11 @@ class Competition(Algorithm):
         0.1, "Starting weights lie this far either side.", 0, 10, rebuilds=True
     )
 
+    winner: Literal["nearest", "strongest"] = param(
+        "nearest", "The unit whose weights lie nearest wins, or that with the largest x·w."
+    )
+    shares_input: bool = param(False, "Weights move towards the input divided by its sum.")
+
     def annealed(self, first: float, last: float, epoch: int) -> float:
         """A value that changes by the same factor each epoch, and then stays."""
         steps = max(self.anneal_epochs - 1, 1)
@@ -41,7 +47,14 @@ class Competition(Algorithm):
     def rates(self, epoch: int, side: int) -> dict[str, float]:
         """The kernel's constants in an epoch, counted from 1, given the sheet's longer side."""
         lrate = self.lrate * self.annealed(1, self.lrate_end, epoch)
-        return {"lrate": lrate, "radius": 0, "leak": 0, "conscience": 0}
+        return {"lrate": lrate, "radius": 0, "leak": 0, "conscience": 0, "softness": 0} | {
+            "by_product": self.winner == "strongest",
+            "shares_input": self.shares_input,
+        }
+
+    def pulls(self, size: tuple[int, int]) -> Floats:
+        """A listed neighbourhood, by [up, across] from the winner, who is in the middle."""
+        return np.zeros((0, 0), np.float32)
 
 
 class Competitive(Competition):
@@ -53,11 +66,14 @@ class Competitive(Competition):
     conscience: float = param(
         0.0, "How far winning often handicaps a unit; it fades as lrate does.", 0, 100
     )
+    softness: float = param(
+        0.0, "If not 0, all learn, in shares that go by a Gaussian of d with this variance.", 0, 1e6
+    )
 
     def rates(self, epoch: int, side: int) -> dict[str, float]:
         fading = self.annealed(1, self.lrate_end, epoch)
         remedies = {"leak": self.leak * fading, "conscience": self.conscience * fading}
-        return super().rates(epoch, side) | remedies
+        return super().rates(epoch, side) | remedies | {"softness": self.softness}
 
 
 class Kohonen(Competition):
@@ -73,6 +89,22 @@ class Kohonen(Competition):
     radius_end: float = param(
         0.6, "Its width when annealing ends, if that is less than radius.", 0.01, 1000
     )
+    neighbours: list[tuple[int, int, float]] = param(
+        [], "A fixed neighbourhood in place of that: [across, up, pull] from the winner."
+    )
+    wrap: bool = param(False, "Past one edge, the listed neighbours go on at the other.")
+
+    def pulls(self, size: tuple[int, int]) -> Floats:
+        if not self.neighbours:
+            return super().pulls(size)
+        across, up = (np.arange(1 - side, side) for side in size)
+        table = np.zeros((len(up), len(across)), np.float32)
+        for x, y, pull in self.neighbours:
+            columns, rows = across - x, up - y
+            if self.wrap:
+                columns, rows = columns % size[0], rows % size[1]
+            table[np.ix_(rows == 0, columns == 0)] = pull
+        return table
 
     def rates(self, epoch: int, side: int) -> dict[str, float]:
         first = max(side / 2, 5) if self.radius is None else self.radius

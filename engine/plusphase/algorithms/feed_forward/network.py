@@ -44,6 +44,7 @@ class FeedForwardNetwork(Network[Rule]):
             self._planes("", weights.values),
             self._planes("bias_", weights.bias),
             rule.update == "batch",
+            rule.batch_size,
         )
 
     def _planes(self, prefix: str, values: Floats) -> Planes:
@@ -82,8 +83,10 @@ class FeedForwardNetwork(Network[Rule]):
         }
 
     def _layer_constants(self, name: str) -> dict[str, Any]:
-        own: dict[str, Any] = {"threshold": 0} | self._rates(self._first_incoming(name))
-        own |= vars(self.rule.layer(name))
+        own: dict[str, Any] = {"threshold": 0, "tolerance": 0}
+        own |= self._rates(self._first_incoming(name)) | vars(self.rule.layer(name))
+        if own["bias_lrate"] is not None:
+            own |= {"lrate": own["bias_lrate"], "auto": False}
         paced = self.rule.corrects_errors and any(
             self._rates(each)["auto"] for each in self.layout.incoming(name)
         )
@@ -104,11 +107,18 @@ class FeedForwardNetwork(Network[Rule]):
             mean = self.rule.projection(name).wt_mean
             self.weights.randomize(name, mean, self._spread(name, ends.receiver), rng)
         for name in self._free_layers:
-            if self.rule.layer(name).biases:
+            if (own := self.rule.layer(name)).biases:
                 first, count = self._first_incoming(name), self.layout.layers[name].count
-                drawn = self._spread(first, name) * rng.uniform(-1, 1, count)
-                drawn += self.rule.projection(first).wt_mean
-                self.weights.bias[self.layout.units(name)] = drawn
+                spread = self._spread(first, name) if own.bias_spread is None else own.bias_spread
+                mean = (
+                    self.rule.projection(first).wt_mean if own.bias_mean is None else own.bias_mean
+                )
+                self.weights.bias[self.layout.units(name)] = (
+                    spread * rng.uniform(-1, 1, count) + mean
+                )
+
+    def learning_rates(self) -> list[Floats]:
+        return [self.arrays.links["lrate"], self.arrays.layers["lrate"]]
 
     def weights_changed(self) -> None:
         self.weights.clear_planes()

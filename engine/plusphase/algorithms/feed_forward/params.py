@@ -9,10 +9,19 @@ from plusphase.project.spec import Projection
 
 class Biases(Params):
     biases: bool = param(True, "Whether the units have bias weights, which learn.", rebuilds=True)
+    bias_lrate: float | None = param(
+        None, "The biases' learning rate. Auto: that of the first incoming projection.", 0, 10
+    )
+    bias_mean: float | None = param(
+        None, "The mean of the starting biases. Auto: likewise.", -10, 10, rebuilds=True
+    )
+    bias_spread: float | None = param(
+        None, "They lie this far either side. Auto: likewise.", 0, 10, rebuilds=True
+    )
 
 
 class Rates(Params):
-    """A layer's biases start and learn as its first incoming projection does."""
+    """By default, a layer's biases start and learn as its first incoming projection does."""
 
     lrate: float | None = param(
         None, "The learning rate. Auto: 0.2, or less where a large network would overshoot.", 0, 10
@@ -41,6 +50,7 @@ class FeedForward(Algorithm):
     update: Literal["online", "batch"] = param(
         "online", "Change the weights after each trial, or by the epoch's summed changes."
     )
+    batch_size: int = param(0, "The trials in a batch; 0 is the whole epoch.", 0, 1_000_000)
 
     @property
     def corrects_errors(self) -> bool:

@@ -49,7 +49,9 @@ UNITS = ("logistic", "linear", "softmax", "threshold", "clipped", "tanh", "recti
 LOGISTIC, LINEAR, SOFTMAX, THRESHOLD, CLIPPED, TANH, RECTIFIED = range(len(UNITS))
 
 RATES = "lrate momentum decay lrate_rise lrate_fall"
-LAYER = record_type(ints="units free auto delta_bar_delta", floats=f"threshold reach pace {RATES}")
+LAYER = record_type(
+    ints="units free auto delta_bar_delta", floats=f"threshold tolerance reach pace {RATES}"
+)
 """The rates are the biases'. `reach` and `pace` are explained above; each trial sets `pace`."""
 LINK = record_type(ints="auto delta_bar_delta delayed", floats=f"density {RATES}")
 """`auto` says that lrate is automatic. `density` is the share of senders that a receiver hears."""
@@ -77,6 +79,7 @@ class State(NamedTuple):
     weights: Planes
     biases: Planes
     batch: bool
+    batch_size: int
 
 
 @step
@@ -150,7 +153,7 @@ def ends_pass(trials: Trials) -> bool:
 
 @step
 def change_weights(core: Core, state: State, trials: Trials) -> None:
-    due = not state.batch or ends_pass(trials)
+    due = not state.batch or ends_batch(state, trials)
     if not learns(trials):
         if not (trials.learn and state.batch and due):
             return
@@ -181,6 +184,12 @@ def learn(
         _change_link(core, state, number, act, delta, gathers, due)
     for index in state.sequence:
         change_biases(core, state, index, delta, gathers, due)
+
+
+@step
+def ends_batch(state: State, trials: Trials) -> bool:
+    full = state.batch_size > 0 and (trials.cursor[POSITION] + 1) % state.batch_size == 0
+    return bool(full or ends_pass(trials))
 
 
 @step

@@ -7,7 +7,8 @@ Hebb = y⁺·(m·x⁺ − w), with m = 0.5/(0.5 + savg_cor·(k/n − 0.5)) for t
 ŵ    = 1/(1 + (wt_offset·(1 − w)/w)^wt_gain), times the wiring's scale: units send through it
 Δb   = bias_lrate·(y⁺ − y⁻), where the difference is at least bias_threshold
 
-No weight changes from a layer in which no unit sends in the plus phase.
+No weight changes from a layer in which no unit sends in the plus phase, or whose mean activity is
+then under least_mean, if given. Nor does a unit learn that stays at or under learn_threshold.
 """
 
 import numpy as np
@@ -25,6 +26,8 @@ from plusphase.compiled.simd import (
     maximum,
     minimum,
     store,
+    total,
+    vector,
     where,
 )
 from plusphase.network.kernel_steps import Core, Record, at_receivers, row_of
@@ -34,24 +37,33 @@ ONE, HALF = np.float32(1), np.float32(0.5)
 
 @step
 def learn(core: Core, state: State) -> None:
+    # Settling is over, so `raw` and `work` can hold y⁻ and y⁺, with 0 for units that do not learn.
+    for index in range(len(core.layers)):
+        for unit in range(core.layers[index].start, core.layers[index].stop, LANES):
+            y_m, y_p = load(state.act_m, unit), load(state.act_p, unit)
+            learning = maximum(abs(y_m), abs(y_p)) > state.layers[index].learn_threshold
+            store(state.raw, unit, where(learning, y_m, 0))
+            store(state.work, unit, where(learning, y_p, 0))
     for number in range(len(core.links)):
-        if state.links[number].lrate > 0 and _any_sends(core, state, core.links[number].sender):
+        rates = state.links[number]
+        if rates.lrate > 0 and _is_active(core, state, core.links[number].sender, rates.least_mean):
             _learn_link(core, state, number)
     for index in range(len(core.layers)):
         layer, own = core.layers[index], state.layers[index]
         for unit in range(layer.start, layer.stop, LANES):
-            difference = load(state.act_p, unit) - load(state.act_m, unit)
+            difference = load(state.work, unit) - load(state.raw, unit)
             change = where(abs(difference) >= own.bias_threshold, own.bias_lrate * difference, 0)
             store(core.bias, unit, load(core.bias, unit) + change)
 
 
 @step
-def _any_sends(core: Core, state: State, index: int) -> bool:
+def _is_active(core: Core, state: State, index: int, least_mean: float) -> bool:
     layer, threshold = core.layers[index], state.layers[index].send_threshold
-    senders = 0
+    senders, summed = 0, vector(0)
     for unit in range(layer.start, layer.stop, LANES):
         senders |= bits(load(state.act_p, unit) > threshold)
-    return senders != 0
+        summed += load(state.act_p, unit)
+    return senders != 0 if least_mean < 0 else bool(total(summed) >= least_mean * layer.count)
 
 
 @step
@@ -71,11 +83,11 @@ def _learn_link(core: Core, state: State, number: int) -> None:
         with_minus = -error_rate * (own.minus_share * x_p + (ONE - own.minus_share) * x_m)
         row, stop = row_of(core, link, unit)
         for place in range(row, stop, LANES):
-            y_p = at_receivers(core, link, state.act_p, row, place)
+            y_p = at_receivers(core, link, state.work, row, place)
             w = load(state.linear, place)
             change = hebb_rate * y_p * (ceiling * x_p - w)
             if not silent:
-                y_m = at_receivers(core, link, state.act_m, row, place)
+                y_m = at_receivers(core, link, state.raw, row, place)
                 error = with_plus * y_p + with_minus * y_m
                 change += error * where(error > 0, 1 - w, w)
             live = load_mask(core.live_connections, place)

@@ -27,7 +27,7 @@ from plusphase.algorithms.leabra.state import (
     State,
 )
 from plusphase.algorithms.leabra.two_phases import TwoPhaseNetwork
-from plusphase.arrays import LANES, records
+from plusphase.arrays import LANES, Floats, records
 from plusphase.compiled.jit import kernel
 from plusphase.compiled.simd import load, store
 from plusphase.errors import PlusphaseError
@@ -109,7 +109,11 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
             "pt": KWTA[own.kwta][1] if own.pt is None else own.pt,
             "k": self._k(name),
             "k_from_pattern": counted if own.k_from_pattern is None else own.k_from_pattern,
-            "bias_share": layer.count / incoming if incoming else 1.0,
+            "bias_share": own.bias_scale * (layer.count / incoming if incoming else 1.0),
+            "vm_min": -np.inf if own.vm_min is None else own.vm_min,
+            "vm_max": np.inf if own.vm_max is None else own.vm_max,
+            "all_may_win": own.all_may_win and own.kwta == "average",
+            "lone_inhibition": own.all_may_win and own.kwta != "none" and layer.count == 1,
             "table_scale": ROWS_PER_WIDTH / own.noise_width,
             "table_first": first_row,
         }
@@ -119,10 +123,14 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
         rivals = sum(self.links[each].rel for each in self.layout.incoming(projection.receiver))
         return vars(own) | {
             "strength": own.abs * own.rel / rivals if rivals else 0.0,
+            "least_mean": -1 if own.least_mean is None else own.least_mean,
             "plus_share": SHARES[own.error_rule][0],
             "minus_share": SHARES[own.error_rule][1],
             "whole_gain": whole_gain(own.wt_gain),
         }
+
+    def learning_rates(self) -> list[Floats]:
+        return [self._arrays.links["lrate"], self._arrays.layers["bias_lrate"]]
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         _advance(self.core, self._arrays, trials, stop, stride)

@@ -31,6 +31,15 @@ class LeabraLayer(Params):
     pt: float | None = param(
         None, "Where inhibition lies, from the lower bound to the upper. Auto: 0.25 or 0.6.", 0, 1
     )
+    all_may_win: bool = param(
+        False,
+        "Under average kWTA, k may be the whole layer, and the lower bound is then 0. A layer of "
+        "one unit gets pt as its inhibition.",
+    )
+    learn_threshold: float = param(
+        0.0, "A unit this active or less in both phases does not learn.", 0, 1
+    )
+    bias_scale: float = param(1.0, "A factor on the bias's part in the net input.", 0, 100)
     bias_lrate: float = param(0.01, "The biases' learning rate.", 0, 1)
     bias_threshold: float = param(
         0.1, "Biases learn from phase differences of at least this.", 0, 1
@@ -53,6 +62,8 @@ class LeabraLayer(Params):
         0.3, "The rate of the membrane potential; lower it if units ring.", 0.001, 1
     )
     max_vm_step: float = param(0.025, "The most that v_m moves in a cycle.", 0.001, 1)
+    vm_min: float | None = param(None, "v_m is kept above this. Auto: no limit.", -10, 10)
+    vm_max: float | None = param(None, "v_m is kept below this. Auto: no limit.", -10, 10)
     clamp_max: float = param(0.95, "The most activity that a clamped unit holds.", 0, 1)
     send_threshold: float = param(0.1, "A unit this active or less sends nothing.", 0, 1)
     send_delta: float = param(
@@ -69,6 +80,12 @@ class LeabraProjection(Params):
         "CHL", "The error-driven term: x⁺y⁺ − x⁻y⁻, x⁻(y⁺ − y⁻) or ½(x⁺ + x⁻)(y⁺ − y⁻)."
     )
     savg_cor: float = param(0.4, "How far Hebbian weights are raised for a sparse sender.", 0, 1)
+    least_mean: float | None = param(
+        None,
+        "It learns if the senders' mean plus-phase activity is at least this. Auto: if any sends.",
+        0,
+        1,
+    )
     rel: float = param(1.0, "Its strength relative to the layer's other projections.", 0, 100)
     abs: float = param(1.0, "A factor on its strength, whatever the others'.", 0, 100)
     wt_gain: float = param(6.0, "The weights' contrast enhancement; 1 is none.", 0.1, 12)

@@ -103,8 +103,8 @@ def begin_phase(core: Core, state: State, trials: Trials) -> None:
             for cleared in (state.raw, state.sent, state.work):
                 store(cleared, unit, 0)
             store_mask(state.top, unit, mask_of(0))
-        now.k = max(min(on if own.k_from_pattern else own.k, layer.count - 1), 1)
-        now.living, now.winners = living, min(now.k, living - 1)
+        now.k = max(min(on if own.k_from_pattern else own.k, layer.count - 1 + own.all_may_win), 1)
+        now.living, now.winners = living, min(now.k, living - 1 + own.all_may_win)
         if now.free and living > 1:
             _add_to_top(core, state, layer, now.winners, 0)
 
@@ -193,6 +193,7 @@ def _update_units(core: Core, state: State, index: int) -> bool:
         v_m += minimum(maximum(own.dt_vm * current, -own.max_vm_step), own.max_vm_step)
         if own.noise > 0:
             v_m += own.noise * load(state.work, unit)
+        v_m = minimum(maximum(v_m, own.vm_min), own.vm_max)
         act = where(live, _noisy_xx1(state, own, v_m - own.threshold), 0)
         act_sum += act
         moved = moved | (abs(act - load(core.act, unit)) >= state.settled)
@@ -220,7 +221,7 @@ def _noisy_xx1(state: State, own: Record, above: Vector) -> Vector:
 def _inhibition(core: Core, state: State, index: int) -> np.float32:
     layer, own, now = core.layers[index], state.layers[index], state.now[index]
     if own.kwta == NO_INHIBITION or now.living < 2:
-        return np.float32(0)
+        return own.pt if own.lone_inhibition else np.float32(0)
     # The winners seldom change from one cycle to the next, so the last ones are tried first.
     upper, lower, top_sum, rest_sum = _top_and_rest(core, state, layer)
     if upper < lower:
@@ -228,7 +229,10 @@ def _inhibition(core: Core, state: State, index: int) -> np.float32:
         upper, lower, top_sum, rest_sum = _top_and_rest(core, state, layer)
     if own.kwta == AVERAGE:
         upper = top_sum / np.float32(now.winners)
-        lower = rest_sum / np.float32(now.living - now.winners)
+        if now.winners < now.living:
+            lower = rest_sum / np.float32(now.living - now.winners)
+        else:  # the input at which gθ is 0
+            lower = own.g_leak * (own.threshold - own.e_leak) / (own.e_excite - own.threshold)
     net = lower + own.pt * (upper - lower)
     holding = net * (own.e_excite - own.threshold) + own.g_leak * (own.e_leak - own.threshold)
     return max(holding / (own.threshold - own.e_inhibit), np.float32(0))

@@ -8,16 +8,17 @@ BASIC, AVERAGE, NO_INHIBITION = range(3)
 MINUS = 0
 
 LAYER = record_type(
-    ints="kwta k k_from_pattern first_outgoing stop_outgoing table_first",
+    ints="kwta k k_from_pattern all_may_win lone_inhibition first_outgoing stop_outgoing "
+    "table_first",
     floats="pt bias_share bias_lrate bias_threshold noise threshold gain e_excite e_leak "
     "e_inhibit v_rest g_leak dt_net dt_vm max_vm_step clamp_max send_threshold send_delta "
-    "table_scale",
+    "table_scale learn_threshold vm_min vm_max",
 )
 """`bias_share` is 1/(incoming connections). The table's fields place a layer's activation table."""
 
 LINK = record_type(
     ints="whole_gain",
-    floats="strength lrate hebb plus_share minus_share savg_cor wt_gain wt_offset",
+    floats="strength lrate hebb plus_share minus_share savg_cor least_mean wt_gain wt_offset",
 )
 """`strength` is abs·rel/Σrel. The two shares select the error rule."""
 

@@ -170,6 +170,9 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         clamps = trials.treatments[:, : len(self._layers)]
         return bool(((clamps & 3 == SOFT) | (clamps >> 2 == SOFT)).any())
 
+    def learning_rates(self) -> list[Floats]:
+        return [self._arrays.links["lrate"]]
+
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         if not trials.learn and trials.cursor[CYCLES_RUN] == 0:
             self.rest()  # so that no test depends on the one before
