@@ -2,7 +2,9 @@
 
 import json
 import math
+from contextlib import suppress
 from dataclasses import dataclass
+from textwrap import shorten
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
@@ -14,7 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from plusphase.errors import PlusphaseError
 from plusphase.project.listing import Parameter
+from plusphase.project.nested import leaves
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
 from plusphase_app.session.session import Session
@@ -82,6 +86,19 @@ def describe(parameter: Parameter) -> str:
     return "\n".join([*lines, *[REBUILDS] * parameter.rebuilds, parameter.path])
 
 
+def overrides(project: Project, path: str) -> str:
+    """Which stages have a value of their own for this setting, as in "0.01 in stage second"."""
+    stages: dict[str, list[str]] = {}
+    for name, stage in project.spec.plan.items():
+        with suppress(PlusphaseError):  # a mistaken stage is reported when it is built
+            paths = {project.parameter(key).path for key, _ in leaves(stage.set)}
+            chosen = (project.choices[each].paths for each in paths & project.choices.keys())
+            if path in paths or any(path.casefold() in each for each in chosen):
+                stages.setdefault(as_typed(project.under(stage.set)[path]), []).append(name)
+    told = (f"{value} in stage {', '.join(names)}" for value, names in stages.items())
+    return "; ".join(told)
+
+
 class ControlRow(QWidget):
     """`shape` is "stacked" for the panel, "inline" for the projector's strip, or "plain"."""
 
@@ -90,6 +107,8 @@ class ControlRow(QWidget):
         self._session, self.name, self.path = session, name, path
         parameter = session.project.parameters[path]
         self.label = label(name + " ↻" * parameter.rebuilds)
+        self.override = label(look="muted", wrap=shape != "inline")
+        self.override.setParent(self)
         self.reset = IconButton("undo-variant", f"Reset {name}", self._reset)
         self.reset.setParent(self)
         self._shape = shape
@@ -144,6 +163,7 @@ class ControlRow(QWidget):
             if self.slider is not None:
                 self.slider.setFixedWidth(5 * self.fontMetrics().height())
                 grid.addWidget(self.slider, 0, 2)
+            grid.addWidget(self.override, 0, 3)
             return
         policy = self.reset.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
@@ -163,6 +183,7 @@ class ControlRow(QWidget):
         grid.setHorizontalSpacing(6)
         grid.addWidget(self.editor, 0, 2)
         grid.addWidget(self.reset, 0, 3)
+        grid.addWidget(self.override, 1, 0, 1, 4)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Scrolling the panel must not change the values that pass under the pointer."""
@@ -178,6 +199,11 @@ class ControlRow(QWidget):
         changed = value != choice.default if choice else self.path in project.settings
         set_look(self.label, "changed" if changed else "")
         self.reset.setVisible(changed and self._shape != "inline")
+        staged = overrides(project, self.path)
+        brief = f"({shorten(staged, 30, placeholder='…')})"
+        self.override.setText(brief if self._shape == "inline" else f"but {shorten(staged, 120)}")
+        self.override.setToolTip(tip(f"A stage's own value holds while it lasts: {staged}."))
+        self.override.setVisible(bool(staged))
         if isinstance(editor, Chooser):
             editor.select(setting_text(value))
         elif isinstance(editor, QCheckBox):

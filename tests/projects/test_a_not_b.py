@@ -1,0 +1,45 @@
+"""The lesson's claims. Nothing here is random, so one seed stands for all, as a test shows."""
+
+import pytest
+
+import plusphase
+
+PROJECT = plusphase.open_project("a_not_b")
+
+
+def last_trial(seed=0, **settings):
+    log = plusphase.Simulation(PROJECT.set(settings), seed=seed).run().epoch_log
+    return {name: float(log[name][-1]) for name in PROJECT.spec.statistics}
+
+
+def test_every_seed_gives_the_same_run():
+    first = last_trial()
+    assert all(last_trial(seed) == first for seed in (*range(1, 20), *range(100, 120)))
+
+
+@pytest.mark.parametrize(
+    ("settings", "errs"),
+    [
+        ({}, True),
+        ({"lrate": 0}, False),
+        ({"delay": 1}, False),
+        ({"recurrence": 0.7}, False),
+        ({"recurrence": 0.7, "delay": 5}, True),
+    ],
+)
+def test_the_error_needs_a_habit_a_weak_memory_and_a_delay(settings, errs):
+    found = last_trial(**settings)
+    assert found["wrong"] == errs
+    assert (found["reach_a"] - found["reach_b"]) * (1 if errs else -1) > 0.4
+
+
+def test_the_gaze_knows_better_than_the_hand():
+    split, apart = last_trial(recurrence=0.58), last_trial(recurrence=0.6)
+    assert abs(split["gaze_a"] - split["gaze_b"]) < 0.05 < 0.4 < split["reach_a"] - split["reach_b"]
+    assert apart["gaze_b"] > apart["gaze_a"]
+    assert apart["reach_a"] > apart["reach_b"]
+
+
+def test_the_youngest_errs_less_strongly():
+    reaches = [last_trial(recurrence=each)["reach_a"] for each in (0.1, 0.4)]
+    assert reaches == pytest.approx([0.58, 0.62], abs=0.01)

@@ -1,0 +1,47 @@
+"""The lesson's claims."""
+
+import pytest
+
+import plusphase
+from tests.support.experiments import SEED_BLOCKS, means
+
+PROJECT = plusphase.open_project("attn")
+CUES = "valid", "neutral", "invalid"
+
+
+@pytest.mark.parametrize("seeds", SEED_BLOCKS)
+def test_a_valid_cue_helps_and_an_invalid_one_hinders(seeds):
+    rt = means(PROJECT, "Posner", "rt", seeds, "cue")
+    assert [rt[cue,] for cue in CUES] == pytest.approx([44, 57, 107], abs=2)
+    rt = means(PROJECT, "Distance", "rt", seeds, "stage", "cue")
+    assert 0 < rt["close", "invalid"] - rt["close", "valid"] < 6
+
+
+@pytest.mark.parametrize("seeds", SEED_BLOCKS)
+def test_damage_to_one_side_raises_the_cost_and_to_both_lowers_it(seeds):
+    rt = means(PROJECT, "Lesions", "rt", seeds, "lesion", "stage", "cue")
+
+    def cost(lesion, stage="cue on the left"):
+        return rt[lesion, stage, "invalid"] - rt[lesion, stage, "valid"]
+
+    costs = [*map(cost, ("NONE", "PARTIAL", "BOTH_SIDES")), cost("PARTIAL", "cue on the right")]
+    assert costs == pytest.approx([63, 96, 25, 25], abs=3)
+    assert rt["FULL", "cue on the left", "invalid"] == 220
+    assert rt["FULL", "cue on the right", "neutral"] < 60
+    assert means(PROJECT.set({"lesion": "FULL"}), "Scenes", "scene_rt", seeds, "scene")["apart",] == 220
+
+
+@pytest.mark.parametrize("seeds", SEED_BLOCKS)
+def test_with_adaptation_a_long_valid_cue_is_worse_than_none(seeds):
+    rt = means(PROJECT, "Durations", "rt", seeds, "cue_cycles", "cue")
+    assert [rt[100, cue] for cue in CUES] == pytest.approx([40, 57, 76], abs=2)
+    assert rt[600, "neutral"] < rt[600, "valid"] < rt[600, "invalid"]
+
+
+@pytest.mark.parametrize("seeds", SEED_BLOCKS)
+def test_overlap_hides_the_target_and_a_cue_picks_the_fainter_shape(seeds):
+    rt = means(PROJECT, "Scenes", "scene_rt", seeds, "scene")
+    assert rt["two targets",] < rt["apart",] < 65 < 200 < rt["overlapping",]
+    cue, target = (means(PROJECT, "Objects", n, seeds, "scene") for n in ("sees_cue", "sees_target"))
+    assert cue["apart",] < target["apart",]
+    assert all(cue[scene,] > target[scene,] for scene in ("cued, apart", "cued, overlapping"))
