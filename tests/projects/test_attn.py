@@ -28,7 +28,10 @@ def test_damage_to_one_side_raises_the_cost_and_to_both_lowers_it(seeds):
     assert costs == pytest.approx([63, 96, 25, 25], abs=3)
     assert rt["FULL", "cue on the left", "invalid"] == 220
     assert rt["FULL", "cue on the right", "neutral"] < 60
-    assert means(PROJECT.set({"lesion": "FULL"}), "Scenes", "scene_rt", seeds, "scene")["apart",] == 220
+    assert (
+        means(PROJECT.set({"lesion": "FULL"}), "Scenes", "scene_rt", seeds, "scene")["apart",]
+        == 220
+    )
 
 
 @pytest.mark.parametrize("seeds", SEED_BLOCKS)
@@ -42,6 +45,8 @@ def test_with_adaptation_a_long_valid_cue_is_worse_than_none(seeds):
 def test_overlap_hides_the_target_and_a_cue_picks_the_fainter_shape(seeds):
     rt = means(PROJECT, "Scenes", "scene_rt", seeds, "scene")
     assert rt["two targets",] < rt["apart",] < 65 < 200 < rt["overlapping",]
-    cue, target = (means(PROJECT, "Objects", n, seeds, "scene") for n in ("sees_cue", "sees_target"))
+    cue, target = (
+        means(PROJECT, "Objects", n, seeds, "scene") for n in ("sees_cue", "sees_target")
+    )
     assert cue["apart",] < target["apart",]
     assert all(cue[scene,] > target[scene,] for scene in ("cued, apart", "cued, overlapping"))

@@ -87,7 +87,7 @@ def describe(parameter: Parameter) -> str:
 
 
 def overrides(project: Project, path: str) -> str:
-    """Which stages have a value of their own for this setting, as in "0.01 in stage second"."""
+    """Which stages have a value of their own for this setting, in words."""
     stages: dict[str, list[str]] = {}
     for name, stage in project.spec.plan.items():
         with suppress(PlusphaseError):  # a mistaken stage is reported when it is built
@@ -96,7 +96,7 @@ def overrides(project: Project, path: str) -> str:
             if path in paths or any(path.casefold() in each for each in chosen):
                 stages.setdefault(as_typed(project.under(stage.set)[path]), []).append(name)
     told = (f"{value} in stage {', '.join(names)}" for value, names in stages.items())
-    return "; ".join(told)
+    return "fixed at " + "; ".join(told) if stages else ""
 
 
 class ControlRow(QWidget):
@@ -200,8 +200,8 @@ class ControlRow(QWidget):
         set_look(self.label, "changed" if changed else "")
         self.reset.setVisible(changed and self._shape != "inline")
         staged = overrides(project, self.path)
-        brief = f"({shorten(staged, 30, placeholder='…')})"
-        self.override.setText(brief if self._shape == "inline" else f"but {shorten(staged, 120)}")
+        brief = f"({shorten(staged.removeprefix('fixed at '), 30, placeholder='…')})"
+        self.override.setText(brief if self._shape == "inline" else shorten(staged, 120))
         self.override.setToolTip(tip(f"A stage's own value holds while it lasts: {staged}."))
         self.override.setVisible(bool(staged))
         if isinstance(editor, Chooser):

@@ -14,6 +14,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.theme import current_theme
 from plusphase_app.views.base import View
 from plusphase_app.widgets.button_bar import Caption, Chooser, IconButton, stack
+from plusphase_app.widgets.control_row import overrides
 from plusphase_app.widgets.labels import label, set_look, tip
 from plusphase_app.window.controls import (
     AllParameters,
@@ -102,7 +103,8 @@ class Workspace(QWidget):
         self.refresher.request()
 
     def _size_controls(self) -> None:
-        theme, rows = current_theme(), len(main_controls(self.session.project))
+        theme, project = current_theme(), self.session.project
+        rows = sum(1.7 if overrides(project, p) else 1 for p in main_controls(project).values())
         if self.panes.docks["controls"].tabs.currentIndex():
             rows = 100
         row_height = 1.3 * theme.font_px + 9 + theme.spacing / 2

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 import plusphase
 from plusphase.project.shipped import shipped
 from plusphase_app.widgets.control_row import Scale, is_number
+from tests.support.staged import two_lists
 
 
 def row_of(controls, name):
@@ -19,6 +20,19 @@ def type_in(window, qtbot, settle):
         settle(window)
 
     return typed
+
+
+def test_a_control_says_where_a_stage_overrides_it(open_window):
+    stages = {"a": {"train": "AB"}, "b": {"train": "AC", "set": {"lrate": 0.5, "rule": "HEBB"}}}
+    choices = {"rule": {"default": "ERR", "options": {"ERR": {}, "HEBB": {"leabra": {"hebb": 1}}}}}
+    controls = {"lrate": "lrate", "hebb": "hebb", "epochs": "training.epochs"}
+    window = open_window(two_lists(stages=stages, choices=choices, controls=controls))
+    rows = window.workspace.controls.rows
+    assert {row.name: row.override.text() for row in rows if row.override.isVisible()} == {
+        "rule": "fixed at HEBB in stage b",
+        "lrate": "fixed at 0.5 in stage b",
+        "hebb": "fixed at 1 in stage b",
+    }
 
 
 def test_a_typed_value_applies_is_marked_and_resets(window, type_in, click):

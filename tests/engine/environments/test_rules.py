@@ -84,6 +84,11 @@ def test_a_lag_delays_one_side(lag, late, early):
     assert frames[0].values(early).any()
 
 
+def test_an_input_with_its_own_onset_is_not_held_back_by_a_lead():
+    sim = simulation({"lag": -5, "lagged": "Word", "onsets": {"Ink": 0}})
+    assert sim.trace(sim.events(), 0)[0].values("Ink").any()
+
+
 def test_reaction_time_counts_from_the_last_onset_and_can_end_the_trial():
     statistics = {"rt": RT | {"by": ["task"]}, "n": {"kind": "measure", "measure": "cycles"}}
     sim = simulation({"onsets": {"Ink": 6, "Word": 6}}, statistics=statistics)
@@ -145,7 +150,7 @@ def test_a_mixture_trains_in_its_shares():
         ({"keys": {"frequency": "task"}}, "environments.Plain: frequency: a has 'ink'"),
         ({"keys": {"when": {"task": {"inc": {"learn": False}}}}}, "when.task: .*inc"),
         ({"keys": {"cycles": 5, "onsets": {"Ink": 5}}}, "never comes"),
-        ({"keys": {"cycles": 5}, "algorithm": "backprop"}, "backprop does not support timing"),
+        ({"keys": {"cycles": 5}, "algorithm": "backprop"}, "backprop takes cycles only with"),
         ({"statistics": {"rt": RT}, "algorithm": "backprop"}, "statistics.rt: a reaction time"),
         ({"statistics": {"rt": RT | {"by": ["tsk"]}}}, "statistics.rt.by: .*tsk"),
         ({"first": {"kind": "mixture", "environments": ["First"]}}, "First → First"),

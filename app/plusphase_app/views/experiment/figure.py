@@ -48,7 +48,8 @@ class Bars(Mark):
                 )
                 bar = QRectF(*corners).normalized().adjusted(1, 0, -1, 0)
                 painter.fillRect(bar, self.ink(paper.theme))
-                if text_width(painter, text := number(y)) <= bar.width() + 2:
+                text = "≈0" if y and bar.height() < 0.01 else number(y)
+                if text_width(painter, text) <= bar.width() + 2:
                     above = paper.y.pixel(max(top, 0)) - 1.1 * line
                     place = QRectF(bar.left() - line, above, bar.width() + 2 * line, line)
                     draw_text(painter, place, text, paper.theme.text, CENTER)
@@ -132,7 +133,8 @@ class ExperimentFigure:
         if factor == MEASURE:
             headings = [self._heading(each) for each in self._measures]
             return self._heading(level) if len(set(headings)) == len(headings) else str(level)
-        bare = not named or (isinstance(level, str) and level not in ("true", "false"))
+        is_word = isinstance(level, str) and level[:1].isalpha() and level not in ("true", "false")
+        bare = is_word or not named
         return value_text(level) if bare else f"{self._called(factor)} {value_text(level)}"
 
     def _series_name(self, mean: Mean) -> str:
@@ -225,7 +227,9 @@ class ExperimentFigure:
         if not self._lines:
             most += 0.09 * (max(most, 0) - min(least, 0))  # room for the values
         statistics = self.design.grid.project.spec.statistics
-        kinds = (statistics[m].quantity() if m in statistics else m for m in self._measures)
+        kinds = [statistics[m].quantity() if m in statistics else m for m in self._measures]
+        if len({*kinds}) > 1 and len(shared := {each.partition(" of ")[0] for each in kinds}) == 1:
+            kinds = [*shared]  # the series' names say of what
         one = len(self._measures) == 1
         label = self._heading(self._measures[0]) if one else ", ".join(dict.fromkeys(kinds))
         ends = Axis(from_zero=not self._lines).ends(float(least), float(most))

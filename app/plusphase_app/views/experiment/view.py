@@ -61,7 +61,8 @@ class ExperimentView(CanvasView[ExperimentCanvas]):
         self.button.setProperty("look", "primary")
         self.button.setToolTip(tip(f"{HELP}. After Stop, it goes on where it was."))
         self.button.clicked.connect(lambda: self.stop() if self.busy else self.experiment())
-        self.runs = self.bar.add(QSpinBox(minimum=1, maximum=100_000, suffix=" runs"))
+        self.runs = self.bar.add(QSpinBox(minimum=1, maximum=100_000, suffix=" run"))
+        self.runs.valueChanged.connect(lambda n: self.runs.setSuffix(" run" + "s" * (n > 1)))
         self.runs.setToolTip("Runs for each condition")
         self.measures = self.bar.chooser("What to plot", self.refresh_wanted.emit)
         self.status = self.bar.add(Caption(), 1)
@@ -118,7 +119,7 @@ class ExperimentView(CanvasView[ExperimentCanvas]):
         title, hint = "", "This project has no experiments. Add one in Build."
         if name:
             title = project.spec.experiments[name].help or name
-            hint = "Waiting for the first run…" if self.busy else "Press Run, above, to see it."
+            hint = "Waiting for the first run…" if self.busy else "Press Run, in this pane."
         self.canvas.figure = self._drawn = None
         blank = Axis(visible=False)
         self.canvas.set_plots(Plot(blank, blank, title=title, hint=hint, grid=False))

@@ -42,6 +42,7 @@ class TraceOptions(Params):
     )
     by: Literal["cycle", "trial", "epoch"] = param("cycle", "What runs along the x axis at first.")
     title: str = param("", "The words above the plot; by default, what the curves share.")
+    smooth: bool = param(True, "Draw a noisy curve by trial or epoch as a moving mean.")
     environment: str | None = param(
         None,
         "Whose event is tested while no trial is on show; by default, the training's.",
@@ -296,7 +297,7 @@ class TraceView(CanvasView[PlotCanvas]):
             for n, name in zip(places, names, strict=True):
                 look = self.theme.series(n, self._curves[n].color)
                 x_known, y = Mark(self._x, self._values[:, n]).finite()
-                noisy = x.label != "cycle" and is_noisy(y)
+                noisy = self.options.smooth and x.label != "cycle" and is_noisy(y)
                 style = {"color": look.color, "marker": look.marker * (len(places) > 1)}
                 lines += named_curve(x_known, y, noisy, name=name, **style)
             if self.chosen == self.options.curves and not plots:

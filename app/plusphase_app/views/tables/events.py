@@ -99,7 +99,10 @@ def response_table(sim: Simulation, environment: str) -> ResponseTable:
             several = title != name and len(outputs) > 1
             heading = f"{name} target" if several else title
             columns.append(PatternColumn(heading, values, layer, scale, graded=name in numeric))
-    columns += [ScoreColumn(name, values) for name, values in outcome.stats.items()]
+    for name, values in outcome.stats.items():
+        where = sim.project.spec.statistics[name].where
+        counted = np.where(events.labelled(where), values, np.nan) if where else values
+        columns.append(ScoreColumn(name, counted))
     inputs = [column for column in columns if column.title in layout.named("input")]
     return ResponseTable(outcome, columns, wrong, inputs, misses)
 
