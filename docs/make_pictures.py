@@ -26,6 +26,7 @@ from plusphase.project.nested import leaves
 from plusphase.project.shipped import shipped
 from plusphase.runs.typical import typical_run
 from plusphase_app.painting.picture_files import Drawing
+from plusphase_app.views.experiment.view import ExperimentView
 from plusphase_app.window.main_window import MainWindow
 
 DRAWN = QSize(440, 440)
@@ -73,6 +74,9 @@ def cover(window: MainWindow) -> QImage:
     results = [title for title, view in spec.views.items() if getattr(view, "result", False)]
     view = window.show_view(spec.cover.view or [*results, *spec.views, "network"][0])
     settle(window)
+    if isinstance(view, ExperimentView):
+        view.experiment()
+        settle(window)
     with nullcontext() if spec.cover.words else patch.object(QPainter, "drawText"):
         drawn = Drawing(view.paint_picture, DRAWN, view.theme, {}).image()
     drawn.setDevicePixelRatio(1)

@@ -1,5 +1,6 @@
 """The lesson's claims."""
 
+import numpy as np
 import pytest
 
 import plusphase
@@ -32,6 +33,14 @@ def test_damage_to_one_side_raises_the_cost_and_to_both_lowers_it(seeds):
         means(PROJECT.set({"lesion": "FULL"}), "Scenes", "scene_rt", seeds, "scene")["apart",]
         == 220
     )
+
+
+def test_cutting_a_units_inputs_leaves_the_unit_and_its_outputs():
+    sim = plusphase.Simulation(PROJECT.set({"lesion": "PARTIAL"}))
+    received = np.nansum(sim.weights.matrix("V1_to_Where1"), axis=1)
+    assert np.flatnonzero(received == 0).tolist() == [8, 9]
+    assert np.nansum(sim.weights.matrix("Where1_to_V1"), axis=0).all()
+    assert np.nansum(sim.set({"lesion": "NONE"}).weights.matrix("V1_to_Where1"), axis=1).all()
 
 
 @pytest.mark.parametrize("seeds", SEED_BLOCKS)

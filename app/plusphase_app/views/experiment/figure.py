@@ -10,7 +10,14 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from plusphase.runs.experiments.results import ExperimentResults, Mean
-from plusphase_app.painting.text import CENTER, draw_text, line_height, number, text_width
+from plusphase_app.painting.text import (
+    CENTER,
+    brief_number,
+    draw_text,
+    line_height,
+    number,
+    text_width,
+)
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.labels import draw_title
 from plusphase_app.plotting.marks import Band, Line, Mark, Paper, Points, Rule
@@ -48,8 +55,7 @@ class Bars(Mark):
                 )
                 bar = QRectF(*corners).normalized().adjusted(1, 0, -1, 0)
                 painter.fillRect(bar, self.ink(paper.theme))
-                text = "≈0" if y and bar.height() < 0.01 else number(y)
-                if text_width(painter, text) <= bar.width() + 2:
+                if text_width(painter, text := brief_number(y)) <= bar.width() + 2:
                     above = paper.y.pixel(max(top, 0)) - 1.1 * line
                     place = QRectF(bar.left() - line, above, bar.width() + 2 * line, line)
                     draw_text(painter, place, text, paper.theme.text, CENTER)
