@@ -14,7 +14,9 @@ from plusphase.errors import PlusphaseError
 
 if TYPE_CHECKING:
     __version__: str
+    from plusphase.formats.from_table import new_project
     from plusphase.formats.project_file import open_project
+    from plusphase.formats.project_save import save_project
     from plusphase.project.project import Project
     from plusphase.runs.batch import batch
     from plusphase.runs.experiments.running import experiment
@@ -28,12 +30,16 @@ __all__ = [
     "batch",
     "experiment",
     "load",
+    "new_project",
     "open_project",
+    "save_project",
     "sweep",
 ]
 
 # Numba and pydantic take most of a second to import, which not every command needs.
 _HOMES = {
+    "new_project": "formats.from_table",
+    "save_project": "formats.project_save",
     "open_project": "formats.project_file",
     "Project": "project.project",
     "batch": "runs.batch",
@@ -53,8 +59,12 @@ def __getattr__(name: str) -> Any:
     return resolve_name(f"plusphase.{_HOMES[name]}:{name}")
 
 
-def load(project: str | PathLike[str], seed: int = 0, **settings: Any) -> "Simulation":
-    """A simulation of a shipped project or a project file, ready to run."""
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+def load(project: "Project | str | PathLike[str]", seed: int = 0, **settings: Any) -> "Simulation":
+    """A simulation of a project, a shipped name or a project file, ready to run."""
     from plusphase import Simulation, open_project
 
     return Simulation(open_project(project).set(settings), seed)

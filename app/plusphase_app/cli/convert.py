@@ -16,7 +16,12 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder for the 
 
 def new(
     folder: Folder,
-    table: Annotated[Path, takes("TABLE", "A CSV, TSV, xlsx or emergent table.", "--from")],
+    table: Annotated[
+        Path,
+        takes(
+            "TABLE", "A table, or a folder with a subfolder of pictures for each class.", "--from"
+        ),
+    ],
     target: Annotated[
         list[str] | None, takes("COLUMN", "A column to predict; by default, it is guessed.")
     ] = None,
@@ -38,17 +43,16 @@ def new(
         typer.Option(help="Whether a row names the columns; by default, it is guessed."),
     ] = None,
 ) -> None:
-    """Make a project that learns a table."""
-    from plusphase.files.disk import read_file
+    """Make a project that learns a table, or a folder of pictures."""
+    from plusphase.files.pictures import read_table_or_pictures
     from plusphase.formats.from_table import chosen_roles, how_read, open_table, project_from_table
     from plusphase.formats.table_memory import MEMORY
 
-    content, columns = read_file(table), (inputs or None, target or None, None)
-    project = project_from_table(
-        content, table.name, *columns, algorithm, held_out, gaps, sheet, header
-    )
+    content, name = read_table_or_pictures(table)
+    columns = inputs or None, target or None, None
+    project = project_from_table(content, name, *columns, algorithm, held_out, gaps, sheet, header)
     _save(project, folder)
-    read = open_table(content, table.name, sheet, header)
+    read = open_table(content, name, sheet, header)
     if said := how_read(read):
         typer.echo(said)
     roles = chosen_roles(read, *columns, algorithm)

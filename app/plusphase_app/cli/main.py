@@ -15,6 +15,7 @@ from plusphase.errors import PlusphaseError, unknown
 from plusphase_app.cli import options
 from plusphase_app.cli.convert import import_, new
 from plusphase_app.cli.output import print_json, print_table
+from plusphase_app.cli.predict import predict
 from plusphase_app.cli.run import remake_weights, run
 from plusphase_app.cli.sweep import experiment, sweep
 from plusphase_app.cli.testing import cluster, run_test
@@ -63,6 +64,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "list": list_projects,
     "run": run,
     "test": run_test,
+    "predict": predict,
     "cluster": cluster,
     "sweep": sweep,
     "experiment": experiment,

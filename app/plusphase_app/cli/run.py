@@ -10,7 +10,8 @@ from plusphase.errors import PlusphaseError
 from plusphase_app.cli import options
 from plusphase_app.cli.options import takes
 from plusphase_app.cli.output import note_divergence, print_json, print_table, progress, saved
-from plusphase_app.cli.pictures import check_picture, plot_batch
+from plusphase_app.cli.pictures import check_picture, save_picture
+from plusphase_app.offscreen.figures import batch_figure
 
 if TYPE_CHECKING:
     from plusphase.runs.batch import Batch
@@ -89,7 +90,7 @@ def run(
             (weights_file, last.save_weights),
             (log_file, lambda path: batch.epoch_log.save(path)),
             (trial_file, lambda path: last.trial_log.save(path)),
-            (plot_file, lambda path: plot_batch(batch, path)),
+            (plot_file, lambda path: save_picture(batch_figure(batch), path)),
         ),
     ):
         _report(batch, as_json)

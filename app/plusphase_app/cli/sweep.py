@@ -47,7 +47,8 @@ def sweep(
     from plusphase.runs.sweeps.grid import Grid
     from plusphase.runs.sweeps.results import Sweep
     from plusphase.runs.sweeps.running import fill
-    from plusphase_app.cli.pictures import check_picture, plot_sweep
+    from plusphase_app.cli.pictures import check_picture, save_picture
+    from plusphase_app.offscreen.figures import sweep_figure
 
     if len(values := dict(options.split_setting(each, "--vary") for each in vary)) < len(vary):
         raise PlusphaseError("--vary names one setting twice. Give all its values at once.")
@@ -63,7 +64,10 @@ def sweep(
     unwritten = _filled(found, out, lambda report: fill(found, table_file, jobs, scheduler, report))
     with (
         note_divergence(found.divergence, found.diverged == len(found.grid)),
-        saved((plot_file, lambda path: plot_sweep(found, shown, path)), failure=unwritten),
+        saved(
+            (plot_file, lambda path: save_picture(sweep_figure(found, shown), path)),
+            failure=unwritten,
+        ),
     ):
         _report(found, shown, as_json)
 
@@ -86,7 +90,8 @@ def experiment(
     from plusphase.runs.experiments.design import Design
     from plusphase.runs.experiments.results import ExperimentResults
     from plusphase.runs.experiments.running import fill
-    from plusphase_app.cli.pictures import check_picture, plot_experiment
+    from plusphase_app.cli.pictures import check_picture, save_picture
+    from plusphase_app.offscreen.figures import experiment_figure
 
     chosen = options.open_with_settings(project, settings)
     table_file, plot_file = options.path_of(out), options.path_of(plot)
@@ -99,7 +104,10 @@ def experiment(
     unwritten = _filled(found, out, lambda report: fill(found, table_file, jobs, scheduler, report))
     with (
         note_divergence(found.divergence, found.diverged == len(found.grid)),
-        saved((plot_file, lambda path: plot_experiment(found, path)), failure=unwritten),
+        saved(
+            (plot_file, lambda path: save_picture(experiment_figure(found), path)),
+            failure=unwritten,
+        ),
     ):
         if as_json:
             print_json({"rows": _rows(found.table)})

@@ -36,7 +36,7 @@ def run_test(
     """Answer every event of an environment, or a typed string."""
     if environment and string is not None:
         raise PlusphaseError("give --env or --string, not both.")
-    sim = _prepared(project, settings, seed, weights, train, epochs)
+    sim = prepared(project, settings, seed, weights, train, epochs)
     sim.events(environment)  # a wrong name should not wait for the training
     if train:
         train_to_the_end(sim)
@@ -47,7 +47,7 @@ def run_test(
             _report_string(sim, string, as_json)
 
 
-def _prepared(
+def prepared(
     project: str,
     settings: list[str] | None,
     seed: int,
@@ -144,7 +144,8 @@ def cluster(
     from plusphase.analysis.activity import layer_activity
     from plusphase.analysis.layer_analysis import LayerAnalysis
     from plusphase.analysis.past import train_until
-    from plusphase_app.cli.pictures import check_picture, plot_analysis
+    from plusphase_app.cli.pictures import check_picture, save_picture
+    from plusphase_app.offscreen.figures import analysis_figure
     from plusphase_app.views.analysis.panels import before_and_now, method_named
 
     if plot_file := options.path_of(plot):
@@ -153,7 +154,7 @@ def cluster(
     if epoch is not None and (epoch < 0 or weights):
         raise PlusphaseError("--epoch takes a number from 0 up, and does not go with --weights.")
     train = train or epoch is not None
-    sim = _prepared(project, settings, seed, weights, train)
+    sim = prepared(project, settings, seed, weights, train)
     # Made before any training too, so that a wrong name does not wait for it.
     analysis = LayerAnalysis(
         layer_activity(sim, layer, environment, average=average), label, metric, linkage
@@ -175,7 +176,9 @@ def cluster(
     def draw(path: Path) -> None:
         panels = before_and_now(sim, layer, environment, analysis.label, metric, linkage, average)
         made = sim.provenance | {"epoch": sim.epoch, "outcome": sim.divergence}
-        plot_analysis(panels if weights or train else panels[:1], picture, path, made)
+        save_picture(
+            analysis_figure(panels if weights or train else panels[:1], picture, made), path
+        )
 
     with note_divergence(sim.divergence), saved((plot_file, draw)):
         _report_clusters(analysis, picture, sim.diverged, as_json, with_events=not plot)

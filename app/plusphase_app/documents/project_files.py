@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from plusphase_app.session.session import Session
 
 PROJECTS = "Projects (*.proj *.proj.gz);;All files (*)"
-TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.dat *.dtbl *.gz);;All files (*)"
+TABLES = f"Tables ({file_dialogs.TABLE_NAMES});;All files (*)"
 
 
 class DocumentHost(Protocol):
@@ -73,11 +73,16 @@ class ProjectFiles(QObject):
         project = in_background(self._window, "Making a project…", _blank_project)
         self._host.open_project(project, lambda _: self._host.show_view("editor"))
 
+    def new_from_pictures(self) -> None:
+        title = "New from pictures: the folder with a subfolder for each class"
+        if folder := file_dialogs.ask_for_folder(self._window, title):
+            self.new_from_table(folder)
+
     def new_from_table(self, path: Path | None = None) -> None:
         window = self._window
         if (table := path or file_dialogs.ask_to_open(window, "New from table", TABLES)) is None:
             return
-        preview = in_background(window, "Reading the table…", lambda: _read_preview(table))
+        preview = in_background(window, f"Reading {table.name}…", lambda: _read_preview(table))
         from plusphase_app.documents.table_dialog import TableDialog
 
         dialog = TableDialog(preview, window)

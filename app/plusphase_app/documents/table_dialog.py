@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from plusphase.files.disk import read_file
+from plusphase.files.pictures import read_table_or_pictures
 from plusphase.files.tables.table import Table
 from plusphase.formats.column_roles import ColumnRole, Role, guess_roles
 from plusphase.formats.from_table import GAP_RULES, how_read, open_table, project_from_table
@@ -48,7 +48,7 @@ class Preview(NamedTuple):
 
 
 def read_preview(path: Path, sheet: str | None = None, header: bool | None = None) -> Preview:
-    table = open_table(read_file(path), path.name, sheet, header)
+    table = open_table(*read_table_or_pictures(path), sheet, header)
     columns = guess_roles(table)
 
     def first_cells(column: ColumnRole) -> list[str]:
@@ -246,10 +246,8 @@ class TableDialog(QDialog):
         choices = self.algorithm.chosen, self.held_out.value() / 100, self.gaps.chosen
 
         def make() -> Project:
-            content = read_file(path)
-            return project_from_table(
-                content, path.name, *columns, *choices, table.sheet, table.headed
-            )
+            content, name = read_table_or_pictures(path)
+            return project_from_table(content, name, *columns, *choices, table.sheet, table.headed)
 
         try:
             self.project = in_background(self, "Making the network…", make)

@@ -57,6 +57,11 @@ class Batches(QObject):
 
         self._start("what_if", name, variants, WHAT_IF_RUNS)
 
+    def show(self, results: BatchResults) -> None:
+        """Show runs that were made elsewhere."""
+        self._kind, self.on_show = results.kind, True
+        self._arrived(results)
+
     def end_what_if(self) -> None:
         self._worker.then(lambda: self.dismiss() if self._kind == "what_if" else None)
 

@@ -8,6 +8,7 @@ _BUILT_IN = {
     "weights": "views.network.weight_grid:WeightGrid",
     "graph": "views.graph.view:GraphView",
     "events": "views.tables.events:EventsView",
+    "predictions": "views.tables.predictions:PredictionsView",
     "logs": "views.tables.logs:LogView",
     "runs": "views.graph.runs:RunsView",
     "ticks": "views.graph.episodes:TicksView",

@@ -10,6 +10,8 @@ from plusphase.files.disk import user_path
 from plusphase_app.preferences import Preferences
 from plusphase_app.widgets.dialogs import question
 
+TABLE_NAMES = "*.csv *.tsv *.txt *.xlsx *.dat *.dtbl *.gz"
+
 
 def _folder() -> Path:
     last = QDir(str(Preferences().value("folder") or QDir.homePath()))
@@ -26,6 +28,10 @@ def _chosen(name: str) -> Path | None:
 
 def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     return _chosen(QFileDialog.getOpenFileName(parent, title, str(_folder()), kinds)[0])
+
+
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    return _chosen(QFileDialog.getExistingDirectory(parent, title, str(_folder())))
 
 
 def ask_to_save(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:

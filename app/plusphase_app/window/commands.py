@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from plusphase_app.lesson.view import LessonView
     from plusphase_app.session.session import Session
     from plusphase_app.session.snapshot import Snapshot
+    from plusphase_app.views.tables.predictions import PredictionsView
     from plusphase_app.window.display import Display
     from plusphase_app.window.notices import Notices
     from plusphase_app.window.pane import Slot
@@ -79,6 +80,9 @@ ACTIONS = {
     "what_if": Action(
         "What if", "tune-variant", "Ctrl+J", "Drag a setting and watch the learning curves follow."
     ),
+    "predict": _outside(
+        "Predict…", "table-question", "Ctrl+Shift+P", "Answer a table of new rows, or a picture."
+    ),
     "restore": Action("Restore Lesions", "bandage", "", "Heal every lesion."),
     "present": Action("Back to Now", "skip-forward", "Ctrl+End", "Leave a test or the past."),
     "undo": Action("Undo", "undo", "Ctrl+Z", "Take back an edit, Init, lesion or loaded weights."),
@@ -117,6 +121,9 @@ ACTIONS = {
     "new": _anytime("New", "file-plus-outline", "Ctrl+N", "Build a network of your own."),
     "from_table": _anytime(
         "New from Table…", "table-plus", "Ctrl+Shift+N", "Make a project from a table of data."
+    ),
+    "from_pictures": _anytime(
+        "New from Pictures…", "folder-image", "", "Make a project from a folder for each class."
     ),
     "save": _outside("Save", "content-save-outline", "Ctrl+S", "Write the project to its file."),
     "save_as": _outside(
@@ -183,6 +190,7 @@ class Commands(dict[str, QAction]):
             "stop": lambda: self.workspace.stop(),
             "test": self._test,
             "test_trial": self._test_trial,
+            "predict": lambda: cast("PredictionsView", self._panes.show_view("predictions")).ask(),
             "batch_run": self._batch_run,
             "compare": self._compare,
             "what_if": self._what_if,
@@ -282,6 +290,7 @@ class Commands(dict[str, QAction]):
             enabled |= {
                 "stop": session.running or workspace.busy(),
                 "compare": bool(session.project.choices),
+                "predict": any(s.kind == "predictions" for s in workspace.panes.slots.values()),
                 "undo": stack.can_undo,
                 "redo": stack.canRedo(),
                 "reset": bool(session.project.settings),

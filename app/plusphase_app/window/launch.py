@@ -136,11 +136,11 @@ def _loads(library: str) -> bool:
     return True
 
 
-def check_system() -> None:
+def check_system(offscreen: bool = False) -> None:
     if sys.platform != "linux":
         return
     usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    on_x11 = (os.environ.get("QT_QPA_PLATFORM") or usual).startswith("xcb")
+    on_x11 = not offscreen and (os.environ.get("QT_QPA_PLATFORM") or usual).startswith("xcb")
     if on_x11 and not os.environ.get("DISPLAY"):
         raise PlusphaseError(f"there is no display for the window: DISPLAY is not set. {HEADLESS}")
     if advice := _missing(ALWAYS | (FOR_X11 if on_x11 else {})):

@@ -67,6 +67,7 @@ class MainWindow(QMainWindow):
         handlers: dict[str, Callable[..., object]] = {
             "new": files.new_project,
             "from_table": files.new_from_table,
+            "from_pictures": files.new_from_pictures,
             "open": files.open,
             "save": files.save,
             "save_as": partial(files.save, elsewhere=True),
@@ -272,7 +273,7 @@ class MainWindow(QMainWindow):
         if suffix in WEIGHTS_ENDINGS:
             self.workspace.session.load_weights(path)
             self._show_page(self.workspace)
-        elif suffix in TABLE_ENDINGS:
+        elif suffix in TABLE_ENDINGS or (path.is_dir() and not any(path.glob("*.proj*"))):
             self.files.new_from_table(path)
         else:
             self.open_project(path)

@@ -41,7 +41,7 @@ class Menus:
         self._window, self._commands = window, commands
         self._display, self._preferences = display, preferences
         bar = window.menuBar()
-        file = self._add(bar.addMenu("&File"), "new from_table gallery open")
+        file = self._add(bar.addMenu("&File"), "new from_table from_pictures gallery open")
         file.addMenu(self._refilled("Open Recent", self._recent))
         self._add(file, "| save save_as |")
         self._add(file, "load_weights save_weights | export_picture export_table | quit")
@@ -55,7 +55,7 @@ class Menus:
         run = self._add(bar.addMenu("&Run"), "init init_same_seed init_seed | step run stop")
         run.addMenu(self.levels)
         run.addMenu(self._refilled("Pace", self._paces))
-        self._add(run, "| test test_trial | batch_run compare what_if")
+        self._add(run, "| test test_trial predict | batch_run compare what_if")
         run.addMenu(self._refilled("Runs in a Batch", self._batch_sizes))
         self.experiments = self._refilled("Experiments", self._experiments)
         run.addMenu(self.experiments)
@@ -171,6 +171,7 @@ class Toolbar(QFrame):
         self.buttons: dict[str, QToolButton] = {}
         self._ranks: dict[str, str] = {}
         self._icons: dict[str, str] = {}
+        self._absent = {"predict"}
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._row = row = QHBoxLayout(self)
         row.setContentsMargins(6, 4, 6, 4)
@@ -186,6 +187,7 @@ class Toolbar(QFrame):
         add("stop", "main")
         row.addSpacing(8)
         add("test", "main", menus.tests)
+        add("predict", "batch")
         add("batch_run", "batch")
         add("compare", "compare", menus.choices)
         add("what_if", "what_if")
@@ -226,6 +228,9 @@ class Toolbar(QFrame):
             button = self.buttons.pop(name)
             button.hide()
             button.deleteLater()
+        environments = commands.workspace.session.project.spec.environments.values()
+        has_columns = any(getattr(each, "columns", None) for each in environments)
+        self._absent = set() if has_columns else {"predict"}
         for title, offer in commands.workspace.panes.toolbar_offers():
             name, action = f"offer {offer.name}", QAction(menu_text(offer.text))
             action.setToolTip(tip(offer.help or offer.text))
@@ -256,7 +261,7 @@ class Toolbar(QFrame):
             needed = 20
             for name, button in self.buttons.items():
                 style = STAGES[self._ranks[name]][stage]
-                if name == "menu" and not current_theme().projector:
+                if (name == "menu" and not current_theme().projector) or name in self._absent:
                     style = None
                 button.setVisible(style is not None)
                 if style is not None:

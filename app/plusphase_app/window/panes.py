@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from plusphase.errors import PlusphaseError, spelled, unknown
+from plusphase.project.spec import Spec
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
 from plusphase_app.theme import current_theme
@@ -25,6 +26,10 @@ RESULT_SHARE = 0.6
 """Of the width, and of a column's height, for a pane with a view that is marked `result`."""
 DEFAULT_VIEWS = ("network", "graph")
 """What a project that declares no views shows."""
+
+
+def _has_table(spec: Spec) -> bool:
+    return any(each.kind == "table" for each in spec.environments.values())
 
 
 class Panes(QMainWindow):
@@ -73,7 +78,9 @@ class Panes(QMainWindow):
         for slot in self.slots.values():
             slot.project_changed()
         spec = self._session.project.spec
-        if (declared := (spec.views, spec.lesson, bool(spec.experiments))) != self._declared:
+        if (
+            declared := (spec.views, spec.lesson, bool(spec.experiments), _has_table(spec))
+        ) != self._declared:
             self._declared = declared
             self._make_slots()
 
@@ -86,6 +93,7 @@ class Panes(QMainWindow):
         kinds = {kind for kind, _, _ in tables.values()}
         standard = STANDARD | ({"lesson": ("Lesson", "lesson")} if spec.lesson else {})
         standard |= {"experiment": ("Experiment", "right")} if spec.experiments else {}
+        standard |= {"predictions": ("Predictions", "right")} if _has_table(spec) else {}
         for kind, (title, _) in standard.items():
             if kind not in kinds:
                 tables[f"{title} ({kind})" if title in tables else title] = kind, {}, False

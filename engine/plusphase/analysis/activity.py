@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from plusphase.analysis.past import at_epoch
 from plusphase.arrays import Doubles, Floats, Ints
+from plusphase.display import Columns, Tabular
 from plusphase.environments.events import NAME, Events
 from plusphase.errors import PlusphaseError, choose
 from plusphase.simulation.outcome import Outcome
@@ -20,8 +21,8 @@ MOST_EVENTS = 2000
 """Comparing all pairs grows with the square of this, so more events are sampled."""
 
 
-@dataclass(frozen=True, eq=False)
-class Activity:
+@dataclass(frozen=True, eq=False, repr=False)
+class Activity(Tabular):
     layer: str
     environment: str
     values: Floats
@@ -33,6 +34,14 @@ class Activity:
     """How many events the environment has, of which these may be a sample."""
     averaged_by: str = ""
     """If set, each row is the mean of the events with one value of this label."""
+
+    def __repr__(self) -> str:
+        return f"<Activity of {self.layer} in {len(self.values):,} events>"
+
+    @property
+    def table(self) -> Columns:
+        units = {f"{self.layer}[{unit}]": each for unit, each in enumerate(self.values.T)}
+        return {NAME: self.names, **self.labels, **units}
 
     def label_name(self, wanted: str | None = None) -> str:
         """The label that `wanted` stands for; by default, the first that groups the events."""

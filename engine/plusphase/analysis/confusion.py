@@ -7,18 +7,27 @@ import numpy as np
 from plusphase.analysis.one_unit import unit_names
 from plusphase.analysis.regions import classes_of
 from plusphase.arrays import Ints
+from plusphase.display import Columns, Tabular
 from plusphase.errors import PlusphaseError, choose
 from plusphase.simulation.simulation import Simulation
 
 MOST_CLASSES = 200
 
 
-@dataclass(frozen=True, eq=False)
-class Confusion:
+@dataclass(frozen=True, eq=False, repr=False)
+class Confusion(Tabular):
     environment: str
     classes: list[str]
     counts: Ints
     """[right class, answer]"""
+
+    def __repr__(self) -> str:
+        return f"<Confusion in {self.environment}: {self.accuracy:.1%} right>"
+
+    @property
+    def table(self) -> Columns:
+        answers = zip(self.classes, self.counts.T, strict=True)
+        return {"right class": self.classes, **dict(answers)}
 
     @property
     def accuracy(self) -> float:

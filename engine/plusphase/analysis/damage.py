@@ -6,20 +6,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from plusphase.arrays import Doubles
+from plusphase.display import Columns, Tabular
 from plusphase.simulation.lesions import part_named
 from plusphase.simulation.simulation import Simulation
 
 SHARES = tuple(tenth / 10 for tenth in range(11))
 
 
-@dataclass(frozen=True, eq=False)
-class Damage:
+@dataclass(frozen=True, eq=False, repr=False)
+class Damage(Tabular):
     part: str
     statistic: str
     environment: str
     shares: Doubles
     values: Doubles
     """[draw, share]. Within a draw, a larger lesion includes the smaller ones."""
+
+    def __repr__(self) -> str:
+        return f"<Damage to {self.part}: {self.statistic} in {self.environment}>"
+
+    @property
+    def table(self) -> Columns:
+        draws, places = np.indices(self.values.shape).reshape(2, -1)
+        return {"draw": draws, "share": self.shares[places], self.statistic: self.values.ravel()}
 
 
 def damage_curve(

@@ -72,6 +72,13 @@ class Encoding(Params):
                 values = exp(-0.5 * distance**2)
             return values.astype(np.float32)
 
+    def category_or_none(self, cell: str) -> Floats:
+        """A cell's pattern, with no unit on if it is none of the categories."""
+        try:
+            return np.array(self._category(cell), np.float32)
+        except PlusphaseError:
+            return np.zeros(len(self.categories), np.float32)
+
     def _category(self, cell: str) -> ArrayLike:
         # Classes that are numbered may be written 1, 1.0 or 1,0.
         number = f"{read_number(cell, '.,', strict=False):.15g}"

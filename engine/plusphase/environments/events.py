@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from plusphase.arrays import Doubles, Flags, Floats, Ints
+from plusphase.display import Columns, Tabular
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
 from plusphase.network.clamping import Treatment
 from plusphase.network.layout import PATTERNED, Layout
@@ -42,8 +43,8 @@ class Quantity:
         return self.ends[0] + share * (self.ends[1] - self.ends[0])
 
 
-@dataclass(frozen=True, eq=False)
-class Events:
+@dataclass(frozen=True, eq=False, repr=False)
+class Events(Tabular):
     """The events of one epoch. Make them with `Events.of`, and never change them."""
 
     layout: Layout
@@ -97,6 +98,16 @@ class Events:
 
     def __len__(self) -> int:
         return len(self.patterns)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} events for {', '.join(sorted(self.given))}>"
+
+    @property
+    def table(self) -> Columns:
+        """Names, labels, and a matrix column for each layer."""
+        layers = (name for name in self.layout.layers if name in self.given)
+        units = {f"{n}[{i}]": each for n in layers for i, each in enumerate(self.pattern(n).T)}
+        return {NAME: self.names, **self.labels, **units}
 
     def pattern(self, layer: str) -> Floats:
         """One layer's patterns, [event, unit]."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import isqrt
+from os import PathLike
 from pathlib import PureWindowsPath
 from typing import Any, get_args
 
@@ -18,6 +19,8 @@ from plusphase.environments.table import GapRule, TableEnvironment
 from plusphase.environments.table_rows import TableRows, sequence_starts
 from plusphase.errors import PlusphaseError, choose
 from plusphase.files.names import fresh_name
+from plusphase.files.pictures import read_table_or_pictures
+from plusphase.files.tables.in_memory import columns_of, file_of
 from plusphase.files.tables.reading import guess_table
 from plusphase.files.tables.table import Table
 from plusphase.formats.column_roles import ColumnRole, Role, guess_roles
@@ -54,6 +57,24 @@ def how_read(table: Table) -> str:
     if table.totals:
         sentences.append(f"The totals below row {table.rows[-1]:,} are left out.")
     return " ".join(sentences)
+
+
+def new_project(
+    rows: Any,
+    target: str | Sequence[str] | None = None,
+    inputs: str | Sequence[str] | None = None,
+    **options: Any,
+) -> Project:
+    """A project that learns a table's file, a folder of pictures, a DataFrame or named arrays.
+
+    The options are those of `project_from_table`.
+    """
+    if isinstance(rows, str | PathLike):
+        content, name = read_table_or_pictures(rows)
+    else:
+        (content, name), options = file_of(columns_of(rows), "table"), {"header": True} | options
+    columns = ([each] if isinstance(each, str) else each for each in (inputs, target))
+    return project_from_table(content, name, next(columns), next(columns), **options)
 
 
 def project_from_table(

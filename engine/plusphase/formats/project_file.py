@@ -66,7 +66,13 @@ def _projects_in(folder: Path) -> list[Path]:
     return [p for p in found if NUMBERED.sub("", p.name) not in names - {p.name}]
 
 
-def open_project(name: str | PathLike[str]) -> Project:
+def open_project(name: Project | str | PathLike[str]) -> Project:
+    """A shipped project or a project file. One that is open already is given back."""
+    if isinstance(name, Project):
+        return name
+    if not isinstance(name, str | PathLike):
+        hint = " Give its `.project`." * hasattr(name, "project")
+        raise PlusphaseError(f"a project or its name is needed, not {type(name).__name__}.{hint}")
     return read_project(find_project(name), {})
 
 

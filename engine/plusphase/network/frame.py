@@ -4,7 +4,10 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from plusphase.arrays import Flags, Floats
+from plusphase.display import Columns, Tabular, html_table, page, sheet_image
 from plusphase.errors import choose
 from plusphase.network.clamping import decoded
 from plusphase.network.layout import Layout
@@ -12,8 +15,8 @@ from plusphase.network.variables import Variable
 from plusphase.project.spec import Clamp
 
 
-@dataclass(frozen=True, eq=False)
-class Frame:
+@dataclass(frozen=True, eq=False, repr=False)
+class Frame(Tabular):
     """The counters count from 1 and tell what ran last; they are 0 before anything has."""
 
     layout: Layout
@@ -51,6 +54,37 @@ class Frame:
             for name, code in zip(self.layout.layers, codes, strict=False):
                 held[name] = decoded(code, self.phases.index(phase)) or held.get(name, "none")
         return {name: clamp for name, clamp in held.items() if clamp != "none"}
+
+    def __repr__(self) -> str:
+        if not self.cycle:
+            return "<Frame before the first trial>"
+        moment = f"epoch {self.epoch}, trial {self.trial}, {self.phase} phase, cycle {self.cycle}"
+        return f"<Frame of {self.event}: {moment}>"
+
+    @property
+    def table(self) -> Columns:
+        """A row for each unit, and a column for each variable."""
+        layers = self.layout.layers
+        return {
+            "layer": [name for name, each in layers.items() for _ in range(each.count)],
+            "unit": [unit for each in layers.values() for unit in range(each.count)],
+            "name": [name for each in layers.values() for name in each.units or [""] * each.count],
+        } | {v: np.concatenate([self.values(name, v) for name in layers]) for v in self.units}
+
+    def _repr_html_(self) -> str:
+        layers = dict(reversed(self.layout.layers.items()))
+        acts = [(self.values(name), layer) for name, layer in layers.items()]
+        columns: Columns = {
+            "layer": list(layers),
+            "activity": [sheet_image(act, layer.size) for act, layer in acts],
+            "mean": [act.mean() for act, _ in acts],
+            "max": [act.max() for act, _ in acts],
+            "over 0.5": [
+                ", ".join(name for name, on in zip(layer.units, act > 0.5, strict=False) if on)
+                for act, layer in acts
+            ],
+        }
+        return page(repr(self).strip("<>"), html_table(columns))
 
     def values(self, layer: str, variable: str = "act") -> Floats:
         return self.units[choose("variable", variable, self.units)][self.layout.span(layer)]

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from plusphase.display import Columns, html_table, page, paragraph
 from plusphase.errors import PlusphaseError, choose, spelled, unknown
 from plusphase.project.listing import Parameter, parameters
 from plusphase.project.nested import Tables, leaves, put, put_all
@@ -47,6 +48,32 @@ class Project:
             object.__setattr__(self, "spec", build_spec(self._resolved, self.files, known))
         order = [*self.spec.stages], [[*each.stages] for each in self.spec.experiments.values()]
         object.__setattr__(self, "_stage_order", order)
+
+    def _repr_html_(self) -> str:
+        layers, controls = self.spec.layers, self.controls
+        network: Columns = {
+            "layer": list(layers),
+            "role": [each.role for each in layers.values()],
+            "size": ["{} × {}".format(*each.size) for each in layers.values()],
+            "receives from": [
+                ", ".join(
+                    each.sender for each in self.spec.projections.values() if each.receiver == name
+                )
+                for name in layers
+            ],
+        }
+        settings: Columns = {
+            "setting": list(controls),
+            "value": [each.value for each in controls.values()],
+            "meaning": [each.help for each in controls.values()],
+        }
+        return page(
+            f"{self.name} ({self.spec.algorithm})",
+            paragraph(self.spec.summary),
+            html_table(network),
+            html_table(settings) * bool(controls),
+            paragraph(f"Environments: {', '.join(self.spec.environments)}."),
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """Only the fields: another thread may be filling in a cached property."""

@@ -6,12 +6,16 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from os import PathLike
+from typing import Any
 
 import numpy as np
 
 from plusphase.arrays import Doubles
+from plusphase.display import Picture, Tabular, html_picture, html_table, page, picture_of
 from plusphase.errors import PlusphaseError
 from plusphase.files.weights.weight_set import WeightSet
+from plusphase.formats.project_file import open_project
 from plusphase.project.project import Project
 from plusphase.runs.executor import finished_runs
 from plusphase.runs.run import Run
@@ -23,12 +27,32 @@ from plusphase.simulation.simulation import check_seed
 __all__ = ["Batch", "Run", "batch", "run_each", "seeds_of"]
 
 
-@dataclass(frozen=True, eq=False)
-class Batch:
+@dataclass(frozen=True, eq=False, repr=False)
+class Batch(Tabular):
     """Finished runs of one project, each from its own seed."""
 
     project: Project
     runs: Sequence[Run]
+
+    def __repr__(self) -> str:
+        return f"<Batch of {self.project.name}: {self.coverage}>"
+
+    def _repr_html_(self) -> str:
+        summary = self.summary
+        columns: dict[str, list[Any]] = {"statistic": list(summary)}
+        for key in next(iter(summary.values()), ()):
+            columns[key] = [each[key] for each in summary.values()]
+        return page(repr(self).strip("<>"), html_table(columns), html_picture(self))
+
+    def picture(
+        self, view: str | None = None, size: tuple[int, int] | None = None, **options: Any
+    ) -> Picture:
+        """The learning curves, or a view as it is after Batch Run, such as "runs"."""
+        return picture_of(self, view, size, options)
+
+    @property
+    def table(self) -> Log:
+        return self.run_log
 
     @property
     def provenance(self) -> dict[str, object]:
@@ -163,9 +187,13 @@ def seeds_of(project: Project, runs: int | None, seed: int) -> range:
 
 
 def batch(
-    project: Project, runs: int | None = None, seed: int = 0, jobs: int | None = None
+    project: Project | str | PathLike[str],
+    runs: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
 ) -> Batch:
     """Run the project with seeds `seed`, `seed + 1`, and so on."""
+    project = open_project(project)
     work = ((project, each) for each in seeds_of(project, runs, seed))
     made = Batch(project, list(run_each(work, jobs)))
     if made.diverged:

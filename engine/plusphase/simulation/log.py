@@ -1,6 +1,6 @@
 """Logs: named columns of equal length."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from plusphase.display import html_table
 from plusphase.errors import unknown
 from plusphase.files.outputs import write_output
 from plusphase.network.frame import Frame
@@ -17,8 +18,8 @@ Origin = tuple[int, Mapping[str, object]]
 """A row, and the provenance of those from there on."""
 
 
-class Log(Mapping[str, NDArray[Any]]):
-    """Arrays by column name; `pandas.DataFrame(dict(log))` takes it. NaN is "not measured"."""
+class Log(dict[str, NDArray[Any]]):
+    """Arrays by column name, in a `dict` as pandas wants them. NaN is "not measured"."""
 
     def __init__(
         self,
@@ -26,7 +27,7 @@ class Log(Mapping[str, NDArray[Any]]):
         provenance: Mapping[str, object] = {},
         origins: Sequence[Origin] = (),
     ) -> None:
-        self._columns = {name: np.asarray(column) for name, column in columns.items()}
+        super().__init__((name, np.asarray(column)) for name, column in dict(columns).items())
         self.provenance = dict(provenance)
         """The project, seed, settings, weights, changes and version, as they stand at its end."""
         self.origins = origins
@@ -56,26 +57,18 @@ class Log(Mapping[str, NDArray[Any]]):
             for key, last in self.provenance.items()
         }
 
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self._columns:
-            raise KeyError(unknown("column", name, self._columns))
-        return self._columns[name]
+    def __missing__(self, name: str) -> NDArray[Any]:
+        raise KeyError(unknown("column", name, self))
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._columns
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        return len(self._columns)
+    def _repr_html_(self) -> str:
+        return html_table(self)
 
     def __repr__(self) -> str:
-        return f"<Log of {self.rows} rows: {', '.join(self)}>"
+        return f"<Log of {self.rows} rows: {', '.join(self)[:400]}>"
 
     @property
     def rows(self) -> int:
-        return len(next(iter(self._columns.values()), ()))
+        return len(next(iter(self.values()), ()))
 
     def save(self, path: str | PathLike[str], *, replace: bool = False) -> None:
         """Write CSV, TSV or emergent's table, as the file's ending says.
@@ -84,7 +77,7 @@ class Log(Mapping[str, NDArray[Any]]):
         """
         from plusphase.files.tables.writing import write_table
 
-        content = write_table(self._columns, Path(path).name, self.row_provenance)
+        content = write_table(self, Path(path).name, self.row_provenance)
         write_output(path, content, replace)
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from plusphase.arrays import Floats, Ints
+from plusphase.display import Tabular, html_table, page, sheet_image, shown_rows
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.base import Network
@@ -40,7 +41,7 @@ class Recording(NamedTuple):
     watches: tuple[Watch, ...] = ()
 
 
-class Outcome:
+class Outcome(Tabular):
     """Rows are trials, in the order of presentation, which for a test is the events' own."""
 
     environment = ""
@@ -170,6 +171,34 @@ class Outcome:
         columns = {"trial": trial, "name": np.array(self.names, object), **self.stats}
         columns |= {name: np.array(words, object) for name, words in self.label_columns.items()}
         return Log(columns, self.provenance)
+
+    @property
+    def table(self) -> Log:
+        """The log, with the events' labels."""
+        log = self.log()
+        labels = {n: np.array(each, object)[self.order] for n, each in self.events.labels.items()}
+        return log.with_columns(log | {n: each for n, each in labels.items() if n not in log})
+
+    def __repr__(self) -> str:
+        totals = ", ".join(f"{name} {value:.4g}" for name, value in self.totals.items())
+        where = f" of {self.environment}" * bool(self.environment)
+        return f"<Test{where}, {len(self.order):,} events{': ' * bool(totals)}{totals}>"
+
+    def _repr_html_(self) -> str:
+        layout, rows = self.events.layout, shown_rows(len(self.order))
+        sheets = {n: self.events.pattern(n)[self.order[rows]] for n in layout.named("input")}
+        drawn = {n: (each, layout.layers[n].size) for n, each in sheets.items()}
+        for name in layout.named("target") or layout.named("hidden")[-1:]:
+            size = layout.layers[name].size
+            if layout.span(name).stop <= self.trials.answers.shape[1]:
+                drawn[f"{name} answer"] = self.act(name)[rows], size
+            if name in self.events.given:
+                drawn[f"{name} target"] = self.events.pattern(name)[self.order[rows]], size
+        table: dict[str, Any] = {name: each[rows] for name, each in self.table.items()}
+        pictures = {n: [sheet_image(e, size, 100) for e in v] for n, (v, size) in drawn.items()}
+        columns = {"name": table["name"]} | pictures | table
+        del columns["trial"]
+        return page(repr(self).strip("<>"), html_table(columns, len(self.order)))
 
 
 def _own_copy(events: Events) -> Events:

@@ -9,7 +9,9 @@ from typing import Any, Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from plusphase.display import Picture, html_picture, html_table, page, picture_of
 from plusphase.environments.events import Events
+from plusphase.environments.given import events_from, events_of_patterns, with_rows
 from plusphase.errors import PlusphaseError, choose
 from plusphase.files.weights.transfer import from_weight_set
 from plusphase.files.weights.weight_set import WeightSet
@@ -25,6 +27,7 @@ from plusphase.simulation import lesions, weight_files
 from plusphase.simulation.divergence import DivergenceWarning, bound_from
 from plusphase.simulation.log import Log, cycle_log
 from plusphase.simulation.outcome import Outcome, frame_of
+from plusphase.simulation.prediction import Predictions, PredictionWarning, Predictor
 from plusphase.simulation.progress import Progress, trial_log
 from plusphase.simulation.provenance import described, differences, start_of
 from plusphase.simulation.stage import Stage, layout_of, stages_of
@@ -37,7 +40,7 @@ STRIDES = {"cycle": BY_CYCLE, "phase": BY_PHASE}
 
 
 def check_seed(seed: int) -> None:
-    if not 0 <= seed < 2**63:
+    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
         raise PlusphaseError(f"a seed is a whole number from 0 up, not {seed}.")
 
 
@@ -52,6 +55,8 @@ class Simulation:
     """The settings that came with loaded weights, and so give way to those of the next file."""
 
     def __init__(self, project: Project, seed: int = 0) -> None:
+        if not isinstance(project, Project):
+            raise PlusphaseError("Simulation takes a Project. `plusphase.load` also takes a name.")
         check_seed(seed)
         layout = layout_of(project)
         with project.blamed():
@@ -66,6 +71,18 @@ class Simulation:
     def __repr__(self) -> str:
         state = f"{self.epoch} epochs{', diverged' * self.diverged}"
         return f"<Simulation of {self.project.name}, seed {self.seed}, {state}>"
+
+    def _repr_html_(self) -> str:
+        final = html_table({name: [value] for name, value in self.final.items()})
+        views = ("network", "graph") if self.epoch else ("network",)
+        pictures = (html_picture(self, view, (480, 380)) for view in views)
+        return page(repr(self).strip("<>"), final * bool(self.final), *pictures)
+
+    def picture(
+        self, view: str = "network", size: tuple[int, int] | None = None, **options: Any
+    ) -> Picture:
+        """One of the window's views, by title or kind, with the options of its `[views]` table."""
+        return picture_of(self, view, size, options)
 
     def __copy__(self) -> Self:
         """Shares all its parts. `fork` gives an independent copy."""
@@ -261,19 +278,21 @@ class Simulation:
 
     def test(
         self,
-        on: str | Events | None = None,
+        on: Any = None,
         *,
         statistic: str | None = None,
         score: bool = True,
         epoch: int | None = None,
     ) -> Outcome:
-        """Answer an environment's events, or the events given, without learning.
+        """Answer an environment, `Events`, patterns by layer or a DataFrame, without learning.
 
         Every statistic that applies is scored, or none with `score=False`. With `statistic`, the
         test is that statistic's alone: under its settings, by default on its environment, and
         keeping only the layers that it reads. `epoch` is for environments that change in a run.
         """
         epoch = self.trainer.present_epoch if epoch is None else epoch
+        if not isinstance(on, str | Events | None):
+            on = events_from(on, self.project, self.layout, self.seed)
         outcome = self.stage.evaluator.test(on, epoch, statistic, score)
         outcome.describe = partial(self._describe, self.progress.record, epoch=self.epoch)
         return outcome
@@ -283,14 +302,34 @@ class Simulation:
         return self.stage.evaluator.trace(events, index, self.epoch)
 
     def probe(self, patterns: Mapping[str, ArrayLike]) -> Frame:
-        """The answer to one set of patterns, given by layer."""
-        return self.trace(Events.of(self.layout, ["painted"], patterns), 0)[-1]
+        """The answer to one set of patterns, by layer: values, or the names of the units on."""
+        return self.trace(events_of_patterns(patterns, self.layout, "painted"), 0)[-1]
+
+    def predict(self, rows: Any, *, sheet: str | None = None) -> Predictions:
+        """Answer new rows: a table's file, pictures, a DataFrame, columns by name or an array."""
+        ready = isinstance(rows, Predictor)
+        predictor = rows if ready else Predictor(self.stage.evaluator, rows, sheet)
+        if self.diverged:
+            raise PlusphaseError(f"nothing can be predicted. {self.divergence}")
+        made = self._describe(self.progress.record, epoch=self.epoch)
+        untrained = not (self.trials or made["weights"] or made["changes"])
+        remarks = ["The network is not trained, so its answers mean nothing."] * untrained
+        found = predictor.predictions(self.stage.evaluator, made, remarks)
+        if found.remarks and self.warns:
+            warnings.warn("\n".join(found.remarks), PredictionWarning, stacklevel=2)
+        return found
 
     # Changes from outside
 
     def set(self, settings: Mapping[str, Any] | None = None, /, **named: Any) -> Self:
         """Change settings, as `Project.set` does, and apply them."""
         return self.apply(self.project.set(settings, **named))
+
+    def set_environment(self, name: str, rows: Any, **keys: Any) -> Self:
+        """Make a DataFrame, or arrays by layer, an environment, with any keys of a `table`."""
+        project = with_rows(self.project, name, rows, keys)
+        self.fork().apply(project).events(name)  # a mistake in the rows changes nothing
+        return self.apply(project)
 
     def apply(self, project: Project) -> Self:
         """Go on under a changed project, or start afresh if the change takes a new network."""

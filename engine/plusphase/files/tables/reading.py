@@ -43,8 +43,14 @@ SEPARATORS = "\t;,| "
 DECLARED = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 
 
-def read_table(content: bytes, name: str, sheet: str | None = None, header: bool = True) -> Table:
-    """`header` says whether a row names the columns."""
+def read_table(
+    content: bytes,
+    name: str,
+    sheet: str | None = None,
+    header: bool = True,
+    separator: str | None = None,
+) -> Table:
+    """`header` says whether a row names the columns. By default the separator is guessed."""
     content = unpacked(content, name)
     sheets: dict[str, int] = {}
     if content.startswith(WORKBOOK):
@@ -54,7 +60,7 @@ def read_table(content: bytes, name: str, sheet: str | None = None, header: bool
     elif is_dump(content):
         return read_dtbl(content, name)
     else:
-        rows, mark = _delimited_rows(content, name)
+        rows, mark = _delimited_rows(content, name, separator)
     top = list(islice(rows, SAMPLE_ROWS))
     if not top:
         raise PlusphaseError(f"{name}: the table is empty.")
@@ -198,7 +204,9 @@ def _without_totals(table: Table) -> Table:
     return table
 
 
-def _delimited_rows(content: bytes, name: str) -> tuple[Iterator[Row], str]:
+def _delimited_rows(
+    content: bytes, name: str, known: str | None = None
+) -> tuple[Iterator[Row], str]:
     """The rows that are not empty, and the decimal mark that goes with their separator."""
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise PlusphaseError(f"{name}: an .xls or locked workbook. Save it as plain .xlsx or CSV.")
@@ -207,10 +215,10 @@ def _delimited_rows(content: bytes, name: str) -> tuple[Iterator[Row], str]:
     if declared := DECLARED.match(text):
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
-        separator = _separator(text[: 2**22])
+        separator = known or _separator(text[: 2**22])
     if text.count(separator) > MOST_CELLS:
         raise PlusphaseError(f"{name}: it is over the limit of {MOST_CELLS:,} cells.")
-    return _parsed(text, separator, name), "," if separator == ";" else ""
+    return _parsed(text, separator, name), "," if separator == ";" and not known else ""
 
 
 def _separator(start: str) -> str:

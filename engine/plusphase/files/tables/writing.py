@@ -30,7 +30,7 @@ def table_suffix(name: str) -> str:
 def write_table(
     columns: Mapping[str, Column], name: str, provenance: Mapping[str, object] = {}
 ) -> bytes:
-    """A table in the format that `name` ends in. A [row, unit] array becomes a matrix column.
+    """A table in the format that `name` ends in. An array of patterns becomes a matrix column.
 
     Each item of `provenance` becomes a last column: an array, or one value for every row.
     """
@@ -39,12 +39,14 @@ def write_table(
     count = len(next(iter(columns.values()), ()))
     header, body = (["_H:"], [["_D:"] * count]) if emergent else ([], [])
     for title, column in columns.items():
-        matrix = isinstance(column, np.ndarray) and column.ndim == 2
-        for unit, part in enumerate(np.transpose(column) if matrix else [column]):
+        matrix = isinstance(column, np.ndarray) and column.ndim > 1
+        up, across = (1, *np.shape(column)[1:])[-2:] if matrix else (1, 1)
+        parts = np.reshape(column, (count, up * across)).T if matrix else [column]
+        for unit, part in enumerate(parts):
             kind, cells = _cells(part)
             index = f"[{unit}]" if matrix else ""
             if matrix and emergent:
-                index = f"[2:0,{unit}]" + (f"<2:1,{np.shape(column)[1]}>" if unit == 0 else "")
+                index = f"[2:{unit // across},{unit % across}]" + f"<2:{up},{across}>" * (unit == 0)
             header.append(kind + title + index if emergent else _escape_formula(title + index))
             body.append(cells)
     for key, value in provenance.items():

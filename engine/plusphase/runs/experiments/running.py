@@ -44,7 +44,7 @@ def experiment(
     found = experiment("my_model.proj", "Damage", runs=20)
     found.table["cnt_err"], found.summary()["mean"]
     """
-    opened = project if isinstance(project, Project) else open_project(project)
+    opened = open_project(project)
     found = ExperimentResults(Design.of(opened, name, runs, seed))
     fill(found, out, jobs, scheduler, progress, cancel)
     if found.diverged:

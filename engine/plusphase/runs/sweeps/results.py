@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plusphase.arrays import Doubles, Flags, Ints
+from plusphase.display import Picture, Tabular, html_picture, html_table, page, picture_of
 from plusphase.errors import PlusphaseError, choose
 from plusphase.runs.sweeps.grid import Grid
 from plusphase.simulation.divergence import diverged_runs_message, remedy
@@ -20,7 +21,7 @@ SHARES = ("met_criterion", "diverged")
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class Estimate(Tabular):
     """One measure at each point, in arrays shaped like the grid. NaN where too few runs have it."""
 
     mean: Doubles
@@ -31,6 +32,10 @@ class Estimate:
     """The runs that the mean covers."""
     failed: Ints
     """The finished runs that it leaves out: they diverged, or never got what it measures."""
+
+    @property
+    def table(self) -> Log:
+        return Log({name: each.ravel() for name, each in vars(self).items()})
 
 
 def mean_interval(values: Doubles, known: Flags) -> tuple[Doubles, Doubles]:
@@ -45,7 +50,7 @@ def mean_interval(values: Doubles, known: Flags) -> tuple[Doubles, Doubles]:
         return mean, stdtrit(count - 1, (1 + CONFIDENCE) / 2) * error
 
 
-class Results:
+class Results(Tabular):
     """Which of a grid's runs are finished: what a sweep and an experiment share."""
 
     def __init__(self, grid: Grid) -> None:
@@ -57,6 +62,16 @@ class Results:
         """How many of the finished runs were read from a file."""
         self.versions: dict[int, str] = {}
         """The version of plusphase that made each resumed run, by row."""
+
+    def summary(self) -> Log:
+        raise NotImplementedError
+
+    def picture(self, measure: str | None = None, size: tuple[int, int] | None = None) -> Picture:
+        """The means over the seeds, with their 95% intervals."""
+        return picture_of(self, measure, size)
+
+    def _repr_html_(self) -> str:
+        return page(repr(self).strip("<>"), html_table(self.summary()), html_picture(self))
 
     def _finish(self, row: int, diverged: bool) -> None:
         self.finished += not self.done[row]

@@ -40,7 +40,7 @@ def sweep(
     `scheduler` is the address of a Dask cluster to run on. `progress` is called at the start and
     after each run. Once `cancel` is set, the runs finished so far are returned.
     """
-    opened = project if isinstance(project, Project) else open_project(project)
+    opened = open_project(project)
     found = fill(Sweep(Grid.of(opened, vary, runs, seed)), out, jobs, scheduler, progress, cancel)
     if found.diverged:
         warnings.warn(f"{opened.name}: {found.divergence}", DivergenceWarning, stacklevel=2)
