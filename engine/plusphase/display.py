@@ -115,7 +115,7 @@ def _cell(value: Any) -> str:
             ""
             if np.isnan(value)
             else f"{value:.0f}"
-            if 1e4 <= abs(value) < 1e12
+            if 1e4 <= abs(float(value)) < 1e12
             else f"{value:.4g}"
         )
     text = "" if value is None else str(value)

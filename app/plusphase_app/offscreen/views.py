@@ -21,6 +21,8 @@ from plusphase_app.window.pane import Slot
 
 CALM_TURNS = 4
 """A view may ask its next question only when it has heard the answer to the last."""
+FIRST_PRESSES = {"cluster": ["cluster_run"]}
+"""For views that are empty until a button is pressed."""
 NOT_OF_A_SIMULATION = {
     "runs": 'use batch(...).picture("runs")',
     "sweep": "use sweep(...).picture()",
@@ -50,7 +52,10 @@ def view_content(
     seed = subject.seed if isinstance(subject, Simulation) else subject.runs[0].seed
     session, failures = Session(subject.project, seed), list[str]()
     session.noticed.connect(lambda text, failure: failures.extend([text] * failure))
-    slot = Slot(session, cast(Host, _NoWindow()), title, kind, table | dict(options), True)
+    table |= options
+    asked = table.pop("press", [])
+    presses = [*FIRST_PRESSES.get(kind, ()), *([asked] if isinstance(asked, str) else asked)]
+    slot = Slot(session, cast(Host, _NoWindow()), title, kind, table, True)
 
     def is_drawn() -> bool:
         view = slot.required()
@@ -68,6 +73,11 @@ def view_content(
         slot.resize(*size)
         slot.show()
         _wait(is_drawn, failures)
+        for each in presses:
+            action, _, word = str(each).partition(" with ")
+            action = choose("action", action, [offer.name for offer in slot.offers])
+            getattr(slot.required(), action)(*filter(None, [word]))
+            _wait(is_drawn, failures)
         if (view := slot.required()).failure:
             raise PlusphaseError(f"{title} cannot be shown: {view.failure}")
         return drawing_of(view).content(suffix)
@@ -75,8 +85,8 @@ def view_content(
         if slot.view is not None:
             slot.view.stop()
         session.close()
-        for each in (slot, session):
-            each.deleteLater()
+        slot.deleteLater()
+        session.deleteLater()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 

@@ -106,7 +106,7 @@ class NewEvents:
         for cell in set(cells) - known.keys():
             known[cell] = encoding.category_or_none(cell)
         pattern = by_cell(self.table, column, known.__getitem__, known)
-        seen = encoding.encode(self._trained.table, column, 0)[self._training].any(axis=0)
+        seen = encoding.encode(self._trained.table, column, 0)[self._training].max(axis=0) > 0
         allowed = _listed(
             [c for c, is_seen in zip(encoding.categories, seen, strict=True) if is_seen]
         )
@@ -145,7 +145,7 @@ class NewEvents:
                 fill = float(np.median(known)) if len(known) else low
             self._note(filled, column, lambda _: f"a gap, filled with {fill:g}")
         pattern = encoding.encode(table, column, fill or 0.0)
-        too_large = ~(abs(pattern) < 1e30).all(axis=1)
+        too_large = ~(abs(pattern).max(axis=1) < 1e30)
         self._note(too_large, column, lambda _: "it is too large to answer", answered=False)
         pattern[too_large] = 0
         return pattern

@@ -70,7 +70,7 @@ def read_new_rows(
     if isinstance(source, np.ndarray) and not source.dtype.names:
         source = _named(source, layout, trained)
     table = table_of(columns := columns_of(source))
-    own = {}
+    own: dict[str, NDArray[Any]] = {}
     for name, each in columns.items():
         parts = each.reshape(len(each), -1).T
         own |= (
@@ -85,7 +85,7 @@ def columns_read(layout: Layout, trained: TableRows | None, role: Role = "input"
     """The columns of the training's table that these layers take."""
     if trained is None:
         return []
-    columns = []
+    columns: list[str] = []
     for layer in layout.named(role):
         columns += _of(trained, layer) or filter(None, [trained.table.find(layer)])
     return columns

@@ -21,8 +21,10 @@ from plusphase.files.tables.table import NO_WORD
 GREY, COLOUR = "Picture", "RGB"
 """The matrix column's name. In colour, the red, green and blue sheets stand side by side."""
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
-ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp")
-ENDINGS += (".pbm", ".pgm", ".ppm")
+ENDINGS = (
+    *(".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp"),
+    *(".pbm", ".pgm", ".ppm"),
+)
 UNREAD_ENDINGS = (".heic", ".heif", ".avif", ".svg")
 """Pictures too, so they are refused and not passed over."""
 MOST_PICTURES = 50_000
@@ -87,7 +89,7 @@ def _read(path: Path, size: tuple[int, int] | None) -> tuple[NDArray[np.uint8], 
 def _sheets(pixels: NDArray[np.uint8], column: str) -> NDArray[Any]:
     if column == COLOUR:
         return np.concatenate([pixels[..., each] for each in range(3)], axis=2)
-    return ((pixels * np.array([299, 587, 114], np.int32)).sum(axis=-1) + 500) // 1000
+    return np.asarray((pixels @ np.array([299, 587, 114], np.int32) + 500) // 1000)
 
 
 def picture_sheets(paths: Sequence[Path], column: str, size: tuple[int, int]) -> NDArray[Any]:

@@ -19,7 +19,7 @@ from plusphase.environments.table import GapRule, TableEnvironment
 from plusphase.environments.table_rows import TableRows, sequence_starts
 from plusphase.errors import PlusphaseError, choose
 from plusphase.files.names import fresh_name
-from plusphase.files.pictures import read_table_or_pictures
+from plusphase.files.pictures import COLOUR, GREY, read_table_or_pictures
 from plusphase.files.tables.in_memory import columns_of, file_of
 from plusphase.files.tables.reading import guess_table
 from plusphase.files.tables.table import Table
@@ -362,7 +362,15 @@ class _LayerPlan:
         if 0 <= encoding["range"][0] < encoding["range"][1] <= 1:
             del encoding["range"]
         size = self.table.shapes.get(name) or _shape(len(columns))
-        return ColumnLayer(role, "pattern", size, [encoding], active=self._usually_on(columns))
+        if name not in (GREY, COLOUR) or role != "input" or "range" not in encoding:
+            return ColumnLayer(role, "pattern", size, [encoding], active=self._usually_on(columns))
+        # White paper would hold nearly every unit on, which drowns the ink. So the ink is activity.
+        pixels = np.array([self.table.numbers_or_nan(each)[self.training] for each in columns])
+        bright = int((pixels > sum(encoding["range"]) / 2).sum()) // pixels.shape[1]
+        if 2 * bright > len(columns):
+            encoding["range"].reverse()
+        active = max(min(bright, len(columns) - bright), 1)
+        return ColumnLayer(role, "picture", size, [encoding], active=active)
 
     def _scaled(self, columns: list[str]) -> dict[str, Any]:
         """The encoding that maps these columns' common range to 0 to 1."""

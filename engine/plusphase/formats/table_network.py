@@ -12,6 +12,8 @@ SPREAD = 10
 """Leabra's units are mostly on or off, so it gets a row of this many for each number."""
 GRADED_GAIN = 15
 """With this gain and slow learning, Leabra averages a noisy number and does not chase each row."""
+PIXELS_STEP = 20
+"""A picture's pixels times backprop's rate. With more, a step drives the hidden units to an end."""
 TRIALS = {"backprop": 200_000, "leabra": 100_000, "xcal": 50_000}
 """A run is about this long, whatever the size of the table."""
 FEWEST_EPOCHS, MOST_EPOCHS = 20, 2000
@@ -22,7 +24,7 @@ class ColumnLayer:
     """An input or target layer that encodes some columns. `size` has one unit for each number."""
 
     role: str
-    kind: Literal["number", "class", "pattern"]
+    kind: Literal["number", "class", "pattern", "picture"]
     size: tuple[int, int]
     columns: list[dict[str, Any]]
     units: list[str] = field(default_factory=list)
@@ -128,7 +130,9 @@ def _parameters(encoded: dict[str, ColumnLayer], projections: Tables) -> Tables:
             winners[name] |= {"k": 3 * len(layer.columns), "gain": GRADED_GAIN}
             winners["Hidden"] = {"gain": GRADED_GAIN}
     lrate = 0.002 if "Hidden" in winners else 0.01
-    backprop = {"error": "cross_entropy", "lrate": 0.05, "momentum": 0.5}
+    pixels = sum(math.prod(each.size) for each in encoded.values() if each.kind == "picture")
+    step = float(f"{min(0.05, PIXELS_STEP / max(pixels, 1)):.1g}")
+    backprop = {"error": "cross_entropy", "lrate": step, "momentum": 0.5}
     return {
         "backprop": backprop | ({"layers": softmax} if softmax else {}),
         "leabra": {"lrate": lrate, "hebb": 0.001, "layers": winners},

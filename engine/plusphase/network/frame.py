@@ -69,7 +69,8 @@ class Frame(Tabular):
             "layer": [name for name, each in layers.items() for _ in range(each.count)],
             "unit": [unit for each in layers.values() for unit in range(each.count)],
             "name": [name for each in layers.values() for name in each.units or [""] * each.count],
-        } | {v: np.concatenate([self.values(name, v) for name in layers]) for v in self.units}
+            **{v: np.concatenate([self.values(name, v) for name in layers]) for v in self.units},
+        }
 
     def _repr_html_(self) -> str:
         layers = dict(reversed(self.layout.layers.items()))

@@ -53,7 +53,7 @@ def _series(column: Any) -> Any:
     """With None for whatever pandas counts as missing among words."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return column.to_numpy()
-    return np.where(column.isna(), None, column.astype(object).to_numpy()).tolist()
+    return [None if gap else each for each, gap in zip(column, column.isna(), strict=True)]
 
 
 def _array(values: Any, name: str) -> NDArray[Any]:
