@@ -30,21 +30,21 @@ def print_json(result: dict[str, Any]) -> None:
         print(json.dumps(_finite(result)))
 
 
-def cell(value: Any) -> str:
+def cell(value: Any, digits: int = 4) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if _finite(value) is None:
         return "-"
     if isinstance(value, float):
-        return f"{value:.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+        return f"{value:.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}"
     return "".join(letter if letter.isprintable() else " " for letter in str(value))
 
 
-def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
+def print_table(rows: Sequence[Mapping[str, Any]], digits: int = 4) -> None:
     """Aligned columns under the rows' keys."""
     columns = []
     for name in dict.fromkeys(name for row in rows for name in row):
-        cells = [name, *(cell(row.get(name)) for row in rows)]
+        cells = [name, *(cell(row.get(name), digits) for row in rows)]
         align = str.ljust if isinstance(rows[0].get(name), str) else str.rjust
         width = max(map(len, cells))
         columns.append([align(each, width) for each in cells])

@@ -58,6 +58,7 @@ def predict(
             print_json({"rows": list(rows_of(found))})
         elif path is None or not path.exists():
             own = [name for name in found if name not in found.answers][:MOST_COLUMNS_PRINTED]
-            print_table(list(rows_of({name: found[name] for name in (*own, *found.answers)})))
+            rows_shown = rows_of({name: found[name] for name in (*own, *found.answers)})
+            print_table(list(rows_shown), digits=10)
     if path is not None and not as_json:
         print(f"Wrote {path}: {found.coverage}.")

@@ -26,6 +26,7 @@ from plusphase.network.layout import Layout
 FAR = 0.5
 """A number is far outside the training's range if it is this share of that range beyond an end."""
 MOST_LISTED = 8
+ALL_GAPS = "every input is a gap, so there is no answer"
 
 
 class NewEvents:
@@ -45,7 +46,14 @@ class NewEvents:
         self._parts = {layer: self._parts_of(layer) for layer in layout.named("input")}
         sequence = self._sequence_column()
         self._check_columns([sequence] if sequence and layout.named("context") else [])
+        self._empty = np.full(len(table), all(self._parts.values()))
         patterns = {layer: self._pattern(layer) for layer in self._parts}
+        if (empty := self._empty & self.answered).any():
+            for row in np.flatnonzero(empty).tolist():
+                self.notes[row] = [ALL_GAPS]
+            self.answered &= ~empty
+            first = table.rows[int(empty.argmax())]
+            self.remarks.insert(0, f"{table.name}, row {first}: {ALL_GAPS}.")
         starts = sequence_starts(table, sequence and table.find(sequence))
         self.events = Events.of(layout, [""] * len(table), patterns, starts=starts)
 
@@ -91,6 +99,7 @@ class NewEvents:
 
     def _encoded(self, encoding: Encoding, column: str) -> Floats:
         gaps = encoding.gaps(self.table, column)
+        self._empty &= gaps
         fills = self._trained is not None and self._trained.environment.gaps == "fill"
         if not fills:
             self._note(gaps, column, lambda _: "a gap, so there is no answer", answered=False)

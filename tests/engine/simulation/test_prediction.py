@@ -124,6 +124,12 @@ def test_what_is_amiss_in_a_row_is_named_and_the_others_are_answered(sim):
     assert gap == f"mass: a gap, filled with {median:g}"
 
 
+def test_a_row_of_nothing_but_gaps_gets_no_answer(sim, file):
+    with pytest.warns(PredictionWarning, match="row 2: every input is a gap"):
+        found = sim.predict(file("id,mass,colour\nunits,-,\na,90,red\n"))
+    assert list(found["predicted_size"]) == [None, "small"]
+
+
 def test_an_untrained_network_says_so(sim):
     with pytest.warns(PredictionWarning, match="not trained"):
         plusphase.load(sim.project).predict(NEW)
@@ -165,7 +171,7 @@ def test_a_folder_of_pictures_is_learned_and_new_ones_predicted(tmp_path, ink, l
     (new := tmp_path / "new").mkdir()
     stripe("flat", 45, 200, ink).save(new / "a.JPG")
     turned = Image.Exif()
-    turned[0x0112] = 6  # as a phone that is held upright saves it
+    turned[0x0112] = 8  # as a phone that is held upright saves it
     stripe("flat", 45, 200, ink).save(new / "b.jpg", exif=turned)
     clear = np.array(stripe("upright", 11, ink=ink).convert("RGBA"))
     clear[clear[..., 1] == 255] = 0

@@ -53,7 +53,8 @@ def _series(column: Any) -> Any:
     """With None for whatever pandas counts as missing among words."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return column.to_numpy()
-    return [None if gap else each for each, gap in zip(column, column.isna(), strict=True)]
+    cells = zip(column.tolist(), column.isna().tolist(), strict=True)
+    return [None if gap else each for each, gap in cells]
 
 
 def _array(values: Any, name: str) -> NDArray[Any]:
