@@ -33,6 +33,17 @@ def spelled(name: str, known: Iterable[str]) -> str | None:
     return matches[0] if len(matches) == 1 else None
 
 
+def loosely_spelled(name: str, known: Iterable[str]) -> str | None:
+    """As `spelled`, or else by letters and digits alone: `V4 IT` stands for `V4/IT`."""
+
+    def bare(text: str) -> str:
+        return "".join(filter(str.isalnum, text.casefold()))
+
+    names = list(known)
+    matches = [each for each in names if bare(each) == bare(name) != ""]
+    return spelled(name, names) or (matches[0] if len(matches) == 1 else None)
+
+
 def choose(what: str, name: str, known: Iterable[str]) -> str:
     """As `spelled`, but a name that is not known is an error."""
     names = list(known)

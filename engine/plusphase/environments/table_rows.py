@@ -86,7 +86,16 @@ class TableRows:
         """A layer's columns of numbers or categories: none if one column holds whole patterns."""
         if name in self.environment.columns:
             return self.environment.columns[name]
-        return default_encodings(self.table, name, self._scene.layout.layers[name])
+        layer = self._scene.layout.layers[name]
+        return default_encodings(self.table, name, layer) or [
+            Encoding(column=column) for column in self._renamed.get(name, ())
+        ]
+
+    @cached_property
+    def _renamed(self) -> dict[str | None, list[str]]:
+        """The columns of each layer that has another name in the table, as in weights files."""
+        named = self._scene.layout.from_file
+        return {named(matrix): self.table.matrices[matrix] for matrix in self.table.shapes}
 
     def _parts(self, name: str) -> list[tuple[Encoding, str]]:
         return [(e, column) for e in self.encodings(name) for column in e.columns(self.table)]
@@ -288,7 +297,22 @@ class TableRows:
                 f"{table.name}: no column is named after a layer ({', '.join(self._layers)}) or "
                 "its units. Rename the columns, or list them under the environment's `columns`."
             )
+        self._check_nothing_missed(patterns)
         return patterns, used
+
+    def _check_nothing_missed(self, patterns: dict[str, Floats]) -> None:
+        """emergent's matrices are for layers, so one must not lie idle while a layer has none."""
+        layout = self._scene.layout
+        idle = [each for each in self.table.shapes if not layout.from_file(each)]
+        unfed = [each for each in layout.named("input", "target") if each not in patterns]
+        if idle and unfed and not self.environment.columns:
+            count = len(self.table.matrices[idle[0]])
+            layer = min(unfed, key=lambda each: layout.layers[each].count != count)
+            raise PlusphaseError(
+                f"{self.table.name}: no layer is named {idle[0]:.80}, and {layer} has no column. "
+                f'Give the environment columns.{layer} = ["{idle[0]:.80}"] to join them, or '
+                f"columns.{layer} = [] to leave both out."
+            )
 
     def _encoded(self, encoding: Encoding, column: str) -> Floats:
         fill = self._fill(encoding, column)

@@ -4,6 +4,7 @@ The arrays that kernels work on keep each pool's units together. Everything that
 painted numbers units across the whole sheet. `Layout.units` leads from the one to the other.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plusphase.arrays import LANES, Ints, padded
-from plusphase.errors import PlusphaseError, choose
+from plusphase.errors import PlusphaseError, choose, loosely_spelled
 from plusphase.project.spec import MOST_UNITS, Layer, Projection, Role
 
 PATTERNED: tuple[Role, ...] = ("input", "target", "display")
@@ -54,6 +55,24 @@ class Layout:
             {name: self.layers[name] for name in layers},
             {name: self.projections[name] for name in projections},
         )
+
+    @cached_property
+    def file_names(self) -> dict[str, str]:
+        """Each layer's name in weights files: its `saved_as`, unless another layer has that."""
+        claims = Counter(
+            each.casefold()
+            for name, layer in self.layers.items()
+            for each in {name.casefold(), (layer.saved_as or name).casefold()}
+        )
+        return {
+            name: each.saved_as if each.saved_as and claims[each.saved_as.casefold()] == 1 else name
+            for name, each in self.layers.items()
+        }
+
+    def from_file(self, written: str) -> str | None:
+        """The layer that a weights file or a table means by this name."""
+        known = {name: name for name in self.layers} | {v: k for k, v in self.file_names.items()}
+        return known.get(loosely_spelled(written, known) or "")
 
     def width_of(self, names: list[str]) -> int:
         """How much of a flat array holds these layers."""

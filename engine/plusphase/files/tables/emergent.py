@@ -1,7 +1,7 @@
-"""emergent's tables: as text with a typed header, or a DataTable in a project or `.dtbl` file."""
+"""emergent's tables, as text with a typed header or a saved DataTable, and PDP++'s events."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from math import prod
 
 import numpy as np
@@ -20,11 +20,10 @@ Cell = tuple[str, list[int]]
 """A column of the file, and its indices within its matrix."""
 
 
-def is_emergent_header(cells: Sequence[str]) -> bool:
+def is_typed_header(cells: Sequence[str]) -> bool:
     """Later versions of Go emergent leave out `_H:` and `_D:`."""
     titles = list(filter(None, map(str.strip, cells)))
-    typed = len(titles) > 1 and all(title[0] in TYPES and title[1:2].strip() for title in titles)
-    return typed or titles[0].upper() == "_H:"
+    return len(titles) > 1 and all(title[0] in TYPES and title[1:2].strip() for title in titles)
 
 
 def sheet_size(dimensions: Sequence[int]) -> tuple[int, int]:
@@ -43,10 +42,7 @@ def sheet_order(dimensions: Sequence[int]) -> Ints:
 
 def emergent_table(name: str, header: Sequence[str], rows: Iterable[Row]) -> Table:
     """A text table whose header gives each column's type and each matrix's shape."""
-    titles = [title.strip() for title in header]
-    if titles[0].upper() == "_H:":
-        titles, rows = titles[1:], _data_rows(name, header, rows)
-    titles = [title[1:] if title[:1] in TYPES else title for title in titles]
+    titles = [title[1:] if title[:1] in TYPES else title for title in map(str.strip, header)]
     if not any(titles):
         raise PlusphaseError(f"{name}: the header names no columns.")
     matrices: dict[str, list[Cell]] = {}
@@ -67,14 +63,6 @@ def emergent_table(name: str, header: Sequence[str], rows: Iterable[Row]) -> Tab
 
 def _integers(written: str) -> list[int]:
     return [int(each) for each in written.split(",")]
-
-
-def _data_rows(name: str, header: Sequence[str], rows: Iterable[Row]) -> Iterator[Row]:
-    for number, cells in rows:
-        if cells[0].strip().upper() == "_D:":
-            yield number, cells[1:]
-        elif cells != header:
-            raise PlusphaseError(f"{name}, row {number}: a row should start with _D:.")
 
 
 def _arranged(
@@ -102,9 +90,45 @@ def read_dtbl(content: bytes, name: str) -> Table:
         top = Dump(content).top
     except PlusphaseError as error:
         raise PlusphaseError(f"{name}: {error}") from None
+    if top.type == "Environment":
+        return _environment_table(top, name)
     if top.type != "DataTable":
         raise PlusphaseError(f"{name}: this holds a {top.type:.40}, not a table.")
     return data_table(top, name)
+
+
+def _environment_table(node: Node, name: str) -> Table:
+    """PDP++'s events, with a matrix for each layer, and `group` if they come in groups."""
+    kinds = list(node["event_specs"].leaves())
+    specs = [spec for kind in kinds for spec in kind["patterns"].leaves()]
+    layers = [spec.text("layer_name") or spec.name for spec in specs]
+    flagged = any(spec.text("use_flags", "USE_NO_FLAGS") != "USE_NO_FLAGS" for spec in specs)
+    if len(kinds) != 1 or kinds[0]["children"].items() or flagged or len(set(layers)) < len(layers):
+        raise PlusphaseError(
+            f"{name}: its events differ in layout or use flags, so they make no table. "
+            "Open the project that they belong to."
+        )
+    events, groups = list(node["events"].leaves()), node["events.gp"].items()
+    columns = {"Name": BETWEEN.join(event.name for event in events)}
+    if groups:
+        numbers = [str(n) for n, group in enumerate(groups, 1) for _ in group.leaves()]
+        columns["group"] = BETWEEN.join(["0"] * len(node["events"].items()) + numbers)
+    patterns = [[each["value"].cells() for each in event["patterns"].leaves()] for event in events]
+    counts = [int(spec.number("n_vals")) for spec in specs]
+    check_size(name, len(events), sum(counts))
+    for event, own in zip(events, patterns, strict=True):
+        if list(map(len, own)) != counts:
+            raise PlusphaseError(f"{name}: event '{event.name:.80}' lacks some of its values.")
+    shapes = {}
+    for place, (layer, spec, count) in enumerate(zip(layers, specs, counts, strict=True)):
+        across = int(spec.number("geom.x"))
+        if count:
+            shapes[layer] = (
+                (across, count // across) if across > 0 == count % across else (count, 1)
+            )
+        for unit in range(count):
+            columns[f"{layer}[{unit}]"] = BETWEEN.join(own[place][unit] for own in patterns)
+    return Table(name, columns, range(1, len(events) + 1), shapes, decimal_mark=".")
 
 
 def data_table(node: Node, name: str) -> Table:

@@ -17,7 +17,13 @@ from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import decoded, unpacked
 from plusphase.files.ta_dump import is_dump
-from plusphase.files.tables.emergent import emergent_table, is_emergent_header, read_dtbl
+from plusphase.files.tables.emergent import emergent_table, is_typed_header, read_dtbl
+from plusphase.files.tables.emergent_text import (
+    FIRST_HEADER,
+    as_csv,
+    is_marked_header,
+    marked_table,
+)
 from plusphase.files.tables.numerals import BETWEEN, is_number
 from plusphase.files.tables.table import (
     MOST_CELLS,
@@ -34,7 +40,7 @@ TOTAL = re.compile(
     r"(?:grand )?totals?|sum|average|mean|suma|razem|ogółem|średnia|yhteensä|summa|keskiarvo",
     re.IGNORECASE,
 )
-NOT_A_NUMBER = {"", "nan", "-nan", "inf", "+inf", "-inf"}
+NOT_A_NUMBER = {"", "nan", "-nan", "inf", "+inf", "-inf", "n/a", "1.#qnan", "-1.#ind", "1.#inf"}
 WORKBOOK = b"PK\x03\x04"
 
 SAMPLE_ROWS = 60
@@ -65,8 +71,11 @@ def read_table(
     if not top:
         raise PlusphaseError(f"{name}: the table is empty.")
     for place, (_, cells) in enumerate(top):
-        if is_emergent_header(cells):
-            return emergent_table(name, cells, chain(top[place + 1 :], rows))
+        if is_marked_header(cells):
+            return marked_table(name, chain(top[place:], rows))
+        if is_typed_header(cells):
+            below = (row for row in chain(top[place + 1 :], rows) if row[1] != cells)
+            return emergent_table(name, cells, below)
     place, titles = _first_full_row(top)
     if header:
         if _mostly_numbers(titles):
@@ -151,7 +160,7 @@ def _header_place(top: list[Row]) -> int:
 
 def _has_header(top: list[Row]) -> bool:
     """False if the first row is like the rest: numbers above numbers, and words that come again."""
-    if not top or any(is_emergent_header(cells) for _, cells in top):
+    if not top or any(is_marked_header(cells) or is_typed_header(cells) for _, cells in top):
         return True
     start, first = _first_full_row(top)
     if _mostly_numbers(first):
@@ -214,6 +223,8 @@ def _delimited_rows(
     check_size(name, max(text.count("\n"), text.count("\r")) - 1, 0)
     if declared := DECLARED.match(text):
         separator, text = declared[1], text[declared.end() - 1 :]
+    elif marked := FIRST_HEADER.match(text):
+        separator, text = marked[1], as_csv(text, marked[1])
     else:
         separator = known or _separator(text[: 2**22])
     if text.count(separator) > MOST_CELLS:

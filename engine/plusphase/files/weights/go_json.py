@@ -21,6 +21,7 @@ from plusphase.files.weights.weight_set import (
     WeightSet,
     check_count,
     finite_weights,
+    layer_average,
     unit_numbers,
 )
 
@@ -68,9 +69,7 @@ def _layer(layer: dict[str, Any]) -> LayerWeights:
     learned = {key: finite_weights(values, name).ravel() for key, values in units.items()}
     for key, text in (layer.get("MetaData") or {}).items():
         if key in AVERAGES:
-            if not 0 <= float(text) <= 1:
-                raise PlusphaseError(f"layer {name}: its {key} should lie between 0 and 1.")
-            learned[AVERAGES[key]] = np.array(float(text), np.float32)
+            learned[AVERAGES[key]] = layer_average(text, name, key)
     return LayerWeights(
         name,
         learned.pop("bias", None),

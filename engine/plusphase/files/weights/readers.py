@@ -1,9 +1,7 @@
-"""Readers of the weights files of emergent and PDP++."""
+"""The reader of emergent's weights files, versions 4 to 8."""
 
 import re
 import struct
-from collections import defaultdict
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,6 +14,7 @@ from plusphase.files.weights.weight_set import (
     check_count,
     decode_name,
     finite_weights,
+    layer_average,
 )
 
 TAG = re.compile(rb"\s*+<(/?\w{1,80}) ?([^<>\n]{0,1000})>(?:\r?\n)?")
@@ -26,9 +25,8 @@ UNIT = re.compile(rb"\s*+<UgUn (\d{1,9})[^\n]{0,1000}\n\s*+<Un>\r?\n")
 UNIT_END = re.compile(rb"\s*+</Un>\s*+</UgUn>")
 MOST_OTHER_TAGS = 1000
 """In a row. Later versions note a dozen running averages for each layer."""
-
-SECTION = re.compile(rb"#(\w*+)([^\n]*+)([^#]*+)")
-MOST_NOTES = 1000
+AVERAGES = {b"acts_m_avg": "mean_act_m", b"acts_p_avg": "mean_act_p"}
+"""Those that modern Leabra has too. The second scales what a layer sends."""
 
 
 def read_emergent_weights(content: bytes) -> WeightSet:
@@ -46,6 +44,10 @@ class _EmergentReader:
 
     def network(self) -> WeightSet:
         layers: list[LayerWeights] = []
+        if re.match(rb"\s*+(?:<[^<>]{0,200}>\s*+){0,20}?<Ug>", self.content) and (
+            b"<Lay " not in self.content[:5000]
+        ):
+            raise PlusphaseError("it holds one layer or projection. Save the whole network's.")
         notes = self.tags_until(b"Lay")
         self.binary = notes.get(b"Fmt", "").upper() == "BINARY"
         epoch = notes.get(b"Epoch", "")
@@ -60,10 +62,16 @@ class _EmergentReader:
     def layer(self, name: str) -> LayerWeights:
         biases: list[float] = []
         groups: dict[tuple[bytes, bytes | None], Blocks] = {}
-        self.tags_until(b"Ug")
+        notes = self.tags_until(b"Ug")
+        averages = {
+            ours: layer_average(notes[key], name, key.decode())
+            for key, ours in AVERAGES.items()
+            if key in notes
+        }
         while unit := self.take(UNIT):
             if int(unit[1]) != len(biases):
-                raise self.mistake(f"unit {len(biases)} of {name} should come here")
+                cause = "emergent 8 leaves out a lesioned unit, so restore it and save again"
+                raise self.mistake(f"unit {len(biases)} of {name} should come here", cause)
             self.units += 1
             check_count(self.units, "units")
             biases.append(self.bias())
@@ -78,7 +86,8 @@ class _EmergentReader:
         if len(self.tags_until(b"/Lay").keys() & {b"UgUn", b"Un", b"Lay"}):
             raise self.mistake(f"the units of {name} are damaged")
         incoming = [self.connections(name, sender, each) for (_, sender), each in groups.items()]
-        return LayerWeights(name, finite_weights(biases, name) if biases else None, incoming)
+        own = finite_weights(biases, name) if biases else None
+        return LayerWeights(name, own, incoming, learned=averages)
 
     def bias(self) -> float:
         try:
@@ -131,65 +140,8 @@ class _EmergentReader:
             self.at = match.end()
         return match
 
-    def mistake(self, what: str) -> PlusphaseError:
+    def mistake(self, what: str, cause: str = "") -> PlusphaseError:
         line = self.content.count(b"\n", 0, self.at) + 1
         place = f"byte {self.at}" if self.binary else f"line {line}"
-        return PlusphaseError(f"{place}: {what}. The file is damaged or cut short.")
-
-
-@dataclass
-class _PdpLayer:
-    name: str
-    biases: list[float] = field(default_factory=list)
-    groups: dict[bytes, Blocks] = field(default_factory=lambda: defaultdict(Blocks))
-
-
-def read_pdp_weights(content: bytes) -> WeightSet:
-    """PDP++ 3 writes `#Layer`, `#Unit` and `#Con_Group` lines, and numbers between."""
-    layers: list[_PdpLayer] = []
-    notes: list[tuple[bytes, str]] = []
-    units = 0
-    for section in SECTION.finditer(content):
-        kind, title, body = section[1], section[2].strip(), section[3].strip()
-        try:
-            if kind == b"Layer" and not body:
-                layers.append(_PdpLayer(decode_name(title)))
-            elif kind == b"Unit":
-                layers[-1].biases.append(float(body or 0))
-                units += 1
-            elif kind == b"Con_Group" and layers[-1].biases:
-                lines = body.count(b"\n") + bool(body)
-                layers[-1].groups[title].add(len(layers[-1].biases) - 1, lines, body)
-            elif body or title == b"BINARY" or len(notes) > MOST_NOTES:
-                raise ValueError
-            else:
-                notes.append((kind, decode_name(title)))
-        except (ValueError, IndexError):
-            line = content.count(b"\n", 0, section.start()) + 1
-            raise PlusphaseError(
-                f"line {line}: this is not a layer, a unit with its bias or a group of weights "
-                "as PDP++ writes them in text."
-            ) from None
-        check_count(units, "units")
-        check_count(len(layers), "layers")
-        check_count(len(layers[-1].groups) if layers else 0, "projections")
-    epoch = dict(notes).get(b"Epoch", "")
-    read = [
-        LayerWeights(
-            layer.name,
-            finite_weights(layer.biases, layer.name),
-            [_pdp_connections(layer.name, blocks) for blocks in layer.groups.values()],
-        )
-        for layer in layers
-    ]
-    return WeightSet(read, dict(notes).get(b"Name", ""), int(epoch) if epoch.isdecimal() else 0)
-
-
-def _pdp_connections(layer: str, blocks: Blocks) -> Connections:
-    rows = blocks.lines(layer, widths=(1, 2))
-    counts = np.array(blocks.counts, np.int64)
-    places = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
-    # Where the senders' numbers are written, they give the order.
-    if rows.shape[1] == 2:
-        rows = rows[np.lexsort((rows[:, 0], np.repeat(np.arange(len(counts)), counts)))]
-    return blocks.connections(layer, None, places, rows[:, -1])
+        other = f" Or {cause}." if cause else ""
+        return PlusphaseError(f"{place}: {what}. The file is damaged or cut short.{other}")

@@ -1,6 +1,7 @@
 """The contents of a weights file in memory, and the checks that each format's reader makes."""
 
 import io
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +21,8 @@ class Connections:
     senders: NDArray[np.int32]
     receivers: NDArray[np.int32]
     values: Floats
+    numbered: bool = True
+    """False where `senders` only count each receiver's connections, as PDP++ may leave them."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ class WeightSet:
     """What else is known of them: a line of text under each one-word key."""
     file: str = ""
     """The name of the file that they came from, for a run's provenance."""
+    unmarked: tuple[int, bytes] | None = None
+    """In place of `layers`, one of PDP++'s formats that only a network can divide, and its data."""
 
 
 @dataclass
@@ -100,6 +105,13 @@ def finite_weights(values: ArrayLike, layer: str) -> Floats:
     if not np.isfinite(weights).all():
         raise PlusphaseError(f"layer {layer}: a weight or bias is not a finite number.")
     return weights
+
+
+def layer_average(written: str, layer: str, key: str) -> Floats:
+    with suppress(ValueError):
+        if 0 <= float(written) <= 1:
+            return np.array(float(written), np.float32)
+    raise PlusphaseError(f"layer {layer}: its {key} should lie between 0 and 1.")
 
 
 def check_count(count: int, what: str) -> None:

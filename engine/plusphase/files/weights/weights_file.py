@@ -23,8 +23,10 @@ import numpy as np
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import unpacked
+from plusphase.files.ta_dump import is_dump
 from plusphase.files.weights.go_json import go_weights_text, read_go_weights
-from plusphase.files.weights.readers import read_emergent_weights, read_pdp_weights
+from plusphase.files.weights.pdp import read_pdp_weights
+from plusphase.files.weights.readers import read_emergent_weights
 from plusphase.files.weights.weight_set import (
     Blocks,
     Connections,
@@ -50,16 +52,25 @@ def read_weights(content: bytes, name: str) -> WeightSet:
     reader = READERS.get(content[:1000].lstrip()[:1])
     try:
         if reader is None:
-            raise PlusphaseError("this is not a weights file of plusphase, emergent or PDP++.")
+            raise PlusphaseError(_what_else(content))
         body, start, rest = content.partition(b"\n" + START)
         if start and not rest.rstrip().endswith(END):
             raise PlusphaseError(f"{END.decode()} should end it. The file is damaged or cut short.")
         weights = _with_appendix(reader(body), rest.rstrip().removesuffix(END).strip())
-        if not weights.layers:
+        if not weights.layers and not weights.unmarked:
             raise PlusphaseError("it holds the weights of no layer.")
     except PlusphaseError as error:
         raise PlusphaseError(f"{name}: {error}") from None
     return weights
+
+
+def _what_else(content: bytes) -> str:
+    cause = "this is not a weights file of plusphase, emergent or PDP++."
+    if is_dump(content):
+        return f"{cause} It is a saved project, or a part of one. Open the project instead."
+    if re.fullmatch(rb"\s*+[-.\d][-+.\deE\s]*+", content[:1000]):
+        return f"{cause} It holds bare numbers, and does not say which connections they are for."
+    return cause
 
 
 def write_weights(weights: WeightSet, name: str) -> bytes:
