@@ -261,7 +261,8 @@ class TableRows:
             start = 0
             for each in encodings:
                 own = units[start : (start := start + each.width(self.table))]
-                if each.categories or len(own) > each.units or each.column.endswith("]"):
+                in_matrix = each.column.endswith("]") or not self.table.find(each.column)
+                if each.categories or len(own) > each.units or in_matrix:
                     continue
                 values = self.table.numbers_or_nan(each.column)
                 if each.range or each.units > 1 or ((values > 0) & (values < 1)).any():
@@ -297,22 +298,7 @@ class TableRows:
                 f"{table.name}: no column is named after a layer ({', '.join(self._layers)}) or "
                 "its units. Rename the columns, or list them under the environment's `columns`."
             )
-        self._check_nothing_missed(patterns)
         return patterns, used
-
-    def _check_nothing_missed(self, patterns: dict[str, Floats]) -> None:
-        """emergent's matrices are for layers, so one must not lie idle while a layer has none."""
-        layout = self._scene.layout
-        idle = [each for each in self.table.shapes if not layout.from_file(each)]
-        unfed = [each for each in layout.named("input", "target") if each not in patterns]
-        if idle and unfed and not self.environment.columns:
-            count = len(self.table.matrices[idle[0]])
-            layer = min(unfed, key=lambda each: layout.layers[each].count != count)
-            raise PlusphaseError(
-                f"{self.table.name}: no layer is named {idle[0]:.80}, and {layer} has no column. "
-                f'Give the environment columns.{layer} = ["{idle[0]:.80}"] to join them, or '
-                f"columns.{layer} = [] to leave both out."
-            )
 
     def _encoded(self, encoding: Encoding, column: str) -> Floats:
         fill = self._fill(encoding, column)

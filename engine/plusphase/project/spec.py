@@ -85,6 +85,9 @@ class Layer(Params):
     fm_hid: float = param(1.0, "A context's share of the copied layer's last activity.", 0, 1)
     fm_prv: float = param(0.0, "A context's share of its own last activity.", 0, 1)
     bias: list[float] = param([], "Starting biases, one per unit.", rebuilds=True)
+    saved_as: str | None = param(
+        None, "Its name in weights files and emergent's tables, if another program has its own."
+    )
 
     @property
     def count(self) -> int:
@@ -129,6 +132,8 @@ class Layer(Params):
         for key, values in (("units", self.units), ("bias", self.bias)):
             if values and len(values) != self.count:
                 raise KeyedError(key, f"{len(values)} values are given for {self.count} units.")
+        if self.saved_as and (set(self.saved_as) & set("<>\r\n") or len(self.saved_as) > 100):
+            raise KeyedError("saved_as", "it should be a short line without < or >.")
         if (self.role == "context") != (self.copies is not None):
             raise KeyedError("copies", "a context layer, and no other, names the layer it copies.")
         return self

@@ -89,27 +89,24 @@ def test_a_saved_pdp_environment_is_a_table():
         cells(ENVIRONMENT.replace("0.5;0;", "0.5;"))
 
 
-def patterns(environment={}, **output):
-    table = "_H:\t%V4/IT[1:0]<1:2>\t%V4/IT[1:1]\t%Say[1:0]<1:1>\n_D:\t1\t0\t0.5\n"
+def patterns(columns=None, **output):
+    table = "_H:\t%V4/IT[1:0]<1:2>\t%V4/IT[1:1]\t%Say[1:0]<1:1>\t%Hid\n_D:\t1\t0\t0.5\t1\n"
     data = {
         "format": 1,
         "layers": {
             "V4 IT": {"size": 2, "role": "input"},
-            "Out": {"size": 1, "role": "target"} | output,
+            "Hid": {"size": 1, "role": "target"},
+            "Out": {"size": 1, "role": "input"} | output,
         },
-        "projections": {"p": {"from": "V4 IT", "to": "Out"}},
-        "environments": {"e": {"kind": "table", "file": "t.dat"} | environment},
+        "projections": {"p": {"from": "V4 IT", "to": "Hid"}},
+        "environments": {"e": {"kind": "table", "file": "t.dat", "columns": columns or {}}},
     }
     events = Simulation(Project("p", data, {"t.dat": table.encode()})).events()
-    return {layer: events.pattern(layer).tolist() for layer in events.given}
+    return {layer: events.pattern(layer).tolist() for layer in events.given - {"Hid"}}
 
 
 def test_matrices_feed_layers_under_their_other_names():
-    for result in patterns(saved_as="Say"), patterns({"columns": {"Out": ["Say"]}}):
+    for result in patterns(saved_as="Say"), patterns({"Out": ["Say"]}):
         assert result == {"V4 IT": [[1, 0]], "Out": [[0.5]]}
-
-
-def test_a_matrix_is_not_left_idle_while_a_layer_has_no_column():
-    with pytest.raises(PlusphaseError, match=r'no layer is named Say.*columns.Out = \["Say"\]'):
+    with pytest.raises(PlusphaseError, match="no patterns for the layer Out"):
         patterns()
-    assert patterns({"columns": {"Out": []}}) == {"V4 IT": [[1, 0]]}

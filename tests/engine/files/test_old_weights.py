@@ -27,8 +27,7 @@ LAYERS = {
 
 def network(layers=LAYERS, links=("In Hid", "Old Hid", "Hid Out"), algorithm="backprop", **keys):
     ends = [each.split() for each in links]
-    first = next(iter(layers))
-    events = {"a": {first: [1] * int(np.prod(layers[first]["size"]))}}
+    events = {"a": {name: [1] * layers[name]["size"] for name in ("In", "Out")}}
     data = {
         "format": 1,
         "algorithm": algorithm,
@@ -147,7 +146,7 @@ def test_zeros_for_pairs_that_are_not_wired_are_passed_over_and_nothing_else():
         1,
         2,
     ]
-    with pytest.raises(PlusphaseError, match="4 connections in the file, but 2.*one_to_one"):
+    with pytest.raises(PlusphaseError, match=r"4 connections in the file, but 2.*one_to_one"):
         sim.read_weights(go({"Out": {"In": [[1, 0.01], [0, 2]]}}), "w")
 
 
