@@ -7,9 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QFrame,
     QHBoxLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -70,6 +72,8 @@ class EntriesPage(QWidget):
         self._is_new = False
         self._files: dict[str, Path] = {}
         self._under_way = 0
+        self._visits = 0
+        """Counts selections, so that a form that is on its way out changes no other entry."""
         self._labels: list[str] = []
         self._unfolded: set[str] = set()
         self._shown: tuple[Project, object] | None = None
@@ -88,11 +92,13 @@ class EntriesPage(QWidget):
         self.bar.row.addStretch()
         self.use = self.bar.add(QPushButton(USES.get(section, ("", ""))[1]))
         self.use.clicked.connect(lambda: self.used.emit(self.chosen))
-        self.list = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False)
+        self.list = QTreeWidget(columnCount=2)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
         self.list.setObjectName("entries")
         self.list.setAccessibleName(section.title())
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.currentItemChanged.connect(lambda item, _: item and self.select(item.text(0)))
+        self.list.currentItemChanged.connect(lambda at, _: self.select(at.text(0) if at else ""))
         self.refusal, self._banner = label(wrap=True), QFrame()
         self._banner.setObjectName("notice")
         self._banner.setProperty("look", "bad")
@@ -146,6 +152,7 @@ class EntriesPage(QWidget):
             self._unfolded.clear()
             self._scroll.verticalScrollBar().setValue(0)
         self.chosen, self._is_new, self._made_for = name, False, None
+        self._visits += 1
         self._banner.hide()
         self._show()
 
@@ -160,7 +167,8 @@ class EntriesPage(QWidget):
             tables[self.chosen] = self._table
         elif self.chosen not in tables:
             row = min(max(self.list.currentIndex().row(), 0), len(tables) - 1)
-            self.chosen = list(tables)[row] if tables else ""
+            self.chosen, self._made_for = list(tables)[row] if tables else "", None
+            self._visits += 1
             self._banner.hide()
         if self._banner.isHidden() and not _same(now := tables.get(self.chosen, {}), self._table):
             self._table, self._made_for = now, None
@@ -175,9 +183,16 @@ class EntriesPage(QWidget):
         self.use.setIcon(icon(USES.get(section, ("play-outline",))[0]))
         suggestions = sections.suggestions(project, self._table, self._labels)
         names = [entries.names_in(project, each) for each in sections.SECTIONS]
-        if (made_for := (self.chosen, suggestions, names, current_theme())) != self._made_for:
+        made_for = self.chosen, suggestions, names, current_theme()
+        if made_for != self._made_for and (self._made_for is None or not self._is_in_use()):
             self._made_for = made_for
             self._make_form(Context(project, suggestions, self._unfolded, self._choose_file))
+
+    def _is_in_use(self) -> bool:
+        """Whether a new form would take away an open list or half-typed text."""
+        focused = self.window().focusWidget()
+        typing = isinstance(focused, QLineEdit) and focused.isModified()
+        return typing or QApplication.activePopupWidget() is not None
 
     def _list(self, tables: dict[str, Tables]) -> None:
         theme = current_theme()
@@ -242,10 +257,10 @@ class EntriesPage(QWidget):
         row.addWidget(title)
         row.addWidget(self.name)
         column.addLayout(row)
-        chosen = self.chosen
+        visit = self._visits
 
         def changed(table: Tables) -> None:
-            if self.chosen == chosen and not _same(table, self._table):
+            if self._visits == visit and not _same(table, self._table):
                 self._send(table)
 
         column.addWidget(TableForm(model, self._table, self._what, context, changed))
@@ -325,9 +340,11 @@ class EntriesPage(QWidget):
         wanted = kind if section == "statistics" else kind.replace("_", " ").capitalize()
         taken = entries.names_in(project, section) or list(entries.USUAL_VIEWS)
         self.select("")
-        wanted += f" on {table[kind]}" if section == "stages" else ""
+        if section == "stages":  # not after its task, which may change
+            wanted = f"Stage {len(project.spec.stages) + 1}"
         self.chosen = fresh_name(wanted, taken, kind)
         self._is_new, self._made_for = True, None
+        self._visits += 1
         self._send(table)
 
     def _rename(self, new: str | None) -> None:
@@ -336,11 +353,18 @@ class EntriesPage(QWidget):
         def done(_: object) -> None:
             self.chosen = str(new) if self.chosen == old else self.chosen
 
-        self._made_for = None  # a refused name goes back
+        def refused(message: str) -> None:
+            self._made_for = None  # the name goes back
+            self._edits.refuse(message)
+
         if new and new != old and self._is_new:
             self.chosen = fresh_name(new, entries.names_in(self._session.project, section), old)
         elif new and new != old:
-            self._edit(f"Rename {old}", lambda p: entries.rename(p, section, old, new), done)
+            self._edit(
+                f"Rename {old}", lambda p: entries.rename(p, section, old, new), done, refused
+            )
+        else:
+            self._made_for = None
         self._show()
 
     def _copy(self) -> None:

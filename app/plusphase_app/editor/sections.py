@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import create_model
 
@@ -17,11 +17,18 @@ from plusphase.project.params import Params, fields_by_key, param
 from plusphase.project.plugins import ENVIRONMENTS, STATISTICS, Environment, Statistic
 from plusphase.project.project import Project
 from plusphase.project.validation import validated
+from plusphase.registry import Registry
 from plusphase.runs.experiments.design import Design
 from plusphase_app.editor.typed import as_text
 from plusphase_app.views.registry import VIEWS
 
 TEST_SET = "test set"
+REGISTRIES: dict[str, Registry[Any]] = {
+    "environments": ENVIRONMENTS,
+    "statistics": STATISTICS,
+    "views": VIEWS,
+}
+PLACE: Any = Literal["left", "right", "below"] | None
 
 
 class Section(NamedTuple):
@@ -106,7 +113,7 @@ SOONER = ("help", "measures", "across", "vary", "runs")
 
 
 def kinds_of(section: str) -> dict[str, str]:
-    registry = {"environments": ENVIRONMENTS, "statistics": STATISTICS, "views": VIEWS}.get(section)
+    registry = REGISTRIES.get(section)
     names = [n for n in registry.names() if n not in ("editor", "lesson")] if registry else []
     own = SECTIONS[section].kinds
     return own | {name: name.replace("_", " ").capitalize() for name in names if name not in own}
@@ -118,7 +125,7 @@ def model_of(section: str, kind: str) -> type[Params]:
         return create_model(
             "ViewTable",
             __base__=VIEWS[kind].Options,
-            place=(Literal["left", "right", "below"] | None, param(None, "The pane it opens in.")),
+            place=(PLACE, param(None, "The pane it opens in.")),
             result=(bool, param(False, "It shows the main result, so its pane gets more room.")),
         )
     if section in ("environments", "statistics"):

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QToolButton
 
 from plusphase.project.params import Params
@@ -30,6 +30,8 @@ ICONS = {
     "patterns": "brush",
 } | {name: each.icon for name, each in SECTIONS.items()}
 """The pages, in the order in which a model is usually built."""
+ICONS_FROM = 37
+"""A width, in the font's pixel sizes."""
 
 
 class EditorView(View):
@@ -52,9 +54,10 @@ class EditorView(View):
         header.setObjectName("pages")
         flow.setContentsMargins(6, 4, 2, 5)
         for name in ICONS:
-            self.tabs[name] = tab = QToolButton(text=name.title(), checkable=True)
+            self.tabs[name] = tab = QToolButton()
+            tab.setText(name.title())
+            tab.setCheckable(True)
             tab.setAutoExclusive(True)
-            tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             tab.clicked.connect(partial(self._turn_to, name))
             flow.addWidget(tab)
             self._stack.addWidget(self._pages[name])
@@ -76,6 +79,18 @@ class EditorView(View):
         self.message.setStyleSheet(f"border-top: 1px solid {theme.grid.name()}; padding: 5px;")
         for name, tab in self.tabs.items():
             tab.setIcon(icon(ICONS[name], theme.accent))
+        self._fit_tabs()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_tabs()
+
+    def _fit_tabs(self) -> None:
+        """Icons are left out where they would take a third row."""
+        styles, roomy = Qt.ToolButtonStyle, self.width() > ICONS_FROM * self.theme.font_px
+        for tab in self.tabs.values():
+            tab.setToolButtonStyle(
+                styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonTextOnly
+            )
 
     def paint_picture(self, painter: QPainter, rect: QRectF) -> None:
         if isinstance(page := self.page, NetworkPage | PatternsPage):

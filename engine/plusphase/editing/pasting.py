@@ -232,6 +232,8 @@ def paste_weights(
     is_corner = top and (not corner or corner == link.receiver != link.sender)
     left = int(len(pasted.rows[0]) > 1 and bool(is_corner or not pasted.holds_numbers(0, top)))
     rows, columns = range(top, len(pasted.rows)), range(left, len(pasted.rows[0]))
+    while len(columns) > ends[0][1].count and not any(row[columns[-1]] for row in pasted.rows):
+        columns = columns[:-1]  # or the first would be taken for biases
     values = np.array([[pasted.number(r, c) for c in columns] for r in rows], np.float32)
     across = [pasted.rows[0][column] * top for column in columns]
     down = [pasted.rows[row][0] * left for row in rows]

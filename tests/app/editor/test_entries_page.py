@@ -113,7 +113,7 @@ def test_each_section_s_edits_are_undone_and_redone(student):
         assert s.session.project != states[-1], s.editor.page.refusal.text()
         states.append(s.session.project)
     assert s.spec.training_environment == "Train"
-    assert s.spec.stages["Test on Test"].set == {"lesions.Connections.share": 1}
+    assert s.spec.stages["Stage 1"].set == {"lesions.Connections.share": 1}
     assert list(s.spec.views) == ["Network", "Graph", "Answers"]
     assert s.editor.isVisible()
     for state in states[-2::-1]:

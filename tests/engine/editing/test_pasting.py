@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from plusphase import Simulation
-from plusphase.editing import layers, models
+from plusphase.editing import layers, models, projections
 from plusphase.editing.events import events_of
 from plusphase.editing.pasting import events_text, paste_events, paste_weights
 from plusphase.errors import PlusphaseError
@@ -50,6 +50,12 @@ def test_other_columns_become_labels_and_a_copy_pastes_back():
     assert len(events_of(paste_events(pasted, "Train", text, append=True), "Train")) == 4
 
 
+def test_empty_columns_at_the_edges_are_units_that_are_off():
+    events = events_of(paste_events(project(), "Train", cells("~ 1 ~ ~ 1 ~|~ ~ 1 1 1 ~")), "Train")
+    assert events.pattern("Input").tolist() == [[0, 1, 0, 0], [0, 0, 1, 1]]
+    assert events.pattern("Output").tolist() == [[1, 0], [1, 0]]
+
+
 def test_sequences_go_into_a_table():
     text = cells("sequence Input Output|1 a yes|1 b no|2 c no")
     events = events_of(paste_events(project(), "Train", text), "Train")
@@ -74,6 +80,7 @@ def test_cells_that_do_not_fit_are_refused(text, message):
     "text",
     [
         "1 2 3 4|5 6 7 -0,5",
+        "1 2 3 4 ~|5 6 7 -0,5 ~",
         "9 1 2 3 4|9 5 6 7 -0,5",
         "~ d c b a|no -0,5 7 6 5|yes 4 3 2 1",
         "~ yes no|a 1 5|b 2 6|c 3 7|d 4 -0,5",
@@ -97,3 +104,19 @@ def test_a_small_block_starts_at_the_chosen_cell_and_must_fit():
     with pytest.raises(PlusphaseError, match="do not fit"):
         paste_weights(sim, "Input_to_Output", cells("1 2"), sender=3)
     assert np.array_equal(sim.weights.matrix("Input_to_Output"), wanted)
+
+
+def test_a_semantic_network_is_learned_from_pasted_words():
+    made = layers.rename_layer(models.blank_project(), "Input", "Item")
+    made = layers.name_units(made, "Item", ["oak", "rose", "robin", "cod"])
+    made = layers.name_units(layers.add_layer(made, "input", "Relation"), "Relation", ["is", "can"])
+    made = layers.resize_layer(made, "Output", (4, 1))
+    made = layers.name_units(made, "Output", ["plant", "animal", "grow", "move"])
+    made = projections.remove_projection(made, "Item_to_Output")
+    made = layers.add_layer(layers.add_layer(made, name="Concept"))
+    for ends in ("Item Concept", "Concept Hidden", "Relation Hidden", "Hidden Output"):
+        made = projections.add_projection(made, *ends.split())
+    text = "Item\tRelation\tOutput\noak\tis\tplant\noak\tcan\tgrow\ncod\tis\tanimal\n"
+    made = paste_events(made, "Train", text + "cod\tcan\tgrow move")
+    assert events_of(made, "Train").names[-1] == "cod can"
+    assert Simulation(made).run().final["cnt_err"] == 0

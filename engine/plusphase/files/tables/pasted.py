@@ -18,7 +18,7 @@ LARGEST = 1e30
 
 @dataclass(frozen=True)
 class Pasted:
-    """Rows of equal length, without the empty ones and without empty columns at either side."""
+    """Rows of equal length, without the empty ones."""
 
     rows: list[list[str]]
 
@@ -27,9 +27,11 @@ class Pasted:
         if len(text) > MOST_LETTERS:
             raise PlusphaseError("That is too much to paste. Use a file.")
         text = text.removeprefix("\ufeff").replace("\0", "")
+        if (separator := _separator(text)) == " ":
+            text = "\n".join(map(str.strip, text.splitlines()))
         try:
             reader = csv.reader(
-                io.StringIO(text, newline=""), delimiter=_separator(text), skipinitialspace=True
+                io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
             )
             rows = [[cell.strip() for cell in row] for row in reader if "".join(row).strip()]
         except csv.Error as error:
@@ -43,9 +45,9 @@ class Pasted:
             rows[0].insert(0, "")  # R has no cell above the row names
         rows = [row + [""] * (width - len(row)) for row in rows]
         used = [place for place, cells in enumerate(zip(*rows, strict=True)) if any(cells)]
-        named = not all(map(is_numeric, filter(None, rows[0])))
-        # Under a header, an empty column may be a unit that is never on.
-        return cls([row[used[0] : None if named else used[-1] + 1] for row in rows])
+        # Left of words, an empty column is a margin. Elsewhere it may be a unit that is never on.
+        worded = not all(is_numeric(row[used[0]]) for row in rows if row[used[0]])
+        return cls([row[used[0] * worded :] for row in rows])
 
     @cached_property
     def _marks(self) -> str:
