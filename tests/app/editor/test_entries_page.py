@@ -86,6 +86,7 @@ def test_a_stroop_model_with_frequencies_gives_reaction_times_by_label(student):
     assert (times[tasks == "read"] < times[tasks == "name"]).all()  # in each run
 
 
+@pytest.mark.slow
 def test_each_section_s_edits_are_undone_and_redone(student):
     s = student()
     states = [s.session.project]
@@ -139,6 +140,7 @@ def test_a_refused_value_waits_in_the_form_for_the_one_it_needs(student):
     assert s.field("stage.epochs").text() == ""
 
 
+@pytest.mark.slow
 def test_a_table_is_added_once_its_file_is_chosen(student, tmp_path, monkeypatch):
     s = student()
     (path := tmp_path / "more.csv").write_text("name,Input,Output\nall,1111,11\n")
@@ -160,6 +162,7 @@ def test_every_kind_has_a_form_and_is_added_or_says_what_it_lacks(student, secti
         s.press("undo") if s.session.project != before else s.push(page.discard)
 
 
+@pytest.mark.slow
 def test_pools_clamps_and_every_wiring_pattern_are_reachable(student):
     s = student()
     s.choose(s.network.algorithm, "modern Leabra")
