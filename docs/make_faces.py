@@ -44,7 +44,8 @@ def table() -> str:
                 "".join("01"[cell == "#" or (y, x) in marks] for x, cell in enumerate(line))
                 for y, line in enumerate(outline)
             )
-            picture = " ".join(half + half[::-1] for half in halves)
+            # From the bottom row up, as in emergent's tables, so one can take this one's place.
+            picture = " ".join(half + half[::-1] for half in reversed(list(halves)))
             rows.append(f"{person} {emotion},{person},{gender},{emotion},{picture}")
     return "\n".join(rows) + "\n"
 

@@ -6,7 +6,7 @@ import struct
 import numpy as np
 import pytest
 
-from plusphase import PlusphaseError, Project, Simulation
+from plusphase import PlusphaseError, Project, Simulation, open_project
 from plusphase.files.weights.weights_file import read_weights, write_weights
 from tests.support.example_files import tagged_weights
 
@@ -164,3 +164,10 @@ def test_zeros_for_pairs_that_are_not_wired_are_passed_over_and_nothing_else():
 def test_weights_that_do_not_fit_say_why(content, cause):
     with pytest.raises(PlusphaseError, match=cause):
         network(PAIR, ["In Out"]).read_weights(content, "w")
+
+
+@pytest.mark.parametrize("file", ["go_faces.wts", "emergent_faces.wts"])
+def test_the_textbooks_own_faces_weights_load_into_our_project(samples, file):
+    sim = Simulation(open_project("faces")).load_weights(samples / "weights" / file)
+    person = read_weights((samples / "weights" / file).read_bytes(), file).layers[-1]
+    assert contents(sim)["Input", person.name] == pytest.approx(person.incoming[0].values, abs=1e-5)
