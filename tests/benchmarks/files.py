@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from plusphase import open_project
+from plusphase import load, open_project
 from plusphase.files.tables.reading import read_log
 from plusphase.files.tables.writing import write_table
 from plusphase.files.weights.weight_set import Connections, LayerWeights, WeightSet
@@ -36,6 +36,10 @@ def tables(times, scale, folder):
     project = timed(times, "  make a project", project_from_table, content, "t.csv")
     saved = timed(times, "  save it", save_project, project, folder / f"{scale}.proj")
     timed(times, "  open it", open_project, saved.path)
+    (path := folder / "new.csv").write_bytes(content)
+    sim = load(project).run_trials(100)
+    sim.warns = False
+    timed(times, "  predict its rows", sim.predict, path)
 
 
 def weights(times, scale):

@@ -27,6 +27,7 @@ NOT_OF_A_SIMULATION = {
     "runs": 'use batch(...).picture("runs")',
     "sweep": "use sweep(...).picture()",
     "experiment": "use experiment(...).picture()",
+    "predictions": "sim.predict gives its table",
     "lesson": "a lesson is text",
 }
 

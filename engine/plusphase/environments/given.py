@@ -37,7 +37,7 @@ def with_rows(project: Project, name: str, rows: Any, keys: Mapping[str, Any] = 
     table: dict[str, Any] = {"kind": "table", "file": file}
     changes = {path: table}
     if encoded := encoded_environment(project):
-        table["like"] = encoded[1].like or encoded[0]
+        table |= {"like": encoded[1].like or encoded[0], "name_column": ""}
         if path == f"environments.{encoded[0]}":  # its columns keep their scales
             own = {"file": file, "sheet": None, "header": None, "name_column": None}
             changes = {f"{path}.{key}": value for key, value in own.items()}  # type: ignore[misc]

@@ -185,7 +185,8 @@ class NewEvents:
                 self.notes[row].append(f"{self.table.column(column)}: {cause(row)}")
         more = len(flagged) - 1
         others = f" The like holds for {more:,} more row{'s' * (more > 1)}." * bool(more)
-        self.remarks.append(f"{self.table.mistake(flagged[0], column, cause(flagged[0]))}.{others}")
+        remark = f"{self.table.mistake(flagged[0], column, cause(flagged[0]))}.{others}"
+        self.remarks.insert(len(self.remarks) if answered else 0, remark)
 
 
 def _listed(names: list[str]) -> str:

@@ -27,6 +27,9 @@ class Weights:
         self.live_connections = wiring.exists.copy()
         self._cut: tuple[tuple[Ints, Floats], ...] = ()
 
+    def __repr__(self) -> str:
+        return f"<Weights of {', '.join(self.layout.projections)}: see matrix(projection)>"
+
     def plane(self, name: str, like: Floats) -> Floats:
         if name not in self.planes:
             self.planes[name] = aligned_zeros(*like.shape)

@@ -49,7 +49,7 @@ Group = tuple[int, str, dict[str, str], float]
 """An epoch, a statistic, some labels' values, and the total of the events that have them."""
 
 
-@dataclass
+@dataclass(repr=False)
 class Progress:
     epoch: int = 0
     """Epochs completed. `trials` and `cycles` are theirs."""

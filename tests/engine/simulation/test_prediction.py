@@ -130,6 +130,12 @@ def test_a_row_of_nothing_but_gaps_gets_no_answer(sim, file):
     assert list(found["predicted_size"]) == [None, "small"]
 
 
+def test_named_training_rows_need_no_names_in_a_test():
+    rows = fruit_columns()
+    sim = trained(rows | {"id": [f"f{row}" for row in range(120)]}, "size", epochs=1)
+    assert len(sim.test(rows).names) == 120
+
+
 def test_an_untrained_network_says_so(sim):
     with pytest.warns(PredictionWarning, match="not trained"):
         plusphase.load(sim.project).predict(NEW)

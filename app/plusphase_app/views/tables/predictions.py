@@ -1,11 +1,11 @@
 """New rows or pictures, beside the answers of the network on show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 
 from plusphase.files.pictures import ENDINGS
 from plusphase.project.params import Params
@@ -92,6 +92,9 @@ class PredictionsView(TableView):
             column.addWidget(self.remarks)
         self.grid.picked.connect(self._show_note)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.redraw()
+
     def ask(self) -> None:
         self.open(ask_to_open(self, "Predict new rows", SOURCES))
 
@@ -108,12 +111,11 @@ class PredictionsView(TableView):
             self.keep(None)
 
     def _show_note(self, row: int | None = None) -> None:
-        """The chosen row's note, which its column may cut short; or else those of the table."""
+        """The chosen row's note, or else those of the whole table."""
         found, text = self.result, ""
         if found is not None:
-            more = len(found.remarks) - REMARKS_SHOWN
             text = "\n".join(found.remarks[:REMARKS_SHOWN])
-            text += f" Click a tinted row for its own note ({more} more)." * (more > 0)
+            text += "\nClick a tinted row for its own note." * (NOTE in found)
             text = (found[NOTE][row] if row is not None and NOTE in found else "") or text
         self.remarks.setText(text)
         self.remarks.setVisible(bool(text))
@@ -139,8 +141,13 @@ class PredictionsView(TableView):
             else AnswerColumn("confidence", found[name], is_share=True)
             for name in answers
         ]
-        own = [OwnColumn(name, each) for name, each in found.items() if name not in answers]
+        own = [OwnColumn(name, each) for name, each in found.items() if name not in found.answers]
         noted = found[NOTE] != "" if NOTE in found else None
+        if not self.grid.fits([*own[:1], *columns]):
+            brief = (
+                c.title.replace("predicted ", "→ ").replace("confidence", "sure") for c in columns
+            )
+            columns = [replace(c, title=title) for c, title in zip(columns, brief, strict=True)]
         self.grid.show_columns([*own[:1], *columns, *own[1:]], noted)
 
     def table(self) -> Log | None:
