@@ -8,15 +8,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from plusphase.errors import PlusphaseError, choose
+from plusphase_app.session.asking import Asking
 from plusphase_app.session.batches import Batches
 from plusphase_app.session.playback import PACES, PLAY_SECONDS, STEP_LEVELS, Playback, Tester, Trace
 from plusphase_app.session.snapshot import Selection, Snapshot
-from plusphase_app.session.tasks import Result, Task, Tasks, Throttle
+from plusphase_app.session.tasks import Result, Task, Tasks
 from plusphase_app.session.undo import INIT, LOAD_WEIGHTS, NEXT_RUN, UndoStack
 from plusphase_app.session.worker import Command, Failed, Mailbox, Worker, explain
 
@@ -30,17 +31,13 @@ if TYPE_CHECKING:
 REBUILT = "That change took a new network. Undo brings back the trained one."
 
 
-class Asker(Protocol):
-    def keep(self, result: object, failure: str = "") -> None: ...
-
-
 class Session(QObject):
     """Call it from the window's thread only. No call waits: commands take effect in order.
 
-    Its parts are `playback` (the moment on show), `tester`, `batches`, `undo_stack` and `tasks`
-    (all background work). A failure becomes a notice and changes nothing; a `failed` callback gets
-    the message instead. Functions that are passed in run on another thread, so they must not touch
-    widgets; `done`, `answered` and `failed` run on the window's.
+    Its parts are `playback` (the moment on show), `ask`, `tester`, `batches`, `undo_stack` and
+    `tasks` (all background work). A failure becomes a notice and changes nothing; a `failed`
+    callback gets the message instead. Functions that are passed in run on another thread, so they
+    must not touch widgets; `done`, `answered` and `failed` run on the window's.
     """
 
     ready = Signal()
@@ -69,7 +66,6 @@ class Session(QObject):
         self.next_link = 0
         """The place in the lesson."""
         self._snapshot: Snapshot | None = None
-        self._throttles: dict[Hashable, Throttle] = {}
 
         def make() -> RunState:
             # Imported here, so that the window is up while Numba loads.
@@ -84,6 +80,7 @@ class Session(QObject):
         self.chores = Tasks(self._mailbox, worker)
         """Tasks that nobody asked for, such as watching files. They leave the session `idle`."""
         self.playback = Playback(worker, self.tasks, self._invalidate, self)
+        self.ask = Asking(worker, self.tasks, self.playback, lambda: self.snapshot)
         self.undo_stack = UndoStack(worker, self.playback.after_edit, self)
         self.tester = Tester(worker, self.playback, self)
         self.tester.environment_changed.connect(self.options_changed)
@@ -143,43 +140,6 @@ class Session(QObject):
         over = snapshot.done and not (whole_test and snapshot.starts_afresh)
         hurried = over or (snapshot.running and self.pace in ("watch", "full"))
         return bool(frame.cycle) and not (hurried and snapshot.showing == "present")
-
-    def ask(
-        self,
-        key: Hashable,
-        compute: Callable[[Simulation], Result],
-        answered: Callable[[Result], object] | None = None,
-        *,
-        failed: Failed | None = None,
-        about: object = None,
-        share: float = 0.1,
-        rest: float = 0.0,
-    ) -> None:
-        """Compute something from a private copy of the simulation, at the epoch on show.
-
-        The result goes to `answered`. Without that, the key is a view, which is told to `keep` the
-        result or the failure. A newer call under the same key drops the older, unless that has
-        begun and training runs.
-
-        A view that follows the weights asks on every `refresh`, and gives as `about` all that the
-        result depends on. It is then computed with the very weights on show, only when `about`
-        differs, and none that has begun is dropped. While training runs, calls are skipped so
-        that they take at most `share` of the time, with at least `rest` seconds between them.
-        """
-        project, training = self.project, self.present.snapshot.running
-        if answered is None:
-            keep = cast(Asker, key).keep
-            answered, failed = keep, partial(keep, None)
-        if about is not None:
-            throttle = self._throttles.setdefault(key, Throttle())
-            if not throttle.admits(about, training, busy=key in self.tasks.keys):
-                return
-            compute = throttle.timed(compute, self.snapshot.weights, share, rest)
-
-        def still_useful() -> bool:
-            return about is not None or (self.present.snapshot.running and self.project is project)
-
-        self.playback.with_copy(key, compute, answered, failed, still_useful)
 
     def copy_present(
         self, done: Callable[[Simulation], object], failed: Callable[[Exception], object]

@@ -12,7 +12,8 @@ from plusphase_app.session.playback import PACES, STEP_LEVELS
 from plusphase_app.theme import current_theme, icon
 from plusphase_app.widgets.button_bar import MenuButton
 from plusphase_app.widgets.labels import menu_text, tip
-from plusphase_app.window.commands import RUN_LABELS, Commands
+from plusphase_app.window.actions import RUN_LABELS
+from plusphase_app.window.commands import Commands
 from plusphase_app.window.display import Display
 
 BATCH_SIZES = (3, 5, 10, 20, 50, 100)

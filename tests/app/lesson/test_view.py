@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
 from plusphase_app.lesson.question import Thumbnail
-from plusphase_app.window.commands import ACTIONS
+from plusphase_app.window.actions import ACTIONS
 
 QUESTIONS = "::: question why\nWhy $x^2$?\n:::\n\n::: question how\nHow?\n:::\n"
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QTextBrowser
 
 import plusphase
 from plusphase import PlusphaseError, Simulation
-from plusphase_app.window.commands import ACTIONS
+from plusphase_app.window.actions import ACTIONS
 
 
 def test_init_step_run_and_undo(window, click, choose, project):

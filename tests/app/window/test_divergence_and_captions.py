@@ -5,7 +5,7 @@ import pytest
 
 import plusphase
 from plusphase_app.views.pictures import caption_of, drawing_of
-from plusphase_app.window import commands
+from plusphase_app.window import exports
 
 
 @pytest.fixture(scope="module")
@@ -87,9 +87,9 @@ def test_exports_name_the_weights_file_and_lesions(open_window, settle, tmp_path
     assert "Weights loaded from mine.wts" in words
     assert "lesioned Hidden unit 1" in words
     assert "epoch 0" not in words
-    monkeypatch.setattr(commands, "ask_to_save", lambda *_: tmp_path / "events.csv")
+    monkeypatch.setattr(exports, "ask_to_save", lambda *_: tmp_path / "events.csv")
     (slot,) = [each for each in window.workspace.panes.slots.values() if each.view is view]
-    commands.export_table(slot)
+    exports.export_table(slot)
     settle(window)
     row = next(csv.DictReader((tmp_path / "events.csv").read_text("utf-8-sig").splitlines()))
     assert (row["weights"], row["version"]) == ("mine.wts", plusphase.__version__)

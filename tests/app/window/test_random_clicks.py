@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from plusphase_app.session.playback import PACES, STEP_LEVELS
-from plusphase_app.window.commands import ACTIONS
+from plusphase_app.window.actions import ACTIONS
 from tests.support.shipped import every_project
 
 ACTIONS_EACH = int(os.environ.get("PLUSPHASE_CLICKS", 130))
