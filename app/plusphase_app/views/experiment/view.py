@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QPushButton, QSpinBox
-
 from plusphase.errors import choose
 from plusphase.project.params import Params, param
 from plusphase.project.project import Project
@@ -16,12 +14,10 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.session.tasks import Task
-from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
-from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.experiment.figure import ExperimentCanvas, ExperimentFigure
+from plusphase_app.views.many_runs import ManyRunsView
 from plusphase_app.widgets.button_bar import Caption
-from plusphase_app.widgets.labels import tip
 
 HELP = "Run the experiment under the present settings, with new networks"
 OWN = ""
@@ -43,7 +39,7 @@ class Request(NamedTuple):
     seed: int
 
 
-class ExperimentView(CanvasView[ExperimentCanvas]):
+class ExperimentView(ManyRunsView[ExperimentCanvas]):
     Options = ExperimentOptions
     options: ExperimentOptions
     offers = (Offer("experiment", "Experiment", "flask-outline", HELP),)
@@ -51,37 +47,18 @@ class ExperimentView(CanvasView[ExperimentCanvas]):
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(ExperimentCanvas())
-        self._task: Task | None = None
         self._made: dict[str, tuple[Request, ExperimentResults]] = {}
         """Each experiment's latest results."""
         self._usual_runs: tuple[str, int] | None = None
         self._drawn: object = None
         self.names = self.bar.chooser("The experiment", self.refresh_wanted.emit)
-        self.button = self.bar.add(QPushButton("Run"))
-        self.button.setProperty("look", "primary")
-        self.button.setToolTip(tip(f"{HELP}. After Stop, it goes on where it was."))
-        self.button.clicked.connect(lambda: self.stop() if self.busy else self.experiment())
-        self.runs = self.bar.add(QSpinBox(minimum=1, maximum=100_000, suffix=" run"))
-        self.runs.valueChanged.connect(lambda n: self.runs.setSuffix(" run" + "s" * (n > 1)))
-        self.runs.setToolTip("Runs for each condition")
+        self.add_run_controls("Run", HELP, "condition", self.experiment)
         self.measures = self.bar.chooser("What to plot", self.refresh_wanted.emit)
         self.status = self.bar.add(Caption(), 1)
 
     @property
     def shown(self) -> ExperimentResults | None:
         return made[1] if (made := self._made.get(self.names.chosen)) else None
-
-    @property
-    def busy(self) -> bool:
-        return self._task is not None
-
-    def stop(self) -> None:
-        if self._task is not None:
-            self._task.cancel.set()
-
-    def restyle(self, theme: Theme) -> None:
-        super().restyle(theme)
-        self.runs.setFixedWidth(round(6.3 * theme.font_px))
 
     def _list(self, project: Project) -> str:
         """Offer the project's experiments and the chosen one's number of runs. Give its name."""

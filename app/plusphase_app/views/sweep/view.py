@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPointF, QTimer
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QProgressBar, QPushButton, QSpinBox
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QProgressBar
 
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.project.listing import Parameter
@@ -25,7 +25,7 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.session.tasks import Task
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
-from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.many_runs import ManyRunsView
 from plusphase_app.views.sweep.figure import MOST_AXES, SweepFigure
 from plusphase_app.widgets.button_bar import Bar, Caption
 from plusphase_app.widgets.labels import tip
@@ -128,7 +128,7 @@ def suggested(parameter: Parameter) -> str:
     return ", ".join(f"{each:.12g}" for each in allowed)
 
 
-class SweepView(CanvasView[SweepCanvas]):
+class SweepView(ManyRunsView[SweepCanvas]):
     Options = SweepOptions
     options: SweepOptions
     offers = (Offer("sweep", "Sweep", "chart-bell-curve", HELP, on_toolbar=False),)
@@ -138,7 +138,6 @@ class SweepView(CanvasView[SweepCanvas]):
         if len(self.options.vary) > MOST_AXES:
             raise PlusphaseError(f"vary: the window shows at most {MOST_AXES} settings at once.")
         self.build(SweepCanvas())
-        self._task: Task | None = None
         self._request: Request | None = None
         self.out: Path | None = None
         self.begun: Sweep | None = None
@@ -154,12 +153,7 @@ class SweepView(CanvasView[SweepCanvas]):
         self.rows = first, second = SettingRow(self._start), SettingRow(self._start)
         self.second_button = first.button("plus", "Vary a second setting", self._arrange, True)
         self.curves_button = second.button("chart-line", "Curves, not a map", self._draw, True)
-        self.button = self.bar.add(QPushButton("Sweep"))
-        self.button.setProperty("look", "primary")
-        self.button.setToolTip(tip(f"{HELP}. After Stop, it goes on where it was."))
-        self.button.clicked.connect(self._pressed)
-        self.runs = self.bar.add(QSpinBox(minimum=1, maximum=100_000, suffix=" runs"))
-        self.runs.setToolTip("Runs for each value")
+        self.add_run_controls("Sweep", HELP, "value", self._start)
         self.runs.setValue(self.options.runs or self.session.project.spec.training.runs)
         self.measures = self.bar.chooser("What to plot", self._draw)
         self.status = self.bar.add(Caption(), 1)
@@ -184,7 +178,6 @@ class SweepView(CanvasView[SweepCanvas]):
 
     def restyle(self, theme: Theme) -> None:
         super().restyle(theme)
-        self.runs.setFixedWidth(round(6.3 * theme.font_px))
         for row in self.rows:
             row.names.setMaximumWidth(9 * theme.font_px)
         self._draw()
@@ -201,20 +194,6 @@ class SweepView(CanvasView[SweepCanvas]):
         wanted = [*declared, *((name, "") for name in 2 * usual)]
         for row, (name, values) in zip(self.rows, wanted, strict=False):
             row.offer(project, name, values)
-
-    @property
-    def busy(self) -> bool:
-        return self._task is not None
-
-    def stop(self) -> None:
-        if self._task is not None:
-            self._task.cancel.set()
-
-    def _pressed(self) -> None:
-        if self.busy:
-            self.stop()
-        else:
-            self._start()
 
     def _choose_file(self) -> None:
         # Nothing is ever overwritten: a file is resumed or refused.
