@@ -135,5 +135,9 @@ def _limited(network: Network[Any], places: Ints, values: Floats) -> Floats:
 
 
 def in_force(lesions: Mapping[str, Lesion]) -> dict[str, Lesion]:
-    """Those that are not switched off."""
-    return {name: each for name, each in lesions.items() if each.share and each.noise != 0}
+    """Those that hit something, and are not switched off."""
+    return {
+        name: each
+        for name, each in lesions.items()
+        if each.share and each.noise != 0 and (each.layers or each.projections or each.noise)
+    }
