@@ -15,6 +15,7 @@ from plusphase.environments.events import Events, Quantity, Scene
 from plusphase.environments.patterns import read_pattern
 from plusphase.environments.table import TableEnvironment
 from plusphase.errors import PlusphaseError, spelled
+from plusphase.files.tables.emergent import pool_by_pool
 from plusphase.files.tables.reading import cached_table
 from plusphase.files.tables.table import Table
 from plusphase.network.layout import PATTERNED, Layout
@@ -64,6 +65,11 @@ def _table(environment: TableEnvironment, scene: Scene) -> Table:
                 )
                 if any(table.find(each) or table.find(f"{each}[0]") for each in wanted):
                     return table
+    # Pools that are only arranged in another way keep their patterns.
+    for matrix in list(first.pools):
+        if (own := scene.layout.from_file(matrix)) and own not in environment.columns:
+            (across, up), (x, y) = scene.layout.layers[own].size, scene.layout.layers[own].blocks
+            first = pool_by_pool(first, matrix, [across // x, up // y, x, y])
     return first
 
 
@@ -95,7 +101,7 @@ class TableRows:
     def _renamed(self) -> dict[str | None, list[str]]:
         """The columns of each layer that has another name in the table, as in weights files."""
         named = self._scene.layout.from_file
-        return {named(matrix): self.table.matrices[matrix] for matrix in self.table.shapes}
+        return {named(matrix): columns for matrix, columns in self.table.matrices.items()}
 
     def _parts(self, name: str) -> list[tuple[Encoding, str]]:
         return [(e, column) for e in self.encodings(name) for column in e.columns(self.table)]

@@ -110,3 +110,19 @@ def test_matrices_feed_layers_under_their_other_names():
         assert result == {"V4 IT": [[1, 0]], "Out": [[0.5]]}
     with pytest.raises(PlusphaseError, match="no patterns for the layer Out"):
         patterns()
+
+
+def test_pools_that_are_arranged_otherwise_keep_their_patterns():
+    # Go's four indices: pools up and across, then units up and across.
+    titles = [f"%In[4:{pool},0,0,{unit}]" for pool in range(4) for unit in range(2)]
+    titles[0] += "<4:4,1,1,2>"
+    table = "\t".join(titles) + "\n" + "\t".join("01234567")
+    data = {
+        "format": 1,
+        "layers": {"In": {"size": [4, 2], "pools": [4, 1], "role": "input"}, "Out": {"size": 1}},
+        "algorithm": "competitive",
+        "projections": {"p": {"from": "In", "to": "Out"}},
+        "environments": {"e": {"kind": "table", "file": "t.tsv"}},
+    }
+    events = Simulation(Project("p", data, {"t.tsv": table.encode()})).events()
+    assert events.pattern("In").tolist() == [[0, 2, 4, 6, 1, 3, 5, 7]]

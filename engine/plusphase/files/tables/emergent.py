@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -53,12 +54,37 @@ def emergent_table(name: str, header: Sequence[str], rows: Iterable[Row]) -> Tab
             if match[3]:
                 stated[match[1]] = _integers(match[3])
     renamed: dict[str, str] = {}
-    shapes = {}
+    sizes = {}
     for matrix, cells in matrices.items():
-        ordered, shapes[matrix] = _arranged(name, matrix, cells, stated.get(matrix, []))
+        ordered, sizes[matrix] = _arranged(name, matrix, cells, stated.get(matrix, []))
         renamed |= {title: f"{matrix}[{unit}]" for unit, title in enumerate(ordered)}
     columns, numbers = rows_to_columns(name, [renamed.get(title, title) for title in titles], rows)
-    return Table(name, columns, numbers, shapes, decimal_mark=".")
+    return _shaped(name, columns, numbers, sizes)
+
+
+def _shaped(
+    name: str, columns: dict[str, str], rows: Sequence[int], dimensions: dict[str, list[int]]
+) -> Table:
+    shapes = {matrix: sheet_size(each) for matrix, each in dimensions.items()}
+    pools = {matrix: each for matrix, each in dimensions.items() if len(each) == 4}
+    return Table(name, columns, rows, shapes, decimal_mark=".", pools=pools)
+
+
+def pool_by_pool(table: Table, matrix: str, dimensions: list[int]) -> Table:
+    """The table with a matrix's pools arranged anew, if it has as many of the same size."""
+    own = table.pools[matrix]
+    if own == dimensions or (prod(own), prod(own[2:])) != (prod(dimensions), prod(dimensions[2:])):
+        return table
+    columns, sources = table.matrices[matrix], sheet_order(own).argsort()[sheet_order(dimensions)]
+    cells = {new: table.cells[columns[old]] for new, old in zip(columns, sources, strict=True)}
+    shapes, pools = {matrix: sheet_size(dimensions)}, {matrix: dimensions}
+    return replace(
+        table,
+        cells=table.cells | cells,
+        shapes=table.shapes | shapes,
+        pools=table.pools | pools,
+        _numbers={},
+    )
 
 
 def _integers(written: str) -> list[int]:
@@ -67,8 +93,8 @@ def _integers(written: str) -> list[int]:
 
 def _arranged(
     name: str, matrix: str, cells: list[Cell], dimensions: list[int]
-) -> tuple[list[str], tuple[int, int]]:
-    """A matrix's columns from the bottom left unit, and its size."""
+) -> tuple[list[str], list[int]]:
+    """A matrix's columns from the bottom left unit, and its dimensions, fastest first."""
     by_index = {tuple(index): title for title, index in cells}
     if (
         not dimensions
@@ -82,7 +108,7 @@ def _arranged(
     step = 1 if x_first else -1
     fastest_first = dimensions[::step]
     stored = [by_index[index[::-step]] for index in np.ndindex(*fastest_first[::-1])]
-    return [stored[unit] for unit in sheet_order(fastest_first)], sheet_size(fastest_first)
+    return [stored[unit] for unit in sheet_order(fastest_first)], fastest_first
 
 
 def read_dtbl(content: bytes, name: str) -> Table:
@@ -133,7 +159,7 @@ def _environment_table(node: Node, name: str) -> Table:
 
 def data_table(node: Node, name: str) -> Table:
     columns: dict[str, str] = {}
-    shapes = {}
+    sizes = {}
     seen = set()
     # From version 6 on, rows that were deleted or filtered out stay in the arrays.
     listed = node["row_indexes"].cells() if "row_indexes" in node.children else None
@@ -154,8 +180,8 @@ def data_table(node: Node, name: str) -> Table:
         if len(values) != width * stored or max(rows, default=0) >= stored:
             raise PlusphaseError(f"{name}: column '{column.name:.80}' lacks some of its values.")
         if cell:
-            shapes[column.name] = sheet_size(cell)
+            sizes[column.name] = cell
         for unit, place in enumerate(sheet_order(cell).tolist()):
             title = f"{column.name}[{unit}]" if cell else column.name
             columns[title] = BETWEEN.join([values[row * width + place] for row in rows])
-    return Table(name, columns, range(1, len(rows or []) + 1), shapes, decimal_mark=".")
+    return _shaped(name, columns, range(1, len(rows or []) + 1), sizes)

@@ -34,11 +34,11 @@ def as_csv(text: str, separator: str) -> str:
     return ESCAPE.sub(lambda match: '""' if match[1] == '"' else "\\", text)
 
 
-def marked_table(name: str, rows: Iterable[Row]) -> Table:
+def marked_table(name: str, rows: Iterator[Row]) -> Table:
     """Each row goes under its own header. A log gets a new one whenever its columns change."""
     parts: list[tuple[str, Table]] = []
-    rows = iter(rows)
-    first, columns, count = next(rows), set(), 0
+    columns: set[str] = set()
+    first, count = next(rows), 0
     for (process, titles), own in groupby(_headed(name, chain([first], rows)), lambda e: e[0]):
         parts.append((process, _part(name, titles, (row for _, row in own))))
         columns |= parts[-1][1].cells.keys()
@@ -47,7 +47,8 @@ def marked_table(name: str, rows: Iterable[Row]) -> Table:
             raise PlusphaseError(f"{name}: it is over the limit of {MOST_HEADERS:,} headers.")
     if len(parts) < 2:
         return parts[0][1] if parts else _part(name, first[1][1:], ())
-    cells, shapes = {}, {}
+    cells = {}
+    shapes: dict[str, tuple[int, int]] = {}
     if len(dict(parts)) > 1:
         cells["process"] = BETWEEN.join(process for process, t in parts for _ in t.rows)
     for column in dict.fromkeys(column for _, table in parts for column in table.cells):
@@ -57,7 +58,8 @@ def marked_table(name: str, rows: Iterable[Row]) -> Table:
             if shapes.setdefault(matrix, shape) != shape:
                 raise PlusphaseError(f"{name}, row {table.rows[0]}: {matrix:.80} changes shape.")
     numbers = [number for _, table in parts for number in table.rows]
-    return Table(name, cells, numbers, shapes, decimal_mark=".")
+    pools = {matrix: each for _, table in parts for matrix, each in table.pools.items()}
+    return Table(name, cells, numbers, shapes, decimal_mark=".", pools=pools)
 
 
 def _headed(name: str, rows: Iterable[Row]) -> Iterator[tuple[Header, Row]]:
@@ -96,7 +98,8 @@ def _unpadded(name: str, row: Row, padded: list[bool]) -> Row:
     number, cells = row
     if len(filled := list(filter(str.strip, cells))) == len(padded):
         return number, filled
-    found, at = [], 0
+    found: list[str] = []
+    at = 0
     for wide in padded:
         found += cells[at : at + 1]
         at += 1 + (wide and len("".join(found[-1:])) < TAB)

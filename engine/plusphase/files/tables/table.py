@@ -60,6 +60,8 @@ class Table:
     """False if the file has no row of names, so that the columns are numbered."""
     totals: int = 0
     """How many last rows were skipped as totals."""
+    pools: dict[str, list[int]] = field(default_factory=dict)
+    """For each matrix that has pools: a pool's units across and up, then pools across and up."""
     _numbers: dict[str, Doubles] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
