@@ -3,6 +3,7 @@
 A dump lists its objects twice, first their types and then their values:
 
     Layer @[0] {                      an object: type and path, here relative to its parent
+    Layer @["Input"] {                the same, as emergent 5.2 to 8.0 wrote it
       name="Input";                   a value
       geom {x=2: y=1: };              a member, written inline
       from=.networks[0].layers[1]$4$; a pointer, known as $4$ from here on
@@ -30,20 +31,23 @@ _STATEMENT = re.compile(
 _INLINE = re.compile(rf'(?:[^":]++|{_STRING})++', re.DOTALL)
 _ITEM = re.compile(rf'\s*+({_STRING}|[^";]*+)\s*+;', re.DOTALL)
 _DIMENSIONS = re.compile(r"\s*+\[([\d ]{1,80})\](?!;)")
-_STEP = re.compile(r"\.(\w+)|\[(\d{1,9})\]")
+_STEP = re.compile(rf"\.(\w+)|\[(\d{{1,9}})\]|\[({_STRING})\]")
+_HEAD = re.compile(rf'([^\s=]*+)\s*+((?:[^\s"=]++|{_STRING})*+)', re.DOTALL)
 _ALIAS = re.compile(r"([^$]*)\$(\d+)\$")
 
 
 class Node:
     """An object or member. What is absent reads as empty, as versions differ in what they save."""
 
-    __slots__ = ("array", "children", "type", "values")
+    __slots__ = ("array", "children", "places", "type", "values")
 
     def __init__(self) -> None:
         self.type = ""
         self.values: dict[str, str] = {}
         self.children: dict[str | int, Node] = {}
         self.array: list[str] = []
+        self.places: dict[str, int] = {}
+        """The index of each item that was listed by name, under that name in quotes."""
 
     def __bool__(self) -> bool:
         return bool(self.type or self.values or self.children or self.array)
@@ -149,7 +153,7 @@ class Dump:
         # From version 7 on, paths start at the project.
         target = self.root if steps[:1] == ["projects"] else self.top
         for step in steps:
-            target = target.children.get(step) or Node()
+            target = target.children.get(target.places.get(str(step), step)) or Node()
         return target if steps else Node()
 
     def _parse(self, text: str) -> None:
@@ -190,19 +194,25 @@ class Dump:
                 self._aliases[alias[2]] = alias[1]
 
     def _open(self, parent: Node, head: str) -> Node:
-        kind, *rest = head.partition("=")[0].split(maxsplit=2) or [""]
-        path = rest[0] if rest else ""
+        kind, path = parts.groups() if (parts := _HEAD.match(head)) else ("", "")
         if not path.startswith(("@", ".")):
             return self._child(parent, kind)
         node = parent if path.startswith("@") else self.root
         for step in _steps(path):
             node = self._child(node, step)
         node.type = kind
-        if not self.top:
+        # The plug-ins that a project needs are listed before it.
+        if not self.top and not path.startswith((".plugin_deps", "@")):
             self.top = node
         return node
 
     def _child(self, parent: Node, key: str | int) -> Node:
+        if isinstance(key, str) and key.startswith('"'):
+            if key not in parent.places:
+                # Items come in their order, so the newest one has the highest index.
+                before = (each for each in reversed(parent.children) if isinstance(each, int))
+                parent.places[key] = next(before, -1) + 1
+            key = parent.places[key]
         if key not in parent.children:
             self._objects += 1
             if self._objects > MOST_OBJECTS:
@@ -212,4 +222,4 @@ class Dump:
 
 
 def _steps(path: str) -> list[str | int]:
-    return [name or int(index) for name, index in _STEP.findall(path[:2000])]
+    return [member or name or int(index) for member, index, name in _STEP.findall(path[:2000])]

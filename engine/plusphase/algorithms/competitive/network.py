@@ -52,7 +52,9 @@ from plusphase.network.variables import ACT, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
-RATES = record_type(ints="by_product shares_input", floats="lrate radius leak conscience softness")
+RATES = record_type(
+    ints="by_product shares_input", floats="lrate radius leak conscience softness wt_min wt_max"
+)
 DISTANCE, TOPOGRAPHIC_ERROR, FIRST_WIN, RADIUS = range(4)
 FORGETTING = 0.01
 """The conscience remembers about the last hundred trials."""
@@ -277,6 +279,7 @@ def _learn(core: Core, state: State, inputs: Record, sheet: Record) -> None:
                     weight = load(core.weights, place)
                     way = core.act[np.uint64(sender)] / whole - weight
                     moved = multiply_add(rates.lrate * pull, way, weight)
+                    moved = minimum(maximum(moved, rates.wt_min), rates.wt_max)
                     changing = pulled & load_mask(core.live_connections, place)
                     store(core.weights, place, where(changing, moved, weight))
                 place += sheet.stop - sheet.start

@@ -32,6 +32,8 @@ class Competition(Algorithm):
         0.1, "Starting weights lie this far either side.", 0, 10, rebuilds=True
     )
 
+    wt_min: float | None = param(None, "Learning keeps weights above this. Auto: no limit.")
+    wt_max: float | None = param(None, "Learning keeps weights below this. Auto: no limit.")
     winner: Literal["nearest", "strongest"] = param(
         "nearest", "The unit whose weights lie nearest wins, or that with the largest x·w."
     )
@@ -49,6 +51,8 @@ class Competition(Algorithm):
         lrate = self.lrate * self.annealed(1, self.lrate_end, epoch)
         return {"lrate": lrate, "radius": 0, "leak": 0, "conscience": 0, "softness": 0} | {
             "by_product": self.winner == "strongest",
+            "wt_min": -np.inf if self.wt_min is None else self.wt_min,
+            "wt_max": np.inf if self.wt_max is None else self.wt_max,
             "shares_input": self.shares_input,
         }
 

@@ -5,18 +5,28 @@ s       = avg_s, with avg_m_share of avg_m; m = avg_m
 XCAL      d = error_gain·f(x_s·y_s, x_m·y_m) + hebb·f(x_s·y_s, y's avg_l)
 CHL_BCM   d = error_gain·(x⁺y⁺ − x⁻y⁻) + the same Hebbian term
 CHL_CPCA  d = classic Leabra's change, which has its own bounds
+DELTA     d = error_gain·x_s·(y_s − y_m) + hebb·x_s·f(y_s, avg_l); DELTA_BACK has y_s·(x_s − x_m)
 normalize   d *= 0.15/max(the sender's largest |d| of late, 0.001)
 momentum    d  = 0.1·(the sum of recent d, fading by momentum_tau)
 w += lrate·d·(1 − w if d is positive, else w)·(1 ± tilt), and units send through enhanced w
 
-Every tenth trial, weight balance sets a unit's tilt by the mean of its weights from 0.25 up.
+Every tenth trial, weight balance tilts a unit by the mean of its weights from balance_from up.
 """
 
 import numpy as np
 
 from plusphase.algorithms.leabra.learning import store_weights
 from plusphase.algorithms.xcal.averages import expected_activity
-from plusphase.algorithms.xcal.state import CHL_CPCA, HALF, ONE, XCAL, Special, State
+from plusphase.algorithms.xcal.state import (
+    CHL_BCM,
+    CHL_CPCA,
+    DELTA,
+    HALF,
+    ONE,
+    XCAL,
+    Special,
+    State,
+)
 from plusphase.arrays import LANES, Floats
 from plusphase.compiled.jit import step
 from plusphase.compiled.simd import (
@@ -35,7 +45,7 @@ from plusphase.network.kernel_steps import Core, Record, add_at_receivers, at_re
 NORMAL_SIZE, LEAST_NORM, MOMENTUM_GAIN = 0.15, 0.001, 0.1
 LEAST_CPCA_MEAN = np.float32(0.001)
 """CHL_CPCA does not learn from a layer with less mean activity."""
-BALANCE_EVERY, BALANCE_FROM, BALANCED_AT = 10, 0.25, 0.4
+BALANCE_EVERY = 10
 
 
 @step
@@ -67,7 +77,7 @@ def _learn_link(
         return
     for unit in range(sender.start, sender.start + sender.count):
         silent = max(state.avg_s[unit], state.avg_m[unit]) < own.least_sender
-        if state.alive[unit] == 0 or (silent and own.rule == XCAL):
+        if state.alive[unit] == 0 or (silent and own.rule != CHL_BCM and own.rule != CHL_CPCA):
             continue
         row, stop = row_of(core, link, unit - sender.start)
         norm_at = link.first_row + unit - sender.start
@@ -102,7 +112,9 @@ def _change(
 ) -> Vector:
     """d for sixteen of a sender's connections."""
     link, own = core.links[number], state.links[number]
-    if special is not None:  # noqa: SIM102
+    if special is not None:
+        if own.rule >= DELTA:
+            return _delta_change(core, state, number, unit, row, place)
         if own.rule != XCAL:
             return _chl_change(core, state, number, unit, row, place)
     outcome = state.work[unit] * at_receivers(core, link, state.work, row, place)
@@ -126,6 +138,18 @@ def _hebbian(
         at_receivers(core, link, state.hebb_rate, row, place) if own.auto_hebb else vector(own.hebb)
     )
     return hebb * _xcal(own, outcome, at_receivers(core, link, state.avg_l, row, place))
+
+
+@step
+def _delta_change(core: Core, state: State, number: int, unit: int, row: int, place: int) -> Vector:
+    link, own = core.links[number], state.links[number]
+    x, y = state.work[unit], at_receivers(core, link, state.work, row, place)
+    if own.rule == DELTA:
+        error = x * (y - at_receivers(core, link, state.avg_m, row, place))
+    else:
+        error = y * (x - state.avg_m[unit])
+    hebbian = where(x * y < own.least_product, 0, x * _hebbian(core, state, number, y, row, place))
+    return own.error_gain * error + hebbian
 
 
 @step
@@ -156,15 +180,11 @@ def _balance(core: Core, state: State, number: int) -> None:
         row, stop = row_of(core, link, sender)
         for place in range(row, stop, LANES):
             weight = load(core.weights, place)
-            counted = weight >= BALANCE_FROM
+            counted = (weight >= own.balance_from) & load_mask(core.live_connections, place)
             add_at_receivers(core, link, sums, row, place, where(counted, weight, 0))
             add_at_receivers(core, link, counts, row, place, where(counted, 1, 0))
     for unit in range(receiver.start, receiver.stop, LANES):
-        excess = (
-            maximum(load(sums, unit) / maximum(load(counts, unit), 1), BALANCE_FROM) - BALANCED_AT
-        )
-        high, low = (
-            1 / (1 + own.balance_high_gain * excess),
-            1 / (1 - own.balance_low_gain * excess),
-        )
-        store(sums, unit, where(excess > 0, high - 1, 1 - low))
+        mean = maximum(load(sums, unit) / maximum(load(counts, unit), 1), own.balance_from)
+        high = 1 / (1 + own.balance_high_gain * maximum(mean - own.balance_high, 0))
+        low = 1 / (1 + own.balance_low_gain * maximum(own.balance_low - mean, 0))
+        store(sums, unit, where(mean > own.balance_high, high - 1, 1 - low))

@@ -168,10 +168,11 @@ class XcalProjection(Params):
     """What may differ from projection to projection: strength, starting weights and learning."""
 
     lrate: float = _go("Learn.Lrate", 0.04, "The learning rate; 0 freezes the weights.", 0, 1)
-    rule: Literal["XCAL", "CHL_BCM", "CHL_CPCA"] = _go(
+    rule: Literal["XCAL", "CHL_BCM", "CHL_CPCA", "DELTA", "DELTA_BACK"] = _go(
         "ForwardPath, EcCa1Path, CHLPath",
         "XCAL",
-        "XCAL, or x⁺y⁺ − x⁻y⁻ beside XCAL's Hebbian term or beside classic Leabra's.",
+        "XCAL, or x⁺y⁺ − x⁻y⁻ beside XCAL's Hebbian term or beside classic Leabra's. DELTA is "
+        "emergent 8.5's x·(y − y_m), and DELTA_BACK its y·(x − x_m) for feedback.",
     )
     error_gain: float = _go("Learn.XCal.MLrn", 1.0, "The weight of error-driven learning.", 0, 10)
     hebb: float | None = _go(
@@ -202,6 +203,9 @@ class XcalProjection(Params):
     )
     balance_high_gain: float = _go("Learn.WtBal.HiGain", 4.0, "How strongly, if high.", 0, 100)
     balance_low_gain: float = _go("Learn.WtBal.LoGain", 6.0, "The opposite, if low.", 0, 100)
+    balance_from: float = _go("Learn.WtBal.AvgThr", 0.25, "Weaker weights do not count.", 0, 1)
+    balance_high: float = _go("Learn.WtBal.HiThr", 0.4, "A mean above this is high.", 0, 1)
+    balance_low: float = _go("Learn.WtBal.LoThr", 0.4, "A mean below this is low.", 0, 1)
     inhibitory: bool = _go("InhibPath", False, "It inhibits its receivers.")
     rel: float = _go("WtScale.Rel", 1.0, "Its strength beside the layer's other inputs.", 0, 100)
     abs: float = _go("WtScale.Abs", 1.0, "A factor on its strength, whatever the others'.", 0, 100)

@@ -7,7 +7,7 @@ import numpy as np
 from plusphase.arrays import Floats, Ints, Records, record_type
 
 MINUS, PLUS = range(2)
-XCAL, CHL_BCM, CHL_CPCA = range(3)
+XCAL, CHL_BCM, CHL_CPCA, DELTA, DELTA_BACK = range(5)
 IN_NET, IN_V_M, IN_ACT = range(3)
 NEVER = 2**62
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
@@ -36,7 +36,8 @@ inhibitory projection. `target_from` is a layer's index, or −1."""
 LINK = record_type(
     ints="rule auto_hebb minus_quarter normalize momentum balance inhibitory rank whole_gain",
     floats="lrate error_gain hebb savg_cor slope_back least_product least_sender normalize_keep "
-    "momentum_keep balance_high_gain balance_low_gain wt_gain wt_offset fan_in",
+    "momentum_keep balance_high_gain balance_low_gain balance_from balance_high balance_low "
+    "wt_gain wt_offset fan_in",
 )
 """`rank` is its place among its receiver's links, and `fan_in` a receiver's mean connections."""
 

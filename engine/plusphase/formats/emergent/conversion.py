@@ -7,6 +7,7 @@ from math import prod
 
 from plusphase.arrays import Floats
 from plusphase.files.ta_dump import Dump, Node
+from plusphase.formats.emergent.specs import InheritedSpec, Known, plain
 from plusphase.project.nested import Tables
 
 MOST_PLACES_NAMED = 8
@@ -19,41 +20,7 @@ STATISTICS: dict[str, Tables] = {
 """The plusphase statistic for each of emergent's."""
 
 
-@dataclass(frozen=True)
-class InheritedSpec:
-    """A spec and its ancestors. It inherits every member that it does not list as `unique`."""
-
-    lineage: tuple[Node, ...]
-
-    def __bool__(self) -> bool:
-        return bool(self.lineage[0])
-
-    @property
-    def type(self) -> str:
-        return self.lineage[0].type
-
-    def owner(self, path: str) -> Node:
-        member, node = path.partition(".")[0], self.lineage[0]
-        for parent in self.lineage[1:]:
-            inherits = member in parent.values or member in parent.children
-            if member in node["unique"].cells() or not inherits:
-                break
-            node = parent
-        return node
-
-    def text(self, path: str) -> str:
-        return self.owner(path).text(path)
-
-    def number(self, path: str, default: float = 0.0) -> float:
-        # Singles were saved with the digits of doubles.
-        return float(f"{self.owner(path).number(path, default):.7g}")
-
-    def numbers(self, paths: Mapping[str, str]) -> dict[str, float]:
-        """The value at each path that this version of the format has, under its key in `paths`."""
-        return {key: self.number(path) for key, path in paths.items() if self.text(path)}
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ImportedLayer:
     """A layer of the imported project, with the name that it gets in plusphase."""
 
@@ -62,10 +29,18 @@ class ImportedLayer:
     role: str
     dimensions: tuple[int, int, int, int]
     """Units across and up in a group, and groups across and up."""
+    output: Node = field(default_factory=Node)
+    """The layer of quotients, where `node` holds the exponentials of a softmax."""
+    keys: Tables = field(default_factory=dict)
+    """What the algorithm adds to its table, such as a soft clamp."""
 
     @property
     def count(self) -> int:
         return prod(self.dimensions)
+
+    @property
+    def grouped(self) -> bool:
+        return self.dimensions[2:] != (1, 1)
 
 
 @dataclass(frozen=True)
@@ -75,8 +50,6 @@ class ImportedProjection:
     sender: ImportedLayer
     receiver: ImportedLayer
     table: Tables
-    exact: bool
-    """Whether it joins the very units that the original did."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +59,8 @@ class ImportedTable:
     patterns: dict[str, Floats]
     """[event, unit] by layer."""
     sequences: list[str] | None = None
+    taught: list[bool] | None = None
+    """Whether each event has its targets, if some have none."""
 
 
 @dataclass(frozen=True)
@@ -106,10 +81,19 @@ class Schedule:
     runs: int | None = None
     order: str = "PERMUTED"
     update: str = "ON_LINE"
+    batch_size: int = 10
+    """The trials in a SMALL_BATCH."""
+    draws: int = 0
+    """The trials in an epoch, if it is not one pass through the table."""
+    lrate_factors: list[list[float]] | None = None
+    """[epochs, factor] pairs, once a spec that learns has been read."""
     tolerance: float | None = None
     stop: tuple[str, float, int] | None = None
     """A statistic, its threshold, and for how many epochs in a row."""
     settling: dict[str, float] = field(default_factory=dict)
+    """Limits on a phase, under our keys."""
+    trial: dict[str, str] = field(default_factory=dict)
+    """How a trial ran, under the original's names: a network's settings, or its processes'."""
     tests: list[ImportedTest] = field(default_factory=list)
 
 
@@ -123,6 +107,11 @@ class Conversion:
         self.projections: list[ImportedProjection] = []
         self.schedule = Schedule()
         self.files: dict[str, bytes] = {}
+        self.lacking: dict[str, None] = {}
+        self.lrate_override: list[list[float]] | None = None
+        """The schedule that a program gives the connections, in place of the saved one."""
+        self.pattern_thresholds: dict[str, float] = {}
+        """By layer, the value from which a pattern's units counted towards k, if not 0.5."""
         self._messages: dict[str, dict[str, None]] = {}
 
     def report(self, message: str, place: str = "") -> None:
@@ -145,18 +134,30 @@ class Conversion:
             line.append(parent)
         return InheritedSpec(tuple(line))
 
-    def check_neutral(
-        self, spec: InheritedSpec, place: str, usual: Mapping[str, float | str]
-    ) -> None:
-        """Report each setting that we have no counterpart of, unless it is at its neutral value."""
-        for path, neutral in usual.items():
-            if written := spec.text(path):
-                value = written if isinstance(neutral, str) else spec.number(path)
-                if value != neutral:
-                    self.report(
-                        f"{path} = {written:.40} did not come in; this runs as with {neutral}.",
-                        place,
-                    )
+    def setting(self, key: str, default: float) -> float:
+        """A number among the settings of a trial."""
+        holder = Node()
+        holder.values = self.schedule.trial
+        return holder.number(key, default)
+
+    def lack(self, what: str) -> None:
+        """Note a part without which this would be another model, so that it must not just run."""
+        self.lacking[what[:80]] = None
+
+    def audit(self, spec: InheritedSpec, place: str, known: Known) -> None:
+        """Report each setting of a spec that has not been read, unless it is known to be idle."""
+        for path, written, usual in spec.unaccounted(known):
+            self._report_setting(path, written, usual, place)
+
+    def expect(self, owner: Node, place: str, usual: Mapping[str, float | str]) -> None:
+        """The same for an object that is mostly state, such as a network: only these settings."""
+        for path, value in usual.items():
+            if (written := plain(owner.text(path))) not in ("", str(value)):
+                self._report_setting(path, written, str(value), place)
+
+    def _report_setting(self, path: str, written: str, usual: str, place: str) -> None:
+        instead = f"; this runs as with {usual}" if usual else ""
+        self.report(f"{path:.80} = {written:.40} did not come in{instead}.", place)
 
     @cached_property
     def _parents(self) -> dict[Node, Node]:

@@ -2,33 +2,30 @@
 
 import html
 import re
-from collections.abc import Iterable
-from dataclasses import replace
-
-import numpy as np
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import unpacked
 from plusphase.files.names import fresh_name
 from plusphase.files.ta_dump import Dump, Node, is_dump
-from plusphase.files.tables.table import MOST_CELLS
-from plusphase.files.tables.writing import Column, write_table
-from plusphase.files.weights.weight_set import WeightSet, check_count
+from plusphase.files.weights.weight_set import WeightSet
 from plusphase.files.weights.weights_file import write_weights
 from plusphase.formats.emergent.algorithms import algorithm_tables
-from plusphase.formats.emergent.conversion import STATISTICS, Conversion, ImportedTable
+from plusphase.formats.emergent.backprop import merge_softmax
+from plusphase.formats.emergent.conversion import MOST_PLACES_NAMED, STATISTICS, Conversion
+from plusphase.formats.emergent.environments import Environments
 from plusphase.formats.emergent.processes import Processes
 from plusphase.formats.emergent.programs import Programs
+from plusphase.formats.emergent.projections import read_projections
 from plusphase.formats.emergent.structure import (
     layer_tables,
     read_layers,
-    read_projections,
     saved_weights,
 )
 from plusphase.project.nested import Tables
 from plusphase.project.project import Project
 
-CONTROLS = {"leabra": ("lrate", "hebb"), "backprop": ("lrate", "momentum")}
+CONTROLS = {"leabra": ("lrate", "hebb"), "backprop": ("lrate", "momentum"), "none": ()}
+"""Where they are not just lrate."""
 
 PLACEHOLDER = "Enter Title Here"
 HIDDEN = re.compile(r"<(head|script|style)\b[^<>]{0,200}>[^<]{0,100000}+", re.IGNORECASE)
@@ -64,107 +61,82 @@ def _converted(conversion: Conversion) -> Tables:
     for other in top["networks"].leaves():
         if other is not training.network:
             report("only the network that is trained came in, and not this one.", other.name)
-    conversion.layers = layers = read_layers(conversion, training.role)
+    conversion.layers = read_layers(conversion, training.role)
     conversion.schedule = training.schedule()
-    environments, given, complete = _environments(conversion, training.tables(layers))
-    for place, layer in enumerate(layers):
-        if layer.role in ("input", "target") and layer.name not in given:
-            report("the training table has no patterns for it, so it is hidden.", layer.name)
-            layers[place] = replace(layer, role="hidden")
+    environments = Environments(conversion, training.tables(conversion.layers))
+    merge_softmax(conversion)
     conversion.projections = read_projections(conversion)
     algorithm = algorithm_tables(conversion)
+    environments.report()
     rule = algorithm["algorithm"]
     tables = {
         "layers": layer_tables(conversion),
         "projections": {each.name: each.table for each in conversion.projections},
-        "environments": environments,
-        **_training(conversion, complete),
+        "environments": environments.tables,
+        **_training(conversion, environments, rule),
         **algorithm,
-        "controls": {key: f"{rule}.{key}" for key in CONTROLS[rule]}
+        "controls": {key: f"{rule}.{key}" for key in CONTROLS.get(rule, ("lrate",))}
         | {"epochs": "training.epochs"},
     }
-    if (weights := saved_weights(conversion)) and _usable(conversion, weights, rule):
+    if (weights := saved_weights(conversion)) and _usable(conversion, weights, algorithm):
         tables["training"]["weights"] = "saved.wts.gz"
         files["saved.wts.gz"] = write_weights(weights, "saved.wts.gz")
     if notes := _lesson(top):
         tables["lesson"] = "lesson.md"
         files["lesson.md"] = notes.encode() + b"\n"
-    # A missing algorithm outweighs every other gap.
-    notices = sorted(conversion.notices(), key=lambda each: not each.startswith("The algorithm"))
+    notices = sorted(conversion.notices(), key=lambda each: not each.startswith("The training pat"))
+    if conversion.lacking:
+        tables["algorithm"] = "none"
+        notices.insert(0, _without_algorithm(list(conversion.lacking), rule))
     return {"notices": notices} | tables
 
 
-def _usable(conversion: Conversion, weights: WeightSet, algorithm: str) -> bool:
-    feedback = any(each.table.get("feedback") for each in conversion.projections)
+def _without_algorithm(lacking: list[str], nearest: str) -> str:
+    more = len(lacking) - MOST_PLACES_NAMED
+    parts = ", ".join(lacking[:MOST_PLACES_NAMED]) + (f" and {more} more" if more > 0 else "")
+    advice = f' The nearest is "{nearest}", which has the parameters that did come in.'
+    return (
+        f"The algorithm did not come in, as plusphase lacks {parts}. You can look at the project, "
+        "but it does not run until you choose an algorithm in Build, which makes it a different "
+        f"model.{advice * (nearest != 'none')}"
+    )
+
+
+def _usable(conversion: Conversion, weights: WeightSet, algorithm: Tables) -> bool:
+    rule = algorithm["algorithm"]
     values = [each.values for layer in weights.layers for each in layer.incoming]
-    bounded = all(each.min() >= 0 and each.max() <= 1 for each in values)
-    usable = bounded if algorithm == "leabra" else not feedback
+    usable = True
+    if rule in ("leabra", "xcal"):
+        usable = all(each.min() >= 0 and each.max() <= 1 for each in values)
+    elif rule == "backprop" and not algorithm[rule].get("through_time"):
+        usable = not any(each.table.get("feedback") for each in conversion.projections)
+    if any(each.table.get("pattern") == "random" for each in conversion.projections):
+        usable = False
     conversion.report(
         "Every run starts from the weights that were saved in the project. "
         'For random ones, set training.weights to "auto".'
         if usable
-        else "The saved weights did not come in, as they do not suit the algorithm here."
+        else "The saved weights did not come in, as they do not suit the network here."
     )
     return usable
 
 
-def _environments(
-    conversion: Conversion, tables: Iterable[ImportedTable]
-) -> tuple[Tables, set[str], dict[str, str]]:
-    """The environments, whose files it adds, and the layers that training feeds.
-
-    Last come the new names of the tables that feed all those layers.
-    """
-    if (order := conversion.schedule.order) not in ("SEQUENTIAL", "PERMUTED"):
-        conversion.report(f"The order {order:.40} did not come in; events are shuffled.")
-    environments: Tables = {}
-    given: set[str] = set()
-    complete = {}
-    cells = 0
-    for table in tables:
-        if not environments:
-            table = table if table.events and table.patterns else _blank(conversion)
-            given = set(table.patterns)
-        patterns = {layer: each for layer, each in table.patterns.items() if layer in given}
-        if not table.events or not patterns:
-            continue
-        cells += sum(each.size for each in patterns.values())
-        if cells > MOST_CELLS:
-            raise PlusphaseError(f"its tables are over the limit of {MOST_CELLS:,} cells.")
-        if not all(np.isfinite(each).all() for each in patterns.values()):
-            raise PlusphaseError(f"table {table.name:.80}: a value is not a finite number.")
-        columns: dict[str, Column] = {"name": table.events}
-        columns |= {"sequence": table.sequences} if table.sequences else {}
-        name = fresh_name(table.name, environments, "patterns")
-        conversion.files[f"{name}.csv"] = write_table(columns | patterns, f"{name}.csv")
-        environments[name] = {"kind": "table", "file": f"{name}.csv"}
-        if patterns.keys() == given:
-            complete[table.name] = name
-        if order == "SEQUENTIAL":
-            environments[name]["order"] = "sequential"
-        check_count(len(environments), "tables")
-    return environments, given, complete
-
-
-def _blank(conversion: Conversion) -> ImportedTable:
-    conversion.report(
-        "The training patterns did not come in: the project made them as it ran, or read them "
-        "from another file. One blank event stands in their place."
-    )
-    patterned = [layer for layer in conversion.layers if layer.role in ("input", "target")]
-    if not patterned:
-        raise PlusphaseError("its network has no input or target layer.")
-    return ImportedTable(
-        "blank", ["blank"], {e.name: np.zeros((1, e.count), np.float32) for e in patterned}
-    )
-
-
-def _training(conversion: Conversion, environments: dict[str, str]) -> Tables:
+def _training(conversion: Conversion, environments: Environments, algorithm: str) -> Tables:
     schedule, layers = conversion.schedule, conversion.layers
     training: Tables = {} if schedule.epochs is None else {"epochs": schedule.epochs}
     training |= {"runs": schedule.runs} if schedule.runs else {}
-    targets = [conversion.spec(each.node, "unit_spec") for each in layers if each.role == "target"]
-    if not targets:
+    targets = [
+        conversion.spec(each.output or each.node, "unit_spec")
+        for each in layers
+        if each.role == "target"
+    ]
+    training |= {"lrate_schedule": schedule.lrate_factors} if schedule.lrate_factors else {}
+    if algorithm in ("competitive", "kohonen"):
+        distance = {"kind": "measure", "measure": "distance", "total": "mean"}
+        return {"training": training} | (
+            {} if conversion.lacking else {"statistics": {"distance": distance}}
+        )
+    if not targets or environments.unscored:
         return {"training": training}
     tolerances = {spec.number("sse_tol", schedule.tolerance or 0) for spec in targets}
     if len(tolerances) > 1:
@@ -180,15 +152,17 @@ def _training(conversion: Conversion, environments: dict[str, str]) -> Tables:
         conversion.report(f"The stop rule on {schedule.stop[0]} did not come in.")
     elif tolerance:
         training["criterion"] = "cnt_err"
-    statistics = {name: STATISTICS[name] | {"tolerance": tolerance} for name in shown}
+    statistics = {
+        name: STATISTICS[name] | {"tolerance": tolerance} | environments.scored for name in shown
+    }
     for test in schedule.tests:
-        if test.table not in environments:
+        if test.table not in environments.complete:
             conversion.report("this test's table did not come in, so nor did it.", test.name)
             continue
         name = f"test_{test.name}" if test.name in STATISTICS else test.name
         statistics[fresh_name(name, statistics, "test")] = STATISTICS[test.statistic] | {
             "tolerance": tolerance,
-            "environment": environments[test.table],
+            "environment": environments.complete[test.table],
             "every": test.every,
         }
     return {"statistics": statistics, "training": training}

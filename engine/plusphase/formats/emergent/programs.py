@@ -18,55 +18,67 @@ from plusphase.formats.emergent.conversion import (
     ImportedTest,
     Schedule,
 )
+from plusphase.formats.emergent.flex import configured, read_flex
+from plusphase.formats.emergent.specs import plain, rounded
+from plusphase.formats.emergent.statements import (
+    code,
+    is_test,
+    number_of,
+    only_records,
+    unusual,
+    variable,
+)
 
 MOST_INTERVAL = 1_000_000
 ORDERS = ("SEQUENTIAL", "PERMUTED", "RANDOM")
-STOP = re.compile(r"network(?:\.|->)(\w{1,40}) ?<= ?([\w.\-]{1,40})")
-PERIODIC = re.compile(r"\(?(?:network(?:\.|->))?epoch\)? ?% ?(\w{1,40}) ?== ?0")
-# What the programs that came with emergent are made of. Anything else may change the results.
-USUAL_STATEMENT = re.compile(
-    r"Net\w+|\w+Loop|If\w*|Else\w*|Comment|Print\w+|ProgramCall|AssignExpr|VarIncr|LocalVars|"
-    r"WtInitPrompt|ResetDataRows|StopStepPoint|CodeBlock|FunctionCall|Function|ReturnExpr|Switch|"
-    r"CaseBlock|MiscCall|BlankLineEl"
+STOP = re.compile(r"network(?:\.|->)(\w{1,40})(?:\.avg)? ?<= ?([\w.\-]{1,40})")
+REPEATS = re.compile(r"n_under_cnt *(>=?) *n_under_thr")
+PERIODIC = re.compile(
+    r"(?:\w{1,40} > 0 && )?\(?(?:network(?:\.|->))?epoch\)? ?% ?(\w{1,40}) ?== ?0"
 )
-USUAL_METHOD = re.compile(
-    r"(?:TimeUsed\w*|RndSeed\w*|NetMonitor|LayerWriter|taString)::\w+|\w+::(?:CheckConfig|Build|"
-    r"Init_(?:Weights|InputData|Epoch|Sequence)|Compute_\w+|(?:Trial|Settle|Cycle|Quarter)_\w+|"
-    r"CycleRunMax|ResetData|SaveWeights|GetFileNameFmProject|DMem_\w+)"
+TRIAL = (
+    *("phase_order", "sequence_init", "trial_init", "between_phases", "deterministic"),
+    *("start_stats", "update_mode", "n_updates"),
 )
-USUAL_SCRIPT = re.compile(r"(?:if|else|network|phase_no|min_cycles\w*|return|[\W\d])*+")
+"""The network's settings that say how a trial runs."""
+STANDARD_TOOLS = ("NetworkToggleLesion", "PositionLayersFromTable", "ChooseRandomEvent")
 
 
 class Programs:
     """The training of an emergent project, version 4 and later."""
 
     def __init__(self, conversion: Conversion) -> None:
+        self.conversion = conversion
         self.follow = conversion.dump.follow
         self.report = conversion.report
         self.top = conversion.dump.top
         self.all = list(self.top["programs"].leaves())
         check_count(len(self.all), "programs")
         # Others may hold copies of these variables; the training program's count.
-        trainers = [each for each in self.all if _variable(each, "max_epoch")]
+        trainers = [e for e in self.all if variable(e, "max_epoch") or variable(e, "init_prog")]
         trainers.sort(key=lambda each: (not self._calls(each), not each.name.endswith("Train")))
         self.train = trainers[0] if trainers else Node()
+        self._config = configured(conversion, self.train)
         self.tests: dict[Node, None] = {}
         self.called = self._reached(self.train)
         named = self._object(self.train, "network")
         self.network = named or next(self.top["networks"].leaves(), Node())
-        statements = (each for program in self.called for each in _code(program))
-        self.loop = next((each for each in statements if each.type.endswith("DataLoop")), Node())
+        statements = (each for program in self.called for each in code(program))
+        self.loop = next((e for e in statements if e.type.endswith("DataLoop")), Node())
 
     def role(self, layer: Node) -> str:
         return {"INPUT": "input", "TARGET": "target"}.get(layer.text("layer_type"), "hidden")
 
     def schedule(self) -> Schedule:
-        tests = self._periodic_tests()
+        network, tests = self.network, self._periodic_tests()
         self._report_programs(tests)
-        schedule = Schedule(update=self.network.text("wt_update", "ON_LINE"))
-        schedule.tests = [each for found in tests.values() for each in found]
+        schedule = Schedule(update=network.text("wt_update", "ON_LINE"))
+        schedule.batch_size = int(network.number("small_batch_n", 10))
+        schedule.tests = [each for found in tests.values() for each in found or ()]
         if self.train:
-            schedule.epochs = int(_number(self.train, "max_epoch"))
+            schedule.epochs = int(
+                number_of(self._first("max_epoch") or self._first("train_epochs"))
+            )
         for program in self.all:
             if self.train in self._calls(program):
                 runs = _number(program, "max_batch") or _number(program, "n_batches")
@@ -76,26 +88,50 @@ class Programs:
         if prefix and self._order("item_") != "SEQUENTIAL":
             self.report("Events keep their order within each group.")
         schedule.stop = self._stop()
-        for key, path in (("max_cycles", "cycle_max"), ("min_cycles", "min_cycles")):
-            if self.network.text(path):
-                schedule.settling[key] = self.network.number(path)
-        schedule.settling["settled"] = max(0, self.network.number("maxda_stopcrit", 0.005))
+        schedule.trial = {key: plain(network.text(key)) for key in TRIAL if network.text(key)}
+        schedule.settling = self._settling()
+        read_flex(self.conversion, schedule, self.called, self._first)
         for path in ("sse_unit_avg", "sse_sqrt", "cnt_err_tol"):
-            if self.network.number(path) or self.network.number(f"stats.{path}"):
+            if network.number(path) or network.number(f"stats.{path}"):
                 self.report(f"{path} did not come in, so errors are counted without it.")
-        if self.network.text("auto_load_wts", "NO_AUTO_LOAD") != "NO_AUTO_LOAD":
+        if network.text("auto_load_wts", "NO_AUTO_LOAD") != "NO_AUTO_LOAD":
             self.report("The weights that it loaded on opening are not loaded.")
+        if "Leabra" in network.type and network.text("trial_init") == "DO_NOTHING":
+            self.conversion.expect(network, "", {"trial_init": "DECAY_STATE"})
         return schedule
+
+    def _first(self, name: str) -> Node:
+        """A variable of the first program in training that has it, or the one that it copies."""
+        if name in self._config:
+            return self._config[name]
+        found = next(filter(None, (variable(each, name) for each in self.called)), Node())
+        return variable(self.follow(found, "init_from"), name) or found
+
+    def _settling(self) -> dict[str, float]:
+        network, constraint = self.network, self.network.type.startswith("Cs")
+        least = number_of(self._first("min_cycles"), 5) if constraint else 15
+        settled = network.number("maxda_stopcrit", 0.01 if constraint else 0.005)
+        return {
+            "max_cycles": network.number("cycle_max", 100 if constraint else 60),
+            "min_cycles": network.number("min_cycles", least),
+            "settled": max(rounded(settled), 0),
+        }
 
     def tables(self, layers: list[ImportedLayer]) -> Iterator[ImportedTable]:
         """The tables of patterns. The first is the one trained on, even if it has no rows."""
         everything = list(self.top["data"].leaves())
-        trained = self._object(self.train, "input_data") or next(iter(everything), Node())
+        trained = self.follow(self._first("input_data"), "object_val")
+        trained = trained or next(iter(everything), Node())
         writers = self._writers(layers)
         for node in (trained, *(each for each in everything if each is not trained)):
             held = {each.name for each in node["data"].items() if each.type != "String_Data"}
             if node is trained or held & {column for column, _, _ in writers}:
-                yield self._patterns(node, writers)
+                table = self._patterns(node, writers)
+                # A program that fills one row for each trial leaves only its last event there.
+                filled = (
+                    node is trained and len(table.events) == 1 and any(map(unusual, self.called))
+                )
+                yield ImportedTable(table.name, [], {}) if filled else table
 
     def _patterns(
         self, node: Node, writers: list[tuple[str, ImportedLayer, Node]]
@@ -135,63 +171,78 @@ class Programs:
         return found or [(name, layer, Node()) for name, layer in patterned.items()]
 
     def _order(self, prefix: str) -> str:
-        variable = self.follow(self.loop, f"{prefix}order_var")
-        if variable.text("int_val") in ("0", "1", "2"):
-            return ORDERS[int(variable.text("int_val"))]
+        order = self.follow(self.loop, f"{prefix}order_var").text("int_val")
+        if order in ("0", "1", "2"):
+            return ORDERS[int(order)]
         return self.loop.text(f"{prefix}order")
 
     def _stop(self) -> tuple[str, float, int] | None:
-        for statement in _code(self.train):
+        stop, repeats = None, 1
+        for statement in code(self.train):
             if rule := STOP.fullmatch(condition := statement.text("cond.expr").strip()):
                 limit = _number(self.train, rule[2], -1)
                 if re.fullmatch(r"\d+\.?\d*", rule[2]):
                     limit = float(rule[2])
-                repeats = max(1, int(_number(self.train, "n_under_thr")))
-                return (rule[1], limit, repeats) if limit >= 0 else None
-            if statement.type == "IfBreak":
+                stop = stop or ((rule[1], rounded(limit)) if limit >= 0 else None)
+            elif rule := REPEATS.fullmatch(condition):
+                repeats = max(1, int(_number(self.train, "n_under_thr")) + (rule[1] == ">"))
+            elif statement.type == "IfBreak":
                 self.report(f"The stop rule '{condition:.100}' did not come in.")
-        return None
+        return (*stop, repeats) if stop else None
 
-    def _periodic_tests(self) -> dict[Node, list[ImportedTest]]:
-        """The test programs that plainly run on their own table every so many epochs."""
-        tests = {}
+    def _periodic_tests(self) -> dict[Node, list[ImportedTest] | None]:
+        """The test programs that plainly run on their own table every so many epochs.
+
+        One that its interval switches off has None.
+        """
+        tests: dict[Node, list[ImportedTest] | None] = {}
         for program in self.called:
-            for statement in _code(program):
+            for statement in code(program):
                 if not (rule := PERIODIC.fullmatch(statement.text("cond.expr").strip())):
                     continue
-                every = int(rule[1] if rule[1].isdecimal() else _number(program, rule[1]))
+                every = int(
+                    rule[1]
+                    if rule[1].isdecimal()
+                    else number_of(self._config.get(rule[1]) or variable(program, rule[1]))
+                )
                 for call in statement["true_code"].items():
                     test = self.follow(call, "target")
-                    is_on = "OFF" not in call.flags("flags") and 1 <= every <= MOST_INTERVAL
-                    given = [each.name for each in call["prog_args"].items()]
-                    if is_on and test in self.tests and "input_data" not in given:
-                        tests[test] = every
-        return {test: list(self._measured(test, every)) for test, every in tests.items()}
+                    if "OFF" in call.flags("flags") or test not in self.tests:
+                        continue
+                    given = {e.name: e.text("expr.expr").strip() for e in call["prog_args"].items()}
+                    table = self._object(test, "input_data")
+                    if given.get("input_data"):
+                        table = self._object(program, given["input_data"])
+                    is_on = 1 <= every <= MOST_INTERVAL
+                    tests[test] = list(self._measured(test, table.name, every)) if is_on else None
+        return tests
 
-    def _measured(self, test: Node, every: int) -> Iterator[ImportedTest]:
+    def _measured(self, test: Node, table: str, every: int) -> Iterator[ImportedTest]:
         """What its own monitors record of an epoch, unless it does more than test."""
-        if any(map(_unusual, self._reached(test))):
+        if any(map(unusual, self._reached(test))):
             return
-        table = self._object(test, "input_data").name
+        found = []
         for program in dict.fromkeys((test, *self._calls(test))):
             for item in program["objs"].descendants():
-                if (statistic := item.text("variable")) in STATISTICS:
-                    yield ImportedTest(item.name, statistic, table, every)
+                if (statistic := item.text("variable").removesuffix(".avg")) in STATISTICS:
+                    found.append(ImportedTest(item.name, statistic, table, every))
+        yield from found or [ImportedTest("sum_sse", "sum_sse", table, every)]
 
-    def _report_programs(self, imported: dict[Node, list[ImportedTest]]) -> None:
+    def _report_programs(self, imported: dict[Node, list[ImportedTest] | None]) -> None:
         if not self.train:
             self.report("No training program was found, so the run's length is our default.")
         for program in self.called:
-            if unusual := _unusual(program):
+            if found := unusual(program):
                 self.report(
-                    f"part of training, but not run: {', '.join(unusual)[:300]}.", program.name
+                    f"part of training, but not run: {', '.join(found)[:300]}.", program.name
                 )
         for program in self.tests:
-            if not imported.get(program):
+            if imported.get(program, []) == []:
                 self.report("this test during training did not come in.", program.name)
         known = {*self.called, *(each for test in self.tests for each in self._reached(test))}
         for program in self.all:
-            if program not in known and not _only_records(program) and _unusual(program):
+            idle = only_records(program) or program.name in STANDARD_TOOLS
+            if program not in known and not idle and unusual(program):
                 self.report("not run; parameters and tables are as last saved.", program.name)
 
     def _reached(self, start: Node) -> list[Node]:
@@ -199,9 +250,9 @@ class Programs:
         reached, waiting = {}, [start]
         while waiting:
             program = waiting.pop()
-            if program in reached or _only_records(program):
+            if program in reached or only_records(program):
                 continue
-            if program is not start and any(map(_starts_testing, _code(program))):
+            if program is not start and is_test(program):
                 if start is self.train:
                     self.tests[program] = None
                 continue
@@ -210,57 +261,20 @@ class Programs:
         return list(reached)
 
     def _calls(self, program: Node) -> list[Node]:
-        targets = (self.follow(each, "target") for each in _code(program))
-        return [target for target in targets if target]
+        return [target for target in map(self._target, code(program)) if target]
+
+    def _target(self, statement: Node) -> Node:
+        if statement.type == "ProgramCallVar":
+            name = self.follow(statement, "prog_name_var").text("string_val")
+            return next((each for each in self.all if each.name == name), Node())
+        return self.follow(statement, "target")
 
     def _object(self, program: Node, name: str) -> Node:
-        return self.follow(_variable(program, name), "object_val")
-
-
-def _variable(program: Node, name: str) -> Node:
-    variables = program["args"].items() + program["vars"].items()
-    return next((each for each in variables if each.name == name), Node())
+        return self.follow(variable(program, name), "object_val")
 
 
 def _number(program: Node, name: str, default: float = 0) -> float:
-    variable = _variable(program, name)
-    return variable.number(
-        "real_val" if variable.text("var_type") == "T_Real" else "int_val", default
-    )
-
-
-def _code(owner: Node) -> Iterator[Node]:
-    """The statements that are switched on, at any depth."""
-    for key, block in owner.children.items():
-        if str(key).endswith(("_code", "cases", "functions")):
-            for statement in block.items():
-                if "OFF" not in statement.flags("flags"):
-                    yield statement
-                    yield from _code(statement)
-
-
-def _only_records(program: Node) -> bool:
-    return "Monitor" in program.name or program.name.endswith(("SaveWeights", "Startup"))
-
-
-def _starts_testing(statement: Node) -> bool:
-    return statement.text("path") == "train_mode" and "TEST" in statement.text("expr.expr")
-
-
-def _unusual(program: Node) -> list[str]:
-    found = []
-    for statement in _code(program):
-        method, path = statement.text("method"), statement.text("path")
-        if statement.type == "MethodCall":
-            found += [] if USUAL_METHOD.fullmatch(method) else [method]
-        elif statement.type == "MemberAssign":
-            found += [] if path in ("train_mode", "batch") else [f"setting {path}"]
-        elif statement.type in ("UserScript", "CssExpr"):
-            script = statement.text("script.expr") or statement.text("expr.expr")
-            found += [] if USUAL_SCRIPT.fullmatch(script) else ["a script"]
-        elif not USUAL_STATEMENT.fullmatch(statement.type):
-            found.append(statement.type)
-    return list(dict.fromkeys(found))
+    return number_of(variable(program, name), default)
 
 
 def _paste(patterns: Floats, layer: ImportedLayer, table: Table, column: str, writer: Node) -> None:

@@ -1,10 +1,7 @@
-"""Converting an imported project's layers and projections, and the weights saved with its units."""
+"""Converting an imported project's layers, and the weights saved with its units."""
 
-import re
 from collections.abc import Callable, Iterator
 from math import prod
-
-import numpy as np
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.names import fresh_name
@@ -19,14 +16,12 @@ from plusphase.files.weights.weight_set import (
     finite_weights,
 )
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer, ImportedProjection
+from plusphase.formats.emergent.projections import saved_groups
 from plusphase.project.nested import Tables
 
-OWN_COLUMNS = ("name", "sequence")
+OWN_COLUMNS = ("name", "sequence", "taught")
 GAP = 2
 """Unit widths between the levels of a network that was drawn in three dimensions."""
-
-UNIT = re.compile(r"(?:\.?gp\[(\d{1,7})\])?\[?(\d{1,7})\]?")
-"""A sender: its number in the layer, or its group and its number in that."""
 
 
 def read_layers(conversion: Conversion, role_of: Callable[[Node], str]) -> list[ImportedLayer]:
@@ -40,12 +35,22 @@ def read_layers(conversion: Conversion, role_of: Callable[[Node], str]) -> list[
         copies = {"LeabraContextLayerSpec", "BpContextSpec"} & set(specs)
         role = "context" if copies and node["projections"].items() else role_of(node)
         name = fresh_name(node.name, [*OWN_COLUMNS, *(each.name for each in layers)], "Layer")
-        layers.append(ImportedLayer(name, node, role, _dimensions(node)))
+        if not prod(dimensions := _dimensions(node)):
+            conversion.report("it has no units, and is left out.", name)
+            continue
+        own = conversion.dump.follow(node, "unit_spec.spec")
+        used = {conversion.dump.follow(e, "spec.spec") or own for e in node["units"].leaves()}
+        if used - {own}:
+            conversion.lack("units with specs of their own")
+        if node.number("units_lesioned"):
+            conversion.report("its lesioned units are whole again.", name)
+        layers.append(ImportedLayer(name, node, role, dimensions))
         units += layers[-1].count
         check_count(len(layers), "layers")
         check_count(units, "units")
     if not layers:
-        raise PlusphaseError("its network has no layers.")
+        cause = "its network has no layers" if conversion.network else "it holds no network"
+        raise PlusphaseError(f"{cause}.")
     return layers
 
 
@@ -57,6 +62,10 @@ def _dimensions(layer: Node) -> tuple[int, int, int, int]:
     else:
         across, up, groups = (int(layer.number(f"geom.{key}")) for key in "xyz")
         count = int(layer.number("n_units")) or across * up
+        if across * up < count:
+            across, up = count, 1
+    if count == 0 and min(across, up) >= 0:
+        return 0, 0, 1, 1
     if min(across, up, count) < 1:
         raise PlusphaseError(f"layer {layer.name:.80} has a size of {across} by {up}.")
     # A last row that is not full has no counterpart, so such units form one row.
@@ -66,73 +75,29 @@ def _dimensions(layer: Node) -> tuple[int, int, int, int]:
     return (*sheet, *(grid if fits else (max(groups, 1), 1)))
 
 
-def read_projections(conversion: Conversion) -> list[ImportedProjection]:
-    layers = conversion.layers
-    by_node = {layer.node: layer for layer in layers}
-    found: list[ImportedProjection] = []
-    for receiver in layers:
-        senders = set()
-        for node in receiver.node["projections"].leaves() if receiver.role != "context" else ():
-            source = conversion.dump.follow(node, "from")
-            if not source:
-                conversion.report("a projection from no known layer is left out.", receiver.name)
-            sender = by_node.get(source)
-            if sender is None or node.number("off") or node.number("lesioned"):
-                continue
-            wanted = f"{sender.name}_to_{receiver.name}"
-            if sender.name in senders:
-                conversion.report("a second projection between them did not come in.", wanted)
-                continue
-            senders.add(sender.name)
-            name = fresh_name(wanted, (each.name for each in found), "projection")
-            pattern, exact = _pattern(conversion, node, name, sender, receiver)
-            table: Tables = {"from": sender.name, "to": receiver.name} | pattern
-            backward = layers.index(sender) >= layers.index(receiver)
-            if backward and sender.role not in ("input", "context"):
-                table["feedback"] = True
-            found.append(ImportedProjection(name, node, sender, receiver, table, exact))
-            check_count(len(found), "projections")
-    return found
-
-
-def _pattern(
-    conversion: Conversion, node: Node, name: str, sender: ImportedLayer, receiver: ImportedLayer
-) -> tuple[Tables, bool]:
-    """A projection's keys for its pattern, and whether that is exactly the original's."""
-    spec = conversion.spec(node, "spec")
-    conversion.check_neutral(spec, name, {"init_wts": 0, "set_scale": 0})
-    if spec.type == "FullPrjnSpec":
-        if sender is receiver and spec.number("self_con"):
-            conversion.report("units' connections to themselves did not come in.", name)
-            return {}, False
-        return {}, True
-    whole = spec.number("n_conns", -1) < 0 and not spec.number("recv_start")
-    alike = sender.count == receiver.count and (
-        (sheet_order(sender.dimensions) == sheet_order(receiver.dimensions)).all()
-    )
-    if spec.type == "OneToOnePrjnSpec" and whole and alike and not spec.number("send_start"):
-        return {"pattern": "one_to_one"}, True
-    if spec.type == "UniformRndPrjnSpec":
-        conversion.report("its random connections are drawn anew.", name)
-        return {"pattern": "random", "share": min(max(spec.number("p_con"), 0), 1)}, False
-    kind = spec.type or "its pattern"
-    conversion.report(f"{kind:.60} did not come in; the layers are fully connected.", name)
-    return {}, False
-
-
 def layer_tables(conversion: Conversion) -> Tables:
     positions = _positions(conversion.network, conversion.layers)
     tables = {}
     for layer in conversion.layers:
         table: Tables = {"size": list(sheet_size(layer.dimensions)), "role": layer.role}
-        if layer.dimensions[2:] != (1, 1):
+        if layer.grouped and "pools" not in layer.keys:
             table["groups"] = list(layer.dimensions[2:])
+        table |= layer.keys
+        if layer.node.name not in ("", layer.name) and not layer.output:
+            table["saved_as"] = layer.node.name
         table["position"] = positions[layer.name]
         if units := _unit_names(layer):
             table["units"] = units
         if layer.role == "context":
             table |= _context(conversion, layer)
         tables[layer.name] = table
+    for table in tables.values():
+        # A context has the pools of the layer that it copies.
+        if copied := tables.get(table.get("copies", "")):
+            blocks = {key: copied[key] for key in ("size", "pools") if "pools" in copied}
+            for key in ("pools", "groups") if blocks or "pools" in table else ():
+                table.pop(key, None)
+            table |= blocks
     return tables
 
 
@@ -152,13 +117,20 @@ def _context(conversion: Conversion, layer: ImportedLayer) -> Tables:
     if copied is None:
         conversion.report("this context matches no layer, and stays silent.", layer.name)
         return {"role": "hidden"}
-    conversion.report("this context starts each sequence at 0.", layer.name)
     spec, units = conversion.spec(layer.node, "spec"), conversion.spec(layer.node, "unit_spec")
-    conversion.check_neutral(spec, layer.name, {"updt.to_out": 1, "update_criteria": "UC_TRIAL"})
-    conversion.check_neutral(units, layer.name, {"variable": "act"})
-    kept = units.number("hysteresis")
-    shares = {"fm_hid": round(1 - kept, 7), "fm_prv": kept}
-    shares |= spec.numbers({"fm_hid": "updt.fm_hid", "fm_prv": "updt.fm_prv"})
+    if (
+        units.number("initial_act.mean")
+        or conversion.schedule.trial.get("sequence_init") != "INIT_STATE"
+    ):
+        conversion.report("this context starts each sequence at 0.", layer.name)
+    conversion.expect(
+        spec.owner("updt"), layer.name, {"updt.to_out": 1, "update_criteria": "UC_TRIAL"}
+    )
+    conversion.expect(units.owner("variable"), layer.name, {"variable": "act"})
+    kept = units.number("hysteresis", 0.3 if units.type == "BpContextSpec" else 0)
+    shares = spec.numbers(
+        {"fm_hid": ("updt.fm_hid", round(1 - kept, 7)), "fm_prv": ("updt.fm_prv", kept)}
+    )
     return {"copies": copied.name} | shares
 
 
@@ -196,7 +168,7 @@ def saved_weights(conversion: Conversion) -> WeightSet | None:
         units = list(layer.node["units"].leaves())
         incoming = []
         for projection in (each for each in projections if each.receiver is layer):
-            if connections := _connections(conversion, projection, units):
+            if connections := _connections(conversion, projection):
                 incoming.append(connections)
             else:
                 missing.append(projection.name)
@@ -207,8 +179,8 @@ def saved_weights(conversion: Conversion) -> WeightSet | None:
         conversion.report("Its named sets of weights did not come in.")
     if not any(layer.incoming for layer in found):
         return None
-    if missing or not all(each.exact for each in projections):
-        conversion.report("The saved weights did not come in, as the connections differ here.")
+    if missing:
+        conversion.report("The saved weights did not come in, as some are missing.")
         return None
     return WeightSet(found, network.name, max(0, int(network.number("epoch"))))
 
@@ -229,22 +201,16 @@ def _numbers(cells: list[str]) -> list[float]:
         raise PlusphaseError("a saved weight is not a number.") from None
 
 
-def _connections(
-    conversion: Conversion, projection: ImportedProjection, units: list[Node]
-) -> Connections | None:
+def _connections(conversion: Conversion, projection: ImportedProjection) -> Connections | None:
     blocks, layer = Blocks(), projection.receiver.name
     senders: list[int] = []
     values: list[float] = []
-    per_group = projection.sender.dimensions[0] * projection.sender.dimensions[1]
-    for receiver, unit in enumerate(units):
-        for group in (*unit["recv"].items(), *unit["recv.gp"].items()):
-            if conversion.dump.follow(group, "prjn") is projection.node:
-                sources = [UNIT.fullmatch(cell) for cell in group["units"].cells()]
-                senders += [int(m[1] or 0) * per_group + int(m[2]) for m in sources if m]
-                values += _numbers(group["wt"].cells())
-                blocks.add(receiver, len(sources), b"")
+    for receiver, sources, group in saved_groups(conversion, projection):
+        senders += sources
+        values += _numbers(group["wt"].cells())
+        blocks.add(receiver, len(sources), b"")
     if not values:
         return None
-    if not len(senders) == len(values) == np.sum(blocks.counts):
+    if len(senders) != len(values):
         raise PlusphaseError(f"layer {layer}: its saved connections are damaged.")
     return blocks.connections(layer, projection.sender.name, senders, values)

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from plusphase import PlusphaseError, Simulation, open_project
+from plusphase.editing.events import paint
+from plusphase.editing.models import choose_algorithm
 from plusphase.formats.emergent.importing import import_project
 from plusphase.formats.project_save import save_project
 from tests.support.example_files import PDP_PROJECT, PROJECT, SAVED_UNITS
@@ -99,22 +101,108 @@ def test_notes_become_a_lesson_that_holds_only_text():
     ("old", "new", "notice"),
     [
         (b"hyst {on=0", b"hyst {on=1", "In, Out: hyst.on = 1 did not come in"),
-        (b"NOISY_XX1", b"SPIKE", "act_fun = SPIKE"),
-        (b"KWTA_INHIB", b"UNIT_INHIB", "UNIT_INHIB did not come in"),
-        (b"FullPrjnSpec", b"TesselPrjnSpec", "In_to_Out: TesselPrjnSpec did not come in"),
-        (b"LeabraLayerSpec", b"ScalarValLayerSpec", "ScalarValLayerSpec did not come in"),
-        (b'name="Slow";', b"learn_rule=CTLEABRA_XCAL;", "The algorithm did not come in"),
+        (b"gain=100: ", b"gain=100: novel=0: ", "In, Out: act.novel = 0 did not come in"),
+        (b"sse_tol=0.5;", b"g_bar {i=2: };", "g_bar.i = 2 did not come in; this runs as with 1"),
         (b"lrate=0.001;", b"lrate=7;", "lrate = 7 is out of our range"),
-        (b"lrate=0.001;", b"lrate_sched { SchedItem @[0] { }; };", "schedule lrate_sched"),
         (b"ON_LINE", b"BATCH", "BATCH did not come in"),
         (b"Network::Init_Weights", b"Layer::Lesion", "LeabraTrain: .* not run: Layer::Lesion"),
-        (b"object_val=.projects[0].data[0]$1$;", b"object_val=.projects[0].docs[0];", "One blank"),
     ],
 )
 def test_what_would_change_results_is_reported(old, new, notice):
     project = changed(old, new)
     assert re.search(notice, " ".join(project.spec.notices))
     Simulation(project).run()
+
+
+def test_what_is_switched_off_or_at_its_default_gives_no_notice():
+    settings = b"novel {on=0: gain=3: }; g_bar {i=1: h=0.3: }; spike {decay=9: };"
+    assert changed(b"sse_tol=0.5;", settings).spec.notices == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "part"),
+    [
+        (b"NOISY_XX1", b"SPIKE", "act_fun = SPIKE"),
+        (b"KWTA_INHIB", b"UNIT_INHIB", "UNIT_INHIB"),
+        (b"FullPrjnSpec", b"ScriptPrjnSpec", "the wiring of ScriptPrjnSpec"),
+        (b"LeabraLayerSpec", b"ScalarValLayerSpec", "ScalarValLayerSpec"),
+        (b'name="Slow";', b"learn_rule=CTLEABRA_XCAL;", "CTLEABRA_XCAL"),
+    ],
+)
+def test_without_its_algorithm_a_project_waits_for_a_choice(old, new, part, tmp_path):
+    project = open_project(save_project(changed(old, new), tmp_path).path)
+    assert re.match(f"The algorithm did not come in, .* {part}", project.spec.notices[0])
+    sim = Simulation(project)
+    assert sim.events().names == ["first", "second"]
+    for run in (sim.run, sim.test):
+        with pytest.raises(PlusphaseError, match="no algorithm"):
+            run()
+    assert (sim.epoch, sim.final) == (0, {})
+    chosen = Simulation(choose_algorithm(project, "leabra")).run()
+    assert (chosen.epoch, chosen.project["gain"]) == (12, 100)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [(b"object_val=.projects[0].data[0]$1$;", b"object_val=.projects[0].docs[0];")],
+        [(b"1;1;0;0;0;0;1;1;", b"0;" * 8), (b"1;0;0;1;", b"0;" * 4)],
+    ],
+)
+def test_without_its_patterns_a_project_waits_for_some(changes):
+    content = PROJECT
+    for old, new in changes:
+        content = content.replace(old, new)
+    project = import_project(content, "old.proj")
+    assert project.spec.notices[0].startswith("The training patterns did not come in")
+    sim = Simulation(project)
+    for run in (sim.run, sim.test):
+        with pytest.raises(PlusphaseError, match="no patterns yet"):
+            run()
+    assert not sim.met_criterion
+    assert Simulation(paint(project, "patterns", 0, "In", [1, 0, 0, 1])).run().epoch == 12
+
+
+def test_paths_may_go_by_name_and_plug_ins_may_come_first():
+    content = PROJECT.replace(
+        b"LeabraProject .projects[0]",
+        b"""taPluginBase_List .plugin_deps {
+        taPluginDep @[0] { name="Sound"; }; }; LeabraProject .projects[0]""",
+    )
+    for old, new in (
+        (b".projects[0]", b'.projects["my = project"]'),
+        (b"LeabraNetwork @[0]", b'LeabraNetwork @["Net"]'),
+        (b"networks[0]", b'networks["Net"]'),
+        (b"LeabraLayer @[0]", b'LeabraLayer @["In put"]'),
+        (b"LeabraLayer @[1]", b'LeabraLayer @["Out"]'),
+        (b"layers[0]", b'layers["In put"]'),
+    ):
+        content = content.replace(old, new)
+    assert import_project(content, "old.proj").data == import_project(PROJECT, "old.proj").data
+
+
+def test_a_schedule_scales_the_learning_rate():
+    schedule = b"""lrate=0.04; lrate_sched { interpolate=0; SchedItem @[0] { start_val=1; };
+        SchedItem @[1] { start_ctr=2; start_val=0; }; };"""
+    project = changed(b"lrate=0.04;", schedule)
+    assert (project.spec.training.lrate_schedule, project.spec.notices) == ([(0, 1), (2, 0)], [])
+    sim = Simulation(project)
+    weights = [sim.step("epoch").weights.values.copy() for _ in range(3)]
+    assert not np.array_equal(weights[0], weights[1])
+    np.testing.assert_allclose(weights[1], weights[2], atol=1e-6)
+
+
+def test_a_hidden_layer_that_would_count_its_pattern_takes_k():
+    content = PROJECT.replace(b"USE_PCT:", b"USE_PAT_K: k=1:").replace(b"TARGET", b"HIDDEN")
+    project = import_project(
+        content.replace(b"pct=0.5", b"pct=1").replace(b"KWTA_I", b"KWTA_AVG_I"), "o"
+    )
+    assert project["leabra.layers.Out.k"] == 1
+
+
+def test_a_renamed_layer_keeps_its_name_in_weights_files():
+    layer = changed(b'name="In"; layer_type', b'name="V4/IT"; layer_type').spec.layers
+    assert [each.saved_as for each in layer.values()] == ["V4/IT", None]
 
 
 @pytest.mark.parametrize(
@@ -173,14 +261,19 @@ def test_emergent_5s_tutorial_learns(samples):
     assert sim.final["cnt_err"] == 0
 
 
-def test_modern_leabra_is_not_passed_off_as_the_original(samples, tmp_path):
+def test_emergent_8s_project_repeats_its_own_log(samples, tmp_path):
     imported = open_project(samples / "projects/emergent8_std4.proj")
     project = open_project(save_project(imported, tmp_path).path)
-    assert project.spec.notices[0].startswith("The algorithm did not come in")
+    assert project.spec.algorithm == "xcal"
+    # As saved, its Hebbian learning never lets up, and silences the hidden layer.
+    assert Simulation(project.set(epochs=300, auto_hebb_by_error=True)).run().met_criterion
     sim = Simulation(project).load_weights(samples / "weights/emergent8_std4.wts")
     assert sizes(project) == [4, 4, 4]
     assert sim.events().names == ["checks"]
     assert sim.weight_set().layers[2].incoming[0].values[-1] == pytest.approx(0.367567, abs=1e-6)
+    rows = (samples / "tables/emergent8_epoch_log.dat").read_text().splitlines()[1:]
+    logged = [float(row.split()[3]) for row in rows]
+    np.testing.assert_allclose(sim.run().epoch_log["sum_sse"], logged, atol=1e-5)
 
 
 def test_the_pdp_xor_project_repeats_the_handbook_run(samples):
@@ -191,3 +284,22 @@ def test_the_pdp_xor_project_repeats_the_handbook_run(samples):
     assert errors[0] == pytest.approx(1.0507, abs=1e-4)
     assert len(errors) == 289
     assert errors[-1] < 0.04 < errors[-2]
+
+
+def test_a_pdp_project_may_start_from_a_number_of_epochs():
+    stat = b"""NEpochProcess @[0] { loop_stats { LeabraSE_Stat @[0] { tolerance=0.4; }; };"""
+    project = import_project(PDP_PROJECT.replace(b"TrainProcess @[0] {", stat), "old.proj")
+    assert (project["epochs"], project["max_cycles"]) == (9, 45)
+    assert project["statistics.cnt_err.tolerance"] == 0.4
+
+
+def test_timed_events_become_a_trial_for_each_tick():
+    content = PDP_PROJECT.replace(b"LeabraSettle @[3] {", b"RBpTrial @[3] { dt=0.5;")
+    content = content.replace(b"@.gp[0] {", b"@.gp[0] { end_time=2; interpolate=PUNCTATE;")
+    for place, time in ((0, b"0.5"), (1, b"2")):
+        content = content.replace(
+            b"Event @[%d] {" % place, b"Event @[%d] { time=%b;" % (place, time)
+        )
+    events = Simulation(import_project(content, "old.proj")).events()
+    assert events.pattern("In").tolist() == [[1, 0], [0, 0], [0, 0], [0, 1], [1, 1]]
+    assert [each.learn for each in events.treatments] == [True, False, False, True, True]
