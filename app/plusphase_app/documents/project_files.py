@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from plusphase_app.session.session import Session
 
 PROJECTS = "Projects (*.proj *.proj.gz);;All files (*)"
-TABLES = f"Tables ({file_dialogs.TABLE_NAMES});;All files (*)"
 
 
 class DocumentHost(Protocol):
@@ -80,7 +79,9 @@ class ProjectFiles(QObject):
 
     def new_from_table(self, path: Path | None = None) -> None:
         window = self._window
-        if (table := path or file_dialogs.ask_to_open(window, "New from table", TABLES)) is None:
+        if (
+            table := path or file_dialogs.ask_to_open(window, "New from table", file_dialogs.TABLES)
+        ) is None:
             return
         preview = in_background(window, f"Reading {table.name}…", lambda: _read_preview(table))
         from plusphase_app.documents.table_dialog import TableDialog

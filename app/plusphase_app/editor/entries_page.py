@@ -39,7 +39,6 @@ from plusphase_app.widgets import file_dialogs
 from plusphase_app.widgets.button_bar import Bar, stack
 from plusphase_app.widgets.labels import label
 
-TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.dat *.dtbl *.gz);;All files (*)"
 USES = {
     "environments": ("brush", "Patterns"),
     "experiments": ("play-outline", "Run"),
@@ -267,7 +266,7 @@ class EntriesPage(QWidget):
         column.addStretch()
 
     def _choose_file(self) -> str | None:
-        if (path := file_dialogs.ask_to_open(self, "Choose a table", TABLES)) is None:
+        if (path := file_dialogs.ask_to_open(self, "Choose a table", file_dialogs.TABLES)) is None:
             return None
         self._files[name := entries.free_file_name(self._session.project, path.name)] = path
         self._made_for = None

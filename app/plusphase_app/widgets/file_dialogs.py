@@ -10,7 +10,8 @@ from plusphase.files.disk import user_path
 from plusphase_app.preferences import Preferences
 from plusphase_app.widgets.dialogs import question
 
-TABLE_NAMES = "*.csv *.tsv *.txt *.xlsx *.dat *.dtbl *.gz"
+TABLE_NAMES = "*.csv *.tsv *.txt *.xlsx *.dat *.dtbl *.env *.gz"
+TABLES = f"Tables ({TABLE_NAMES});;All files (*)"
 
 
 def _folder() -> Path:

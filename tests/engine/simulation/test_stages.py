@@ -121,6 +121,10 @@ def test_each_seed_draws_its_own_lesion_and_a_larger_share_includes_a_smaller():
     assert silent(0, units=[3, 5]) == {3, 5}
 
 
+def test_a_lesion_that_names_nothing_is_not_in_force():
+    assert not Simulation(two_lists(lesions={"blank": {}})).trainer.lesions
+
+
 def test_an_edit_of_the_structure_does_not_make_a_lesion_permanent():
     sim = Simulation(two_lists(lesions=LESIONS).set(DAMAGE)).step("epoch")
     carry_on(sim, sim.project.set({"layers.Hidden.size": 20}))

@@ -135,13 +135,13 @@ def _columns(results: BatchResults) -> list[Column]:
         _summary(batch, varied, results) for batch in results.batches.values() if batch.runs
     ]
     heads = [row for rows in zip(*summaries, strict=True) for row in rows]
-    trainings = [batch.project.spec.training for batch in results.batches.values()]
-    if not any(training.criterion for training in trainings):
+    specs = [batch.project.spec for batch in results.batches.values()]
+    if not any(spec.has_criterion for spec in specs):
         runs = [column for column in runs if column.title not in OF_CRITERION]
     if not any(batch.diverged for batch in results.batches.values()):
         runs = [column for column in runs if column.title != "diverged"]
     # The results come first, as a narrow pane shows only a few columns.
-    stopping = -1 if any(training.stop_after for training in trainings) else 1
+    stopping = -1 if any(spec.stops_early for spec in specs) else 1
     ranks = dict.fromkeys((varied, "run", "diverged"), -3)
     ranks |= {"met_criterion": 2 * stopping, "epochs": stopping, "seed": 3, "first_zero": 3}
     runs.sort(key=lambda column: ranks.get(column.title, 0))

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 import plusphase
 from plusphase_app.views.tables.columns import Column
 from plusphase_app.views.tables.table_view import Table
+from tests.support.staged import two_lists
 
 
 @pytest.fixture
@@ -79,6 +80,15 @@ def test_runs_stand_under_their_summary(window, settle):
     summary, _, *each = texts(view, "gen_cnt")
     assert float(summary.split()[0]) == pytest.approx(np.mean([float(v) for v in each]), abs=0.01)
     assert view.table()["seed"].tolist() == [0, 1, 2]
+
+
+def test_runs_say_whether_they_met_their_stages_criteria(open_window, settle):
+    stages = {"first": {"train": "AB", "epochs": 2, "until": "cnt_err"}}
+    window = open_window(two_lists(stages=stages, training={"runs": 2}))
+    window.press("batch_run")
+    window.press("runs_as", "table")
+    settle(window)
+    assert texts(window.view("runs"), "met_criterion")[0] == "0 of 2"
 
 
 def test_a_long_table_reads_only_the_rows_on_screen(qtbot):
