@@ -127,6 +127,7 @@ def test_delta_bar_delta_gives_each_weight_a_rate_of_its_own():
     [
         {"momentum": 0.9, "layers": {"Out": {"units": "softmax"}}, "error": "cross_entropy"},
         {"lrate": 0.001, "units": "rectified", "decay": 0.1, "delta_bar_delta": True},
+        {"batch_size": 50},
     ],
 )
 def test_a_batch_in_blocks_equals_one_that_is_stepped(backprop, monkeypatch):
@@ -153,7 +154,7 @@ def test_a_batch_in_blocks_equals_one_that_is_stepped(backprop, monkeypatch):
         stepped.step("trial")
     assert not blocks
     ran.run_trials(3 * 123)
-    assert blocks
+    assert bool(blocks) == ("batch_size" not in backprop)
     assert same_weights(ran, stepped)
     assert list(ran.epoch_log["sse"]) == list(stepped.epoch_log["sse"])
     assert ran.cycles == stepped.cycles

@@ -86,6 +86,13 @@ def test_overlapping_windows_count_each_target_once():
     assert np.allclose(whole.weights.values, parts.weights.values, atol=1e-6)
 
 
+def test_a_batch_may_end_within_a_sequence():
+    sim = Simulation(recurrent(update="batch", batch_size=2))
+    before = sim.weights.values.copy()
+    assert np.array_equal(sim.step("trial").weights.values, before)
+    assert not np.array_equal(sim.step("trial").weights.values, before)
+
+
 def test_stepping_and_resuming_equal_running():
     project = recurrent(cycles=3, step=0.5, noise=0.2, window=5, gap=4, delta_bar_delta=True)
     ran, stepped = Simulation(project).run_trials(12), Simulation(project)

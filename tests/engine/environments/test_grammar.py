@@ -31,3 +31,34 @@ def test_a_wrong_node_is_named():
     project = plusphase.open_project("fsa").edit({"environments.Reber.nodes.5.E": "ned"})
     with pytest.raises(PlusphaseError, match=r"environments.Reber: there is no node 'ned'"):
         plusphase.Simulation(project)
+
+
+def test_classes_share_an_exit_in_proportion_to_its_chance():
+    project = plusphase.open_project("words").edit(
+        {"environments.Stream.strings": 100, "environments.Stream.chances.pet": {"eating": 5}}
+    )
+    labels = {n: np.array(v) for n, v in plusphase.Simulation(project).events().labels.items()}
+    after_pet = labels["next"][labels["node"] == "pet"]
+    for word, share in {"eat": 5 / 16, "gobble": 5 / 16, "chase": 1 / 16, "smash": 0}.items():
+        assert (after_pet == word).mean() == pytest.approx(share, abs=0.04)
+    cat = labels["letter"] == "cat"
+    assert {*labels["class"][cat], *labels["subclass"][cat]} == {"noun", "pets"}
+    assert set(labels["exit"][labels["next"] == "eat"]) == {"eating"}
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("classes.pets", ["cat", "noun"], "contains itself"),
+        ("classes.pets", ["cat", "dgo"], "no letter or class 'dgo'"),
+        ("classes.pets", [], "give it members"),
+        ("nodes.start.cat", "human", "cat would leave by both pets and cat"),
+        ("chances.pet", {"breaking": 2}, "no exit from pet called 'breaking'"),
+        ("chances.pet", {"eating": 0}, "chances"),
+    ],
+)
+def test_mistakes_in_classes_are_named(key, value, message):
+    with pytest.raises(PlusphaseError, match=message):
+        plusphase.Simulation(
+            plusphase.open_project("words").edit({f"environments.Stream.{key}": value})
+        )

@@ -66,14 +66,14 @@ class AutomatonView(CanvasView[Canvas]):
                 raise PlusphaseError(f"an automaton of over {MOST_NODES} nodes is not drawn.")
             self.exits, self._spots = grammar.nodes, positions_of(grammar)
         labels = snapshot.frame.labels or {}
-        self.node, self.taken = labels.get("node", ""), labels.get("next", "")
+        self.node, self.taken = labels.get("node", ""), labels.get("exit", labels.get("next", ""))
         self.story = "Press Step to follow a string."
         if self.taken:
             layers = snapshot.layout.layers
             letters = layers[snapshot.layout.named("input")[0]].units
             outputs = answer(snapshot, snapshot.layout.named("target")[0])
             guess = letters[outputs.argmax()] if outputs.max() >= 0.1 else "–"
-            self.story = f"saw {labels.get('letter')} · guesses {guess} · next is {self.taken}"
+            self.story = f"saw {labels.get('letter')} · guesses {guess} · next is {labels['next']}"
         self.canvas.update()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:

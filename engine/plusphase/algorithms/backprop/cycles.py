@@ -82,7 +82,7 @@ def advance_in_cycles(
         over = True
         if trials.cursor[PHASE] == 0:
             over = _forward(core, state, time, trials)
-        elif trials.learn and _backward_is_due(time, trials):
+        elif trials.learn and _backward_is_due(state, time, trials):
             _backward(core, state, time, error, trials)
         if end_cycle(trials, over, stride):
             return
@@ -191,10 +191,11 @@ def _copy(source: Floats, copy: Floats) -> None:
 
 
 @step
-def _backward_is_due(time: Time, trials: Trials) -> bool:
+def _backward_is_due(state: State, time: Time, trials: Trials) -> bool:
     """It also comes before another such trial would push an unused target out of the window."""
     waited, following = time.clock[WAITED], trials.cursor[POSITION] + 1
     full = waited >= time.gap or waited + cycles_of(trials, time.cycles) >= len(time.acts)
+    full |= state.batch and ends_batch(state, trials)
     return bool(full or not _carries_on(trials.treatments, time, trials, following))
 
 

@@ -144,6 +144,8 @@ class BackpropNetwork(FeedForwardNetwork[Backprop]):
             return False
         if not trials.learn or trials.treatments is not None or not self._is_dense:
             return False
+        if 0 < self.arrays.batch_size < len(trials.order):  # the weights would change in a block
+            return False
         samples = [trials.patterns[:8, self.layout.spans[n]] for n in self.layout.named("input")]
         return all(np.count_nonzero(each) >= SPARSE * each.size for each in samples)
 
