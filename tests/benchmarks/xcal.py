@@ -13,7 +13,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from plusphase import Simulation
+from plusphase import Simulation, open_project
 from tests.support import leabra_reference as reference
 from tests.support.building import project_of, random_pattern
 
@@ -86,62 +86,9 @@ def family():
 
 
 def hippocampus():
-    """The shape of hip, on twenty random memories."""
-    rng = np.random.default_rng(0)
-    cortex = {"size": [8, 18], "pools": [2, 6]}
-    by_pool = {"layer_inhibition": 0, "pool_inhibition": 2, "expected_activity": 0.2}
-    layers = {
-        "In": (cortex | {"role": "input"}, {}),
-        "ECin": (cortex, by_pool),
-        "ECout": (cortex | {"role": "target"}, by_pool | {"target_from": "ECin"}),
-        "CA1": (
-            {"size": [20, 24], "pools": [2, 6]},
-            by_pool | {"pool_inhibition": 2.4, "expected_activity": 0.1},
-        ),
-        "DG": ({"size": 625}, {"layer_inhibition": 3.8, "expected_activity": 0.01}),
-        "CA3": ({"size": 300}, {"layer_inhibition": 2.8, "expected_activity": 0.02}),
-    }
-    same, pools, quarter = (
-        {"pattern": "one_to_one"},
-        {"pattern": "pool_one_to_one"},
-        {"pattern": "random"},
-    )
-    fixed, early = (
-        {"lrate": 0, "wt_mean": 0.9, "wt_spread": 0.01},
-        {"rule": "CHL_BCM", "minus_quarter": 1},
-    )
-    cpca = {"rule": "CHL_CPCA", "lrate": 0.1, "hebb": 0.01}
-    projections = [
-        ("In", "ECin", same, fixed | {"wt_mean": 0.8, "wt_spread": 0}),
-        ("ECout", "ECin", same, fixed | {"rel": 0.5}),
-        ("ECin", "CA1", pools, early | {"abs_by_quarter": [1, 0, 0, 1]}),
-        ("CA1", "ECout", pools, early | {"abs": 4}),
-        ("ECout", "CA1", pools, early),
-        (
-            "ECin",
-            "DG",
-            quarter,
-            cpca | {"hebb": 0.5, "savg_cor": 0.1, "minus_quarter": 1, "lrate": 0.4},
-        ),
-        ("ECin", "CA3", quarter, early | {"lrate": 0.15}),
-        ("CA3", "CA3", {}, early | {"rel": 0.1, "lrate": 0.1}),
-        (
-            "DG",
-            "CA3",
-            quarter | {"share": 0.02},
-            fixed | {"rel": 4, "rel_by_quarter": [0, 1, 1, 1]},
-        ),
-        ("CA3", "CA1", {}, cpca | {"abs_by_quarter": [0, 1, 1, 0]}),
-    ]
-    memories = [
-        np.array([random_pattern(rng, 12, 3) for _ in range(12)])
-        .reshape(6, 2, 3, 4)
-        .swapaxes(1, 2)
-        .ravel()
-        for _ in range(20)
-    ]
-    events = [{"In": each, "ECout": each} for each in memories]
-    return _project(layers, projections, events, balance=True, **BARE)
+    """The project hip on its first list, without tests, as Go was timed on training alone."""
+    only = {"train": "AB", "epochs": 16, "statistics": ["mem"]}
+    return open_project("hip").edit({"stages": {"AB": only}})
 
 
 def objects():
@@ -174,7 +121,7 @@ def five_layers(size=625):
 SHAPES = {
     "hebberr_combo": (lines, 80, 0.022),
     "family_trees_xcal": (family, 50, 0.11),
-    "hip": (hippocampus, 8, 1.3),
+    "hip": (hippocampus, 16, 1.3),
     "objrec": (objects, 5, 2.5),
     "five layers of 625": (five_layers, 5, 6.0),
 }

@@ -235,6 +235,7 @@ STATISTICS: Registry[Statistic] = Registry(
         "errors": "plusphase.simulation.statistics:Errors",
         "wrong_winner": "plusphase.simulation.statistics:WrongWinner",
         "unique_patterns": "plusphase.simulation.statistics:UniquePatterns",
+        "overlap": "plusphase.simulation.statistics:Overlap",
         "activity": "plusphase.simulation.statistics:Activity",
         "count": "plusphase.simulation.statistics:Count",
         "measure": "plusphase.simulation.statistics:Measure",

@@ -11,7 +11,7 @@ from plusphase.compiled.jit import kernel
 from plusphase.environments.events import NAME, Events
 from plusphase.errors import PlusphaseError, choose, unknown
 from plusphase.network.base import Network
-from plusphase.network.layout import PATTERNED
+from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.params import KeyedError, Params, param
 from plusphase.project.plugins import Statistic
 from plusphase.simulation.outcome import Outcome
@@ -142,6 +142,13 @@ class Nearness(Params):
     layer: str = param(..., "The layer on which their patterns are compared.", refers="layers")
     shared: int = param(0, "The least number of units that are on in both.", 0)
     cosine: float = param(-1.0, "The least cosine between them.", -1, 1)
+    without: list[str] = param([], "The names of units that are left out of the comparison.")
+
+    def compared(self, layout: Layout) -> Flags:
+        layer = layout.layers[self.layer]
+        kept = np.ones(layer.count, bool)
+        kept[[layer.units.index(choose("unit", each, layer.units)) for each in self.without]] = 0
+        return kept
 
     def holds(self, shown: Doubles, said: Doubles) -> Flags:
         lengths = np.sqrt((shown * shown).sum(axis=1) * (said * said).sum(axis=1))
@@ -195,6 +202,7 @@ class Classes(Naming):
     def namer(self, known: Events) -> Namer:
         match, words = self.matcher(self.patterns(known, self.layer)), self.words
         looks = {way: self.patterns(known, each.layer) for way, each in self.near.items()}
+        kept = {way: each.compared(known.layout) for way, each in self.near.items()}
         labels = {label: np.array(known.label(label), object) for label in self.needed_labels()}
         counted = np.array([w in self.counts if self.counts else w != "correct" for w in words])
 
@@ -202,7 +210,8 @@ class Classes(Naming):
             rows, apart = match(outcome.act(self.layer))
             near = {
                 way: each.holds(
-                    outcome.pattern(each.layer).astype(float), looks[way][rows].astype(float)
+                    outcome.pattern(each.layer)[:, kept[way]].astype(float),
+                    looks[way][rows][:, kept[way]].astype(float),
                 )
                 for way, each in self.near.items()
             }

@@ -202,6 +202,22 @@ def unit_number(layer: Layer, unit: str) -> int:
     return known[choose("unit", unit, known)]
 
 
+class Overlap(OnLayer):
+    """The mean cosine between a trial's pattern on the layer and those of the other trials."""
+
+    def quantity(self) -> str:
+        return f"overlap on {self.layer}"
+
+    def scorer(self, network: Network[Any]) -> Scorer:
+        def score(outcome: Outcome) -> Floats:
+            acts = outcome.act(self.layer).astype(float)
+            unit = acts / np.maximum(np.sqrt((acts * acts).sum(axis=1, keepdims=True)), 1e-30)
+            others = (unit.sum(axis=0) - unit) / max(len(unit) - 1, 1)
+            return np.asarray((unit * others).sum(axis=1), np.float32)
+
+        return score
+
+
 class Activity(OnLayer):
     """The mean activity of a layer or a pool, or one unit's. Another variable may stand for it."""
 

@@ -17,7 +17,7 @@ from plusphase_app.plotting.colors import option_series
 from plusphase_app.plotting.marks import Band, Mark
 from plusphase_app.plotting.plot import Heading, Plot
 from plusphase_app.theme import Series, Theme
-from plusphase_app.views.graph.milestones import stages
+from plusphase_app.views.graph.milestones import aligned, stages
 from plusphase_app.views.graph.smoothing import (
     FEWEST_SMOOTHED,
     LONGEST_IN_FULL,
@@ -135,12 +135,13 @@ def run_plots(
 
     A plot of one statistic takes its name and colour from `present`. `told` follows the title.
     """
-    names = list(statistics or project.spec.statistics)
+    names, (logs, across) = list(statistics or project.spec.statistics), _in_step(logs)
     faint = [*earlier, *(map(FaintRun, logs) if len(logs) > 1 else ())]
     faint = faint[-most_faint_runs(len(names)) :]
     named = {run.label: run for run in faint if run.label}.values()
     behind = [{name: run.line(name).y for name in names} for run in faint]
-    x, plots = epoch_axis([project], [*logs, *(run.log for run in earlier)]), list[Plot]()
+    x = replace(epoch_axis([project], [*logs, *(run.log for run in earlier)]), label=across)
+    plots = list[Plot]()
     for group in panels(project, names, [*logs, *behind]) or [[]]:
         marks, alone = stages(logs), len(group) == 1
         looks = {name: _look(project, name, group, theme) for name in group}
@@ -183,8 +184,10 @@ def comparison_plots(
     most = max(len(batch.runs) for batch in batches.values())
     curves = {label: _averaged(batch) for label, batch in batches.items()}
     projects, looks = [batch.project for batch in batches.values()], batch_looks(batches, theme)
-    every = [log for logs in curves.values() for log in logs]
-    x = replace(epoch_axis(projects, every), log=is_crushed(list(batches.values())))
+    every, across = _in_step([log for logs in curves.values() for log in logs])
+    in_turn = iter(every)
+    curves = {label: [next(in_turn) for _ in logs] for label, logs in curves.items()}
+    x = replace(epoch_axis(projects, every), label=across, log=is_crushed(list(batches.values())))
     banded = len(batches) <= MOST_BANDS
     told = f"mean{' ± sd' * banded} of {most:,} runs each" if most > 1 else "one run each" * most
     if failures := failures_of(*batches.values()):
@@ -230,6 +233,13 @@ def epoch_axis(projects: Sequence[Project], logs: Sequence[Log]) -> Axis:
     if reached <= planned <= LONGEST_FIXED_AXIS and not any(p.spec.stops_early for p in projects):
         return replace(axis, high=max(planned, 1))
     return replace(axis, high=axis.ends(0, max(reached, min(planned, 10), 1))[1])
+
+
+def _in_step(logs: Sequence[Log]) -> tuple[list[Log], str]:
+    """The logs to average, and the words for their axis."""
+    moved = aligned(logs)
+    same = all(new is old for new, old in zip(moved, logs, strict=True))
+    return moved, "epoch" if same else "epoch (each stage waits for its slowest run)"
 
 
 def _averaged(batch: Batch) -> list[Log]:

@@ -1,7 +1,7 @@
 """What is marked on the axis of a run: the changes made on the way, and its stages."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -34,13 +34,40 @@ def changes(project: Project, record: Sequence[Change], by: str = "epoch") -> li
     return [Milestones(places[-MOST:], (), texts=texts[-MOST:])]
 
 
+def _stage_starts(log: Log) -> list[int]:
+    if "stage" not in log or not log.rows or (names := log["stage"]).dtype != object:
+        return []
+    return [0, *(np.flatnonzero(names[1:] != names[:-1]) + 1).tolist()]
+
+
+def aligned(logs: Sequence[Log]) -> list[Log]:
+    """The runs with each stage starting at once, as a mean would otherwise blur the switch.
+
+    A run that ends a stage early waits there with its last values. If none does, they stay as
+    they are.
+    """
+    starts = [_stage_starts(log) for log in logs]
+    longest: dict[int, int] = {}
+    for own in starts:
+        for place, (start, end) in enumerate(pairwise(own)):
+            longest[place] = max(longest.get(place, 0), end - start)
+    result = []
+    for log, own in zip(logs, starts, strict=True):
+        times = np.ones(log.rows, int)
+        for place, (start, end) in enumerate(pairwise(own)):
+            times[end - 1] += longest[place] - (end - start)
+        if (rows := int(times.sum())) > log.rows:
+            held = {name: column.repeat(times) for name, column in log.items()}
+            log = Log(held | {"epoch": np.arange(1, rows + 1)})
+        result.append(log)
+    return result
+
+
 def stages(logs: Sequence[Log]) -> list[Mark]:
-    """Where each stage begins: among several runs, in the median run that reached it."""
-    starts: dict[tuple[int, str], list[int]] = {}
+    """Where each stage begins, in one run or in several that are `aligned`."""
+    texts: dict[int, dict[str, None]] = {}
     for log in logs:
-        if "stage" in log and log.rows and (names := log["stage"]).dtype == object:
-            for place, row in enumerate([0, *np.flatnonzero(names[1:] != names[:-1]) + 1][:MOST]):
-                starts.setdefault((place, str(names[row])), []).append(int(row))
-    texts = [name + " (median)" * (len(set(rows)) > 1) for (_, name), rows in starts.items()]
-    places = [float(np.median(rows)) for rows in starts.values()]
-    return [Milestones(places, (), texts=texts)] if starts else []
+        for row in _stage_starts(log)[:MOST]:
+            texts.setdefault(row, {})[str(log["stage"][row])] = None
+    names = [" / ".join(each) for each in texts.values()]
+    return [Milestones(list(texts), (), texts=names)] if texts else []

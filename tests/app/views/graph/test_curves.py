@@ -7,8 +7,10 @@ import pytest
 from plusphase.formats.project_file import open_project
 from plusphase.simulation.log import Log
 from plusphase_app.plotting.colors import option_series
+from plusphase_app.plotting.marks import Milestones
 from plusphase_app.theme import Theme
-from plusphase_app.views.graph.figure import panels, spread
+from plusphase_app.views.graph.figure import panels, run_plots, spread
+from plusphase_app.views.graph.milestones import aligned
 from plusphase_app.views.graph.smoothing import LongLine, is_noisy, named_curve, outline
 
 
@@ -82,3 +84,14 @@ def test_an_option_has_one_colour_in_every_shipped_project(qapp):
             for option, look in looks.items():
                 assert colors.setdefault((name, option), look.color) == look.color, (path, option)
     assert colors["learn_rule", "PURE_ERR"] == Theme().color("blue")
+
+
+def test_runs_are_averaged_from_the_start_of_each_stage():
+    quick = log(e=[1.0, 0, 1, 0], stage=np.array([*"AABB"], object))
+    slow = log(e=[1.0, 1, 1, 0, 1, 0], stage=np.array([*"AAAABB"], object))
+    (plot,) = run_plots(open_project("xor"), [quick, slow], Theme(), ["sse"])
+    (flags,) = (mark for mark in plot.marks if isinstance(mark, Milestones))
+    assert (list(flags.x), flags.texts) == ([0, 4], ["A", "B"])
+    assert "slowest run" in plot.x.label
+    assert spread(aligned([quick, slow]), "e").mean.tolist() == [1, 0.5, 0.5, 0, 1, 0]
+    assert aligned([quick, slow])[1] is slow

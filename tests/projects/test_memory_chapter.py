@@ -1,0 +1,76 @@
+"""The textbook's chapter 7: a few seeds quickly, and two blocks of twenty among the slow tests."""
+
+import numpy as np
+import pytest
+
+from plusphase import Simulation, experiment, open_project
+from tests.projects.test_learning_chapter import also_quickly, epochs, in_blocks, runs
+from tests.support.seeds import finals
+
+
+def means(name, title, seeds, measure, factor):
+    found = experiment(name, title, len(seeds), seeds[0], jobs=1).shown([measure])
+    return {each.levels[factor]: each.mean for each in found}
+
+
+@also_quickly
+def test_cortex_loses_ab_before_it_learns_ac(seeds):
+    sims = runs("abac", seeds)
+    assert finals(sims, "ab_err").mean() == pytest.approx(0.88, abs=0.15)
+    assert finals(sims, "ac_err").mean() < 0.02
+    assert epochs(sims).mean() == pytest.approx(23, abs=3)
+    switches = [(sim.epoch_log, sim.progress.stages[1]["start"]) for sim in sims]
+    assert np.mean([log["ab_err"][at - 1] for log, at in switches]) < 0.02
+    assert np.mean([log["ab_err"][at + 2] for log, at in switches]) > 0.3
+    assert np.mean([log["ac_err"][at + 2] for log, at in switches]) > 0.9
+
+
+@in_blocks
+def test_the_remedies_help_but_leave_over_half_lost(seeds):
+    lost = means("abac", "Remedies", seeds, "ab_err", "remedy")
+    assert lost["NONE"] > lost["SPARSE"] > lost["ALL_THREE"] > 0.5
+
+
+@in_blocks
+def test_the_hippocampus_learns_fast_and_keeps_much_of_ab(seeds):
+    sims = runs("hip", seeds)
+    assert finals(sims, "ab_mem").mean() == pytest.approx(0.63, abs=0.15)
+    assert finals(sims, "ac_mem").mean() > 0.98
+    assert finals(sims, "lure_mem").mean() < 0.02
+    assert abs(epochs(sims).mean() - 7.6) < 1.2 * epochs(sims).std(ddof=1)
+    ec, ca1, ca3, dg = (finals(sims, f"{n}_overlap").mean() for n in ("ec", "ca1", "ca3", "dg"))
+    assert ec > max(ca1, ca3) > min(ca1, ca3) > dg
+
+
+def test_overlap_is_the_mean_cosine_between_different_trials():
+    project = open_project("abac").edit(
+        {"statistics.alike": {"kind": "overlap", "layer": "Input", "total": "mean"}}
+    )
+    tested = Simulation(project).test("AB")
+    cues = tested.pattern("Input")
+    shared = (cues @ cues.T)[~np.eye(10, dtype=bool)]
+    assert tested.totals["alike"] == pytest.approx(shared.mean() / 6, abs=1e-5)
+
+
+@in_blocks
+def test_one_epoch_primes_by_weights(seeds):
+    says_a = means("priming", "ByWeights", seeds, "says_a", "stage")
+    assert says_a["baseline"] == pytest.approx(0.5, abs=0.15)
+    assert says_a["b twice"] <= says_a["b once"] < 0.15
+    assert says_a["a once"] > 0.8
+
+
+@also_quickly
+def test_leftover_activity_primes_until_it_is_all_cleared(seeds):
+    tipped = {}
+    for sim in runs("priming", seeds):
+        for decay in (0, 0.98, 1):
+            stage = {"test": "Both", "plus_phase": True, "set": {"decay": decay}}
+            tested = Simulation(sim.project.edit({"stages.twice": stage}))
+            tested.use_weights(sim.weight_set())
+            groups = tested.run().progress.groups
+            says = {by["showing"]: a for _, name, by, a in groups if name == "a_by_showing"}
+            tipped.setdefault(decay, []).append(says["second"] - says["first"])
+    assert np.mean(tipped[0]) > 0.3
+    assert np.mean(tipped[0.98]) > 0.03
+    assert not any(tipped[1])
