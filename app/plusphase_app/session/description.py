@@ -60,12 +60,17 @@ def describe(
         before = settings
     if len(told) > MOST_SPELLS:
         told = [f"{epoch:,} epochs under changing settings, last {_listed(before, {}, names)}"]
-    verb = "run" if any(each.test for each in project.spec.plan.values()) else "trained"
+    spec = project.spec
+    verb = "trained" if spec.learns and not any(s.test for s in spec.plan.values()) else "run"
     training = told and f"{verb} for {', then '.join(told)}"
     start = f"loaded from {loaded}" if loaded else "" if told else "untrained"
+    if not (loaded or spec.learns):
+        start = "fixed weights"
     if record[0]["words"] and record[0] is past[0]:
         start = "kept from an earlier run"
-    words = ", then ".join(filter(None, (start, training or "")))
+    words = (", " if start == "fixed weights" else ", then ").join(
+        filter(None, (start, training or ""))
+    )
     parts = [words[0].upper() + words[1:]]
     if stage:
         parts.append(f"stage: {stage}")

@@ -3,6 +3,7 @@
 import itertools
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -58,6 +59,10 @@ class RunState:
         self._last: Report | None = None
         self._logged: tuple[object, ...] = ()
         self._restore(_fresh(Simulation(project, seed), ()))
+        if (name := project.spec.opens_with) and not project.spec.starting_weights:
+            # An edited copy may have outgrown them. It opens untrained, as its caption says.
+            with suppress(PlusphaseError):
+                self.load_weights(name)
 
     def _restore(self, saved: SavedRun) -> None:
         self.requests.clear()

@@ -69,6 +69,10 @@ class SingleLayer(SingleLayerUnits, SingleLayerProjection, FeedForward):
     )
 
     @property
+    def learns(self) -> bool:
+        return self.rule != "none"
+
+    @property
     def corrects_errors(self) -> bool:
         return self.rule == "delta"
 

@@ -22,6 +22,8 @@ from plusphase.project.shipped import shipped
 MOST_PROJECT_BYTES = 8 * 2**20
 MOST_DEPTH = 16
 FILE_KEYS = ("file", "lesson", "weights")
+NOT_FILES = re.compile(r"controls\..*|(cover|experiments\.[^.]*)\.weights", re.IGNORECASE)
+"""Where such a key holds a parameter's path, or the name of shipped weights."""
 """Text under one of these keys, anywhere in a project, names a file in its folder."""
 QUOTED = r""""(?:[^"\\\n]|\\.){0,200}+"|'[^'\n]{0,200}+'"""
 LONG_KEY = re.compile(rf"\.(?:[ \t]*+(?:[\w-]++|{QUOTED})[ \t]*+\.){{{2 * MOST_DEPTH}}}")
@@ -144,19 +146,19 @@ def _hint(text: str, error: str) -> str:
     return next((f" {hint}" for slip, hint in SYNTAX_HINTS.items() if re.search(slip, line)), "")
 
 
-def named_files(value: Any, key: str = "", depth: int = 0) -> Iterator[str]:
+def named_files(value: Any, keys: tuple[str, ...] = ()) -> Iterator[str]:
     """The files that a project's tables name, under any of its choices."""
-    if depth > MOST_DEPTH:
+    if len(keys) > MOST_DEPTH:
         raise RecursionError
-    if names_file(key, value):
-        yield value
+    if keys and names_file(keys[-1], value):
+        if not NOT_FILES.fullmatch(".".join(keys)):
+            yield value
     elif isinstance(value, dict):
         for inner, member in value.items():
-            if (depth, inner.casefold()) != (0, "controls"):
-                yield from named_files(member, inner, depth + 1)
+            yield from named_files(member, (*keys, inner))
     elif isinstance(value, list):
         for member in value:
-            yield from named_files(member, "", depth + 1)
+            yield from named_files(member, (*keys, ""))
 
 
 def names_file(key: str, value: Any) -> bool:

@@ -47,6 +47,11 @@ class Algorithm(Params):
     recurrent: ClassVar[bool] = False
     """Whether it builds the projections that are marked as feedback."""
 
+    @property
+    def learns(self) -> bool:
+        """Whether training can change the weights at all."""
+        return True
+
     def network_type(self) -> type[AnyNetwork]:
         return cast(type, resolve_name(self.network_path))
 

@@ -1,7 +1,6 @@
 """The projects that come with plusphase."""
 
 import tomllib
-from collections import Counter
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -26,11 +25,11 @@ class Entry(NamedTuple):
 
 
 def catalogue() -> list[Entry]:
-    """The shipped projects' headings, unchecked. Courses go by their lowest rank, then by size."""
+    """The shipped projects' headings, unchecked. Courses go in the order of courses.txt."""
     entries = []
     for name, path in shipped().items():
         data = tomllib.loads(path.read_text(encoding="utf-8"))
         entries.append(Entry(name, path, *(data[key] for key in Entry._fields[2:])))
-    first = {e.course: e.rank for e in sorted(entries, key=lambda entry: -entry.rank)}
-    size = Counter(entry.course for entry in entries)
-    return sorted(entries, key=lambda e: (first[e.course], -size[e.course], e.course, e.rank))
+    courses = (shipped_folder() / "courses.txt").read_text(encoding="utf-8").splitlines()
+    places = {course: place for place, course in enumerate(courses)}
+    return sorted(entries, key=lambda e: (places.get(e.course, len(places)), e.course, e.rank))

@@ -303,7 +303,9 @@ class Cover(Params):
 
     view: str | None = param(None, "The view to draw; by default, the first marked `result`.")
     set: dict[str, Any] = param({}, "The settings under which the network is trained for it.")
-    weights: str | None = param(None, "Shipped weights to load in place of training.")
+    weights: str | None = param(
+        None, "Shipped weights to load in place of training.", refers="weights"
+    )
     words: bool = param(False, "Whether to keep the text, without which a diagram says nothing.")
 
 
@@ -342,6 +344,9 @@ class Spec(Params):
     course: str = param("", "The gallery's heading for it.")
     rank: int = param(0, "Its place within that course.")
     cover: Cover = param(Cover.model_construct(), "How its picture in the gallery is made.")
+    opens_with: str | None = param(
+        None, "Shipped weights that the window loads on opening it.", refers="weights"
+    )
     lesson: str | None = param(None, "A Markdown file to show beside it.", refers="files")
     notices: list[str] = param([], "What a user must know on opening it, such as an import's gaps.")
     algorithm: str = param("leabra", "The learning algorithm.", rebuilds=True)
@@ -414,6 +419,11 @@ class Spec(Params):
     @property
     def most_epochs(self) -> int:
         return sum(each.epochs for each in self.trainings)
+
+    @property
+    def learns(self) -> bool:
+        """False for a network whose weights stay as they are set, as its run only tests it."""
+        return self.rule.learns and not (self.plan and all(s.test for s in self.plan.values()))
 
     @property
     def has_criterion(self) -> bool:

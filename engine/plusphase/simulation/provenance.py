@@ -19,6 +19,7 @@ PRESENTATION = (
     "course",
     "rank",
     "cover",
+    "opens_with",
     "lesson",
     "notices",
     "views",

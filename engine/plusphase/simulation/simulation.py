@@ -313,6 +313,7 @@ class Simulation:
             raise PlusphaseError(f"nothing can be predicted. {self.divergence}")
         made = self._describe(self.progress.record, epoch=self.epoch)
         untrained = not (self.trials or made["weights"] or made["changes"])
+        untrained = untrained and self.project.spec.learns
         remarks = ["The network is not trained, so its answers mean nothing."] * untrained
         found = predictor.predictions(self.stage.evaluator, made, remarks)
         if found.remarks and self.warns:

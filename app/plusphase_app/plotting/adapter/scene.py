@@ -95,6 +95,8 @@ class PlotScene:
                 part.hide()
         if not rect.isEmpty():
             self._scene.render(painter, rect, rect)
+        if not papers:
+            draw_paragraph(painter, area, "This needs more room. F11 enlarges it.", theme.muted)
         for labels, paper in zip(self._ends, papers, strict=False):
             legend |= labels.draw(painter, paper, hidden)
         for plot, paper in zip(shown, papers, strict=False):
@@ -266,6 +268,9 @@ def _columns(area: QRectF, count: int, line: float, titled: bool) -> list[list[i
     abreast = wide > least * line and (wide > shape * area.height() or high < 5.5 * line)
     if titled and not abreast and count > 3 and high < 10 * line:  # many panels make a grid
         rows = -(-count // max(min(int(area.width() / (least * line)), count // 2), 1))
+        # In a low pane, narrow panels say more than flat ones.
+        fewest = -(-count // max(int(area.width() / (6 * line)), 1))
+        rows = max(min(rows, int(area.height() / (5 * line))), fewest)
         return [list(range(count))[first : first + rows] for first in range(0, count, rows)]
     return [[n] for n in range(count)] if abreast else [list(range(count))]
 

@@ -93,8 +93,10 @@ class DotCanvas(PlotCanvas):
         self.unit = self.missing = ""
         """The words under the tallies, and under the runs that have no value."""
 
-    def show_runs(self, batches: Mapping[str, Batch], measure: str, settings: str) -> None:
-        """`settings` names what the batches share."""
+    def show_runs(
+        self, batches: Mapping[str, Batch], measure: str, settings: str, is_old: bool = False
+    ) -> None:
+        """`settings` names what the batches share. They are old once another run is on show."""
         theme, project = self.theme, next(iter(batches.values())).project
         looks, judged = batch_looks(batches, theme), project.spec.has_criterion
         log = measure == EPOCHS and is_crushed(list(batches.values()))
@@ -130,7 +132,8 @@ class DotCanvas(PlotCanvas):
         )
         name = f"{measure} at the end" * (measure != EPOCHS)
         note = " · ".join(filter(None, (name, settings, told)))
-        self.heading = Plot(title=measures(project).get(measure, measure), note=note)
+        title = "Earlier runs: " * is_old + measures(project).get(measure, measure)
+        self.heading = Plot(title=title, note=note)
         whole = bool((every[np.isfinite(every)] % 1 == 0).all())
         across = Axis(from_zero=True, whole=whole, log=log, quantities=(measure,))
         up = Axis(low=-0.5, high=len(values) - 0.5, inverted=True, visible=False, zooms=False)

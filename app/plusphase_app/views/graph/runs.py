@@ -61,7 +61,8 @@ class RunsView(TableView):
             self.redraw()
 
     def refresh(self, snapshot: Snapshot) -> None:
-        if not self.is_new(results := snapshot.last_batch_results):
+        results, is_old = snapshot.last_batch_results, snapshot.batch_results is None
+        if not self.is_new(results, is_old):
             return
         self.bar.setVisible(results is not None)
         dotted = False
@@ -74,8 +75,10 @@ class RunsView(TableView):
                     label = [str(first.project[name]) for name in first.project.choices][:1]
                     batches = {"".join(label) or "Runs": first}
                     settings = [each for each in settings if each not in label]
-                self.dots.show_runs(batches, measure, ", ".join(settings))
-            told = [f"{TITLES[results.kind]}: {_extent(results)}", *settings * (not dotted)]
+                self.dots.show_runs(batches, measure, ", ".join(settings), is_old)
+            kind = f"Earlier {TITLES[results.kind]}" if is_old else TITLES[results.kind]
+            told = [f"{kind}: {_extent(results)}", *settings * (not dotted)]
+            told += ["not the run on show"] * is_old
             self.caption.setText(", ".join(told))
         self.measure.setVisible(dotted and len(self.measure.options) > 1)
         self.dots.setVisible(dotted)

@@ -36,6 +36,8 @@ class Status:
     hint: str = ""
     """It takes the event's place."""
     preview: bool = False
+    learns: bool = True
+    """If not, only the phases of a test are written."""
 
 
 def draw_banner(
@@ -60,16 +62,17 @@ def draw_banner(
         _draw_verdict(painter, badge, status.verdict, theme, wide == long)
         row.setRight(badge.left() - gap)
     frame = status.frame
-    phases = frame.phases
+    phases = frame.phases if status.learns else frame.phases[: frame.test_phases]
+    present = frame.phase if frame.phase in (*phases, "") else phases[-1]
     widest = max((text_width(painter, name.upper()) for name in phases), default=0) + line / 2
     if (widest + gap) * len(phases) - gap > row.width():
-        phases = (frame.phase,) if frame.phase else phases[:1]
+        phases = (present,) if present else phases[:1]
     pitch = min((row.width() + gap) / max(len(phases), 1), 16 * size * line)
     pills = {
         name: QRectF(row.left() + place * pitch, row.top(), pitch - gap, row.height())
         for place, name in enumerate(phases)
     }
-    _draw_phases(painter, pills, frame.phase, roomy, theme)
+    _draw_phases(painter, pills, present, roomy, theme)
     _draw_event(painter, told, status, theme)
     painter.setFont(theme.font())
     return told.bottom(), pills

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from plusphase.arrays import Floats
+from plusphase.environments.events import NAME
 from plusphase.network.frame import Frame
 from plusphase.project.spec import Spec
 from plusphase.simulation.closest import Naming
 from plusphase.simulation.settling_statistics import Recall
 from plusphase.simulation.statistics import Errors, OnTargets, SquaredError, WrongWinner
 from plusphase_app.painting.text import number
+from plusphase_app.views.network.lenient import Judges
 
 OF_THE_PLUS_PHASE = ("act_p", "act_dif")
 HALFWAY = 0.5
@@ -77,7 +80,7 @@ def is_judged(spec: Spec) -> bool:
     return any(judges) and any(layer.role == "target" for layer in spec.layers.values())
 
 
-def verdict(frame: Frame, spec: Spec) -> Verdict | None:
+def verdict(frame: Frame, spec: Spec, lenient: Judges | None = None) -> Verdict | None:
     """By the rule of the project's own count of errors. None while there is nothing to judge."""
     targets = [name for name in frame.layout.named("target") if name in frame.given]
     if frame.phase not in frame.phases or not targets:
@@ -97,7 +100,17 @@ def verdict(frame: Frame, spec: Spec) -> Verdict | None:
     layers = [judge.layer] if judge and judge.layer else targets
     variable = "act_m" if in_plus_phase(frame) and "act_m" in frame.units else "act"
     guesses = [frame.values(name, variable) for name in layers]
-    if isinstance(judge, WrongWinner):
+    counts = isinstance(judge, Errors | WrongWinner)
+    forgiving = [
+        is_right
+        for name, (needs, is_right) in (lenient or {}).items()
+        if needs <= frame.given and spec.statistics[name].where.items() <= labels.items()
+        if not counts or name == spec.training.criterion
+    ]
+    if forgiving:
+        trial = partial(frame.values, variable=variable), partial(pattern_of, frame)
+        right = forgiving[0](*trial, {NAME: frame.event, **labels})
+    elif isinstance(judge, WrongWinner):
         right = all(
             pattern_of(frame, judge.against or name)[guess.argmax()] >= HALFWAY
             and guess.max() >= judge.least
@@ -106,14 +119,16 @@ def verdict(frame: Frame, spec: Spec) -> Verdict | None:
     else:
         wanted = np.concatenate([pattern_of(frame, name) for name in layers])
         misses = abs(np.concatenate(guesses) - wanted)
-        counts = isinstance(judge, Errors)
         tolerance = judge.tolerance if judge and (counts or judge.tolerance) else None
         if tolerance is None and not np.isin(wanted, (-1, 0, 1)).all():
             return Verdict(None, f"off by {number(float(misses.max()), 2)}")
         off = int((~(misses < (HALFWAY if tolerance is None else tolerance)) & (misses != 0)).sum())
-        # These statistics forgive a few units, by rules that one frame cannot apply.
-        lenient = any(isinstance(each, Naming | Recall) for each in spec.statistics.values())
-        if off and lenient and not counts:
+        # Such a statistic may forgive a few units, though none calls this trial right or wrong.
+        if (
+            off
+            and not counts
+            and any(isinstance(s, Naming | Recall) for s in spec.statistics.values())
+        ):
             return Verdict(None, f"{off} unit{'s' * (off > 1)} off")
         right = not off
     return Verdict(bool(right), "right" if right else "wrong")

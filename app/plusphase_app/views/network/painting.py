@@ -12,7 +12,7 @@ from plusphase.arrays import Flags, Floats
 from plusphase.project.spec import Clamp
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
-from plusphase_app.painting.strokes import DASHED, bent, draw_arrow, draw_box
+from plusphase_app.painting.strokes import DASHED, bent, draw_arrow, draw_box, polygon
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.theme.theme import Pixels
@@ -246,7 +246,7 @@ def draw_layer_name(
     theme: Theme,
     align: Qt.AlignmentFlag = LEFT,
 ) -> float:
-    """The name, with a padlock if the layer is clamped: hollow if softly. Gives their width."""
+    """The name, with a padlock for a hard clamp or a spring for a soft one. Gives their width."""
     painter.setFont(theme.font(bold=True))
     lock = LOCK * line_height(painter) * bool(clamp)
     width = min(text_width(painter, name), rect.width() - lock)
@@ -258,11 +258,14 @@ def draw_layer_name(
         x, y = left - lock if align == RIGHT else left + width + 0.3 * lock, rect.center().y()
         painter.setPen(QPen(theme.muted, lock / 9))
         painter.setBrush(Qt.BrushStyle.NoBrush)
+        if clamp == "soft":
+            across, down = np.array([0.5, 1, 0, 1, 0, 0.5]), np.array([-5, -3.6, -1.2, 1.2, 3.6, 5])
+            painter.drawPolyline(polygon(x + (0.05 + 0.56 * across) * lock, y + down * lock / 11))
+            return width + lock
         shackle = QRectF(x + 0.14 * lock, y - 0.45 * lock, 0.38 * lock, 0.7 * lock)
         painter.drawArc(shackle, 0, 180 * 16)
         body = QRectF(x + 0.05 * lock, y - 0.06 * lock, 0.56 * lock, 0.44 * lock)
-        fill = theme.muted if clamp == "hard" else None
-        draw_box(painter, body, fill, theme.muted, lock / 9, lock / 14)
+        draw_box(painter, body, theme.muted, theme.muted, lock / 9, lock / 14)
     return width + lock
 
 

@@ -12,6 +12,7 @@ from plusphase.network.frame import Frame
 from plusphase.network.variables import BIAS
 from plusphase.network.weights import Weights
 from plusphase.project.params import Params, param
+from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.session import Session
@@ -23,6 +24,7 @@ from plusphase_app.views.network.banner import Status
 from plusphase_app.views.network.canvas import ZOOM_STEP, NetworkCanvas
 from plusphase_app.views.network.changes import Brush, WireDrag, fill_lesion_menu
 from plusphase_app.views.network.flat import projection_inside
+from plusphase_app.views.network.lenient import Judges, is_lenient, judges_of
 from plusphase_app.views.network.looks import LOOKS, Look, possible_looks, usual_look
 from plusphase_app.views.network.scene import Picture
 from plusphase_app.views.network.unit_values import (
@@ -74,6 +76,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
         self._seen: Snapshot | None = None
         self._earlier: Weights | None = None
         self._flash = 0.0
+        self._judges: tuple[Project | None, Judges] = None, {}
         self._fading = QTimer(self, interval=FADE_MS)
         self._fading.timeout.connect(self._fade)
         self._build_bar()
@@ -273,6 +276,20 @@ class NetworkView(CanvasView[NetworkCanvas]):
         fits = frame and run_id == snapshot.run_id and frame.layout == snapshot.layout
         return frame if fits else None
 
+    def _lenient_judges(self, snapshot: Snapshot) -> Judges:
+        """They hold the patterns to match, so the worker makes them, once for each project."""
+        project = snapshot.project
+
+        def keep(judges: Judges) -> None:
+            self._judges = project, judges
+            self.refresh_wanted.emit()
+
+        if self._judges[0] is project:
+            return self._judges[1]
+        if any(map(is_lenient, project.spec.statistics.values())):
+            self.session.ask((self, "judges"), judges_of, keep, about=id(project))
+        return {}
+
     def _rests(self, snapshot: Snapshot) -> bool:
         """Whether to go back to the guess: always, unless the trial is being gone through."""
         session, frame = self.session, snapshot.frame
@@ -305,7 +322,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
         canvas, spec, selection = self.canvas, snapshot.project.spec, self.session.selection
         preview = self._preview(snapshot)
         frame = guess.so_far(preview or snapshot.frame)
-        verdict = guess.verdict(frame, spec)
+        verdict = guess.verdict(frame, spec, self._lenient_judges(snapshot))
         whole_trial = choice in (SIDE_BY_SIDE, *guess.OF_THE_PLUS_PHASE)
         if guess.hides_guess(frame, spec) and not whole_trial:
             if choice == "act_m" or choice in WEIGHTS:
@@ -327,7 +344,8 @@ class NetworkView(CanvasView[NetworkCanvas]):
             for each in shown
         ]
         hint = shown[0].hint if len(shown) == 1 else ""
-        canvas.status = Status(frame, verdict, guess.is_judged(spec), hint, preview is not None)
+        judged = guess.is_judged(spec)
+        canvas.status = Status(frame, verdict, judged, hint, preview is not None, spec.learns)
         canvas.description = snapshot.description
         canvas.biases = frame.variables.get("bias") == BIAS and getattr(spec.rule, "biases", True)
         canvas.update()

@@ -267,8 +267,11 @@ class Wires(Scene):
                 painter.drawConvexPolygon(head)
         side = max(0.22 * self.unit, self.widest + 2)
         for index in range(len(cut), len(self.wires)):
-            box = centered(self._lines[index][0].p1(), side, side)
-            draw_box(painter, box, theme.surface, colors[index], 2, side / 4)
+            at, half = self._lines[index][0].p1(), 0.45 * side
+            corners = ((-half, 0), (0, -half), (half, 0), (0, half))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colors[index] if self._drawn[index] else theme.border)
+            painter.drawConvexPolygon([at + QPointF(*each) for each in corners])
         if len(cut) <= MOST_NUMBERED and self.unit > 2.3 * self.line:
             self._draw_numbers(painter, self._read(picture.weights))
 
@@ -363,7 +366,7 @@ class Wires(Scene):
         painter.setFont(theme.font())
         texts = [f"{each:g}".replace("-", "−") for each in samples]
         widths = [text_width(painter, each) + 1.6 * line for each in texts]
-        marks = ["□ bias"] * bool(self._biased) + ["dashed: feedback"] * (2 in self._heads)
+        marks = ["◆ bias"] * bool(self._biased) + ["dashed: feedback"] * (2 in self._heads)
         wordings = [" · ".join([*marks[:count], "weight"]) for count in (2, 1, 0)]
         room = rect.width() - sum(widths) - line / 2
         words = next((each for each in wordings if text_width(painter, each) <= room), "")

@@ -150,6 +150,10 @@ class Constraint(ConstraintLayer, ConstraintProjection, Algorithm):
         {}, "Exceptions for projections.", refers="projections"
     )
 
+    @property
+    def learns(self) -> bool:
+        return self.learning != "none"
+
     def layer(self, name: str) -> ConstraintLayer:
         return self.inherited(ConstraintLayer, self.layers.get(name))
 
