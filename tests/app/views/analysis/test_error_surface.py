@@ -9,6 +9,7 @@ from tests.support.mouse import drag
 @pytest.fixture
 def window(open_window, settle):
     window = open_window("xor")
+    window.show_view("error_surface")
     window.press("run")
     settle(window)
     return window
