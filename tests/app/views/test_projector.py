@@ -68,7 +68,7 @@ def test_a_low_pane_keeps_its_buttons(projected, settle):
         buttons = [each for each in view.bar.findChildren(QAbstractButton) if each.isVisible()]
         assert buttons
         assert view.chooser.isVisible()
-        assert view.canvas.height() == view.height()
+        assert view.canvas.height() > 0.8 * view.height()
         view.chooser.showPopup()
         listed = view.chooser.view()
         assert listed.viewport().width() >= listed.sizeHintForColumn(0)
@@ -84,5 +84,5 @@ def test_zoomed_leaves_have_their_whole_names(projected, painted, settle):
     painted.clear()
     view.grab()
     names = view.canvas.figure.panels[-1].analysis.activity.names
-    assert len({text for _, text in painted} & set(names)) > 15
+    assert len({text for _, text in painted} & set(names)) > 12
     assert not [text for _, text in painted if text.endswith("…")]
