@@ -116,6 +116,7 @@ def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     values |= units.numbers(UNITS) | _noise(conversion, units, name)
     values["dt_vm"] = units.number("dt.vm", 0.2 if conversion.dump.version == 1 else 0.3)
     values["learn_threshold"] = max(units.number("opt_thresh.learn", 0.01), 0)
+    values["send_delta"] *= conversion.schedule.trial.get("send_delta") != "0"
     units.covered("maxda.lay_avg_thr")
     if units.peek("act_fun") not in ("", "NOISY_XX1"):
         conversion.lack(f"act_fun = {units.text('act_fun')}")

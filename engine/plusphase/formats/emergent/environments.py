@@ -39,6 +39,7 @@ class Environments:
         self.unscored = all_zero and not blank
         own = self._add(self._trained)
         own |= {"placeholder": True} if blank else self._order(len(trained.events))
+        own |= {"learn": False} if conversion.schedule.update == "TEST" else {}
         for table in tables:
             self._add(table)
 

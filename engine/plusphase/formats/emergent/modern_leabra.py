@@ -136,7 +136,7 @@ def _version_7(conversion: Conversion, spec: InheritedSpec, layer: ImportedLayer
     if spec.text("inhib.type") != "FF_FB_INHIB":
         values |= {"layer_inhibition": 1.8, "fb_gain": 1}
         if layer.role not in ("input", "context"):
-            conversion.lack("kWTA inhibition in units with act.gelin")
+            conversion.lack("the Leabra of emergent 5 to 7, which has kWTA with act.gelin")
     elif by_group:
         values |= {
             key: spec.number(f"inhib.{path[0][14:]}", path[1]) for key, path in POOLS.items()

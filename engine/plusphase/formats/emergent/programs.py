@@ -38,7 +38,7 @@ PERIODIC = re.compile(
 )
 TRIAL = (
     *("phase_order", "sequence_init", "trial_init", "between_phases", "deterministic"),
-    *("start_stats", "update_mode", "n_updates"),
+    *("start_stats", "update_mode", "n_updates", "send_delta"),
 )
 """The network's settings that say how a trial runs."""
 STANDARD_TOOLS = ("NetworkToggleLesion", "PositionLayersFromTable", "ChooseRandomEvent")
@@ -73,6 +73,8 @@ class Programs:
         network, tests = self.network, self._periodic_tests()
         self._report_programs(tests)
         schedule = Schedule(update=network.text("wt_update", "ON_LINE"))
+        if variable(self.train, "train_mode").text("int_val") == "0":
+            schedule.update = "TEST"
         schedule.batch_size = int(network.number("small_batch_n", 10))
         schedule.tests = [each for found in tests.values() for each in found or ()]
         if self.train:

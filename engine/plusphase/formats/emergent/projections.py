@@ -65,9 +65,12 @@ def saved_groups(
 ) -> Iterator[tuple[int, list[int], Node]]:
     """Each saved group of connections: its receiver and senders, as the original numbers them."""
     per_group = projection.sender.dimensions[0] * projection.sender.dimensions[1]
+    usual = conversion.dump.follow(projection.node, "con_spec.spec")
     for receiver, unit in enumerate(projection.receiver.node["units"].leaves()):
         for group in (*unit["recv"].items(), *unit["recv.gp"].items()):
             if conversion.dump.follow(group, "prjn") is projection.node:
+                if (conversion.dump.follow(group, "spec.spec") or usual) is not usual:
+                    conversion.lack("connections with specs of their own")
                 if not all(sources := [UNIT.fullmatch(cell) for cell in group["units"].cells()]):
                     raise PlusphaseError(
                         f"layer {projection.receiver.name}: its saved connections are damaged."

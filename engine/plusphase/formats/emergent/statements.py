@@ -21,7 +21,7 @@ USUAL_METHOD = re.compile(
 COUNTERS = ("train_mode", "batch", "epoch", "trial", "tick", "cycle", "trial_name")
 USUAL_SCRIPT = re.compile(r"(?:if|else|network|phase_no|min_cycles\w*|return|[\W\d])*+")
 FLEX = {
-    "MasterTrain": r"ParamSet::(?:Activate|CopySavedToActive)|DataVarProg",
+    "MasterTrain": r"ParamSet::(?:Activate|CopySavedToActive)|DataVarProg|\w+::SetCellsFromRow\w+",
     "StdGlobalsInit": r"DataVarProg|\w+::SetCellsFromRowLookup",
     "PlusPhaseStart": r"setting phase_no",
     "TrainStart": r"\w+::(?:LogLrateSched|LoadWeights)",

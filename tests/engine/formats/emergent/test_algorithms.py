@@ -85,6 +85,13 @@ def test_a_miss_within_the_tolerance_teaches_nothing():
     )
 
 
+def test_a_program_in_test_mode_does_not_learn():
+    mode = 'ProgVar @[1] { name="train_mode"; int_val=0; };'
+    sim = Simulation(imported("BpUnitSpec { }", "BpConSpec { }", variables=mode))
+    before = sim.weights.values.copy()
+    np.testing.assert_array_equal(sim.run().weights.values, before)
+
+
 def test_a_small_batch_changes_the_weights_before_the_epoch_ends():
     online = imported("BpUnitSpec { }", "BpConSpec { }")
     ones, whole = (online.set(update="batch", batch_size=size) for size in (1, 0))
@@ -187,7 +194,7 @@ def test_a_tessellation_may_give_the_starting_weights():
 def test_classic_leabra_keeps_emergents_limits():
     layers = """LeabraLayerSpec { inhib {type=KWTA_AVG_INHIB: kwta_pt=0.5: };
         kwta {k_from=USE_K: k=4: }; }"""
-    units = "LeabraUnitSpec { opt_thresh {learn=0.96: }; }"
+    units = "LeabraUnitSpec { opt_thresh {learn=1: }; }"
     project = imported(units, "LeabraConSpec { }", layers)
     sim = Simulation(project)
     before = sim.weights.values.copy()
