@@ -17,7 +17,8 @@ from plusphase.project.plugins import (
     Environment,
     Statistic,
 )
-from plusphase.project.spec import Choice, Cover, Layer, Projection, Spec, TrainedWeights, Training
+from plusphase.project.spec import Choice, Cover, Spec, TrainedWeights, Training
+from plusphase.project.structure import Layer, Projection
 from plusphase_app.views.registry import VIEWS
 
 PAGE = Path(__file__).with_name("parameters.md")

@@ -12,7 +12,7 @@ from plusphase.environments.events import Events
 from plusphase.network.kernel_steps import BY_CYCLE, CYCLES_RUN
 from plusphase.project.params import param
 from plusphase.project.plugins import PATTERNS
-from plusphase.project.spec import Projection, UnitPairs
+from plusphase.project.structure import Projection, UnitPairs
 from plusphase.simulation.outcome import Outcome, Recording
 
 FOLDER = Path(__file__).parents[2].parent / "shared" / "traces"

@@ -4,7 +4,7 @@ import numpy as np
 
 from plusphase import Project
 from plusphase.project.params import param
-from plusphase.project.spec import Projection, UnitPairs
+from plusphase.project.structure import Projection, UnitPairs
 
 
 class Neighbours(Projection):

@@ -26,7 +26,7 @@ from plusphase.editing.models import choose_algorithm, set_value
 from plusphase.network.layout import Layout
 from plusphase.project.plugins import ALGORITHMS, PATTERNS
 from plusphase.project.project import Project
-from plusphase.project.spec import MOST_UNITS, Role
+from plusphase.project.structure import MOST_UNITS, Role
 from plusphase_app.editor.edits import Edits
 from plusphase_app.editor.network_canvas import NetworkCanvas, Part
 from plusphase_app.editor.patterns_page import ROOMY_ITEMS

@@ -38,7 +38,7 @@ def describe(
     project: Project, seed: int, record: Sequence[Change], epoch: int, trials: int, stage: str = ""
 ) -> str:
     """Such as "Trained for 72 epochs with learn_rule=CHL, then 5 epochs with lrate=0.1"."""
-    names = {each.path: name for name, each in project.controls.items()}
+    names = project.control_names
     record = [each for each in record if each["trial"] <= trials]
     loaded = record[-1]["weights"]
     past = [each for each in record if each["weights"] == loaded]

@@ -7,7 +7,7 @@ from plusphase_app.views.base import View
 def caption_of(view: View) -> str:
     from plusphase.simulation.provenance import caption
 
-    names = {each.path: name for name, each in view.session.project.controls.items()}
+    names = view.session.project.control_names
     return caption(view.provenance(), names)
 
 

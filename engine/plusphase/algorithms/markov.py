@@ -31,7 +31,8 @@ from plusphase.network.layout import PATTERNED
 from plusphase.network.weights import Weights
 from plusphase.project.params import param
 from plusphase.project.plugins import Algorithm
-from plusphase.project.spec import Layer, Projection, Spec
+from plusphase.project.spec import Spec
+from plusphase.project.structure import Layer, Projection
 
 HISTORY = "History"
 MOST_HISTORIES = 300_000

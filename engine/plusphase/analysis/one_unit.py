@@ -9,7 +9,7 @@ from plusphase.analysis.activity import answers_to, as_patterns
 from plusphase.arrays import Doubles
 from plusphase.environments.stimuli import Stimulus
 from plusphase.network.weights import Weights
-from plusphase.project.spec import Layer
+from plusphase.project.structure import Layer
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.simulation import Simulation
 

@@ -19,7 +19,7 @@ from plusphase.errors import PlusphaseError, spelled
 from plusphase.files.names import fresh_name
 from plusphase.files.tables.writing import write_table
 from plusphase.project.project import Project
-from plusphase.project.spec import Layer
+from plusphase.project.structure import Layer
 from plusphase.simulation.stage import layout_of
 
 PLAIN_SUFFIXES = (".csv", ".tsv", ".txt")

@@ -13,7 +13,7 @@ from plusphase.environments.table import TableEnvironment
 from plusphase.environments.table_rows import TableRows
 from plusphase.errors import PlusphaseError, spelled
 from plusphase.files.tables.table import check_size
-from plusphase.project.spec import Layer
+from plusphase.project.structure import Layer
 
 COLUMN_KEYS = ("views.*.label", "environments.*.stratify", "environments.*.name_column")
 RESERVED_COLUMNS = ("name", "sequence")

@@ -16,7 +16,7 @@ from plusphase.errors import PlusphaseError, choose
 from plusphase.files.names import fresh_name
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
-from plusphase.project.spec import MOST_UNITS, Layer, Role
+from plusphase.project.structure import MOST_UNITS, Layer, Role
 from plusphase.project.validation import validated
 
 USUAL_NAMES = {"target": "Output"}

@@ -16,7 +16,7 @@ from plusphase.files.tables.pasted import Pasted, is_numeric
 from plusphase.files.tables.writing import write_table
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
-from plusphase.project.spec import Layer
+from plusphase.project.structure import Layer
 from plusphase.simulation.simulation import Simulation
 
 NAMING = ("", "name", "names", "event", "events", "pattern", "item")

@@ -7,7 +7,7 @@ import numpy as np
 from plusphase.arrays import Floats, Ints
 from plusphase.environments.patterns import read_pattern
 from plusphase.errors import PlusphaseError
-from plusphase.project.spec import Layer
+from plusphase.project.structure import Layer
 
 
 def origins(old: tuple[int, int], new: tuple[int, int]) -> Ints:

@@ -13,7 +13,7 @@ from plusphase.errors import PlusphaseError, choose, spelled, unknown
 from plusphase.network.clamping import Treatment
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
-from plusphase.project.spec import Clamp, Role
+from plusphase.project.structure import Clamp, Role
 
 MOST_VALUES = 50_000_000
 """An epoch's events times the units that they give patterns for."""

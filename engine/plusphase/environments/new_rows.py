@@ -20,7 +20,7 @@ from plusphase.files.tables.numerals import BETWEEN
 from plusphase.files.tables.reading import read_table
 from plusphase.files.tables.table import Table
 from plusphase.network.layout import Layout
-from plusphase.project.spec import Role
+from plusphase.project.structure import Role
 
 PLAIN_NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9]\d{0,14}+)(?:[.,]\d++)?+(?:[eE][+-]?\d++)?+)?+\0)*+")
 """Any other column stays text, so that 007 or a long code comes back as it went in."""

@@ -10,7 +10,7 @@ from plusphase.errors import PlusphaseError, choose
 from plusphase.network.layout import PATTERNED
 from plusphase.project.params import param
 from plusphase.project.plugins import Environment
-from plusphase.project.spec import Layer
+from plusphase.project.structure import Layer
 
 Written = list[float] | str
 

@@ -13,7 +13,7 @@ from plusphase.network.clamping import Treatment
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.params import typed_number
 from plusphase.project.plugins import MOST_DRAWS, Environment, EventRule
-from plusphase.project.spec import Clamp
+from plusphase.project.structure import Clamp
 
 
 def source_of(scene: Scene, name: str) -> Source:

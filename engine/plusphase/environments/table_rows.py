@@ -20,7 +20,7 @@ from plusphase.files.tables.reading import cached_table
 from plusphase.files.tables.table import Table
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
-from plusphase.project.spec import Layer
+from plusphase.project.structure import Layer
 
 MOST_VALUES = 200_000_000
 """Rows times units."""

@@ -24,7 +24,8 @@ from plusphase.network.kernel_steps import (
 from plusphase.network.variables import ACT, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.plugins import Algorithm
-from plusphase.project.spec import Clamp, Role, Spec
+from plusphase.project.spec import Spec
+from plusphase.project.structure import Clamp, Role
 
 Rule = TypeVar("Rule", bound=Algorithm)
 

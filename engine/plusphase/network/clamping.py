@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, get_args
 
 from plusphase.errors import choose
-from plusphase.project.spec import Clamp, Layer
+from plusphase.project.structure import Clamp, Layer
 
 CLAMPS: tuple[Clamp, ...] = get_args(Clamp)
 FREE, HARD, SOFT = range(1, 4)

@@ -12,7 +12,7 @@ from plusphase.errors import choose
 from plusphase.network.clamping import decoded
 from plusphase.network.layout import Layout
 from plusphase.network.variables import Variable
-from plusphase.project.spec import Clamp
+from plusphase.project.structure import Clamp
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from plusphase.arrays import LANES, Ints, padded
 from plusphase.errors import PlusphaseError, choose, loosely_spelled
-from plusphase.project.spec import MOST_UNITS, Layer, Projection, Role
+from plusphase.project.structure import MOST_UNITS, Layer, Projection, Role
 
 PATTERNED: tuple[Role, ...] = ("input", "target", "display")
 

@@ -5,7 +5,7 @@ import numpy as np
 from plusphase.arrays import Ints
 from plusphase.errors import unknown
 from plusphase.project.params import KeyedError, param
-from plusphase.project.spec import Layer, Projection, UnitPairs
+from plusphase.project.structure import Layer, Projection, UnitPairs
 
 Pair = tuple[int | str, int | str]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from plusphase.project.params import KeyedError
-from plusphase.project.spec import Layer, Projection, UnitPairs
+from plusphase.project.structure import Layer, Projection, UnitPairs
 
 
 class OneToOne(Projection):

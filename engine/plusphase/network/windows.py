@@ -8,7 +8,7 @@ from pydantic import Field
 from plusphase.arrays import Doubles, Ints
 from plusphase.elementary import exp
 from plusphase.project.params import KeyedError, param
-from plusphase.project.spec import MOST_UNITS, Layer, Projection, Size, UnitPairs
+from plusphase.project.structure import MOST_UNITS, Layer, Projection, Size, UnitPairs
 
 Step = Annotated[float, Field(ge=0, le=MOST_UNITS)]
 Offset = Annotated[int, Field(ge=-MOST_UNITS, le=MOST_UNITS)]

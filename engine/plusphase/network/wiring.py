@@ -28,7 +28,7 @@ from plusphase.arrays import (
 )
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.layout import Layout
-from plusphase.project.spec import MOST_CONNECTIONS, UnitPairs
+from plusphase.project.structure import MOST_CONNECTIONS, UnitPairs
 
 DENSE, LISTED, TILED = range(3)
 SPARSE_BELOW = 0.1

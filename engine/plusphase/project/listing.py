@@ -9,7 +9,8 @@ from pydantic.fields import FieldInfo
 
 from plusphase.project.params import Params, Section, fields_by_key, mark, plain_type
 from plusphase.project.plugins import PATTERNS, Algorithm
-from plusphase.project.spec import Projection, Spec
+from plusphase.project.spec import Spec
+from plusphase.project.structure import Projection
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ from plusphase.registry import Registry
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-    from plusphase.project.spec import Layer, Projection, Spec
+    from plusphase.project.spec import Spec
+    from plusphase.project.structure import Layer, Projection
 
 MOST_CYCLES = 100_000
 MOST_DRAWS = 2_000_000
@@ -208,7 +209,7 @@ ALGORITHMS: Registry[Algorithm] = Registry(
 PATTERNS: Registry[Projection] = Registry(
     "pattern",
     {
-        "full": "plusphase.project.spec:Projection",
+        "full": "plusphase.project.structure:Projection",
         "one_to_one": "plusphase.network.patterns:OneToOne",
         "random": "plusphase.network.patterns:Random",
         "window": "plusphase.network.windows:Window",

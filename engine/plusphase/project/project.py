@@ -133,6 +133,11 @@ class Project:
         }
         return chosen | {p: e for p, e in found.items() if p.split(".")[0] not in NOT_SETTABLE}
 
+    @property
+    def control_names(self) -> dict[str, str]:
+        """The name under which each main control shows its parameter's path."""
+        return {each.path: name for name, each in self.controls.items()}
+
     @cached_property
     def controls(self) -> dict[str, Parameter]:
         """The main controls by name, without those that the algorithm in force has no use for."""

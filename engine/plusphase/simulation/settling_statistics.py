@@ -13,7 +13,7 @@ from plusphase.network.layout import PATTERNED
 from plusphase.project.params import param
 from plusphase.project.plugins import Scorer, Statistic
 from plusphase.simulation.outcome import Outcome
-from plusphase.simulation.statistics import OnTargets, unit_number
+from plusphase.simulation.statistics import OnTargets
 
 
 class ReactionTime(Statistic):
@@ -34,7 +34,7 @@ class ReactionTime(Statistic):
         span, layer = network.layout.span(self.layer), network.layout.layers[self.layer]
         start, stop = span.start, span.stop
         if self.unit is not None:
-            start = int(network.layout.places(self.layer)[unit_number(layer, self.unit)])
+            start = int(network.layout.places(self.layer)[layer.unit_number(self.unit)])
             stop = start + 1
         return [Watch(start, stop, self.threshold, self.ends_trial)]
 

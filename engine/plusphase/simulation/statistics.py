@@ -13,7 +13,6 @@ from plusphase.network.base import Network
 from plusphase.network.layout import PATTERNED
 from plusphase.project.params import param
 from plusphase.project.plugins import Scorer, Statistic
-from plusphase.project.spec import Layer
 from plusphase.simulation.outcome import Outcome
 
 
@@ -195,13 +194,6 @@ class UniquePatterns(OnLayer):
         return score
 
 
-def unit_number(layer: Layer, unit: str) -> int:
-    """Of a unit given by its name or its number."""
-    known = {str(number): number for number in range(layer.count)}
-    known |= {name: number for number, name in enumerate(layer.units)}
-    return known[choose("unit", unit, known)]
-
-
 class Overlap(OnLayer):
     """The mean cosine between a trial's pattern on the layer and those of the other trials."""
 
@@ -236,7 +228,7 @@ class Activity(OnLayer):
         (layer,), layout = self.reads(network), network.layout
         units: slice | Ints = slice(None)
         if self.unit is not None:
-            units = np.array([unit_number(layout.layers[layer], self.unit)])
+            units = np.array([layout.layers[layer].unit_number(self.unit)])
         elif self.pool is not None:
             units = layout.units_of_pool(layer, self.pool)
 

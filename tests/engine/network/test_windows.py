@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from plusphase import PlusphaseError, Simulation
-from plusphase.project.spec import Layer, Projection
+from plusphase.project.structure import Layer, Projection
 from tests.support.building import project_of
 
 TRACES = Path("../shared/traces")

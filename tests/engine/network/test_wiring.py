@@ -3,7 +3,7 @@ import pytest
 
 from plusphase import PlusphaseError, Simulation
 from plusphase.network.wiring import DENSE, LISTED, TILED
-from plusphase.project.spec import UnitPairs
+from plusphase.project.structure import UnitPairs
 from tests.support.pooled import Neighbours, small_project
 
 

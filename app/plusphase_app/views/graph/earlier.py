@@ -10,14 +10,14 @@ from plusphase_app.plotting.colors import option_series
 from plusphase_app.session.snapshot import Snapshot, setting_text
 from plusphase_app.theme import Theme
 from plusphase_app.views.graph.figure import FaintRun
-from plusphase_app.views.graph.milestones import control_names
 
 
 def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
     """The earlier runs and, last, the present one. One that diverged would flatten the others."""
     kept = [(e.project, e.run.epoch_log) for e in snapshot.earlier if not e.run.diverged]
     runs = [*kept, (snapshot.project, snapshot.epoch_log)]
-    project, names = snapshot.project, control_names(snapshot.project)
+    project = snapshot.project
+    names = project.control_names
     origins = [_trained_by(log) for _, log in runs]
     settings = [json.loads(str(made["settings"])) for made in origins]
     paths = dict.fromkeys(path for each in settings for path in each)

@@ -13,17 +13,12 @@ from plusphase_app.plotting.marks import Mark, Milestones
 MOST = 30
 
 
-def control_names(project: Project) -> dict[str, str]:
-    """The names that the control panel has for settings, by path."""
-    return {each.path: name for name, each in project.controls.items()}
-
-
 def changes(project: Project, record: Sequence[Change], by: str = "epoch") -> list[Mark]:
     """Those made in mid-run. A drag of one slider counts once."""
     made = [change for change in record if change["words"] and change["trial"]]
     if not made:
         return []
-    places, texts, names = [], [], control_names(project)
+    places, texts, names = [], [], project.control_names
     for _, same in groupby(made, lambda each: (each["subject"] or id(each), each["epoch"])):
         *_, last = same
         words, subject = last["words"], last["subject"]

@@ -17,7 +17,6 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import BatchResults, Snapshot, setting_text
 from plusphase_app.views.base import Offer
 from plusphase_app.views.graph.dots import DotCanvas, measures
-from plusphase_app.views.graph.milestones import control_names
 from plusphase_app.views.tables.columns import Column, SummaryColumn, columns_of
 from plusphase_app.views.tables.logs import joined_log
 from plusphase_app.views.tables.table_view import TableView
@@ -175,7 +174,7 @@ def _summary(batch: Batch, varied: str, results: BatchResults) -> list[dict[str,
 def _shared_settings(results: BatchResults) -> list[str]:
     """The options chosen and the settings changed, but for what was varied."""
     project = next(iter(results.batches.values())).project
-    names, made = control_names(project), settings_text(project)
+    names, made = project.control_names, settings_text(project)
     varied = project.parameter(results.parameter).path if results.parameter else ""
     return [
         str(value)

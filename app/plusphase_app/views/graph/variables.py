@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from plusphase.arrays import Doubles
-from plusphase.errors import PlusphaseError, choose, spelled
+from plusphase.errors import PlusphaseError, choose
 from plusphase.network.frame import Frame
 from plusphase.project.params import Params, param
 from plusphase.simulation.simulation import Simulation
@@ -30,15 +30,8 @@ class Curve(Params):
     def unit_in(self, frame: Frame) -> int | None:
         if self.unit is None or self.layer is None:
             return None
-        layer, unit = (
-            frame.layout.layers[choose("layer", self.layer, frame.layout.layers)],
-            self.unit,
-        )
-        if isinstance(unit, str) and (named := spelled(unit, layer.units)) is not None:
-            return layer.units.index(named)
-        if str(unit).isdecimal() and int(unit) < layer.count:
-            return int(unit)
-        raise PlusphaseError(f"{self.layer} has units 0 to {layer.count - 1}, and no '{unit}'.")
+        layers = frame.layout.layers
+        return layers[choose("layer", self.layer, layers)].unit_number(self.unit)
 
     def source(self, frame: Frame) -> str:
         """Whose variable it is, such as "Hidden 3"."""

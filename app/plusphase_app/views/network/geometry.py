@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from plusphase.network.layout import Layout
-from plusphase.project.spec import Layer
+from plusphase.project.structure import Layer
 from plusphase_app.painting.grid import LONGEST_ROW, Grid, folded
 from plusphase_app.painting.text import least_share
 

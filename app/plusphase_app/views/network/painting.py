@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
 
 from plusphase.arrays import Flags, Floats
-from plusphase.project.spec import Clamp
+from plusphase.project.structure import Clamp
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
 from plusphase_app.painting.strokes import DASHED, bent, draw_arrow, draw_box, polygon

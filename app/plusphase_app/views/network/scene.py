@@ -11,7 +11,7 @@ from plusphase.arrays import Flags, Floats
 from plusphase.network.frame import Frame
 from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
-from plusphase.project.spec import Clamp
+from plusphase.project.structure import Clamp
 from plusphase_app.session.snapshot import Selection
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.geometry import Placement

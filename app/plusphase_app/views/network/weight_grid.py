@@ -11,7 +11,7 @@ from plusphase.arrays import Floats
 from plusphase.errors import choose
 from plusphase.network.layout import Layout
 from plusphase.project.params import Params, param
-from plusphase.project.spec import Layer
+from plusphase.project.structure import Layer
 from plusphase.simulation.log import Log
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, Mosaic, cell_numbers, folded

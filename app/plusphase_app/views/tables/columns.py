@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from plusphase.arrays import Flags, Floats
-from plusphase.project.spec import Layer
+from plusphase.project.structure import Layer
 from plusphase.simulation.log import Log
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, draw_cell_texts, draw_grid, folded

@@ -5,7 +5,8 @@ from typing import Literal
 from plusphase.algorithms.feed_forward.params import Biases, FeedForward, Rates
 from plusphase.project.params import param
 from plusphase.project.plugins import MOST_CYCLES
-from plusphase.project.spec import Layer, Projection, Spec
+from plusphase.project.spec import Spec
+from plusphase.project.structure import Layer, Projection
 
 
 class BackpropLayer(Biases):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from plusphase.project.params import Params, param
 from plusphase.project.plugins import Algorithm
-from plusphase.project.spec import Projection
+from plusphase.project.structure import Projection
 
 
 class Biases(Params):

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from plusphase.arrays import Doubles, Floats
 from plusphase.errors import PlusphaseError
-from plusphase.project.spec import MOST_ENTRIES, MOST_UNITS
+from plusphase.project.spec import MOST_ENTRIES
+from plusphase.project.structure import MOST_UNITS
 
 
 @dataclass(frozen=True)

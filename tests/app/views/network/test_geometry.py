@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from plusphase.formats.project_file import open_project
 from plusphase.network.layout import Layout
 from plusphase.project.shipped import shipped
-from plusphase.project.spec import Layer, Projection
+from plusphase.project.structure import Layer, Projection
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.flat import Flat
 from plusphase_app.views.network.geometry import Geometry, rows_of
