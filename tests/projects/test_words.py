@@ -7,6 +7,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 import plusphase
 from plusphase.analysis.activity import layer_activity
 from plusphase.analysis.distances import distance_ratio
+from plusphase.analysis.strings import run_string
 
 BLOCKS = [(0, 1), *(pytest.param(first, 20, marks=pytest.mark.slow) for first in (0, 100))]
 
@@ -28,6 +29,10 @@ def test_prediction_parts_nouns_from_verbs(first, runs):
     assert max(ratio) < 0.5
     assert set().union(*astray) <= {"bread", "cookie", "sandwich"}
     assert runs == 1 or astray.count(set()) == 8
+
+
+def test_a_piece_of_an_endless_stream_is_not_called_illegal():
+    assert run_string(plusphase.load("words"), "girl eat bread").legal is None
 
 
 @pytest.mark.parametrize("seed", [0, pytest.param(100, marks=pytest.mark.slow)])

@@ -28,7 +28,7 @@ class StringResult:
     predicted: Floats
     """The output for the letter that came."""
     legal: bool | None
-    """None if the algorithm only guesses, and so cannot judge."""
+    """None if the algorithm only guesses, or the grammar's strings never end."""
     fault: int | None
     """Which letter made it illegal."""
     reason: str
@@ -53,7 +53,10 @@ def run_string(sim: Simulation, text: str, least: float = LEAST_PROBABILITY) -> 
     outputs = outcome.act(sim.layout.named("target")[0])
     predicted = outputs[np.arange(len(outputs)), numbers[1:]]
     guesses = [speller.letters[row.argmax()] if row.max() > 0 else "" for row in outputs]
-    if sim.network.gives_probabilities:
+    if sim.network.gives_probabilities and all(speller.exits[:-1]):
+        legal, fault = None, None
+        reason = f"What came was given a mean chance of {predicted.mean():.2f}."
+    elif sim.network.gives_probabilities:
         fault, reason = _first_fault(speller, numbers, predicted, least)
         legal = fault is None
     else:

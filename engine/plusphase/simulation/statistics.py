@@ -118,6 +118,27 @@ class CrossEntropy(OnTargets):
         return score
 
 
+@kernel
+def _mark_wrong_winners(
+    answers: Floats,
+    units: Ints,
+    patterns: Floats,
+    keys: Ints,
+    order: Ints,
+    least: np.float32,
+    wrong: Floats,
+) -> None:
+    """The first of equals wins. An answer that holds a NaN is wrong."""
+    for trial in range(len(order)):
+        winner, best, sound = 0, np.float32(-np.inf), True
+        for unit in range(len(units)):
+            act = answers[trial, np.uint64(units[unit])]
+            winner, best = unit if act > best else winner, max(best, act)
+            sound &= act == act
+        if not (sound and best >= least and patterns[order[trial], keys[winner]] >= 0.5):
+            wrong[trial] = 1
+
+
 class WrongWinner(OnTargets):
     """1 for a trial whose most active unit is not among those that are on in the target."""
 
@@ -140,13 +161,16 @@ class WrongWinner(OnTargets):
             if network.layout.layers[layer].count != network.layout.layers[against].count:
                 raise PlusphaseError(f"{layer} and {against} should have as many units.")
 
+        places = [[network.layout.places(name) for name in pair] for pair in pairs]
+        least = np.float32(self.least)
+
         def score(outcome: Outcome) -> Floats:
-            trials, right = np.arange(len(outcome.order)), np.ones(len(outcome.order), bool)
-            for layer, against in pairs:
-                winner = (act := outcome.act(layer)).argmax(axis=1)
-                right &= outcome.events.pattern(against)[outcome.order, winner] >= 0.5
-                right &= act[trials, winner] >= self.least
-            return (~right).astype(np.float32)
+            trials, wrong = outcome.trials, np.zeros(len(outcome.order), np.float32)
+            for units, keys in places:
+                _mark_wrong_winners(
+                    trials.answers, units, trials.patterns, keys, trials.order, least, wrong
+                )
+            return wrong
 
         return score
 
