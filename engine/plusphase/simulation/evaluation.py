@@ -129,6 +129,7 @@ class Evaluator:
     def __init__(self, project: Project, network: Network[Any], seed: int) -> None:
         self.project, self.network, self.seed = project, network, seed
         self._inputs = network.layout.named("input")
+        self._placeholders = [n for n, e in project.spec.environments.items() if e.placeholder]
         self._sources: dict[str, Source] = {}
         self._own_sources: dict[tuple[str, str], Source | None] = {}
         self._copies: dict[str, Network[Any]] = {}
@@ -174,7 +175,7 @@ class Evaluator:
         else:
             environment = self._environment(on or (only.statistic.environment if only else None))
             events = self.events(environment, epoch)
-            self.refuse_blank(events, environment)
+        self.refuse_blank(events)
         if only:
             self.require(events, only.needs, environment)
             own = self.events_under(only, environment, epoch) or events
@@ -227,6 +228,7 @@ class Evaluator:
         """One event's test, a frame for each cycle, after the events that lead up to it."""
         if not 0 <= index < len(events):
             raise PlusphaseError(f"there is no event {index} among these {len(events)}.")
+        self.refuse_blank(events)
         lead_in, keeps = self.network.lead_in, any(t.keeps_activity for t in events.treatments)
         remembers = self.network.layout.named("context") or events.respond or keeps
         first = 0 if remembers or lead_in is None else max(index - lead_in, 0)
@@ -281,13 +283,14 @@ class Evaluator:
                 with self.project.blamed(f"environments.{environment}"):
                     raise PlusphaseError(f"it has no patterns for the layer {layer}.")
 
-    def refuse_blank(self, events: Events, environment: str) -> None:
-        """Any network gets a blank event right, which would look like success."""
-        if self.project.spec.environments[environment].placeholder and not events.patterns.any():
-            raise PlusphaseError(
-                f"{environment} has no patterns yet, so there is nothing to train or test on. "
-                f"Draw some in Build, or give it a table as environments.{environment}.file."
-            )
+    def refuse_blank(self, events: Events) -> None:
+        """Any network gets a placeholder's blank event right, which would look like success."""
+        for name in self._placeholders:
+            if not (events.patterns.any() or self.events(name).patterns.any()):
+                raise PlusphaseError(
+                    "There are no patterns yet to train or test on. Draw some in Build, or name "
+                    f"a table as environments.{name}.file."
+                )
 
     def _environment(self, name: str | None) -> str:
         spec = self.project.spec

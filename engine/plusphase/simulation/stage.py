@@ -113,7 +113,7 @@ class Stage:
             events = self.source(epoch, stream(self.evaluator.seed, TEST_EVENTS, *again))
             return self.outcome(events, np.arange(len(events)), self.recording, rng)
         events = self.source(epoch, rng)
-        self.evaluator.refuse_blank(events, self.table.environment)
+        self.evaluator.refuse_blank(events)
         self.network.begin_epoch(epoch)
         remembered = self._remembers and not events.starts[0]
         order = events.training_order(rng, bool(self._sequential or events.respond or remembered))

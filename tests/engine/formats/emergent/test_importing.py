@@ -156,7 +156,7 @@ def test_without_its_patterns_a_project_waits_for_some(changes):
     project = import_project(content, "old.proj")
     assert project.spec.notices[0].startswith("The training patterns did not come in")
     sim = Simulation(project)
-    for run in (sim.run, sim.test):
+    for run in (sim.run, sim.test, lambda: sim.trace(sim.events(), 0)):
         with pytest.raises(PlusphaseError, match="no patterns yet"):
             run()
     assert not sim.met_criterion
