@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from plusphase.analysis.components import principal_components
 from plusphase.analysis.steps import mean_by_step
@@ -9,6 +10,7 @@ def error_by_step(sim):
     return mean_by_step(sim, "error").means
 
 
+@pytest.mark.slow
 def test_error_dips_on_every_third_bit_only():
     errors = np.array([error_by_step(sim) for sim in finished("elman", 10)])
     third = np.arange(12) % 3 == 1

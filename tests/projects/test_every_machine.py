@@ -37,6 +37,7 @@ def test_a_short_run_gives_the_pinned_numbers(name):
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names x86 features")
+@pytest.mark.slow
 def test_so_does_a_processor_without_avx_or_fused_multiplication():
     names = ["model_and_task", "kohonen"]
     printed = subprocess.check_output(

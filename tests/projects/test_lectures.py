@@ -53,6 +53,7 @@ def test_genrec():
     assert met("genrec", learn_rule="HEBB") <= 2
 
 
+@pytest.mark.slow
 def test_family_trees_learns_faster_with_hebb():
     assert met("family_trees") >= 19
     assert median_epochs("family_trees") <= 50
@@ -60,6 +61,7 @@ def test_family_trees_learns_faster_with_hebb():
     assert met("family_trees", learn_rule="BACKPROP") >= 18
 
 
+@pytest.mark.slow
 def test_family_trees_is_beyond_hebb_alone():
     assert met("family_trees", learn_rule="PURE_HEBB") == 0
 

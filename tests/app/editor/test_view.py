@@ -140,6 +140,7 @@ def test_a_weight_outside_the_algorithm_s_range_is_refused(student):
 
 
 @pytest.mark.parametrize("project", [None, "fsa"])
+@pytest.mark.slow
 def test_hasty_clicks_in_any_order_break_nothing(student, wait, project):
     s, chance = student(project), random.Random(0)
 

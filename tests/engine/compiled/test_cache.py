@@ -64,6 +64,7 @@ def test_with_an_unusable_folder_nothing_is_written_beside_the_source(cache, tmp
     assert sorted(each.name for each in tmp_path.rglob("*")) == ["cache", "script.py"]
 
 
+@pytest.mark.slow
 def test_processes_that_compile_at_once_keep_their_kernels_apart(cache):
     code = f"from {__name__} import start; start({{}})"
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}

@@ -61,6 +61,7 @@ def test_a_garbled_file_is_read_or_refused_by_name(kind):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
+@pytest.mark.slow
 def test_files_made_to_exhaust_a_reader_are_refused_under_a_memory_cap():
     done = subprocess.run(
         [sys.executable, "-m", "tests.engine.formats.oversized_files"],

@@ -62,6 +62,7 @@ def test_a_long_run_moves_to_a_worker_which_stop_kills(sent):
     assert not psutil.pid_exists(sent[0][0].pid.result())
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_no_run_and_is_reported(sent, caplog):
     expected = batch(SHORT, 1, seed=5).runs[0].final
     with closing(run_each(until(lambda: caplog.text, SHORT), 2)) as runs:

@@ -52,6 +52,7 @@ def scheduler(dask, tmp_path):
     return process, json.loads(file.read_text())["address"]
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_table(
     project, dask, scheduler, tmp_path, monkeypatch
 ):
