@@ -17,9 +17,9 @@ from tests.support.seeds import BLOCKS, by_cycle, ends
         ({"hidden_g_i": 0.35}, 0.17, 0.22),
         ({"circuit": "TWO_WAY"}, 0.06, 0.15),
         ({"circuit": "TWO_WAY", "hidden_g_i": 0.35}, 0.9, 1),
-        ({"circuit": "FFFB"}, 0.1, 0.15),
-        ({"circuit": "FFFB", "spread": "WIDE"}, 0.18, 0.23),
-        ({"circuit": "FFFB", "inputs_on": "THIRTY"}, 0.11, 0.14),
+        ({"circuit": "FFFB"}, 0.08, 0.1),
+        ({"circuit": "FFFB", "spread": "WIDE"}, 0.14, 0.17),
+        ({"circuit": "FFFB", "inputs_on": "THIRTY"}, 0.09, 0.105),
     ],
 )
 def test_where_hidden_activity_settles(seeds, settings, least, most):

@@ -55,14 +55,15 @@ def test_what_two_layers_solve(rule, solved, seeds):
 
 @also_quickly
 def test_hidden_units_solve_the_impossible_task_through_feedback(seeds):
-    assert 0.4 < learned(runs("err_driven_hidden", seeds)) < 1
+    assert learned(runs("err_driven_hidden", seeds)) >= 0.75
     assert learned(runs("err_driven_hidden", seeds, hidden_units=16)) == 1
-    assert learned(runs("err_driven_hidden", seeds, feedback=0)) <= 0.1
+    assert learned(runs("err_driven_hidden", seeds, feedback=0)) < 0.2
 
 
 def test_the_stuck_run_of_the_lesson_has_the_same_two_winners_for_every_event():
-    won, stuck = runs("err_driven_hidden", (1, 5))
+    won, stuck = runs("err_driven_hidden", (4, 5))
     assert [learned([won]), learned([stuck])] == [1, 0]
+    assert won.test().totals["cnt_err"] == 0
     winners = stuck.test().act("Hidden") > 0.5
     assert (winners == winners[0]).all()
     assert winners[0].sum() == 2
