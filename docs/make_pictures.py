@@ -9,7 +9,7 @@ import os
 import sys
 import tempfile
 import time
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
@@ -26,6 +26,7 @@ from plusphase.project.nested import leaves
 from plusphase.project.shipped import shipped
 from plusphase.runs.typical import typical_run
 from plusphase_app.painting.picture_files import Drawing
+from plusphase_app.plotting.adapter.legend import Legend
 from plusphase_app.views.experiment.view import ExperimentView
 from plusphase_app.window.main_window import MainWindow
 
@@ -36,6 +37,7 @@ GUTTER = 9
 """In pixels of the drawn image: marks closer than this belong to one figure."""
 LEAST_PART = 0.4
 """Of the largest figure's area. Legends and colour bars are smaller, and are left out."""
+NAME_LAYERS = ("wires", "sheets", "painting")
 
 
 def settle(window: MainWindow) -> None:
@@ -68,6 +70,20 @@ def save(image: QImage, path: Path) -> None:
         sys.exit(f"{path} could not be written")
 
 
+def wordless() -> list[AbstractContextManager[object]]:
+    """What leaves out text, and all that means nothing without it."""
+    show, network = Legend.show, "plusphase_app.views.network"
+    return [
+        patch.object(QPainter, "drawText"),
+        patch.object(Legend, "show", lambda self, room, _, *rest: show(self, room, (), *rest)),
+        patch(f"{network}.canvas.draw_banner", lambda _, area, *rest: (area.top() + GUTTER, {})),
+        patch(f"{network}.canvas.NetworkCanvas._draw_key"),
+        patch(f"{network}.wires.Wires._draw_numbers"),
+        patch(f"{network}.wires.FULL_FLASH", np.inf),
+        *(patch(f"{network}.{look}.draw_layer_name", return_value=0) for look in NAME_LAYERS),
+    ]
+
+
 def cover(window: MainWindow) -> QImage:
     """A view's main figure, without the text and keys that nobody could read in the gallery."""
     spec = window.workspace.session.project.spec
@@ -77,7 +93,9 @@ def cover(window: MainWindow) -> QImage:
     if isinstance(view, ExperimentView):
         view.experiment()
         settle(window)
-    with nullcontext() if spec.cover.words else patch.object(QPainter, "drawText"):
+    with ExitStack() as stack:
+        for each in [] if spec.cover.words else wordless():
+            stack.enter_context(each)
         drawn = Drawing(view.paint_picture, DRAWN, view.theme, {}).image()
     drawn.setDevicePixelRatio(1)
     figure = drawn.copy(main_figure(drawn, 0 if spec.cover.words else LEAST_PART)).scaled(

@@ -88,13 +88,14 @@ class Workspace(QWidget):
         """The foot says what the network is, unless a network view in sight says so already."""
         slots = self.panes.slots.values()
         said = any(slot.kind == "network" and slot.isVisible() for slot in slots)
-        self.time_bar.description.setVisible(not said)
+        self.time_bar.description.setVisible(current_theme().projector or not said)
 
     def _follow_answers(self) -> None:
         self.answers.follow(self.session.project)
 
     def restyle(self) -> None:
         self.strip.setVisible(current_theme().projector)
+        self._describe_once()
         for controls in (self.controls, self.parameters, self.strip):
             controls.refresh()
         self.time_bar.restyle()

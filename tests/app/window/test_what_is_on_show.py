@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QPainter
 
 import plusphase
+from plusphase_app.session.run_state import RunState
 from plusphase_app.views.pictures import caption_of, drawing_of
 from plusphase_app.widgets import button_bar
 
@@ -130,3 +131,22 @@ def test_the_network_is_described_once(open_window, settle, project):
     panes.fill(panes.docks["right"])
     settle(window)
     assert foot.isVisible()
+
+
+def test_runs_says_when_its_batch_is_older_than_the_run_on_show(window, click, settle):
+    change(window, settle, "training.runs", 2)
+    click("batch_run")
+    runs = window.show_view("runs")
+    settle(window)
+    assert not runs.dots.heading.title.startswith("Earlier")
+    click("run")
+    window.show_view("runs")
+    settle(window)
+    assert runs.dots.heading.title.startswith("Earlier runs")
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("neuron", "Fixed weights"), ("faces", "Loaded from faces_trained.wts")]
+)
+def test_a_network_that_needs_no_training_does_not_open_as_untrained(name, words):
+    assert RunState(plusphase.open_project(name), 0).report().snapshot.description.startswith(words)

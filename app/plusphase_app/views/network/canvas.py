@@ -198,7 +198,7 @@ class NetworkCanvas(Canvas):
             keyed and shared
         ):
             self._wrapped_in = QRectF(area)
-        rows = 2 if area == self._wrapped_in and roomy else 1
+        rows = 2 if area == self._wrapped_in and roomy else int(bool(self.description))
         text = QRectF(area.left(), area.bottom() - rows * line, area.width(), rows * line)
         key = None
         if keyed and shared:

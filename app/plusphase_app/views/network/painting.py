@@ -53,7 +53,7 @@ def routes_of(geometry: Placement) -> list[Route]:
             points = QPolygonF([geometry.places[n].grid.rect.center() for n in (sender, receiver)])
             points.translate(lane / 2, 0)
         elif sender == receiver:
-            points = _loop(geometry.places[sender], geometry.line)
+            points = _loop(geometry.places[sender], geometry)
         else:
             first, second = sorted(pair)
             way = _route_points(geometry, first, second, lane)
@@ -73,12 +73,16 @@ def route_at(routes: Iterable[Route], point: QPointF) -> Route | None:
     return None
 
 
-def _loop(place: Place, line: float) -> QPolygonF:
-    """At the layer's right, unless its title stands there."""
-    rect = place.grid.rect
+def _loop(place: Place, geometry: Placement) -> QPolygonF:
+    """At the layer's right, unless its title stands there. It stops short of a neighbour."""
+    rect, line = place.grid.rect, geometry.line
     side = -1 if place.title.left() > rect.right() else 1
     x, y = rect.center().x() + side * (rect.width() / 2 + CLEARANCE), rect.center().y()
-    out, half = x + side * 1.1 * line, min(rect.height() / 2, 0.45 * line)
+    others = (each.grid.rect for each in geometry.places.values() if each is not place)
+    beside = [each for each in others if each.top() < y < each.bottom()]
+    gaps = (each.left() - x if side > 0 else x - each.right() for each in beside)
+    reach = min([1.1 * line, *(max(gap, line / 2) for gap in gaps if gap > -CLEARANCE)])
+    out, half = x + side * reach, min(rect.height() / 2, 0.41 * reach)
     path = QPainterPath(QPointF(x, y + half))
     path.cubicTo(out, y + 2 * half, out, y - 2 * half, x, y - half)
     return path.toSubpathPolygons()[0]
