@@ -67,7 +67,9 @@ class SketchView(CanvasView[Canvas]):
             joined = snapshot.weights.matrix(within) > 0
             self.lines = np.argwhere(np.triu(joined | joined.T, 1)).tolist()
         frame: Frame | None = snapshot.frame
-        if not self.session.trial_is_watched:
+        # A finished test keeps its last frame, as the network view does: another has other noise.
+        is_tested = snapshot.starts_afresh and not snapshot.frame.training
+        if not (is_tested or self.session.trial_is_watched):
             self.session.ask(
                 self,
                 lambda sim: sim.trace(sim.events(options.environment), 0)[-1],

@@ -64,6 +64,8 @@ def draw_banner(
     frame = status.frame
     phases = frame.phases if status.learns else frame.phases[: frame.test_phases]
     present = frame.phase if frame.phase in (*phases, "") else phases[-1]
+    if phases == ("minus",):  # the name means nothing without a plus phase
+        phases, present = ("settle",), present and "settle"
     widest = max((text_width(painter, name.upper()) for name in phases), default=0) + line / 2
     if (widest + gap) * len(phases) - gap > row.width():
         phases = (present,) if present else phases[:1]

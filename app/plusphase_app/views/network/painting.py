@@ -74,14 +74,14 @@ def route_at(routes: Iterable[Route], point: QPointF) -> Route | None:
 
 
 def _loop(place: Place, geometry: Placement) -> QPolygonF:
-    """At the layer's right, unless its title stands there. It stops short of a neighbour."""
+    """At the layer's right, unless its title stands there. It keeps to its half of a gap."""
     rect, line = place.grid.rect, geometry.line
     side = -1 if place.title.left() > rect.right() else 1
     x, y = rect.center().x() + side * (rect.width() / 2 + CLEARANCE), rect.center().y()
     others = (each.grid.rect for each in geometry.places.values() if each is not place)
     beside = [each for each in others if each.top() < y < each.bottom()]
     gaps = (each.left() - x if side > 0 else x - each.right() for each in beside)
-    reach = min([1.1 * line, *(max(gap, line / 2) for gap in gaps if gap > -CLEARANCE)])
+    reach = min([1.1 * line, *(max(0.6 * gap, line / 3) for gap in gaps if gap > -CLEARANCE)])
     out, half = x + side * reach, min(rect.height() / 2, 0.41 * reach)
     path = QPainterPath(QPointF(x, y + half))
     path.cubicTo(out, y + 2 * half, out, y - 2 * half, x, y - half)
