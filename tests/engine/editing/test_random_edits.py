@@ -16,6 +16,7 @@ from tests.support.shipped import every_project
 
 NAMES = ["A", "Warstwa ukryta", "Input", "output", "name", "7", "a.b", "", "size", "k", "Hidden_2"]
 ROLES = ["input", "hidden", "target", "context", "display"]
+RUNNABLE = [name for name in ALGORITHMS.names() if name != "none"]
 FLOWERS = "name;length;colour;kind\n" + "".join(
     f"f{n};{n % 7 - 2},5;{['red', 'blue'][n % 2]};{'abc'[n % 3]}\n" for n in range(24)
 )
@@ -68,7 +69,7 @@ def random_edit(project, chance):
         edited = projections.remove_projection(project, pick([*spec.projections] or [""]))
         assert len(edited.spec.projections) == len(spec.projections) - 1
     elif kind == 9:
-        edited = models.choose_algorithm(project, algorithm := pick(ALGORITHMS.names()))
+        edited = models.choose_algorithm(project, algorithm := pick(RUNNABLE))
         assert edited.spec.algorithm == algorithm
     else:
         edited = random_event_edit(project, chance, kind - 10, name)
@@ -85,7 +86,7 @@ def random_event_edit(project, chance, kind, name):
         levels = chance.choice([[0, 1], [0, 0.3, -1]])
         values = chance.choices(levels, k=before.layout.layers[layer].count)
         edited = events.paint(project, environment, index, layer, values)
-        span = before.layout.spans[layer]
+        span = before.layout.units(layer)
         expected[index, span] = values
         if getattr(project.spec.environments[environment], "columns", {}).get(layer):
             # Encoded columns take the nearest value that they can hold.
