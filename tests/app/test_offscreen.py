@@ -7,6 +7,7 @@ from nbclient import NotebookClient
 
 import plusphase
 from plusphase import PlusphaseError
+from plusphase_app.views.analysis.error_surface import ErrorSurfaceView
 from tests.support.pages import ROOT
 
 
@@ -36,6 +37,34 @@ def test_a_view_that_asks_the_engine_is_waited_for_and_takes_options(sim):
     words = words_in(sim.picture("cluster", layer="Output"))
     assert "Output" in words
     assert all(name in words for name in sim.events().names)
+
+
+@pytest.mark.parametrize(
+    ("project", "view", "words"),
+    [
+        ("perceptron", "plane", "of 4 wrong"),
+        ("rl_cond", "heat_map", "episode"),
+        ("receptive_field", "stimulus", "Tuning curve"),
+        ("xor", "confusion", "of 4 in "),
+    ],
+)
+def test_other_views_are_pictures_too(qapp, no_leaked_threads, project, view, words):
+    assert words in words_in(plusphase.load(project).step("epoch").picture(view))
+
+
+def test_an_error_surface_has_the_path_unless_the_run_cannot_be_replayed(sim, monkeypatch):
+    paths = []
+    show = ErrorSurfaceView._show
+
+    def noting(view, result, *rest):
+        paths.extend([result.path] if result else [])
+        show(view, result, *rest)
+
+    monkeypatch.setattr(ErrorSurfaceView, "_show", noting)
+    sim.picture("error_surface").content("png")
+    assert len(np.unique(paths[-1], axis=0)) == sim.epoch + 1
+    sim.set(lrate=0.1, epochs=30).run().picture("error_surface").content("png")
+    assert len(np.unique(paths[-1], axis=0)) == 1
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,13 @@ def test_every_result_is_a_dataframe_prints_briefly_and_can_be_pickled(results):
         assert pd.DataFrame(pickle.loads(pickle.dumps(result))).equals(frame)
 
 
+def test_a_simulation_s_parts_say_what_they_are():
+    sim = plusphase.load("xor").step("epoch")
+    assert repr(sim.network) == "<backprop network: Input (2), Hidden (2), Output (1)>"
+    assert repr(sim.stage).startswith("<Stage of the whole run, which trains on ")
+    assert repr(sim.trainer) == "<Trainer of xor, after 4 trials>"
+
+
 def test_a_log_is_still_a_mapping_of_columns(sim):
     log = sim.epoch_log
     assert pd.DataFrame(dict(log)).equals(pd.DataFrame(log))

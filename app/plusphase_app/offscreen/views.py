@@ -68,7 +68,7 @@ def view_content(
             runs = BatchResults("batch", "", {"Batch Run": subject}, len(subject.runs), True)
             session.batches.show(runs)
         else:
-            session.resume(subject.fork, lambda: None)
+            session.adopt(subject)
         _wait(lambda: session.idle, failures)
         slot.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         slot.resize(*size)

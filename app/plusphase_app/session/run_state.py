@@ -9,6 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from plusphase.analysis.past import replayable_start
 from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
 from plusphase.runs.batch import Run
@@ -96,6 +97,13 @@ class RunState:
             ended = EarlierRun(self.sim.project, Run.of(self.sim))
             earlier = (*earlier, ended)[-MOST_EARLIER_RUNS:]
         return self._exchange(_fresh(sim, earlier))
+
+    def adopt(self, sim: Simulation) -> SavedRun:
+        """Go on with a run that began elsewhere. It has a past if its seed alone gives that."""
+        before = self.begin(sim)
+        if (start := replayable_start(sim)) is not None:
+            self.history = History().after_change(start).after_change(sim)
+        return before
 
     def load_weights(self, name: str | Path) -> SavedRun:
         """Start a run from a file, or from weights that the project ships, under their settings."""

@@ -203,6 +203,10 @@ class Session(QObject):
         """Go on with a run that began elsewhere. It has no past to replay, and no undo step."""
         self.undo_stack.perform(lambda state: state.begin(make()), None, done=done)
 
+    def adopt(self, sim: Simulation) -> None:
+        """Show a copy of a run from Python, with its past where that can be replayed."""
+        self.undo_stack.perform(lambda state: state.adopt(sim.fork()), None)
+
     def command(self, work: Callable[[RunState], Result], done: Callable[[Result], object]) -> None:
         """Work on the run itself, with no undo step."""
         self._worker.send(Command(work, done))

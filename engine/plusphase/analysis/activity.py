@@ -13,7 +13,7 @@ from plusphase.analysis.past import at_epoch
 from plusphase.arrays import Doubles, Floats, Ints
 from plusphase.display import Columns, Tabular
 from plusphase.environments.events import NAME, Events
-from plusphase.errors import PlusphaseError, choose
+from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.simulation import Simulation
 
@@ -73,12 +73,24 @@ def activity_in(outcome: Outcome, layer: str, average: str | None = None) -> Act
     events = outcome.events
     layer = choose("layer", layer, events.layout.layers)
     values, labels = outcome.act(layer), {**events.labels, NAME: events.names}
-    if average := average and choose("label", average, labels):
-        values, labels = _averaged(values, labels, average)
+    if average:
+        known = averaging_labels(events)
+        average = choose("label", average, known)
+        values, labels = _averaged(values, labels | {average: known[average]}, average)
     kept = sample(len(values))
     picked = {name: [str(each[i]) for i in kept.tolist()] for name, each in labels.items()}
     about = picked[NAME], picked, len(values), average or ""
     return Activity(layer, outcome.environment, values[kept], *about)
+
+
+def averaging_labels(events: Events) -> dict[str, Sequence[str]]:
+    """The events' labels and names, and each input layer in which they turn on one named unit."""
+    labels = dict(events.labels)
+    for name in events.layout.named("input"):
+        units, on = events.layout.layers[name].units, events.pattern(name) > 0
+        if units and spelled(name, labels) is None and (on.sum(axis=1) == 1).all():
+            labels[name] = [units[unit] for unit in on.argmax(axis=1).tolist()]
+    return labels | {NAME: events.names}
 
 
 def _averaged(

@@ -21,6 +21,16 @@ def at_epoch(sim: Simulation, epoch: int) -> Simulation:
     return train_until(past, epoch)
 
 
+def replayable_start(sim: Simulation) -> Simulation | None:
+    """The run's start, if training on from there gives every moment of it."""
+    if any(each["trial"] for each in sim.progress.record):
+        return None
+    try:
+        return at_epoch(sim, 0)
+    except PlusphaseError:
+        return None
+
+
 def train_until(sim: Simulation, epoch: int) -> Simulation:
     while sim.epoch < epoch:
         if sim.done:

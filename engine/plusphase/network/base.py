@@ -95,6 +95,10 @@ class Network(Generic[Rule]):
             wiring.tiles,
         )
 
+    def __repr__(self) -> str:
+        layers = ", ".join(f"{name} ({each.count:,})" for name, each in self.layout.layers.items())
+        return f"<{self.spec.algorithm} network: {layers}>"
+
     def require(self, feature: Feature, place: str) -> None:
         if feature not in self.supports:
             words = feature.replace("_", " ")

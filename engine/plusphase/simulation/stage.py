@@ -61,6 +61,11 @@ class Stage:
         """The statistics of the stage's own trials."""
         self.recording = recording_for(self.scores)
 
+    def __repr__(self) -> str:
+        doing = "tests" if self.table.test else "trains"
+        name = self.name or "of the whole run"
+        return f"<Stage {name}, which {doing} on {self.table.environment}>"
+
     def _taken(self) -> list[Score]:
         """The statistics that apply here. One that was asked for and cannot is a mistake."""
         table, evaluator = self.table, self.evaluator

@@ -39,6 +39,9 @@ class Trainer:
         self.damage: Damage | None = None
         self._begin(Progress(bound=bound_from(network.weights), record=(start_of(project),)))
 
+    def __repr__(self) -> str:
+        return f"<Trainer of {self.project.name}, after {self.progress.trials:,} trials>"
+
     def _begin(self, progress: Progress) -> None:
         self.progress = progress
         self.outcome: Outcome | None = None

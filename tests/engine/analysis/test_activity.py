@@ -48,3 +48,13 @@ def test_averages_cover_every_event_and_keep_the_labels_that_agree(monkeypatch):
     assert np.allclose(means.values[5], test.act("Hidden")[rows].mean(axis=0))
     assert (len(means.names), means.averaged_by) == (24, "Agent")
     assert "Relation" not in means.labels
+
+
+def test_an_input_layer_with_one_named_unit_on_serves_as_a_label_to_average_by():
+    sim = plusphase.load("words")
+    by_layer = layer_activity(sim, "Hidden", average=sim.layout.named("input")[0])
+    by_label = layer_activity(sim, "Hidden", average="letter")
+    assert by_layer.names == by_label.names
+    assert np.array_equal(by_layer.values, by_label.values)
+    with pytest.raises(plusphase.PlusphaseError, match="no label 'Input'"):
+        layer_activity(plusphase.load("xor"), "Hidden", average="Input")

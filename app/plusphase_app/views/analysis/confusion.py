@@ -34,7 +34,8 @@ def confusion_plot(result: Confusion) -> Plot:
         Axis("answer", *ends, names=result.classes),
         Axis("right answer", *ends, names=result.classes[::-1]),
         [Cells(ends, ends, depth[::-1], ColorScale(-1, 1), texts=[texts], ruled=True)],
-        f"{result.accuracy:.1%} right: {np.trace(counts):,} of {counts.sum():,}",
+        f"{result.accuracy:.1%} right: {np.trace(counts):,} of {counts.sum():,} "
+        f"in {result.environment}",
     )
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from plusphase.analysis.activity import averaging_labels
 from plusphase.analysis.clusters import LINKAGES, Linkage, checked_linkage
 from plusphase.analysis.distances import METRICS, Metric
 from plusphase.environments.events import NAME
@@ -70,7 +71,7 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         }
         self.epoch = self.options.epoch
         self._known_labels: list[str] = []
-        """The events' own labels, some of which averaging leaves out of the picture."""
+        """What the events can be averaged by. Averaging leaves some out of the picture."""
         self._asked: int | None = None
         """The version of the weights that were last analysed."""
         self._label_must_exist = bool(self.options.label)
@@ -112,7 +113,7 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
             ("cluster", id(self)),
             lambda sim: (
                 before_and_now(sim, epoch=epoch, **chosen),
-                list(sim.events(chosen["environment"]).labels),
+                list(averaging_labels(sim.events(chosen["environment"]))),
             ),
             self._answered,
             failed=self._show_hint,
@@ -183,7 +184,7 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
         if must_exist and not analysis.activity.averaged_by:
             analysis.activity.label_name(self.chosen["label"])
         if average_must_exist:
-            choose("label", self.chosen["average"], [*self._known_labels, NAME])
+            choose("label", self.chosen["average"], self._known_labels)
 
     def _show_hint(self, text: str) -> None:
         self.canvas.hint = text
