@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QAbstractButton
 
 from plusphase.editing.models import blank_project
 from plusphase_app.editor.network_canvas import Part
@@ -103,7 +104,7 @@ def test_word_prediction_groups_the_words_of_a_class(s):
         s.fill(f"environment.classes.{place}.name", name)
         s.fill(f"environment.classes.{place}.value", words)
     for place, (kind, following) in enumerate(NODES):
-        buttons = s.field("environment.nodes").findChildren(type(page.add))
+        buttons = s.field("environment.nodes").findChildren(QAbstractButton)
         s.push([each for each in buttons if "Show or hide" in each.toolTip()][place])
         exits = f"environment.nodes.{place}.value"
         if not s.spec.environments["Stream"].nodes[str(place)]:

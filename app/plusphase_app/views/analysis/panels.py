@@ -6,7 +6,7 @@ from typing import Literal, cast, get_args
 
 import numpy as np
 
-from plusphase.analysis.activity import Activity, activity_in
+from plusphase.analysis.activity import Activity, activity_in, averaging_labels
 from plusphase.analysis.layer_analysis import LayerAnalysis
 from plusphase.analysis.past import at_epoch
 from plusphase.environments.events import NAME
@@ -45,7 +45,7 @@ def before_and_now(
     epoch = min(epoch, sim.epoch)
     earlier = at_epoch(sim, epoch) if epoch else Simulation(sim.project, sim.seed)
     test = sim.test(environment, epoch=sim.epoch, score=False)
-    average = average if average and test.events.has_label(average) else None
+    average = spelled(average or "", averaging_labels(test.events))
     now = activity_in(test, layer, average)
     before = activity_in(
         earlier.test(test.environment, epoch=sim.epoch, score=False), layer, average
