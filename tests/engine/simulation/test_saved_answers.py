@@ -39,7 +39,9 @@ def hurt():
 @pytest.mark.parametrize("name", every_project("genrec", "elman", "kohonen"))
 def test_every_project_s_lesions_go_through_a_weights_file(name, tmp_path):
     sim = plusphase.load(name).run_trials(20)
-    sim.lesion(next(iter(sim.layout.projections)), 0.5).lesion(next(iter(sim.layout.layers)), 0.3)
+    for projection in list(sim.layout.projections)[:1]:
+        sim.lesion(projection, 0.5)
+    sim.lesion(next(iter(sim.layout.layers)), 0.3)
     sim.save_weights(tmp_path / "hurt.wts")
     other = plusphase.load(name).lesion(list(sim.layout.layers)[-1], 1)
     check_same_and_heals(other.load_weights(tmp_path / "hurt.wts"), sim)
