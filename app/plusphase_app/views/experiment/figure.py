@@ -35,7 +35,7 @@ MEASURE = ""
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bars(Mark):
-    """Bars from zero. Each value is written above `tops`, where it fits."""
+    """Bars from zero. Each value is written above `tops` or, without room there, inside."""
 
     linear_only = True
 
@@ -56,9 +56,11 @@ class Bars(Mark):
                 bar = QRectF(*corners).normalized().adjusted(1, 0, -1, 0)
                 painter.fillRect(bar, self.ink(paper.theme))
                 if text_width(painter, text := brief_number(y)) <= bar.width() + 2:
-                    above = paper.y.pixel(max(top, 0)) - 1.1 * line
+                    above, ink = paper.y.pixel(max(top, 0)) - 1.1 * line, paper.theme.text
+                    if above < paper.rect.top():  # it would be cut off there
+                        above, ink = bar.bottom() - 1.1 * line, paper.theme.surface
                     place = QRectF(bar.left() - line, above, bar.width() + 2 * line, line)
-                    draw_text(painter, place, text, paper.theme.text, CENTER)
+                    draw_text(painter, place, text, ink, CENTER)
 
 
 class ExperimentFigure:

@@ -222,6 +222,8 @@ class GraphView(CanvasView[PlotCanvas]):
                 if snapshot.running or snapshot.trials
                 else "Press Run to train."
             )
+            if snapshot.project.spec.algorithm == "none":
+                hint = "Choose an algorithm in Build before you train."
             if weights := snapshot.record[-1]["weights"]:
                 hint = f"The weights come from {weights}. Run trains them further."
             return [replace(plots[0], hint=hint), *plots[1:]]
