@@ -38,8 +38,10 @@ def check_same(one, other):
 @pytest.mark.parametrize(("name", "settings"), CASES)
 def test_a_run_saved_in_mid_trial_with_lesions_goes_on_bit_for_bit(name, settings):
     sim = plusphase.load(name, 2, **settings).set({"training.epochs": 9, "training.stop_after": 0})
-    sim.step("epoch").lesion(next(iter(sim.layout.projections)), 0.3)
-    sim.lesion(sim.layout.named("input")[0], 0.1).step("trial").step("cycle")
+    sim.step("epoch")
+    for projection in list(sim.layout.projections)[:1]:
+        sim.lesion(projection, 0.3)
+    sim.lesion(next(iter(sim.layout.layers)), 0.1).step("trial").step("cycle")
     twin = stored_and_read(sim)
     check_same(twin, sim)
     for each in (sim, twin):

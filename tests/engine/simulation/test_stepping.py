@@ -20,13 +20,13 @@ CASES = [
 ]
 
 
-def same_log(one, other):
-    return all(np.array_equal(one[name], other[name], equal_nan=True) for name in one)
+def check_same_log(one, other):
+    np.testing.assert_equal(dict(one), dict(other))
 
 
 @pytest.mark.parametrize(("name", "settings"), CASES)
 def test_every_way_of_running_gives_the_same_weights(name, settings):
-    project = plusphase.open_project(name).set(settings | {"training.epochs": 3})
+    project = plusphase.open_project(name).set(settings).limited(3)
     run = Simulation(project, 7).run()
     for level in LEVELS:
         stepped = Simulation(project, 7)
@@ -39,9 +39,9 @@ def test_every_way_of_running_gives_the_same_weights(name, settings):
         watched = watched.step(next(levels)).fork().apply(project)
         watched.test(), watched.frame(), watched.trial_log, watched.trace(watched.events(), 0)
     assert same_weights(run, watched)
-    assert same_log(run.epoch_log, watched.epoch_log)
+    check_same_log(run.epoch_log, watched.epoch_log)
     in_batch = plusphase.batch(project, runs=3, seed=6, jobs=2).runs[1]
-    assert same_log(run.epoch_log, in_batch.epoch_log)
+    check_same_log(run.epoch_log, in_batch.epoch_log)
     assert in_batch.cycles == run.cycles
 
 
