@@ -1,6 +1,7 @@
 """An experiment's figure: means over the seeds with their intervals, as bars or lines."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -64,11 +65,19 @@ class Bars(Mark):
 
 
 class ExperimentFigure:
-    """One factor runs across and one may give the panels. The rest name the bars or lines."""
+    """One factor runs across and one may give the panels. The rest name the bars or lines.
+
+    Measures of unlike things never share a y axis: each kind has panels of its own.
+    """
 
     def __init__(self, found: ExperimentResults, measures: Sequence[str] = ()) -> None:
         self.design = design = found.design
         self._measures = measures or design.measures
+        if design.across == "epoch":  # `epochs` is one number a stage, and has no curve
+            self._measures = [each for each in self._measures if each != "epochs"] or ["epochs"]
+        alike: dict[object, list[str]] = {}
+        for measure in self._measures:
+            alike.setdefault(self._scale(measure), []).append(measure)
         self._runs, self._diverged = len(found.grid.seeds), found.diverged
         self._means = [
             each._replace(levels={MEASURE: each.measure} | each.levels)
@@ -79,7 +88,12 @@ class ExperimentFigure:
             for factor in {name: None for each in self._means for name in each.levels}
         }
         several = [name for name, levels in self._levels.items() if len(levels) > 1]
+        if len(alike) == len(self._measures):  # the y axes name them
+            several = [name for name in several if name != MEASURE]
         self._panels = design.panels if design.panels in self._levels else None
+        levels = self._levels[self._panels] if self._panels else [None]
+        self._parts = [(group, level) for group in alike.values() for level in levels]
+        """Each panel's measures, and its level of the factor that gives panels."""
         self._across = self._chosen_across([name for name in several if name != self._panels])
         apart = self._across, self._panels, "stage" if self._across == "epoch" else None
         self._rest = [name for name in several if name not in apart]
@@ -91,6 +105,12 @@ class ExperimentFigure:
         numeric = self._across == "epoch" or self._is_numeric(self._across)
         style = design.table.style if self._across != "epoch" else None
         self._lines = (style or ("lines" if numeric else "bars")) == "lines"
+
+    def _scale(self, measure: str) -> object:
+        """It is the same for measures that can be read off one axis."""
+        statistic = self.design.grid.project.spec.statistics.get(measure)
+        traits = "kind", "total", "gives", "variable", "measure"
+        return tuple(getattr(statistic, each, None) for each in traits)
 
     def _is_numeric(self, factor: str) -> bool:
         return any(axis.name == factor and axis.numeric for axis in self.design.grid.axes)
@@ -151,7 +171,16 @@ class ExperimentFigure:
 
     @property
     def panel_count(self) -> int:
-        return len(self._levels[self._panels]) if self._panels else 1
+        return len(self._parts)
+
+    def _in_panel(self, panel: int) -> list[tuple[float, Mean]]:
+        measures, level = self._parts[panel]
+        return [
+            (x, each)
+            for x, each in zip(self._x, self._means, strict=True)
+            if each.measure in measures
+            if not self._panels or each.levels.get(self._panels, "all") == level
+        ]
 
     @property
     def heading(self) -> Plot:
@@ -168,30 +197,24 @@ class ExperimentFigure:
 
     def plots(self, theme: Theme) -> list[Plot]:
         series = list(dict.fromkeys(map(self._series_name, self._means)))
-        panels = self._levels[self._panels] if self._panels else [None]
-        if not self._means or len(series) > MOST_SERIES or len(panels) > MOST_PANELS:
+        if not self._means or len(series) > MOST_SERIES or self.panel_count > MOST_PANELS:
             crowded = "There is too much to draw. Narrow it with `where`, or export the table."
             empty = f"No run has given {' or '.join(self._measures)} for this figure."
             return [Plot(self._axis, Axis("mean"), hint=crowded if self._means else empty)]
-        plots, up = [], self._up()
-        for level in panels:
+        plots = []
+        for panel, (measures, level) in enumerate(self._parts):
+            inside = self._in_panel(panel)
             marks: list[Mark] = [Rule(x, math.nan, label=name) for name, x in self._starts.items()]
             marks = marks if len(marks) > 1 else []
             for place, name in enumerate(series):
-                own = [
-                    (x, each)
-                    for x, each in zip(self._x, self._means, strict=True)
-                    if self._series_name(each) == name
-                    if not self._panels or each.levels.get(self._panels, "all") == level
-                ]
-                if own:
+                if own := [(x, each) for x, each in inside if self._series_name(each) == name]:
                     own.sort(key=lambda pair: pair[0])
                     look = self._look(own[0][1].measure, place, theme)
                     marks += self._marks(
                         own, name, (place + 0.5) / len(series), len(series), look, theme
                     )
             title = self._level_name(self._panels, level, named=True) if self._panels else ""
-            plots.append(Plot(self._axis, up, marks, title))
+            plots.append(Plot(self._axis, self._up(measures), marks, title))
         return plots
 
     def _look(self, measure: str, place: int, theme: Theme) -> Series:
@@ -222,9 +245,10 @@ class ExperimentFigure:
         bars = Bars(x, mean, width=GROUP_WIDTH / count, tops=np.fmax(mean, high).tolist(), **style)
         return [bars, Whiskers(x, low, high, color=theme.text, name=name, strength=0.8)]
 
-    def _up(self) -> Axis:
-        """The y axis, which is the same in every panel."""
-        mean, low, high = np.array([(each.mean, each.low, each.high) for each in self._means]).T
+    def _up(self, measures: Sequence[str]) -> Axis:
+        """The y axis, which is the same in every panel of these measures."""
+        own = [(each.mean, each.low, each.high) for each in self._means if each.measure in measures]
+        mean, low, high = np.reshape(own, (-1, 3)).T
         known = np.isfinite(mean)
         least, most = (
             np.fmin(mean, low)[known].min(initial=np.inf),
@@ -235,22 +259,18 @@ class ExperimentFigure:
         if not self._lines:
             most += 0.09 * (max(most, 0) - min(least, 0))  # room for the values
         statistics = self.design.grid.project.spec.statistics
-        kinds = [statistics[m].quantity() if m in statistics else m for m in self._measures]
-        if len({*kinds}) > 1 and len(shared := {each.partition(" of ")[0] for each in kinds}) == 1:
+        kinds = [statistics[m].quantity() if m in statistics else m for m in measures]
+        shared = {re.split(" of | on ", each)[0] for each in kinds}
+        if len({*kinds}) > 1 and len(shared) == 1:
             kinds = [*shared]  # the series' names say of what
-        one = len(self._measures) == 1
-        label = self._heading(self._measures[0]) if one else ", ".join(dict.fromkeys(kinds))
+        one = len(measures) == 1
+        label = self._heading(measures[0]) if one else ", ".join(dict.fromkeys(kinds))
         ends = Axis(from_zero=not self._lines).ends(float(least), float(most))
-        return Axis(label, *ends, brief=self._measures[0] * one)
+        return Axis(label, *ends, brief=measures[0] * one)
 
     def lines_at(self, panel: int, x: float) -> list[str]:
         """The numbers behind the place x of a panel."""
-        level = self._levels[self._panels][panel] if self._panels else None
-        own = [
-            (at, each)
-            for at, each in zip(self._x, self._means, strict=True)
-            if not self._panels or each.levels.get(self._panels, "all") == level
-        ]
+        own = self._in_panel(panel)
         nearest = min((at for at, _ in own), key=lambda at: abs(at - x), default=None)
         means = [each for at, each in own if at == nearest][:MOST_SERIES]
         factors = ["stage"] * (self._across == "epoch") + [self._across]
@@ -286,6 +306,7 @@ class ExperimentCanvas(PlotCanvas):
     def note_at(self, point: QPointF) -> Sequence[str]:
         for plot, paper in zip(self.drawn.plots, self.drawn.papers, strict=True):
             if self.figure and not plot.hint and paper.rect.contains(point):
-                panel = [each.title for each in self.plots].index(plot.title) if plot.title else 0
+                # A panel whose marks are all hidden is not drawn, so the places may differ.
+                panel = next((n for n, each in enumerate(self.plots) if each.y is plot.y), 0)
                 return self.figure.lines_at(panel, paper.to_data(point)[0])
         return super().note_at(point)

@@ -44,6 +44,19 @@ def test_no_factor_is_averaged_away(qapp):
     assert len(heights) == 12
 
 
+def test_unlike_measures_have_their_own_axes(qapp):
+    project = with_experiments().edit({"experiments.Damage.statistics": ["ab_err", "cnt_err"]})
+    found = plusphase.experiment(project, "Damage", runs=2, jobs=1)
+    figure = ExperimentFigure(found, ["ab_err", "cnt_err", "epochs"])
+    share, count, epochs = figure.plots(Theme())
+    assert [plot.y.brief for plot in (share, count, epochs)] == ["ab_err", "cnt_err", "epochs"]
+    assert share.y.high < 15 <= epochs.y.high
+    assert figure.lines_at(2, 0)[1].startswith("learn: 15")
+
+    found = plusphase.experiment(project, "Forgetting", runs=2, jobs=1)
+    assert len(ExperimentFigure(found, ["ab_err", "epochs"]).plots(Theme())) == 1
+
+
 def test_the_epoch_slider_goes_back_into_an_earlier_stage(open_window, settle):
     stages = {
         "learn": {"train": "AB", "epochs": 3},
