@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from plusphase import Simulation, open_project
+from plusphase_app.views.tables.events import response_table
 from tests.support.seeds import finished
 
 
@@ -43,3 +44,13 @@ def test_the_features_that_all_abstract_words_share_do_not_make_them_near():
 
     project = open_project("dyslexia")
     assert semantic(project.edit({"statistics.error.near.sense.without": []})) > semantic(project)
+
+
+def test_the_table_names_each_answer_and_judges_it_by_its_sound():
+    sim = Simulation(open_project("dyslexia")).load_weights("trained")
+    sim.set({"route": "NO_SEMANTIC"})
+    table = response_table(sim, "Reading")
+    wrong, word, kind, answer, named = table.column_sets()[-1]
+    assert (kind.title, answer.title, named.title) == ("concreteness", "answered", "class")
+    assert list(wrong.values) == list(word.values != answer.values)
+    assert 0 < wrong.values.sum() == (named.values != "correct").sum() < 10

@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent
 
 from plusphase.arrays import Flags
 from plusphase.project.params import Params, param
+from plusphase.simulation.closest import Classes
 from plusphase.simulation.log import Log
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.simulation import Simulation
@@ -17,6 +18,7 @@ from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.text import number
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.network.lenient import is_lenient
 from plusphase_app.views.tables.columns import (
     Column,
     PatternColumn,
@@ -49,6 +51,8 @@ class ResponseTable:
     inputs: list[Column]
     misses: dict[str, float]
     """How far the answers are from each numeric target on average, in its own units."""
+    worded: list[Column]
+    """The first columns alone, if they give the answers in words."""
 
     @property
     def verdict(self) -> str:
@@ -60,7 +64,7 @@ class ResponseTable:
         return "; ".join(parts[:4])
 
     def column_sets(self) -> list[list[Column]]:
-        """Ever narrower sets: all, no statistics, names in place of pictures, and no inputs."""
+        """Ever narrower sets: all, no statistics, names for pictures, no inputs, and words."""
         drawn = [column for column in self.columns if column.title not in self.outcome.stats]
         named = {
             c: UnitNamesColumn(c.title, c.values, c.layer)
@@ -69,7 +73,8 @@ class ResponseTable:
             for c in drawn
         }
         answers = [brief for column, brief in named.items() if column not in self.inputs]
-        return [self.columns, drawn, list(named.values()), answers]
+        sets = [self.columns, drawn, list(named.values()), answers]
+        return [*sets, self.worded] if self.worded else sets
 
 
 def response_table(sim: Simulation, environment: str) -> ResponseTable:
@@ -78,6 +83,8 @@ def response_table(sim: Simulation, environment: str) -> ResponseTable:
     columns = [Column("event", np.array(events.names, object))]
     if wrong is not None:
         columns.insert(0, VerdictColumn("", wrong))
+    columns += (words := _words(sim, outcome))
+    worded = columns.copy() if words else []
     outputs = layout.named("target") or layout.named("hidden")[-1:]
     misses, numeric = {}, _numeric(outcome)
     for name in (*layout.named("input"), *outputs, *layout.named("display")):
@@ -104,7 +111,27 @@ def response_table(sim: Simulation, environment: str) -> ResponseTable:
         counted = np.where(events.labelled(where), values, np.nan) if where else values
         columns.append(ScoreColumn(name, counted))
     inputs = [column for column in columns if column.title in layout.named("input")]
-    return ResponseTable(outcome, columns, wrong, inputs, misses)
+    return ResponseTable(outcome, columns, wrong, inputs, misses, worded)
+
+
+def _words(sim: Simulation, outcome: Outcome) -> list[Column]:
+    """Each answer's name and class, and the labels by which the classes are counted."""
+    answers: dict[str, list[str]] = {}
+    classes: dict[str, list[str]] = {}
+    labels: dict[str, list[str]] = {}
+    for name, said in outcome.labels.items():
+        if isinstance(statistic := sim.project.spec.statistics[name], Classes):
+            classes[name] = list(said)
+            for label in filter(outcome.events.has_label, statistic.by):
+                labels[label] = [str(each) for each in outcome.events.label(label)]
+        elif list(said) not in answers.values():
+            answers[name] = list(said)
+    titled = {
+        what if len(found) == 1 else f"{name} {what}": said
+        for what, found in (("answered", answers), ("class", classes))
+        for name, said in found.items()
+    }
+    return [Column(title, np.array(said, object)) for title, said in (labels | titled).items()]
 
 
 def _numeric(outcome: Outcome) -> set[str]:
@@ -121,6 +148,9 @@ def _wrong(sim: Simulation, outcome: Outcome) -> Flags | None:
     for name in sorted(outcome.stats, key=lambda name: name != spec.training.criterion):
         if isinstance(spec.statistics[name], Errors | WrongWinner):
             return outcome.stats[name] > 0
+    for name, values in outcome.stats.items():
+        if is_lenient(statistic := spec.statistics[name]) and not statistic.where:
+            return values == 0 if getattr(statistic, "gives", "") == "recalled" else values > 0
     targets = [name for name in sim.layout.named("target") if name in outcome.events.given]
     targets = [name for name in targets if name not in _numeric(outcome)]
     right = [(abs(outcome.act(n) - outcome.events.pattern(n)) < MISS).all(axis=1) for n in targets]
