@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args, get_origin
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import (
+    QApplication,
     QFrame,
     QGridLayout,
     QHBoxLayout,
@@ -109,6 +110,18 @@ def _clear(layout: QGridLayout | QVBoxLayout) -> None:
             widget.deleteLater()  # one of its own signals may have led here
 
 
+def _make_room(form: QWidget) -> None:
+    """Lay out a refilled form and all around it now, or Qt would first paint it squeezed flat."""
+    if not form.isVisible():
+        return
+    for child in form.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        child.show()
+    around: QWidget | None = form
+    while around is not None:
+        QApplication.sendEvent(around, QEvent(QEvent.Type.LayoutRequest))
+        around = around.parentWidget()
+
+
 def _link(name: str, text: str, pressed: Callable[[], object]) -> QToolButton:
     button = IconButton(name, "", pressed)
     button.setText(text)
@@ -151,6 +164,7 @@ class TableForm(QWidget):
             more = _link("chevron-up" if is_open else "chevron-down", text, self._toggle)
             more.setObjectName(f"{self._path}.more")
             self._grid.addWidget(more, self._row, 0, 1, 2, Qt.AlignmentFlag.AlignLeft)
+        _make_room(self)
 
     def _add(self, words: str, editor: QWidget, help: str, key: str) -> None:
         title, note = label(words.capitalize(), "heading", True), label(help.replace("`", ""))
@@ -224,6 +238,7 @@ class Members(QWidget):
         add = _link("plus", ADDING.get(_key(self._parameter), "Add"), self._add)
         add.setObjectName(f"{self._parameter.path}.add")
         self._column.addWidget(add, 0, Qt.AlignmentFlag.AlignLeft)
+        _make_room(self)
 
     def _name_field(self, place: int, item: list[Any]) -> QWidget:
         named, options = partial(self._set, item, 0), self._context.options(self._parameter)

@@ -49,9 +49,12 @@ def events_text(project: Project, environment: str) -> str:
 
 
 def _layer_columns(
-    titles: Sequence[str], units: Sequence[str], layers: Mapping[str, Layer]
+    titles: Sequence[str], units: Sequence[str], layers: Mapping[str, Layer], naming: int | None
 ) -> dict[str, list[int]]:
-    """The columns that a header gives to each layer, in the order of its units."""
+    """The columns that a header gives to each layer, in the order of its units.
+
+    The `naming` column holds the events' names, even if a unit has its title too.
+    """
     found: dict[str, dict[int, int]] = {}
     merged = None
     for column, title in enumerate(titles):
@@ -64,7 +67,7 @@ def _layer_columns(
             own[layers[merged].units.index(unit) if unit else len(own)] = column
         elif numbered and (layer := spelled(numbered[1], layers)):
             found.setdefault(layer, {})[int(numbered[2])] = column
-        else:
+        elif column != naming:
             for name, each in layers.items():
                 unit = spelled(title, each.units)
                 if unit and (place := each.units.index(unit)) not in found.get(name, {}):
@@ -85,14 +88,24 @@ def _pattern(pasted: Pasted, row: int, columns: list[int], layer: Layer) -> Floa
 
 def _read_events(text: str, layers: Mapping[str, Layer]) -> dict[str, list[str] | Floats]:
     """The names, each layer's patterns and each label's values."""
-    pasted = Pasted.of(text)
+    roles = (PATTERNED, ("input", "target"), ("input",))
+    widths = [sum(each.count for each in layers.values() if each.role in some) for some in roles]
+    pasted = Pasted.of(text, widths)
     top, blank = pasted.rows[0], [""] * len(pasted.rows[0])
     headed = any(spelled(cell, layers) for cell in top) or pasted.is_header(0)
     first = headed + (headed and pasted.is_header(1))
     if not (rows := range(first, len(pasted.rows))):
         raise PlusphaseError("The pasted cells have a header, but no events below it.")
     titles, units = top if first else blank, pasted.rows[1] if first == 2 else blank
-    columns = _layer_columns(titles, units, layers)
+    named = next((c for c, each in enumerate(titles) if each and each.casefold() in NAMING), None)
+    columns = _layer_columns(titles, units, layers, named)
+    if named is not None and pasted.holds_numbers(named, first):
+        # Such a column is a unit's after all, if it completes a layer.
+        rival = _layer_columns(titles, units, layers, None)
+        if any(len(columns.get(n, ())) < len(own) == layers[n].count for n, own in rival.items()):
+            owner = next((n for n, own in rival.items() if named in own), "")
+            if not any(spelled(title, [owner]) for title in titles):
+                columns = rival
     spare = sorted(set(range(len(top))).difference(*columns.values()))
     titles = [title or unit for title, unit in zip(titles, units, strict=True)]
     naming = next((c for c in spare if titles[c] and titles[c].casefold() in NAMING), None)
@@ -225,9 +238,10 @@ def paste_weights(
 
     Headings that name units decide where cells go. An empty cell leaves its weight as it is.
     """
-    name, pasted = sim.weights.wiring.named(projection), Pasted.of(text)
+    name = sim.weights.wiring.named(projection)
     link, biased = sim.layout.projections[name], "bias" in sim.network.variables
     ends = [(end, sim.layout.layers[end]) for end in (link.sender, link.receiver)]
+    pasted = Pasted.of(text, (1, ends[0][1].count - sender))
     top, corner = int(pasted.is_header(0)), pasted.rows[0][0]
     is_corner = top and (not corner or corner == link.receiver != link.sender)
     left = int(len(pasted.rows[0]) > 1 and bool(is_corner or not pasted.holds_numbers(0, top)))

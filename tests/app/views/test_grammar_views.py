@@ -2,6 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from plusphase.environments.grammar import Grammar
+from plusphase_app.painting.text import text_width
+from plusphase_app.views.grammar import strings
 from plusphase_app.views.grammar.automaton import positions_of
 
 
@@ -68,3 +70,22 @@ def test_a_markov_model_shows_its_fragments(window, settle):
     assert (chance["VVE"], "BTV" in chance) == (1, False)
     assert table["times"].sum() == window.session.snapshot.trials
     assert len(view.rows) == len(chance)
+
+
+def test_words_are_written_whole(open_window, settle, monkeypatch):
+    window, drawn = open_window("words"), {}
+    view = window.show_view("strings")
+    view.run_string("woman chase monster dragon eat sandwich boy smash plate")
+    settle(window)
+    assert view.result, view.failure
+
+    def note(painter, rect, text, *_):
+        drawn[text] = text_width(painter, text) <= rect.width() + 1
+
+    monkeypatch.setattr(strings, "draw_text", note)
+    for size in ((420, 200), (700, 900)):
+        drawn.clear()
+        view.canvas.setFixedSize(*size)
+        view.canvas.grab()
+        assert {"woman", "monster", "sandwich", "plate"} & drawn.keys()
+        assert all(drawn.values())

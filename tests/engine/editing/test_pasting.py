@@ -120,3 +120,52 @@ def test_a_semantic_network_is_learned_from_pasted_words():
     made = paste_events(made, "Train", text + "cod\tcan\tgrow move")
     assert events_of(made, "Train").names[-1] == "cod can"
     assert Simulation(made).run().final["cnt_err"] == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("name,Input,Output\np,a,name\nq,b,read", ["p", "q"]),
+        ("name,Input,Output\n1,a,name\n2,b,read", ["1", "2"]),
+        ("name,Input,name,read\np,a,1,0\nq,b,0,1", ["p", "q"]),
+        ("name,Input,name,read\n1,a,1,0\n2,b,0,1", ["1", "2"]),
+        ("Input,name,read\na,1,0\nb,0,1", ["a", "b"]),
+    ],
+)
+def test_a_unit_may_be_called_name(text, names):
+    pasted = paste_events(layers.name_units(project(), "Output", ["name", "read"]), "Train", text)
+    events = events_of(pasted, "Train")
+    assert (list(events.names), events.pattern("Output").tolist()) == (names, [[1, 0], [0, 1]])
+    assert paste_events(pasted, "Train", events_text(pasted, "Train")) == pasted
+
+
+def sized(inputs, outputs):
+    return models.blank_project().edit(
+        {
+            "layers.Input.size": inputs,
+            "layers.Output.size": outputs,
+            "environments.Train.events": {"a": {"Input": [0] * inputs, "Output": [0] * outputs}},
+            "environments.Test": {"kind": "patterns", "events": {"a": {"Input": [0] * inputs}}},
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("inputs", "text", "expected"),
+    [
+        (2, "1,0\n0,5\n", [[1, 0], [0, 5]]),
+        (2, "1,0 0,5\n", [[1, 0.5]]),
+        (1, "1,0\n0,1\n", [[1], [0]]),
+        (1, "1,0\n0,5\n", [[1], [0.5]]),
+    ],
+)
+def test_the_layers_widths_tell_two_columns_from_decimal_commas(inputs, text, expected):
+    events = events_of(paste_events(sized(inputs, 1), "Test", text), "Test")
+    assert events.pattern("Input").tolist() == expected
+
+
+def test_two_senders_take_two_columns_of_weights_or_one_of_decimals():
+    sim = Simulation(sized(2, 2))
+    paste_weights(sim, "Input_to_Output", "1,0\n0,1")
+    paste_weights(sim, "Input_to_Output", "0,5\n0,25")
+    assert sim.weights.matrix("Input_to_Output").tolist() == [[0.5, 0], [0.25, 1]]

@@ -23,6 +23,7 @@ from plusphase_app.painting.text import (
     least_share,
     line_height,
     number,
+    sized,
     text_width,
 )
 from plusphase_app.session.session import Session
@@ -147,14 +148,22 @@ class StringsView(CanvasView[Canvas]):
 
     def _draw_steps(self, painter: QPainter, area: QRectF, result: StringResult) -> None:
         theme, line, letters = self.theme, line_height(painter), result.letters
-        side = text_width(painter, "output") + line / 2
-        count = max(min(len(letters), int((area.width() - side) / (0.8 * line))), 1)
-        focus = self.step + 1 if self.step is not None else result.fault or 0
-        self._first = first = max(min(focus - count // 2, len(letters) - count), 0)
-        wide = min((area.width() - side) // count, 4 * line)
-        left = round(area.center().x() - (wide * count - side) / 2)
         # With no room for a row for each letter, show only the output for the one that came.
         whole = area.height() >= (2.4 + 0.9 * least_share() * len(result.alphabet)) * line
+        titles = ["output", *(result.alphabet if whole else ())]
+        side = min(max(text_width(painter, each) for each in titles) + line / 2, area.width() / 2)
+        # Letters may be whole words. Columns are as wide as the widest needs, even if fewer fit.
+        painter.setFont(theme.font(bold=True))
+        words = {*letters, *filter(None, result.guesses)}
+        widest = max(words, key=lambda each: text_width(painter, each))
+        needed = text_width(painter, widest)
+        painter.setFont(theme.font())
+        narrowest = max(0.8 * line, least_share() * needed + line / 3 * (len(widest) > 1))
+        count = max(min(len(letters), int((area.width() - side) / narrowest)), 1)
+        focus = self.step + 1 if self.step is not None else result.fault or 0
+        self._first = first = max(min(focus - count // 2, len(letters) - count), 0)
+        wide = min((area.width() - side) // count, max(4 * line, needed + line))
+        left = round(area.center().x() - (wide * count - side) / 2)
         rows = len(result.alphabet) if whole else 1
         high = max(int(min(area.height() / (rows + 2.4), 2.2 * line)), 1)
         head = min(max((area.height() - rows * high) / 2, line), 1.3 * high)
@@ -179,8 +188,8 @@ class StringsView(CanvasView[Canvas]):
         painter.setFont(fitting_font(theme.font(), "", side, high + 2) or theme.font())
         for row, text in enumerate(result.alphabet if whole else ["output"]):
             title(text, top + row * high, high)
-        font = fitting_font(theme.font(bold=True), max(letters, key=len), wide, head, 1.7)
-        painter.setFont(font or theme.font())
+        bold, room = theme.font(bold=True), wide - line / 3 * (len(widest) > 1)
+        painter.setFont(fitting_font(bold, widest, room, head, 1.7) or sized(theme.font(), 0))
         for place in range(first, first + count):
             cell = QRectF(left + (place - first) * wide, top - 2 * head, wide, head)
             if self.step == place - 1:

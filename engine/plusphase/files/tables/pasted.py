@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -23,11 +24,12 @@ class Pasted:
     rows: list[list[str]]
 
     @classmethod
-    def of(cls, text: str) -> "Pasted":
+    def of(cls, text: str, widths: Collection[int] = ()) -> "Pasted":
+        """`widths` are the numbers of columns that would fit, which settle what `1,0` means."""
         if len(text) > MOST_LETTERS:
             raise PlusphaseError("That is too much to paste. Use a file.")
         text = text.removeprefix("\ufeff").replace("\0", "")
-        if (separator := _separator(text)) == " ":
+        if (separator := _separator(text, widths)) == " ":
             text = "\n".join(map(str.strip, text.splitlines()))
         try:
             reader = csv.reader(
@@ -92,10 +94,14 @@ def is_numeric(cell: str) -> bool:
     return cell in ("0", "1") or cell.casefold() in TRUTH or is_number(cell)
 
 
-def _separator(text: str) -> str:
+def _separator(text: str, widths: Collection[int]) -> str:
     if found := next((each for each in "\t;" if each in text), None):
         return found
     words = text.split()
     # One column, or spaced numbers, may have decimal commas.
     decimal = all(re.fullmatch(r"[^,]+|[+\-−]?\d+,\d+", word) for word in words)
+    if 2 in widths and len(words) == sum(map(bool, map(str.strip, text.splitlines()))):
+        # Where one column would fit too, only 0s and 1s, with a needless ",0", make it two.
+        binary = all(re.fullmatch("[01],[01]", word) for word in words) and ",0" in text
+        decimal &= (1 in widths and not binary) or "," not in text
     return " " if decimal else ","
