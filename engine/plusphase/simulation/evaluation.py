@@ -22,14 +22,13 @@ from plusphase.project.project import Project
 from plusphase.simulation.closest import Namer, Naming
 from plusphase.simulation.outcome import Outcome, Recording, frame_of
 
-# fsum is exactly rounded. The built-in sum rounds differently from Python 3.12 on.
-TOTALS: dict[str, Callable[[list[float]], float]] = {
-    "sum": math.fsum,
-    "mean": lambda values: math.fsum(values) / len(values),
-    "percent": lambda values: 100 * math.fsum(values) / len(values),
-    "max": max,
-    "min": min,
+SCALES: dict[str, Callable[[float, int], float]] = {
+    "sum": lambda total, _: total,
+    "mean": lambda total, count: total / count,
+    "percent": lambda total, count: 100 * total / count,
 }
+"""The totals that come from the values' sum and their number."""
+FEWEST_COUNTED = 200
 
 
 class Score:
@@ -38,7 +37,7 @@ class Score:
     def __init__(self, project: Project, name: str, network: Network[Any], seed: int = 0) -> None:
         self.name = name
         self.statistic = statistic = project.spec.statistics[name]
-        self._where, self._total = statistic.where, TOTALS[statistic.total]
+        self._where, self._scale = statistic.where, SCALES.get(statistic.total)
         with project.blamed(f"statistics.{name}"):
             self.recording = Recording(
                 network.layout.width_of(statistic.reads(network)),
@@ -65,7 +64,7 @@ class Score:
         outcome.stats[self.name] = values = self.by_trial(outcome)
         if self._where:
             values = values[outcome.events.labelled(self._where)[outcome.order]]
-        outcome.totals[self.name] = total = self._totalled(values.tolist())
+        outcome.totals[self.name] = total = self._epoch_total(values)
         if self.labels and all(map(outcome.events.has_label, self.statistic.by)):
             outcome.groups[self.name] = self._grouped(outcome)
         return total
@@ -76,9 +75,22 @@ class Score:
             map(events.has_label, self.statistic.needed_labels())
         )
 
+    def _epoch_total(self, values: Floats) -> float:
+        """Many scores of 0 or 1 are counted, which gives fsum's result sooner."""
+        if len(values) >= FEWEST_COUNTED and self._scale:
+            ones = int(np.count_nonzero(values == 1))
+            if ones + np.count_nonzero(values == 0) == len(values):
+                return self._scale(float(ones), len(values))
+        return self._totalled(values.tolist())
+
     def _totalled(self, values: list[float]) -> float:
+        if not values:
+            return math.nan
+        if not self._scale:
+            return max(values) if self.statistic.total == "max" else min(values)
         try:
-            return self._total(values) if values else math.nan
+            # fsum is exactly rounded. The built-in sum rounds differently from Python 3.12 on.
+            return self._scale(math.fsum(values), len(values))
         except ValueError:  # infinities of both signs
             return math.nan
 

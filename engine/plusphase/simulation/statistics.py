@@ -6,10 +6,11 @@ import numpy as np
 
 from plusphase.arrays import LANES, Floats, Ints, padded
 from plusphase.compiled.jit import kernel
-from plusphase.compiled.simd import bits, load, total, vector, where
+from plusphase.compiled.simd import bits, largest, load, lowest_bit, maximum, total, vector, where
 from plusphase.elementary import log
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.base import Network
+from plusphase.network.kernel_steps import lanes_within
 from plusphase.network.layout import PATTERNED
 from plusphase.project.params import param
 from plusphase.project.plugins import Scorer, Statistic
@@ -121,6 +122,7 @@ class CrossEntropy(OnTargets):
 @kernel
 def _mark_wrong_winners(
     answers: Floats,
+    start: int,
     units: Ints,
     patterns: Floats,
     keys: Ints,
@@ -128,15 +130,24 @@ def _mark_wrong_winners(
     least: np.float32,
     wrong: Floats,
 ) -> None:
-    """The first of equals wins. An answer that holds a NaN is wrong."""
+    """The first of equals wins. An answer that holds a NaN is wrong.
+
+    `units` are the units that stand at the layer's places, from `start` on.
+    """
+    count = len(units)
     for trial in range(len(order)):
-        winner, best, sound = 0, np.float32(-np.inf), True
-        for unit in range(len(units)):
-            act = answers[trial, np.uint64(units[unit])]
-            winner, best = unit if act > best else winner, max(best, act)
-            sound &= act == act
-        if not (sound and best >= least and patterns[order[trial], keys[winner]] >= 0.5):
-            wrong[trial] = 1
+        first, peaks, broken = trial * answers.shape[1] + start, vector(-np.inf), 0
+        for place in range(0, count, LANES):
+            act = where(lanes_within(place, 0, count), load(answers, first + place), -np.inf)
+            peaks, broken = maximum(peaks, act), broken | bits(~(act == act))
+        best, winner = largest(peaks), count - 1
+        for place in range(0, count, LANES):
+            equals = bits((load(answers, first + place) == best) & lanes_within(place, 0, count))
+            while equals:
+                winner = min(winner, units[np.uint64(place + lowest_bit(equals))])
+                equals &= equals - 1
+        target = patterns[np.uint64(order[trial]), np.uint64(keys[np.uint64(winner)])]
+        wrong[trial] = max(wrong[trial], not ((broken == 0) & (best >= least) & (target >= 0.5)))
 
 
 class WrongWinner(OnTargets):
@@ -161,14 +172,18 @@ class WrongWinner(OnTargets):
             if network.layout.layers[layer].count != network.layout.layers[against].count:
                 raise PlusphaseError(f"{layer} and {against} should have as many units.")
 
-        places = [[network.layout.places(name) for name in pair] for pair in pairs]
+        layout = network.layout
+        places = [
+            (layout.span(layer).start, np.argsort(layout.places(layer)), layout.places(against))
+            for layer, against in pairs
+        ]
         least = np.float32(self.least)
 
         def score(outcome: Outcome) -> Floats:
             trials, wrong = outcome.trials, np.zeros(len(outcome.order), np.float32)
-            for units, keys in places:
+            for start, units, keys in places:
                 _mark_wrong_winners(
-                    trials.answers, units, trials.patterns, keys, trials.order, least, wrong
+                    trials.answers, start, units, trials.patterns, keys, trials.order, least, wrong
                 )
             return wrong
 

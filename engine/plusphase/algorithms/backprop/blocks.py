@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plusphase.algorithms.backprop.gradient import UNTAUGHT, apply_derivative
-from plusphase.algorithms.feed_forward.steps import State, activate, change_biases, set_pace
+from plusphase.algorithms.feed_forward.steps import State, activate, set_pace
 from plusphase.arrays import LANES, Floats, aligned_zeros
 from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.simd import (
@@ -23,16 +23,14 @@ from plusphase.compiled.simd import (
     where,
 )
 from plusphase.network.kernel_steps import (
-    BY_TRIAL,
+    CYCLES_RUN,
     POSITION,
     TARGET,
     WORD,
     Core,
     Record,
     Trials,
-    end_cycle,
     lanes_within,
-    record,
 )
 
 BLOCK, GROUP = 96, 8
@@ -78,17 +76,18 @@ def gather_slopes(
                         _send_back(core, block, link, count)
             own = error if core.layers[index].role == TARGET else UNTAUGHT
             for trial in range(count):
-                act, target = block.acts[trial], trials.patterns[trials.order[first + trial]]
-                apply_derivative(core, state, index, own, act, target, block.deltas[trial])
+                row, event = np.uint64(trial), np.uint64(trials.order[np.uint64(first + trial)])
+                act, target = block.acts[row], trials.patterns[event]
+                apply_derivative(core, state, index, own, act, target, block.deltas[row])
+        for index in state.sequence:
+            _add_bias_slopes(core, state, block, trials, index, count)
+        kept = trials.answers.shape[1]
         for trial in range(count):
-            act = block.acts[trial]
-            for index in state.sequence:
-                set_pace(core, state, trials, index, (act, act))
-                block.paces[trial, index] = state.layers[index].pace
-                change_biases(core, state, index, block.deltas[trial], True, False)
-            record(trials, act)
-            for _ in range(trials.phases):
-                end_cycle(trials, True, BY_TRIAL)
+            for unit in range(0, kept, LANES):
+                act = load(block.acts, trial * block.acts.shape[1] + unit)
+                store(trials.answers, (first + trial) * kept + unit, act)
+        trials.cursor[POSITION] += count
+        trials.cursor[CYCLES_RUN] += count * trials.phases
         for number in range(len(core.links)):
             if state.layers[core.links[number].receiver].free:
                 _add_slopes(core, state, block, number, count)
@@ -98,18 +97,20 @@ def gather_slopes(
 def _forward(
     core: Core, state: State, block: Block, trials: Trials, first: int, count: int
 ) -> None:
+    width, given = block.acts.shape[1], trials.patterns.shape[1]
     for index in range(len(core.layers)):
-        layer, free = core.layers[index], state.layers[index].free
-        for trial in range(count):
-            act, pattern = block.acts[trial], trials.patterns[trials.order[first + trial]]
-            for unit in range(layer.start, layer.stop, LANES):
-                if free:
-                    store(act, unit, load(core.bias, unit))
-                    store(block.deltas[trial], unit, 0)
-                else:
-                    store(
-                        act, unit, where(load_mask(core.live_units, unit), load(pattern, unit), 0)
-                    )
+        for unit in range(core.layers[index].start, core.layers[index].stop, LANES):
+            if state.layers[index].free:
+                bias = load(core.bias, unit)
+                for trial in range(count):
+                    store(block.acts, trial * width + unit, bias)
+                    store(block.deltas, trial * width + unit, 0)
+            else:
+                live = load_mask(core.live_units, unit)
+                for trial in range(count):
+                    event = trials.order[np.uint64(first + trial)]
+                    pattern = load(trials.patterns, event * given + unit)
+                    store(block.acts, trial * width + unit, where(live, pattern, 0))
     for index in state.sequence:
         for link in core.links:
             if link.receiver == index:
@@ -195,7 +196,7 @@ def _send_back(core: Core, block: Block, link: Record, count: int) -> None:
 def _send_back_from_few(core: Core, block: Block, link: Record, count: int) -> None:
     """With one vector of receivers, sixteen senders go at a time, summed in `total`'s order."""
     sender, first = core.layers[link.sender], core.layers[link.receiver].start
-    columns = block.columns
+    columns, short = block.columns, core.layers[link.receiver].count <= 12
     for unit in range(0, sender.count, LANES):
         for lane in range(LANES):
             row = core.rows[link.first_row + min(unit + lane, sender.count - 1)]
@@ -203,23 +204,46 @@ def _send_back_from_few(core: Core, block: Block, link: Record, count: int) -> N
                 columns[receiver, lane] = core.weights[np.uint64(row + receiver)]
         for trial in range(count):
             theirs = trial * block.deltas.shape[1] + first
-            error = (_quarter(block, theirs, 0) + _quarter(block, theirs, 2)) + (
-                _quarter(block, theirs, 1) + _quarter(block, theirs, 3)
-            )
+            error = _error(block, theirs, True) if short else _error(block, theirs, False)
             own = block.deltas[trial]
             error = where(lanes_within(unit, 0, sender.count), error, 0)
             store(own, sender.start + unit, load(own, sender.start + unit) + error)
 
 
 @step
-def _quarter(block: Block, theirs: int, lane: int) -> Vector:
+def _error(block: Block, theirs: int, short: bool) -> Vector:
+    """A `short` layer's last four lanes are padding, which would add only zeros."""
+    even = _quarter(block, theirs, 0, short) + _quarter(block, theirs, 2, short)
+    return even + (_quarter(block, theirs, 1, short) + _quarter(block, theirs, 3, short))
+
+
+@step
+def _quarter(block: Block, theirs: int, lane: int, short: bool) -> Vector:
     near = _term(block, theirs, lane) + _term(block, theirs, lane + 8)
-    return near + (_term(block, theirs, lane + 4) + _term(block, theirs, lane + 12))
+    far = _term(block, theirs, lane + 4)
+    return near + (far if short else far + _term(block, theirs, lane + 12))
 
 
 @step
 def _term(block: Block, theirs: int, lane: int) -> Vector:
     return load(block.columns, lane * LANES) * _number(block.deltas, theirs + lane)
+
+
+@step
+def _add_bias_slopes(
+    core: Core, state: State, block: Block, trials: Trials, index: int, count: int
+) -> None:
+    """This also sets each trial's pace, which the layer's links then use."""
+    own, width = state.layers[index], block.deltas.shape[1]
+    for trial in range(count):
+        set_pace(core, state, trials, index, (block.acts[trial], block.acts[trial]))
+        block.paces[trial, index] = own.pace
+    for unit in range(core.layers[index].start, core.layers[index].stop, LANES):
+        slope = load(state.biases.slope, unit)
+        for trial in range(count):
+            pace = block.paces[trial, index] if own.auto else np.float32(1)
+            slope = multiply_add(pace, load(block.deltas, trial * width + unit), slope)
+        store(state.biases.slope, unit, slope)
 
 
 @step

@@ -19,7 +19,7 @@ from plusphase.algorithms.backprop.gradient import (
 from plusphase.algorithms.backprop.params import Backprop
 from plusphase.algorithms.feed_forward.network import NET, FeedForwardNetwork
 from plusphase.algorithms.feed_forward.steps import State, change_weights, forward
-from plusphase.arrays import aligned_zeros, records
+from plusphase.arrays import Floats, aligned_zeros, records
 from plusphase.compiled.jit import kernel
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import Feature
@@ -55,6 +55,9 @@ class BackpropNetwork(FeedForwardNetwork[Backprop]):
         "bias": BIAS,
     }
     phases = ("forward", "backward")
+    _sampled: Floats | None = None
+    _busy = False
+    """Whether enough inputs are on in the `_sampled` patterns for blocks to pay."""
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
         super().__init__(spec, weights)
@@ -146,8 +149,11 @@ class BackpropNetwork(FeedForwardNetwork[Backprop]):
             return False
         if 0 < self.arrays.batch_size < len(trials.order):  # the weights would change in a block
             return False
-        samples = [trials.patterns[:8, self.layout.spans[n]] for n in self.layout.named("input")]
-        return all(np.count_nonzero(each) >= SPARSE * each.size for each in samples)
+        if trials.patterns is not self._sampled:  # most environments give the same every epoch
+            self._sampled = patterns = trials.patterns
+            samples = [patterns[:8, self.layout.spans[n]] for n in self.layout.named("input")]
+            self._busy = all(np.count_nonzero(each) >= SPARSE * each.size for each in samples)
+        return self._busy
 
     @cached_property
     def _is_dense(self) -> bool:
