@@ -141,7 +141,13 @@ def test_a_batch_in_blocks_equals_one_that_is_stepped(backprop, monkeypatch):
             "Out": {"size": 3, "role": "target"},
         },
         [("In", "Mid"), ("Mid", "Top"), ("Top", "Out"), ("Mid", "Out"), ("In", "Out")],
-        [{"In": rng.uniform(-1, 1, 70).clip(0), "Out": np.eye(3)[i % 3]} for i in range(123)],
+        [
+            {
+                "In": rng.uniform(-1, 1, 70).clip(0) * (np.arange(70) % 9 > 0),
+                "Out": np.eye(3)[i % 3],
+            }
+            for i in range(123)
+        ],
         algorithm="backprop",
         backprop=backprop | {"update": "batch"},
         statistics={"sse": {"kind": "sse", "tolerance": 0}},

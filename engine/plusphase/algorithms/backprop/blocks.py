@@ -14,8 +14,10 @@ from plusphase.arrays import LANES, Floats, aligned_zeros
 from plusphase.compiled.jit import kernel, step
 from plusphase.compiled.simd import (
     Vector,
+    bits,
     load,
     load_mask,
+    lowest_bit,
     multiply_add,
     store,
     total,
@@ -24,6 +26,7 @@ from plusphase.compiled.simd import (
 )
 from plusphase.network.kernel_steps import (
     CYCLES_RUN,
+    INPUT,
     POSITION,
     TARGET,
     WORD,
@@ -120,27 +123,30 @@ def _forward(
 
 
 @step
-def _products(
-    numbers: Floats,
-    at: tuple[int, int, int],
-    vectors: Floats,
-    along: tuple[int, int],
-    terms: int,
-    sums: Four,
+def _add_products(
+    numbers: Floats, first: int, apart: tuple[int, int, int, int], shared: Vector, sums: Four
 ) -> Four:
-    """Add number·vector to four sums, term by term.
+    """Add number·shared to four sums, whose numbers stand this far `apart` from the first."""
+    return (
+        multiply_add(_number(numbers, first + apart[0]), shared, sums[0]),
+        multiply_add(_number(numbers, first + apart[1]), shared, sums[1]),
+        multiply_add(_number(numbers, first + apart[2]), shared, sums[2]),
+        multiply_add(_number(numbers, first + apart[3]), shared, sums[3]),
+    )
 
-    `at` is the first number's place, the step to the next term's and the step to the next sum's.
-    `along` is the first vector's place and the step to the next.
-    """
-    a, b, c, d = sums
-    for term in range(terms):
-        shared, place = load(vectors, along[0] + term * along[1]), at[0] + term * at[1]
-        a = multiply_add(_number(numbers, place), shared, a)
-        b = multiply_add(_number(numbers, place + at[2]), shared, b)
-        c = multiply_add(_number(numbers, place + 2 * at[2]), shared, c)
-        d = multiply_add(_number(numbers, place + 3 * at[2]), shared, d)
-    return a, b, c, d
+
+@step
+def _heard(block: Block, sender: Record, first: int, count: int) -> int:
+    """A bit for each of a word of senders, unless it is an input that is silent in this block."""
+    size, heard = min(WORD, sender.count - first), -1
+    if sender.role == INPUT:
+        heard = 0
+        for unit in range(0, size, LANES):
+            sizes, place = vector(0), sender.start + first + unit
+            for trial in range(count):
+                sizes += abs(load(block.acts, trial * block.acts.shape[1] + place))
+            heard |= bits(~(sizes == 0)) << unit
+    return heard & (1 << size) - 1 if size < WORD else heard
 
 
 @step
@@ -154,14 +160,25 @@ def _send(core: Core, block: Block, link: Record, count: int) -> None:
     """As `send` does, this sums each word of senders apart."""
     sender, receiver = core.layers[link.sender], core.layers[link.receiver]
     acts, width, stride = block.acts, block.acts.shape[1], receiver.stop - receiver.start
-    zeros = vector(0), vector(0), vector(0), vector(0)
+    zeros, apart = (vector(0), vector(0), vector(0), vector(0)), (0, width, 2 * width, 3 * width)
     for first in range(0, sender.count, WORD):
-        row, terms = core.rows[link.first_row + first], min(WORD, sender.count - first)
+        row, heard = core.rows[link.first_row + first], _heard(block, sender, first, count)
+        terms = min(WORD, sender.count - first)
         for offset in range(0, stride, LANES):
             for trial in range(0, count, 4):
-                at = trial * width + sender.start + first, 1, width
+                at, sums, left = trial * width + sender.start + first, zeros, heard
+                if sender.role == INPUT:
+                    while left:
+                        term = lowest_bit(left)
+                        left &= left - 1
+                        shared = load(core.weights, row + offset + term * stride)
+                        sums = _add_products(acts, at + term, apart, shared, sums)
+                else:
+                    for term in range(terms):
+                        shared = load(core.weights, row + offset + term * stride)
+                        sums = _add_products(acts, at + term, apart, shared, sums)
                 place = trial * width + receiver.start + offset
-                for part in _products(acts, at, core.weights, (row + offset, stride), terms, zeros):
+                for part in sums:
                     store(acts, place, part + load(acts, place))
                     place += width
 
@@ -257,20 +274,34 @@ def _add_slopes(core: Core, state: State, block: Block, number: int, count: int)
             pace = block.paces[trial, link.receiver]
             for unit in range(trial * width + sender.start, trial * width + sender.stop, LANES):
                 store(x, unit, pace * load(block.acts, unit))
-    for unit in range(0, sender.count, 4):
-        row, last = core.rows[link.first_row + unit], min(sender.count - unit - 1, 3)
-        for offset in range(0, stride, LANES):
-            place = row + offset
-            end = place + last * stride  # the last four may have rows to spare
-            before = (
-                load(slope, place),
-                load(slope, min(place + stride, end)),
-                load(slope, min(place + 2 * stride, end)),
-                load(slope, end),
-            )
-            at, along = (sender.start + unit, width, 1), (receiver.start + offset, width)
-            for after in _products(x, at, block.deltas, along, count, before):
-                if place <= end:
+    for first in range(0, sender.count, WORD):
+        left = _heard(block, sender, first, count)
+        while left:
+            # Four senders at a time. If fewer are left, the last is worked out again.
+            a, left = _next_bit(left, 0)
+            b, left = _next_bit(left, a)
+            c, left = _next_bit(left, b)
+            d, left = _next_bit(left, c)
+            for offset in range(0, stride, LANES):
+                row = core.rows[link.first_row + first] + offset
+                places = row + a * stride, row + b * stride, row + c * stride, row + d * stride
+                sums = (
+                    load(slope, places[0]),
+                    load(slope, places[1]),
+                    load(slope, places[2]),
+                    load(slope, places[3]),
+                )
+                for trial in range(count):
+                    shared = load(block.deltas, trial * width + receiver.start + offset)
+                    at = trial * width + sender.start + first
+                    sums = _add_products(x, at, (a, b, c, d), shared, sums)
+                for each in range(4):
+                    place = places[each]
                     live = load_mask(core.live_connections, place)
-                    store(slope, place, where(live, after, load(slope, place)))
-                place += stride
+                    store(slope, place, where(live, sums[each], load(slope, place)))
+
+
+@step
+def _next_bit(left: int, otherwise: int) -> tuple[int, int]:
+    """The lowest bit's position, and the bits that are then left."""
+    return lowest_bit(left) if left else otherwise, left & left - 1
