@@ -265,6 +265,8 @@ class ExperimentFigure:
             kinds = [*shared]  # the series' names say of what
         one = len(measures) == 1
         label = self._heading(measures[0]) if one else ", ".join(dict.fromkeys(kinds))
+        if not one and all(m in statistics and statistics[m].total == "percent" for m in measures):
+            label += ", %"
         ends = Axis(from_zero=not self._lines).ends(float(least), float(most))
         return Axis(label, *ends, brief=measures[0] * one)
 
