@@ -92,6 +92,7 @@ def watch(window, seconds=SECONDS) -> dict:
     frames.update(dict.fromkeys(slots, 0))
     window.press("run")
     gaps = spin(seconds)
+    ran = session.snapshot.running
     speed, fps = session.snapshot.trials / sum(gaps), min(frames.values()) / sum(gaps)
     window.press("stop")
     stop = spin(until=lambda: not session.snapshot.running)
@@ -102,6 +103,7 @@ def watch(window, seconds=SECONDS) -> dict:
         "gap": max(gaps),
         "stop": sum(stop),
         "speed": speed,
+        "ran": ran,
     }
 
 
@@ -128,7 +130,11 @@ def every_project():
     window, worst = opened(None), {}
     for name in shipped():
         window.files.close()
-        window.open_project(plusphase.open_project(name).set(epochs=10**7, stop_after=0))
+        project = plusphase.open_project(name)
+        endless = {"training.epochs": 10**7, "training.stop_after": 0}
+        if plan := [title for title, stage in project.spec.plan.items() if stage.train]:
+            endless[f"{project.spec.plan_path}.{plan[0]}.epochs"] = 10**7
+        window.open_project(project.set(endless))
         spin(until=lambda: not window.busy)
         panes, rounds = [window.workspace.panes.docks[place] for place in PLACES], []
         for tab in range(max(len(pane.pages) for pane in panes)):
@@ -137,6 +143,7 @@ def every_project():
             rounds.append(watch(window, seconds=1.0))
         worst[name] = min(rounds, key=lambda each: each["fps"])
         worst[name]["gap"] = max(each["gap"] for each in rounds)
+        print(name, worst[name], rounds[-1]["ran"], file=sys.stderr)
     print(json.dumps(worst))
 
 

@@ -1,6 +1,7 @@
 """Training in slices of a few milliseconds, at the pace that the user chose."""
 
 import math
+import threading
 import time
 
 from plusphase.simulation.simulation import Simulation
@@ -12,6 +13,29 @@ CYCLES_PER_SECOND = 25
 TRIALS_PER_SECOND = 3
 WATCH_SECONDS = 10
 LOOK_AHEAD_SECONDS = 2.0
+PIECE_SECONDS = 0.002
+SHORT_EPOCHS = 4
+"""With this many epochs in a piece, training spends much of its time in Python."""
+LONGEST_FRAME_SECONDS = 0.05
+
+between_frames = threading.Event()
+"""The window clears it while it draws."""
+between_frames.set()
+
+
+def _train_until(sim: Simulation, deadline: float) -> None:
+    """Training that is mostly Python waits while the window draws.
+
+    Every call into Qt gives up Python's lock, so a frame would otherwise wait for it hundreds of
+    times. Training that is mostly kernels does not hold the lock, and goes on.
+    """
+    while True:
+        before = sim.epoch
+        outcome = sim.run_for(PIECE_SECONDS).trainer.outcome
+        if sim.epoch - before >= SHORT_EPOCHS or (outcome is not None and outcome.events.respond):
+            between_frames.wait(LONGEST_FRAME_SECONDS)
+        if sim.done or time.perf_counter() >= deadline:
+            return
 
 
 class TrainingRequest:
@@ -75,7 +99,7 @@ class TrainingRequest:
     def _at_full_speed(self, recorder: Recorder, deadline: float) -> None:
         sim = recorder.sim
         if self.level == "run":
-            recorder.skip(lambda: sim.run_for(SLICE_SECONDS))
+            recorder.skip(lambda: _train_until(sim, deadline))
         elif self.level in ("epoch", "sequence"):
             while not self.is_over(sim) and time.perf_counter() < deadline:
                 sim.step("trial")
