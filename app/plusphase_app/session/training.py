@@ -1,11 +1,11 @@
 """Training in slices of a few milliseconds, at the pace that the user chose."""
 
 import math
-import threading
 import time
 
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.recorder import Recorder, is_large
+from plusphase_app.session.worker import window_is_idle
 
 FRAME_SECONDS = 1 / 40
 SLICE_SECONDS = 0.02
@@ -16,15 +16,11 @@ LOOK_AHEAD_SECONDS = 2.0
 PIECE_SECONDS = 0.002
 SHORT_EPOCHS = 4
 """With this many epochs in a piece, training spends much of its time in Python."""
-LONGEST_FRAME_SECONDS = 0.05
-
-between_frames = threading.Event()
-"""The window clears it while it draws."""
-between_frames.set()
+LONGEST_WAIT_SECONDS = 0.05
 
 
 def _train_until(sim: Simulation, deadline: float) -> None:
-    """Training that is mostly Python waits while the window draws.
+    """Training that is mostly Python waits while the window's thread works.
 
     Every call into Qt gives up Python's lock, so a frame would otherwise wait for it hundreds of
     times. Training that is mostly kernels does not hold the lock, and goes on.
@@ -33,7 +29,7 @@ def _train_until(sim: Simulation, deadline: float) -> None:
         before = sim.epoch
         outcome = sim.run_for(PIECE_SECONDS).trainer.outcome
         if sim.epoch - before >= SHORT_EPOCHS or (outcome is not None and outcome.events.respond):
-            between_frames.wait(LONGEST_FRAME_SECONDS)
+            window_is_idle.wait(LONGEST_WAIT_SECONDS)
         if sim.done or time.perf_counter() >= deadline:
             return
 

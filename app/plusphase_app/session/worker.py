@@ -6,7 +6,8 @@ import logging
 import queue
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,19 @@ if TYPE_CHECKING:
     from plusphase_app.session.snapshot import Snapshot
 
 Failed = Callable[[str], object]
+
+window_is_idle = threading.Event()
+"""Cleared while the window's thread draws, or takes in the worker's news."""
+window_is_idle.set()
+
+
+@contextmanager
+def window_at_work() -> Iterator[None]:
+    window_is_idle.clear()
+    try:
+        yield
+    finally:
+        window_is_idle.set()
 
 
 def explain(error: BaseException) -> str:
@@ -53,12 +67,13 @@ class Mailbox(QObject):
         return self.failed if failed is None else lambda error: failed(explain(error))
 
     def _deliver(self) -> None:
-        call = self._calls.popleft()
-        if not self.closed:
-            try:
-                call()
-            except Exception as error:
-                self.failed(error)
+        with window_at_work():
+            call = self._calls.popleft()
+            if not self.closed:
+                try:
+                    call()
+                except Exception as error:
+                    self.failed(error)
 
 
 @dataclass(eq=False)

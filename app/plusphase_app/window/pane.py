@@ -24,8 +24,7 @@ from plusphase.project.params import Params
 from plusphase.project.validation import validated
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.session.training import between_frames
-from plusphase_app.session.worker import explain
+from plusphase_app.session.worker import explain, window_at_work
 from plusphase_app.theme import current_theme
 from plusphase_app.views.base import Host, Offer, View
 from plusphase_app.views.registry import VIEWS
@@ -269,11 +268,8 @@ class Refresher(QObject):
         return [slot for slot in self._slots() if slot.isVisible() and slot.is_stale]
 
     def _draw(self) -> None:
-        between_frames.clear()
-        try:
+        with window_at_work():
             self._draw_frame()
-        finally:
-            between_frames.set()
 
     def _draw_frame(self) -> None:
         self._last = now = time.perf_counter()
