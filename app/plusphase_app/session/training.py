@@ -29,6 +29,8 @@ def _train_until(sim: Simulation, deadline: float) -> None:
         before = sim.epoch
         outcome = sim.run_for(PIECE_SECONDS).trainer.outcome
         if sim.epoch - before >= SHORT_EPOCHS or (outcome is not None and outcome.events.respond):
+            # A kernel frees the lock too briefly for a waiting thread to wake and take it.
+            time.sleep(PIECE_SECONDS / 2)
             window_is_idle.wait(LONGEST_WAIT_SECONDS)
         if sim.done or time.perf_counter() >= deadline:
             return
