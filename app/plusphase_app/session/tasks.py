@@ -121,6 +121,10 @@ class Tasks:
                 callback(result)
 
         def work() -> None:
+            if self._worker.is_ready and self._worker.present.snapshot.running:
+                from plusphase_app.session.training import keep_giving_way
+
+                keep_giving_way()
             try:
                 result = None if task.dropped else entry.work(task)
             except Exception as error:

@@ -1,6 +1,7 @@
 """Training in slices of a few milliseconds, at the pace that the user chose."""
 
 import math
+import sys
 import time
 
 from plusphase.simulation.simulation import Simulation
@@ -19,19 +20,36 @@ SHORT_EPOCHS = 4
 LONGEST_WAIT_SECONDS = 0.05
 
 
-def _train_until(sim: Simulation, deadline: float) -> None:
-    """Training that is mostly Python waits while the window's thread works.
+def _give_way() -> None:
+    """Let the window's thread have Python's lock for as long as it needs it.
 
-    Every call into Qt gives up Python's lock, so a frame would otherwise wait for it hundreds of
-    times. Training that is mostly kernels does not hold the lock, and goes on.
+    A short kernel frees the lock too briefly for a waiting thread to wake and take it, and each
+    call into Qt gives it up again, so a frame would otherwise wait for it hundreds of times.
     """
+    time.sleep(PIECE_SECONDS / 2)
+    window_is_idle.wait(LONGEST_WAIT_SECONDS)
+
+
+def keep_giving_way() -> None:
+    """Make this thread give way to the window every few milliseconds, whatever code it runs."""
+    due = 0.0
+
+    def on_call(*_: object) -> None:
+        nonlocal due
+        if time.perf_counter() > due:
+            _give_way()
+            due = time.perf_counter() + PIECE_SECONDS
+
+    sys.settrace(on_call)
+
+
+def _train_until(sim: Simulation, deadline: float) -> None:
+    """Training that is mostly Python gives way. Long kernels do not hold the lock, and go on."""
     while True:
         before = sim.epoch
         outcome = sim.run_for(PIECE_SECONDS).trainer.outcome
         if sim.epoch - before >= SHORT_EPOCHS or (outcome is not None and outcome.events.respond):
-            # A kernel frees the lock too briefly for a waiting thread to wake and take it.
-            time.sleep(PIECE_SECONDS / 2)
-            window_is_idle.wait(LONGEST_WAIT_SECONDS)
+            _give_way()
         if sim.done or time.perf_counter() >= deadline:
             return
 
