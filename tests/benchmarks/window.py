@@ -4,6 +4,7 @@ Each figure comes from a process of its own, under Xvfb at 1920x1080 where that 
 """
 
 import json
+import math
 import os
 import shutil
 import statistics
@@ -132,8 +133,9 @@ def every_project():
         window.files.close()
         project = plusphase.open_project(name)
         endless = {"training.epochs": 10**7, "training.stop_after": 0}
-        if plan := [title for title, stage in project.spec.plan.items() if stage.train]:
-            endless[f"{project.spec.plan_path}.{plan[0]}.epochs"] = 10**7
+        for title in [title for title, stage in project.spec.plan.items() if stage.train][:1]:
+            stage = f"{project.spec.plan_path}.{title}"
+            endless |= {f"{stage}.epochs": 10**7, f"{stage}.stop_after": 10**6}
         window.open_project(project.set(endless))
         spin(until=lambda: not window.busy)
         panes, rounds = [window.workspace.panes.docks[place] for place in PLACES], []
@@ -141,9 +143,9 @@ def every_project():
             for pane in panes:
                 pane.tabs.setCurrentIndex(tab)
             rounds.append(watch(window, seconds=1.0))
-        worst[name] = min(rounds, key=lambda each: each["fps"])
+        # A project of tests alone is over at once, and so has no frame rate.
+        worst[name] = min(rounds, key=lambda each: each["fps"] if each["ran"] else math.inf)
         worst[name]["gap"] = max(each["gap"] for each in rounds)
-        print(name, worst[name], rounds[-1]["ran"], file=sys.stderr)
     print(json.dumps(worst))
 
 
@@ -180,7 +182,8 @@ def report() -> None:
         )
     print("at full speed        slowest view    fps   longest gap ms")
     for name, got in in_a_window("every_project()").items():
-        print(f"{name:20} {got['slowest']:12} {got['fps']:6.0f} {1000 * got['gap']:16.0f}")
+        rate = f"{got['slowest']:12} {got['fps']:6.0f}" if got["ran"] else "over at once"
+        print(f"{name:20} {rate:19} {1000 * got['gap']:16.0f}")
     got = in_a_window("large()")
     print(
         f"{got['connections']:,} connections: {got['megabytes']:.0f} MB, {got['fps']:.0f} fps,"

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject
 
+from plusphase_app.session.priority import giving_way
 from plusphase_app.session.worker import Command, Failed, Mailbox, Worker
 
 if TYPE_CHECKING:
@@ -121,12 +123,10 @@ class Tasks:
                 callback(result)
 
         def work() -> None:
-            if self._worker.is_ready and self._worker.present.snapshot.running:
-                from plusphase_app.session.training import keep_giving_way
-
-                keep_giving_way()
+            training = self._worker.is_ready and self._worker.present.snapshot.running
             try:
-                result = None if task.dropped else entry.work(task)
+                with giving_way() if training else nullcontext():
+                    result = None if task.dropped else entry.work(task)
             except Exception as error:
                 self._mailbox.post(finish, entry.failed, error)
             else:

@@ -1,12 +1,11 @@
 """Training in slices of a few milliseconds, at the pace that the user chose."""
 
 import math
-import sys
 import time
 
 from plusphase.simulation.simulation import Simulation
+from plusphase_app.session.priority import PIECE_SECONDS, give_way
 from plusphase_app.session.recorder import Recorder, is_large
-from plusphase_app.session.worker import window_is_idle
 
 FRAME_SECONDS = 1 / 40
 SLICE_SECONDS = 0.02
@@ -14,33 +13,8 @@ CYCLES_PER_SECOND = 25
 TRIALS_PER_SECOND = 3
 WATCH_SECONDS = 10
 LOOK_AHEAD_SECONDS = 2.0
-PIECE_SECONDS = 0.002
 SHORT_EPOCHS = 4
 """With this many epochs in a piece, training spends much of its time in Python."""
-LONGEST_WAIT_SECONDS = 0.05
-
-
-def _give_way() -> None:
-    """Let the window's thread have Python's lock for as long as it needs it.
-
-    A short kernel frees the lock too briefly for a waiting thread to wake and take it, and each
-    call into Qt gives it up again, so a frame would otherwise wait for it hundreds of times.
-    """
-    time.sleep(PIECE_SECONDS / 2)
-    window_is_idle.wait(LONGEST_WAIT_SECONDS)
-
-
-def keep_giving_way() -> None:
-    """Make this thread give way to the window every few milliseconds, whatever code it runs."""
-    due = 0.0
-
-    def on_call(*_: object) -> None:
-        nonlocal due
-        if time.perf_counter() > due:
-            _give_way()
-            due = time.perf_counter() + PIECE_SECONDS
-
-    sys.settrace(on_call)
 
 
 def _train_until(sim: Simulation, deadline: float) -> None:
@@ -49,7 +23,7 @@ def _train_until(sim: Simulation, deadline: float) -> None:
         before = sim.epoch
         outcome = sim.run_for(PIECE_SECONDS).trainer.outcome
         if sim.epoch - before >= SHORT_EPOCHS or (outcome is not None and outcome.events.respond):
-            _give_way()
+            give_way()
         if sim.done or time.perf_counter() >= deadline:
             return
 

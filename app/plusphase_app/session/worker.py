@@ -6,8 +6,7 @@ import logging
 import queue
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -15,25 +14,13 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from plusphase.errors import PlusphaseError
+from plusphase_app.session.priority import giving_way, window_at_work
 
 if TYPE_CHECKING:
     from plusphase_app.session.run_state import Report, RunState
     from plusphase_app.session.snapshot import Snapshot
 
 Failed = Callable[[str], object]
-
-window_is_idle = threading.Event()
-"""Cleared while the window's thread draws, or takes in the worker's news."""
-window_is_idle.set()
-
-
-@contextmanager
-def window_at_work() -> Iterator[None]:
-    window_is_idle.clear()
-    try:
-        yield
-    finally:
-        window_is_idle.set()
 
 
 def explain(error: BaseException) -> str:
@@ -229,7 +216,8 @@ class Worker:
     def _fill_gap(self, state: RunState) -> None:
         if state.recorder.has_gap:
             try:
-                state.fill_gap(wanted=self._inbox.empty)  # a command goes first
+                with giving_way():
+                    state.fill_gap(wanted=self._inbox.empty)  # a command goes first
             except Exception as error:
                 state.recorder.has_gap = False
                 self._mailbox.post(self._mailbox.failed, error)

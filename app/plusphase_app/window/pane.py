@@ -22,9 +22,10 @@ from plusphase.errors import PlusphaseError, choose, unknown
 from plusphase.project.listing import walk
 from plusphase.project.params import Params
 from plusphase.project.validation import validated
+from plusphase_app.session.priority import window_at_work
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.session.worker import explain, window_at_work
+from plusphase_app.session.worker import explain
 from plusphase_app.theme import current_theme
 from plusphase_app.views.base import Host, Offer, View
 from plusphase_app.views.registry import VIEWS
