@@ -11,6 +11,7 @@ jobs:
       - uses: actions/setup-python@v5
         with: { python-version: "3.11" }
       - run: bash .ci/run
+      - run: pip install -e ".[test]" && pytest -n auto -m slow
 
   tests:
     strategy:

@@ -135,7 +135,9 @@ def every_project():
         endless = {"training.epochs": 10**7, "training.stop_after": 0}
         for title in [title for title, stage in project.spec.plan.items() if stage.train][:1]:
             stage = f"{project.spec.plan_path}.{title}"
-            endless |= {f"{stage}.epochs": 10**7, f"{stage}.stop_after": 10**6}
+            endless[f"{stage}.epochs"] = 10**7
+            if project.spec.plan[title].until:
+                endless[f"{stage}.stop_after"] = 10**6
         window.open_project(project.set(endless))
         spin(until=lambda: not window.busy)
         panes, rounds = [window.workspace.panes.docks[place] for place in PLACES], []
