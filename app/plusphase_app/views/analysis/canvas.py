@@ -157,6 +157,8 @@ class AnalysisCanvas(PlotCanvas):
             method += f", {analysis.linkage} linkage"
         if text_width(painter, text + method) <= rect.width():
             text += method
+        elif text_width(painter, text) > rect.width():
+            text = text.replace(f" of {analysis.activity.environment}", "")
         draw_text(painter, rect, text, self.theme.muted, CENTER)
 
     def _under(self, point: QPointF) -> tuple[LayerAnalysis, Sequence[int]] | None:
