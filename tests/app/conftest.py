@@ -48,6 +48,20 @@ def no_keys_held():
 
 
 @pytest.fixture
+def few_seeds(monkeypatch):
+    """Batches, experiments and sweeps take two seeds at most, and start no worker process."""
+    from plusphase.runs.batch import seeds_of
+    from plusphase_app.session import batches
+
+    train = batches._train
+    monkeypatch.setattr("plusphase.runs.executor.cores", lambda: 1)
+    monkeypatch.setattr("plusphase.runs.sweeps.grid.seeds_of", lambda *given: seeds_of(*given)[:2])
+    monkeypatch.setattr(
+        batches, "_train", lambda *given: train(*given[:4], given[4][:2], *given[5:])
+    )
+
+
+@pytest.fixture
 def wait(qapp):
     """`wait(condition)` handles events until it holds."""
     from PySide6.QtCore import QEvent

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import plusphase
+from tests.support.shipped import short_if_large
 
 PROJECTS = sorted(each.stem for each in (Path(__file__).parents[2] / "projects").glob("*/*.proj"))
 MORE = {"model_and_task": [{"leabra.noise": 0.002, "leabra.wt_gain": 4.5}]}
@@ -24,7 +25,8 @@ def fingerprint(name):
     ]
     for settings in [{}, *options, *MORE.get(name, [])]:
         short = project.set(settings).set({"training.epochs": 5})
-        sim = plusphase.Simulation(short, seed=1).run()
+        with short_if_large(name):
+            sim = plusphase.Simulation(short, seed=1).run()
         logged = [sim.epoch_log[each] for each in short.spec.statistics if each in sim.epoch_log]
         weights = [sim.weights.matrix(each) for each in sim.layout.projections]
         biases = [sim.weights.biases(each) for each in sim.layout.layers]

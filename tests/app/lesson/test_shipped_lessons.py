@@ -92,7 +92,9 @@ def watch_offer(window, command, monkeypatch):
 
 
 @pytest.mark.parametrize("name", every_project("perceptron", "pattern_associator"))
-def test_every_link_does_what_it_names(name, open_window, settle, click_link, notices, monkeypatch):
+def test_every_link_does_what_it_names(
+    name, bounded, few_seeds, open_window, settle, click_link, notices, monkeypatch
+):
     window = open_window(name)
     window.offers_called = []
     view, begun, checked = window.view("lesson"), [], []

@@ -40,7 +40,9 @@ def painted(monkeypatch):
 
 
 @pytest.mark.parametrize("name", every_project("genrec", "xor"))
-def test_no_view_paints_small_text_and_no_events_scroll_sideways(name, projected, painted, settle):
+def test_no_view_paints_small_text_and_no_events_scroll_sideways(
+    name, bounded, projected, painted, settle
+):
     window = projected(name)
     window.session.step("epoch")
     settle(window)

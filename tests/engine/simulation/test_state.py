@@ -36,7 +36,7 @@ def check_same(one, other):
 
 
 @pytest.mark.parametrize(("name", "settings"), CASES)
-def test_a_run_saved_in_mid_trial_with_lesions_goes_on_bit_for_bit(name, settings):
+def test_a_run_saved_in_mid_trial_with_lesions_goes_on_bit_for_bit(name, settings, bounded):
     sim = plusphase.load(name, 2, **settings).set({"training.epochs": 9, "training.stop_after": 0})
     sim.step("epoch")
     for projection in list(sim.layout.projections)[:1]:

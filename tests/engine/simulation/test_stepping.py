@@ -25,7 +25,7 @@ def check_same_log(one, other):
 
 
 @pytest.mark.parametrize(("name", "settings"), CASES)
-def test_every_way_of_running_gives_the_same_weights(name, settings):
+def test_every_way_of_running_gives_the_same_weights(name, settings, bounded):
     project = plusphase.open_project(name).set(settings).limited(3)
     run = Simulation(project, 7).run()
     for level in LEVELS:
