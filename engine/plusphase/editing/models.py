@@ -4,6 +4,7 @@ from typing import Any
 
 from plusphase.editing.checks import checked_project
 from plusphase.editing.draft import Draft
+from plusphase.editing.layer_patterns import keep_order
 from plusphase.errors import choose
 from plusphase.project.nested import leaves
 from plusphase.project.plugins import ALGORITHMS
@@ -70,5 +71,8 @@ def set_value(project: Project, path: str, value: Any) -> Project:
     """As `Project.set`, but written into the project's tables, and checked to run."""
     path = project.parameter(path).path
     draft = Draft(project)
-    draft.put(path, project.set({path: value}).settings[path])
+    changed = project.set({path: value})
+    draft.put(path, changed.settings[path])
+    if changed.spec.rule.has_context(changed.spec) > project.spec.rule.has_context(project.spec):
+        keep_order(draft)
     return checked_project(draft)

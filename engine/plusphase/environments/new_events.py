@@ -32,7 +32,9 @@ ALL_GAPS = "every input is a gap, so there is no answer"
 class NewEvents:
     """`events` has one for each row, also for those that are not `answered`."""
 
-    def __init__(self, table: Table, layout: Layout, trained: TableRows | None) -> None:
+    def __init__(
+        self, table: Table, layout: Layout, trained: TableRows | None, has_context: bool
+    ) -> None:
         if len(table) * layout.pattern_width > MOST_VALUES:
             raise PlusphaseError(
                 f"{table.name}: rows times units is over the limit of {MOST_VALUES:,}."
@@ -45,7 +47,7 @@ class NewEvents:
         """The same in brief: one for each column and cause."""
         self._parts = {layer: self._parts_of(layer) for layer in layout.named("input")}
         sequence = self._sequence_column()
-        self._check_columns([sequence] if sequence and layout.named("context") else [])
+        self._check_columns([sequence] if sequence and has_context else [])
         self._empty = np.full(len(table), all(self._parts.values()))
         patterns = {layer: self._pattern(layer) for layer in self._parts}
         if (empty := self._empty & self.answered).any():

@@ -53,6 +53,10 @@ class Algorithm(Params):
         """Whether training can change the weights at all."""
         return True
 
+    def has_context(self, spec: Spec) -> bool:
+        """Whether the network is built to remember the event before, so that order matters."""
+        return any(layer.role == "context" for layer in spec.layers.values())
+
     def network_type(self) -> type[AnyNetwork]:
         return cast(type, resolve_name(self.network_path))
 
@@ -97,7 +101,7 @@ class Environment(EventRule):
     order: Literal["shuffled", "sequential", "auto"] = param(
         "shuffled",
         "The order of events, or of whole sequences, in a training epoch. auto shuffles them, "
-        "unless the network has a context layer and the events form no sequences.",
+        "unless the network has a context and the events form no sequences.",
     )
     placeholder: bool = param(
         False, "Nothing trains or is tested on it while all its patterns are blank."

@@ -68,11 +68,12 @@ class Predictor:
         table = (
             encoded[1] if encoded else project.spec.environments[project.spec.training_environment]
         )
+        has_context = project.spec.rule.has_context(project.spec)
         self._trained = None
         if isinstance(table, TableEnvironment):
             self._trained = TableRows(table, Scene(project, layout, evaluator.seed))
         self._rows = read_new_rows(source, layout, self._trained, sheet)
-        self._new = NewEvents(self._rows.table, layout, self._trained)
+        self._new = NewEvents(self._rows.table, layout, self._trained, has_context)
         self._own = self._rows.columns(self._new.numeric_columns)
 
     def predictions(
@@ -140,7 +141,8 @@ class Predictor:
 def _answers(evaluator: Evaluator, events: Events) -> dict[str, Floats]:
     """In pieces, as a test keeps every unit's answer; but a context must run through them all."""
     layout, count = events.layout, len(events)
-    step = count if layout.named("context") else max(VALUES_AT_ONCE // layout.width, 1)
+    spec = evaluator.project.spec
+    step = count if spec.rule.has_context(spec) else max(VALUES_AT_ONCE // layout.width, 1)
     pieces: dict[str, list[Floats]] = {name: [] for name in layout.named("target")}
     for rows in (slice(start, start + step) for start in range(0, count, step)):
         some = {key: getattr(events, key)[rows] for key in ("names", "patterns", "starts")}

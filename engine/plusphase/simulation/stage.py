@@ -49,7 +49,7 @@ class Stage:
                 raise PlusphaseError(f"{self.project.spec.algorithm} cannot follow a schedule.")
         self._sequential = order == "sequential"
         # A context remembers the event before, so only whole sequences may be shuffled.
-        self._remembers = order == "auto" and bool(self.network.layout.named("context"))
+        self._remembers = order == "auto" and self.network.rule.has_context(self.project.spec)
         taken = self._taken() if name else list(evaluator.scores.values())
         self.tests = {
             each.name: 1 if table.test else each.statistic.every

@@ -161,6 +161,11 @@ class WrongWinner(OnTargets):
     def quantity(self) -> str:
         return "wrong winners"
 
+    def reads(self, network: Network[Any]) -> list[str]:
+        if self.against and self.layer:  # which then needs no patterns of its own
+            return [choose("layer", self.layer, network.layout.layers)]
+        return super().reads(network)
+
     def needs(self, network: Network[Any]) -> list[str]:
         return [self.against] if self.against else self.reads(network)
 

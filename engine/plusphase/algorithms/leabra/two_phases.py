@@ -1,6 +1,6 @@
 """What the networks of classic and modern Leabra share: two phases, and enhanced weights."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -37,7 +37,7 @@ class TwoPhaseNetwork(Network[Rule]):
         self.linear = weights.plane("linear", weights.values)
 
     def grouped_links(
-        self, way: Literal["incoming", "outgoing"]
+        self, way: Literal["incoming", "outgoing"], without: Container[str] = ()
     ) -> tuple[Ints, dict[str, dict[str, int]]]:
         """The links' numbers, layer by layer, and where each layer's start and stop."""
         numbers = {name: number for number, name in enumerate(self.layout.projections)}
@@ -45,7 +45,7 @@ class TwoPhaseNetwork(Network[Rule]):
         spans = {}
         for name in self.layout.layers:
             first = len(grouped)
-            grouped += [numbers[each] for each in getattr(self.layout, way)(name)]
+            grouped += [numbers[n] for n in getattr(self.layout, way)(name) if n not in without]
             spans[name] = {f"first_{way}": first, f"stop_{way}": len(grouped)}
         return np.array(grouped, np.int64), spans
 

@@ -38,7 +38,7 @@ def layer_constants(layout: Layout, name: str, own: XcalLayer, links: Links) -> 
             "by_unit": by_unit,
             "special": own.noise > 0 or own.adaptation or own.spiking,
             "offset": NEVER if own.offset is None else own.offset,
-            "target_from": _target_from(layout, name, own.target_from),
+            "target_from": _twin(layout, name, "target_from", own.target_from, "target"),
             "noise_in": _code(own, "noise_in"),
             "uniform_noise": own.noise_shape == "uniform",
             "fixed_noise": own.noise_every == "trial",
@@ -53,26 +53,40 @@ def layer_constants(layout: Layout, name: str, own: XcalLayer, links: Links) -> 
     )
 
 
-def _target_from(layout: Layout, name: str, source: str | None) -> int:
+def _twin(layout: Layout, name: str, key: str, source: str | None, role: str) -> int:
+    """The index of the layer that gives this one its plus phase, or −1."""
     if source is None:
         return -1
     source = choose("layer", source, layout.layers)
     own, other = layout.layers[name], layout.layers[source]
-    if own.role != "target" or (own.size, own.pools) != (other.size, other.pools):
+    if own.role != role or (own.size, own.pools) != (other.size, other.pools):
         raise PlusphaseError(
-            f"xcal.layers.{name}.target_from: {name} should be a target layer with the size and "
+            f"xcal.layers.{name}.{key}: {name} should be a {role} layer with the size and "
             f"pools of {source}."
         )
     return layout.index(source)
 
 
-def link_constants(wiring: Wiring, name: str, own: XcalProjection) -> dict[str, Any]:
+def context_constants(layout: Layout, name: str, own: XcalLayer) -> dict[str, Any]:
+    if own.predicts == name:
+        raise PlusphaseError(f"xcal.layers.{name}.predicts: a layer cannot predict itself.")
+    return vars(own) | {"predicts": _twin(layout, name, "predicts", own.predicts, "hidden")}
+
+
+def link_constants(
+    wiring: Wiring, name: str, own: XcalProjection, layers: Mapping[str, XcalLayer]
+) -> dict[str, Any]:
     layout, receiver = wiring.layout, wiring.layout.projections[name].receiver
+    if own.delayed and (own.inhibitory or own.rule != "XCAL"):
+        raise PlusphaseError(
+            f'xcal.projections.{name}.delayed: it must be excitatory, with the rule "XCAL".'
+        )
+    taught = layout.layers[receiver].role == "target" or layers[receiver].predicts
     return vars(own) | {
         "rule": _code(own, "rule"),
         "auto_hebb": own.hebb is None,
         "hebb": USUAL_CPCA_HEBB if own.hebb is None else own.hebb,
-        "balance": own.balance and layout.layers[receiver].role != "target",
+        "balance": own.balance and not taught,
         "rank": layout.incoming(receiver).index(name),
         "whole_gain": whole_gain(own.wt_gain),
         "slope_back": (own.reversal - 1) / own.reversal,

@@ -1,7 +1,7 @@
 """The weight change after a trial. x sends, y receives, and w is the linear weight.
 
 f(a, θ) = a − θ, but back to 0 in a straight line below a = reversal·θ
-s       = avg_s, with avg_m_share of avg_m; m = avg_m
+s       = avg_s, with avg_m_share of avg_m; m = avg_m. Under a delay, x_s and x_m are the last burst
 XCAL      d = error_gain·f(x_s·y_s, x_m·y_m) + hebb·f(x_s·y_s, y's avg_l)
 CHL_BCM   d = error_gain·(x⁺y⁺ − x⁻y⁻) + the same Hebbian term
 CHL_CPCA  d = classic Leabra's change, which has its own bounds
@@ -17,6 +17,7 @@ import numpy as np
 
 from plusphase.algorithms.leabra.learning import store_weights
 from plusphase.algorithms.xcal.averages import expected_activity
+from plusphase.algorithms.xcal.context import Context, is_delayed, sender_averages
 from plusphase.algorithms.xcal.state import (
     CHL_BCM,
     CHL_CPCA,
@@ -30,6 +31,7 @@ from plusphase.algorithms.xcal.state import (
 from plusphase.arrays import LANES, Floats
 from plusphase.compiled.jit import step
 from plusphase.compiled.simd import (
+    Scalar,
     Vector,
     largest,
     load,
@@ -49,7 +51,13 @@ BALANCE_EVERY = 10
 
 
 @step
-def learn(core: Core, state: State, special: Special | None, scales: Floats | None) -> None:
+def learn(
+    core: Core,
+    state: State,
+    special: Special | None,
+    scales: Floats | None,
+    context: Context | None,
+) -> None:
     for index in range(len(core.layers)):
         layer, share = core.layers[index], state.layers[index].avg_m_share
         for unit in range(layer.start, layer.stop, LANES):
@@ -57,7 +65,7 @@ def learn(core: Core, state: State, special: Special | None, scales: Floats | No
             store(state.work, unit, outcome * load(state.alive, unit))
     for number in range(len(core.links)):
         if state.links[number].lrate > 0:
-            _learn_link(core, state, special, scales, number)
+            _learn_link(core, state, special, scales, context, number)
     trial = state.trial[0]
     trial.updates += 1
     if trial.updates == BALANCE_EVERY:
@@ -69,22 +77,29 @@ def learn(core: Core, state: State, special: Special | None, scales: Floats | No
 
 @step
 def _learn_link(
-    core: Core, state: State, special: Special | None, scales: Floats | None, number: int
+    core: Core,
+    state: State,
+    special: Special | None,
+    scales: Floats | None,
+    context: Context | None,
+    number: int,
 ) -> None:
     link, own = core.links[number], state.links[number]
     sender, tilts = core.layers[link.sender], state.tilt[own.rank]
     if own.rule == CHL_CPCA and state.now[link.sender].mean_act_p < LEAST_CPCA_MEAN:
         return
+    skips = own.rule != CHL_BCM and own.rule != CHL_CPCA and not is_delayed(context, number)
     for unit in range(sender.start, sender.start + sender.count):
         silent = max(state.avg_s[unit], state.avg_m[unit]) < own.least_sender
-        if state.alive[unit] == 0 or (silent and own.rule != CHL_BCM and own.rule != CHL_CPCA):
+        if state.alive[unit] == 0 or (silent and skips):
             continue
         row, stop = row_of(core, link, unit - sender.start)
+        x = sender_averages(state, context, number, unit)
         norm_at = link.first_row + unit - sender.start
         faded, norms = own.normalize_keep * state.norm[norm_at], vector(0)
         for place in range(row, stop, LANES):
             w, live = load(state.linear, place), load_mask(core.live_connections, place)
-            change = where(live, _change(core, state, special, number, unit, row, place), 0)
+            change = where(live, _change(core, state, special, number, unit, x, row, place), 0)
             if own.normalize:
                 norm = maximum(abs(change), faded)
                 norms = maximum(norms, norm)
@@ -108,17 +123,24 @@ def _learn_link(
 
 @step
 def _change(
-    core: Core, state: State, special: Special | None, number: int, unit: int, row: int, place: int
+    core: Core,
+    state: State,
+    special: Special | None,
+    number: int,
+    unit: int,
+    x: tuple[Scalar, Scalar],
+    row: int,
+    place: int,
 ) -> Vector:
-    """d for sixteen of a sender's connections."""
+    """d for sixteen of a sender's connections. `x` is its outcome and its expectation."""
     link, own = core.links[number], state.links[number]
     if special is not None:
         if own.rule >= DELTA:
             return _delta_change(core, state, number, unit, row, place)
         if own.rule != XCAL:
             return _chl_change(core, state, number, unit, row, place)
-    outcome = state.work[unit] * at_receivers(core, link, state.work, row, place)
-    expected = state.avg_m[unit] * at_receivers(core, link, state.avg_m, row, place)
+    outcome = x[0] * at_receivers(core, link, state.work, row, place)
+    expected = x[1] * at_receivers(core, link, state.avg_m, row, place)
     change = own.error_gain * _xcal(own, outcome, expected)
     change += _hebbian(core, state, number, outcome, row, place)
     return where(outcome < own.least_product, 0, change)

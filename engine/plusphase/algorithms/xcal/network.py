@@ -6,7 +6,13 @@ from typing import Self, cast
 import numpy as np
 
 from plusphase.algorithms.leabra.two_phases import TwoPhaseNetwork
-from plusphase.algorithms.xcal.constants import layer_constants, link_constants, strengths
+from plusphase.algorithms.xcal.constants import (
+    context_constants,
+    layer_constants,
+    link_constants,
+    strengths,
+)
+from plusphase.algorithms.xcal.context import CONTEXT_LAYER, Context
 from plusphase.algorithms.xcal.params import Xcal
 from plusphase.algorithms.xcal.state import LAYER, LAYER_STATE, LINK, TRIAL_STATE, Special, State
 from plusphase.algorithms.xcal.trial import advance
@@ -25,6 +31,10 @@ UNIT_ARRAYS = (
     *("alive", "sent", "goal", "work", "net", "g_i", "v_m", "act_learn", *SHORT_AVERAGES),
     *("hebb_rate", "avg_l", "avg_act", "mean_act_m", "mean_act_p", "mean_cos"),
 )
+CONTEXT_VARIABLES = {
+    "burst": Variable("The activity that delayed projections send as a trial ends."),
+    "delayed_net": Variable("The input that delayed projections last sent, for the next trial."),
+}
 
 
 class XcalNetwork(TwoPhaseNetwork[Xcal]):
@@ -57,13 +67,14 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         wiring, state = weights.wiring, self.state
         self.test_phases = 2 if rule.test_plus_phase else 1
         self._layers = {name: rule.layer(name) for name in layout.layers}
-        outgoing, sends = self.grouped_links("outgoing")
+        delayed = [name for name, own in self.links.items() if own.delayed]
+        outgoing, sends = self.grouped_links("outgoing", without=delayed)
         incoming, receives = self.grouped_links("incoming")
         layers = [
             layer_constants(layout, name, own, self.links) | sends[name] | receives[name]
             for name, own in self._layers.items()
         ]
-        links = [link_constants(wiring, name, own) for name, own in self.links.items()]
+        links = [link_constants(wiring, n, own, self._layers) for n, own in self.links.items()]
         table = strengths(layout, self.links)
         state["now"] = np.zeros(len(layers), LAYER_STATE)
         state["trial"] = np.zeros(1, TRIAL_STATE)
@@ -96,10 +107,21 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
             or any(own.rule != "XCAL" for own in self.links.values())
             or any(layer.clamp == "soft" for layer in spec.layers.values())
         )
+        predicts = any(own.predicts for own in self._layers.values())
+        self._context = self._context_arrays() if delayed or predicts else None
         lasts = any(own.act_decay < 1 or own.adaptation for own in self._layers.values())
-        self.lead_in = None if lasts else int(rule.input_lingers)
+        self.lead_in = None if lasts or self._context else int(rule.input_lingers)
         self._spread: dict[str, Floats] = {}
         self.rest()
+
+    def _context_arrays(self) -> Context:
+        self.variables = {**self.variables, **CONTEXT_VARIABLES}
+        layers = [context_constants(self.layout, *each) for each in self._layers.items()]
+        return Context(
+            records(CONTEXT_LAYER, layers),
+            np.array([own.delayed for own in self.links.values()], np.int64),
+            *map(self.unit_array, Context._fields[2:]),
+        )
 
     def draw_weights(self, name: str, rng: np.random.Generator) -> None:
         own, wiring = self.links[name], self.weights.wiring
@@ -177,4 +199,5 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         if not trials.learn and trials.cursor[CYCLES_RUN] == 0:
             self.rest()  # so that no test depends on the one before
         special = None if self._is_plain and not self._asks_for_soft(trials) else self._special
-        advance(self.core, self._arrays, special, self.weights.wiring.scales, trials, stop, stride)
+        scales = self.weights.wiring.scales
+        advance(self.core, self._arrays, special, scales, self._context, trials, stop, stride)

@@ -1,12 +1,15 @@
 """Modern Leabra's parameters. The equations are in the files that use them, and in the manual."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from plusphase.algorithms.leabra.params import check_thresholds
 from plusphase.project.params import Params, param
 from plusphase.project.plugins import Algorithm
+
+if TYPE_CHECKING:
+    from plusphase.project.spec import Spec
 
 MOST_CYCLES = 100_000
 Quarters = Annotated[list[Annotated[float, Field(ge=0, le=100)]], Field(min_length=4, max_length=4)]
@@ -160,7 +163,36 @@ class Averages(Params):
     avg_act_tau: float = _tau("Act.Dt.AvgTau", 200.0, "avg_act, which is only shown, in trials")
 
 
-class XcalLayer(Averages, Channels, Neuron, Inhibition):
+class Prediction(Params):
+    """Bursts, which delayed projections send, and layers that predict. All are off by default."""
+
+    bursts: bool = _go(
+        "SuperLayer", False, "Only its most active units reach delayed projections and predictors."
+    )
+    burst_share: float = _go(
+        "Burst.ThrRel", 0.1, "A burst's threshold, from the mean activity to the largest.", 0, 1
+    )
+    burst_least: float = _go("Burst.ThrAbs", 0.1, "That threshold's floor.", 0, 1)
+    predicts: str | None = _go(
+        "PulvinarLayer, Drivers",
+        None,
+        "A layer of the same size, whose activity drives this hidden one in the plus phase.",
+        refers="layers",
+        rebuilds=True,
+    )
+    drive_gain: float = _go(
+        "Pulvinar.DriveScale", 0.3, "The input from that layer's most active unit.", 0, 10
+    )
+    drive_takeover: float = _go(
+        "Pulvinar.MaxInhib",
+        0.6,
+        "That unit's activity at which all other input is shut out.",
+        0.01,
+        10,
+    )
+
+
+class XcalLayer(Prediction, Averages, Channels, Neuron, Inhibition):
     """What may differ from layer to layer."""
 
 
@@ -207,6 +239,12 @@ class XcalProjection(Params):
     balance_high: float = _go("Learn.WtBal.HiThr", 0.4, "A mean above this is high.", 0, 1)
     balance_low: float = _go("Learn.WtBal.LoThr", 0.4, "A mean below this is low.", 0, 1)
     inhibitory: bool = _go("InhibPath", False, "It inhibits its receivers.")
+    delayed: bool = _go(
+        "CTCtxtPath",
+        False,
+        "It sends once, as a trial ends, and its receivers have that input throughout the next.",
+        rebuilds=True,
+    )
     rel: float = _go("WtScale.Rel", 1.0, "Its strength beside the layer's other inputs.", 0, 100)
     abs: float = _go("WtScale.Abs", 1.0, "A factor on its strength, whatever the others'.", 0, 100)
     test_rel: float | None = param(None, "rel in tests. Auto: as in training.", 0, 100)
@@ -253,6 +291,10 @@ class Xcal(XcalLayer, XcalProjection, Algorithm):
 
     def projection(self, name: str) -> XcalProjection:
         return self.inherited(XcalProjection, self.projections.get(name))
+
+    def has_context(self, spec: "Spec") -> bool:
+        delayed = any(self.projection(name).delayed for name in spec.projections)
+        return delayed or super().has_context(spec)
 
     @model_validator(mode="after")
     def _threshold_is_reachable(self) -> Self:

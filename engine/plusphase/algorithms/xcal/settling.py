@@ -35,11 +35,16 @@ MOST_V_M = 2.0
 
 
 @step
-def cycle(core: Core, state: State, special: Special | None) -> None:
+def send_changes(core: Core, state: State) -> None:
     for index in range(len(core.layers)):
         # A new clamp takes hold in its first cycle and is sent in its second.
         if state.now[index].held_for < 2:
             _send_changes(core, state, index)
+
+
+@step
+def cycle(core: Core, state: State, special: Special | None) -> None:
+    """The rest of a cycle, once the changes have been sent."""
     for index in range(len(core.layers)):
         inhibit_layer(state.layers[index], state.now[index], _excite(core, state, special, index))
     # Short loops, so that the processor can work on several vectors at once.

@@ -5,8 +5,16 @@ of a sequence it is cleared, with adaptation.
 """
 
 from plusphase.algorithms.xcal.averages import compare_phases, scale_inputs, update_averages
+from plusphase.algorithms.xcal.context import (
+    Context,
+    carry_burst,
+    drive,
+    follow_drive,
+    send_context,
+    starting_input,
+)
 from plusphase.algorithms.xcal.learning import learn
-from plusphase.algorithms.xcal.settling import cycle
+from plusphase.algorithms.xcal.settling import cycle, send_changes
 from plusphase.algorithms.xcal.state import MINUS, NEVER, ONE, ZERO, Special, State
 from plusphase.arrays import LANES, Floats
 from plusphase.compiled.jit import kernel, step
@@ -38,6 +46,7 @@ def advance(
     state: State,
     special: Special | None,
     scales: Floats | None,
+    context: Context | None,
     trials: Trials,
     stop: int,
     stride: int,
@@ -53,13 +62,16 @@ def advance(
         third = length // 3
         if number == 0:
             if phase == MINUS:
-                _begin_trial(core, state, special, trials)
+                _begin_trial(core, state, special, context, trials)
             _begin_phase(core, state, trials)
         if state.by_quarter and (number == 0 or (phase == MINUS and number in (third, 2 * third))):
-            _begin_quarter(core, state, trials, _quarter(phase, number, third))
+            _begin_quarter(core, state, context, trials, _quarter(phase, number, third))
         if timed or last_onset(trials):
             _show_or_hide(core, state, trials)
+        send_changes(core, state)
+        drive(core, state, context, trials)
         cycle(core, state, special)
+        follow_drive(core, state, context, trials)
         state.trial[0].cycle += 1
         over = number + 1 >= (length if phase == MINUS else state.plus_cycles)
         if phase == MINUS:
@@ -76,8 +88,10 @@ def advance(
             for index in range(len(core.layers)):
                 state.now[index].mean_act_p = state.now[index].mean_act
                 compare_phases(core, state, index, learns(trials))
+        if over and phase == trials.phases - 1:
+            send_context(core, state, context)
             if learns(trials):
-                learn(core, state, special, scales)
+                learn(core, state, special, scales, context)
         if end_cycle(trials, over, stride):
             return
 
@@ -105,7 +119,9 @@ def _count_living(core: Core, state: State, special: Special | None, index: int)
 
 
 @step
-def _begin_trial(core: Core, state: State, special: Special | None, trials: Trials) -> None:
+def _begin_trial(
+    core: Core, state: State, special: Special | None, context: Context | None, trials: Trials
+) -> None:
     afresh = trials.starts[trials.order[trials.cursor[POSITION]]]
     # In one pass, as in Go, so that a projection from a later layer is scaled a trial behind.
     for index in range(len(core.layers)):
@@ -118,8 +134,9 @@ def _begin_trial(core: Core, state: State, special: Special | None, trials: Tria
         lingers = now.clamp == HARD == clamp_of(core, trials, index) and state.input_lingers
         kept = ZERO if afresh else ONE if keeps_activity(trials) else ONE - own.act_decay
         _decay(core, state, special, index, kept, afresh, lingers and not afresh)
+        carry_burst(core, context, index, kept, afresh)
         now.shown = True
-    _send_anew(core, state)
+    _send_anew(core, state, context)
     state.trial[0].cycle = 0
 
 
@@ -160,10 +177,10 @@ def _shrink(values: Floats, unit: int, kept: Scalar) -> None:
 
 
 @step
-def _send_anew(core: Core, state: State) -> None:
+def _send_anew(core: Core, state: State, context: Context | None) -> None:
     """Forget what has been sent, since the scales have changed."""
     for unit in range(0, len(core.act), LANES):
-        store(state.raw, unit, 0)
+        store(state.raw, unit, starting_input(context, unit))
         store(state.sent, unit, 0)
         store(state.raw[1], unit, 0)
     for now in state.now:
@@ -182,7 +199,9 @@ def _begin_phase(core: Core, state: State, trials: Trials) -> None:
 
 
 @step
-def _begin_quarter(core: Core, state: State, trials: Trials, quarter: int) -> None:
+def _begin_quarter(
+    core: Core, state: State, context: Context | None, trials: Trials, quarter: int
+) -> None:
     test, changed = int(not trials.learn), quarter == 0
     for number in range(len(core.links)):
         changed |= (
@@ -192,7 +211,7 @@ def _begin_quarter(core: Core, state: State, trials: Trials, quarter: int) -> No
     if changed:
         for index in range(len(core.layers)):
             scale_inputs(core, state, index, test, quarter)
-        _send_anew(core, state)
+        _send_anew(core, state, context)
 
 
 @step
