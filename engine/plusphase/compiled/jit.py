@@ -88,12 +88,15 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return kernel_folder() / name
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         with suppress(Exception):
             path = self._path(signature, context.codegen())
             stored = path.read_bytes()
             checksum, content = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
             if checksum == _checksum(path, content):
+                # Readying the compiler takes a third of a second, and loading needs it only for
+                # Numba's memory runtime, which a plug-in's kernel may have linked in.
+                if b"NRT_" in content:
+                    context.refresh()
                 return CompileResult._rebuild(context, *pickle.loads(content))
         return None
 

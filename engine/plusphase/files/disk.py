@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -12,14 +13,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import chardet
-
 from plusphase.errors import PlusphaseError
 from plusphase.files.names import windows_refuses
 
 MOST_BYTES = 256 * 2**20
 """Of any one file, after unpacking."""
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1250", "cp1252"]
+CONTROL_CODE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 LONGEST_NAME = 255
 RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)
 """On Windows a virus scanner or an indexer holds a new file for a moment."""
@@ -83,6 +83,11 @@ def check_bytes(size: int, name: str) -> None:
 
 def decoded(content: bytes, name: str) -> str:
     """Text in any encoding that a Polish or Finnish Excel or Notepad saves."""
+    with suppress(UnicodeDecodeError):
+        if not CONTROL_CODE.search(content):
+            return content.decode("utf-8-sig")
+    import chardet  # which is slow to load, and seldom needed
+
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)
     if not found["encoding"] or "\0" in (text := content.decode(found["encoding"], "replace")):
         raise PlusphaseError(f"{name}: this is not text, or holds a NUL. Save it as UTF-8.")

@@ -95,3 +95,15 @@ def test_the_cache_notices_an_edit_to_a_step_in_another_file(tmp_path):
 
     assert [result(1), result(1), result(2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
     assert sorted(each.name for each in package.iterdir()) == ["part.py", "top.py"]
+
+
+@pytest.mark.slow
+def test_a_kept_kernel_that_uses_numbas_library_loads_in_a_fresh_process(cache, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import numpy as np\nfrom plusphase.compiled.jit import kernel\n\n@kernel\n"
+        "def spread(x):\n    return x.max() - np.mean(x)\n\n"
+        "print(spread(np.arange(5.0)), len(spread.stats.cache_hits))\n"
+    )
+    said = [subprocess.check_output([sys.executable, script]).split() for _ in range(2)]
+    assert said == [[b"2.0", b"0"], [b"2.0", b"1"]]
