@@ -52,6 +52,7 @@ SECTIONS = {
             "random_patterns": "Random patterns",
             "cloud": "Cloud of points",
             "stimuli": "Stimuli: spots, bars and edges",
+            "pictures": "Pictures: files or strokes, moved at random and filtered",
         },
     ),
     "statistics": Section(

@@ -53,8 +53,11 @@ def carry_on(sim: Simulation, project: Project) -> None:
                 array[sim.layout.places(name)[kept]] = earlier[source]
     cut = [np.zeros(0, np.int64)]
     for name, each in sim.layout.projections.items():
-        link = before.layout.between(*(old_names.get(e, "") for e in (each.sender, each.receiver)))
-        if link is None:
+        sender, receiver = (old_names.get(end, "") for end in (each.sender, each.receiver))
+        link = before.layout.between(sender, receiver, each.pattern)
+        if link is None or (
+            link != name and link in sim.layout.joining(each.sender, each.receiver)
+        ):
             continue
         initial = _initial(project, "projections", name)
         keeps = initial == _initial(before.project, "projections", link)
@@ -102,7 +105,7 @@ def _structure(sim: Simulation, names: dict[str, str]) -> tuple[object, object]:
         layers[names.get(name, name)] = each.count, each.pools, each.role, initial
     for name, link in layout.projections.items():
         ends = names.get(link.sender, link.sender), names.get(link.receiver, link.receiver)
-        projections[ends] = link.wiring_key, _initial(project, "projections", name)
+        projections[*ends, link.pattern] = link.wiring_key, _initial(project, "projections", name)
     return layers, projections
 
 

@@ -17,6 +17,7 @@ from plusphase.project.project import Project
 
 EXAMPLES: dict[str, Tables] = {
     "stimuli": {"events": {"spot": {"shape": "spot"}}},
+    "pictures": {"pictures": {"bar": {"strokes": [[[0.2, 0.5], [0.8, 0.5]]]}}, "pen": 0.2},
     "conditioning": {"stimuli": {"CS": {"onset": 0}, "US": {"onset": 1}}},
     "grid_world": {"map": ["S..", "..G"]},
     "classes": {"classes": {"correct": {"same": "name"}, "other": {}}},

@@ -116,7 +116,7 @@ def _renamed(saved: WeightSet, was: Layout, now: Layout) -> WeightSet:
     ]
     paths = {f"layers.{name}.": f"layers.{names[name]}." for name in names}
     for name, each in was.projections.items():
-        renamed = now.between(names[each.sender], names[each.receiver])
+        renamed = now.between(names[each.sender], names[each.receiver], each.pattern)
         paths[f"projections.{name}."] = f"projections.{renamed}."
     notes = dict(saved.notes)
     if SETTINGS in notes:

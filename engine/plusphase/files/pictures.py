@@ -1,10 +1,12 @@
-"""Picture files as the rows of a table: each is scaled to one small sheet of pixels."""
+"""Picture files, as sheets of grey pixels or as the rows of a table."""
 
 import io
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,7 @@ SIDE, MOST_KEPT_PIXELS = 16, 1024
 LEAST_TINT = 24
 """Of 255. A smaller difference between a pixel's red, green and blue is a scanner's noise."""
 MOST_NUMBERED_CLASSES = 10
+LONGEST_SIDE = 1024
 
 
 def is_picture(path: Path) -> bool:
@@ -58,32 +61,71 @@ def pictures_in(folder: Path) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
-def _read(path: Path, size: tuple[int, int] | None) -> tuple[NDArray[np.uint8], tuple[int, int]]:
-    """[up, across, colour] at a size, upright and on white; and the file's own upright size."""
-    from PIL import ExifTags, Image, ImageOps
+@contextmanager
+def _opened(content: bytes, name: object) -> Iterator[Any]:
+    from PIL import Image
 
-    content = read_file(path)
     try:
         with Image.open(io.BytesIO(content), formats=FORMATS) as opened:
-            own = opened.size
-            if size is None:  # only the header is read
-                turned = opened.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
-                return np.zeros(0, np.uint8), (own[1], own[0]) if turned else own
-            opened.draft(None, (8 * max(size), 8 * max(size)))  # a photo is decoded small
-            image = ImageOps.exif_transpose(opened)
-            if image.mode.startswith("I"):  # sixteen bits
-                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-            if image.has_transparency_data:
-                paper = Image.new("RGBA", image.size, "white")
-                image = Image.alpha_composite(paper, image.convert("RGBA"))
-            return np.asarray(image.convert("RGB").resize(size, Image.Resampling.BOX))[::-1], own
+            yield opened
     except Image.DecompressionBombError:
-        raise PlusphaseError(f"{path}: this picture has too many pixels.") from None
+        raise PlusphaseError(f"{name}: this picture has too many pixels.") from None
     except (OSError, SyntaxError, ValueError):
         raise PlusphaseError(
-            f"{path}: this picture is damaged, or of a kind that is not read. "
+            f"{name}: this picture is damaged, or of a kind that is not read. "
             "Save it as PNG or JPEG."
         ) from None
+
+
+def _own_size(opened: Any) -> tuple[int, int]:
+    """As it stands upright. Only the header is read."""
+    from PIL import ExifTags
+
+    across, up = opened.size
+    turned = opened.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
+    return (up, across) if turned else (across, up)
+
+
+def _pixels(opened: Any, size: tuple[int, int]) -> NDArray[np.uint8]:
+    """[up, across, colour] at a size, upright and on white."""
+    from PIL import Image, ImageOps
+
+    opened.draft(None, (8 * max(size), 8 * max(size)))  # a photo is decoded small
+    image: Any = ImageOps.exif_transpose(opened)
+    if image.mode.startswith("I"):  # sixteen bits
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(paper, image.convert("RGBA"))
+    return np.asarray(image.convert("RGB").resize(size, Image.Resampling.BOX))[::-1]
+
+
+def _read(path: Path, reader: Callable[..., Any], *size: tuple[int, int]) -> Any:
+    with _opened(read_file(path), path) as opened:
+        return reader(opened, *size)
+
+
+def _within(size: tuple[int, int], longest: int) -> tuple[int, int]:
+    across, up = (max(round(longest * side / max(size)), 1) for side in size)
+    return across, up
+
+
+@lru_cache(maxsize=64)
+def grey_pixels(content: bytes, name: str) -> NDArray[np.uint8]:
+    """[up, across] from 0 to 255, with no side over `LONGEST_SIDE`. Do not change them."""
+    with _opened(content, name) as opened:
+        own = _own_size(opened)
+        pixels = _pixels(opened, _within(own, min(max(own), LONGEST_SIDE)))
+    return _sheets(pixels, GREY).astype(np.uint8)
+
+
+def grey_png(content: bytes, name: str) -> bytes:
+    """The `grey_pixels` as a file. Unlike JPEG, it gives the same pixels on every machine."""
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.fromarray(grey_pixels(content, name)[::-1]).save(file, "PNG")
+    return file.getvalue()
 
 
 def _sheets(pixels: NDArray[np.uint8], column: str) -> NDArray[Any]:
@@ -95,7 +137,7 @@ def _sheets(pixels: NDArray[np.uint8], column: str) -> NDArray[Any]:
 def picture_sheets(paths: Sequence[Path], column: str, size: tuple[int, int]) -> NDArray[Any]:
     """[picture, up, across] from 0 to 255, for a layer of this size."""
     each = size[0] // (3 if column == COLOUR else 1), size[1]
-    return _sheets(np.array([_read(path, each)[0] for path in paths]), column)
+    return _sheets(np.array([_read(path, _pixels, each) for path in paths]), column)
 
 
 def table_of_pictures(folder: Path) -> tuple[bytes, str]:
@@ -112,11 +154,10 @@ def table_of_pictures(folder: Path) -> tuple[bytes, str]:
     numbered = few and all(each.isdecimal() and str(int(each)) == each for each in different)
     if not numbered and any(is_number(each) or each in NO_WORD for each in different):
         classes = [f"class {each}" for each in classes]
-    size = Counter(_read(path, None)[1] for path in found.values()).most_common(1)[0][0]
+    size = Counter(_read(path, _own_size) for path in found.values()).most_common(1)[0][0]
     if size[0] * size[1] > MOST_KEPT_PIXELS:
-        across, up = (max(round(SIDE * side / max(size)), 1) for side in size)
-        size = across, up
-    pixels = np.array([_read(path, size)[0] for path in found.values()])
+        size = _within(size, SIDE)
+    pixels = np.array([_read(path, _pixels, size) for path in found.values()])
     column = COLOUR if np.ptp(pixels, axis=-1).max() >= LEAST_TINT else GREY
     columns = {"name": np.array(list(found), object), column: _sheets(pixels, column)}
     stem = fresh_name(folder.resolve().name, (), "pictures")

@@ -132,10 +132,14 @@ class Layout:
     def outgoing(self, layer: str) -> list[str]:
         return [name for name, each in self.projections.items() if each.sender == layer]
 
-    def between(self, sender: str, receiver: str) -> str | None:
-        """The projection from one layer to another, if there is one."""
-        joining = (n for n in self.incoming(receiver) if self.projections[n].sender == sender)
-        return next(joining, None)
+    def joining(self, sender: str, receiver: str) -> list[str]:
+        """The projections from one layer to another. No two have the same pattern."""
+        return [n for n in self.incoming(receiver) if self.projections[n].sender == sender]
+
+    def between(self, sender: str, receiver: str, pattern: str = "") -> str | None:
+        """The one of those that has this pattern, or else the first, if there is any."""
+        names = self.joining(sender, receiver)
+        return min(names, key=lambda n: self.projections[n].pattern != pattern, default=None)
 
     def feed_forward_order(self) -> list[str]:
         """The hidden and target layers, each after all those that send to it."""

@@ -231,6 +231,7 @@ ENVIRONMENTS: Registry[Environment] = Registry(
         "grid_world": "plusphase.environments.grid_world:GridWorld",
         "noisy": "plusphase.environments.noisy:Noisy",
         "stimuli": "plusphase.environments.stimuli:Stimuli",
+        "pictures": "plusphase.environments.pictures:Pictures",
         "parity": "plusphase.environments.parity:Parity",
         "cloud": "plusphase.environments.cloud:Cloud",
         "random_patterns": "plusphase.environments.random_patterns:RandomPatterns",

@@ -134,12 +134,15 @@ def _check_wiring(spec: Spec) -> None:
             raise PlusphaseError(
                 f"layers.{name}.pools: a context needs the size and pools of {layer.copies}."
             )
-    joined: dict[tuple[str, str], str] = {}
+    joined: dict[tuple[str, ...], str] = {}
+    # Where projections can inhibit, two may join the same layers, as in a Mexican hat.
+    paired = "inhibitory" in getattr(spec.rule.per_projection, "model_fields", ())
     for name, projection in spec.projections.items():
         ends = projection.sender, projection.receiver
         senders, receivers = (spec.layers[end].count for end in ends)
-        if joined.setdefault(ends, name) != name:
-            raise PlusphaseError(f"projections.{name}: {joined[ends]} already joins these layers.")
+        if (other := joined.setdefault((*ends, projection.pattern * paired), name)) != name:
+            how = " by the same pattern" * paired
+            raise PlusphaseError(f"projections.{name}: {other} already joins these layers{how}.")
         try:
             projection.check(*(spec.layers[end] for end in ends))
         except KeyedError as error:

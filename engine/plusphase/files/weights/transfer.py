@@ -65,7 +65,7 @@ def from_weight_set(saved: WeightSet, blank: Weights, limits: tuple[float, float
         for order, connections in enumerate(layer.incoming):
             if _is_idle(layout, name, order, connections):
                 continue
-            projection = _projection(blank, name, order, connections.sender)
+            projection = _projection(blank, name, order, connections, filled)
             if projection in filled:
                 raise PlusphaseError(f"projection {projection} is in the file twice.")
             _fill(blank, projection, connections, limits)
@@ -148,26 +148,40 @@ def _lesion(weights: Weights, name: str, saved: LayerWeights, limits: tuple[floa
         if saved.lesioned.max(initial=0) >= layer.count:
             raise PlusphaseError(f"layer {name} has no unit {saved.lesioned.max()} to lesion.")
         weights.lesion_units(name, layer.file_numbers.argsort()[saved.lesioned])
+    done: set[str] = set()
     for cut in saved.cut:
-        for places, values in _placed(
-            weights, _projection(weights, name, 0, cut.sender), cut, limits
-        ):
+        done.add(projection := _projection(weights, name, 0, cut, done, is_cut=True))
+        for places, values in _placed(weights, projection, cut, limits):
             weights.values[places] = np.where(weights.is_live(places), values, 0)
             weights.lesion_connections(places)
 
 
-def _projection(weights: Weights, receiver: str, order: int, sender: str | None) -> str:
-    layout = weights.layout
+def _projection(
+    weights: Weights,
+    receiver: str,
+    order: int,
+    saved: Connections,
+    done: set[str],
+    is_cut: bool = False,
+) -> str:
+    """A file names only the sender. Of several from one, it means the smallest that fits."""
+    layout, sender = weights.layout, saved.sender
+
+    def misfit(name: str) -> tuple[bool, bool, int]:
+        places = _places(weights, name, saved.senders, saved.receivers)
+        strays = (places < 0).any() or (is_cut and weights.values[places].any())
+        return name in done, bool(strays), weights.wiring.counts[name]
+
     if sender is None:
-        name = next(iter(layout.incoming(receiver)[order:]), None)
+        names = layout.incoming(receiver)[order : order + 1]
     else:
-        name = layout.between(layout.from_file(sender) or sender, receiver)
-    if name is None:
+        names = layout.joining(layout.from_file(sender) or sender, receiver)
+    if not names:
         source = sender or f"sender {order + 1}"
         raise PlusphaseError(
             f"the file has a projection from {source} to {receiver}, which this network lacks."
         )
-    return name
+    return min(names, key=misfit) if names[1:] else names[0]
 
 
 def _with_senders(weights: Weights, name: str, saved: Connections) -> Connections:
