@@ -157,12 +157,12 @@ class Eye:
         }
         if kind == "none" and not names:
             return self.size
-        if kind == "centre_surround" and len({*names}) == len(layers) == 2:
-            if layers[0].size == layers[1].size:
-                return layers[0].size
-        elif kind == "oriented" and len(names) == len(layers) == 1:
-            if (np.multiply(layers[0].pools, filters.POOL) == layers[0].size).all():
-                return layers[0].pools
+        count = len(names) if len({*names}) == len(layers) == len(names) else 0
+        if kind == "centre_surround" and count == 2 and layers[0].size == layers[1].size:
+            return layers[0].size
+        pools = [tuple(np.divide(each.size, each.pools)) for each in layers]
+        if kind == "oriented" and count == 1 and pools == [filters.POOL]:
+            return layers[0].pools
         raise PlusphaseError(f'filtered: filter = "{kind}" takes {wanted[kind]}.')
 
     def shown(self) -> list[str]:
