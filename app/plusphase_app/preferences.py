@@ -3,10 +3,15 @@
 from pathlib import Path
 
 from platformdirs import user_config_path
-from PySide6.QtCore import QByteArray, QSettings, Qt
+from PySide6.QtCore import QByteArray, QLocale, QSettings, Qt
 from PySide6.QtGui import QGuiApplication
 
 MOST_RECENT = 8
+
+
+def system_language() -> str:
+    """That of the system's menus, such as `pl_PL`, which may differ from that of its dates."""
+    return QLocale(QLocale.system().uiLanguages()[0]).name()
 
 
 class Preferences(QSettings):
@@ -26,6 +31,11 @@ class Preferences(QSettings):
     def dark(self) -> bool:
         system = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         return bool(self.value("dark", system, bool))
+
+    @property
+    def language(self) -> str:
+        """Of lessons: the one chosen, or else the system's. "" is the original."""
+        return str(self.value("language", system_language()))
 
     def zoom(self, projector: bool) -> int:
         """In steps from the usual size. The desk and the projector each have their own."""

@@ -29,6 +29,11 @@ def private_folders(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def english_system(monkeypatch):
+    monkeypatch.setattr("plusphase_app.preferences.system_language", lambda: "en_GB")
+
+
+@pytest.fixture(autouse=True)
 def no_time_limits(monkeypatch):
     """However slow the machine, no drag is cut in two and no notice fades."""
     monkeypatch.setattr("plusphase_app.session.undo.MERGE_SECONDS", math.inf)

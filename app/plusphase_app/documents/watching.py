@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import read_file
-from plusphase.formats.project_file import parsed, within
+from plusphase.formats.project_file import markdown_beside, parsed, within
 from plusphase.formats.project_merge import Merge, Version, merge, read_changed
 from plusphase.formats.project_save import keep_stored_version, save_beside
 from plusphase.project.project import Project
@@ -181,6 +181,8 @@ class Watcher(QObject):
 def _signature(path: Path, names: set[str]) -> object:
     """What changes whenever one of the project's files does."""
     signature = {}
+    with suppress(OSError, PlusphaseError):  # a translation may be added at any time
+        names = names | set(markdown_beside(path, names))
     for name in (None, *names):
         with suppress(OSError, PlusphaseError):
             status = (path if name is None else within(path, name)).stat()

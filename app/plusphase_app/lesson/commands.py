@@ -47,6 +47,10 @@ class LessonHost(Host, Protocol):
     def answers(self) -> Answers:
         """The window keeps them, since Save As must carry them over even if no lesson is shown."""
 
+    @property
+    def language(self) -> str:
+        """In which to show a lesson, if it has been translated."""
+
     def light_theme(self) -> AbstractContextManager[None]:
         """Give the views the light theme for a while, during which the screen stands still."""
 

@@ -23,6 +23,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import decoded, write_file
+from plusphase.project.translations import split_heading
 from plusphase_app.lesson.commands import SCHEME, parse_link
 from plusphase_app.lesson.rich_text import Formula, Lesson, Part
 
@@ -96,7 +97,7 @@ def read_lesson(content: bytes, name: str, cache: Path) -> Lesson:
 
 def _tokens(content: bytes, name: str) -> list[Token]:
     _limit(name, len(content), MOST_BYTES, "bytes")
-    text = decoded(content, name)
+    text = split_heading(decoded(content, name))[1]
     _limit(name, len(text.splitlines()), MOST_LINES, "lines")
     for mark in ("$", "[", "*", "_", "|", ":::"):
         _limit(name, text.count(mark), MOST_MARKS, f"'{mark}' marks")

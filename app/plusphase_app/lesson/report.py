@@ -32,8 +32,7 @@ ROOM_FOR_A_START = 170
 """A question that would start nearer the page's foot than this starts on the next page."""
 
 
-def report(lesson: Lesson, answers: Answers, snapshot: Snapshot) -> bytes:
-    title = snapshot.project.spec.title or snapshot.project.name
+def report(title: str, lesson: Lesson, answers: Answers, snapshot: Snapshot) -> bytes:
     file = QBuffer()
     file.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(file)

@@ -14,6 +14,7 @@ from plusphase.files.disk import write_file
 from plusphase.project.params import Params
 from plusphase_app.lesson.answers import Answers
 from plusphase_app.lesson.commands import LessonHost, Runner, parse_link
+from plusphase_app.lesson.languages import heading_in, lesson_in
 from plusphase_app.lesson.question import QuestionCard
 from plusphase_app.lesson.report import report
 from plusphase_app.lesson.rich_text import Lesson, Part, Passage
@@ -125,7 +126,7 @@ class LessonView(View):
             self._answers.replaced.connect(self._show_answers)
             self.student.textEdited.connect(self._answers.set_student)
             self._show_answers()
-        name = snapshot.project.spec.lesson
+        name = lesson_in(snapshot.project, self.host.language)
         content = snapshot.project.files[name] if name else b""
         if (name, content) == self._source:
             return
@@ -185,7 +186,9 @@ class LessonView(View):
         return is_training
 
     def export_to(self, path: Path) -> None:
-        pdf = partial(report, self.lesson, self._answers, self.session.snapshot)
+        snapshot = self.session.snapshot
+        title = heading_in(snapshot.project, self.host.language)[0] or snapshot.project.name
+        pdf = partial(report, title, self.lesson, self._answers, snapshot)
         try:
             in_background(self, "Writing the PDF…", lambda: write_file(path, pdf()))
         except PlusphaseError as error:

@@ -91,7 +91,7 @@ class Commands(dict[str, QAction]):
             "zoom_out": partial(display.zoom, -1),
             "zoom_reset": partial(display.zoom, 0),
             "help": partial(help.show_shortcuts, window),
-            "notes": lambda: help.show_notes(window, self._session.project),
+            "notes": lambda: help.show_notes(window, self._session.project, display.language),
             "about": partial(help.show_about, window),
             "quit": window.close,
         }

@@ -1,4 +1,4 @@
-"""Light or dark, zoom, and projector mode."""
+"""Light or dark, zoom, projector mode, and the lessons' language."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,11 +16,13 @@ LEAST_ZOOM, MOST_ZOOM = -3, 8
 
 class Display(QObject):
     changed = Signal()
+    language_changed = Signal()
 
     def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._preferences = window, preferences
         self._desk_geometry = QByteArray()
+        self.language = preferences.language
         self._use(projector=False)
 
     @property
@@ -41,6 +43,15 @@ class Display(QObject):
     def set_dark(self, dark: bool) -> None:
         self._preferences.setValue("dark", dark)
         self._use(self.theme.projector)
+
+    def set_language(self, language: str | None) -> None:
+        """None follows the system."""
+        if language is None:
+            self._preferences.remove("language")
+        else:
+            self._preferences.setValue("language", language)
+        self.language = self._preferences.language
+        self.language_changed.emit()
 
     @contextmanager
     def light_theme(self) -> Iterator[None]:

@@ -49,11 +49,15 @@ class Card(QPushButton):
     def __init__(self, entry: Entry) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.setAccessibleName(entry.title)
         self.setToolTip(tip(entry.name))
-        self.entry = entry
+        self.set_entry(entry)
         self._picture = QPixmap()
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def set_entry(self, entry: Entry) -> None:
+        self.entry = entry
+        self.setAccessibleName(entry.title)
+        self.update()
 
     def matches(self, search: str) -> bool:
         entry = self.entry
@@ -120,7 +124,7 @@ class Gallery(QFrame):
         super().__init__()
         self.setObjectName("gallery")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._open = open_project
+        self._open, self._language = open_project, ""
         self.cards: list[Card] = []
         self.courses: dict[str, QPushButton] = {}
         self._sections: dict[str, Section] = {}
@@ -155,10 +159,16 @@ class Gallery(QFrame):
         whole.addLayout(head)
         whole.addWidget(self.scroller, 1)
 
-    def fill(self, recent: list[Path], buttons: dict[str, Callable[[], object]]) -> None:
+    def fill(
+        self, recent: list[Path], buttons: dict[str, Callable[[], object]], language: str
+    ) -> None:
         """The cards are made once, so the search and the scrolling stay as they were left."""
         if not self.cards:
-            self._add_cards()
+            self._add_cards(catalogue(language))
+        elif language != self._language:
+            for card, entry in zip(self.cards, catalogue(language), strict=True):
+                card.set_entry(entry)
+        self._language = language
         for layout in (self._actions, self._recent.flow):
             while (item := layout.takeAt(0)) and (old := item.widget()):
                 old.hide()
@@ -176,8 +186,8 @@ class Gallery(QFrame):
         self.search.selectAll()
         QTimer.singleShot(0, self, self.shown.emit)
 
-    def _add_cards(self) -> None:
-        for course, entries in groupby(catalogue(), lambda entry: entry.course):
+    def _add_cards(self, catalogued: list[Entry]) -> None:
+        for course, entries in groupby(catalogued, lambda entry: entry.course):
             self._sections[course] = section = Section(course)
             self._column.addWidget(section)
             for entry in entries:

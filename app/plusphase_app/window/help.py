@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTextBrowser, QVBoxLayout
 
 from plusphase.project.project import Project
+from plusphase_app.lesson.languages import heading_in
 from plusphase_app.theme import current_theme
 
 OTHER_KEYS = (
@@ -52,11 +53,11 @@ def show_shortcuts(window: QMainWindow) -> None:
     _show(window, "Shortcuts", f"<table cellpadding=3>{''.join(rows)}</table>", 64, 60)
 
 
-def show_notes(window: QMainWindow, project: Project) -> None:
-    spec = project.spec
-    texts = spec.summary, *spec.notices, str(project.path or "")
+def show_notes(window: QMainWindow, project: Project, language: str) -> None:
+    title, summary = heading_in(project, language)
+    texts = summary, *project.spec.notices, str(project.path or "")
     paragraphs = "".join(f"<p>{html.escape(text)}</p>" for text in texts)
-    page = f"<h2>{html.escape(spec.title or project.name)}</h2>{paragraphs}"
+    page = f"<h2>{html.escape(title or project.name)}</h2>{paragraphs}"
     _show(window, "About this project", page, 50, 30)
 
 

@@ -21,6 +21,7 @@ from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
 from plusphase_app.documents.project_files import ProjectFiles
 from plusphase_app.lesson.answers import Answers
+from plusphase_app.lesson.languages import heading_in
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.kept_runs import KeptRuns
 from plusphase_app.session.session import Session
@@ -81,6 +82,7 @@ class MainWindow(QMainWindow):
         QShortcut(QKeySequence("Esc"), self, self._escape)
         self._presenter = QShortcut(QKeySequence("PgDown"), self, self.commands["step"].trigger)
         self.display.changed.connect(self._restyle)
+        self.display.language_changed.connect(self._translate)
         self.setMinimumSize(640, 480)
         if not self.restoreGeometry(self.preferences.state("geometry")):
             self.resize(self.screen().availableSize() * 0.95)
@@ -156,6 +158,10 @@ class MainWindow(QMainWindow):
     def answers(self) -> Answers:
         return self.workspace.answers
 
+    @property
+    def language(self) -> str:
+        return self.display.language
+
     def light_theme(self) -> AbstractContextManager[None]:
         return self.display.light_theme()
 
@@ -189,7 +195,7 @@ class MainWindow(QMainWindow):
             buttons["Leave projector mode"] = self.commands["projector"].trigger
         if self.session is not None:
             buttons[f"Back to {self.session.project.name[:24]}"] = self.toggle_gallery
-        self.gallery.fill(self.preferences.recent, buttons)
+        self.gallery.fill(self.preferences.recent, buttons, self.language)
 
     def _opened(
         self, session: Session, prepare: Callable[[Session], object] | None, is_file: bool
@@ -232,13 +238,21 @@ class MainWindow(QMainWindow):
 
     def _name_project(self) -> None:
         project = self.workspace.session.project
-        name = f"{project.spec.title} ({project.name})" if project.spec.title else project.name
+        title = heading_in(project, self.language)[0]
+        name = f"{title} ({project.name})" if title else project.name
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – plusphase")
         path = project.path
         # Unlike `resolve`, this takes any path, whatever has become of it since it was opened.
         is_own = path and not Path(os.path.realpath(path)).is_relative_to(shipped_folder())
         if path is not None and is_own and self.preferences.recent[:1] != [path]:
             self.preferences.add_recent(path)
+
+    def _translate(self) -> None:
+        if self.session is not None:
+            self._name_project()
+            if self.session.project.spec.lesson:
+                self.view("lesson").refresh(self.session.snapshot)
+        self._show_page()
 
     def _restyle(self) -> None:
         self._presenter.setEnabled(self.display.theme.projector)

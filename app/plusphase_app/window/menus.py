@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMainWindow, QMenu, QSizePolicy, QToolButton
 
+from plusphase_app.lesson.languages import languages
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.playback import PACES, STEP_LEVELS
 from plusphase_app.theme import current_theme, icon
@@ -64,7 +65,10 @@ class Menus:
         run.addMenu(self.weights)
         view = bar.addMenu("&View")
         view.addMenu(self.views)
-        self._add(view, "lesson next_link previous_link | parameters fill reset_layout | projector")
+        self._add(view, "lesson next_link previous_link")
+        self.languages = self._refilled("Language of Lessons", self._languages)
+        view.addMenu(self.languages)
+        self._add(view, "| parameters fill reset_layout | projector")
         view.addMenu(self._refilled("Project On", self._screens))
         self._add(view, "dark | zoom_in zoom_out zoom_reset")
         self._add(bar.addMenu("&Help"), "help notes about")
@@ -85,7 +89,8 @@ class Menus:
 
         def refill() -> None:
             menu.clear()
-            if self._commands.project_in_sight or fill in (self._recent, self._screens):
+            always = self._recent, self._screens, self._languages
+            if self._commands.project_in_sight or fill in always:
                 fill(menu)
             if menu.isEmpty():
                 menu.addAction("Nothing here yet").setEnabled(False)
@@ -153,6 +158,12 @@ class Menus:
             if panes.slots[title].kind != "lesson":
                 self._item(menu, title, partial(panes.show_view, title))
         self._add(menu, "| lesson parameters reset_layout")
+
+    def _languages(self, menu: QMenu) -> None:
+        commands, chosen = self._commands, self._preferences.value("language")
+        found = languages(commands.workspace.session.project if commands.project_in_sight else None)
+        for code, text in {None: "As the System", "": "Original", **found}.items():
+            self._item(menu, text, partial(self._display.set_language, code), code == chosen)
 
     def _screens(self, menu: QMenu) -> None:
         for screen in QGuiApplication.screens():

@@ -8,6 +8,7 @@ from plusphase.environments.patterns import Patterns
 from plusphase.formats.project_file import named_files
 from plusphase.project.nested import Tables, leaves, put
 from plusphase.project.project import Project
+from plusphase.project.translations import with_translations
 
 Path = tuple[str, ...]
 Change = Callable[[Path, Any], tuple[Path, Any] | None]
@@ -100,7 +101,8 @@ class Draft:
 
     def project(self) -> Project:
         named = {*named_files(self.data), *named_files(self.settings)}
-        files = {name: content for name, content in self.files.items() if name in named}
+        kept = with_translations(named, self.files)
+        files = {name: content for name, content in self.files.items() if name in kept}
         return replace(self.original, data=self.data, settings=self.settings, files=files)
 
 

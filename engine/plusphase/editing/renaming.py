@@ -151,7 +151,7 @@ def rewrite_links(draft: Draft, change: Callable[[str], str]) -> None:
     def in_link(link: re.Match[str]) -> str:
         return COMMAND.sub(lambda command: change(command[0]), link[0])
 
-    for lesson in {each.spec.lesson for each in draft.variants if each.spec.lesson}:
+    for lesson in {name for each in draft.variants for name in each.lessons}:
         text = decoded(draft.files[lesson], lesson)
         if (changed := LINK.sub(in_link, text)) != text:
             draft.files[lesson] = changed.encode()

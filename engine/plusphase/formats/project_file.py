@@ -4,7 +4,7 @@ import hashlib
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from os import PathLike
@@ -18,6 +18,7 @@ from plusphase.project.nested import Tables
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped
+from plusphase.project.translations import with_translations
 
 MOST_PROJECT_BYTES = 8 * 2**20
 MOST_DEPTH = 16
@@ -92,7 +93,7 @@ def read_project(path: Path, spare: Mapping[str, bytes]) -> Project:
         )
     text, data, names = parsed(content, path.name)
     files: dict[str, bytes] = {}
-    for each in names:
+    for each in sorted(with_translations(names, markdown_beside(path, names))):
         place = within(path, each)
         files[each] = spare[each] if each in spare and not place.exists() else read_file(place)
         check_bytes(sum(map(len, files.values())), f"{path.name} with its files")
@@ -100,6 +101,17 @@ def read_project(path: Path, spare: Mapping[str, bytes]) -> Project:
     project = Project(path.stem, data, files, path=path.absolute(), text=text, digests=digests)
     project.check_alternatives()
     return project
+
+
+def markdown_beside(project: Path, names: Collection[str]) -> list[str]:
+    """The Markdown files in the folders of those that a project names, named as it would."""
+    return [
+        name.removesuffix(PureWindowsPath(name).name) + each.name
+        for name in names
+        if name.casefold().endswith(".md")
+        for each in within(project, name).parent.glob("*.[mM][dD]")
+        if each.is_file()
+    ]
 
 
 def parsed(content: bytes, name: str) -> tuple[str, Tables, list[str]]:

@@ -16,6 +16,7 @@ from plusphase.files.weights.weights_file import read_weights
 from plusphase.formats.project_file import digests_of, names_file, numbered_names, read_project
 from plusphase.project.nested import Tables
 from plusphase.project.project import Project
+from plusphase.project.translations import renamed_with, translations
 from plusphase.simulation.simulation import Simulation
 
 WHOLE = "the project as a whole"
@@ -69,7 +70,7 @@ def read_changed(path: Path, known: Project, spare: Mapping[str, bytes]) -> Proj
     for name, content in stored.files.items():
         if stored.digests[name] == known.digests.get(name):
             continue
-        if name == spec.lesson and content:
+        if name in stored.lessons and content:
             decoded(content, name)
         if name in weights:
             read_weights(content, name)
@@ -95,7 +96,10 @@ def merge(ours: Project, theirs: Project, prefer_ours: bool = True) -> Merge:
         # A key that one side added may name a file that the other side changed.
         changed = {f.name: f for f in _files(tables) if f.digest != ours.digests.get(f.name)}
         data = _with_file_names(tables, changed, ours.digests, files)
-        return replace(theirs, data=data, files=files)
+        whole = replace(theirs, data=data, files=files)
+        return replace(
+            whole, files=files | _translations(ours, theirs, whole, prefer_ours, conflicts)
+        )
 
     conflicts: list[str] = []
     try:
@@ -110,6 +114,25 @@ def merge(ours: Project, theirs: Project, prefer_ours: bool = True) -> Merge:
             if (unfolded.folded().data, unfolded.files) == (merged.data, merged.files):
                 merged = unfolded
     return Merge(merged, tuple(dict.fromkeys(conflicts)))
+
+
+def _translations(
+    ours: Project, theirs: Project, merged: Project, prefer_ours: bool, conflicts: list[str]
+) -> dict[str, bytes]:
+    """The lesson's translations, merged by language and named after the merged lesson."""
+
+    def by_language(project: Project, digests: Mapping[str, str]) -> Tables:
+        found = translations(project.spec.lesson, digests)
+        return {
+            language: _File(name, digests[name], project.files.get(name, b""))
+            for language, name in found.items()
+        }
+
+    if (lesson := merged.spec.lesson) is None:
+        return {}
+    base, own = by_language(ours, ours.digests), by_language(ours, digests_of(ours.files))
+    joined = _merged(base, own, by_language(theirs, theirs.digests), "", prefer_ours, conflicts)
+    return {renamed_with(file.name, lesson): file.content for file in joined.values()}
 
 
 def _merged(

@@ -20,6 +20,7 @@ from plusphase.formats.project_file import (
     MOST_PROJECT_BYTES,
     NUMBERED,
     digests_of,
+    markdown_beside,
     named_files,
     names_file,
     numbered_names,
@@ -29,6 +30,7 @@ from plusphase.formats.project_file import (
 from plusphase.formats.project_merge import WHOLE, Merge, merge, read_changed
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
+from plusphase.project.translations import renamed_with, translations, with_translations
 
 LOCK_SECONDS = 30
 
@@ -117,8 +119,15 @@ def _store(project: Project, path: Path) -> Project:
     for name in wanted:
         # Elsewhere, a deep path that a stranger chose could lead to a system's start-up folder.
         short = name if path == project.path else "/".join(PureWindowsPath(name).parts[-2:])
-        names[name] = _free_name(path, short, project.files[name], files)
-        files[names[name]] = project.files[name]
+        # A lesson and its translations are found by their common name, so they move together.
+        beside = translations(name, project.files).values()
+        for free in numbered_names(short):
+            family = {renamed_with(each, free): project.files[each] for each in beside}
+            family[free] = project.files[name]
+            if all(_is_free(path, *each, files) for each in family.items()):
+                break
+        names[name] = free
+        files |= family
     saved = replace(project, name=path.stem, data=_renamed(project.data, names), files=files)
     text = project_text(saved)
     if len(content := text.encode(errors="replace")) > MOST_PROJECT_BYTES:
@@ -163,7 +172,8 @@ def _superseded(path: Path, files: Mapping[str, bytes]) -> list[Path]:
 
 
 def _named_by(path: Path) -> set[Path]:
-    return {within(path, name) for name in parsed(read_file(path), path.name)[2]}
+    names = parsed(read_file(path), path.name)[2]
+    return {within(path, name) for name in with_translations(names, markdown_beside(path, names))}
 
 
 def _destination(project: Project, asked: Path) -> Path:
@@ -187,17 +197,13 @@ def _destination(project: Project, asked: Path) -> Path:
     return path
 
 
-def _free_name(project: Path, name: str, content: bytes, taken: Mapping[str, bytes]) -> str:
+def _is_free(project: Path, name: str, content: bytes, taken: Mapping[str, bytes]) -> bool:
     # Windows and macOS do not tell letter cases apart.
     claimed = {each.casefold(): held for each, held in taken.items()}
-
-    def is_free(name: str) -> bool:
-        place = within(project, name)
-        if claimed.get(name.casefold(), content) != content or place.name == project.name:
-            return False
-        return not place.exists() or (place.is_file() and read_file(place) == content)
-
-    return next(filter(is_free, numbered_names(name)))
+    place = within(project, name)
+    if claimed.get(name.casefold(), content) != content or place.name == project.name:
+        return False
+    return not place.exists() or (place.is_file() and read_file(place) == content)
 
 
 def _renamed(value: Any, names: Mapping[str, str], key: str = "") -> Any:

@@ -15,6 +15,7 @@ from plusphase.project.listing import Parameter, parameters
 from plusphase.project.nested import Tables, leaves, put, put_all
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.spec import Choice, Spec
+from plusphase.project.translations import translations
 from plusphase.project.validation import SECTIONS, build_spec, validated
 
 NOT_SETTABLE = ("choices", "controls", "format")
@@ -78,6 +79,12 @@ class Project:
     def __getstate__(self) -> dict[str, Any]:
         """Only the fields: another thread may be filling in a cached property."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @property
+    def lessons(self) -> list[str]:
+        """The files of the lesson and of its translations."""
+        lesson = self.spec.lesson
+        return [lesson, *translations(lesson, self.files).values()] if lesson else []
 
     @cached_property
     def _resolved(self) -> Tables:

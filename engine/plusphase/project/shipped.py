@@ -5,6 +5,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
+from plusphase.project.translations import split_heading, translation
+
 
 def shipped_folder() -> Path:
     return Path(str(files("plusphase_projects"))).resolve()
@@ -24,11 +26,14 @@ class Entry(NamedTuple):
     rank: int
 
 
-def catalogue() -> list[Entry]:
+def catalogue(language: str = "") -> list[Entry]:
     """The shipped projects' headings, unchecked. Courses go in the order of courses.txt."""
     entries = []
     for name, path in shipped().items():
         data = tomllib.loads(path.read_text(encoding="utf-8"))
+        beside = (each.name for each in path.parent.iterdir())
+        if lesson := translation(data.get("lesson"), beside, language):
+            data |= split_heading(path.with_name(lesson).read_text(encoding="utf-8"))[0]
         entries.append(Entry(name, path, *(data[key] for key in Entry._fields[2:])))
     courses = (shipped_folder() / "courses.txt").read_text(encoding="utf-8").splitlines()
     places = {course: place for place, course in enumerate(courses)}

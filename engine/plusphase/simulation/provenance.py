@@ -125,7 +125,7 @@ def differences(before: Project, after: Project) -> dict[str, str]:
         for path in paths
         if path.split(".")[0] not in PRESENTATION and not path.endswith(".position")
     }
-    aside = {after.spec.lesson, *(each.file for each in after.spec.weights.values())}
+    aside = {*after.lessons, *(each.file for each in after.spec.weights.values())}
     for name in before.files.keys() & after.files.keys() - aside:
         if before.files[name] != after.files[name]:
             words[name] = f"edited {name}"

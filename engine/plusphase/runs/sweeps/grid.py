@@ -153,8 +153,8 @@ class Grid:
         project, paths = self.project, [axis.path for axis in self.axes]
         made = provenance(project, 0)
         fixed = {k: v for k, v in json.loads(str(made["settings"])).items() if k not in paths}
-        files = {name: hashlib.sha256(each).hexdigest() for name, each in project.files.items()}
-        files.pop(project.spec.lesson or "", None)
+        used = project.files.keys() - project.lessons
+        files = {name: hashlib.sha256(project.files[name]).hexdigest() for name in used}
         parts = FIRST_VERSION, project.data, *map(_sorted, (files, fixed)), paths
         digest = hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
         return {
