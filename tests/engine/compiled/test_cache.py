@@ -102,7 +102,7 @@ def test_a_kept_kernel_that_uses_numbas_library_loads_in_a_fresh_process(cache, 
     script = tmp_path / "script.py"
     script.write_text(
         "import numpy as np\nfrom plusphase.compiled.jit import kernel\n\n@kernel\n"
-        "def spread(x):\n    return x.max() - np.mean(x)\n\n"
+        "def spread(x):\n    return np.sum(x) - 4 * np.mean(x)\n\n"
         "print(spread(np.arange(5.0)), len(spread.stats.cache_hits))\n"
     )
     said = [subprocess.check_output([sys.executable, script]).split() for _ in range(2)]
