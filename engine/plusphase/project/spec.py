@@ -21,6 +21,8 @@ from plusphase.project.structure import Layer, Projection
 from plusphase.registry import Registry
 
 FORMAT = 1
+ALL_DIGITS = 9
+"""These tell every float32 from its neighbours."""
 MOST_ENTRIES = 500
 """Of layers, of projections, and of each other section."""
 
@@ -90,6 +92,12 @@ class TrainedWeights(Params):
     set: dict[str, Any] = param({}, "The settings under which it was trained.")
     environment: str | None = param(
         None, "Training goes on until a test on this passes the criterion.", refers="environments"
+    )
+    digits: int = param(
+        ALL_DIGITS,
+        "Each weight's significant digits. With 3, a file named .json.gz is a fifth of the size.",
+        2,
+        ALL_DIGITS,
     )
 
     @property

@@ -72,5 +72,5 @@ def remake(project: Project, name: str, folder: Path) -> tuple[Simulation, Path]
     made = sim.weight_set()
     marked = replace(made, notes=made.notes | {RECIPE: name})
     path = destination(project, name, folder)  # again, as the training may have been long
-    write_file(path, write_weights(marked, path.name))
+    write_file(path, write_weights(marked, path.name, project.spec.weights[name].digits))
     return sim, path

@@ -24,6 +24,7 @@ from plusphase.files.weights.weight_set import (
     layer_average,
     unit_numbers,
 )
+from plusphase.project.spec import ALL_DIGITS
 
 MOST_VALUES = 24_000_000
 MOST_CONTAINERS = 3_000_000
@@ -93,40 +94,41 @@ def _connections(layer: str, path: dict[str, Any]) -> Connections:
     return blocks.connections(layer, str(path["From"])[:200], senders, values)
 
 
-def go_weights_text(weights: WeightSet) -> bytes:
+def go_weights_text(weights: WeightSet, digits: int) -> bytes:
     notes = {"Program": "plusphase", "Epoch": str(weights.epoch)} | weights.notes
     parts = {"MetaData": json.dumps(notes), "Network": json.dumps(weights.network)}
-    return _object(parts | {"Layers": _lines(map(_layer_text, weights.layers))}).encode() + b"\n"
+    layers = _lines(_layer_text(layer, digits) for layer in weights.layers)
+    return _object(parts | {"Layers": layers}).encode() + b"\n"
 
 
-def _layer_text(layer: LayerWeights) -> str:
+def _layer_text(layer: LayerWeights, digits: int) -> str:
     units = layer.learned | ({} if layer.biases is None else {"bias": layer.biases})
     means = {key: units.pop(ours).flat[0] for key, ours in AVERAGES.items() if ours in units}
     parts = {
         "Layer": json.dumps(layer.name),
         "MetaData": json.dumps({key: f"{mean:.9g}" for key, mean in means.items() if mean}),
         "Units": _object({name: _numbers(values) for name, values in units.items()}),
-        "Paths": _lines(map(_path_text, layer.incoming)),
+        "Paths": _lines(_path_text(path, digits) for path in layer.incoming),
     }
     if layer.lesioned is not None:
         parts["Lesioned"] = _numbers(np.sort(layer.lesioned))
     return _object(parts | ({"Cut": _lines(map(_path_text, layer.cut))} if layer.cut else {}))
 
 
-def _path_text(path: Connections) -> str:
+def _path_text(path: Connections, digits: int = ALL_DIGITS) -> str:
     order = np.lexsort((path.senders, path.receivers))
     receivers, starts = np.unique(path.receivers[order], return_index=True)
     rows = (
         f'{{"Ri": {unit}, "N": {len(own)}, "Si": {_numbers(path.senders[own])}, '
-        f'"Wt": {_numbers(path.values[own])}}}'
+        f'"Wt": {_numbers(path.values[own], digits)}}}'
         for unit, own in zip(receivers, np.split(order, starts)[1:], strict=True)
     )
     return _object({"From": json.dumps(path.sender), "Rs": _lines(rows)})
 
 
-def _numbers(values: NDArray[Any]) -> str:
-    """With nine digits, which `json` cannot be asked for, and which tell every float32 apart."""
-    return "[" + ("%.9g, " * len(values) % tuple(values.tolist()))[:-2] + "]"
+def _numbers(values: NDArray[Any], digits: int = ALL_DIGITS) -> str:
+    """With so many significant digits, which `json` cannot be asked for."""
+    return "[" + (f"%.{digits}g, " * len(values) % tuple(values.tolist()))[:-2] + "]"
 
 
 def _lines(items: Iterable[str]) -> str:

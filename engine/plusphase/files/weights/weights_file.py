@@ -35,7 +35,7 @@ from plusphase.files.weights.weight_set import (
     finite_weights,
     unit_numbers,
 )
-from plusphase.project.spec import MOST_ENTRIES
+from plusphase.project.spec import ALL_DIGITS, MOST_ENTRIES
 
 READERS = {b"<": read_emergent_weights, b"{": read_go_weights, b"#": read_pdp_weights}
 
@@ -73,7 +73,7 @@ def _what_else(content: bytes) -> str:
     return cause
 
 
-def write_weights(weights: WeightSet, name: str) -> bytes:
+def write_weights(weights: WeightSet, name: str, digits: int = ALL_DIGITS) -> bytes:
     """Go's JSON if `name` ends in .json, else emergent's text. A further .gz gzips either."""
     for layer in weights.layers:
         values = [each.values for each in (*layer.incoming, *layer.cut)]
@@ -81,24 +81,25 @@ def write_weights(weights: WeightSet, name: str) -> bytes:
         if not all(np.isfinite(each).all() for each in [*values, layer.biases] if each is not None):
             raise PlusphaseError(f"{name}: {layer.name} has weights that are not finite numbers.")
     is_json = name.casefold().removesuffix(".gz").endswith(".json")
-    text = go_weights_text(weights) if is_json else _emergent_text(weights)
+    text = (go_weights_text if is_json else _emergent_text)(weights, digits)
     if not name.casefold().endswith(".gz"):
         return text
     packed = io.BytesIO()
-    # Digits hardly pack better at higher levels, which take several times as long.
-    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=3, mtime=0) as file:
+    # Nine digits hardly pack better at higher levels, which take several times as long.
+    level = 3 if digits == ALL_DIGITS else 9
+    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=level, mtime=0) as file:
         file.write(text)
     return packed.getvalue()
 
 
-def _emergent_text(weights: WeightSet) -> bytes:
+def _emergent_text(weights: WeightSet, digits: int) -> bytes:
     title = " ".join(weights.network.replace("<", " ").replace(">", " ").split())
     head = f"<Fmt TEXT>\n<Name {title}>\n<Epoch {weights.epoch}>\n".encode()
-    layers = (part for layer in weights.layers for part in _layer_text(layer))
+    layers = (part for layer in weights.layers for part in _layer_text(layer, digits))
     return b"".join([head, *layers, _appendix_text(weights)])
 
 
-def _layer_text(layer: LayerWeights) -> Iterator[bytes]:
+def _layer_text(layer: LayerWeights, digits: int) -> Iterator[bytes]:
     biases = layer.biases
     if biases is None:
         last = max((int(each.receivers.max(initial=-1)) for each in layer.incoming), default=-1)
@@ -111,14 +112,13 @@ def _layer_text(layer: LayerWeights) -> Iterator[bytes]:
         groups.append((tag.encode(), starts, each.senders[order], each.values[order]))
     yield f"<Lay {layer.name}>\n<Ug>\n".encode()
     for unit, bias in enumerate(biases.tolist()):
-        # Nine digits tell every float32 from its neighbours.
         yield b"<UgUn %d >\n<Un>\n%.9g\n" % (unit, bias)
         for opening, starts, senders, values in groups:
             own = slice(starts[unit], starts[unit + 1])
             count = own.stop - own.start
             pairs: list[float] = [0] * (2 * count)
             pairs[::2], pairs[1::2] = senders[own].tolist(), values[own].tolist()
-            lines = b"%d %.9g\n" * count % tuple(pairs)
+            lines = b"%%d %%.%dg\n" % digits * count % tuple(pairs)
             yield b"%b\n<Cn %d>\n%b</Cn>\n</Cg>\n" % (opening, count, lines)
         yield b"</Un>\n</UgUn>\n"
     yield b"</Ug>\n</Lay>\n"
