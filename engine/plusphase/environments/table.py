@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from plusphase.environments.encodings import Encodings
 from plusphase.environments.events import Scene, Source
+from plusphase.environments.text import Text
 from plusphase.project.params import KeyedError, param
 from plusphase.project.plugins import Environment
 
@@ -33,6 +34,9 @@ class TableEnvironment(Environment):
         {},
         "Each layer's columns in the order of its units: names, or tables with an encoding.",
         refers="layers",
+    )
+    text: dict[str, Text] = param(
+        {}, "For each layer that shows a column of text, how it does.", refers="layers"
     )
     name_column: str | None = param(None, "The column that names the events; by default `name`.")
     sequence_column: str | None = param(
@@ -73,6 +77,8 @@ class TableEnvironment(Environment):
     def _has_file(self) -> Self:
         if self.file is None and self.like is None:
             raise KeyedError("file", "this key is missing.")
+        for layer in self.text.keys() & self.columns.keys():
+            raise KeyedError(f"text.{layer}", "this layer is listed under `columns` too.")
         return self
 
     def source(self, scene: Scene) -> Source:
@@ -80,6 +86,8 @@ class TableEnvironment(Environment):
 
         rows = TableRows(self, scene)
         events = rows.events(rows.given())
+        for code in rows.codes.values():
+            events = code.shifted(events, scene) if code.text.shift else events
         return lambda epoch, rng: events
 
     def leaks(self, name: str, before: Any, after: Any) -> bool:

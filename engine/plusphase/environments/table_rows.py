@@ -14,7 +14,8 @@ from plusphase.environments.encodings import Encoding, by_cell
 from plusphase.environments.events import Events, Quantity, Scene
 from plusphase.environments.patterns import read_pattern
 from plusphase.environments.table import TableEnvironment
-from plusphase.errors import PlusphaseError, spelled
+from plusphase.environments.text import Code
+from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.files.tables.emergent import pool_by_pool
 from plusphase.files.tables.reading import cached_table
 from plusphase.files.tables.table import Table
@@ -56,6 +57,7 @@ def _table(environment: TableEnvironment, scene: Scene) -> Table:
     first = cached_table(content, name, environment.sheet, header)
     if environment.sheet is None and len(first.sheets) > 1:
         wanted = [each.column for listed in environment.columns.values() for each in listed]
+        wanted += [each.column for each in environment.text.values()]
         for layer in scene.layout.named(*PATTERNED):
             wanted += [layer, f"{layer}[0]", *scene.layout.layers[layer].units[:1]]
         for sheet in first.sheets:
@@ -88,8 +90,25 @@ class TableRows:
             )
         self._layers = {each: scene.layout.layers[each] for each in scene.layout.named(*PATTERNED)}
 
+    @cached_property
+    def codes(self) -> dict[str, Code]:
+        """For each layer that shows text."""
+        project, codes = self._scene.project, {}
+        for name, text in self.environment.text.items():
+            with project.blamed(f"text.{name}"):
+                layer = self._layers[choose("input, target or display layer", name, self._layers)]
+                codes[name] = Code(text, name, layer, project.files)
+        return codes
+
+    def whole_column(self, name: str) -> str | None:
+        """The column, if any, in which each cell gives all of a layer's pattern."""
+        text = self.environment.text.get(name)
+        return self.table.find(text.column if text else name)
+
     def encodings(self, name: str) -> list[Encoding]:
         """A layer's columns of numbers or categories: none if one column holds whole patterns."""
+        if name in self.environment.text:
+            return []
         if name in self.environment.columns:
             return self.environment.columns[name]
         layer = self._scene.layout.layers[name]
@@ -151,7 +170,7 @@ class TableRows:
         else:
             columns = []
             for name in self._scene.layout.named("input"):
-                whole = [found] if (found := self.table.find(name)) else []
+                whole = [found] if (found := self.whole_column(name)) else []
                 columns += [column for _, column in self._parts(name)] or whole
         return splits.draws(splits.fingerprints(self.table, columns), self.environment.split_seed)
 
@@ -290,6 +309,11 @@ class TableRows:
                 pattern = np.hstack([self._encoded(*part) for part in parts])
                 used |= {column for each, column in parts if not each.categories}
                 pictures = True
+            elif code := self.codes.get(name):
+                if layer.role != "input" and not self.whole_column(name):
+                    continue  # questions need not come with answers
+                pattern = by_cell(table, table.column(code.text.column), code.encode)
+                pictures = False
             elif name not in environment.columns and (column := table.find(name)):
                 pattern = by_cell(table, column, lambda cell: read_pattern(cell, layer))  # noqa: B023
                 pictures = not names_units(table.text(column), layer)
