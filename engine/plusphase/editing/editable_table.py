@@ -55,7 +55,7 @@ class EditableTable:
 
     def columns_named(self, name: str) -> list[str]:
         """The columns that a layer takes because they have its name."""
-        if name in self.environment.columns:
+        if name in self.environment.columns or name in self.environment.text:
             return []
         if matrix := spelled(name, self.original.matrices):
             return self.original.matrices[matrix]
@@ -91,6 +91,10 @@ class EditableTable:
 
     def paint(self, row: int, name: str, values: Floats) -> None:
         layer, encodings = self._scene.layout.layers[name], self.encodings(name)
+        if text := self.environment.text.get(name):
+            raise PlusphaseError(
+                f"{name} shows text. Edit the column {text.column} of {self.file}."
+            )
         if not encodings:
             patterns = self.events.pattern(name).copy()
             patterns[row] = values

@@ -67,6 +67,7 @@ def add(draft: Draft, name: str, layer: Layer) -> None:
 def remove(draft: Draft, name: str) -> None:
     draft.drop(lambda path, _: path[-1] == name and draft.is_event(path[:-1]))
     draft.drop(lambda path, _: path[-1] == name and matches(path, "environments.*.columns.*"))
+    draft.drop(lambda path, _: path[-1] == name and matches(path, "environments.*.text.*"))
     for table in _tables(draft):
         if columns := table.columns_named(name):
             table.replace_columns(columns, {})

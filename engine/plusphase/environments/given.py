@@ -22,7 +22,7 @@ def encoded_environment(project: Project) -> tuple[str, TableEnvironment] | None
     """The table that says how columns become activity: best, the one that is trained on."""
     spec = project.spec
     for name in (spec.training_environment, *spec.environments):
-        if isinstance(each := spec.environments[name], TableEnvironment) and each.columns:
+        if isinstance(each := spec.environments[name], TableEnvironment) and each.named_columns:
             return name, each
     return None
 
@@ -50,9 +50,7 @@ def events_from(rows: Any, project: Project, layout: Layout, seed: int) -> Event
     """Events from patterns by layer, or from rows with the columns of the project's table."""
     if isinstance(rows, Mapping):
         encoded = encoded_environment(project)
-        columns = (
-            [e.column for each in encoded[1].columns.values() for e in each] if encoded else []
-        )
+        columns = encoded[1].named_columns if encoded else []
         are_layers = [spelled(str(key), layout.named(*PATTERNED)) for key in rows]
         if rows and all(are_layers) and not all(spelled(str(key), columns) for key in rows):
             return events_of_patterns(rows, layout)

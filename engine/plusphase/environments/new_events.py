@@ -18,6 +18,7 @@ from plusphase.environments.table_rows import (
     names_units,
     sequence_starts,
 )
+from plusphase.environments.text import Code
 from plusphase.errors import PlusphaseError
 from plusphase.files.tables.numerals import units_of
 from plusphase.files.tables.table import Table
@@ -45,6 +46,7 @@ class NewEvents:
         """By row."""
         self.remarks: list[str] = []
         """The same in brief: one for each column and cause."""
+        self._codes = trained.codes if trained else {}
         self._parts = {layer: self._parts_of(layer) for layer in layout.named("input")}
         sequence = self._sequence_column()
         self._check_columns([sequence] if sequence and has_context else [])
@@ -76,7 +78,10 @@ class NewEvents:
         return self._trained.environment.sequence_column or self._trained.table.find("sequence")
 
     def _check_columns(self, more: list[str]) -> None:
-        needed = [c for n, parts in self._parts.items() for c in [c for _, c in parts] or [n]]
+        needed = []
+        for layer, parts in self._parts.items():
+            whole = self._codes[layer].text.column if layer in self._codes else layer
+            needed += [column for _, column in parts] or [whole]
         if missing := [name for name in needed + more if not self.table.find(name)]:
             taken = set(map(self.table.find, needed))
             spare = [name for name in self.table.columns if name not in taken]
@@ -89,6 +94,8 @@ class NewEvents:
 
     def _pattern(self, name: str) -> Floats:
         table, layer, parts = self.table, self._layout.layers[name], self._parts[name]
+        if name in self._codes:
+            return self._text(self._codes[name])
         if parts:
             pattern = np.hstack([self._encoded(*part) for part in parts])
             is_picture = not any(each.categories for each, _ in parts)
@@ -97,6 +104,18 @@ class NewEvents:
             is_picture = not names_units(table.text(name), layer)
         if self._trained and self._trained.environment.top_row_first and is_picture:
             return pattern.reshape(len(table), layer.size[1], -1)[:, ::-1]
+        return pattern
+
+    def _text(self, code: Code) -> Floats:
+        cells, causes = self.table.text(code.text.column), {}
+        pattern = np.zeros((len(cells), code.layer.count), np.float32)
+        for row, cell in enumerate(cells):
+            try:
+                pattern[row] = code.encode(cell)
+            except PlusphaseError as error:
+                causes[row] = str(error).partition(" Allowed:")[0].rstrip(".")
+        unread = np.isin(np.arange(len(cells)), list(causes))
+        self._note(unread, code.text.column, causes.__getitem__, answered=False)
         return pattern
 
     def _encoded(self, encoding: Encoding, column: str) -> Floats:

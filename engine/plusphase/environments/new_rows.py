@@ -87,7 +87,7 @@ def columns_read(layout: Layout, trained: TableRows | None, role: Role = "input"
         return []
     columns: list[str] = []
     for layer in layout.named(role):
-        columns += _of(trained, layer) or filter(None, [trained.table.find(layer)])
+        columns += _of(trained, layer) or filter(None, [trained.whole_column(layer)])
     return columns
 
 

@@ -81,6 +81,12 @@ class TableEnvironment(Environment):
             raise KeyedError(f"text.{layer}", "this layer is listed under `columns` too.")
         return self
 
+    @property
+    def named_columns(self) -> list[str]:
+        """The columns that `columns` and `text` give to layers."""
+        encoded = [each.column for listed in self.columns.values() for each in listed]
+        return encoded + [each.column for each in self.text.values()]
+
     def source(self, scene: Scene) -> Source:
         from plusphase.environments.table_rows import TableRows
 

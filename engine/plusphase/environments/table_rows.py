@@ -56,8 +56,7 @@ def _table(environment: TableEnvironment, scene: Scene) -> Table:
     content = scene.project.files[name]
     first = cached_table(content, name, environment.sheet, header)
     if environment.sheet is None and len(first.sheets) > 1:
-        wanted = [each.column for listed in environment.columns.values() for each in listed]
-        wanted += [each.column for each in environment.text.values()]
+        wanted = environment.named_columns
         for layer in scene.layout.named(*PATTERNED):
             wanted += [layer, f"{layer}[0]", *scene.layout.layers[layer].units[:1]]
         for sheet in first.sheets:

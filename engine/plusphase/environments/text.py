@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -67,10 +67,10 @@ class Code:
         for number, symbol in enumerate(self.symbols):
             if self._numbers[symbol] != number or symbol.split() != [symbol]:
                 raise PlusphaseError(f"the symbol '{symbol:.40}' is blank, repeated or two words.")
-        self._width = len(symbols) if self._patterns is None else self._patterns.shape[1]
-        if self._width > (room := self.slots.shape[1]):
+        width = len(symbols) if self._patterns is None else self._patterns.shape[1]
+        if width > (room := self.slots.shape[1]):
             where = name if len(self.slots) == 1 else f"a pool of {name}"
-            raise PlusphaseError(f"the symbols need {self._width} units, but {where} has {room}.")
+            raise PlusphaseError(f"the symbols need {width} units, but {where} has {room}.")
         self._are_letters = all(len(symbol) == 1 for symbol in self.symbols)
 
     def _read(self, file: str, files: Mapping[str, bytes]) -> list[str]:
@@ -107,7 +107,9 @@ class Code:
         return [each for _, each in found if each], [part for part, each in found if not each]
 
     def _symbol(self, part: str) -> str | None:
-        return next((e for e in (part, part.lower(), part.upper()) if e in self._numbers), None)
+        if part in self._numbers:
+            return part
+        return next((each for each in (part.lower(), part.upper()) if each in self._numbers), None)
 
     def _words(self, part: str) -> list[str]:
         """Punctuation divides words, unless the vocabulary has them with it."""
@@ -127,15 +129,25 @@ class Code:
                 f"'{text:.40}' has {len(symbols)} symbols, but {self.name} has room for "
                 f"{len(self.slots)}, one in each pool."
             )
+        if self.text.bag:
+            return np.asarray(self.patterns_of([*dict.fromkeys(symbols)]).max(axis=0))
         pattern = np.zeros(self.layer.count, np.float32)
-        for place, symbol in enumerate(symbols):
-            units, number = self.slots[0 if self.text.bag else place], self._numbers[symbol]
-            if self._patterns is None:
-                pattern[units[number]] = 1
-            else:
-                units, own = units[: self._width], self._patterns[number]
-                pattern[units] = np.maximum(pattern[units], own) if self.text.bag else own
+        pattern[self.slots[: len(symbols)]] = self.patterns_of(symbols)
         return pattern
+
+    def patterns_of(self, symbols: Sequence[str]) -> Floats:
+        """[symbol, unit of a slot]."""
+        numbers = [self._numbers[symbol] for symbol in symbols]
+        patterns = np.zeros((len(numbers), self.slots.shape[1]), np.float32)
+        if self._patterns is None:
+            patterns[np.arange(len(numbers)), numbers] = 1
+        else:
+            patterns[:, : self._patterns.shape[1]] = self._patterns[numbers]
+        return patterns
+
+    def joined(self, symbols: Iterable[str]) -> str:
+        """As a table would have them."""
+        return ("" if self._are_letters and not self.text.bag else " ").join(filter(None, symbols))
 
     def shifted(self, events: Events, scene: Scene) -> Events:
         """Each event once for every place at which its string fits, one after another."""

@@ -253,6 +253,7 @@ STATISTICS: Registry[Statistic] = Registry(
         "cross_entropy": "plusphase.simulation.statistics:CrossEntropy",
         "closest": "plusphase.simulation.closest:Closest",
         "classes": "plusphase.simulation.closest:Classes",
+        "quiz": "plusphase.simulation.quiz:Quiz",
         "reaction_time": "plusphase.simulation.settling_statistics:ReactionTime",
         "harmony": "plusphase.simulation.settling_statistics:Harmony",
         "recall": "plusphase.simulation.settling_statistics:Recall",

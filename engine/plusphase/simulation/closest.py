@@ -38,6 +38,21 @@ def _closest(answers: Floats, known: Floats, tolerance: float, found: Ints, apar
         apart[trial] = least
 
 
+def matcher(patterns: Floats, tolerance: float) -> Callable[[Floats], tuple[Ints, Floats]]:
+    """What gives each answer's closest row, the first of equal ones, and its distance."""
+    # As bytes, rows sort many times faster. Adding 0 turns −0 into 0.
+    whole = np.ascontiguousarray(patterns + 0).view(f"V{patterns.shape[1] * patterns.itemsize}")
+    rows = np.sort(np.unique(whole, return_index=True)[1])
+    distinct = np.ascontiguousarray(patterns[rows])
+
+    def match(answers: Floats) -> tuple[Ints, Floats]:
+        found, apart = np.zeros(len(answers), np.int64), np.zeros(len(answers), np.float32)
+        _closest(np.ascontiguousarray(answers), distinct, tolerance, found, apart)
+        return rows[found], apart
+
+    return match
+
+
 class Naming(Statistic):
     """A statistic that matches each answer with the patterns of an environment."""
 
@@ -64,18 +79,6 @@ class Naming(Statistic):
             raise PlusphaseError(f"among: {self.among} has no patterns for the layer {layer}.")
         return known.pattern(layer)
 
-    def matcher(self, patterns: Floats) -> Callable[[Floats], tuple[Ints, Floats]]:
-        """What gives each answer's closest row, the first of equal ones, and its distance."""
-        rows = np.sort(np.unique(patterns, axis=0, return_index=True)[1])
-        distinct = np.ascontiguousarray(patterns[rows])
-
-        def match(answers: Floats) -> tuple[Ints, Floats]:
-            found, apart = np.zeros(len(answers), np.int64), np.zeros(len(answers), np.float32)
-            _closest(np.ascontiguousarray(answers), distinct, self.tolerance, found, apart)
-            return rows[found], apart
-
-        return match
-
 
 class Closest(Naming):
     """Names the pattern closest to the answer, and gives 1 if that is not the target's."""
@@ -85,6 +88,10 @@ class Closest(Naming):
     gives: Literal["match", "distance"] = param("match", "That 1 or 0, or the distance.")
     by_pool: bool = param(
         False, "Match each pool apart. A label with a letter or word for each pool is spelt out."
+    )
+    also: str | None = param(
+        None,
+        "A label that lists an event's other right answers, with | between them, if it has any.",
     )
 
     def quantity(self) -> str:
@@ -99,7 +106,7 @@ class Closest(Naming):
     def namer(self, known: Events) -> Namer:
         patterns, layer = self.patterns(known, self.layer), known.layout.layers[self.layer]
         pools = layer.pool_units if self.by_pool else np.arange(layer.count)[None]
-        matchers = [self.matcher(patterns[:, pool]) for pool in pools]
+        matchers = [matcher(patterns[:, pool], self.tolerance) for pool in pools]
         names = [str(each) for each in known.label(self.label)]
         spelt = all(len(name) == len(pools) and " " not in name for name in names)
         parts = [list(name) if spelt else name.split() for name in names]
@@ -131,9 +138,19 @@ class Closest(Naming):
                 ("" if spelt else " ").join(parts[row][pool] for pool, row in enumerate(each))
                 for each in rows.T.tolist()
             ]
+            if self.also and self.gives == "match" and not self.has:
+                values = values & ~_listed(outcome, self.also, words)
             return values.astype(np.float32), words
 
         return name
+
+
+def _listed(outcome: Outcome, label: str, answers: list[str]) -> Flags:
+    """Whether each trial's answer is among those that its event has under a label."""
+    if not outcome.events.has_label(label):
+        return np.zeros(len(answers), bool)
+    listed, pairs = outcome.events.label(label), zip(answers, outcome.order.tolist(), strict=True)
+    return np.array([a.split() in map(str.split, listed[event].split("|")) for a, event in pairs])
 
 
 class Nearness(Params):
@@ -200,7 +217,7 @@ class Classes(Naming):
         return [each.same for each in self.classes.values() if each.same]
 
     def namer(self, known: Events) -> Namer:
-        match, words = self.matcher(self.patterns(known, self.layer)), self.words
+        match, words = matcher(self.patterns(known, self.layer), self.tolerance), self.words
         looks = {way: self.patterns(known, each.layer) for way, each in self.near.items()}
         kept = {way: each.compared(known.layout) for way, each in self.near.items()}
         labels = {label: np.array(known.label(label), object) for label in self.needed_labels()}

@@ -19,6 +19,7 @@ from plusphase.environments.table_rows import TableRows
 from plusphase.errors import PlusphaseError
 from plusphase.simulation.evaluation import Evaluator
 from plusphase.simulation.log import Log
+from plusphase.simulation.spelling import spell
 
 NOTE = "prediction_note"
 MOST_REMARKS = 10
@@ -110,6 +111,10 @@ class Predictor:
     ) -> Iterator[tuple[str, NDArray[Any], NDArray[Any] | None]]:
         """Each target column's name, answers and, for classes, their confidence."""
         layer, trained = evaluator.network.layout.layers[name], self._trained
+        if trained and (code := trained.codes.get(name)):
+            spelt = [code.joined(each) for each in spell(trained, name, activity)[0]]
+            yield code.text.column, np.array(spelt, object), None
+            return
         if trained is None or name not in trained.environment.columns:
             taught = evaluator.events().pattern(name)
             if layer.count > 1 and _is_binary(taught) and (taught.sum(axis=1) == 1).all():

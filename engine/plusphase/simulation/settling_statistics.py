@@ -21,6 +21,7 @@ class ReactionTime(Statistic):
 
     layer: str = param(..., "The layer that answers.", refers="layers")
     unit: str | None = param(None, "The one unit to watch, by name or number; by default, all.")
+    pool: int | None = param(None, "The number of the one pool to watch, if no unit is given.", 0)
     threshold: float = param(0.5, "The activity that a unit must exceed.")
     ends_trial: bool = param(
         False, "In a test, stop settling then. The test's other statistics see that moment too."
@@ -36,6 +37,10 @@ class ReactionTime(Statistic):
         if self.unit is not None:
             start = int(network.layout.places(self.layer)[layer.unit_number(self.unit)])
             stop = start + 1
+        elif self.pool is not None:
+            units = network.layout.units_of_pool(self.layer, self.pool)
+            start = int(network.layout.places(self.layer)[units].min())
+            stop = start + len(units)
         return [Watch(start, stop, self.threshold, self.ends_trial)]
 
     def scorer(self, network: Network[Any]) -> Scorer:

@@ -43,7 +43,7 @@ def _is_right(score: Score, answer: ByLayer, pattern: ByLayer, labels: Mapping[s
     trial = SimpleNamespace(
         act=lambda layer: answer(layer)[None].copy(),
         pattern=lambda layer: pattern(layer)[None].copy(),
-        events=SimpleNamespace(label=lambda name: [labels.get(name, "")]),
+        events=SimpleNamespace(label=lambda name: [labels.get(name, "")], has_label=bool),
         order=np.zeros(1, np.int64),
         labels={},
     )
