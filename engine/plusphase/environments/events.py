@@ -182,6 +182,26 @@ class Events(Tabular):
             bounds = np.cumsum(often)
             chosen = np.searchsorted(bounds, rng.random(self.draws or 1) * bounds[-1], "right")
         chosen = np.sort(chosen) if in_order else rng.permutation(chosen)
+        return self._events_of(chosen)
+
+    def order_in_rounds(
+        self, epoch: int, shuffler: Callable[[int], np.random.Generator] | None
+    ) -> Ints:
+        """The `draws` that follow those of so many epochs. `shuffler` serves a round by number."""
+        count = len(self._firsts())
+        first, skipped = divmod(epoch * self.draws, count)
+        if shuffler is None or count == 1:
+            return self._events_of((skipped + np.arange(self.draws)) % count)
+        rounds = np.tile(np.arange(count), ((skipped + self.draws - 1) // count + 1, 1))
+        # The first and the last are shared with other epochs, which must find the same order.
+        rounds[1:-1] = shuffler(first + 1).permuted(rounds[1:-1], axis=1)
+        for place in (0, len(rounds) - 1):
+            rounds[place] = shuffler(first + place).permutation(count)
+        return self._events_of(rounds.ravel()[skipped:][: self.draws])
+
+    def _events_of(self, chosen: Ints) -> Ints:
+        """The events of the sequences with these numbers."""
+        firsts = self._firsts()
         lengths = np.diff(firsts, append=len(self))[chosen]
         if lengths.sum() > MOST_VALUES:
             raise PlusphaseError(

@@ -24,6 +24,9 @@ def source_of(scene: Scene, name: str) -> Source:
     table, place = scene.project.spec.environments[name], f"environments.{name}"
     with scene.project.blamed(place):
         plain: Source = table.source(replace(scene, within=(*scene.within, name)))
+    if table.in_rounds and table.frequency:
+        with scene.project.blamed(f"{place}.in_rounds"):
+            raise PlusphaseError("a round has each event once, so it takes no frequency.")
     treats = bool(table.when or _given(table))
     if not (treats or table.frequency or table.draws):
         return plain

@@ -6,7 +6,7 @@ import numpy as np
 
 from plusphase.arrays import Floats, padded
 
-WEIGHTS, EVENTS, NOISE, TEST_EVENTS, TEST_NOISE, LESIONS, SCENE = range(7)
+WEIGHTS, EVENTS, NOISE, TEST_EVENTS, TEST_NOISE, LESIONS, SCENE, ROUNDS = range(8)
 """SCENE is for what an environment draws once and keeps for the whole run."""
 
 

@@ -112,6 +112,9 @@ class Environment(EventRule):
     draws: int = param(
         0, "Draw this many events, or sequences, for a training epoch; 0 takes all.", 0, MOST_DRAWS
     )
+    in_rounds: bool = param(
+        False, "`draws` go round and round the events, from epoch to epoch, and not by chance."
+    )
     lag: int = param(
         0,
         "Cycles by which the `lagged` layer follows the other inputs. Below 0 it leads: they "

@@ -5,6 +5,7 @@ is over. A project that lists no stages has one, without a name.
 """
 
 import copy
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from plusphase.arrays import Ints
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError
 from plusphase.network.layout import Layout
-from plusphase.network.random_streams import TEST_EVENTS, stream
+from plusphase.network.random_streams import ROUNDS, TEST_EVENTS, stream
 from plusphase.network.weights import Weights
 from plusphase.project.experiments import StageTable
 from plusphase.project.nested import leaves
@@ -43,7 +44,8 @@ class Stage:
         """The run's project, under this stage's own settings."""
         self.training, self.name, self.table = training, name, table
         self.source = evaluator.source(table.environment)
-        order = self.project.spec.environments[table.environment].order
+        environment = self.project.spec.environments[table.environment]
+        order, self._in_rounds = environment.order, environment.in_rounds
         if training.lrate_schedule and not self.network.learning_rates():
             with self.project.blamed("training.lrate_schedule"):
                 raise PlusphaseError(f"{self.project.spec.algorithm} cannot follow a schedule.")
@@ -121,7 +123,12 @@ class Stage:
         self.evaluator.refuse_blank(events)
         self.network.begin_epoch(epoch)
         remembered = self._remembers and not events.starts[0]
-        order = events.training_order(rng, bool(self._sequential or events.respond or remembered))
+        in_order = bool(self._sequential or events.respond or remembered)
+        if self._in_rounds and events.draws:
+            shuffler = None if in_order else partial(stream, self.evaluator.seed, ROUNDS)
+            order = events.order_in_rounds(progress.epoch, shuffler)
+        else:
+            order = events.training_order(rng, in_order)
         return self.outcome(events, order, self.recording, rng)
 
     def outcome(

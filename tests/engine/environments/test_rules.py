@@ -159,3 +159,13 @@ def test_a_mixture_trains_in_its_shares():
 def test_mistakes_are_named(arguments, message):
     with pytest.raises(PlusphaseError, match=message):
         simulation(**arguments)
+
+
+@pytest.mark.parametrize("draws", [2, 11])
+@pytest.mark.parametrize("order", ["sequential", "shuffled"])
+def test_draws_in_rounds_go_on_from_epoch_to_epoch(draws, order):
+    sim = simulation({"draws": draws, "in_rounds": True, "order": order})
+    names = [name for _ in range(12) for name in sim.step("epoch").trial_log["name"][-draws:]]
+    rounds = {"".join(each) for each in np.reshape(names, (-1, 3))}
+    assert {"".join(sorted(each)) for each in rounds} == {"abc"}
+    assert (len(rounds) == 1) == (order == "sequential")

@@ -97,6 +97,12 @@ class BackpropNetwork(FeedForwardNetwork[Backprop]):
             )
         super().require(feature, place)
 
+    def randomize(self, rng: np.random.Generator) -> None:
+        super().randomize(rng)
+        for name, each in self.layout.projections.items() if self.rule.symmetric else ():
+            if back := self.layout.between(each.receiver, each.sender):
+                self.weights.mirror(name, back)
+
     def _make_time(self, timed: bool) -> Time:
         rule, width = self.rule, self.layout.width
         rows = 1 + (rule.window if rule.through_time else 1)

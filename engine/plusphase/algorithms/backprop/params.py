@@ -48,6 +48,9 @@ class Backprop(BackpropLayer, Rates, FeedForward):
     synchronous: bool = param(
         False, "Through time: every projection takes a cycle, and not only feedback.", rebuilds=True
     )
+    symmetric: bool = param(
+        False, "Through time: projections that run both ways start alike.", rebuilds=True
+    )
     target_cycles: int = param(
         1, "Through time: how many of a trial's last cycles have its target.", 1, MOST_CYCLES
     )

@@ -28,6 +28,7 @@ class Rates(Params):
     )
     momentum: float = param(0.0, "The share of the last weight change that is added again.", 0, 1)
     decay: float = param(0.0, "Each update also takes lrate·decay·w from a weight.", 0, 1)
+    wt_limit: float = param(0.0, "Learning keeps weights within this of 0; 0 is no limit.", 0, 1e6)
     delta_bar_delta: bool = param(
         False, "Each weight has its own rate, which starts at lrate. Best with batch updates."
     )

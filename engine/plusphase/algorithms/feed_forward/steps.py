@@ -48,7 +48,7 @@ from plusphase.network.kernel_steps import (
 UNITS = ("logistic", "linear", "softmax", "threshold", "clipped", "tanh", "rectified")
 LOGISTIC, LINEAR, SOFTMAX, THRESHOLD, CLIPPED, TANH, RECTIFIED = range(len(UNITS))
 
-RATES = "lrate momentum decay lrate_rise lrate_fall"
+RATES = "lrate momentum decay lrate_rise lrate_fall wt_limit"
 LAYER = record_type(
     ints="units free auto delta_bar_delta", floats=f"threshold tolerance reach pace {RATES}"
 )
@@ -230,6 +230,7 @@ def _change_link(
     link, rates = core.links[number], state.links[number]
     sender = core.layers[link.sender]
     plain = not (gathers or rates.delta_bar_delta) and rates.momentum == 0 and rates.decay == 0
+    plain &= rates.wt_limit == 0
     pace = state.layers[link.receiver].pace if rates.auto else np.float32(1)
     for unit in range(sender.count):
         x = pace * act[sender.start + unit]
@@ -263,7 +264,10 @@ def _descend(
             slope *= 1 + boost
         change = flush_to_zero(multiply_add(rates.momentum, before, rates.lrate * slope))
         store(planes.velocity, place, change)
-        store(planes.values, place, weight + change)
+        weight += change
+        if rates.wt_limit > 0:
+            weight = minimum(maximum(weight, -rates.wt_limit), rates.wt_limit)
+        store(planes.values, place, weight)
 
 
 @step

@@ -1,5 +1,6 @@
 """Leabra's network: its arrays, built from a project, and its trial."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, cast
 
@@ -23,11 +24,13 @@ from plusphase.algorithms.leabra.state import (
     LINK,
     MINUS,
     NO_INHIBITION,
+    PEAK,
     PHASE_STATE,
+    Pools,
     State,
 )
 from plusphase.algorithms.leabra.two_phases import TwoPhaseNetwork
-from plusphase.arrays import LANES, Floats, records
+from plusphase.arrays import LANES, Floats, aligned_zeros, records
 from plusphase.compiled.jit import kernel
 from plusphase.compiled.simd import load, store
 from plusphase.errors import PlusphaseError
@@ -50,7 +53,8 @@ from plusphase.network.variables import BIAS, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
-KWTA = {"basic": (BASIC, 0.25), "average": (AVERAGE, 0.6), "none": (NO_INHIBITION, 0.0)}
+KWTA = {"basic": (BASIC, 0.25), "average": (AVERAGE, 0.6), "peak": (PEAK, 0.25)}
+KWTA["none"] = NO_INHIBITION, 0.0
 """Each form's code and usual pt."""
 SHARES = {"CHL": (1.0, 0.0), "GENEREC": (0.0, 0.0), "MIDPOINT": (0.5, 0.5)}
 """The share of x⁺, as against x⁻, in what multiplies y⁺ and in what multiplies y⁻."""
@@ -58,7 +62,7 @@ UNIT_ARRAYS = ("act_m", "act_p", "net", "v_m", "raw", "sent", "work")
 
 
 class LeabraNetwork(TwoPhaseNetwork[Leabra]):
-    clamps = ("none", "hard")
+    clamps = ("none", "hard", "soft")
     variables: Mapping[str, Variable] = {
         **TwoPhaseNetwork.variables,
         "v_m": Variable("Membrane potential.", 0, 0.5),
@@ -84,24 +88,38 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
             self.linear,
             top=self.state["top"],
             scales=weights.wiring.scales,
+            pools=self._pools() if any(each["pool_k"] for each in layers) else None,
             min_cycles=rule.min_cycles,
             max_cycles=rule.max_cycles,
             settled=rule.settled,
             quiet=rule.quiet,
             **{name: self.unit_array(name) for name in UNIT_ARRAYS},
         )
+        for name, own in self._layers.items():
+            if own.act_decay < 1:
+                self._arrays.v_m[layout.spans[name]] = own.v_rest
+                self.lead_in = None
+
+    def _pools(self) -> Pools:
+        g_i, nets = aligned_zeros(2, self.layout.width)
+        return Pools(g_i, nets, *(np.zeros_like(self.weights.live_units) for _ in range(2)))
+
+    def _pool_k(self, name: str) -> int:
+        pooled = math.prod(self.layout.layers[name].pools) > 1
+        return (self._layers[name].pool_k or 0) if pooled else 0
 
     def _k(self, name: str) -> int:
         own, layer = self._layers[name], self.layout.layers[name]
         if own.k is None and layer.copies and not self.layout.layers[layer.copies].copies:
             return self._k(layer.copies)
-        return own.k or int(own.pct * layer.count + 1e-9)
+        by_pool = self._pool_k(name) * math.prod(layer.pools)
+        return own.k or by_pool or int(own.pct * layer.count + 1e-9)
 
     def _layer_constants(self, name: str) -> dict[str, Any]:
         own, layer = self._layers[name], self.layout.layers[name]
         if own.k_from_pattern and layer.role == "hidden":
             raise PlusphaseError(f"leabra.layers.{name}.k_from_pattern: hidden layers have none.")
-        counted = layer.role == "input" and own.k is None
+        counted = layer.role == "input" and own.k is None and not self._pool_k(name)
         incoming = sum(self.weights.wiring.counts[each] for each in self.layout.incoming(name))
         first_row = self._curves.index((own.gain, own.noise_width)) * (BELOW + ABOVE + 1)
         return vars(own) | {
@@ -109,6 +127,10 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
             "pt": KWTA[own.kwta][1] if own.pt is None else own.pt,
             "k": self._k(name),
             "k_from_pattern": counted if own.k_from_pattern is None else own.k_from_pattern,
+            "pool_k": self._pool_k(name),
+            "layer_inhibits": own.k is not None,
+            "trial_left": 1 - own.act_decay,
+            "phase_left": 1 - own.phase_decay,
             "bias_share": own.bias_scale * (layer.count / incoming if incoming else 1.0),
             "vm_min": -np.inf if own.vm_min is None else own.vm_min,
             "vm_max": np.inf if own.vm_max is None else own.vm_max,

@@ -12,10 +12,11 @@ from plusphase.project.plugins import Algorithm
 class LeabraLayer(Params):
     """What may differ from layer to layer: inhibition and the units' constants."""
 
-    kwta: Literal["basic", "average", "none"] = param(
+    kwta: Literal["basic", "average", "peak", "none"] = param(
         "average",
-        "Inhibition lies between the k-th and the next unit's (basic), or between the means of "
-        "the top k and of the rest (average), which lets the number of active units vary.",
+        "Inhibition lies between the k-th and the next unit's (basic), between the means of the "
+        "top k and of the rest (average), which lets the number of active units vary, or between "
+        "the most excited unit's and the mean of all (peak).",
     )
     k: int | None = param(
         None,
@@ -27,6 +28,16 @@ class LeabraLayer(Params):
     pct: float = param(0.25, "k as a share of the layer, rounded down, where k is auto.", 0, 1)
     k_from_pattern: bool | None = param(
         None, "Count k anew for each event, as its pattern's values of 0.5 or more."
+    )
+    pool_k: int | None = param(
+        None,
+        "How many units should be active in each pool, which then has its own inhibition. The "
+        "whole layer also inhibits only if k is given. Auto: pools make no difference.",
+        1,
+        1_000_000,
+    )
+    pool_spread: float = param(
+        0.0, "Each pool gets at least this share of the greatest inhibition in any.", 0, 1
     )
     pt: float | None = param(
         None, "Where inhibition lies, from the lower bound to the upper. Auto: 0.25 or 0.6.", 0, 1
@@ -65,6 +76,9 @@ class LeabraLayer(Params):
     vm_min: float | None = param(None, "v_m is kept above this. Auto: no limit.", -10, 10)
     vm_max: float | None = param(None, "v_m is kept below this. Auto: no limit.", -10, 10)
     clamp_max: float = param(0.95, "The most activity that a clamped unit holds.", 0, 1)
+    clamp_gain: float = param(0.2, "A soft clamp adds this times the pattern to net input.", 0, 100)
+    act_decay: float = param(1.0, "The share of the way to rest between trials.", 0, 1)
+    phase_decay: float = param(1.0, "The same between the minus and the plus phase.", 0, 1)
     send_threshold: float = param(0.1, "A unit this active or less sends nothing.", 0, 1)
     send_delta: float = param(
         0.005, "Smaller changes of activity are held back; 0 sends all.", 0, 0.1

@@ -1,4 +1,4 @@
-"""A phase: from rest, cycle by cycle, until nothing moves.
+"""A phase: cycle by cycle, until nothing moves.
 
 raw = Σ_prj abs·rel/Σrel · (Σ_i act_i·w_ij)/k_sender + bias/n_incoming
 net += dt_net·(raw − net)
@@ -6,38 +6,35 @@ I   = net·(E_e − v_m) + g_l·(E_l − v_m) + g_i·(E_i − v_m)
 v_m += dt_vm·I, by no more than max_vm_step
 act = γx/(γx + 1) for x = v_m − θ > 0, blurred with exp(−x²/width²): noisy XX1
 
-g_i is k-winners-take-all inhibition:
-
-    gθ  = (net'·(E_e − θ) + g_l·(E_l − θ)) / (θ − E_i)
-    g_i = lower + pt·(upper − lower), at least 0
-
-gθ is the inhibition that would hold a unit at threshold, and net' its input without the bias.
-`upper` and `lower` are the k-th and the next gθ, or the means of the top k and of the rest.
-Since gθ rises linearly with net', the ranking and the means are taken on net', in `state.work`.
+A soft clamp adds clamp_gain·pattern to raw. `inhibition.py` gives g_i.
 """
 
 from functools import lru_cache
 
 import numpy as np
 
-from plusphase.algorithms.leabra.state import AVERAGE, NO_INHIBITION, State
+from plusphase.algorithms.leabra.inhibition import (
+    add_to_top,
+    inhibit,
+    inhibition_at,
+    rivals_in,
+    winners_among,
+)
+from plusphase.algorithms.leabra.state import State
 from plusphase.arrays import LANES, Floats
 from plusphase.compiled.jit import step
 from plusphase.compiled.noise import draw_gaussians
 from plusphase.compiled.simd import (
-    Scalar,
     Vector,
     bits,
     count,
     interpolate,
-    largest,
     load,
     load_mask,
     mask_of,
     maximum,
     minimum,
     multiply_add,
-    smallest,
     store,
     store_mask,
     total,
@@ -45,10 +42,11 @@ from plusphase.compiled.simd import (
     where,
 )
 from plusphase.elementary import exp
-from plusphase.network.clamping import FREE
+from plusphase.network.clamping import HARD, SOFT
 from plusphase.network.kernel_steps import (
     CYCLE,
     PHASE,
+    POSITION,
     WORD,
     Core,
     Record,
@@ -64,7 +62,6 @@ BELOW, ABOVE, BLUR = 30, 200, 50
 """In rows: the table's reach either side of the threshold, and the blur's."""
 UNITS_PER_WINNER = 25
 """The most that count towards a layer's mean, or a large sparse layer would always seem silent."""
-INFINITY = np.float32("inf")
 
 
 @lru_cache(maxsize=64)
@@ -81,42 +78,63 @@ def activation_table(gain: float, width: float) -> Floats:
 
 @step
 def begin_phase(core: Core, state: State, trials: Trials) -> None:
-    """Put the free layers at rest, unless the event keeps activity, and clamp the others."""
-    first = trials.cursor[PHASE] == 0
+    """Let the free layers decay, as a rule to rest, and clamp the others."""
+    first, position = trials.cursor[PHASE] == 0, trials.cursor[POSITION]
+    afresh = first and (trials.starts[trials.order[position]] or not (position or trials.learn))
     for index in range(len(core.layers)):
         layer, own, now = core.layers[index], state.layers[index], state.now[index]
-        now.free = clamp_of(core, trials, index) == FREE
+        now.clamp = clamp_of(core, trials, index)
+        now.free = now.clamp != HARD
         kept = first and now.free and keeps_activity(trials)
-        shown = not now.free and not (first and onset_of(core, trials, index))
+        left = np.float32(0) if afresh else own.trial_left if first else own.phase_left
         on = living = 0
         for unit in range(layer.start, layer.stop, LANES):
-            pattern, live = load(core.ext, unit), load_mask(core.live_units, unit)
-            on += count(pattern >= 0.5)
+            live = load_mask(core.live_units, unit)
+            on += count(load(core.ext, unit) >= 0.5)
             living += count(live)
-            clamped = where(live, minimum(pattern, own.clamp_max), 0)
             if kept:
                 store(core.act, unit, where(live, load(state.act_p, unit), 0))
+            elif left > 0 and now.free:
+                store(core.act, unit, where(live, left * load(state.act_p, unit), 0))
+                store(state.v_m, unit, own.v_rest + left * (load(state.v_m, unit) - own.v_rest))
+                store(state.net, unit, left * load(state.net, unit))
             else:
-                store(core.act, unit, clamped if shown else vector(0))
+                store(core.act, unit, 0)
                 store(state.v_m, unit, own.v_rest)
                 store(state.net, unit, 0)
             for cleared in (state.raw, state.sent, state.work):
                 store(cleared, unit, 0)
             store_mask(state.top, unit, mask_of(0))
+        if not (first and onset_of(core, trials, index)):
+            _show_pattern(core, state, index)
         now.k = max(min(on if own.k_from_pattern else own.k, layer.count - 1 + own.all_may_win), 1)
-        now.living, now.winners = living, min(now.k, living - 1 + own.all_may_win)
+        now.living, now.winners = living, winners_among(own, now.k, living)
         if now.free and living > 1:
-            _add_to_top(core, state, layer, now.winners, 0)
+            add_to_top(rivals_in(core, state, index), now.winners, np.float32(0))
 
 
 @step
 def show_late_patterns(core: Core, state: State, trials: Trials) -> None:
     """Clamp the layers whose onset is this cycle."""
     for index in range(len(core.layers)):
-        if not state.now[index].free and onset_of(core, trials, index) == trials.cursor[CYCLE]:
-            for unit in range(core.layers[index].start, core.layers[index].stop, LANES):
-                pattern = minimum(load(core.ext, unit), state.layers[index].clamp_max)
-                store(core.act, unit, where(load_mask(core.live_units, unit), pattern, 0))
+        if onset_of(core, trials, index) == trials.cursor[CYCLE]:
+            _show_pattern(core, state, index)
+
+
+@step
+def _show_pattern(core: Core, state: State, index: int) -> None:
+    layer, own, clamp = core.layers[index], state.layers[index], state.now[index].clamp
+    if clamp == SOFT:
+        for unit in range(layer.start, layer.stop, LANES):
+            store(state.raw, unit, load(state.raw, unit) + own.clamp_gain * load(core.ext, unit))
+    elif clamp == HARD:
+        for unit in range(layer.start, layer.stop, LANES):
+            pattern = load(core.ext, unit)
+            act = where(load_mask(core.live_units, unit), minimum(pattern, own.clamp_max), 0)
+            store(core.act, unit, act)
+            if own.trial_left > 0 or own.phase_left > 0:  # what it goes on from, once free
+                store(state.v_m, unit, where(act == 0, own.e_leak, own.threshold + act / own.gain))
+                store(state.net, unit, own.clamp_gain * pattern)
 
 
 @step
@@ -130,7 +148,7 @@ def cycle(core: Core, state: State, clamps_changed: bool) -> bool:
             _integrate_net(core, state, index)
     for index in range(len(core.layers)):
         if state.now[index].free:
-            state.now[index].g_i = _inhibition(core, state, index)
+            inhibit(core, state, state.pools, index)
     moving = False
     for index in range(len(core.layers)):
         if state.now[index].free:
@@ -189,7 +207,8 @@ def _update_units(core: Core, state: State, index: int) -> bool:
     for unit in range(layer.start, layer.stop, LANES):
         v_m, live = load(state.v_m, unit), load_mask(core.live_units, unit)
         current = load(state.net, unit) * (own.e_excite - v_m) + own.g_leak * (own.e_leak - v_m)
-        current = multiply_add(g_i, own.e_inhibit - v_m, current)
+        inhibition = inhibition_at(state.pools, own, g_i, unit)
+        current = multiply_add(inhibition, own.e_inhibit - v_m, current)
         v_m += minimum(maximum(own.dt_vm * current, -own.max_vm_step), own.max_vm_step)
         if own.noise > 0:
             v_m += own.noise * load(state.work, unit)
@@ -215,76 +234,3 @@ def _noisy_xx1(state: State, own: Record, above: Vector) -> Vector:
         return act
     within = minimum(maximum(position, 0), BELOW + ABOVE)
     return where(near, interpolate(state.activation, own.table_first, within), act)
-
-
-@step
-def _inhibition(core: Core, state: State, index: int) -> np.float32:
-    layer, own, now = core.layers[index], state.layers[index], state.now[index]
-    if own.kwta == NO_INHIBITION or now.living < 2:
-        return own.pt if own.lone_inhibition else np.float32(0)
-    # The winners seldom change from one cycle to the next, so the last ones are tried first.
-    upper, lower, top_sum, rest_sum = _top_and_rest(core, state, layer)
-    if upper < lower:
-        _find_top(core, state, layer, now.winners, upper, lower)
-        upper, lower, top_sum, rest_sum = _top_and_rest(core, state, layer)
-    if own.kwta == AVERAGE:
-        upper = top_sum / np.float32(now.winners)
-        if now.winners < now.living:
-            lower = rest_sum / np.float32(now.living - now.winners)
-        else:  # the input at which gθ is 0
-            lower = own.g_leak * (own.threshold - own.e_leak) / (own.e_excite - own.threshold)
-    net = lower + own.pt * (upper - lower)
-    holding = net * (own.e_excite - own.threshold) + own.g_leak * (own.e_leak - own.threshold)
-    return max(holding / (own.threshold - own.e_inhibit), np.float32(0))
-
-
-@step
-def _top_and_rest(core: Core, state: State, layer: Record) -> tuple[Scalar, Scalar, Scalar, Scalar]:
-    """The least of the top units, the greatest of the rest, and the sum of each."""
-    least, greatest = vector(INFINITY), vector(-INFINITY)
-    top_sum = rest_sum = vector(0)
-    for unit in range(layer.start, layer.stop, LANES):
-        net, top = load(state.work, unit), load_mask(state.top, unit)
-        rest = load_mask(core.live_units, unit) & ~top
-        least = where(top, minimum(least, net), least)
-        greatest = where(rest, maximum(greatest, net), greatest)
-        top_sum = where(top, top_sum + net, top_sum)
-        rest_sum = where(rest, rest_sum + net, rest_sum)
-    return smallest(least), largest(greatest), total(top_sum), total(rest_sum)
-
-
-@step
-def _find_top(core: Core, state: State, layer: Record, k: int, low: Scalar, high: Scalar) -> None:
-    """Mark the top k, by halving a range that holds both the k-th value and the next."""
-    while True:
-        middle = np.float32(0.5) * (low + high)
-        middle = middle if middle < high else low
-        above, least, greatest = 0, vector(INFINITY), vector(-INFINITY)
-        for unit in range(layer.start, layer.stop, LANES):
-            net, live = load(state.work, unit), load_mask(core.live_units, unit)
-            top = live & (net > middle)
-            store_mask(state.top, unit, top)
-            above += count(top)
-            least = where(top, minimum(least, net), least)
-            greatest = where(live & ~top, maximum(greatest, net), greatest)
-        if above == k or not low < high:
-            break
-        if above > k:
-            low = smallest(least)
-        else:
-            high = largest(greatest)
-    if above < k:
-        _add_to_top(core, state, layer, k - above, middle)
-
-
-@step
-def _add_to_top(core: Core, state: State, layer: Record, wanted: int, tied_at: Scalar) -> None:
-    """Mark the first few units whose value is exactly `tied_at`."""
-    for unit in range(layer.start, layer.stop, LANES):
-        tied = bits(load_mask(core.live_units, unit) & (load(state.work, unit) == tied_at))
-        top = bits(load_mask(state.top, unit))
-        while tied and wanted:
-            top |= tied & -tied
-            tied &= tied - 1
-            wanted -= 1
-        store_mask(state.top, unit, mask_of(top))
