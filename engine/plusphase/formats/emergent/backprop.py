@@ -13,6 +13,7 @@ from plusphase.formats.emergent.parameters import (
     read_lrate_schedule,
     require_type,
     starting_weights,
+    weight_limits,
 )
 from plusphase.formats.emergent.specs import InheritedSpec, rounded
 from plusphase.project.nested import Tables
@@ -87,13 +88,20 @@ def backprop_tables(conversion: Conversion) -> Tables:
 def _through_time(conversion: Conversion) -> Tables:
     schedule = conversion.schedule
     own: Tables = {"through_time": True, "synchronous": True}
+    pairs = {(each.sender, each.receiver) for each in conversion.projections}
+    both_ways = [each for each in conversion.projections if (each.receiver, each.sender) in pairs]
+    alike = {conversion.spec(each.node, "con_spec").flag("wt_limits.sym") for each in both_ways}
+    if len(alike) > 1:
+        conversion.report("No weights start symmetric, where in the original some did.")
+    own["symmetric"] = alike == {True}
     if conversion.dump.version == 1 and (cycles := schedule.settling.get("max_cycles")):
         conversion.report(
             f"Almeida-Pineda backprop runs as backprop through {cycles:g} cycles of settling, "
             "which gives the same gradient once the network has settled."
         )
         return own | {"cycles": cycles, "window": cycles}
-    if schedule.trial.get("real_time") == "1":
+    conversion.carries_activity = True
+    if conversion.trial("real_time") == "1":
         conversion.report("Each target counts once, and not in every backward pass that covers it.")
         own["gap"] = max(schedule.settling.get("gap", 1), 1)
     return own | {"cycles": 1, "window": max(schedule.settling.get("window", 1), 1)}
@@ -128,7 +136,7 @@ def _units(conversion: Conversion, layer: ImportedLayer, first: Tables) -> Table
             if (value := own.pop(theirs)) != first[theirs]:
                 values[f"bias_{key}"] = value
         if values.get("bias_lrate") != 0 and not own.items() <= first.items():
-            conversion.report("its biases take the momentum and decay of its weights.", name)
+            conversion.report("its biases take the momentum, decay and limit of its weights.", name)
     return values
 
 
@@ -161,7 +169,12 @@ def _learning(conversion: Conversion, spec: InheritedSpec, name: str) -> Tables:
     if spec.type == "DeltaBarDeltaBpConSpec":
         steps = {"lrate_rise": ("lrate_incr", 0.1), "lrate_fall": ("lrate_decr", 0.9)}
         values |= {"delta_bar_delta": True} | spec.numbers(steps)
-    if not lrate and not values["wt_spread"]:
+    spec.covered("wt_limits.sym")  # it takes a projection back, which only RBp has
+    limits = weight_limits(InheritedSpec(spec.lineage), "NONE", -1)
+    reach = abs(values["wt_mean"]) + values["wt_spread"]
+    if len(limits) == 2 and -limits["wt_min"] == limits["wt_max"] > reach:
+        values["wt_limit"] = limits["wt_max"]
+    if "wt_limit" in values or not (lrate or values["wt_spread"]):
         spec.covered("wt_limits")
     read_lrate_schedule(conversion, spec, name)
     if require_type(conversion, spec, *CONNECTIONS):

@@ -1,5 +1,7 @@
 """Converting Leabra with kWTA inhibition and CHL learning: PDP++, and emergent up to version 7."""
 
+from math import prod
+
 from plusphase.formats.emergent import known
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer, ImportedProjection
 from plusphase.formats.emergent.parameters import (
@@ -9,6 +11,7 @@ from plusphase.formats.emergent.parameters import (
     expect_update,
     read_lrate_schedule,
     require_type,
+    soften_clamp,
     starting_weights,
 )
 from plusphase.formats.emergent.projections import fan_in
@@ -41,18 +44,18 @@ CONNECTIONS = {
     "wt_gain": ("wt_sig.gain", 6),
     "wt_offset": ("wt_sig.off", 1.25),
 }
-KWTA = {"KWTA_INHIB": "basic", "KWTA_AVG_INHIB": "average"}
+KWTA = {"KWTA_INHIB": "basic", "KWTA_AVG_INHIB": "average", "AVG_MAX_PT_INHIB": "peak"}
 LAYER_TYPES = ("LeabraLayerSpec", "LeabraContextLayerSpec")
 SPARE_SENDERS = 2
 
 
 def classic_tables(conversion: Conversion) -> Tables:
-    usual = {"trg_max_act_stopcrit": 1, "netin_mod": 1, "mid_minus_cycle": -1, "ti_mode": 0}
-    conversion.expect(conversion.network, "", usual)
+    if (rule := conversion.trial("learn_rule", "LEABRA_CHL")) != "LEABRA_CHL":
+        conversion.lack(f"{rule} learning in units without act.gelin")
     check_phases(conversion)
     layers = {each.name: _layer(conversion, each) for each in conversion.layers}
     projections = {
-        each.name: _projection(conversion, each, layers[each.sender.name].get("k"))
+        each.name: _projection(conversion, each, _sent(layers, each.sender))
         for each in conversion.projections
     }
     for layer in conversion.layers:
@@ -65,65 +68,97 @@ def classic_tables(conversion: Conversion) -> Tables:
     return algorithm_table(conversion, "leabra", own, layers, projections)
 
 
+def _sent(layers: Tables, sender: ImportedLayer) -> int | None:
+    """How many of a layer's units should be active, unless its patterns say."""
+    own = layers[sender.name]
+    by_pool = own.get("pool_k", 0) * prod(sender.dimensions[2:])
+    return None if own.get("k_from_pattern") else int(own.get("k", by_pool))
+
+
 def check_phases(conversion: Conversion) -> None:
     expect_update(conversion, "ON_LINE")
-    trial = conversion.schedule.trial
     # Without a target our two phases are alike, and so learn what a plus phase alone does.
     untaught = all(each.role != "target" for each in conversion.layers)
-    order = trial.get("phase_order", "MINUS_PLUS")
+    order = conversion.trial("phase_order", "MINUS_PLUS")
     if order != "MINUS_PLUS" and not (order == "PLUS_ONLY" and untaught):
         conversion.lack(f"phase_order = {order}")
 
 
+def trial_decay(conversion: Conversion, spec: InheritedSpec) -> float:
+    decay = spec.number("decay.trial decay.event", 1)
+    decay = {"INIT_STATE": 1.0, "DO_NOTHING": 0.0}.get(conversion.trial("trial_init"), decay)
+    conversion.carries_activity |= decay < 1
+    return decay
+
+
 def winners(spec: InheritedSpec, layer: ImportedLayer) -> int:
     """The layer's k, where no pattern gives it."""
-    by_group = layer.grouped and spec.peek("inhib_group") == "UNIT_GROUPS"
-    member, groups = (
-        ("gp_kwta", layer.dimensions[2] * layer.dimensions[3]) if by_group else ("kwta", 1)
-    )
-    count = layer.count // groups
+    if layer.grouped and spec.peek("inhib_group") == "UNIT_GROUPS":
+        return prod(layer.dimensions[2:]) * _k(spec, "gp_kwta", prod(layer.dimensions[:2]))
+    return _k(spec, "kwta", layer.count)
+
+
+def _k(spec: InheritedSpec, member: str, count: int) -> int:
     share = int(spec.number(f"{member}.pct", 0.25) * count + 1e-4)
     k = int(spec.number(f"{member}.k", 12))
     k = share if spec.text(f"{member}.k_from", "USE_PCT") == "USE_PCT" else k
     basic = (spec.peek("inhib.type") or spec.peek("compute_i")) == "KWTA_INHIB"
-    return groups * max(1, min(k, count - basic))
+    return max(1, min(k, count - basic))
+
+
+def _inhibition(conversion: Conversion, spec: InheritedSpec, layer: ImportedLayer) -> Tables:
+    # The original's default is basic kWTA in PDP++ and emergent alike.
+    kind = spec.text("inhib.type compute_i", "KWTA_INHIB")
+    is_free = layer.role not in ("input", "context") or "clamp" in layer.keys
+    if is_free and kind not in KWTA:
+        conversion.lack(kind)
+    values: Tables = {"kwta": KWTA.get(kind, "average"), "all_may_win": True}
+    values["pt"] = spec.number("inhib.kwta_pt i_kwta_pt", 0.25)
+    scope = spec.text("inhib_group", "ENTIRE_LAYER")
+    scope = scope if layer.grouped else "ENTIRE_LAYER"
+    members = {"ENTIRE_LAYER": ["kwta"], "UNIT_GROUPS": ["gp_kwta"]}.get(scope, ["kwta", "gp_kwta"])
+    spec.covered(" ".join(each for each in ("kwta", "gp_kwta") if each not in members))
+    counted = {spec.peek(f"{each}.k_from") == "USE_PAT_K" for each in members}
+    counted = counted if layer.role in ("input", "target") else {False}
+    if "kwta" in members:
+        values["k"] = _k(spec, "kwta", layer.count)
+    if "gp_kwta" in members:
+        layer.keys["pools"] = list(layer.dimensions[2:])
+        values["pool_k"] = _k(spec, "gp_kwta", prod(layer.dimensions[:2]))
+        spread = spec.number("gp_kwta.gp_g", 0.5) * spec.flag("gp_kwta.gp_i")
+        values |= {"pool_spread": spread} if spread and "k" not in values else {}
+        if is_free and (len(counted) > 1 or kind == "AVG_MAX_PT_INHIB"):
+            conversion.lack("inhibition in unit groups by another rule than their layer's")
+    least = spec.number("kwta.pat_q", 0.5)
+    if True in counted:
+        values["k_from_pattern"] = True
+        if members == ["kwta"]:
+            del values["k"]
+        if least != 0.5:
+            conversion.pattern_thresholds[layer.name] = least
+    return values
 
 
 def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     name, spec = layer.name, conversion.spec(layer.node, "spec")
     units = conversion.spec(layer.node, "unit_spec")
-    # The original's default is basic kWTA in PDP++ and emergent alike.
-    inhibition = spec.text("inhib.type compute_i", "KWTA_INHIB")
-    hard = spec.flag("clamp.hard", True)
-    if layer.role in ("input", "target") and not hard:
-        conversion.lack("soft clamps under kWTA inhibition")
-    if layer.role not in ("input", "context"):
-        if inhibition not in KWTA:
-            conversion.lack(inhibition)
-        if layer.grouped and spec.peek("inhib_group") not in ("", "ENTIRE_LAYER"):
-            conversion.lack("kWTA inhibition within unit groups")
-    spec.covered("inhib_group gp_kwta updt update_criteria n_trials")
-    values: Tables = {"kwta": KWTA.get(inhibition, "average"), "all_may_win": True}
-    values["pt"] = spec.number("inhib.kwta_pt i_kwta_pt", 0.25)
-    k = winners(spec, layer)
-    if spec.peek("kwta.k_from") == "USE_PAT_K" and layer.role in ("input", "target"):
-        values["k_from_pattern"] = True
-        if (least := spec.number("kwta.pat_q", 0.5)) != 0.5:
-            conversion.pattern_thresholds[name] = least
-    else:
-        values["k"] = k
-    spec.covered("kwta.pat_q")
+    if not spec.flag("clamp.hard", True):
+        soften_clamp(layer)
+    values = _inhibition(conversion, spec, layer)
+    values |= spec.numbers({"clamp_gain": ("clamp.gain", 0.5), "phase_decay": ("decay.phase", 1)})
+    values["act_decay"] = trial_decay(conversion, spec)
+    if "clamp" not in layer.keys:
+        spec.covered("clamp.d_gain")
     values |= units.numbers(UNITS) | _noise(conversion, units, name)
     values["dt_vm"] = units.number("dt.vm", 0.2 if conversion.dump.version == 1 else 0.3)
     values["learn_threshold"] = max(units.number("opt_thresh.learn", 0.01), 0)
-    values["send_delta"] *= conversion.schedule.trial.get("send_delta") != "0"
+    values["send_delta"] *= conversion.trial("send_delta") != "0"
     units.covered("maxda.lay_avg_thr")
     if units.peek("act_fun") not in ("", "NOISY_XX1"):
         conversion.lack(f"act_fun = {units.text('act_fun')}")
     if require_type(conversion, spec, *LAYER_TYPES):
         conversion.audit(spec, name, known.CLASSIC_LAYERS)
     if require_type(conversion, units, "LeabraUnitSpec"):
-        conversion.expect(units.owner("depress"), name, {"depress.on": 0})
         conversion.audit(units, name, known.CLASSIC_UNITS)
     return values
 

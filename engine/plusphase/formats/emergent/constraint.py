@@ -42,12 +42,12 @@ PHASES = 2
 
 
 def constraint_tables(conversion: Conversion) -> Tables:
-    schedule, trial = conversion.schedule, conversion.schedule.trial
+    schedule, trial = conversion.schedule, conversion.trial
     own: Tables = {"max_cycles": 100, "settled": 0.0} | schedule.settling
-    if trial.get("deterministic") == "0":
-        own["sample_from"] = conversion.setting("start_stats", 50)
-    if trial.get("update_mode") == "ASYNCHRONOUS":
-        own |= {"update": "asynchronous", "updates": conversion.setting("n_updates", 10)}
+    if trial("deterministic") == "0":
+        own["sample_from"] = conversion.trial_number("start_stats", 50)
+    if trial("update_mode") == "ASYNCHRONOUS":
+        own |= {"update": "asynchronous", "updates": conversion.trial_number("n_updates", 10)}
     own["batch_size"] = {"BATCH": 0, "SMALL_BATCH": schedule.batch_size}.get(schedule.update, 1)
     if schedule.update == "TEST" or not any(each.role == "target" for each in conversion.layers):
         own["learning"] = "none"
@@ -74,8 +74,9 @@ def _units(conversion: Conversion, layer: ImportedLayer, projections: Tables) ->
         soften_clamp(layer)
     kept = rounded(1 - spec.number("modify_decay state_decay", 0.5))
     for key, setting in (("trial_carry", "trial_init"), ("phase_carry", "between_phases")):
-        way = conversion.schedule.trial.get(setting, "INIT_STATE")
+        way = conversion.trial(setting, "INIT_STATE")
         values[key] = {"INIT_STATE": 0.0, "DO_NOTHING": 1.0}.get(way, kept)
+    conversion.carries_activity |= values["trial_carry"] > 0
     for key, kind, switch in (("annealing", "noise", "annealing"), ("sharpening", "gain", "sharp")):
         schedule = _schedule(spec, f"{kind}_sched")
         if spec.flag(f"use_{switch}") and schedule:

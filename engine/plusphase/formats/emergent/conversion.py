@@ -1,6 +1,5 @@
 """What the parts of an import share: the dump, the report, and what has been read so far."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
@@ -11,6 +10,8 @@ from plusphase.formats.emergent.specs import InheritedSpec, Known, plain
 from plusphase.project.nested import Tables
 
 MOST_PLACES_NAMED = 8
+MOST_INTERVAL = 1_000_000
+"""Of epochs between tests."""
 STATISTICS: dict[str, Tables] = {
     "cnt_err": {"kind": "errors"},
     "sum_sse": {"kind": "sse"},
@@ -92,8 +93,8 @@ class Schedule:
     """A statistic, its threshold, and for how many epochs in a row."""
     settling: dict[str, float] = field(default_factory=dict)
     """Limits on a phase, under our keys."""
-    trial: dict[str, str] = field(default_factory=dict)
-    """How a trial ran, under the original's names: a network's settings, or its processes'."""
+    runners: list[Node] = field(default_factory=list)
+    """What holds the settings of a trial: a network, or its processes."""
     tests: list[ImportedTest] = field(default_factory=list)
 
 
@@ -112,6 +113,9 @@ class Conversion:
         """The schedule that a program gives the connections, in place of the saved one."""
         self.pattern_thresholds: dict[str, float] = {}
         """By layer, the value from which a pattern's units counted towards k, if not 0.5."""
+        self.carries_activity = False
+        """Whether a trial starts from what the one before left."""
+        self._settings: dict[Node, InheritedSpec] = {}
         self._messages: dict[str, dict[str, None]] = {}
 
     def report(self, message: str, place: str = "") -> None:
@@ -134,11 +138,19 @@ class Conversion:
             line.append(parent)
         return InheritedSpec(tuple(line))
 
-    def setting(self, key: str, default: float) -> float:
-        """A number among the settings of a trial."""
-        holder = Node()
-        holder.values = self.schedule.trial
-        return holder.number(key, default)
+    def settings(self, owner: Node) -> InheritedSpec:
+        """Any other object, such as a layer or a process, with one memory of what was read."""
+        return self._settings.setdefault(owner, InheritedSpec((owner,)))
+
+    def trial(self, key: str, default: str = "") -> str:
+        """One of the settings of a trial."""
+        written = [self.settings(each).text(key) for each in self.schedule.runners]
+        return plain(next(filter(None, reversed(written)), default))
+
+    def trial_number(self, key: str, default: float) -> float:
+        for runner in self.schedule.runners:
+            default = self.settings(runner).number(key, default)
+        return default
 
     def lack(self, what: str) -> None:
         """Note a part without which this would be another model, so that it must not just run."""
@@ -147,17 +159,8 @@ class Conversion:
     def audit(self, spec: InheritedSpec, place: str, known: Known) -> None:
         """Report each setting of a spec that has not been read, unless it is known to be idle."""
         for path, written, usual in spec.unaccounted(known):
-            self._report_setting(path, written, usual, place)
-
-    def expect(self, owner: Node, place: str, usual: Mapping[str, float | str]) -> None:
-        """The same for an object that is mostly state, such as a network: only these settings."""
-        for path, value in usual.items():
-            if (written := plain(owner.text(path))) not in ("", str(value)):
-                self._report_setting(path, written, str(value), place)
-
-    def _report_setting(self, path: str, written: str, usual: str, place: str) -> None:
-        instead = f"; this runs as with {usual}" if usual else ""
-        self.report(f"{path:.80} = {written:.40} did not come in{instead}.", place)
+            instead = f"; this runs as with {usual}" if usual else ""
+            self.report(f"{path:.80} = {written:.40} did not come in{instead}.", place)
 
     @cached_property
     def _parents(self) -> dict[Node, Node]:

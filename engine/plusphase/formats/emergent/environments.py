@@ -48,6 +48,9 @@ class Environments:
         conversion, patterns = self.conversion, self._trained.patterns
         for unfed in (each.name for each in conversion.layers if each.name in self._unfed):
             conversion.report("no patterns feed it, so it is hidden.", unfed)
+        carried = conversion.carries_activity and self._trained.sequences
+        if carried and conversion.trial("sequence_init") != "INIT_STATE":
+            conversion.report("Each sequence starts from rest, which in the original it did not.")
         for layer, least in conversion.pattern_thresholds.items():
             if ((patterns[layer] >= least) != (patterns[layer] >= 0.5)).any():
                 conversion.report(f"k counts its values from 0.5, and not from {least:g}.", layer)
@@ -58,13 +61,7 @@ class Environments:
             return {"draws": schedule.draws or len(set(self._trained.sequences or range(rows)))}
         if schedule.order not in ("SEQUENTIAL", "PERMUTED"):
             self.conversion.report(f"The order {schedule.order:.40} runs as PERMUTED.")
-        if schedule.draws in (0, rows):
-            return {}
-        self.conversion.report(
-            f"An epoch's {schedule.draws:,} trials are drawn at random, where the original went "
-            "round and round its table."
-        )
-        return {"draws": schedule.draws}
+        return {} if schedule.draws in (0, rows) else {"draws": schedule.draws, "in_rounds": True}
 
     def _add(self, table: ImportedTable) -> Tables:
         given = self._trained.patterns

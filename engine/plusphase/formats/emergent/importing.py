@@ -9,6 +9,7 @@ from plusphase.files.names import fresh_name
 from plusphase.files.ta_dump import Dump, Node, is_dump
 from plusphase.files.weights.weight_set import WeightSet
 from plusphase.files.weights.weights_file import write_weights
+from plusphase.formats.emergent import known
 from plusphase.formats.emergent.algorithms import algorithm_tables
 from plusphase.formats.emergent.backprop import merge_softmax
 from plusphase.formats.emergent.conversion import MOST_PLACES_NAMED, STATISTICS, Conversion
@@ -84,11 +85,24 @@ def _converted(conversion: Conversion) -> Tables:
     if notes := _lesson(top):
         tables["lesson"] = "lesson.md"
         files["lesson.md"] = notes.encode() + b"\n"
+    _audit(conversion)
     notices = sorted(conversion.notices(), key=lambda each: not each.startswith("The training pat"))
     if conversion.lacking:
         tables["algorithm"] = "none"
         notices.insert(0, _without_algorithm(list(conversion.lacking), rule))
     return {"notices": notices} | tables
+
+
+def _audit(conversion: Conversion) -> None:
+    """Report what no step has read of the objects that are not specs."""
+    network, schedule = conversion.network, conversion.schedule
+    objects = [(network, network.name or "The network", known.NETWORK)]
+    for layer in conversion.layers:
+        objects += [(node, layer.name, known.LAYER) for node in (layer.node, layer.output) if node]
+    objects += [(each.node, each.name, known.PROJECTION) for each in conversion.projections]
+    objects += [(e, e.name, known.PROCESS) for e in schedule.runners if e is not network]
+    for node, place, harmless in objects:
+        conversion.audit(conversion.settings(node), place, harmless)
 
 
 def _without_algorithm(lacking: list[str], nearest: str) -> str:

@@ -1,10 +1,61 @@
 """The settings that are not converted, yet need no notice. `Known` explains the notation.
 
-A setting without a value here is a copy worked out from others, is only displayed, or belongs to a
-mechanism whose switch is checked. The values are those at which the original runs as we do.
+A setting without a value here is state, is a copy worked out from others, is only displayed, or
+belongs to a mechanism whose switch is checked. At the values given, the original runs as we do.
 """
 
 from plusphase.formats.emergent.specs import Known
+
+_TIMERS = "*_time.* time_used.* threads.* pthread.* cuda.* *_timing NetTiming_List dmem_*"
+_ON_SCREEN = """
+    pos.* pos2d* pos_abs.* pos_rel.* win_pos.* views* view_params.* font_sizes.* lay_layout
+    max_size.* max_disp_size* iconified icon_value brain_a* atlas_name voxel_fill_pct disp*
+    ctrl_panel.* notes prjn_clr.* proj_points* scaled_* gp_spc*
+"""
+_MEASURED = """
+    sse sum_sse avg_* cnt_err cur_* pct_cor pct_err norm_err *output_name maxda maxda_sum
+    batch epoch group trial tick cycle ct_cycle time sample phase phase_no phase_max *_name
+"""
+NETWORK = Known(f"""{_TIMERS} {_ON_SCREEN} {_MEASURED}
+    specs specs.* layers layers.* spec_tables* mon_data.* monitor.* flags auto_build re_init
+    *_save_fmt n_cons n_units max_prjns *_type auto_load_file auto_load_wts=NO_AUTO_LOAD
+    train_mode time_inc bp_to_inputs compute_prerr cnt_err_tol=0 sse_sqrt=0 sse_unit_avg=0
+    stats.cnt_err_tol=0 stats.sse_sqrt=0 stats.sse_unit_avg=0 stats.cos_err stats.prerr
+    on_errs off_errs cos_diff_* cos_err_lrn_thr=-1 lstats.cos_err_lrn_thr=-1 lstats.*_errs
+    lstats.agg_unlearnable lstats.trg_max_act_crit lstats.wt_bal rel_netin.* send_pct* minus_cycles
+    ext_rew* norew_val pv* trg_max_act trg_max_act_stopcrit=1 netin_mod=1 mid_minus_cycle=-1
+    ti_mode=0 first_plus_dwt min_cycles_phase2 no_plus_test nothing_phase sequence_init send_delta
+    dwt_norm_enabled net_misc.* deep.* lrn_trig.* ct_lrn_trig.* sravg_vals.* ct_sravg.* ct_sin_i.*
+    ct_fin_i.* ct_time.use=0 ct_time.[!u]* times.wt_bal_int=10 times.[!wq]* start_stats n_updates
+""")
+LAYER = Known(f"""{_ON_SCREEN} {_MEASURED}
+    units units.* projections projections.* send_prjns* spec.* unit_spec.* act_geom.* flat_geom*
+    *_geom_[nxy] virt_groups gp_unit_names_4d n_*_prjns dmem_dist dist.* ext_flag winner sum_act
+    acts* act_max_avg adapt_* netin* i_thrs.* i_val.* un_g_i.* kwta.* margin_* hard_clamped
+    stm_gain net_rescale phase_dif_ratio prv_phase da_updt dav td td_updt needs_wt_updt
+    *avg_l_* sravg_* twod_vals*
+""")
+PROJECTION = Known(f"""{_ON_SCREEN}
+    spec.* con_spec.* *_type projected direction dir_fixed recv_idx send_idx recv_n send_n
+    avg_netin_* netin_avg netin_rel trg_netin_rel
+""")
+PROCESS = Known(f"""{_TIMERS} {_ON_SCREEN}
+    type=C_CODE script_* network environment sub_proc* *_procs *_procs.* *_stats.* loop_stats
+    final_stats logs* log_* cntr_items* step.* step_flag can_stop re_init rnd*_seed.* cur_event*
+    event_list* *.val epoch trial.max tick.max phase phase_no.max time n_units *_nprocs
+    mod.flag=1 mod.m=1 mod.off=0 netin_mod=1 order=SEQUENTIAL small_batch batch_n sequence_init
+    first_plus_dwt min_cycles_phase2 no_plus_* no_bp_* bp_to_inputs bp_performed *_ticks
+    send_delta start_stats n_updates trial_init=INIT_STATE between_phases=INIT_STATE
+    deterministic=1 update_mode=SYNCHRONOUS
+""")
+PATTERN = Known("""
+    to_layer layer_name layer_num pattern_type n_vals geom.* pos.* initial_val value_names*
+    global_flags* noise.type=NONE noise.mean noise.var use_flags=USE_NO_FLAGS layer_flags=DEFAULT
+""")
+WRITER = Known("""
+    net_target layer_name col_name chan_name offset.* quiet off=0 use_layer_type=1 ext_flags
+    na_by_range=0 noise.type=NONE noise.mean noise.var
+""")
 
 _CONNECTIONS = """
     cur_lrate lrs_mult lrs_value=EPOCH|NO_LRS lrate_sched.* momentum_c wt_limits.sym_fm_top
@@ -22,10 +73,12 @@ _LEABRA_UNITS = """
     v_m_init.type v_m_init.par e_rev.a e_rev.h g_bar.a g_bar.h dt.integ=1 dt.midpoint=0
     dt.vm_eq_cyc=0 dt.cyc0_vm_eq=0 dt.vm_eq_dt dt.*_time opt_thresh.phase_dif=0
     opt_thresh.updt_wts noise_adapt.mode=FIXED_NOISE noise_adapt.k_pos_noise=0 noise_adapt.min_pct*
-    noise_adapt.drop_thr noise_sched.* depress.* maxda.val=INET_DA maxda.inet_scale=1
+    noise_adapt.drop_thr noise_sched.* depress.on=0 depress.[!o]*
+    maxda.val=INET_DA maxda.inet_scale=1
 """
 _LEABRA_LAYERS = """
-    adapt_i.type=NONE adapt_i.[!t]* adapt_i.tol adapt_pt.use=0 adapt_pt.[!u]* clamp.d_gain
+    updt.fm_hid updt.fm_prv updt.to_out=1 update_criteria=UC_TRIAL n_trials.* n_spec.*
+    adapt_i.type=NONE adapt_i.[!t]* adapt_i.tol adapt_pt.use=0 adapt_pt.[!u]* clamp.d_gain=0
     clamp.max_plus=0 clamp.plus clamp.min_clamp clamp.minus_targ_gain=0 decay.phase2
     decay.clamp_phase2 inhib.min_i=0 inhib.comp_* inhib.gp_pt gp_i_pt inhib.act_gain inhib.net_gain
     inhib.avg_boost=0 inhib.avg_??_dt inhib.kink_gain inhib.low0=0 inhib.infl inhib.fbx=0
@@ -44,7 +97,8 @@ CLASSIC_UNITS = Known(f"""{_LEABRA_UNITS}
     opt_thresh.xcal_lrn phase_delta=0 phase_sharp.type=NONE phase_sharp.[!t]*
 """)
 CLASSIC_LAYERS = Known(f"""{_LEABRA_LAYERS}
-    clamp.gain decay.event=1 decay.phase=1 inhib.gi inhib.ff inhib.fb inhib.ff0 inhib.dt
+    gp_kwta.diff_act_pct=0 gp_kwta.act_pct gp_kwta.pat_q gp_kwta.avg_dt
+    inhib.gi inhib.ff inhib.fb inhib.ff0 inhib.dt
     inhib.self_fb inhib.prv_*_ff inhib.up_immed
 """)
 CLASSIC_BIASES = Known(f"""{_CONNECTIONS}
@@ -88,7 +142,7 @@ MODERN_LAYERS = Known(f"""{_LEABRA_LAYERS}
 """)
 
 BP_CONNECTIONS = Known(f"""{_CONNECTIONS}
-    wt_updt act_lrate_incr wt_limits.type=NONE wt_limits.min wt_limits.max wt_limits.sym=0
+    wt_updt act_lrate_incr wt_limits.type=NONE wt_limits.min wt_limits.max
 """)
 BP_UNITS = Known("""
     sig.gain=1 sig.off=0 act_range.min=0 act_range.max=1 sse_tol save_err gauss.* nlxx1.*
@@ -103,8 +157,8 @@ SO_CONNECTIONS = Known("avg_act_source wt_limits.sym*")
 SO_UNITS = Known("act_range.min=0 act_range.max=1 sse_tol norm_const denom_const")
 
 WIRING = Known("""
-    init_wts=0 set_scale=0 init_wt_val add_rnd_wts add_rnd_wts_scale add_rnd_var last_*_cmd
-    link_type=NO_LINK link_src.* rndm_seed.* same_seed share_cons=0 p_con=1 sym_self symmetric
+    init_wts=0 set_scale=0 init_wt_val add_rnd_* last_*_cmd
+    trg_*_geom.* link_src.* rndm_seed.* same_seed share_cons=0 p_con=1 sym_self symmetric
     wts_type wt_range.* gauss_sig full_* gp_gauss.* gp_sig.* use_gp=0
 """)
 NOTHING = Known("")

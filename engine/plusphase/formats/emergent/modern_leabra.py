@@ -1,7 +1,12 @@
 """Converting Leabra with FFFB inhibition and XCAL learning: emergent 8, and some of version 7."""
 
 from plusphase.formats.emergent import known
-from plusphase.formats.emergent.classic_leabra import LAYER_TYPES, check_phases, winners
+from plusphase.formats.emergent.classic_leabra import (
+    LAYER_TYPES,
+    check_phases,
+    trial_decay,
+    winners,
+)
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer, ImportedProjection
 from plusphase.formats.emergent.parameters import (
     algorithm_table,
@@ -50,7 +55,6 @@ LAYERS = {
     "self_tau": ("inhib_misc.self_tau", 1.4),
     "expected_activity": ("avg_act.targ_init avg_act.init", 0.15),
     "expected_tau": ("avg_act.tau", 100),
-    "act_decay": ("decay.trial decay.event", 1),
     "clamp_gain": ("clamp.gain", 0.2),
 }
 POOLS = {
@@ -64,7 +68,6 @@ CONNECTIONS = {
     "error_gain": ("xcal.m_lrn", 1),
     "reversal": ("xcal.d_rev", 0.1),
     "least_product": ("xcal.d_thr", 0.0001),
-    "least_sender": ("xcal.lrn_thr", 0.01),
     "rel": ("wt_scale.rel", 1),
     "abs": ("wt_scale.abs", 1),
     "wt_gain": ("wt_sig.gain", 6),
@@ -76,9 +79,10 @@ NORM_FACTOR, MOMENTUM_FACTOR = 0.15, 0.1
 
 
 def modern_tables(conversion: Conversion) -> Tables:
-    network = conversion.network
+    network = conversion.settings(conversion.network)
     check_phases(conversion)
-    conversion.expect(network, "", {"times.wt_bal_int": 10, "ti_mode": 0})
+    network.expect("ct_time.use", "1")
+    network.expect("learn_rule", "CTLEABRA_XCAL")
     quarter = network.number("times.quarter", 25)
     own = {
         "minus_cycles": network.number("ct_time.minus", 3 * quarter),
@@ -100,6 +104,7 @@ def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     values: Tables = spec.numbers(LAYERS)
     values["fb_tau"] = _tau(spec, "lay_inhib.fb_tau", "inhib.dt", 1.4)
     values["layer_inhibition"] *= spec.flag("lay_inhib.on", True)
+    values["act_decay"] = trial_decay(conversion, spec)
     values["expected_fixed"] = spec.flag("avg_act.fixed")
     values["expected_jumps"] = spec.flag("avg_act.use_first", True)
     share = spec.number("clamp.avg_gain", 0.2)
@@ -121,7 +126,6 @@ def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
                 conversion.report(f"its unit groups take the layer's {path}.", name)
             else:
                 values[key] = own
-    spec.covered("updt update_criteria n_trials")
     if require_type(conversion, spec, *LAYER_TYPES):
         conversion.audit(spec, name, known.MODERN_LAYERS)
     return values
@@ -156,8 +160,13 @@ def _units(conversion: Conversion, layer: ImportedLayer) -> Tables:
     least = spec.number("avg_l.lrn_min", 0.0001)
     values["auto_hebb_max"] = rounded(spec.number("avg_l.lrn_max", 0.5) - least)
     by_error = spec.text("avg_l_mod.mod", "LAY_ERR_MOD")
-    values["auto_hebb_by_error"] = spec.flag("avg_l.err_mod avg_l_2.err_mod", by_error != "NO_MOD")
-    values["auto_hebb_by_error"] |= layer.role == "target"  # which leaves it none, as in emergent
+    values["auto_hebb_by_error"] = by_error != "NO_MOD"
+    if not spec.flag("avg_l.err_mod avg_l_2.err_mod", True) and layer.role == "hidden":
+        conversion.report(
+            "err_mod was saved as off, and is on: emergent 8.6 too turns it on in every file of an "
+            "earlier release. Set xcal.auto_hebb_by_error = false to run as that release did.",
+            name,
+        )
     if by_error not in ("LAY_ERR_MOD", "NO_MOD"):
         conversion.report(f"avg_l_mod.mod = {by_error:.40} runs as LAY_ERR_MOD.", name)
     if spec.number("act_avg.su_lrn_m", values["avg_m_share"]) != values["avg_m_share"]:
@@ -171,7 +180,7 @@ def _units(conversion: Conversion, layer: ImportedLayer) -> Tables:
     spec.covered(
         "act_avg.l_dn_tau act_avg.l_up_inc act_avg.l_dn_pct act_avg.l_up_add act_avg.l_gain"
     )
-    spec.covered("opt_thresh.xcal_lrn")
+    spec.covered("opt_thresh.xcal_lrn")  # the projections that it sends take it
     if spec.peek("act_fun") not in ("", "NOISY_XX1"):
         conversion.lack(f"act_fun = {spec.text('act_fun')}")
     if spec.flag("deep.on"):
@@ -182,7 +191,6 @@ def _units(conversion: Conversion, layer: ImportedLayer) -> Tables:
     if learns or any(drawn(biases, "rnd", 0, 0)[:2]):
         conversion.report("its bias weights did not come in; modern Leabra has none here.", name)
     if require_type(conversion, spec, "LeabraUnitSpec"):
-        conversion.expect(spec.owner("depress"), name, {"depress.on": 0})
         conversion.audit(spec, name, known.MODERN_UNITS)
     return values
 
@@ -220,6 +228,9 @@ def _projection(conversion: Conversion, projection: ImportedProjection) -> Table
     name, spec = projection.name, conversion.spec(projection.node, "con_spec")
     values: Tables = spec.numbers(CONNECTIONS)
     values["lrate"] *= spec.flag("learn", True)
+    of_sender = conversion.spec(projection.sender.node, "unit_spec")
+    least = of_sender.number("opt_thresh.xcal_lrn", 0.01)
+    values["least_sender"] = max(spec.number("xcal.lrn_thr", least), 0)
     mean, spread, shape = drawn(spec, "rnd", 0.5, 0.25)
     if shape not in ("uniform", "gaussian"):
         conversion.report(f"rnd.type = {shape.upper():.40} did not come in; it is UNIFORM.", name)
@@ -234,7 +245,7 @@ def _projection(conversion: Conversion, projection: ImportedProjection) -> Table
     hebb = spec.number("xcal.l_lrn", 1)
     if spec.flag("xcal.set_l_lrn"):
         values["hebb"] = hebb
-    elif projection.receiver.node.text("layer_type") in ("INPUT", "OUTPUT"):
+    elif projection.receiver.node.text("layer_type") in ("INPUT", "OUTPUT", "TARGET"):
         values["hebb"] = 0.0
     values |= _smoothing(conversion, spec, name, values["lrate"])
     if spec.peek("xcal.thr_l_mix"):

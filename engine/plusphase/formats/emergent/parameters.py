@@ -11,7 +11,7 @@ from plusphase.project.listing import describe
 from plusphase.project.nested import Tables
 from plusphase.project.plugins import ALGORITHMS
 
-OWN_TO_A_LAYER = ("kwta", "k", "pct", "k_from_pattern", "pt")
+OWN_TO_A_LAYER = ("kwta", "k", "pct", "k_from_pattern", "pt", "pool_k")
 MOST_STEPS = 2000
 """Of a schedule that changes in every epoch."""
 

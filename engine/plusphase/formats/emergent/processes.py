@@ -11,22 +11,26 @@ from plusphase.files.ta_dump import Node
 from plusphase.files.tables.emergent import sheet_order
 from plusphase.files.tables.table import MOST_CELLS, check_size
 from plusphase.files.weights.weight_set import check_count
+from plusphase.formats.emergent import known
 from plusphase.formats.emergent.conversion import (
+    MOST_INTERVAL,
     Conversion,
     ImportedLayer,
     ImportedTable,
+    ImportedTest,
     Schedule,
 )
-from plusphase.formats.emergent.specs import plain, rounded
+from plusphase.formats.emergent.specs import InheritedSpec, rounded
 
 TOTALS = {"SUM": "sum_sse", "AVG": "avg_sse", "COUNT": "cnt_err"}
-USUAL_PATTERN = {"noise.type": "NONE", "use_flags": "USE_NO_FLAGS", "layer_flags": "DEFAULT"}
 USUAL_PROCESS = re.compile(
-    r"(?:Train|N?Epoch|Sequence)Process|SequenceEpoch|RBpSequence|CsSample|"
+    r"(?:Train|N?Epoch|Sequence)Process|SequenceEpoch|DMemEpochProc|RBpSequence|CsSample|"
     r"(?:R?Bp|APBp|So|Cs|Leabra)(?:Trial|Settle|Cycle)"
 )
 ONLY_RECORDS = re.compile(r"(?:Save(?:Nets|Wts)|InitWts|Disp\w+|ClearLog)Proc")
 STARTS = ("TrainProcess", "NEpochProcess")
+LINK = "Process_Group @."
+"""The key under which a list holds its link to a process."""
 MOST_TICKS = 100_000
 
 
@@ -54,8 +58,9 @@ class Processes:
             for pattern in spec["patterns"].leaves()
             if pattern.text("type") in ("INPUT", "TARGET")
         }
+        self._audited: set[Node] = set()
         timed = (each for each in self.chain if each.type == "RBpTrial")
-        self.dt = rounded(next(timed, Node()).number("dt"))
+        self.dt = conversion.settings(next(timed, Node())).number("dt")
         """The time between an RBp trial and the next."""
 
     def _chain(self, start: Node) -> list[Node]:
@@ -68,9 +73,10 @@ class Processes:
         return self.roles.get(layer, "hidden")
 
     def schedule(self) -> Schedule:
-        self._report_processes()
-        epoch = next((each for each in self.chain if each.text("wt_update")), Node())
+        settings = self.conversion.settings
+        epoch = settings(next((each for each in self.chain if each.text("wt_update")), Node()))
         schedule = Schedule(order=epoch.text("order", "PERMUTED"))
+        self._read_processes(schedule)
         schedule.update = epoch.text("wt_update", "ON_LINE")
         schedule.batch_size = int(epoch.number("batch_n", 10))
         if schedule.update == "SMALL_BATCH" and epoch.text("small_batch") == "SEQUENCE":
@@ -79,18 +85,17 @@ class Processes:
             if len(set(lengths)) > 1:
                 self.report("A batch holds a fixed number of events, and not of sequences.")
         if self.train:
-            schedule.epochs = int(self.train.number("epoch.max", 1))
+            schedule.epochs = int(settings(self.train).number("epc_ctr.max epoch.max", 1))
         for process in self.all:
             if process.type == "BatchProcess" and self.follow(process, "sub_proc") is self.train:
                 schedule.runs = int(process.number("batch.max"))
         for process in self.chain:
-            schedule.trial |= {key: plain(process.text(key)) for key in process.values}
-            schedule.settling |= self._settling(process)
+            schedule.settling |= self._settling(settings(process))
             for stat in (*process["loop_stats"].leaves(), *process["final_stats"].leaves()):
                 self._read_statistic(process, stat, schedule)
         return schedule
 
-    def _settling(self, process: Node) -> dict[str, float]:
+    def _settling(self, process: InheritedSpec) -> dict[str, float]:
         if process.type == "LeabraSettle":
             cycles = process.number("cycle.max", 60), process.number("min_cycles", 15)
             # It ends early only if one of its statistics says so.
@@ -165,10 +170,8 @@ class Processes:
                 layer = layers.get(self._layer(spec))
                 if layer is None or spec.text("type") == "INACTIVE":
                     continue
-                place = f"{layer.name}'s patterns"
-                self.conversion.expect(spec, place, USUAL_PATTERN | {"type": layer.role.upper()})
-                if spec.type != "PatternSpec":
-                    self.report(f"{spec.type:.40} did not come in.", place)
+                if spec not in self._audited:
+                    self._audit_pattern(spec, layer)
                 if layer.name not in patterns:
                     patterns[layer.name] = np.zeros((len(events), layer.count), np.float32)
                 try:
@@ -193,6 +196,14 @@ class Processes:
             environment.name, names, patterns, sequences, None if all(taught) else taught
         )
 
+    def _audit_pattern(self, spec: Node, layer: ImportedLayer) -> None:
+        self._audited.add(spec)
+        settings, place = self.conversion.settings(spec), f"{layer.name}'s patterns"
+        settings.expect("type", layer.role.upper())
+        if spec.type != "PatternSpec":
+            self.report(f"{spec.type:.40} did not come in.", place)
+        self.conversion.audit(settings, place, known.PATTERN)
+
     def _read_statistic(self, process: Node, stat: Node, schedule: Schedule) -> None:
         if squared := stat.type.endswith("SE_Stat"):
             schedule.tolerance = stat.number("tolerance")
@@ -213,25 +224,35 @@ class Processes:
         else:
             self.report("this stop rule did not come in.", stat.name)
 
-    def _report_processes(self) -> None:
+    def _read_processes(self, schedule: Schedule) -> None:
         if not self.train:
             self.report("No training process was found, so the run's length is our default.")
         for process in filter(None, self.chain):
             if not USUAL_PROCESS.fullmatch(process.type) or process.text("type") == "SCRIPT":
                 self.report("this process is replaced by the standard one.", process.name)
-            usual: dict[str, float | str] = {"netin_mod": 1, "mod.m": 1}
-            if process.type in ("SequenceProcess", "RBpSequence"):
-                usual["order"] = "SEQUENTIAL"
-            if process.type == "LeabraTrial" and process.text("trial_init") == "DO_NOTHING":
-                usual["trial_init"] = "DECAY_STATE"
-            self.conversion.expect(process, process.name, usual)
-            extra = (
+            else:
+                schedule.runners.append(process)
+            extra = [
                 e for when in ("init", "loop", "final") for e in process[f"{when}_procs"].items()
-            )
-            if not all(ONLY_RECORDS.fullmatch(each.type) for each in extra):
+            ]
+            unknown = sum(not ONLY_RECORDS.fullmatch(each.type) for each in extra)
+            if unknown == 1 and process is self.train and (test := self._test()):
+                schedule.tests.append(test)
+            elif unknown:
                 self.report("the extra processes that it calls are not run.", process.name)
         for script in self.top["scripts"].leaves():
             self.report("not run; parameters and tables are as last saved.", script.name)
+
+    def _test(self) -> ImportedTest | None:
+        """The epoch of tests that training calls every so many epochs, if it is a plain one."""
+        link = Node()
+        link.values["to"] = self.train["loop_procs"].values.get(LINK, "").rpartition(" ")[2]
+        epoch = self.follow(link, "to")
+        plain = epoch.type == "EpochProcess" and epoch.text("wt_update") == "TEST"
+        if not plain or self.follow(epoch, "network") is not self.network:
+            return None
+        every = min(max(int(epoch.number("mod.m")), 1), MOST_INTERVAL)
+        return ImportedTest("sum_sse", "sum_sse", self.follow(epoch, "environment").name, every)
 
     def _own(self, member: str) -> Node:
         return self.follow(self.train, member) or next(self.top[f"{member}s"].leaves(), Node())

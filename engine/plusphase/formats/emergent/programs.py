@@ -10,7 +10,9 @@ from plusphase.files.ta_dump import Node
 from plusphase.files.tables.emergent import data_table, sheet_size
 from plusphase.files.tables.table import Table, check_size
 from plusphase.files.weights.weight_set import check_count
+from plusphase.formats.emergent import known
 from plusphase.formats.emergent.conversion import (
+    MOST_INTERVAL,
     STATISTICS,
     Conversion,
     ImportedLayer,
@@ -19,7 +21,7 @@ from plusphase.formats.emergent.conversion import (
     Schedule,
 )
 from plusphase.formats.emergent.flex import configured, read_flex
-from plusphase.formats.emergent.specs import plain, rounded
+from plusphase.formats.emergent.specs import rounded
 from plusphase.formats.emergent.statements import (
     code,
     is_test,
@@ -29,18 +31,12 @@ from plusphase.formats.emergent.statements import (
     variable,
 )
 
-MOST_INTERVAL = 1_000_000
 ORDERS = ("SEQUENTIAL", "PERMUTED", "RANDOM")
 STOP = re.compile(r"network(?:\.|->)(\w{1,40})(?:\.avg)? ?<= ?([\w.\-]{1,40})")
 REPEATS = re.compile(r"n_under_cnt *(>=?) *n_under_thr")
 PERIODIC = re.compile(
     r"(?:\w{1,40} > 0 && )?\(?(?:network(?:\.|->))?epoch\)? ?% ?(\w{1,40}) ?== ?0"
 )
-TRIAL = (
-    *("phase_order", "sequence_init", "trial_init", "between_phases", "deterministic"),
-    *("start_stats", "update_mode", "n_updates", "send_delta"),
-)
-"""The network's settings that say how a trial runs."""
 STANDARD_TOOLS = ("NetworkToggleLesion", "PositionLayersFromTable", "ChooseRandomEvent")
 
 
@@ -67,12 +63,13 @@ class Programs:
         self.loop = next((e for e in statements if e.type.endswith("DataLoop")), Node())
 
     def role(self, layer: Node) -> str:
-        return {"INPUT": "input", "TARGET": "target"}.get(layer.text("layer_type"), "hidden")
+        kind = self.conversion.settings(layer).text("layer_type")
+        return {"INPUT": "input", "TARGET": "target"}.get(kind, "hidden")
 
     def schedule(self) -> Schedule:
-        network, tests = self.network, self._periodic_tests()
+        network, tests = self.conversion.settings(self.network), self._periodic_tests()
         self._report_programs(tests)
-        schedule = Schedule(update=network.text("wt_update", "ON_LINE"))
+        schedule = Schedule(update=network.text("wt_update", "ON_LINE"), runners=[self.network])
         if variable(self.train, "train_mode").text("int_val") == "0":
             schedule.update = "TEST"
         schedule.batch_size = int(network.number("small_batch_n", 10))
@@ -90,16 +87,8 @@ class Programs:
         if prefix and self._order("item_") != "SEQUENTIAL":
             self.report("Events keep their order within each group.")
         schedule.stop = self._stop()
-        schedule.trial = {key: plain(network.text(key)) for key in TRIAL if network.text(key)}
         schedule.settling = self._settling()
         read_flex(self.conversion, schedule, self.called, self._first)
-        for path in ("sse_unit_avg", "sse_sqrt", "cnt_err_tol"):
-            if network.number(path) or network.number(f"stats.{path}"):
-                self.report(f"{path} did not come in, so errors are counted without it.")
-        if network.text("auto_load_wts", "NO_AUTO_LOAD") != "NO_AUTO_LOAD":
-            self.report("The weights that it loaded on opening are not loaded.")
-        if "Leabra" in network.type and network.text("trial_init") == "DO_NOTHING":
-            self.conversion.expect(network, "", {"trial_init": "DECAY_STATE"})
         return schedule
 
     def _first(self, name: str) -> Node:
@@ -110,7 +99,7 @@ class Programs:
         return variable(self.follow(found, "init_from"), name) or found
 
     def _settling(self) -> dict[str, float]:
-        network, constraint = self.network, self.network.type.startswith("Cs")
+        network, constraint = self.conversion.settings(self.network), self.network.type[:2] == "Cs"
         least = number_of(self._first("min_cycles"), 5) if constraint else 15
         settled = network.number("maxda_stopcrit", 0.01 if constraint else 0.005)
         return {
@@ -127,6 +116,9 @@ class Programs:
         writers = self._writers(layers)
         for node in (trained, *(each for each in everything if each is not trained)):
             held = {each.name for each in node["data"].items() if each.type != "String_Data"}
+            for layer in layers if node is trained else ():
+                if layer.node.name in held and layer.node.text("layer_type") == "OUTPUT":
+                    self.report("its patterns, which only scored it, are left out.", layer.name)
             if node is trained or held & {column for column, _, _ in writers}:
                 table = self._patterns(node, writers)
                 # A program that fills one row for each trial leaves only its last event there.
@@ -166,10 +158,8 @@ class Programs:
                     found.append(
                         (writer.text("chan_name") or writer.text("col_name"), layer, writer)
                     )
-                    if writer.text("noise.type", "NONE") != "NONE":
-                        self.report("the noise on its patterns did not come in.", layer.name)
-                    if not writer.number("use_layer_type", 1) or writer.number("na_by_range"):
-                        self.report("its patterns are applied by its role alone.", layer.name)
+                    place = f"{layer.name}'s patterns"
+                    self.conversion.audit(self.conversion.settings(writer), place, known.WRITER)
         return found or [(name, layer, Node()) for name, layer in patterned.items()]
 
     def _order(self, prefix: str) -> str:
@@ -241,10 +231,10 @@ class Programs:
         for program in self.tests:
             if imported.get(program, []) == []:
                 self.report("this test during training did not come in.", program.name)
-        known = {*self.called, *(each for test in self.tests for each in self._reached(test))}
+        seen = {*self.called, *(each for test in self.tests for each in self._reached(test))}
         for program in self.all:
             idle = only_records(program) or program.name in STANDARD_TOOLS
-            if program not in known and not idle and unusual(program):
+            if program not in seen and not idle and unusual(program):
                 self.report("not run; parameters and tables are as last saved.", program.name)
 
     def _reached(self, start: Node) -> list[Node]:

@@ -44,6 +44,7 @@ def plain(written: str) -> str:
 @dataclass(frozen=True)
 class InheritedSpec:
     """A spec and its ancestors. It inherits every member that it does not list as `unique`.
+    Any other object is a spec without ancestors.
 
     Where a method takes `paths`, they are the names that different releases gave one setting.
     """
@@ -91,6 +92,12 @@ class InheritedSpec:
     def numbers(self, table: Mapping[str, tuple[str, float]]) -> dict[str, float]:
         """Each of our keys with the value at its paths, or else the original's default."""
         return {key: self.number(*where) for key, where in table.items()}
+
+    def expect(self, path: str, *usual: str) -> bool:
+        """Cover a setting only at these values, so that `unaccounted` gives any other."""
+        if found := plain(self.peek(path)) in ("", *usual):
+            self.covered(path)
+        return found
 
     def items(self, member: str) -> list[Node]:
         self.covered(member)

@@ -17,6 +17,7 @@ from plusphase.files.weights.weight_set import (
 )
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer, ImportedProjection
 from plusphase.formats.emergent.projections import saved_groups
+from plusphase.formats.emergent.specs import InheritedSpec
 from plusphase.project.nested import Tables
 
 OWN_COLUMNS = ("name", "sequence", "taught")
@@ -28,22 +29,27 @@ def read_layers(conversion: Conversion, role_of: Callable[[Node], str]) -> list[
     layers: list[ImportedLayer] = []
     units = 0
     for node in conversion.network["layers"].leaves():
-        if "LESIONED" in node.flags("flags") or node.number("lesion"):
+        settings = conversion.settings(node)
+        flags = settings.text("flags").split("|")
+        if "LESIONED" in flags or settings.flag("lesion"):
             conversion.report("lesioned in the original, and left out.", node.name)
             continue
         specs = conversion.spec(node, "spec").type, conversion.spec(node, "unit_spec").type
         copies = {"LeabraContextLayerSpec", "BpContextSpec"} & set(specs)
         role = "context" if copies and node["projections"].items() else role_of(node)
         name = fresh_name(node.name, [*OWN_COLUMNS, *(each.name for each in layers)], "Layer")
-        if not prod(dimensions := _dimensions(node)):
+        if not prod(dimensions := _dimensions(settings)):
             conversion.report("it has no units, and is left out.", name)
             continue
         own = conversion.dump.follow(node, "unit_spec.spec")
         used = {conversion.dump.follow(e, "spec.spec") or own for e in node["units"].leaves()}
         if used - {own}:
             conversion.lack("units with specs of their own")
-        if node.number("units_lesioned"):
+        if settings.flag("units_lesioned"):
             conversion.report("its lesioned units are whole again.", name)
+        if "NO_ADD_SSE" in flags and role == "target":
+            conversion.report("its error counts, which in the original it did not.", name)
+        settings.covered("unit_names")
         layers.append(ImportedLayer(name, node, role, dimensions))
         units += layers[-1].count
         check_count(len(layers), "layers")
@@ -54,9 +60,11 @@ def read_layers(conversion: Conversion, role_of: Callable[[Node], str]) -> list[
     return layers
 
 
-def _dimensions(layer: Node) -> tuple[int, int, int, int]:
-    if layer["un_geom"]:
+def _dimensions(layer: InheritedSpec) -> tuple[int, int, int, int]:
+    layer.covered("gp_geom")  # which only a layer with groups uses
+    if layer.peek("un_geom.x"):
         across, up, count = (int(layer.number(f"un_geom.{key}")) for key in "xyn")
+        layer.covered("un_geom.z")
         count = count if layer.number("un_geom.n_not_xy") else across * up
         groups = int(layer.number("gp_geom.n")) if layer.number("unit_groups") else 1
     else:
@@ -67,7 +75,7 @@ def _dimensions(layer: Node) -> tuple[int, int, int, int]:
     if count == 0 and min(across, up) >= 0:
         return 0, 0, 1, 1
     if min(across, up, count) < 1:
-        raise PlusphaseError(f"layer {layer.name:.80} has a size of {across} by {up}.")
+        raise PlusphaseError(f"layer {layer.peek('name'):.80} has a size of {across} by {up}.")
     # A last row that is not full has no counterpart, so such units form one row.
     sheet = (across, up) if across * up == count else (count, 1)
     grid = int(layer.number("gp_geom.x")), int(layer.number("gp_geom.y"))
@@ -118,15 +126,10 @@ def _context(conversion: Conversion, layer: ImportedLayer) -> Tables:
         conversion.report("this context matches no layer, and stays silent.", layer.name)
         return {"role": "hidden"}
     spec, units = conversion.spec(layer.node, "spec"), conversion.spec(layer.node, "unit_spec")
-    if (
-        units.number("initial_act.mean")
-        or conversion.schedule.trial.get("sequence_init") != "INIT_STATE"
-    ):
+    if units.number("initial_act.mean") or conversion.trial("sequence_init") != "INIT_STATE":
         conversion.report("this context starts each sequence at 0.", layer.name)
-    conversion.expect(
-        spec.owner("updt"), layer.name, {"updt.to_out": 1, "update_criteria": "UC_TRIAL"}
-    )
-    conversion.expect(units.owner("variable"), layer.name, {"variable": "act"})
+    if units.peek("variable") not in ("", "act"):
+        conversion.report(f"it copies act, and not {units.peek('variable'):.40}.", layer.name)
     kept = units.number("hysteresis", 0.3 if units.type == "BpContextSpec" else 0)
     shares = spec.numbers(
         {"fm_hid": ("updt.fm_hid", round(1 - kept, 7)), "fm_prv": ("updt.fm_prv", kept)}
@@ -175,7 +178,7 @@ def saved_weights(conversion: Conversion) -> WeightSet | None:
         biases = [_bias(conversion, layer.name, unit["bias"]) for unit in units]
         whole = finite_weights(biases, layer.name) if len(units) == layer.count else None
         found.append(LayerWeights(layer.name, whole, incoming))
-    if network["weights"].items():
+    if conversion.settings(network).items("weights"):
         conversion.report("Its named sets of weights did not come in.")
     if not any(layer.incoming for layer in found):
         return None

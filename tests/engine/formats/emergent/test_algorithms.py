@@ -200,3 +200,39 @@ def test_classic_leabra_keeps_emergents_limits():
     before = sim.weights.values.copy()
     assert sim.probe({"In": [1] * 4}).values("Out").min() > 0.5  # k is all of the layer
     np.testing.assert_allclose(sim.run().weights.values, before, atol=1e-5)
+
+
+def test_classic_leabra_comes_in_with_pools_soft_clamps_and_decay():
+    layers = """LeabraLayerSpec { inhib_group=UNIT_GROUPS; kwta {k_from=USE_K: k=3: };
+        gp_kwta {k_from=USE_K: k=1: gp_i=1: gp_g=0.8: }; clamp {hard=0: gain=0.4: };
+        decay {event=0.5: phase=0: }; }"""
+    project = imported("LeabraUnitSpec { }", "LeabraConSpec { }", layers, shape=POOLED)
+    wanted = {"algorithm": "leabra", "leabra.layers.Out.pool_k": 1, "pool_spread": 0.8}
+    wanted |= {"leabra.layers.Out.k": None, "layers.Out.pools": (2, 1), "layers.In.clamp": "soft"}
+    wanted |= {"leabra.clamp_gain": 0.4, "leabra.act_decay": 0.5, "phase_decay": 0}
+    assert (values(project, wanted), project.spec.notices) == (wanted, [])
+
+
+def test_a_gaussian_field_stops_at_the_edge_and_gives_the_weights():
+    wiring = "GaussRFPrjnSpec { rf_width {x=3: y=1: }; rf_move {x=1: y=1: }; gauss_sigma=2; }"
+    row = "un_geom {x=4: y=1: n=4: };"
+    sim = Simulation(imported("BpUnitSpec { }", "BpConSpec { }", wiring=wiring, shape=row))
+    side = np.exp(-1 / 8)
+    wanted = [[side, 1, side, 0]] + 3 * [[0, side, 1, side]]
+    np.testing.assert_allclose(np.nan_to_num(sim.weights.matrix("In_to_Out")), wanted, atol=1e-6)
+
+
+def test_receivers_that_are_grouped_by_pool_hear_whole_pools():
+    column = offsets((0, 0), (0, 1))
+    wiring = f"TesselPrjnSpec {{ recv_group {{x=1: y=2: }}; {column} }}"
+    spec = imported("BpUnitSpec { }", "BpConSpec { }", wiring=wiring, shape=POOLED).spec
+    made = spec.projections["In_to_Out"].connections(*spec.layers.values())
+    assert spec.projections["In_to_Out"].pattern == "window"
+    assert (len(made.senders), set(made.senders % 2 - made.receivers % 2)) == (8, {0})
+
+
+def test_backprops_weights_keep_within_their_limits():
+    limits = "BpConSpec { lrate=5; wt_limits {type=MIN_MAX: min=-0.6: max=0.6: }; }"
+    project = imported("BpUnitSpec { }", limits)
+    assert project.spec.notices == []
+    assert np.abs(Simulation(project).run().weights.values).max() == pytest.approx(0.6)

@@ -103,6 +103,11 @@ def test_notes_become_a_lesson_that_holds_only_text():
         (b"hyst {on=0", b"hyst {on=1", "In, Out: hyst.on = 1 did not come in"),
         (b"gain=100: ", b"gain=100: novel=0: ", "In, Out: act.novel = 0 did not come in"),
         (b"sse_tol=0.5;", b"g_bar {i=2: };", "g_bar.i = 2 did not come in; this runs as with 1"),
+        (b"wt_update=", b"novel=2; wt_update=", "^Net: novel = 2 did not come in"),
+        (b"wt_update=", b"netin_mod=2; wt_update=", "netin_mod = 2 .* runs as with 1"),
+        (b"layer_type=TARGET;", b"layer_type=TARGET; novel {a=1: };", "^Out: novel.a = 1 did"),
+        (b"layer_type=TARGET;", b"layer_type=TARGET; flags=NO_ADD_SSE;", "^Out: its error counts"),
+        (b"con_spec {", b"novel=1; con_spec {", "^In_to_Out: novel = 1 did not come in"),
         (b"lrate=0.001;", b"lrate=7;", "lrate = 7 is out of our range"),
         (b"ON_LINE", b"BATCH", "BATCH did not come in"),
         (b"Network::Init_Weights", b"Layer::Lesion", "LeabraTrain: .* not run: Layer::Lesion"),
@@ -261,13 +266,16 @@ def test_emergent_5s_tutorial_learns(samples):
     assert sim.final["cnt_err"] == 0
 
 
-def test_emergent_8s_project_repeats_its_own_log(samples, tmp_path):
+def test_emergent_8s_project_learns_and_repeats_its_own_log(samples, tmp_path):
     imported = open_project(samples / "projects/emergent8_std4.proj")
     project = open_project(save_project(imported, tmp_path).path)
     assert project.spec.algorithm == "xcal"
-    # As saved, its Hebbian learning never lets up, and silences the hidden layer.
-    assert Simulation(project.set(epochs=300, auto_hebb_by_error=True)).run().met_criterion
-    sim = Simulation(project).load_weights(samples / "weights/emergent8_std4.wts")
+    assert all(Simulation(project.set(epochs=300), seed).run().met_criterion for seed in range(20))
+    # Release 8.1 made the log, without the error modulation that release 8.6 turns on.
+    assert any(each.startswith("Hidden: err_mod was saved as off") for each in project.spec.notices)
+    sim = Simulation(project.set(auto_hebb_by_error=False)).load_weights(
+        samples / "weights/emergent8_std4.wts"
+    )
     assert sizes(project) == [4, 4, 4]
     assert sim.events().names == ["checks"]
     assert sim.weight_set().layers[2].incoming[0].values[-1] == pytest.approx(0.367567, abs=1e-6)
@@ -291,6 +299,13 @@ def test_a_pdp_project_may_start_from_a_number_of_epochs():
     project = import_project(PDP_PROJECT.replace(b"TrainProcess @[0] {", stat), "old.proj")
     assert (project["epochs"], project["max_cycles"]) == (9, 45)
     assert project["statistics.cnt_err.tolerance"] == 0.4
+
+
+def test_a_pdp_process_is_read_or_reported():
+    process = b'NEpochProcess @[0] { name="Many"; epc_ctr {max=50: val=3: }; novel=1;'
+    project = import_project(PDP_PROJECT.replace(b"TrainProcess @[0] {", process), "old.proj")
+    assert project["epochs"] == 50
+    assert "Many: novel = 1 did not come in." in project.spec.notices
 
 
 def test_timed_events_become_a_trial_for_each_tick():
