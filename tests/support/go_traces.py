@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from plusphase.project.params import param
 from plusphase.project.plugins import PATTERNS
 from plusphase.project.structure import Projection, UnitPairs
 from plusphase.simulation.outcome import Outcome, Recording
+from tests.support import go_ganglia
 
 FOLDER = Path(__file__).parents[2].parent / "shared" / "traces"
 LAYER_KEYS = {
@@ -23,6 +25,9 @@ LAYER_KEYS = {
     "net_tau": "Act.Dt.GTau",
     "clamp_gain": "Act.Clamp.Gain",
     "adaptation": "Act.KNa.On",
+    "fb_gain": "Inhib.Layer.FB",
+    "fb_tau": "Inhib.Layer.FBTau",
+    "pool_fb_gain": "Inhib.Pool.FB",
     "ff_max_share": "Inhib.Layer.MaxVsAvg",
     "expected_activity": "Inhib.ActAvg.Init",
     "expected_fixed": "Inhib.ActAvg.Fixed",
@@ -48,6 +53,8 @@ TRIAL_VARIABLES = {
     "ActQ1": "act_q1",
     "Burst": "burst",
     "CtxtGe": "delayed_net",
+    "DA": "dopamine",
+    "MaintGe": "held",
     "AvgL": "avg_l",
     "ActMAvg": "mean_act_m",
     "ActPAvg": "mean_act_p",
@@ -94,6 +101,7 @@ def _layer(layer):
         own["clamp_share"] = go["Act.Clamp.AvgGain"]
     if layer["type"] == "PulvinarLayer":
         own |= {"predicts": go["Drivers"][0]["Driver"], "drive_gain": go["Pulvinar.DriveScale"]}
+    own |= go_ganglia.layer_settings(layer)
     own["bursts"] = layer["type"] == "SuperLayer"
     return table, own | ({"target_from": "ECin"} if layer["name"] == "ECout" else {})
 
@@ -116,6 +124,7 @@ def _path(path):
         own["abs"] = 0  # Go's input layers send no context, though the pathway learns
     if go["Learn.XCal.SetLLrn"]:
         own["hebb"] = go["Learn.XCal.LLrn"]
+    own |= go_ganglia.path_settings(path)
     if path["type"] == "EcCa1Path":
         own |= {"rule": "CHL_BCM", "minus_quarter": 1}
     if path["type"] == "CHLPath":
@@ -128,13 +137,14 @@ def simulation_of(trace, monkeypatch):
     monkeypatch.setitem(PATTERNS._parts, "spelled", Spelled)
     layers = {each["name"]: _layer(each) for each in trace["layers"]}
     paths = {each["name"]: _path(each) for each in trace["paths"]}
+    blank = {name: [0] for name in layers.keys() & {"Rew"}}
     tables = {
         "format": 1,
         "algorithm": "xcal",
         "layers": {name: each[0] for name, each in layers.items()},
         "projections": {name: each[0] for name, each in paths.items()},
         "environments": {
-            "One": {"kind": "patterns", "events": {"one": trace["trials"][0]["inputs"]}}
+            "One": {"kind": "patterns", "events": {"one": blank | trace["trials"][0]["inputs"]}}
         },
         "xcal": {
             "test_plus_phase": True,
@@ -148,6 +158,8 @@ def simulation_of(trace, monkeypatch):
     sim.network.weights_changed()
     for path in trace["paths"]:
         sim.network.linear[_places(sim, path)] = path["LWt"]
+    if "CIN" in layers:  # Go's first largest activity is huge, which brings acetylcholine
+        sim.network.core.act[sim.layout.span("RWPred")] = 1
     return sim
 
 
@@ -168,9 +180,9 @@ def replay(trace, sim):
 
     for trial in trace["trials"]:
         training = trial["program"] == "train"
-        patterns = {
-            n: [np.array(p)[layout.layers[n].file_numbers]] for n, p in trial["inputs"].items()
-        }
+        inputs = trial["inputs"] | trial.get("late_inputs", {})
+        patterns = {n: [np.array(p)[layout.layers[n].file_numbers]] for n, p in inputs.items()}
+        go_ganglia.give_reward(network, trial)
         events = Events.of(layout, ["event"], patterns)
         free = {} if training else dict.fromkeys(layout.named("target"), "none")
         for name in free:
@@ -202,7 +214,12 @@ def replay(trace, sim):
                     values[TRIAL_VARIABLES[go]][layout.spans[name]],
                     recorded[go],
                 )
-        scales = [trial["GScale"][n] * (own.abs > 0) for n, own in network.links.items()]
+        for each in go_ganglia.compared(network, trace, trial, partial(_places, sim)):
+            compare(*each)
+        scales = [
+            trial["GScale"][n] * (own.abs > 0) * go_ganglia.gate_factor(trace, n)
+            for n, own in network.links.items()
+        ]
         compare("scale", network.state["scale"], scales)
         for path in trace["paths"] if "weights" in trial else ():
             compare(

@@ -187,15 +187,20 @@ class Network(Generic[Rule]):
         for name, projection in self.layout.projections.items():
             if projection.weights:
                 matrix = np.array(projection.weights, np.float32)
-                self.check_weights(matrix, f"projections.{name}.weights")
+                self.check_weights(matrix, name, f"projections.{name}.weights")
                 self.weights.assign(name, matrix)
         for name, layer in self.layout.layers.items():
             if layer.bias:
                 self.weights.bias[self.layout.units(name)] = layer.bias
         self.weights_changed()
 
-    def check_weights(self, values: Floats, place: str) -> None:
-        low, high = self.weight_limits
+    def limits_of(self, projection: str) -> tuple[float, float]:
+        """The least and most that a projection's weights can be, if some escape `weight_limits`."""
+        return self.weight_limits
+
+    def check_weights(self, values: Floats, projection: str, place: str = "") -> None:
+        low, high = self.limits_of(self.weights.wiring.named(projection))
+        place = place or projection
         if not (np.isfinite(values) & (values >= low) & (values <= high)).all():
             raise PlusphaseError(f"{place}: weights must be numbers from {low:g} to {high:g}.")
 

@@ -238,6 +238,7 @@ ENVIRONMENTS: Registry[Environment] = Registry(
         "parity": "plusphase.environments.parity:Parity",
         "cloud": "plusphase.environments.cloud:Cloud",
         "random_patterns": "plusphase.environments.random_patterns:RandomPatterns",
+        "store_recall": "plusphase.environments.store_recall:StoreRecall",
         "script": "plusphase.environments.composed:Script",
         "mixture": "plusphase.environments.composed:Mixture",
     },

@@ -19,6 +19,7 @@ LEARNING_KEYS = frozenset(
     avg_m_share avg_l_start avg_l_gain avg_l_min avg_l_tau auto_hebb_max auto_hebb_by_error
     balance_from balance_high balance_low bias_mean bias_spread wt_min wt_max
     learn_threshold least_mean tolerance batch_size neighbours shares_input
+    burst_gain dip_gain trace trace_decay closed_share nogo_burst_share
     avg_act_tau expected_tau expected_jumps wt_shape
     wt_mean wt_spread symmetric field field_size inhibition""".split()  # noqa: SIM905
 )

@@ -129,9 +129,12 @@ class Damage(NamedTuple):
 
 
 def _limited(network: Network[Any], places: Ints, values: Floats) -> Floats:
-    low, high = map(np.float32, network.weight_limits)
-    scales = network.weights.wiring.scales
-    return np.clip(values, low, high if scales is None else high * scales[places])
+    wiring, (low, high) = network.weights.wiring, np.empty((2, len(places)), np.float32)
+    for name in network.layout.projections:
+        span = wiring.span(name)
+        own = (span.start <= places) & (places < span.stop)
+        low[own], high[own] = network.limits_of(name)
+    return np.clip(values, low, high if wiring.scales is None else high * wiring.scales[places])
 
 
 def in_force(lesions: Mapping[str, Lesion]) -> dict[str, Lesion]:

@@ -383,7 +383,7 @@ class Simulation:
     def use_weights(self, saved: WeightSet, name: str = "the weights") -> Self:
         """Take these weights, with their lesions in place of the present ones."""
         try:
-            loaded = from_weight_set(saved, self.weights.blank(), self.network.weight_limits)
+            loaded = from_weight_set(saved, self.weights.blank(), self.network.limits_of)
         except PlusphaseError as error:
             raise PlusphaseError(f"{name} does not fit {self.project.name}: {error}") from None
         with self.trainer.lesions_lifted():

@@ -1,5 +1,6 @@
 """Builds modern Leabra's arrays from a project."""
 
+import math
 from collections.abc import Mapping
 from typing import Self, cast
 
@@ -13,11 +14,14 @@ from plusphase.algorithms.xcal.constants import (
     strengths,
 )
 from plusphase.algorithms.xcal.context import CONTEXT_LAYER, Context
+from plusphase.algorithms.xcal.ganglia.circuit import VARIABLES, Circuit
+from plusphase.algorithms.xcal.ganglia.state import Ganglia
+from plusphase.algorithms.xcal.ganglia.trial import MEASURES
 from plusphase.algorithms.xcal.params import Xcal
 from plusphase.algorithms.xcal.state import LAYER, LAYER_STATE, LINK, TRIAL_STATE, Special, State
 from plusphase.algorithms.xcal.trial import advance
 from plusphase.arrays import LANES, Floats, aligned_zeros, records, unpack
-from plusphase.network.clamping import HARD, SOFT
+from plusphase.network.clamping import FREE, HARD, SOFT
 from plusphase.network.kernel_steps import CYCLES_RUN, Trials
 from plusphase.network.random_streams import standard_normal
 from plusphase.network.variables import TARG, Variable
@@ -63,19 +67,25 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
         layout, rule = weights.layout, cast(Xcal, spec.rule)
-        super().__init__(spec, weights, {n: rule.projection(n) for n in layout.projections})
-        wiring, state = weights.wiring, self.state
-        self.test_phases = 2 if rule.test_plus_phase else 1
         self._layers = {name: rule.layer(name) for name in layout.layers}
+        self._circuit = circuit = Circuit(layout, self._layers)
+        settings = {n: circuit.settings(n, rule.projection(n)) for n in layout.projections}
+        super().__init__(spec, weights, settings)
+        wiring, state = weights.wiring, self.state
+        self.test_phases = 2 if rule.test_plus_phase or circuit else 1
         delayed = [name for name, own in self.links.items() if own.delayed]
         outgoing, sends = self.grouped_links("outgoing", without=delayed)
         incoming, receives = self.grouped_links("incoming")
         layers = [
-            layer_constants(layout, name, own, self.links) | sends[name] | receives[name]
+            layer_constants(layout, name, own, self.links)
+            | circuit.layer_constants(name)
+            | sends[name]
+            | receives[name]
             for name, own in self._layers.items()
         ]
         links = [link_constants(wiring, n, own, self._layers) for n, own in self.links.items()]
         table = strengths(layout, self.links)
+        table *= np.array([circuit.strength(*each) for each in self.links.items()], np.float32)
         state["now"] = np.zeros(len(layers), LAYER_STATE)
         state["trial"] = np.zeros(1, TRIAL_STATE)
         state["scale"] = np.zeros(len(links), np.float32)
@@ -102,15 +112,17 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         )
         arrays = {name: self.unit_array(name) for name in Special._fields if name != "lanes"}
         self._special = Special(**arrays, lanes=np.arange(LANES, dtype=np.float32))
+        self._ganglia = self._ganglia_arrays() if circuit else None
         self._is_plain = not (
-            any(each["special"] or each["by_unit"] or each["ff_max_share"] for each in layers)
+            circuit
+            or any(each["special"] or each["by_unit"] or each["ff_max_share"] for each in layers)
             or any(own.rule != "XCAL" for own in self.links.values())
             or any(layer.clamp == "soft" for layer in spec.layers.values())
         )
         predicts = any(own.predicts for own in self._layers.values())
         self._context = self._context_arrays() if delayed or predicts else None
         lasts = any(own.act_decay < 1 or own.adaptation for own in self._layers.values())
-        self.lead_in = None if lasts or self._context else int(rule.input_lingers)
+        self.lead_in = None if lasts or self._context or circuit else int(rule.input_lingers)
         self._spread: dict[str, Floats] = {}
         self.rest()
 
@@ -122,6 +134,26 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
             np.array([own.delayed for own in self.links.values()], np.int64),
             *map(self.unit_array, Context._fields[2:]),
         )
+
+    def _ganglia_arrays(self) -> Ganglia:
+        self.variables = {**self.variables, **VARIABLES}
+        self.measures = (*self.measures, *MEASURES)
+        ganglia = self._circuit.arrays(self.weights, self.links, self.unit_array)
+        self._arrays.links["lrate"][ganglia.links["number"]] = 0  # they learn from dopamine alone
+        clamps, earned = self.core.layers["clamps"], ganglia.parts["answer"] >= 0
+        clamps[earned] = clamps[earned] & ~3 | FREE  # in the minus phase
+        return ganglia
+
+    def limits_of(self, projection: str) -> tuple[float, float]:
+        unbounded = self._circuit.is_unbounded(projection)
+        return (-math.inf, math.inf) if unbounded else self.weight_limits
+
+    def _derive_linear(self, name: str) -> None:
+        if not self._circuit.is_unbounded(name):
+            # An edit may have brought weights from a layer that acted as a prediction.
+            values = self.weights.values[self.weights.wiring.span(name)]
+            np.clip(values, *self.weight_limits, out=values)
+            super()._derive_linear(name)
 
     def draw_weights(self, name: str, rng: np.random.Generator) -> None:
         own, wiring = self.links[name], self.weights.wiring
@@ -183,6 +215,8 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
             values[name] = np.where(values[name] == 0, own(key), values[name])
         for name in ("avg_s", "avg_m"):
             values[name][~unpack(self.weights.live_units)] = 0
+        if self._ganglia:
+            self._circuit.add_values(values)
         return values
 
     def _asks_for_soft(self, trials: Trials) -> bool:
@@ -193,11 +227,11 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         return bool(((clamps & 3 == SOFT) | (clamps >> 2 == SOFT)).any())
 
     def learning_rates(self) -> list[Floats]:
-        return [self._arrays.links["lrate"]]
+        return [each.links["lrate"] for each in (self._arrays, self._ganglia) if each]
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         if not trials.learn and trials.cursor[CYCLES_RUN] == 0:
             self.rest()  # so that no test depends on the one before
         special = None if self._is_plain and not self._asks_for_soft(trials) else self._special
-        scales = self.weights.wiring.scales
-        advance(self.core, self._arrays, special, scales, self._context, trials, stop, stride)
+        optional = special, self.weights.wiring.scales, self._context, self._ganglia
+        advance(self.core, self._arrays, *optional, trials, stop, stride)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from plusphase.algorithms.leabra.params import check_thresholds
+from plusphase.algorithms.xcal.ganglia.params import GangliaLayer, GangliaProjection
 from plusphase.project.params import Params, param
 from plusphase.project.plugins import Algorithm
 
@@ -192,12 +193,12 @@ class Prediction(Params):
     )
 
 
-class XcalLayer(Prediction, Averages, Channels, Neuron, Inhibition):
+class XcalLayer(GangliaLayer, Prediction, Averages, Channels, Neuron, Inhibition):
     """What may differ from layer to layer."""
 
 
-class XcalProjection(Params):
-    """What may differ from projection to projection: strength, starting weights and learning."""
+class Connections(Params):
+    """A projection's strength, starting weights and learning."""
 
     lrate: float = _go("Learn.Lrate", 0.04, "The learning rate; 0 freezes the weights.", 0, 1)
     rule: Literal["XCAL", "CHL_BCM", "CHL_CPCA", "DELTA", "DELTA_BACK"] = _go(
@@ -263,6 +264,10 @@ class XcalProjection(Params):
     symmetric: bool = _go(
         "WtInit.Sym", True, "Start as the projection that runs back does.", rebuilds=True
     )
+
+
+class XcalProjection(GangliaProjection, Connections):
+    """What may differ from projection to projection."""
 
 
 class Xcal(XcalLayer, XcalProjection, Algorithm):

@@ -11,6 +11,8 @@ avg_ss, avg_s and avg_m each follow the one before, and the first follows act
 from plusphase.algorithms.leabra.settling import changed_senders
 from plusphase.algorithms.xcal.activation import rate
 from plusphase.algorithms.xcal.channels import adapt, draw_noise, is_refractory, spike_rate
+from plusphase.algorithms.xcal.ganglia.dopamine import inhibit_when_idle
+from plusphase.algorithms.xcal.ganglia.state import Ganglia
 from plusphase.algorithms.xcal.inhibition import inhibit_layer, inhibit_units, towards_largest
 from plusphase.algorithms.xcal.state import IN_ACT, IN_NET, IN_V_M, TINY, ZERO, Special, State
 from plusphase.arrays import LANES
@@ -43,13 +45,14 @@ def send_changes(core: Core, state: State) -> None:
 
 
 @step
-def cycle(core: Core, state: State, special: Special | None) -> None:
+def cycle(core: Core, state: State, special: Special | None, ganglia: Ganglia | None) -> None:
     """The rest of a cycle, once the changes have been sent."""
     for index in range(len(core.layers)):
         inhibit_layer(state.layers[index], state.now[index], _excite(core, state, special, index))
     # Short loops, so that the processor can work on several vectors at once.
     for index in range(len(core.layers)):
         _inhibit_specially(core, state, special, index)
+        inhibit_when_idle(core, state, ganglia, index)
         if state.now[index].clamp == HARD:
             _hold(core, state, special, index)
         elif not _moved_specially(core, state, special, index):

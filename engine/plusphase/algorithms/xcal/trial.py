@@ -13,6 +13,8 @@ from plusphase.algorithms.xcal.context import (
     send_context,
     starting_input,
 )
+from plusphase.algorithms.xcal.ganglia.state import Ganglia
+from plusphase.algorithms.xcal.ganglia.trial import after_cycle, before_cycle
 from plusphase.algorithms.xcal.learning import learn
 from plusphase.algorithms.xcal.settling import cycle, send_changes
 from plusphase.algorithms.xcal.state import MINUS, NEVER, ONE, ZERO, Special, State
@@ -47,6 +49,7 @@ def advance(
     special: Special | None,
     scales: Floats | None,
     context: Context | None,
+    ganglia: Ganglia | None,
     trials: Trials,
     stop: int,
     stride: int,
@@ -68,10 +71,12 @@ def advance(
             _begin_quarter(core, state, context, trials, _quarter(phase, number, third))
         if timed or last_onset(trials):
             _show_or_hide(core, state, trials)
+        before_cycle(core, state, ganglia, trials)
         send_changes(core, state)
         drive(core, state, context, trials)
-        cycle(core, state, special)
+        cycle(core, state, special, ganglia)
         follow_drive(core, state, context, trials)
+        after_cycle(core, state, ganglia, scales, trials, _quarter(phase, number, third), third)
         state.trial[0].cycle += 1
         over = number + 1 >= (length if phase == MINUS else state.plus_cycles)
         if phase == MINUS:

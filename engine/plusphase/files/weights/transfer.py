@@ -1,6 +1,6 @@
 """Copying a network's `Weights` to a file's `WeightSet`, and back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,8 @@ from plusphase.network.wiring import CHUNK
 
 RISING = ("full", "one_to_one", "pool_one_to_one")
 """The wiring patterns that PDP++ makes in the order of their senders."""
+Limits = Callable[[str], tuple[float, float]]
+"""Gives the least and the most weight of a projection."""
 
 
 def to_weight_set(weights: Weights, network: str, epoch: int) -> WeightSet:
@@ -50,7 +52,7 @@ def _joined(sender: str, parts: Sequence[tuple[NDArray[Any], ...]]) -> Connectio
     return Connections(sender, senders, receivers, values)
 
 
-def from_weight_set(saved: WeightSet, blank: Weights, limits: tuple[float, float]) -> Weights:
+def from_weight_set(saved: WeightSet, blank: Weights, limits: Limits) -> Weights:
     """Fill `blank` from a file that has each of its connections exactly once."""
     layout, filled = blank.layout, set()
     layers = divided(*saved.unmarked, layout) if saved.unmarked else saved.layers
@@ -142,7 +144,7 @@ def _fill_learned(weights: Weights, name: str, saved: LayerWeights) -> None:
         weights.planes[variable][weights.layout.units(name)] = values[layer.file_numbers]
 
 
-def _lesion(weights: Weights, name: str, saved: LayerWeights, limits: tuple[float, float]) -> None:
+def _lesion(weights: Weights, name: str, saved: LayerWeights, limits: Limits) -> None:
     layer = weights.layout.layers[name]
     if saved.lesioned is not None:
         if saved.lesioned.max(initial=0) >= layer.count:
@@ -216,7 +218,7 @@ def _without_spare_zeros(weights: Weights, name: str, saved: Connections) -> Con
     return Connections(saved.sender, saved.senders[kept], saved.receivers[kept], saved.values[kept])
 
 
-def _fill(weights: Weights, name: str, saved: Connections, limits: tuple[float, float]) -> None:
+def _fill(weights: Weights, name: str, saved: Connections, limits: Limits) -> None:
     wiring, count = weights.wiring, len(saved.values)
     if count > wiring.counts[name] and saved.numbered:
         saved = _without_spare_zeros(weights, name, saved)
@@ -237,14 +239,15 @@ def _fill(weights: Weights, name: str, saved: Connections, limits: tuple[float, 
 
 
 def _placed(
-    weights: Weights, name: str, saved: Connections, limits: tuple[float, float]
+    weights: Weights, name: str, saved: Connections, limits: Limits
 ) -> Iterator[tuple[Ints, Floats]]:
     """A file's connections in parts: their places in this network, and their weights."""
-    fits = np.isfinite(saved.values) & (saved.values >= limits[0]) & (saved.values <= limits[1])
+    low, high = limits(name)
+    fits = np.isfinite(saved.values) & (saved.values >= low) & (saved.values <= high)
     if not fits.all():
         raise PlusphaseError(
             f"projection {name} has a weight of {saved.values[~fits][0]:g}, but this algorithm's "
-            f"lie between {limits[0]:g} and {limits[1]:g}."
+            f"lie between {low:g} and {high:g}."
         )
     for start in range(0, len(saved.values), CHUNK):
         part = slice(start, start + CHUNK)

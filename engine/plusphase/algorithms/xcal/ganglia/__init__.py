@@ -1,0 +1,1 @@
+"""The basal ganglia of modern Leabra: reward, dopamine, Go and NoGo learning, and gates."""
