@@ -39,7 +39,10 @@ class StoreRecall(Environment):
         if items.count != count:
             raise PlusphaseError(f"items: {self.items} and {target} should have as many units.")
         if cues.count != 2 * stores + 1 or not stores or self.cues == self.items:
-            raise PlusphaseError("cues: name a layer of its own, of 3, 5 or another odd number.")
+            raise PlusphaseError("cues: name a layer of its own, with an odd number of units.")
+        others = [name for name in inputs if name not in (self.items, self.cues)]
+        if self.reward and (self.reward not in others or inputs[self.reward].count != 1):
+            raise PlusphaseError("reward: name an input layer of its own, with one unit.")
         scene.check_size(self.trials)
         words = items.units or [str(unit) for unit in range(count)]
         tasks = ["store"] * stores + ["ignore"] + ["recall"] * stores
