@@ -1,0 +1,1 @@
+"""Builds the Windows installer, on Linux. It is no part of the wheel."""
