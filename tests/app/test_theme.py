@@ -1,3 +1,8 @@
+import os
+import subprocess
+import sys
+
+import pytest
 from PySide6.QtGui import QRawFont
 
 from plusphase_app.theme import Theme
@@ -8,3 +13,22 @@ def test_the_shipped_typeface_has_polish_finnish_and_greek_letters(qapp):
         face = QRawFont.fromFont(Theme().font(bold=bold))
         assert face.familyName() == "Inter"
         assert all(face.supportsCharacter(ord(each)) for each in "ąćęłńóśźżŁäöåšžδΔη−→✓✗")
+
+
+WITHOUT_FONTS = """
+from PySide6.QtGui import QFont, QFontDatabase, QFontInfo
+from PySide6.QtWidgets import QApplication
+from plusphase_app.theme import Theme, apply_theme, icon
+
+app = QApplication(["test", "-platform", "offscreen"])
+apply_theme(Theme()), icon("play")
+for font in (QFont("Sans Serif"), QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)):
+    print(QFontInfo(font).family())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere Qt finds the system's fonts")
+def test_off_the_screen_no_text_is_set_in_icons():
+    bare = {name: value for name, value in os.environ.items() if name != "QT_QPA_FONTDIR"}
+    printed = subprocess.check_output([sys.executable, "-c", WITHOUT_FONTS], env=bare, text=True)
+    assert printed.split() == ["Inter", "Inter"]

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import traceback
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
@@ -14,6 +15,7 @@ import typer
 from plusphase.errors import PlusphaseError, unknown
 from plusphase_app.cli import options
 from plusphase_app.cli.convert import import_, new
+from plusphase_app.cli.desktop import desktop_entry, message_box
 from plusphase_app.cli.output import print_json, print_table
 from plusphase_app.cli.predict import predict
 from plusphase_app.cli.run import remake_weights, run
@@ -71,6 +73,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "new": new,
     "import": import_,
     "weights": remake_weights,
+    "desktop-entry": desktop_entry,
 }
 for _name, _command in COMMANDS.items():
     app.command(_name)(_command)
@@ -78,10 +81,12 @@ for _name, _command in COMMANDS.items():
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if sys.stderr is None:  # closed, or absent as under pythonw
-        sys.stderr = io.StringIO()
     if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
         arguments = ["window", *arguments]
+    # Where nobody can read a message, a click on the icon would seem to do nothing.
+    in_a_box = sys.stderr is None and arguments[0] == "window"
+    if sys.stderr is None:  # closed, or absent as under pythonw
+        sys.stderr = io.StringIO()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe has no arrows or Greek
     # Imports make objects by the hundred thousand, and looking through them for garbage, as they
@@ -100,7 +105,13 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(1)
     except (PlusphaseError, OSError, MemoryError) as error:
         print(f"plusphase: {_explained(error)}", file=sys.stderr)
+        if in_a_box:
+            message_box(_explained(error))
         sys.exit(2)
+    except Exception:
+        if in_a_box:
+            message_box(traceback.format_exc(-3))
+        raise
 
 
 def _flush() -> None:

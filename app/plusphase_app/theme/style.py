@@ -7,7 +7,7 @@ and "bad"; buttons have "primary".
 from importlib.resources import files
 from string import Template
 
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from plusphase_app.theme.theme import ColorRole, Theme
@@ -28,6 +28,9 @@ def apply_theme(theme: Theme) -> None:
     _current = theme
     if not app.styleSheet():
         app.setStyle("Fusion")
+        # Where these are missing, as off the screen on Windows, Qt would pick a font of icons.
+        for family in ("Sans Serif", "monospace"):
+            QFont.insertSubstitution(family, theme.font().family())
     app.setPalette(_palette(theme))
     app.setFont(theme.font())
     app.setStyleSheet(_style_sheet(theme))

@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 import threading
+from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -150,6 +151,7 @@ def check_system(offscreen: bool = False) -> None:
 def start_qt() -> None:
     """Make the application. If no display answers, end with a message, as Qt cannot go on."""
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
     def heard(kind: QtMsgType, _: object, text: str) -> None:
@@ -166,6 +168,8 @@ def start_qt() -> None:
         QApplication(["plusphase"])
     finally:
         qInstallMessageHandler(None)
+    QApplication.setWindowIcon(QIcon(str(files("plusphase_app") / "theme" / "icon.svg")))
+    QApplication.setDesktopFileName("plusphase")  # by which Wayland finds the icon
 
 
 def _no_display() -> str:

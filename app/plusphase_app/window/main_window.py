@@ -25,7 +25,6 @@ from plusphase_app.lesson.languages import heading_in
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.kept_runs import KeptRuns
 from plusphase_app.session.session import Session
-from plusphase_app.theme import icon
 from plusphase_app.views.base import View
 from plusphase_app.widgets.button_bar import stack
 from plusphase_app.widgets.exception_guard import guard_overrides
@@ -256,7 +255,6 @@ class MainWindow(QMainWindow):
 
     def _restyle(self) -> None:
         self._presenter.setEnabled(self.display.theme.projector)
-        self.setWindowIcon(icon("plus-circle", self.display.theme.accent))
         self.commands.restyle()
         self.toolbar.restyle()
         if self._workspace is not None:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from plusphase import load, open_project
+from plusphase.files.disk import write_file
 from plusphase.formats.project_save import save_project
 from plusphase_app.documents import watching
 
@@ -24,12 +25,6 @@ def window(open_window, path, settle):
     window.press("run")
     settle(window)
     return window
-
-
-def write(path, content):
-    """As editors do: to a new file, which then takes the name."""
-    (draft := path.with_name("draft")).write_bytes(content)
-    draft.replace(path)
 
 
 def edit_elsewhere(path, changes):
@@ -54,7 +49,7 @@ def test_every_kind_of_file_is_followed_and_the_network_is_kept(window, path, un
     trained = window.session.snapshot.weights.values.copy()
     table = b"".join((path.parent / "train.tsv").read_bytes().splitlines(keepends=True)[:5])
     for name, content in (("lesson.md", b"# One"), ("lesson.md", b"# Two"), ("train.tsv", table)):
-        write(path.parent / name, content)
+        write_file(path.parent / name, content)
         until(window, lambda project: project.files[name] == content)  # noqa: B023
     edit_elsewhere(path, {"title": "Mine"})
     until(window, lambda project: project.spec.title == "Mine")
@@ -71,27 +66,27 @@ def test_a_half_written_file_changes_nothing_until_it_is_whole(
     window, path, wait, until, notices, name, tail
 ):
     before, whole = window.session.project, (path.parent / name).read_bytes()
-    write(path.parent / name, whole + tail)
+    write_file(path.parent / name, whole + tail)
     wait(lambda: notices.failures)
     assert name in notices.expect("not taken in")
     assert window.session.project is before
-    write(path.parent / name, whole + b"\n")
+    write_file(path.parent / name, whole + b"\n")
     until(window, lambda project: project is not before)
     assert "not taken in" not in window.notices.message.text()
 
 
 def test_a_file_that_is_named_before_it_exists_is_awaited(window, path, wait, until, notices):
-    write(path, path.read_bytes().replace(b"lesson.md", b"new.md"))
+    write_file(path, path.read_bytes().replace(b"lesson.md", b"new.md"))
     wait(lambda: notices.failures)
     notices.expect("new.md")
-    write(path.parent / "new.md", b"# New")
+    write_file(path.parent / "new.md", b"# New")
     until(window, lambda project: project.spec.lesson == "new.md")
 
 
 def test_undo_takes_back_own_edits_and_leaves_outside_ones(window, path, until, settle, replies):
     window.session.set("hebb", 0.25)
     edit_elsewhere(path, {"title": "Theirs"})
-    write(path.parent / "lesson.md", b"# Theirs")
+    write_file(path.parent / "lesson.md", b"# Theirs")
     until(window, lambda project: project.files["lesson.md"] == b"# Theirs")
     save(window, replies, "Keep them")
     assert open_project(path)["hebb"] == 0.25
@@ -126,7 +121,7 @@ def test_a_conflict_asks_and_both_survive(window, path, wait, settle, replies, a
     window.session.apply(lambda p: p.edit({"summary": "Here"}, {"lesson.md": b"mine"}), "Edit")
     settle(window)
     replies.append("Later" if is_put_off else answer)
-    write(path.parent / "lesson.md", b"theirs")
+    write_file(path.parent / "lesson.md", b"theirs")
     wait(lambda: not replies)
     settle(window)
     assert "lesson.md" in replies.asked[0]
@@ -139,7 +134,7 @@ def test_a_conflict_asks_and_both_survive(window, path, wait, settle, replies, a
 
 
 def test_saving_over_a_half_written_file_asks_and_keeps_it(window, path, replies, notices):
-    write(path, half := path.read_bytes() + b"[lay")
+    write_file(path, half := path.read_bytes() + b"[lay")
     save(window, replies, "Save", "Leave them out")
     assert open_project(path) == window.session.project
     assert path.with_stem(f"{path.stem}~2").read_bytes() == half
@@ -168,9 +163,9 @@ def test_two_windows_keep_each_others_edits_and_weights(
 def test_a_weights_file_is_followed_once_it_is_whole(window, path, wait, until, notices, replies):
     save(window, replies, "Keep them")
     file = path.with_name(name := window.session.project.spec.weights["Saved"].file)
-    write(file, file.read_bytes()[:50])
+    write_file(file, file.read_bytes()[:50])
     wait(lambda: notices.failures)
     notices.expect(name)
     load("model_and_task", seed=7).save_weights(other := path.with_name("other.wts.gz"))
-    write(file, other.read_bytes())
+    write_file(file, other.read_bytes())
     until(window, lambda project: project.files[name] == other.read_bytes())
