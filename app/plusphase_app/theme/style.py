@@ -73,6 +73,7 @@ def _style_sheet(theme: Theme) -> str:
     return Template((folder / "style.qss").read_text("utf-8")).substitute(
         {name: getattr(theme, name).name() for name in roles},
         **{name: f"{size}px" for name, size in sizes.items()},
+        typeface=theme.font().family(),
         folder=str(folder).replace("\\", "/"),
     )
 
