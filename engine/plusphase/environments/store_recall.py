@@ -61,7 +61,7 @@ class StoreRecall(Environment):
                 "item": [words[item] for _, item in steps],
                 "store": [places[cue] for cue, _ in steps],
             }
-            names = [f"{verbs[cue]} {words[item]}" for cue, item in steps]
+            names = [f"{words[item]}: {verbs[cue]}" for cue, item in steps]
             return Events.of(layout, names, patterns, labels)
 
         return events

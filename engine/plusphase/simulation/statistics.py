@@ -260,10 +260,12 @@ class Activity(OnLayer):
     unit: str | None = param(None, "The one unit to take, by name or number; by default, all.")
     pool: int | None = param(None, "The number of the one pool to take, if no unit is given.", 0)
     variable: str | None = param(None, "A variable to take at the trial's end instead.")
+    largest: bool = param(False, "Take the largest of the units, in place of their mean.")
 
     def quantity(self) -> str:
         part = self.unit or ("" if self.pool is None else f"pool {self.pool}")
-        return f"{self.variable or 'activity'} of {self.layer} {part}".strip()
+        what = "largest " * self.largest + (self.variable or "activity")
+        return f"{what} of {self.layer} {part}".strip()
 
     def variables(self) -> list[str]:
         return [self.variable] if self.variable else []
@@ -278,8 +280,8 @@ class Activity(OnLayer):
 
         def score(outcome: Outcome) -> Floats:
             values = outcome.values(layer, self.variable) if self.variable else outcome.act(layer)
-            means: Floats = values[:, units].mean(axis=1)
-            return means
+            chosen: Floats = values[:, units]
+            return (chosen.max if self.largest else chosen.mean)(axis=1)
 
         return score
 
