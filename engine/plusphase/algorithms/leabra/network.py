@@ -30,7 +30,7 @@ from plusphase.algorithms.leabra.state import (
     State,
 )
 from plusphase.algorithms.leabra.two_phases import TwoPhaseNetwork
-from plusphase.arrays import LANES, Floats, aligned_zeros, records
+from plusphase.arrays import LANES, aligned_zeros, records
 from plusphase.compiled.jit import kernel
 from plusphase.compiled.simd import load, store
 from plusphase.errors import PlusphaseError
@@ -120,7 +120,6 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
         if own.k_from_pattern and layer.role == "hidden":
             raise PlusphaseError(f"leabra.layers.{name}.k_from_pattern: hidden layers have none.")
         counted = layer.role == "input" and own.k is None and not self._pool_k(name)
-        incoming = sum(self.weights.wiring.counts[each] for each in self.layout.incoming(name))
         first_row = self._curves.index((own.gain, own.noise_width)) * (BELOW + ABOVE + 1)
         return vars(own) | {
             "kwta": KWTA[own.kwta][0],
@@ -131,7 +130,7 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
             "layer_inhibits": own.k is not None,
             "trial_left": 1 - own.act_decay,
             "phase_left": 1 - own.phase_decay,
-            "bias_share": own.bias_scale * (layer.count / incoming if incoming else 1.0),
+            "bias_share": self.bias_share(name, own.bias_scale),
             "vm_min": -np.inf if own.vm_min is None else own.vm_min,
             "vm_max": np.inf if own.vm_max is None else own.vm_max,
             "all_may_win": own.all_may_win and own.kwta == "average",
@@ -150,9 +149,6 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
             "minus_share": SHARES[own.error_rule][1],
             "whole_gain": whole_gain(own.wt_gain),
         }
-
-    def learning_rates(self) -> list[Floats]:
-        return [self._arrays.links["lrate"], self._arrays.layers["bias_lrate"]]
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         _advance(self.core, self._arrays, trials, stop, stride)

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from plusphase.algorithms.leabra.learning import derive_linear
-from plusphase.arrays import Ints
+from plusphase.arrays import Floats, Ints
 from plusphase.network.base import KERNEL_FEATURES, Network, Rule
 from plusphase.network.variables import ACT, Variable
 from plusphase.network.weights import Weights
@@ -29,6 +29,7 @@ class TwoPhaseNetwork(Network[Rule]):
     plus_phases = ("plus",)
     measures = ("cycles",)
     weight_limits = (0.0, 1.0)
+    _arrays: Any
 
     def __init__(self, spec: Spec, weights: Weights, links: Mapping[str, Any]) -> None:
         """`links` has each projection's parameters."""
@@ -48,6 +49,14 @@ class TwoPhaseNetwork(Network[Rule]):
             grouped += [numbers[n] for n in getattr(self.layout, way)(name) if n not in without]
             spans[name] = {f"first_{way}": first, f"stop_{way}": len(grouped)}
         return np.array(grouped, np.int64), spans
+
+    def bias_share(self, layer: str, scale: float) -> float:
+        """A bias counts as much as one of its unit's connections."""
+        incoming = sum(self.weights.wiring.counts[each] for each in self.layout.incoming(layer))
+        return scale * (self.layout.layers[layer].count / incoming if incoming else 1.0)
+
+    def learning_rates(self) -> list[Floats]:
+        return [self._arrays.links["lrate"], self._arrays.layers["bias_lrate"]]
 
     def draw_weights(self, name: str, rng: np.random.Generator) -> None:
         self.weights.randomize(name, self.links[name].wt_mean, self.links[name].wt_spread, rng)

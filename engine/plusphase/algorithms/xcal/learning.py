@@ -66,6 +66,9 @@ def learn(
     for number in range(len(core.links)):
         if state.links[number].lrate > 0:
             _learn_link(core, state, special, scales, context, number)
+    if special is not None:
+        for index in range(len(core.layers)):
+            _learn_biases(core, state, index)
     trial = state.trial[0]
     trial.updates += 1
     if trial.updates == BALANCE_EVERY:
@@ -73,6 +76,15 @@ def learn(
         for number in range(len(core.links)):
             if state.links[number].balance and state.links[number].lrate > 0:
                 _balance(core, state, number)
+
+
+@step
+def _learn_biases(core: Core, state: State, index: int) -> None:
+    layer, own = core.layers[index], state.layers[index]
+    for unit in range(layer.start, layer.stop if own.bias_share > 0 else 0, LANES):
+        change = (load(state.avg_s, unit) - load(state.avg_m, unit)) * load(state.alive, unit)
+        change = where(abs(change) >= own.bias_threshold, own.bias_lrate * change, 0)
+        store(core.bias, unit, load(core.bias, unit) + change)
 
 
 @step

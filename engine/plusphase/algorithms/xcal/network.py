@@ -24,7 +24,7 @@ from plusphase.arrays import LANES, Floats, aligned_zeros, records, unpack
 from plusphase.network.clamping import FREE, HARD, SOFT
 from plusphase.network.kernel_steps import CYCLES_RUN, Trials
 from plusphase.network.random_streams import standard_normal
-from plusphase.network.variables import TARG, Variable
+from plusphase.network.variables import BIAS, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
@@ -81,6 +81,7 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
             | circuit.layer_constants(name)
             | sends[name]
             | receives[name]
+            | {"bias_share": self.bias_share(name, own.bias_scale)}
             for name, own in self._layers.items()
         ]
         links = [link_constants(wiring, n, own, self._layers) for n, own in self.links.items()]
@@ -116,11 +117,14 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         self._is_plain = not (
             circuit
             or any(each["special"] or each["by_unit"] or each["ff_max_share"] for each in layers)
+            or any(own.bias_scale for own in self._layers.values())
             or any(own.rule != "XCAL" for own in self.links.values())
             or any(layer.clamp == "soft" for layer in spec.layers.values())
         )
         predicts = any(own.predicts for own in self._layers.values())
         self._context = self._context_arrays() if delayed or predicts else None
+        if any(own.bias_scale for own in self._layers.values()):
+            self.variables = {**self.variables, "bias": BIAS}
         lasts = any(own.act_decay < 1 or own.adaptation for own in self._layers.values())
         self.lead_in = None if lasts or self._context or circuit else int(rule.input_lingers)
         self._spread: dict[str, Floats] = {}
@@ -227,7 +231,8 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
         return bool(((clamps & 3 == SOFT) | (clamps >> 2 == SOFT)).any())
 
     def learning_rates(self) -> list[Floats]:
-        return [each.links["lrate"] for each in (self._arrays, self._ganglia) if each]
+        of_ganglia = [self._ganglia.links["lrate"]] if self._ganglia else []
+        return super().learning_rates() + of_ganglia
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
         if not trials.learn and trials.cursor[CYCLES_RUN] == 0:

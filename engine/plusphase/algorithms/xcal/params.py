@@ -161,6 +161,16 @@ class Averages(Params):
     auto_hebb_by_error: bool = _go(
         "Learn.AvgL.ErrMod", True, "hebb on auto shrinks with the layer's error; a target's is 0."
     )
+    bias_scale: float = param(
+        0.0,
+        "Net input gains this times the bias, over the unit's connections. 0: no biases.",
+        0,
+        100,
+    )
+    bias_lrate: float = param(0.04, "The biases' learning rate.", 0, 1)
+    bias_threshold: float = param(
+        0.1, "They learn where avg_s − avg_m is at least this large.", 0, 1
+    )
     avg_act_tau: float = _tau("Act.Dt.AvgTau", 200.0, "avg_act, which is only shown, in trials")
 
 

@@ -90,7 +90,7 @@ def _excite(core: Core, state: State, special: Special | None, index: int) -> Sc
     """Move the net input on, and give what drives feed-forward inhibition."""
     layer, own, now = core.layers[index], state.layers[index], state.now[index]
     if special is not None:  # noqa: SIM102
-        if now.clamp == SOFT or own.noise > 0 or own.ff_max_share > 0:
+        if now.clamp == SOFT or own.noise > 0 or own.ff_max_share > 0 or own.bias_share > 0:
             return _excite_specially(core, state, special, index)
     if own.first_incoming == own.stop_incoming and now.mean_net == 0:
         return ZERO
@@ -115,6 +115,8 @@ def _excite_specially(core: Core, state: State, special: Special, index: int) ->
         raw, net = load(state.raw, unit), load(state.net, unit)
         if now.clamp == SOFT:
             raw = own.soft_rest * raw + own.soft_gain * _pattern(core, now, unit)
+        if own.bias_share > 0:
+            raw += own.bias_share * load(core.bias, unit)
         net += own.net_dt * (raw - net)
         net = (net + _noise(special, own, unit, IN_NET)) * load(state.alive, unit)
         store(state.net, unit, net)

@@ -60,7 +60,7 @@ def classic_tables(conversion: Conversion) -> Tables:
     }
     for layer in conversion.layers:
         units = conversion.spec(layer.node, "unit_spec")
-        layers[layer.name] |= _biases(conversion, bias_spec(conversion, units), layer.name)
+        layers[layer.name] |= biases(conversion, bias_spec(conversion, units), layer.name)
     quiet = conversion.spec(conversion.layers[-1].node, "unit_spec").number(
         "maxda.lay_avg_thr", 0.01
     )
@@ -178,7 +178,7 @@ def _noise(conversion: Conversion, units: InheritedSpec, name: str) -> Tables:
     return {"noise": spread}
 
 
-def _biases(conversion: Conversion, spec: InheritedSpec, layer: str) -> Tables:
+def biases(conversion: Conversion, spec: InheritedSpec, layer: str) -> Tables:
     if not spec:
         return {"bias_lrate": 0.0}
     place = f"{layer}'s biases"

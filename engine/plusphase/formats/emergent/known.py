@@ -104,6 +104,8 @@ CLASSIC_LAYERS = Known(f"""{_LEABRA_LAYERS}
 CLASSIC_BIASES = Known(f"""{_CONNECTIONS}
     rnd.mean=0 rnd.var=0 rnd.type wt_limits.type=NONE wt_limits.m* wt_limits.sym wt_scale.* wt_sig.*
     learn_rule inhib lmix.* savg_cor.* fix_savg.* xcal* stable_mix.* ignore_unlearnable
+    use_unlearnable learn_qtr=Q4 dwt_no* dynlr.* momentum.* wt_bal.* margin.* rule.* feedback
+    adapt_scale.* deep.* noise.* dwt_share.*
 """)
 
 MODERN_CONNECTIONS = Known(f"""{_LEABRA_CONNECTIONS}

@@ -3,6 +3,7 @@
 from plusphase.formats.emergent import known
 from plusphase.formats.emergent.classic_leabra import (
     LAYER_TYPES,
+    biases,
     check_phases,
     trial_decay,
     winners,
@@ -186,10 +187,9 @@ def _units(conversion: Conversion, layer: ImportedLayer) -> Tables:
     if spec.flag("deep.on"):
         conversion.lack("deep layers")
         spec.covered("deep")
-    biases = bias_spec(conversion, spec)
-    learns = biases.number("lrate") and biases.flag("learn", True) and layer.role != "input"
-    if learns or any(drawn(biases, "rnd", 0, 0)[:2]):
-        conversion.report("its bias weights did not come in; modern Leabra has none here.", name)
+    learning = biases(conversion, bias_spec(conversion, spec), name)
+    if learning["bias_lrate"] and layer.role != "input":
+        values |= learning
     if require_type(conversion, spec, "LeabraUnitSpec"):
         conversion.audit(spec, name, known.MODERN_UNITS)
     return values

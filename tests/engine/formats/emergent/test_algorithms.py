@@ -236,3 +236,18 @@ def test_backprops_weights_keep_within_their_limits():
     project = imported("BpUnitSpec { }", limits)
     assert project.spec.notices == []
     assert np.abs(Simulation(project).run().weights.values).max() == pytest.approx(0.6)
+
+
+@pytest.mark.slow
+def test_modern_leabras_biases_learn_and_count():
+    units = "LeabraUnitSpec { act {thr=0.5: }; bias_spec {spec=.networks[0].specs[1]: }; }"
+    project = imported(
+        units, "LeabraConSpec { lrate=0.5; }", "LeabraLayerSpec { lay_inhib {gi=2: }; }"
+    )
+    sim = Simulation(project).step("trial")
+    frame = sim.frame()
+    moved = frame.values("Out", "avg_s") - frame.values("Out", "avg_m")
+    assert np.abs(moved).max() > 0.01
+    np.testing.assert_allclose(sim.weights.biases("Out"), 0.5 * moved, atol=1e-6)
+    silent = sim.set_bias("Out", 0, 2).probe({"In": [0] * 4})
+    assert silent.values("Out", "net")[0] == pytest.approx(2 / 4)
