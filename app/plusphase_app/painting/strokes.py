@@ -1,12 +1,13 @@
 """Thick curves, dashes, markers and arrows, drawn in the ways that Qt is fast at."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPolygonF
 
-from plusphase.arrays import Doubles
+from plusphase.arrays import Doubles, Flags
 
 Dash = tuple[float, ...]
 """Lengths on and off, in line widths, as in the theme's `Series`."""
@@ -30,17 +31,33 @@ MARKERS = {
 }
 FAR = 1e4
 """Pixels beyond this are off any screen."""
+FLAT, ROUND, MITER = Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin, Qt.PenJoinStyle.MiterJoin
+BEVEL = Qt.PenJoinStyle.BevelJoin
 
 
 def mixed(color: QColor, background: QColor, share: float) -> QColor:
     """The opaque colour that `share` of a colour gives on a background."""
-    if share == 1:
-        return QColor(color.rgb())
+    return QColor.fromRgb(_mixed(color.rgb(), background.rgb(), share))
+
+
+@lru_cache(maxsize=1024)
+def _mixed(color: int, background: int, share: float) -> int:
+    ends = QColor(color), QColor(background)
     red, green, blue = (
-        share * channel(color) + (1 - share) * channel(background)
+        share * channel(ends[0]) + (1 - share) * channel(ends[1])
         for channel in (QColor.redF, QColor.greenF, QColor.blueF)
     )
-    return QColor.fromRgbF(red, green, blue)
+    return QColor.fromRgbF(red, green, blue).rgb()
+
+
+def pen_of(color: QColor, width: float, join: Qt.PenJoinStyle = ROUND) -> QPen:
+    """With flat ends. The constructor would take ten times as long to sort out its arguments."""
+    pen = QPen()
+    pen.setColor(color)
+    pen.setWidthF(width)
+    pen.setCapStyle(FLAT)
+    pen.setJoinStyle(join)
+    return pen
 
 
 def polygon(x: Doubles, y: Doubles) -> QPolygonF:
@@ -62,9 +79,9 @@ def thinned(x: Doubles, y: Doubles, pixels: float) -> tuple[Doubles, Doubles]:
 def confined(x: Doubles, y: Doubles, box: QRectF) -> tuple[Doubles, Doubles]:
     """The same curve inside the box. What lay outside it runs along its edges."""
     limits = (box.left(), box.right()), (box.top(), box.bottom())
-    if not len(x) or box.contains(QRectF(QPointF(x.min(), y.min()), QPointF(x.max(), y.max()))):
+    points = np.array((x, y))
+    if not len(x) or all(box.contains(*each.tolist()) for each in (points.min(1), points.max(1))):
         return x, y
-    points = np.stack((x, y))
     for row, ends in enumerate(limits):
         for end in ends:
             beyond = points[row] > end
@@ -81,9 +98,9 @@ def draw_curve(
     """A line through finite pixels."""
     if len(x) < 2:
         return
-    x, y = thinned(x.clip(-FAR, FAR), y.clip(-FAR, FAR), max(2 * width, 3))
+    x, y = thinned(_near(x), _near(y), max(2 * width, 3))
     pattern = [each * max(width, 1.5) for each in dash]
-    pen = QPen(color, width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+    pen = pen_of(color, width)
     on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster
     if not on_screen or width <= 1 or len(x) <= 4:
         if pattern:
@@ -94,23 +111,28 @@ def draw_curve(
         return
     # Stroking a thick, jagged polyline takes Qt fifty times as long as its segments one by one.
     painter.setPen(pen)
-    painter.drawLines([QLineF(*each) for each in _segments(x, y, pattern, width).tolist()])
+    painter.drawLines(list(map(QLineF, *_segments(x, y, pattern, width).tolist())))
+
+
+def _near(pixels: Doubles) -> Doubles:
+    return np.minimum(np.maximum(pixels, -FAR), FAR)
 
 
 def _segments(x: Doubles, y: Doubles, pattern: list[float], width: float) -> Doubles:
-    """Rows of x1, y1, x2, y2, each a little overlong so that no notch shows at a corner."""
-    shown = np.ones(len(x) - 1, bool)
-    along = np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum())
+    """x1, y1, x2 and y2 of segments, a little overlong so that no notch shows at a corner."""
+    shown: slice | Flags = slice(None)
+    along = np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum()) if pattern else x
     # Dashes on a curve that is mostly jitter are only noise.
     if pattern and along[-1] < 400 * sum(pattern):
         edges = np.tile(pattern, int(along[-1] / sum(pattern)) + 1).cumsum()
         cuts = np.union1d(along, edges[edges < along[-1]])
         x, y = np.interp(cuts, along, x), np.interp(cuts, along, y)
         shown = np.searchsorted(edges, cuts[:-1], "right") % 2 == 0
-    points = np.stack((x, y), 1)
-    step = np.diff(points, axis=0)
-    spare = step * (0.18 * width / np.hypot(*step.T).clip(1e-6))[:, None]
-    return np.hstack((points[:-1] - spare, points[1:] + spare))[shown]
+    points = np.array((x, y))
+    starts, stops = points[:, :-1], points[:, 1:]
+    step = stops - starts
+    spare = step * (0.18 * width / np.maximum(np.hypot(*step), 1e-6))
+    return np.concatenate((starts - spare, stops + spare))[:, shown]
 
 
 def draw_markers(
@@ -127,13 +149,17 @@ def draw_markers(
         painter.setPen(QPen(color, max(radius, 2), c=Qt.PenCapStyle.SquareCap))
         painter.drawPoints(polygon(x, y))
     else:
-        corners = MARKERS[marker]
-        shape = QPolygonF([QPointF(across * radius, up * radius) for across, up in corners])
-        painter.setPen(QPen(edge, max(1, radius / 5)) if edge else Qt.PenStyle.NoPen)
+        shape = _marker_shape(marker, radius)
+        painter.setPen(pen_of(edge, max(1, radius / 5), BEVEL) if edge else Qt.PenStyle.NoPen)
         painter.setBrush(color)
         for across, up in zip(x.tolist(), y.tolist(), strict=True):
             painter.drawPolygon(shape.translated(across, up))
     painter.restore()
+
+
+@lru_cache(maxsize=64)
+def _marker_shape(marker: str, radius: float) -> QPolygonF:
+    return QPolygonF([QPointF(across * radius, up * radius) for across, up in MARKERS[marker]])
 
 
 def draw_arrow(
@@ -179,7 +205,7 @@ def draw_box(
     radius: float = 0.0,
 ) -> None:
     painter.save()
-    painter.setPen(QPen(edge, width, j=Qt.PenJoinStyle.MiterJoin) if edge else Qt.PenStyle.NoPen)
+    painter.setPen(pen_of(edge, width, MITER) if edge else Qt.PenStyle.NoPen)
     painter.setBrush(fill or Qt.BrushStyle.NoBrush)
     if radius:
         painter.drawRoundedRect(rect, radius, radius)

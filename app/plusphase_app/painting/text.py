@@ -1,8 +1,9 @@
 """Text that stays on one line and inside its rectangle, and is never read as markup."""
 
 import math
+from functools import lru_cache
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter
 
 from plusphase_app.theme import current_theme
@@ -18,12 +19,32 @@ def draw_text(
     painter: QPainter, rect: QRectF, text: str, color: QColor, align: Qt.AlignmentFlag = LEFT
 ) -> None:
     """One line in the painter's font: shortened if it is too wide."""
-    text = " ".join(text[:MOST_CHARACTERS].splitlines())
-    metrics, flags = QFontMetricsF(painter.font()), align.value | Qt.TextFlag.TextDontClip.value
+    text, font = " ".join(text[:MOST_CHARACTERS].splitlines()), painter.font()
+    x, y, wide, high = rect.getRect()  # type: ignore[misc]
+    if (width := advance(font, text)) > wide + 1:
+        width = advance(font, text := _shortened(font, text, wide + 1))
+    ascent, height = _heights(font)
+    spare = 0 if align is LEFT else (wide - width) / (1 if align is RIGHT else 2)
     painter.setPen(color)
-    if metrics.horizontalAdvance(text) > rect.width() + 1:
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, rect.width() + 1)
-    painter.drawText(rect, flags, text)
+    if text:  # at a point, since Qt takes twice as long to align it in a rectangle
+        painter.drawText(QPointF(x + spare, y + (high - height) / 2 + ascent), text)
+
+
+@lru_cache(maxsize=4096)
+def advance(font: QFont, text: str) -> float:
+    """A text's width. Measuring takes half as long as drawing, and most texts come again."""
+    return QFontMetricsF(font).horizontalAdvance(text)
+
+
+@lru_cache(maxsize=256)
+def _heights(font: QFont) -> tuple[float, float]:
+    metrics = QFontMetricsF(font)
+    return metrics.ascent(), metrics.height()
+
+
+@lru_cache(maxsize=512)
+def _shortened(font: QFont, text: str, width: float) -> str:
+    return QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
 def draw_upright_text(
@@ -44,11 +65,11 @@ def draw_paragraph(painter: QPainter, rect: QRectF, text: str, color: QColor) ->
 
 
 def text_width(painter: QPainter, text: str) -> float:
-    return QFontMetricsF(painter.font()).horizontalAdvance(text[:MOST_CHARACTERS])
+    return advance(painter.font(), text[:MOST_CHARACTERS])
 
 
 def line_height(painter: QPainter) -> float:
-    return max(QFontMetricsF(painter.font()).height(), 1)
+    return max(_heights(painter.font())[1], 1)
 
 
 def least_share() -> float:
@@ -68,12 +89,13 @@ def fitting_font(
 ) -> QFont | None:
     """The font, scaled by at most `largest` so that `draw_text` fits the text; else None."""
     metrics = QFontMetricsF(font)
-    across = width / max(metrics.horizontalAdvance(text[:MOST_CHARACTERS]), 1)
+    across = width / max(advance(font, text[:MOST_CHARACTERS]), 1)
     if min(across, height / QFontInfo(font).pixelSize()) < least_share():
         return None
     return sized(font, min(largest, across, height / max(metrics.height(), 1)))
 
 
+@lru_cache(maxsize=1024)
 def number(value: float, digits: int = 3) -> str:
     """A number for reading: few digits, a true minus sign, and a dash for NaN."""
     if math.isnan(value):

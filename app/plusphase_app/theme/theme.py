@@ -52,10 +52,10 @@ class ColorRole:
     """A colour in the light and dark themes and, if they differ, on a projector."""
 
     def __init__(self, light: str, dark: str, *projected: str) -> None:
-        self._colors = (light, dark, *(projected or (light, dark)))
+        self._colors = [QColor(each).rgb() for each in (light, dark, *(projected or (light, dark)))]
 
     def __get__(self, theme: "Theme", owner: Any = None) -> QColor:
-        return QColor(self._colors[theme.dark + 2 * theme.projector] if theme else "")
+        return QColor.fromRgb(self._colors[theme.dark + 2 * theme.projector] if theme else 0)
 
 
 @dataclass(frozen=True)
@@ -107,10 +107,7 @@ class Theme:
 
     def font(self, size: float = 1.0, bold: bool = False) -> QFont:
         """The application's font at `size` times the usual, and never under `small_px`."""
-        font = QFont(_typeface())
-        font.setPixelSize(max(round(self.font_px * size), self.small_px))
-        font.setBold(bold)
-        return font
+        return _font(max(round(self.font_px * size), self.small_px), bold).__copy__()
 
     def color(self, name: str) -> QColor:
         """A project's colour name, made to suit this theme: "black" is light on dark."""
@@ -163,6 +160,15 @@ def _typeface() -> QFont:
     # Full hinting would round each letter's width, and space words unevenly.
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     font.setFeature(QFont.Tag("calt"), 0)  # or a typed -> becomes an arrow, and 3x9 gets a ×
+    return font
+
+
+@cache
+def _font(pixels: int, bold: bool) -> QFont:
+    """Its copies share what Qt has looked up for it, which a new font would look up again."""
+    font = QFont(_typeface())
+    font.setPixelSize(pixels)
+    font.setBold(bold)
     return font
 
 

@@ -9,19 +9,28 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
 from plusphase_app.painting.scales import round_step
-from plusphase_app.painting.text import CENTER, draw_text, draw_upright_text, number
+from plusphase_app.painting.text import (
+    CENTER,
+    LEFT,
+    RIGHT,
+    advance,
+    draw_text,
+    draw_upright_text,
+    number,
+)
 from plusphase_app.plotting.axis import Axis, Ruler
 from plusphase_app.theme import Theme
 
 Ticks = list[tuple[float, str]]
 GAP = 6
 """Pixels between an axis and its tick labels."""
+TICK = 4
 LONGEST_NAME = 7
 """In line heights."""
 
 
 class ThemedAxis(pg.AxisItem):
-    """It writes its label as plain text, because pyqtgraph would read it as HTML."""
+    """It writes its own labels: the title as plain text, because pyqtgraph would read it as HTML."""
 
     def __init__(self, orientation: str) -> None:
         super().__init__(orientation)
@@ -34,28 +43,21 @@ class ThemedAxis(pg.AxisItem):
         """The width of an upright axis's tick labels."""
         self._placed: object = None
         self._specs: Any = None
+        self._texts: list[str] = []
         self._chosen: dict[object, Ticks] = {}
 
     def restyle(self, theme: Theme) -> None:
         if theme == self.theme:
             return
         self.theme, self.metrics, self._placed = theme, QFontMetricsF(theme.font()), None
-        self.line = self.metrics.height()
+        self.line, self._font = self.metrics.height(), theme.font()
         pen = QPen(theme.muted, max(1, round(theme.line_width / 2)))
         self.setPen(QPen(Qt.PenStyle.NoPen) if self.upright else pen)
         self.setTickPen(QPen(theme.grid, 1) if self.orientation == "left" else pen)
-        self.setTextPen(theme.muted)
-        self.setStyle(
-            tickFont=theme.font(),
-            tickAlpha=255,
-            tickLength=0 if self.upright else 4,
-            tickTextOffset=GAP if self.upright else round(self.line / 12),
-            autoExpandTextSpace=False,
-            autoReduceTextSpace=False,
-        )
+        self.setStyle(tickAlpha=255, tickLength=0 if self.upright else TICK, showValues=False)
 
     def widest(self, ticks: Ticks) -> float:
-        return max((self.metrics.horizontalAdvance(text) for _, text in ticks), default=0)
+        return max((advance(self._font, text) for _, text in ticks), default=0)
 
     def choose_ticks(self, axis: Axis, ruler: Ruler) -> Ticks:
         """As many as read well along the ruler. They seldom change from frame to frame."""
@@ -142,11 +144,32 @@ class ThemedAxis(pg.AxisItem):
         self.setRange(*((low, high) if forwards else (high, low)))
         slack = 1e-5 * (high - low)  # or rounding could lose the ticks at the ends
         inside = np.clip(ruler.scaled(np.array([v for v, _ in ticks])), low + slack, high - slack)
-        self.setTicks([[(v, t * labelled) for v, (_, t) in zip(inside, ticks, strict=True)]])
+        self.setTicks([[(value, "") for value in inside.tolist()]])
+        self._texts = [text for _, text in ticks] * labelled
+
+    def linkedViewChanged(self, *_: object) -> None:
+        """Its range comes from `place`."""
 
     def boundingRect(self) -> QRectF:
-        """Wide, since pyqtgraph drops the tick labels outside it."""
+        """Wide, since the labels and grid lines lie outside the axis itself."""
         return QRectF(-1e4, -1e4, 2e4, 2e4)
+
+    def generateDrawSpecs(self, painter: QPainter) -> Any:
+        """The stock method would measure every label again, whenever the range moves."""
+        if (specs := super().generateDrawSpecs(painter)) is None:
+            return None
+        axis, ticks, texts = *specs[:2], []
+        for (_, _, end), text in zip(ticks, self._texts, strict=False):
+            wide, high = advance(self._font, text), self.line
+            rect, align = QRectF(end.x() + GAP, end.y() - high / 2, wide, high), LEFT
+            if self.orientation == "left":
+                rect.moveRight(end.x() - GAP)
+                align = RIGHT
+            elif not self.upright:
+                rect.moveTo(end.x() - wide / 2, end.y() + round(high / 12))
+                align = CENTER
+            texts.append((rect, align, text))
+        return axis, ticks, texts
 
     def paint(self, painter: QPainter, *_: object) -> None:
         # The stock method replays a QPicture, which is scaled by the device's resolution.
@@ -154,11 +177,14 @@ class ThemedAxis(pg.AxisItem):
         if self._specs is None or self.theme is None:
             return
         painter.save()
-        self.drawPicture(painter, *self._specs)
+        self.drawPicture(painter, *self._specs[:2], [])
         painter.restore()
+        painter.setFont(self._font)
+        muted = self.theme.muted
+        for rect, align, text in self._specs[2]:
+            draw_text(painter, rect, text, muted, align)
         if not any(self.titles):
             return
-        painter.setFont(self.theme.font())
         line, ink, size = self.line, self.theme.text, self.size()
         if not self.upright:
             below = QRectF(-line, 1.2 * line, size.width() + 2 * line, line)

@@ -43,28 +43,34 @@ class Panel:
 
     def move(self, factors: Sequence[float], centre: QPointF, to: QPointF) -> list[list[float]]:
         """The view box's ranges once it is scaled about one pixel, and that is moved to another."""
+        self._follow_paper()
         self._rulers = ()
         start, stop = self.box.mapSceneToView(centre), self.box.mapSceneToView(to)
         self.box.scaleBy(factors, start)
         self.box.translateBy(start - stop)
         return list(self.box.viewRange())
 
+    def _follow_paper(self) -> None:
+        """Only pyqtgraph's own items and its zooming need the ranges, which are slow to set."""
+        if (rulers := (self.paper.x, self.paper.y)) != self._rulers:
+            self._rulers = x, y = rulers
+            self.box.invertX(x.start > x.stop)
+            self.box.invertY(y.start < y.stop)
+            across, up = ([float(r.scaled(r.low)), float(r.scaled(r.high))] for r in rulers)
+            self.box.setRange(xRange=across, yRange=up, padding=0)
+            self.box.prepareForPaint()
+
     def show(self, marks: Sequence[Mark], paper: Paper, spare: float, pixels: QTransform) -> None:
         """Marks may reach `spare` pixels outside the paper."""
         self.paper, self.pixels = paper, pixels
         self.clip = paper.rect.adjusted(-spare, -spare, spare, spare)
         self.box.show()
-        if (paper.x, paper.y) != self._rulers:
-            self._rulers = paper.x, paper.y
-            self.box.setGeometry(paper.rect)
-            self.box.invertX(paper.x.start > paper.x.stop)
-            self.box.invertY(paper.y.start < paper.y.stop)
-            x, y = ([float(r.scaled(r.low)), float(r.scaled(r.high))] for r in self._rulers)
-            self.box.setRange(xRange=x, yRange=y, padding=0)
-            self.box.prepareForPaint()
+        self.box.setGeometry(paper.rect)
         used: set[object] = set()
         for kind, group in groupby(marks, self._kind):
             together = list(group)
+            if kind is not MarksItem:
+                self._follow_paper()
             for each in [together] if kind is MarksItem else together:
                 key = len(used), kind
                 if key not in self._items:
