@@ -1,6 +1,7 @@
 """The window while family_trees trains at full speed, its start, and a very large network.
 
 Each figure comes from a process of its own, under Xvfb at 1920x1080 where that is installed.
+`python -m tests.benchmarks.window PROJECT...` times only the views of those projects.
 """
 
 import json
@@ -123,13 +124,13 @@ def training(projector):
     print(json.dumps(worst | usual))
 
 
-def every_project():
+def every_project(names):
     """Each tab of each project's own views, in turn."""
     import plusphase
     from plusphase.project.shipped import shipped
 
     window, worst = opened(None), {}
-    for name in shipped():
+    for name in names or shipped():
         window.files.close()
         project = plusphase.open_project(name)
         endless = {"training.epochs": 10**7, "training.stop_after": 0}
@@ -168,6 +169,14 @@ def large():
     print(json.dumps(figures | {"megabytes": peak / 1e6, "connections": connections}))
 
 
+def report_views(names) -> None:
+    print("at full speed        slowest view    fps   longest gap ms")
+    for name, got in in_a_window(f"every_project({names!r})").items():
+        rate = f"{got['slowest']:12} {got['fps']:6.0f}" if got["ran"] else "over at once"
+        missed = got["gap"] > 0.05 or (got["ran"] and got["fps"] < 30)
+        print(f"{name:20} {rate:19} {1000 * got['gap']:16.0f}{'   missed' * missed}")
+
+
 def report() -> None:
     in_a_window("startup('family_trees')")  # compiles, if need be
     for project in (None, "family_trees"):
@@ -182,12 +191,13 @@ def report() -> None:
             f"{mode:12} {got['fps']:18.1f} {1000 * got['gap']:16.0f} {1000 * got['stop']:9.0f}"
             f" {got['speed']:19.0%}"
         )
-    print("at full speed        slowest view    fps   longest gap ms")
-    for name, got in in_a_window("every_project()").items():
-        rate = f"{got['slowest']:12} {got['fps']:6.0f}" if got["ran"] else "over at once"
-        print(f"{name:20} {rate:19} {1000 * got['gap']:16.0f}")
+    report_views([])
     got = in_a_window("large()")
     print(
         f"{got['connections']:,} connections: {got['megabytes']:.0f} MB, {got['fps']:.0f} fps,"
         f" longest gap {1000 * got['gap']:.0f} ms, Stop {1000 * got['stop']:.0f} ms"
     )
+
+
+if __name__ == "__main__":
+    report_views(sys.argv[1:])

@@ -18,13 +18,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from platformdirs import user_data_path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import write_file
+from plusphase_app.session.priority import giving_way
 from plusphase_app.session.worker import explain
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ class RecoveryFolder:
         return _written(self.folder)
 
     def write(self, sim: Simulation, **flags: bool) -> None:
-        from plusphase.simulation.state import state_of
+        from plusphase.simulation.state import notes_and_arrays
 
         try:
             self.folder.parent.mkdir(parents=True, exist_ok=True)
@@ -93,17 +94,19 @@ class RecoveryFolder:
             self.folder.mkdir(exist_ok=True)
         except OSError as error:
             raise PlusphaseError(f"{self.folder}: cannot be made: {error.strerror}.") from None
-        project, state = sim.project, state_of(sim)
+        project, (notes, arrays) = sim.project, notes_and_arrays(sim)
         # A project's files seldom change, so each is hashed once.
         self._names = {
             id(content): self._names.get(id(content)) or (content, self._keep(content))
             for content in project.files.values()
         }
         files = {name: self._names[id(content)][1] for name, content in project.files.items()}
-        stored = {name: self._keep(each) for name, each in state.arrays.items()}
+        # Views, not copies: a large network's would take much memory, and hold Python's lock.
+        views = {name: each.ravel().view("u1").data for name, each in arrays.items()}
+        stored = {name: self._keep(cast(bytes, each)) for name, each in views.items()}
         index = {key: getattr(project, key) for key in ("name", "data", "settings", "text", "path")}
         index |= {"digests": project.digests, "version": VERSION, "files": files, "arrays": stored}
-        index |= {"run": state.notes, **flags}
+        index |= {"run": notes, **flags}
         write_file(self.folder / TITLE, project.name.encode(errors="replace"))
         write_file(self.folder / INDEX, json.dumps(index, default=str).encode())
         wanted = {INDEX, TITLE, *files.values(), *stored.values()}
@@ -223,7 +226,8 @@ class Autosave(QObject):
         def write() -> None:
             started = time.monotonic()
             try:
-                recovery.write(sim, **flags)
+                with giving_way():
+                    recovery.write(sim, **flags)
             finally:
                 self._rest_until = started + (time.monotonic() - started) / MOST_SHARE
 

@@ -84,7 +84,8 @@ def draw_pixels(painter: QPainter, rect: QRectF, pixels: Pixels) -> None:
         upright = np.ascontiguousarray(pixels[::-1])
         image = QImage(upright.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        painter.drawImage(rect, image if on_screen else image.copy())
+        # Qt stretches this format several times as fast.
+        painter.drawImage(rect, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
     painter.restore()
 
 

@@ -37,7 +37,7 @@ BEVEL = Qt.PenJoinStyle.BevelJoin
 
 def mixed(color: QColor, background: QColor, share: float) -> QColor:
     """The opaque colour that `share` of a colour gives on a background."""
-    return QColor.fromRgb(_mixed(color.rgb(), background.rgb(), share))
+    return QColor.fromRgba(_mixed(color.rgb(), background.rgb(), share))
 
 
 @lru_cache(maxsize=1024)
@@ -166,22 +166,32 @@ def draw_arrow(
     painter: QPainter, points: QPolygonF, color: QColor, width: float, dash: Dash = ()
 ) -> None:
     """A line through the points, with a head at the last."""
-    x, y = np.array([(p.x(), p.y()) for p in points.toList()]).T
-    back = np.append(np.hypot(np.diff(x), np.diff(y))[::-1].cumsum()[::-1], 0)
-    if back[0] < 1:
+    if (arrow := _arrow(tuple((p.x(), p.y()) for p in points.toList()), width)) is None:
         return
-    length = min(5 + 2.8 * width, back[0] * 0.7)
-    neck = np.array([np.interp(-length, -back, x), np.interp(-length, -back, y)])
-    tip, shaft = np.array([x[-1], y[-1]]), back > length
-    into_head = neck + (tip - neck) * 0.2
-    shaft_x, shaft_y = np.append(x[shaft], into_head[0]), np.append(y[shaft], into_head[1])
-    draw_curve(painter, shaft_x, shaft_y, color, width, dash)
-    wing = (tip - neck)[::-1] * (0.45, -0.45)
+    x, y, head = arrow
+    draw_curve(painter, x, y, color, width, dash)
     painter.save()
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(color)
-    painter.drawConvexPolygon(polygon(*np.array([tip, neck + wing, neck - wing]).T))
+    painter.drawConvexPolygon(head)
     painter.restore()
+
+
+@lru_cache(maxsize=512)
+def _arrow(
+    points: tuple[tuple[float, float], ...], width: float
+) -> tuple[Doubles, Doubles, QPolygonF] | None:
+    """Its shaft's x and y, and its head. A network has the same arrows in every frame."""
+    x, y = np.array(points).T
+    back = np.append(np.hypot(np.diff(x), np.diff(y))[::-1].cumsum()[::-1], 0)
+    if back[0] < 1:
+        return None
+    length = min(5 + 2.8 * width, back[0] * 0.7)
+    neck = np.array([np.interp(-length, -back, x), np.interp(-length, -back, y)])
+    tip, shaft = np.array([x[-1], y[-1]]), back > length
+    into_head, wing = neck + (tip - neck) * 0.2, (tip - neck)[::-1] * (0.45, -0.45)
+    head = polygon(*np.array([tip, neck + wing, neck - wing]).T)
+    return np.append(x[shaft], into_head[0]), np.append(y[shaft], into_head[1]), head
 
 
 def bent(start: QPointF, control: QPointF, stop: QPointF) -> QPolygonF:

@@ -144,7 +144,7 @@ class Line(Mark):
         draw_markers(painter, x[at], y[at], self.ink(theme), radius, self.marker, theme.surface)
 
     def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
-        x, y = np.linspace(rect.left(), rect.right(), 3), np.full(3, rect.center().y())
+        x, y = np.array([[rect.left(), rect.center().x(), rect.right()], [rect.center().y()] * 3])
         ink = self.ink(theme)
         draw_curve(painter, x, y, ink, max(self.width * theme.line_width, 1), self.dash)
         if self.marker:

@@ -27,21 +27,22 @@ def window_at_work() -> Iterator[None]:
         _window_is_idle.set()
 
 
-def give_way() -> None:
-    """Pause long enough for the window's thread to wake, and until it has done its work."""
-    time.sleep(PIECE_SECONDS / 2)
+def give_way(rest: bool = True) -> None:
+    """Wait until the window's thread has done its work. A rest lets it wake and begin."""
+    if rest:
+        time.sleep(PIECE_SECONDS / 2)
     _window_is_idle.wait(LONGEST_WAIT_SECONDS)
 
 
 @contextmanager
-def giving_way() -> Iterator[None]:
+def giving_way(rest: bool = True) -> Iterator[None]:
     """Make this thread give way after every piece, whatever Python code it runs."""
     due, before = time.perf_counter() + PIECE_SECONDS, sys.gettrace()
 
     def on_call(*_: object) -> None:
         nonlocal due
         if time.perf_counter() > due:
-            give_way()
+            give_way(rest)
             due = time.perf_counter() + PIECE_SECONDS
 
     sys.settrace(on_call)

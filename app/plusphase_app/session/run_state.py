@@ -4,13 +4,14 @@ import itertools
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from plusphase.analysis.past import replayable_start
 from plusphase.errors import PlusphaseError
+from plusphase.network.frame import Frame
 from plusphase.project.project import Project
 from plusphase.runs.batch import Run
 from plusphase.simulation.simulation import Simulation
@@ -56,6 +57,8 @@ class Report(NamedTuple):
 class RunState:
     def __init__(self, project: Project, seed: int) -> None:
         self.pace = "watch"
+        self.publish: Callable[[Report], None] = lambda _: None
+        """Takes the reports that are made in the middle of `work`."""
         self.requests: deque[TrainingRequest] = deque()
         self._last: Report | None = None
         self._logged: tuple[object, ...] = ()
@@ -162,7 +165,7 @@ class RunState:
                 self._changed()
         if not is_step or (self.requests and not self.requests[0].is_step):
             self.requests.clear()
-        self.requests.append(TrainingRequest(level, is_step))
+        self.requests.append(TrainingRequest(level, is_step, self._glimpse))
         return before
 
     def stop(self) -> None:
@@ -179,6 +182,13 @@ class RunState:
                 self.requests.clear()
             return 0
         return rest
+
+    def _glimpse(self, frame: Frame) -> None:
+        """The last report with a later frame. Logs cannot be read while an epoch is scored."""
+        if last := self._last:
+            moment = replace(last.snapshot.moment, frame=frame, cycles=(frame,))
+            snapshot = replace(last.snapshot, moment=moment)
+            self.publish(last._replace(snapshot=snapshot, moments=(moment,)))
 
     def fill_gap(self, wanted: Callable[[], bool]) -> None:
         """Replay the last few trials, whose cycles went by too fast to record."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -125,7 +124,7 @@ class Tasks:
         def work() -> None:
             training = self._worker.is_ready and self._worker.present.snapshot.running
             try:
-                with giving_way() if training else nullcontext():
+                with giving_way(rest=training):
                     result = None if task.dropped else entry.work(task)
             except Exception as error:
                 self._mailbox.post(finish, entry.failed, error)

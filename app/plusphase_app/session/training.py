@@ -2,7 +2,13 @@
 
 import math
 import time
+from collections.abc import Callable
+from typing import Any
 
+from plusphase.network.base import Network
+from plusphase.network.frame import Frame
+from plusphase.simulation.evaluation import ONLOOKER
+from plusphase.simulation.outcome import Outcome, frame_of
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.priority import PIECE_SECONDS, give_way
 from plusphase_app.session.recorder import Recorder, is_large
@@ -13,26 +19,66 @@ CYCLES_PER_SECOND = 25
 TRIALS_PER_SECOND = 3
 WATCH_SECONDS = 10
 LOOK_AHEAD_SECONDS = 2.0
-SHORT_EPOCHS = 4
-"""With this many epochs in a piece, training spends much of its time in Python."""
+SHORT_EPOCH_SECONDS = 0.0005
+"""With shorter epochs, training spends much of its time in Python."""
+GLIMPSE_SECONDS = 0.024
+LONG_TRIAL_SECONDS = 0.008
+"""Longer trials run cycle by cycle, so that they can be seen under way."""
 
 
-def _train_until(sim: Simulation, deadline: float) -> None:
-    """Training that is mostly Python gives way. Long kernels do not hold the lock, and go on."""
-    while True:
-        before = sim.epoch
-        outcome = sim.run_for(PIECE_SECONDS).trainer.outcome
-        if sim.epoch - before >= SHORT_EPOCHS or (outcome is not None and outcome.events.respond):
-            give_way()
-        if sim.done or time.perf_counter() >= deadline:
-            return
+class FullSpeed:
+    """Training as fast as it goes. A slice that runs over shows glimpses of what it is doing."""
+
+    def __init__(self, show: Callable[[Frame], None]) -> None:
+        self._show, self._due = show, 0.0
+        self._mostly_python, self._trial_seconds = True, math.inf
+
+    def train(self, recorder: Recorder, started: float) -> None:
+        sim, self._due = recorder.sim, started + GLIMPSE_SECONDS
+
+        def testing(network: Network[Any], test: Outcome) -> None:
+            epoch = sim.trainer.present_epoch
+            self._glimpse(lambda: frame_of(network, test, epoch, sim.stage.name))
+
+        token = ONLOOKER.set(testing)
+        try:
+            recorder.skip(lambda: self._until(sim, started + SLICE_SECONDS))
+        finally:
+            ONLOOKER.reset(token)
+
+    def _glimpse(self, frame: Callable[[], Frame]) -> None:
+        if (now := time.perf_counter()) >= self._due:
+            self._due = now + SLICE_SECONDS
+            self._show(frame())
+
+    def _until(self, sim: Simulation, deadline: float) -> None:
+        """Training that is mostly Python gives way. Long kernels free the lock, and go on."""
+        while True:
+            epoch, trials, started = sim.epoch, sim.trials, time.perf_counter()
+            if self._trial_seconds < LONG_TRIAL_SECONDS:
+                half = (deadline - started) / 2  # `run_for` may take twice what it is given
+                sim.run_for(max(PIECE_SECONDS, 0 if self._mostly_python else half))
+            else:
+                while sim.trials == trials and not sim.done:
+                    self._glimpse(sim.step("cycle").frame)
+            seconds, outcome = time.perf_counter() - started, sim.trainer.outcome
+            self._trial_seconds = seconds / max(sim.trials - trials, 1)
+            responds = bool(outcome is not None and outcome.events.respond)
+            self._mostly_python = responds or (sim.epoch - epoch) * SHORT_EPOCH_SECONDS > seconds
+            if self._mostly_python:
+                give_way()
+            if sim.done or time.perf_counter() >= deadline:
+                return
 
 
 class TrainingRequest:
     """One press of Run or Step: training until the end of a cycle, trial, epoch or the like."""
 
-    def __init__(self, level: str, is_step: bool) -> None:
+    def __init__(
+        self, level: str, is_step: bool, show: Callable[[Frame], None] = lambda _: None
+    ) -> None:
         self.level, self.is_step = level, is_step
+        self._full_speed = FullSpeed(show)
         self._last_epoch = self._last_trial = math.inf
         self._begun = self._over = False
         self._ahead: Simulation | None = None
@@ -65,8 +111,10 @@ class TrainingRequest:
         elapsed, self._clock = min(max(started - self._clock, 0), 0.1), started
         if self.is_step and (pace in ("watch", "full") or self.level in ("cycle", "run")):
             pace = "full"
+        if pace == "watch" and is_large(sim):
+            pace = "full"
         if pace == "full" or (self.level in ("phase", "trial") and pace == "trials"):
-            self._at_full_speed(recorder, started + SLICE_SECONDS)
+            self._at_full_speed(recorder, started)
             return 0
         by_cycle, rate = self._rate(sim, pace)
         self._owed += elapsed * rate
@@ -86,10 +134,10 @@ class TrainingRequest:
         else:
             self._over = self.level == "cycle"
 
-    def _at_full_speed(self, recorder: Recorder, deadline: float) -> None:
-        sim = recorder.sim
+    def _at_full_speed(self, recorder: Recorder, started: float) -> None:
+        sim, deadline = recorder.sim, started + SLICE_SECONDS
         if self.level == "run":
-            recorder.skip(lambda: _train_until(sim, deadline))
+            self._full_speed.train(recorder, started)
         elif self.level in ("epoch", "sequence"):
             while not self.is_over(sim) and time.perf_counter() < deadline:
                 sim.step("trial")
@@ -117,8 +165,6 @@ class TrainingRequest:
             return True, TRIALS_PER_SECOND if single else CYCLES_PER_SECOND
         if pace == "trials":
             return False, TRIALS_PER_SECOND
-        if is_large(sim):
-            return False, 1e9
         # A stop rule can end a run at any epoch, so a copy runs ahead to find out which.
         self._ahead = ahead = self._ahead or sim.fork()
         if not ahead.done:

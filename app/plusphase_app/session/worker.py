@@ -168,14 +168,15 @@ class Worker:
             before, self._present = self._present, report
             self._reported(before.snapshot if before else None, report.snapshot)
 
-    def _publish(self, state: RunState) -> None:
-        self._latest.append(state.report())
+    def _publish(self, report: Report) -> None:
+        self._latest.append(report)
         self._mailbox.post(self._collect)
 
     def _serve(self, make: Callable[[], RunState]) -> None:
         try:
             self._state = state = make()
-            self._publish(state)
+            state.publish = self._publish
+            self._publish(state.report())
         except Exception as error:
             self._mailbox.post(self._mailbox.failed, error)
             return
@@ -210,7 +211,7 @@ class Worker:
             state.stop()
             self._mailbox.post(self._mailbox.failed, error)
         self._replaying = state.recorder.has_gap and not state.requests
-        self._publish(state)
+        self._publish(state.report())
         return rest
 
     def _fill_gap(self, state: RunState) -> None:
@@ -221,5 +222,5 @@ class Worker:
             except Exception as error:
                 state.recorder.has_gap = False
                 self._mailbox.post(self._mailbox.failed, error)
-            self._publish(state)
+            self._publish(state.report())
         self._replaying = state.recorder.has_gap and not state.requests

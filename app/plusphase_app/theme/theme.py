@@ -55,7 +55,7 @@ class ColorRole:
         self._colors = [QColor(each).rgb() for each in (light, dark, *(projected or (light, dark)))]
 
     def __get__(self, theme: "Theme", owner: Any = None) -> QColor:
-        return QColor.fromRgb(self._colors[theme.dark + 2 * theme.projector] if theme else 0)
+        return QColor.fromRgba(self._colors[theme.dark + 2 * theme.projector] if theme else 0)
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ def _collect_garbage(window: MainWindow) -> None:
 
     def collect() -> None:
         due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-        if due[0]:
+        if due[0] and not (window.session is None and window.busy):  # all is about to be frozen
             can_pause = window.session is not None and not window.busy
             gc.collect(2 if due[2] and can_pause else int(due[1]))
 

@@ -35,9 +35,11 @@ from plusphase_app.widgets.labels import label, menu_text
 PLACES = ("left", "right", "below")
 FRAME_SECONDS = 0.028
 MOST_SECONDS = 0.02
-"""Of drawing in one go. Views that are left over go first next time."""
-QUICK_SECONDS = 0.014
-SLOW_VIEWS_REST = 4
+"""Of drawing in one go. Input is handled before the rest of the frame is drawn."""
+LEAST_REST = 0.25
+"""After a frame, as a share of the time that it took. Training in Python needs these pauses."""
+QUICK_SECONDS = 0.022
+SLOW_VIEWS_REST = 3
 """A view slower than QUICK_SECONDS rests this many times as long as it took."""
 
 
@@ -252,7 +254,8 @@ class Refresher(QObject):
     def __init__(self, slots: Callable[[], Iterable[Slot]], parent: QObject) -> None:
         super().__init__(parent)
         self._slots = slots
-        self._last = 0.0
+        self._begun = self._next = 0.0
+        self._undrawn: list[Slot] = []
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._draw)
 
@@ -262,7 +265,7 @@ class Refresher(QObject):
 
     def request(self) -> None:
         if not self._timer.isActive():
-            wait = self._last + FRAME_SECONDS - time.perf_counter()
+            wait = self._next - time.perf_counter()
             self._timer.start(max(round(1000 * wait), 0))
 
     def _stale(self) -> list[Slot]:
@@ -273,18 +276,28 @@ class Refresher(QObject):
             self._draw_frame()
 
     def _draw_frame(self) -> None:
-        self._last = now = time.perf_counter()
-        self.frame_begins.emit()
-        for slot in sorted(self._stale(), key=lambda slot: slot.due):
-            if slot.due > now or now - self._last > MOST_SECONDS:
-                break
-            # CPU time, so that waiting for the worker or another program counts against no view.
-            started, was_built = time.thread_time(), slot.view is not None
-            slot.bring_up_to_date()
-            QCoreApplication.sendPostedEvents(slot.window(), QEvent.Type.UpdateRequest)
-            now = time.perf_counter()
-            cost = time.thread_time() - started
-            slot.cost = (2 * slot.cost + cost) / 3 if was_built else 0
-            slot.due = now + SLOW_VIEWS_REST * slot.cost * (slot.cost > QUICK_SECONDS)
+        entered = now = time.perf_counter()
+        if not self._undrawn:
+            self._begun = now
+            self.frame_begins.emit()
+            self._undrawn = [slot for slot in self._stale() if slot.due <= now]
+        while self._undrawn:
+            if now > entered and now - entered + self._undrawn[0].cost > MOST_SECONDS:
+                self._timer.start(1)
+                return
+            if (slot := self._undrawn.pop(0)) in self._stale():  # it may have been closed since
+                self._draw_view(slot)
+                now = time.perf_counter()
+        spent = now - self._begun
+        self._next = max(self._begun + FRAME_SECONDS, now + LEAST_REST * min(spent, 0.1))
+        self._timer.stop()  # a view may have asked for the next frame before its time was known
         if self._stale():
             self.request()
+
+    def _draw_view(self, slot: Slot) -> None:
+        # CPU time, so that waiting for the worker or another program counts against no view.
+        started, was_built = time.thread_time(), slot.view is not None
+        slot.bring_up_to_date()
+        QCoreApplication.sendPostedEvents(slot.window(), QEvent.Type.UpdateRequest)
+        slot.cost = (2 * slot.cost + time.thread_time() - started) / 3 if was_built else 0
+        slot.due = time.perf_counter() + SLOW_VIEWS_REST * slot.cost * (slot.cost > QUICK_SECONDS)

@@ -2,7 +2,9 @@
 
 import copy
 import math
+import time
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -29,6 +31,9 @@ SCALES: dict[str, Callable[[float, int], float]] = {
 }
 """The totals that come from the values' sum and their number."""
 FEWEST_COUNTED = 200
+ONLOOKER = ContextVar[Callable[[Network[Any], Outcome], None] | None]("onlooker", default=None)
+"""A thread that sets it is called back every few milliseconds during its tests, to show them."""
+ONLOOKER_SECONDS = 0.003
 
 
 class Score:
@@ -149,6 +154,7 @@ class Evaluator:
         self._rng = stream(seed, TEST_EVENTS)
         self._rng_start = self._rng.bit_generator.state
         self._noise_start = noise_state(seed, TEST_NOISE)
+        self._seconds_per_trial = 1.0
         self.scores = {
             name: Score(project, name, network, seed) for name in project.spec.statistics
         }
@@ -338,5 +344,13 @@ class Evaluator:
 
     def _present(self, events: Events, recording: Recording, score: Score | None = None) -> Outcome:
         network, outcome = self._begin(events, np.arange(len(events)), recording, score)
-        outcome.advance(network, len(events), BY_TRIAL)
+        if (onlooker := ONLOOKER.get()) is None:
+            outcome.advance(network, len(events), BY_TRIAL)
+            return outcome
+        while (first := outcome.finished) < len(events):
+            started = time.perf_counter()
+            stop = min(first + int(ONLOOKER_SECONDS / self._seconds_per_trial) + 1, len(events))
+            outcome.advance(network, stop, BY_TRIAL)
+            self._seconds_per_trial = max((time.perf_counter() - started) / (stop - first), 1e-8)
+            onlooker(network, outcome)
         return outcome

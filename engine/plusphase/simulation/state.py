@@ -40,6 +40,12 @@ class State(NamedTuple):
 
 def state_of(sim: Simulation) -> State:
     """The simulation at this very cycle, without its project."""
+    notes, arrays = notes_and_arrays(sim)
+    return State(notes, {name: each.tobytes() for name, each in arrays.items()})
+
+
+def notes_and_arrays(sim: Simulation) -> tuple[dict[str, Any], Arrays]:
+    """The same without copying, for a simulation that will not change."""
     weights, progress = sim.weights, sim.progress
     arrays: Arrays = _network_arrays(sim) | {
         "values": weights.healed().values,
@@ -58,7 +64,7 @@ def state_of(sim: Simulation) -> State:
         "recent": _save_recent(progress, arrays),
         "pass": sim.trainer.outcome and _save_epoch(sim, sim.trainer.outcome, arrays),
     }
-    return State(notes, {name: each.tobytes() for name, each in arrays.items()})
+    return notes, arrays
 
 
 def resumed(project: Project, state: State) -> Simulation:

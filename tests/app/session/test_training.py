@@ -1,11 +1,15 @@
+import math
+
 import numpy as np
 import pytest
 
 import plusphase
 from plusphase import Simulation
+from plusphase.simulation import evaluation
 from plusphase_app.session import training
 from plusphase_app.session.playback import STEP_LEVELS
 from plusphase_app.session.recorder import Recorder
+from plusphase_app.session.run_state import RunState
 from plusphase_app.session.training import TrainingRequest
 
 
@@ -103,3 +107,28 @@ def test_a_failure_in_training_is_a_notice_with_the_work_kept(session, notices, 
     notices.expect("ZeroDivisionError")
     session.run()
     assert session.finish().done
+
+
+@pytest.mark.parametrize("long_trials", [False, True])
+def test_glimpses_show_tests_and_long_trials_under_way_and_change_no_result(
+    long_trials, monkeypatch
+):
+    monkeypatch.setattr(training, "GLIMPSE_SECONDS", 0)
+    monkeypatch.setattr(training, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(training, "LONG_TRIAL_SECONDS", 0 if long_trials else math.inf)
+    monkeypatch.setattr(evaluation, "ONLOOKER_SECONDS", 0)
+    project = plusphase.open_project("model_and_task").set(epochs=5)
+    state, seen = RunState(project, 0), []
+    state.pace, state.publish = "full", lambda report: seen.append(report.snapshot)
+    state.train("run", is_step=False)
+    while state.requests:
+        state.report()
+        state.work()
+        assert state.sim.frame().trial_is_over, "commands still come between trials"
+    plain = plusphase.Simulation(project, 0).run()
+    assert (state.sim.weights.values == plain.weights.values).all()
+    assert state.sim.final == plain.final
+    assert all(each.running for each in seen)
+    assert len({each.frame.event for each in seen if not each.frame.training}) > 10
+    under_way = {each.frame.trial for each in seen if not each.frame.trial_is_over}
+    assert (len(under_way) > 1) == long_trials

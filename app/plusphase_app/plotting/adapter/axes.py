@@ -30,7 +30,7 @@ LONGEST_NAME = 7
 
 
 class ThemedAxis(pg.AxisItem):
-    """It writes its own labels: the title as plain text, because pyqtgraph would read it as HTML."""
+    """It writes its own texts. pyqtgraph would read the axis's label as HTML."""
 
     def __init__(self, orientation: str) -> None:
         super().__init__(orientation)

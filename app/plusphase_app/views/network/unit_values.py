@@ -52,8 +52,8 @@ def active_names(names: list[str], values: Floats, most: int = 3) -> list[str]:
     """The named units that are on, or the most active few of them, in the layer's order."""
     if not names:
         return []
-    on = np.flatnonzero(values >= 0.5)
-    strongest = on[np.argsort(-values[on], kind="stable")][:most]
+    on = (values >= 0.5).nonzero()[0]
+    strongest = on[np.argsort(-values[on], kind="stable")][:most] if len(on) > most else on
     return [names[unit] for unit in sorted(strongest.tolist())] + ["…"] * (len(on) > most)
 
 

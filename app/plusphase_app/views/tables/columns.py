@@ -103,9 +103,9 @@ class UnitNamesColumn(Column):
     def text(self, row: int) -> str:
         """If no unit is on, the most active, in brackets."""
         names, values = self.layer.units, self.values[row]
-        if not names or values.max() >= 0.5 or not values.max() >= 0.1:
-            return ", ".join(active_names(names, values))
-        return f"({names[values.argmax()]})"
+        if names and 0.1 <= values[most := values.argmax()] < 0.5:
+            return f"({names[most]})"
+        return ", ".join(active_names(names, values))
 
     def text_width(self, metrics: QFontMetricsF) -> float:
         """From the longest names. The answers would make it jump as the network learns."""

@@ -1,7 +1,7 @@
 """A table that draws only the rows on screen, and the view that holds one."""
 
-from collections.abc import Sequence
-from typing import Any, cast
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import (
@@ -14,13 +14,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-)
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from plusphase.arrays import Flags, Ints
 from plusphase_app.painting.strokes import mixed
@@ -62,12 +56,6 @@ class _Model(QAbstractTableModel):
         return None
 
 
-class _CellDelegate(QStyledItemDelegate):
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        table, chosen = cast(Table, self.parent()), QStyle.StateFlag.State_Selected in option.state
-        table.draw_cell(painter, QRectF(option.rect), index.row(), index.column(), chosen)
-
-
 class Table(QTableView):
     picked = Signal(int)
     """A row was clicked, or reached with the keys. It is counted as in the columns' arrays."""
@@ -83,7 +71,6 @@ class Table(QTableView):
         self._theme = current_theme()
         self._font = self._theme.font()
         self.setModel(self.content)
-        self.setItemDelegate(_CellDelegate(self))
         self.setShowGrid(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -187,30 +174,45 @@ class Table(QTableView):
         self._spread()
         super().resizeEvent(event)
 
-    def draw_cell(
-        self, painter: QPainter, rect: QRectF, place: int, column: int, chosen: bool = False
+    def _draw_rows(
+        self, painter: QPainter, area: QRectF, places: range, chosen: Collection[int] = ()
     ) -> None:
-        theme, row = self._theme, int(self.content.rows[place])
-        if chosen:
-            painter.fillRect(rect, theme.tint)
-        elif self._marked is not None and self._marked[row]:
-            painter.fillRect(rect, mixed(theme.bad, theme.surface, 0.09))
-        painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), theme.grid)
+        """These rows, from the area's top left corner. Columns wholly outside it are skipped."""
+        theme, high = self._theme, self.verticalHeader().defaultSectionSize()
+        left, shown = 0.0, []
+        for column, wanted in zip(self.content.columns, self._widths, strict=False):
+            width = self.columnWidth(len(shown))
+            margin = theme.spacing - min(max(wanted - width, 0), theme.spacing) / 2
+            seen = left < area.width() and area.left() + left + width > 0
+            cell = column, area.left() + left + margin, width - 2 * margin
+            shown.append(cell if seen else None)
+            left += width
         painter.setFont(self._font)
-        margin = (
-            theme.spacing
-            - min(max(sum(self._widths[column : column + 1]) - rect.width(), 0), theme.spacing) / 2
-        )
-        inside = rect.adjusted(margin, 0, -margin, -1)
-        self.content.columns[column].draw(painter, inside, row, theme)
+        for count, place in enumerate(places):
+            row, top = int(self.content.rows[place]), area.top() + count * high
+            band = QRectF(area.left(), top, left, high)
+            if place in chosen:
+                painter.fillRect(band, theme.tint)
+            elif self._marked is not None and self._marked[row]:
+                painter.fillRect(band, mixed(theme.bad, theme.surface, 0.09))
+            painter.fillRect(band.adjusted(0, high - 1, 0, 0), theme.grid)
+            for column, x, wide in filter(None, shown):
+                column.draw(painter, QRectF(x, top, wide, high - 1), row, theme)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not len(self.content.rows):
-            with QPainter(self.viewport()) as painter:
+        """Row by row: Qt's own way, with a delegate for each cell, takes twice as long."""
+        with QPainter(self.viewport()) as painter:
+            dirty, count = event.rect(), len(self.content.rows)
+            if not count:
                 painter.setFont(self._font)
                 room = QRectF(self.viewport().rect()).adjusted(12, 0, -12, 0)
                 draw_paragraph(painter, room, self.hint, self._theme.muted)
+            elif (first := self.rowAt(dirty.top())) >= 0:
+                last = self.rowAt(dirty.bottom())
+                left, top = self.columnViewportPosition(0), self.rowViewportPosition(first)
+                area = QRectF(left, top, dirty.right() + 1 - left, dirty.height())
+                chosen = {index.row() for index in self.selectedIndexes()}
+                self._draw_rows(painter, area, range(count)[first : last + 1 or None], chosen)
 
     def picture_size(self) -> QSize:
         """Room for every column and, within a limit, for every row."""
@@ -238,10 +240,8 @@ class Table(QTableView):
             painter.setFont(self._font)
             title = QRectF(left + theme.spacing, 0, width - 2 * theme.spacing, head)
             draw_text(painter, title, column.title, theme.muted, column.align)
-            for row in range(first, min(first + fitting, len(self.content.rows))):
-                self.draw_cell(
-                    painter, QRectF(left, head + (row - first) * high, width, high), row, place
-                )
+        body = QRectF(0, head, edges[-1], fitting * high)
+        self._draw_rows(painter, body, range(rows)[first : first + max(fitting, 0)])
         if fitting < rows:
             painter.setFont(self._font)
             foot = QRectF(theme.spacing, head + fitting * high, rect.width() / scale, high)
