@@ -313,6 +313,8 @@ class NetworkPage(QWidget):
         parts += [Part("projections", name) for name in spec.projections]
         listed.setAccessibleName("Layers and projections")
         listed.setStyleSheet(ROOMY_ITEMS)
+        listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        listed.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         icons = {"layers": icon("grid"), "projections": icon("arrow-up")}
         for part in parts:
             listed.addItem(QListWidgetItem(icons[part.section], part.name))

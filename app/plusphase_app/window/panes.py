@@ -24,6 +24,8 @@ ROOMY_LETTERS = 58
 """A narrower window has room beside the lesson for only one pane of views."""
 RESULT_SHARE = 0.6
 """Of the width, and of a column's height, for a pane with a view that is marked `result`."""
+EDITOR_SHARE = 0.68
+"""The same for a pane with Build in front."""
 DEFAULT_VIEWS = ("network", "graph")
 """What a project that declares no views shows."""
 
@@ -57,13 +59,14 @@ class Panes(QMainWindow):
         self._lesson_wanted = {False: True, True: False}
         """By whether the window is in projector mode."""
         self._parameters_projected = False
-        self._arranging = self._on_separator = False
+        self._arranging = self._on_separator = self._building = False
         self.slots: dict[str, Slot] = {}
         """Every view that can be shown, by title: the project's own first."""
         self._declared: object = None
         for pane in self.docks.values():
             pane.setParent(self)
             pane.folded_changed.connect(self.resize_panes)
+            pane.tabs.currentChanged.connect(self._follow_editor)
             pane.dockLocationChanged.connect(self._save_layout)
             pane.fill_pressed.connect(partial(self.toggle_fill, pane))
             pane.menu.aboutToShow.connect(partial(self._fill_menu, pane))
@@ -320,6 +323,11 @@ class Panes(QMainWindow):
             shown = {pane: size for pane, size in sizes.items() if not pane.isHidden()}
             self.resizeDocks(list(shown), list(shown.values()), direction)
 
+    def _follow_editor(self) -> None:
+        if (building := any(map(_is_building, self.docks.values()))) != self._building:
+            self._building = building
+            self.resize_panes()
+
     def make_room(self, pane: Pane | None) -> None:
         """Where the window is low, fold away the pane that shares this one's column."""
         column = [self.docks["right"], self.docks["below"]]
@@ -372,11 +380,18 @@ class Panes(QMainWindow):
         self.fill(None)
 
 
+def _is_building(pane: Pane) -> bool:
+    return isinstance(pane.front, Slot) and pane.front.kind == "editor"
+
+
 def _share(own: Collection[Pane], others: Collection[Pane]) -> float:
     """The part of the room that some panes get beside others."""
     sides = [[pane for pane in panes if not pane.isHidden()] for panes in (own, others)]
     if not all(sides):
         return float(bool(sides[0]))
+    builds, others_build = (any(map(_is_building, side)) for side in sides)
+    if builds != others_build:
+        return EDITOR_SHARE if builds else 1 - EDITOR_SHARE
     has, others_have = (
         any(
             isinstance(page, Slot) and page.table.get("result")

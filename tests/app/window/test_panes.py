@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QTabBar
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QListWidget, QTabBar
 
 from plusphase.project.params import Params, param
 from plusphase_app.views.base import Offer, View
@@ -158,6 +158,21 @@ def test_beside_the_lesson_a_small_projector_shows_the_view_in_question(open_win
     assert in_sight("lesson") == {"Lesson", "Network"}
     assert in_sight("batch_run") == {"Lesson", "Learning"}
     assert in_sight("lesson") == {"Network", "Learning", "Runs"}
+
+
+def test_build_takes_the_room_while_it_is_in_front(open_window, settle):
+    window = open_window("family_trees")
+    window.press("projector")
+    window.showNormal()
+    window.resize(1024, 768)
+    widths = []
+    for name in ("network", "editor", "network"):
+        view = window.show_view(name)
+        settle(window)
+        widths.append(view.width())
+        if listed := view.findChild(QListWidget):
+            assert not listed.horizontalScrollBar().isVisible()
+    assert widths[1] > 650 > 450 > widths[0] == widths[2]
 
 
 def test_zoom_and_theme_reach_the_views_and_are_remembered(window, key, open_window):

@@ -160,7 +160,7 @@ class ThemedAxis(pg.AxisItem):
             return None
         axis, ticks, texts = *specs[:2], []
         for (_, _, end), text in zip(ticks, self._texts, strict=False):
-            wide, high = advance(self._font, text), self.line
+            wide, high = advance(self._font, text), self.line * (0.8 if self.upright else 1)
             rect, align = QRectF(end.x() + GAP, end.y() - high / 2, wide, high), LEFT
             if self.orientation == "left":
                 rect.moveRight(end.x() - GAP)

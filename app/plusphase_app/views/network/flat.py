@@ -21,6 +21,8 @@ from plusphase_app.views.network.painting import (
 from plusphase_app.views.network.scene import Picture, Scene
 
 MOST_PICTURES, MOST_WEIGHTS_INSIDE = 400, 120_000
+SMALL_UNIT = 8
+"""In pixels. With less, layers keep only their order, and may be turned on their side."""
 
 
 def projection_inside(layout: Layout, layer: str) -> str | None:
@@ -47,8 +49,14 @@ class Flat(Scene):
             area = area.adjusted(min(widest + 8, area.width() / 4), 0, 0, -self.line)
         area = area.adjusted(0, 0, -self.line * self.has_loops(), 0)
         fitted = Geometry(layout, area, theme.font(), enlarged, exact=not enlarged)
-        if all(each.position for each in layout.layers.values()) and fitted.is_cramped():
-            fitted = Geometry(layout, area, theme.font(), enlarged, exact=False)
+        if all(each.position for each in layout.layers.values()):
+            small = fitted.unit < SMALL_UNIT
+            if (cramped := fitted.is_cramped()) or small:
+                rows = Geometry(layout, area, theme.font(), enlarged, exact=False)
+                fitted = rows if cramped or rows.unit > 0.8 * fitted.unit else fitted
+            if fitted.unit < SMALL_UNIT:  # as a wide network's are in a narrow pane
+                turned = Geometry(layout, area, theme.font(), enlarged, exact=False, turned=True)
+                fitted = turned if turned.unit > 1.15 * fitted.unit else fitted
         self.unit, self.places, self.routes = fitted.unit, fitted.places, routes_of(fitted)
         self.key = ""
         """What the pictures inside the units are."""

@@ -104,9 +104,10 @@ class Geometry(Placement):
         font: QFont,
         enlarged: Mapping[str, float] = {},
         exact: bool = True,
+        turned: bool = False,
     ) -> None:
         """`enlarged` gives factors for some layers' units. Unless `exact`, positions only give
-        the layers' order."""
+        the layers' order, and if it is also `turned`, their columns become rows."""
         super().__init__(layout, area, font)
         self._enlarged = enlarged
         self._with_axes = {name for name, layer in layout.layers.items() if axis_names(layer)}
@@ -117,7 +118,8 @@ class Geometry(Placement):
             self.places = self._as_positioned()
         else:
             wide = min(1.5 * ARROW_GAP * self.line, area.width() / 8)
-            rows = self.wrapped(rows_for(layout), area.adjusted(wide, 0, -wide, 0), self.line)
+            rows = rows_for(layout, turned)
+            rows = self.wrapped(rows, area.adjusted(wide, 0, -wide, 0), self.line)
             level = {name: height for height, row in enumerate(rows) for name in row}
             spans = (abs(level[p.sender] - level[p.receiver]) for p in layout.projections.values())
             # An arrow that skips a row needs a lane at the side.
@@ -224,7 +226,8 @@ class Geometry(Placement):
         least = max(0.3 * unit / max(self._enlarged.values(), default=1), 1e-3)
         # In the other rows shrinking gains nothing: it is the titles that do not fit.
         fitting = [row for row in rows if self._fits(row, least, False)]
-        room = area.height() - ARROW_GAP * self.line * (len(rows) - 1)
+        gap = min(max(area.height() / 6 / len(rows), 0.8 * self.line), ARROW_GAP * self.line)
+        room = area.height() - gap * (len(rows) - 1)
         while unit > least and (
             sum(self._height(r, unit, saving and self._fits(r, unit, True)) for r in rows) > room
             or not all(self._fits(row, unit, False) for row in fitting)
@@ -322,14 +325,15 @@ def _packed(row: list[str], width: Callable[[str], float], room: float) -> Rows:
     return parts
 
 
-def rows_for(layout: Layout) -> Rows:
-    """Layers that all have a `position` keep their order, up and across."""
-    spots = {name: layer.position for name, layer in layout.layers.items() if layer.position}
+def rows_for(layout: Layout, turned: bool = False) -> Rows:
+    """Layers that all have a `position` keep their order, up and across; `turned` swaps the two."""
+    step = -1 if turned else 1
+    spots = {name: each.position[::step] for name, each in layout.layers.items() if each.position}
     if len(spots) < len(layout.layers):
         return rows_of(layout)
     rows, ceiling = Rows(), -float("inf")
     for name in sorted(spots, key=lambda name: spots[name][1]):
-        top = spots[name][1] + folded(layout.layers[name].size)[1]
+        top = spots[name][1] + folded(layout.layers[name].size)[::step][1]
         if spots[name][1] >= ceiling:
             rows.append([])
             ceiling = top

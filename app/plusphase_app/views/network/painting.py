@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import product, starmap
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -44,7 +45,7 @@ def routes_of(geometry: Placement) -> list[Route]:
     drawn: Counter[frozenset[str]] = Counter()
     degrees = Counter(end for link in links for end in link[1:])
     routes = []
-    for name, sender, receiver in links:
+    for name, sender, receiver in sorted(links, key=lambda link: link[1] == link[2]):
         pair = frozenset((sender, receiver))
         lane = (drawn[pair] - (totals[pair] - 1) / 2) * geometry.line * 0.85
         drawn[pair] += 1
@@ -53,7 +54,7 @@ def routes_of(geometry: Placement) -> list[Route]:
             points = QPolygonF([geometry.places[n].grid.rect.center() for n in (sender, receiver)])
             points.translate(lane / 2, 0)
         elif sender == receiver:
-            points = _loop(geometry.places[sender], geometry)
+            points = _loop(geometry.places[sender], geometry, routes)
         else:
             first, second = sorted(pair)
             way = _route_points(geometry, first, second, lane)
@@ -63,29 +64,47 @@ def routes_of(geometry: Placement) -> list[Route]:
 
 
 def route_at(routes: Iterable[Route], point: QPointF) -> Route | None:
-    stroker = QPainterPathStroker()
-    stroker.setWidth(12)
-    for route in routes:
-        path = QPainterPath()
-        path.addPolygon(route.points)
-        if stroker.createStroke(path).contains(point):
-            return route
-    return None
+    return next((each for each in routes if _stroke(each.points, 12).contains(point)), None)
 
 
-def _loop(place: Place, geometry: Placement) -> QPolygonF:
-    """At the layer's right, unless its title stands there. It keeps to its half of a gap."""
+def _stroke(points: QPolygonF, width: float) -> QPainterPath:
+    stroker, path = QPainterPathStroker(), QPainterPath()
+    stroker.setWidth(width)
+    path.addPolygon(points)
+    return stroker.createStroke(path)
+
+
+def _loop(place: Place, geometry: Placement, routes: Iterable[Route]) -> QPolygonF:
+    """At the first spot on the layer's edge that is clear of arrows, layers and titles."""
     rect, line = place.grid.rect, geometry.line
-    side = -1 if place.title.left() > rect.right() else 1
-    x, y = rect.center().x() + side * (rect.width() / 2 + CLEARANCE), rect.center().y()
-    others = (each.grid.rect for each in geometry.places.values() if each is not place)
-    beside = [each for each in others if each.top() < y < each.bottom()]
-    gaps = (each.left() - x if side > 0 else x - each.right() for each in beside)
-    reach = min([1.1 * line, *(max(0.6 * gap, line / 3) for gap in gaps if gap > -CLEARANCE)])
-    out, half = x + side * reach, min(rect.height() / 2, 0.41 * reach)
-    path = QPainterPath(QPointF(x, y + half))
-    path.cubicTo(out, y + 2 * half, out, y - 2 * half, x, y - half)
-    return path.toSubpathPolygons()[0]
+    around = rect.adjusted(-2 * line, -2 * line, 2 * line, 2 * line)
+    near = [each.points for each in routes if not each.faint]
+    arrows = [each for points in near if (each := _stroke(points, 4)).intersects(around)]
+    others = [each.box for each in geometry.places.values() if each is not place]
+    boxes = [*others, *(each.title for each in geometry.places.values())]
+
+    def at(reach: float, out: QPointF, share: float) -> QPolygonF:
+        """`out` points away from the edge, and `share`, from -1 to 1, is the place along it."""
+        along, sides = out.transposed(), (rect.width(), rect.height())
+        deep, long = sides if out.x() else sides[::-1]
+        half = min(long / 2, 0.41 * reach)
+        middle = rect.center() + out * (deep / 2 + CLEARANCE) + along * share * (long / 2 - half)
+        far, wide = middle + out * reach, along * half
+        path = QPainterPath(middle + wide)
+        path.cubicTo(far + wide * 2, far - wide * 2, middle - wide)
+        return path.toSubpathPolygons()[0]
+
+    def clashes(loop: QPolygonF) -> int:
+        """Touching counts most, but a loop near another layer might be taken for that one's."""
+        box = loop.boundingRect()
+        close = box.adjusted(-line / 2, -line / 2, line / 2, line / 2)
+        touched = sum(map(box.intersects, boxes)) + sum(each.intersects(box) for each in arrows)
+        crowded = any(map(close.intersects, others)) + any(a.intersects(close) for a in arrows)
+        return 3 * touched + 6 * (not geometry.area.contains(box)) + crowded
+
+    edges = QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)
+    spots = product((1.1 * line, 0.7 * line), edges, (0, 0.9, -0.9))
+    return min(starmap(at, spots), key=clashes)
 
 
 def _route_points(geometry: Placement, first: str, second: str, lane: float) -> list[QPointF]:

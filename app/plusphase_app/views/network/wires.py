@@ -3,7 +3,6 @@
 import math
 import re
 from collections import Counter
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -12,10 +11,11 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QRadialGradient
 from plusphase.arrays import Doubles
 from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
-from plusphase_app.painting.grid import Grid, cell_numbers, folded, ink_on
+from plusphase_app.painting.grid import cell_numbers, ink_on
 from plusphase_app.painting.strokes import centered, draw_box, polygon
 from plusphase_app.painting.text import (
     CENTER,
+    LEFT,
     RIGHT,
     draw_text,
     fitting_font,
@@ -23,15 +23,13 @@ from plusphase_app.painting.text import (
     text_width,
 )
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.geometry import Place, rows_for
 from plusphase_app.views.network.painting import (
     draw_crosses,
     draw_layer_name,
     draw_routes,
-    routes_of,
 )
-from plusphase_app.views.network.rows import Extent, fit, largest, spread
-from plusphase_app.views.network.scene import Picture, Scene, Wire
+from plusphase_app.views.network.scene import Picture, Wire
+from plusphase_app.views.network.wire_placement import LONGEST_UNROLLED, WirePlacement
 from plusphase_app.views.network.wire_shapes import (
     arrow,
     segments,
@@ -40,8 +38,6 @@ from plusphase_app.views.network.wire_shapes import (
     wire_path,
 )
 
-LONGEST_UNROLLED = 10
-"""A sheet of up to this many units is drawn as one row, so that no unit hides a wire."""
 MOST_NUMBERED = 8
 MOST_FLASHING, CROWD = 12, 100
 SMOOTH = QPainter.RenderHint.Antialiasing
@@ -49,71 +45,14 @@ FULL_FLASH = 0.03
 """The change in a wire's strength that flashes at full brightness."""
 
 
-class Wires(Scene):
+class Wires(WirePlacement):
     def __init__(
         self, layout: Layout, area: QRectF, theme: Theme, biases: bool = False, margin: bool = True
     ) -> None:
-        """Without a `margin`, the names of the layers at the left stand outside the area."""
-        super().__init__(layout, area, theme)
+        super().__init__(layout, area, theme, biases, margin)
         self.titled = True
-        self._biased = layout.named("hidden", "target") if biases else []
-        self._shapes = {
-            name: (layer.count, 1) if layer.count <= LONGEST_UNROLLED else folded(layer.size)
-            for name, layer in layout.layers.items()
-        }
-        line, room = self.line, area.adjusted(2, 2, -self.line / 3, -2)
-        rows = self.wrapped(rows_for(layout), room, 3 * line)
-        self._level = {name: level for level, row in enumerate(rows) for name in row}
-        self._top = len(rows) - 1
-        self._overhanging = set() if margin else {row[0] for row in rows}
-
-        def fits(unit: float, stretch: float = 0.0, outside: bool = True) -> bool:
-            extent = partial(self._extent, unit, stretch, outside)
-            return fit(rows, extent, room, line / 2, 1.1 * unit)
-
-        plain, named = (largest(partial(fits, outside=o), 2, 6 * line) for o in (False, True))
-        self._outside = named > 1.9 * line or named > 0.9 * plain
-        """Whether the first and last rows' units have their names outside them."""
-        self.unit = unit = named if self._outside else plain
-        stretch = largest(lambda each: fits(unit, each, self._outside), 0, 1.5)
-        extent = partial(self._extent, unit, stretch, self._outside)
-        self._centers: dict[str, Doubles] = {}
-        for name, rect in spread(rows, extent, room, 2 * line + unit, 5 * unit + line).items():
-            columns, up = self._shapes[name]
-            grid, wide = Grid(rect, columns, up), self._title_room(name)
-            cells = (grid.cell(index).center() for index in range(columns * up))
-            self._centers[name] = np.array([(each.x(), each.y()) for each in cells])
-            shift = (grid.cell_width - unit * (2.2 if name in self._biased else 1.2)) / 2
-            corner = rect.left() + shift - wide, rect.center().y() - line / 2
-            title = QRectF(*corner, wide - 4, line)
-            self.places[name] = Place(grid, title, rect, True)
-        self.routes = [each for each in routes_of(self) if each.projection is None]
         self.wires: list[Wire] = []
         self._wiring: object = None
-
-    def _title_room(self, name: str) -> float:
-        most = math.inf if name in self._overhanging else self.area.width() / 2.5
-        return min(self.title_width(name) + 6, most)
-
-    def _stub(self, name: str, unit: float) -> float:
-        """How far the first unit's bias may stand out of its layer."""
-        return 0.2 * unit * (name in self._biased)
-
-    def _extent(self, unit: float, stretch: float, outside: bool, name: str) -> Extent:
-        (columns, rows), level = self._shapes[name], self._level[name]
-        pitch = unit * ((1.8 if name in self._biased else 1.2) + stretch * (rows == 1))
-        named = outside and rows == 1 and level in (0, self._top) and self.layout.layers[name].units
-        if named:
-            pitch = max(pitch, min(self.longest_name(name) + 8, 3 * unit))
-        arcs = 0.6 * unit * (self.layout.between(name, name) is not None)
-        margin = 1.2 * self.line * bool(named)
-        return Extent(
-            columns * pitch,
-            unit if rows == 1 else rows * pitch,
-            self._title_room(name) * (name not in self._overhanging) + self._stub(name, unit),
-            above=margin * (level > 0) + arcs,
-            below=margin * (level == 0),
-        )
 
     def _connect(self, weights: Weights) -> None:
         """List the wires, with their paths and where their weights and senders stand."""
@@ -321,14 +260,12 @@ class Wires(Scene):
         for cell, fill in zip(cells, fills, strict=True):
             painter.setBrush(fill)
             painter.drawEllipse(cell)
-        names, level = self.layout.layers[name].units, self._level[name]
+        names = self.layout.layers[name].units
         texts = [cell_numbers(np.where(lesioned, np.nan, picture.values(name)))]
         if unit < 2.2 * line:
             texts = [[re.sub(r"\b0\.", ".", each) for each in texts[0]]]
-        if names and self._outside and place.grid.rows == 1 and level in (0, self._top):
-            shift = (unit / 2 + 0.7 * line) * (-1 if level else 1)
-            spots = [cell.center() + QPointF(0, shift) for cell in cells]
-            self._write(painter, spots, names, place.grid.cell_width - 4, line)
+        if self._lettering.name_lines and name in self._named:
+            self._draw_names(painter, name)
         elif names:
             texts = [names, *texts] if unit > 2.2 * line else [names]
         for row, each in enumerate(texts):
@@ -338,7 +275,22 @@ class Wires(Scene):
             self._write(painter, spots, each, 0.88 * unit, high, list(map(ink_on, fills)))
         draw_crosses(painter, [cells[index] for index in np.flatnonzero(lesioned)], theme)
         if self.titled or name not in self._overhanging:
-            draw_layer_name(painter, place.title, name, clamp, theme, RIGHT)
+            align = RIGHT if place.title_beside else LEFT
+            draw_layer_name(painter, place.title, name, clamp, theme, align)
+
+    def _draw_names(self, painter: QPainter, name: str) -> None:
+        """Outside the units, on alternate lines if the row is crowded and they are long."""
+        level, pitch = self._level[name], self.places[name].grid.cell_width
+        short = self._name_width(name) < 0.7 * pitch
+        lines = 1 if short else self._name_lines(self._lettering, name, self.unit)
+        row = self._rows[level]
+        first = sum(self._shapes[other][0] for other in row[: row.index(name)])
+        spots = []
+        for unit, (x, y) in enumerate(self._centers[name].tolist(), first):
+            out = self.unit / 2 + self._lift(name) + (0.7 + 0.8 * (unit % lines)) * self.line
+            spots.append(QPointF(x, y - out if level else y + out))
+        high = self.line * (0.8 if self._lettering.titles_outside else 1)
+        self._write(painter, spots, self.layout.layers[name].units, lines * pitch - 4, high)
 
     def _write(
         self,

@@ -1,7 +1,7 @@
 from itertools import combinations, pairwise
 
 import pytest
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QLineF, QRectF
 
 from plusphase.formats.project_file import open_project
 from plusphase.network.layout import Layout
@@ -99,3 +99,37 @@ def test_thirty_six_layers_keep_their_names(qapp, look):
     assert all(scene.places[n].title.width() >= scene.title_width(n) - 1 for n in targets)
     assert all(map(scene.area.contains, titles))
     assert not any(a.intersects(b) for a, b in combinations(titles, 2))
+
+
+NARROW = QRectF(0, 0, 275, 450)
+
+
+@pytest.mark.parametrize("name", ["stroop", "a_not_b"])
+def test_wires_in_a_narrow_pane_have_large_units_and_their_titles_inside_it(qapp, name):
+    scene = Wires(layout_of(name), NARROW, Theme())
+    assert scene.unit > 25
+    titles = [place.title.adjusted(1, 1, -1, -1) for place in scene.places.values()]
+    assert all(map(NARROW.contains, titles))
+    assert not any(a.intersects(b) for a, b in combinations(titles, 2))
+
+
+@pytest.mark.parametrize("name", ["hip", "dyslexia"])
+def test_a_wide_network_is_turned_in_a_narrow_pane(qapp, name):
+    layout = layout_of(name)
+    assert Flat(layout, NARROW, Theme()).unit > 1.25 * Geometry(layout, NARROW, Theme().font()).unit
+
+
+@pytest.mark.parametrize("area", [NARROW, AREA, QRectF(0, 0, 570, 800)])
+@pytest.mark.parametrize("look", [Flat, Sheets])
+@pytest.mark.parametrize("name", ["hip", "dyslexia"])
+def test_a_layers_loop_is_clear_of_the_arrows(qapp, name, look, area):
+    routes = look(layout_of(name), area, Theme()).routes
+    loops = [each for each in routes if each.sender == each.receiver]
+    arrows = [each for each in routes if each.sender != each.receiver]
+    assert loops
+    for loop in loops:
+        assert area.contains(loop.points.boundingRect())
+        for arrow in arrows:
+            lines = [QLineF(*ends) for ends in pairwise(arrow.points.toList())]
+            points = (line.pointAt(n / 50) for line in lines for n in range(51))
+            assert not any(map(loop.points.boundingRect().contains, points))
