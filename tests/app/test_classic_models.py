@@ -51,7 +51,8 @@ def neighbours(s, layer, average):
     view.cluster_run()
     s.wait()
     s.push(view.more_button)
-    menu = next(each.menu() for each in view.menu.actions() if "Average by" in each.text())
+    opener = next(each for each in view.menu.actions() if "Average by" in each.text())
+    menu = opener.menu()  # which PySide 6.9 forgets with the action
     next(each for each in menu.actions() if each.text() == average).trigger()
     view.menu.close()
     s.wait()

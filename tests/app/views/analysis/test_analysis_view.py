@@ -47,7 +47,8 @@ def test_the_menu_averages_by_a_label_and_compares_with_an_earlier_epoch(open_wi
     view = window.view("cluster")
     for title, entry in (("Average by", "Agent"), ("Compare with epoch", "1")):
         view.more_button.click()
-        submenu = next(each.menu() for each in view.menu.actions() if title in each.text())
+        opener = next(each for each in view.menu.actions() if title in each.text())
+        submenu = opener.menu()  # which PySide 6.9 forgets with the action
         next(each for each in submenu.actions() if each.text() == entry).trigger()
         view.menu.close()
         settle(window)
