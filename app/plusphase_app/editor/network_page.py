@@ -40,7 +40,11 @@ from plusphase_app.widgets.labels import label, tip
 CONTEXT_ONLY = ("copies", "fm_hid", "fm_prv")
 ELSEWHERE = ("units", "position", "bias", "weights", "groups")
 RANDOM_ONLY = ("share", "wiring_seed")
-ALGORITHM_WORDS = {"leabra": "classic Leabra", "xcal": "modern Leabra"}
+ALGORITHM_WORDS = {
+    "leabra": "classic Leabra",
+    "xcal": "modern Leabra",
+    "ctleabra": "Leabra of emergent 7",
+}
 FORM_WIDTH = 20
 """In the font's pixel sizes."""
 

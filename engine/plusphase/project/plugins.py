@@ -202,6 +202,7 @@ ALGORITHMS: Registry[Algorithm] = Registry(
     {
         "leabra": "plusphase.algorithms.leabra.params:Leabra",
         "xcal": "plusphase.algorithms.xcal.params:Xcal",
+        "ctleabra": "plusphase.algorithms.ctleabra.params:CtLeabra",
         "backprop": "plusphase.algorithms.backprop.params:Backprop",
         "markov": "plusphase.algorithms.markov:Markov",
         "td": "plusphase.algorithms.td:TemporalDifferences",

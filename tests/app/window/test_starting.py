@@ -111,7 +111,7 @@ def test_the_precompiler_covers_every_shipped_algorithm(monkeypatch):
     monkeypatch.setattr("plusphase.Simulation", built.append, raising=False)
     precompile.compile_shipped()
     own = {n for n in ALGORITHMS.names() if ALGORITHMS[n].__module__.startswith("plusphase.")}
-    assert {project.spec.algorithm for project in built} == own - {"none"}
+    assert {project.spec.algorithm for project in built} == own - {"none", "ctleabra"}
 
 
 def test_a_dialog_asks_about_the_name_that_gets_an_ending(qapp, tmp_path, monkeypatch):

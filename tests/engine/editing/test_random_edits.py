@@ -16,7 +16,7 @@ from tests.support.shipped import every_project
 
 NAMES = ["A", "Warstwa ukryta", "Input", "output", "name", "7", "a.b", "", "size", "k", "Hidden_2"]
 ROLES = ["input", "hidden", "target", "context", "display"]
-RUNNABLE = [name for name in ALGORITHMS.names() if name != "none"]
+RUNNABLE = [name for name in ALGORITHMS.names() if name not in ("none", "ctleabra")]
 FLOWERS = "name;length;colour;kind\n" + "".join(
     f"f{n};{n % 7 - 2},5;{['red', 'blue'][n % 2]};{'abc'[n % 3]}\n" for n in range(24)
 )

@@ -16,6 +16,7 @@ from plusphase.algorithms.leabra.settling import (
     begin_phase,
     cycle,
     show_late_patterns,
+    show_phases,
 )
 from plusphase.algorithms.leabra.state import (
     AVERAGE,
@@ -30,10 +31,10 @@ from plusphase.algorithms.leabra.state import (
     State,
 )
 from plusphase.algorithms.leabra.two_phases import TwoPhaseNetwork
-from plusphase.arrays import LANES, aligned_zeros, records
+from plusphase.arrays import aligned_zeros, records
 from plusphase.compiled.jit import kernel
-from plusphase.compiled.simd import load, store
 from plusphase.errors import PlusphaseError
+from plusphase.network.base import Rule
 from plusphase.network.kernel_steps import (
     BY_CYCLE,
     CYCLE,
@@ -61,7 +62,9 @@ SHARES = {"CHL": (1.0, 0.0), "GENEREC": (0.0, 0.0), "MIDPOINT": (0.5, 0.5)}
 UNIT_ARRAYS = ("act_m", "act_p", "net", "v_m", "raw", "sent", "work")
 
 
-class LeabraNetwork(TwoPhaseNetwork[Leabra]):
+class KwtaNetwork(TwoPhaseNetwork[Rule]):
+    """Classic Leabra's units and inhibition, without its trial."""
+
     clamps = ("none", "hard", "soft")
     variables: Mapping[str, Variable] = {
         **TwoPhaseNetwork.variables,
@@ -71,7 +74,7 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
     }
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
-        layout, rule = weights.layout, cast(Leabra, spec.rule)
+        layout, rule = weights.layout, cast(Any, spec.rule)
         super().__init__(spec, weights, {n: rule.projection(n) for n in layout.projections})
         self._layers = {name: rule.layer(name) for name in layout.layers}
         self._curves = list(dict.fromkeys((p.gain, p.noise_width) for p in self._layers.values()))
@@ -89,10 +92,6 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
             top=self.state["top"],
             scales=weights.wiring.scales,
             pools=self._pools() if any(each["pool_k"] for each in layers) else None,
-            min_cycles=rule.min_cycles,
-            max_cycles=rule.max_cycles,
-            settled=rule.settled,
-            quiet=rule.quiet,
             **{name: self.unit_array(name) for name in UNIT_ARRAYS},
         )
         for name, own in self._layers.items():
@@ -121,33 +120,48 @@ class LeabraNetwork(TwoPhaseNetwork[Leabra]):
             raise PlusphaseError(f"leabra.layers.{name}.k_from_pattern: hidden layers have none.")
         counted = layer.role == "input" and own.k is None and not self._pool_k(name)
         first_row = self._curves.index((own.gain, own.noise_width)) * (BELOW + ABOVE + 1)
-        return vars(own) | {
-            "kwta": KWTA[own.kwta][0],
-            "pt": KWTA[own.kwta][1] if own.pt is None else own.pt,
-            "k": self._k(name),
-            "k_from_pattern": counted if own.k_from_pattern is None else own.k_from_pattern,
-            "pool_k": self._pool_k(name),
-            "layer_inhibits": own.k is not None,
-            "trial_left": 1 - own.act_decay,
-            "phase_left": 1 - own.phase_decay,
-            "bias_share": self.bias_share(name, own.bias_scale),
-            "vm_min": -np.inf if own.vm_min is None else own.vm_min,
-            "vm_max": np.inf if own.vm_max is None else own.vm_max,
-            "all_may_win": own.all_may_win and own.kwta == "average",
-            "lone_inhibition": own.all_may_win and own.kwta != "none" and layer.count == 1,
-            "table_scale": ROWS_PER_WIDTH / own.noise_width,
-            "table_first": first_row,
-        }
+        return (
+            {"learn_threshold": 0}
+            | vars(own)
+            | {
+                "kwta": KWTA[own.kwta][0],
+                "pt": KWTA[own.kwta][1] if own.pt is None else own.pt,
+                "k": self._k(name),
+                "k_from_pattern": counted if own.k_from_pattern is None else own.k_from_pattern,
+                "pool_k": self._pool_k(name),
+                "layer_inhibits": own.k is not None,
+                "trial_left": 1 - own.act_decay,
+                "phase_left": 1 - own.phase_decay,
+                "bias_share": self.bias_share(name, own.bias_scale),
+                "vm_min": -np.inf if own.vm_min is None else own.vm_min,
+                "vm_max": np.inf if own.vm_max is None else own.vm_max,
+                "all_may_win": own.all_may_win and own.kwta == "average",
+                "lone_inhibition": own.all_may_win and own.kwta != "none" and layer.count == 1,
+                "table_scale": ROWS_PER_WIDTH / own.noise_width,
+                "table_first": first_row,
+            }
+        )
 
     def _link_constants(self, name: str) -> dict[str, Any]:
-        own, projection = self.rule.projection(name), self.layout.projections[name]
+        own, projection = self.links[name], self.layout.projections[name]
         rivals = sum(self.links[each].rel for each in self.layout.incoming(projection.receiver))
-        return vars(own) | {
-            "strength": own.abs * own.rel / rivals if rivals else 0.0,
+        strength = own.abs * own.rel / rivals if rivals else 0.0
+        unused = dict.fromkeys(LINK.names or (), 0)
+        return unused | vars(own) | {"strength": strength, "whole_gain": whole_gain(own.wt_gain)}
+
+
+class LeabraNetwork(KwtaNetwork[Leabra]):
+    def __init__(self, spec: Spec, weights: Weights) -> None:
+        super().__init__(spec, weights)
+        limits = ("min_cycles", "max_cycles", "settled", "quiet")
+        self._arrays = self._arrays._replace(**{key: getattr(self.rule, key) for key in limits})
+
+    def _link_constants(self, name: str) -> dict[str, Any]:
+        own = self.links[name]
+        return super()._link_constants(name) | {
             "least_mean": -1 if own.least_mean is None else own.least_mean,
             "plus_share": SHARES[own.error_rule][0],
             "minus_share": SHARES[own.error_rule][1],
-            "whole_gain": whole_gain(own.wt_gain),
         }
 
     def advance(self, trials: Trials, stop: int, stride: int) -> None:
@@ -172,11 +186,7 @@ def _advance(core: Core, state: State, trials: Trials, stop: int, stride: int) -
         if phase == MINUS:
             over |= reacted(core, trials, longest)
         if over or stride == BY_CYCLE:  # only then can anyone look
-            for unit in range(0, len(core.act), LANES):
-                # Until the plus phase has run, the two phases do not differ.
-                store(state.act_p, unit, load(core.act, unit))
-                if phase == MINUS:
-                    store(state.act_m, unit, load(core.act, unit))
+            show_phases(core, state, phase == MINUS)
         if over:
             if phase == MINUS:
                 record(trials, core.act)

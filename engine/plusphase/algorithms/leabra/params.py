@@ -9,7 +9,7 @@ from plusphase.project.params import KeyedError, Params, param
 from plusphase.project.plugins import Algorithm
 
 
-class LeabraLayer(Params):
+class KwtaLayer(Params):
     """What may differ from layer to layer: inhibition and the units' constants."""
 
     kwta: Literal["basic", "average", "peak", "none"] = param(
@@ -47,9 +47,6 @@ class LeabraLayer(Params):
         "Under average kWTA, k may be the whole layer, and the lower bound is then 0. A layer of "
         "one unit gets pt as its inhibition.",
     )
-    learn_threshold: float = param(
-        0.0, "A unit this active or less in both phases does not learn.", 0, 1
-    )
     bias_scale: float = param(1.0, "A factor on the bias's part in the net input.", 0, 100)
     bias_lrate: float = param(0.01, "The biases' learning rate.", 0, 1)
     bias_threshold: float = param(
@@ -85,21 +82,16 @@ class LeabraLayer(Params):
     )
 
 
-class LeabraProjection(Params):
+class LeabraLayer(KwtaLayer):
+    learn_threshold: float = param(
+        0.0, "A unit this active or less in both phases does not learn.", 0, 1
+    )
+
+
+class KwtaProjection(Params):
     """What may differ from projection to projection: scale, starting weights and learning."""
 
     lrate: float = param(0.01, "The learning rate.", 0, 1)
-    hebb: float = param(0.01, "Hebbian learning's share of each weight change.", 0, 1)
-    error_rule: Literal["CHL", "GENEREC", "MIDPOINT"] = param(
-        "CHL", "The error-driven term: x⁺y⁺ − x⁻y⁻, x⁻(y⁺ − y⁻) or ½(x⁺ + x⁻)(y⁺ − y⁻)."
-    )
-    savg_cor: float = param(0.4, "How far Hebbian weights are raised for a sparse sender.", 0, 1)
-    least_mean: float | None = param(
-        None,
-        "It learns if the senders' mean plus-phase activity is at least this. Auto: if any sends.",
-        0,
-        1,
-    )
     rel: float = param(1.0, "Its strength relative to the layer's other projections.", 0, 100)
     abs: float = param(1.0, "A factor on its strength, whatever the others'.", 0, 100)
     wt_gain: float = param(6.0, "The weights' contrast enhancement; 1 is none.", 0.1, 12)
@@ -110,6 +102,20 @@ class LeabraProjection(Params):
     )
     symmetric: bool = param(
         True, "Start with the same weights as the projection that runs back.", rebuilds=True
+    )
+
+
+class LeabraProjection(KwtaProjection):
+    hebb: float = param(0.01, "Hebbian learning's share of each weight change.", 0, 1)
+    error_rule: Literal["CHL", "GENEREC", "MIDPOINT"] = param(
+        "CHL", "The error-driven term: x⁺y⁺ − x⁻y⁻, x⁻(y⁺ − y⁻) or ½(x⁺ + x⁻)(y⁺ − y⁻)."
+    )
+    savg_cor: float = param(0.4, "How far Hebbian weights are raised for a sparse sender.", 0, 1)
+    least_mean: float | None = param(
+        None,
+        "It learns if the senders' mean plus-phase activity is at least this. Auto: if any sends.",
+        0,
+        1,
     )
 
 

@@ -77,10 +77,26 @@ def activation_table(gain: float, width: float) -> Floats:
 
 
 @step
+def starts_afresh(trials: Trials) -> bool:
+    """Whether a sequence or a test starts. Training goes on from epoch to epoch."""
+    position = trials.cursor[POSITION]
+    return bool(trials.starts[trials.order[position]] or not (position or trials.learn))
+
+
+@step
+def show_phases(core: Core, state: State, minus: bool) -> None:
+    for unit in range(0, len(core.act), LANES):
+        # Until the plus phase has run, the two phases do not differ.
+        store(state.act_p, unit, load(core.act, unit))
+        if minus:
+            store(state.act_m, unit, load(core.act, unit))
+
+
+@step
 def begin_phase(core: Core, state: State, trials: Trials) -> None:
     """Let the free layers decay, as a rule to rest, and clamp the others."""
-    first, position = trials.cursor[PHASE] == 0, trials.cursor[POSITION]
-    afresh = first and (trials.starts[trials.order[position]] or not (position or trials.learn))
+    first = trials.cursor[PHASE] == 0
+    afresh = first and starts_afresh(trials)
     for index in range(len(core.layers)):
         layer, own, now = core.layers[index], state.layers[index], state.now[index]
         now.clamp = clamp_of(core, trials, index)
@@ -142,22 +158,22 @@ def cycle(core: Core, state: State, clamps_changed: bool) -> bool:
     """Run one cycle, and say whether any layer is still moving."""
     for index in range(len(core.layers)):
         if state.now[index].free or clamps_changed:
-            _send_changes(core, state, index)
+            send_changes(core, state, index)
     for index in range(len(core.layers)):
         if state.now[index].free:
-            _integrate_net(core, state, index)
+            integrate_net(core, state, index)
     for index in range(len(core.layers)):
         if state.now[index].free:
             inhibit(core, state, state.pools, index)
     moving = False
     for index in range(len(core.layers)):
         if state.now[index].free:
-            moving |= _update_units(core, state, index)
+            moving |= update_units(core, state, index)
     return moving
 
 
 @step
-def _send_changes(core: Core, state: State, index: int) -> None:
+def send_changes(core: Core, state: State, index: int) -> None:
     """Tell the receivers only what has changed, which after the first cycles is little."""
     layer, own = core.layers[index], state.layers[index]
     per_winner = np.float32(1) / np.float32(state.now[index].k)
@@ -188,7 +204,7 @@ def changed_senders(
 
 
 @step
-def _integrate_net(core: Core, state: State, index: int) -> None:
+def integrate_net(core: Core, state: State, index: int) -> None:
     layer, own = core.layers[index], state.layers[index]
     for unit in range(layer.start, layer.stop, LANES):
         bias, net = own.bias_share * load(core.bias, unit), load(state.net, unit)
@@ -198,7 +214,7 @@ def _integrate_net(core: Core, state: State, index: int) -> None:
 
 
 @step
-def _update_units(core: Core, state: State, index: int) -> bool:
+def update_units(core: Core, state: State, index: int) -> bool:
     """Move the membranes and the activities on, and say whether the layer is still moving."""
     layer, own, g_i = core.layers[index], state.layers[index], state.now[index].g_i
     if own.noise > 0:
@@ -213,7 +229,7 @@ def _update_units(core: Core, state: State, index: int) -> bool:
         if own.noise > 0:
             v_m += own.noise * load(state.work, unit)
         v_m = minimum(maximum(v_m, own.vm_min), own.vm_max)
-        act = where(live, _noisy_xx1(state, own, v_m - own.threshold), 0)
+        act = where(live, noisy_xx1(state, own, v_m - own.threshold), 0)
         act_sum += act
         moved = moved | (abs(act - load(core.act, unit)) >= state.settled)
         flowing = flowing | (live & (abs(current) >= state.settled))
@@ -225,7 +241,7 @@ def _update_units(core: Core, state: State, index: int) -> bool:
 
 
 @step
-def _noisy_xx1(state: State, own: Record, above: Vector) -> Vector:
+def noisy_xx1(state: State, own: Record, above: Vector) -> Vector:
     """The table near the threshold, and plain XX1 beyond it, where the blur no longer shows."""
     position = multiply_add(above, own.table_scale, BELOW)
     drive, near = own.gain * above, position < BELOW + ABOVE

@@ -71,7 +71,7 @@ class State(NamedTuple):
     """Each connection's factor, if a wiring pattern gives any."""
     pools: Pools | None
     """None, and so not compiled, unless some layer inhibits by pool."""
-    min_cycles: int
-    max_cycles: int
-    settled: float
-    quiet: float
+    min_cycles: int = 0
+    max_cycles: int = 0
+    settled: float = 0.0
+    quiet: float = 0.0

@@ -6,6 +6,7 @@ from plusphase.formats.emergent.backprop import backprop_tables
 from plusphase.formats.emergent.classic_leabra import classic_tables
 from plusphase.formats.emergent.constraint import UNITS, constraint_tables
 from plusphase.formats.emergent.conversion import Conversion
+from plusphase.formats.emergent.ct_leabra import ct_tables
 from plusphase.formats.emergent.modern_leabra import modern_tables
 from plusphase.formats.emergent.self_organizing import self_organizing_tables
 from plusphase.formats.emergent.specs import plain
@@ -20,8 +21,11 @@ def algorithm_tables(conversion: Conversion) -> Tables:
     if any(each.peek("act.thr") for each in units) or any("Leabra" in each for each in kinds):
         specs = [conversion.spec(each.node, "spec") for each in layers]
         modern = any(each.peek("lay_inhib.gi") or each.peek("avg_act.fixed") for each in specs)
-        modern |= any(plain(each.peek("act.gelin")) == "1" for each in units)
-        return modern_tables(conversion) if modern else classic_tables(conversion)
+        if modern:
+            return modern_tables(conversion)
+        between = any(plain(each.peek("act.gelin")) == "1" for each in units)
+        between |= conversion.network.text("learn_rule") == "CTLEABRA_XCAL"
+        return ct_tables(conversion) if between else classic_tables(conversion)
     if any("Bp" in each for each in kinds):
         return backprop_tables(conversion)
     if any(each in UNITS for each in kinds):

@@ -37,13 +37,12 @@ UNITS = {
 }
 CONNECTIONS = {
     "lrate": ("lrate", 0.01),
-    "savg_cor": ("savg_cor.cor", 0.4),
-    "least_mean": ("savg_cor.thresh", 0.001),
     "rel": ("wt_scale.rel", 1),
     "abs": ("wt_scale.abs", 1),
     "wt_gain": ("wt_sig.gain", 6),
     "wt_offset": ("wt_sig.off", 1.25),
 }
+CPCA = {"savg_cor": ("savg_cor.cor", 0.4), "least_mean": ("savg_cor.thresh", 0.001)}
 KWTA = {"KWTA_INHIB": "basic", "KWTA_AVG_INHIB": "average", "AVG_MAX_PT_INHIB": "peak"}
 LAYER_TYPES = ("LeabraLayerSpec", "LeabraContextLayerSpec")
 SPARE_SENDERS = 2
@@ -51,16 +50,12 @@ SPARE_SENDERS = 2
 
 def classic_tables(conversion: Conversion) -> Tables:
     if (rule := conversion.trial("learn_rule", "LEABRA_CHL")) != "LEABRA_CHL":
-        conversion.lack(f"{rule} learning in units without act.gelin")
+        conversion.lack(f"{rule} learning")
     check_phases(conversion)
     layers = {each.name: _layer(conversion, each) for each in conversion.layers}
     projections = {
-        each.name: _projection(conversion, each, _sent(layers, each.sender))
-        for each in conversion.projections
+        each.name: _projection(conversion, each, layers) for each in conversion.projections
     }
-    for layer in conversion.layers:
-        units = conversion.spec(layer.node, "unit_spec")
-        layers[layer.name] |= biases(conversion, bias_spec(conversion, units), layer.name)
     quiet = conversion.spec(conversion.layers[-1].node, "unit_spec").number(
         "maxda.lay_avg_thr", 0.01
     )
@@ -91,13 +86,6 @@ def trial_decay(conversion: Conversion, spec: InheritedSpec) -> float:
     return decay
 
 
-def winners(spec: InheritedSpec, layer: ImportedLayer) -> int:
-    """The layer's k, where no pattern gives it."""
-    if layer.grouped and spec.peek("inhib_group") == "UNIT_GROUPS":
-        return prod(layer.dimensions[2:]) * _k(spec, "gp_kwta", prod(layer.dimensions[:2]))
-    return _k(spec, "kwta", layer.count)
-
-
 def _k(spec: InheritedSpec, member: str, count: int) -> int:
     share = int(spec.number(f"{member}.pct", 0.25) * count + 1e-4)
     k = int(spec.number(f"{member}.k", 12))
@@ -106,11 +94,13 @@ def _k(spec: InheritedSpec, member: str, count: int) -> int:
     return max(1, min(k, count - basic))
 
 
-def _inhibition(conversion: Conversion, spec: InheritedSpec, layer: ImportedLayer) -> Tables:
+def _inhibition(
+    conversion: Conversion, spec: InheritedSpec, layer: ImportedLayer, also: str
+) -> Tables:
     # The original's default is basic kWTA in PDP++ and emergent alike.
     kind = spec.text("inhib.type compute_i", "KWTA_INHIB")
     is_free = layer.role not in ("input", "context") or "clamp" in layer.keys
-    if is_free and kind not in KWTA:
+    if is_free and kind not in (*KWTA, also):
         conversion.lack(kind)
     values: Tables = {"kwta": KWTA.get(kind, "average"), "all_may_win": True}
     values["pt"] = spec.number("inhib.kwta_pt i_kwta_pt", 0.25)
@@ -140,27 +130,39 @@ def _inhibition(conversion: Conversion, spec: InheritedSpec, layer: ImportedLaye
 
 
 def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
-    name, spec = layer.name, conversion.spec(layer.node, "spec")
-    units = conversion.spec(layer.node, "unit_spec")
+    spec, units = conversion.spec(layer.node, "spec"), conversion.spec(layer.node, "unit_spec")
+    values = kwta_layer(conversion, layer, spec, units)
+    values["learn_threshold"] = max(units.number("opt_thresh.learn", 0.01), 0)
+    if require_type(conversion, spec, *LAYER_TYPES):
+        conversion.audit(spec, layer.name, known.CLASSIC_LAYERS)
+    if require_type(conversion, units, "LeabraUnitSpec"):
+        conversion.audit(units, layer.name, known.CLASSIC_UNITS)
+    return values
+
+
+def kwta_layer(
+    conversion: Conversion,
+    layer: ImportedLayer,
+    spec: InheritedSpec,
+    units: InheritedSpec,
+    other_inhibition: str = "",
+) -> Tables:
+    """What every Leabra before emergent 8 has of a layer."""
     if not spec.flag("clamp.hard", True):
         soften_clamp(layer)
-    values = _inhibition(conversion, spec, layer)
+    values = _inhibition(conversion, spec, layer, other_inhibition)
     values |= spec.numbers({"clamp_gain": ("clamp.gain", 0.5), "phase_decay": ("decay.phase", 1)})
     values["act_decay"] = trial_decay(conversion, spec)
     if "clamp" not in layer.keys:
         spec.covered("clamp.d_gain")
-    values |= units.numbers(UNITS) | _noise(conversion, units, name)
+    values |= units.numbers(UNITS) | _noise(conversion, units, layer.name)
+    values["max_vm_step"] = min(values["max_vm_step"], 1)  # which is already no limit
     values["dt_vm"] = units.number("dt.vm", 0.2 if conversion.dump.version == 1 else 0.3)
-    values["learn_threshold"] = max(units.number("opt_thresh.learn", 0.01), 0)
     values["send_delta"] *= conversion.trial("send_delta") != "0"
     units.covered("maxda.lay_avg_thr")
     if units.peek("act_fun") not in ("", "NOISY_XX1"):
         conversion.lack(f"act_fun = {units.text('act_fun')}")
-    if require_type(conversion, spec, *LAYER_TYPES):
-        conversion.audit(spec, name, known.CLASSIC_LAYERS)
-    if require_type(conversion, units, "LeabraUnitSpec"):
-        conversion.audit(units, name, known.CLASSIC_UNITS)
-    return values
+    return values | biases(conversion, bias_spec(conversion, units), layer.name)
 
 
 def _noise(conversion: Conversion, units: InheritedSpec, name: str) -> Tables:
@@ -193,18 +195,27 @@ def biases(conversion: Conversion, spec: InheritedSpec, layer: str) -> Tables:
     return values
 
 
-def _projection(conversion: Conversion, projection: ImportedProjection, k: int | None) -> Tables:
-    name, spec = projection.name, conversion.spec(projection.node, "con_spec")
+def _projection(conversion: Conversion, projection: ImportedProjection, layers: Tables) -> Tables:
+    spec = conversion.spec(projection.node, "con_spec")
     if (rule := spec.text("learn_rule", "LEABRA_CHL")) != "LEABRA_CHL":
-        conversion.lack(f"{rule} learning in units without act.gelin")
-    values: Tables = spec.numbers(CONNECTIONS) | starting_weights(conversion, spec, name, 0.5, 0.25)
+        conversion.lack(f"{rule} learning")
+    values = kwta_projection(conversion, projection, spec, layers) | spec.numbers(CPCA)
     values["hebb"] = spec.number("lmix.hebb", 0.01 if conversion.dump.version == 1 else 0.001)
+    if require_type(conversion, spec, "LeabraConSpec"):
+        conversion.audit(spec, projection.name, known.CLASSIC_CONNECTIONS)
+    return values
+
+
+def kwta_projection(
+    conversion: Conversion, projection: ImportedProjection, spec: InheritedSpec, layers: Tables
+) -> Tables:
+    """The same of a projection."""
+    name, k = projection.name, _sent(layers, projection.sender)
+    values: Tables = spec.numbers(CONNECTIONS) | starting_weights(conversion, spec, name, 0.5, 0.25)
     values["lrate"] *= spec.flag("learn", True)
     values["symmetric"] = spec.flag("wt_limits.sym", True)
     values["abs"] = rounded(values["abs"] * _for_few_senders(conversion, spec, projection, k))
     read_lrate_schedule(conversion, spec, name)
-    if require_type(conversion, spec, "LeabraConSpec"):
-        conversion.audit(spec, name, known.CLASSIC_CONNECTIONS)
     return values
 
 

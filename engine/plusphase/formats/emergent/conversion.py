@@ -88,6 +88,8 @@ class Schedule:
     """The trials in an epoch, if it is not one pass through the table."""
     lrate_factors: list[list[float]] | None = None
     """[epochs, factor] pairs, once a spec that learns has been read."""
+    consolidate_every: int = 0
+    """Epochs between the updates of emergent 7's stable weights; 0 is never."""
     tolerance: float | None = None
     stop: tuple[str, float, int] | None = None
     """A statistic, its threshold, and for how many epochs in a row."""

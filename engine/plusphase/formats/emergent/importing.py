@@ -85,7 +85,7 @@ def _converted(conversion: Conversion) -> Tables:
     if notes := _lesson(top):
         tables["lesson"] = "lesson.md"
         files["lesson.md"] = notes.encode() + b"\n"
-    _audit(conversion)
+    _audit(conversion, rule)
     notices = sorted(conversion.notices(), key=lambda each: not each.startswith("The training pat"))
     if conversion.lacking:
         tables["algorithm"] = "none"
@@ -93,10 +93,11 @@ def _converted(conversion: Conversion) -> Tables:
     return {"notices": notices} | tables
 
 
-def _audit(conversion: Conversion) -> None:
+def _audit(conversion: Conversion, algorithm: str) -> None:
     """Report what no step has read of the objects that are not specs."""
     network, schedule = conversion.network, conversion.schedule
-    objects = [(network, network.name or "The network", known.NETWORK)]
+    of_network = known.CT_NETWORK if algorithm == "ctleabra" else known.NETWORK
+    objects = [(network, network.name or "The network", of_network)]
     for layer in conversion.layers:
         objects += [(node, layer.name, known.LAYER) for node in (layer.node, layer.output) if node]
     objects += [(each.node, each.name, known.PROJECTION) for each in conversion.projections]
@@ -120,7 +121,7 @@ def _usable(conversion: Conversion, weights: WeightSet, algorithm: Tables) -> bo
     rule = algorithm["algorithm"]
     values = [each.values for layer in weights.layers for each in layer.incoming]
     usable = True
-    if rule in ("leabra", "xcal"):
+    if rule in ("leabra", "ctleabra", "xcal"):
         usable = all(each.min() >= 0 and each.max() <= 1 for each in values)
     elif rule == "backprop" and not algorithm[rule].get("through_time"):
         usable = not any(each.table.get("feedback") for each in conversion.projections)

@@ -16,7 +16,7 @@ _MEASURED = """
     sse sum_sse avg_* cnt_err cur_* pct_cor pct_err norm_err *output_name maxda maxda_sum
     batch epoch group trial tick cycle ct_cycle time sample phase phase_no phase_max *_name
 """
-NETWORK = Known(f"""{_TIMERS} {_ON_SCREEN} {_MEASURED}
+_NETWORK = f"""{_TIMERS} {_ON_SCREEN} {_MEASURED}
     specs specs.* layers layers.* spec_tables* mon_data.* monitor.* flags auto_build re_init
     *_save_fmt n_cons n_units max_prjns *_type auto_load_file auto_load_wts=NO_AUTO_LOAD
     train_mode time_inc bp_to_inputs compute_prerr cnt_err_tol=0 sse_sqrt=0 sse_unit_avg=0
@@ -25,8 +25,14 @@ NETWORK = Known(f"""{_TIMERS} {_ON_SCREEN} {_MEASURED}
     lstats.agg_unlearnable lstats.trg_max_act_crit lstats.wt_bal rel_netin.* send_pct* minus_cycles
     ext_rew* norew_val pv* trg_max_act trg_max_act_stopcrit=1 netin_mod=1 mid_minus_cycle=-1
     ti_mode=0 first_plus_dwt min_cycles_phase2 no_plus_test nothing_phase sequence_init send_delta
-    dwt_norm_enabled net_misc.* deep.* lrn_trig.* ct_lrn_trig.* sravg_vals.* ct_sravg.* ct_sin_i.*
-    ct_fin_i.* ct_time.use=0 ct_time.[!u]* times.wt_bal_int=10 times.[!wq]* start_stats n_updates
+    dwt_norm_enabled net_misc.* deep.* lrn_trig.* ct_lrn_trig.* sravg_vals.* ct_fin_i.*
+    times.wt_bal_int=10 times.[!wq]* start_stats n_updates
+"""
+NETWORK = Known(f"{_NETWORK} ct_sravg.* ct_sin_i.* ct_time.use=0 ct_time.[!u]*")
+CT_NETWORK = Known(f"""{_NETWORK}
+    ct_time.use=1 ct_time.inhib* ct_time.total_cycles ct_sravg.manual=0 ct_sravg.end=0|1
+    ct_sravg.interval=1 ct_sravg.plus_s_only=0 ct_sravg.force_con=0 ct_sin_i.burst_i=0
+    ct_sin_i.trough_i=0 ct_sin_i.start ct_sin_i.duration ct_sin_i.n_pi
 """)
 LAYER = Known(f"""{_ON_SCREEN} {_MEASURED}
     units units.* projections projections.* send_prjns* spec.* unit_spec.* act_geom.* flat_geom*
@@ -108,6 +114,19 @@ CLASSIC_BIASES = Known(f"""{_CONNECTIONS}
     adapt_scale.* deep.* noise.* dwt_share.*
 """)
 
+CT_CONNECTIONS = Known(f"""{_LEABRA_CONNECTIONS}
+    learn_rule inhib=0 lmix.* savg_cor.cor savg_cor.thresh xcal.thr_m_mix xcal.s_mix
+    xcal.d_rev_ratio
+""")
+CT_UNITS = Known(f"""{_LEABRA_UNITS.replace("act.avg_init", "act.avg_init=0.15")}
+    g_bar.e=1 g_bar.i=1 clamp_range.min=0 opt_thresh.xcal_lrn opt_thresh.learn=-1 act_avg.*_time
+    act_avg.m_dt act_avg.s_dt act_avg.ss_dt act_avg.use_nd
+""")
+CT_LAYERS = Known(f"""{_LEABRA_LAYERS}
+    gp_kwta.diff_act_pct=0 gp_kwta.act_pct gp_kwta.pat_q gp_kwta.avg_dt inhib.gi inhib.ff inhib.fb
+    inhib.ff0 inhib.dt inhib.self_fb=0 inhib.prv_trl_ff=0 inhib.prv_phs_ff=0 inhib.up_immed=0
+""")
+
 MODERN_CONNECTIONS = Known(f"""{_LEABRA_CONNECTIONS}
     learn_qtr=Q4 dwt_noise=0 dwt_noise_p0 noise.* wt_scale.no_plus_net=0
     wt_sig.soft_bound=1 wt_sig.rugp_wt_sync=0 xcal.d_rev_ratio xcal.thr_p_min
@@ -116,7 +135,6 @@ MODERN_CONNECTIONS = Known(f"""{_LEABRA_CONNECTIONS}
     dwt_norm.level=SEND_CONS dwt_norm.norm_min=0.001 dwt_norm.stats dwt_norm.decay_dt*
     momentum.*_dt momentum.*_dt_c wt_bal.no_targ=1 wt_bal.act_gain=0 wt_bal.act_thr
     wt_bal.avg_updt=10 xcal.s_mult=1
-    learn_rule lmix.* savg_cor.* wt_scale.old=0
 """)
 MODERN_UNITS = Known(f"""{_LEABRA_UNITS}
     act.gelin=1 act.avg_correct=1 act.vm_act_thr=0.01 act.gain_cor=0.1 act.gain_cor_range=10
@@ -139,8 +157,7 @@ MODERN_LAYERS = Known(f"""{_LEABRA_LAYERS}
     decay.cos_diff_avg_dt decay.cos_diff_avg_tau=100 lstats.cos_diff_avg_tau=100
     lstats.cos_diff_avg_dt lstats.*_thr lay_lrate=1 margin.* inhib_misc.self_dt inhib_misc.Ei_dyn=0
     inhib_misc.Ei_[gt]* inhib_misc.Ei_dt inhib_misc.fb_up_immed=0 inhib_misc.net_thr=0
-    inhib_misc.thr_rel multi_gp_geom.* decay.phase=0 inhib.kwta_pt inhib.prv_trl_ff=0
-    inhib.prv_phs_ff=0 inhib.up_immed=0 kwta.pat_q
+    inhib_misc.thr_rel multi_gp_geom.* decay.phase=0
 """)
 
 BP_CONNECTIONS = Known(f"""{_CONNECTIONS}

@@ -1,4 +1,4 @@
-"""Converting Leabra with FFFB inhibition and XCAL learning: emergent 8, and some of version 7."""
+"""Converting Leabra with FFFB inhibition and XCAL learning: emergent 8."""
 
 from plusphase.formats.emergent import known
 from plusphase.formats.emergent.classic_leabra import (
@@ -6,7 +6,6 @@ from plusphase.formats.emergent.classic_leabra import (
     biases,
     check_phases,
     trial_decay,
-    winners,
 )
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer, ImportedProjection
 from plusphase.formats.emergent.parameters import (
@@ -30,6 +29,8 @@ UNITS = {
     "e_leak": ("e_rev.l", 0.3),
     "e_inhibit": ("e_rev.i", 0.25),
     "v_rest": ("init.v_m v_m_init.mean", 0.4),
+    "vm_tau": ("dt.vm_tau", 3.3),
+    "net_tau": ("dt.net_tau", 1.4),
     "send_threshold": ("opt_thresh.send", 0.1),
     "send_delta": ("opt_thresh.delta", 0.005),
     "clamp_min": ("clamp_range.min", 0),
@@ -47,10 +48,11 @@ UNITS = {
 CHANNELS = {"fast": (0.05, 0.1, 50), "medium": (0.02, 0.1, 200), "slow": (0.001, 1, 1000)}
 """Each adaptation channel's default rise, max and tau."""
 LAYERS = {
-    "layer_inhibition": ("lay_inhib.gi inhib.gi", 1.8),
-    "ff_gain": ("lay_inhib.ff inhib.ff", 1),
-    "fb_gain": ("lay_inhib.fb inhib.fb", 1),
-    "ff_offset": ("lay_inhib.ff0 inhib.ff0", 0.1),
+    "layer_inhibition": ("lay_inhib.gi", 1.8),
+    "ff_gain": ("lay_inhib.ff", 1),
+    "fb_gain": ("lay_inhib.fb", 1),
+    "fb_tau": ("lay_inhib.fb_tau", 1.4),
+    "ff_offset": ("lay_inhib.ff0", 0.1),
     "ff_max_share": ("lay_inhib.max_vs_avg", 0),
     "self_inhibition": ("inhib_misc.self_fb inhib.self_fb", 0),
     "self_tau": ("inhib_misc.self_tau", 1.4),
@@ -82,12 +84,10 @@ NORM_FACTOR, MOMENTUM_FACTOR = 0.15, 0.1
 def modern_tables(conversion: Conversion) -> Tables:
     network = conversion.settings(conversion.network)
     check_phases(conversion)
-    network.expect("ct_time.use", "1")
-    network.expect("learn_rule", "CTLEABRA_XCAL")
     quarter = network.number("times.quarter", 25)
     own = {
-        "minus_cycles": network.number("ct_time.minus", 3 * quarter),
-        "plus_cycles": network.number("ct_time.plus", quarter),
+        "minus_cycles": 3 * quarter,
+        "plus_cycles": quarter,
         "input_lingers": False,
     }
     projections = {each.name: _projection(conversion, each) for each in conversion.projections}
@@ -95,15 +95,9 @@ def modern_tables(conversion: Conversion) -> Tables:
     return algorithm_table(conversion, "xcal", own, layers, projections)
 
 
-def _tau(spec: InheritedSpec, tau: str, rate: str, default: float) -> float:
-    """A time constant, which version 7 gave as a rate."""
-    return spec.number(tau, rounded(1 / (spec.number(rate) or 1 / default)))
-
-
 def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     name, spec = layer.name, conversion.spec(layer.node, "spec")
     values: Tables = spec.numbers(LAYERS)
-    values["fb_tau"] = _tau(spec, "lay_inhib.fb_tau", "inhib.dt", 1.4)
     values["layer_inhibition"] *= spec.flag("lay_inhib.on", True)
     values["act_decay"] = trial_decay(conversion, spec)
     values["expected_fixed"] = spec.flag("avg_act.fixed")
@@ -115,9 +109,7 @@ def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
         soften_clamp(layer)
     if layer.grouped:
         layer.keys["pools"] = list(layer.dimensions[2:])
-    if spec.peek("kwta.k_from"):
-        values |= _version_7(conversion, spec, layer)
-    elif not layer.grouped:
+    if not layer.grouped:
         spec.covered("unit_gp_inhib")
     elif spec.flag("unit_gp_inhib.on"):
         values |= spec.numbers(POOLS)
@@ -132,32 +124,11 @@ def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     return values
 
 
-def _version_7(conversion: Conversion, spec: InheritedSpec, layer: ImportedLayer) -> Tables:
-    """It still had kWTA, whose k also gave a layer's expected activity."""
-    by_group = layer.grouped and spec.text("inhib_group") in ("UNIT_GROUPS", "LAY_AND_GPS")
-    values = {"expected_activity": rounded(winners(spec, layer) / layer.count)}
-    if spec.peek("kwta.k_from") == "USE_PAT_K" and layer.node.number("kwta.pct"):
-        values["expected_activity"] = rounded(layer.node.number("kwta.pct"))
-    if spec.text("inhib.type") != "FF_FB_INHIB":
-        values |= {"layer_inhibition": 1.8, "fb_gain": 1}
-        if layer.role not in ("input", "context"):
-            conversion.lack("the Leabra of emergent 5 to 7, which has kWTA with act.gelin")
-    elif by_group:
-        values |= {
-            key: spec.number(f"inhib.{path[0][14:]}", path[1]) for key, path in POOLS.items()
-        }
-        values["layer_inhibition"] = 0
-    spec.covered("gp_kwta inhib_group")
-    return values | {"expected_fixed": True}
-
-
 def _units(conversion: Conversion, layer: ImportedLayer) -> Tables:
     name, spec = layer.name, conversion.spec(layer.node, "unit_spec")
     values: Tables = spec.numbers(UNITS) | _noise(conversion, spec, name) | _adaptation(spec)
     # The default leak doubled in the release that brought adaptation channels.
     values["g_leak"] = spec.number("g_bar.l", 0.2 if spec.peek("kna_adapt.on") else 0.1)
-    values["vm_tau"] = _tau(spec, "dt.vm_tau", "dt.vm", 3.3)
-    values["net_tau"] = _tau(spec, "dt.net_tau", "dt.net", 1.4)
     least = spec.number("avg_l.lrn_min", 0.0001)
     values["auto_hebb_max"] = rounded(spec.number("avg_l.lrn_max", 0.5) - least)
     by_error = spec.text("avg_l_mod.mod", "LAY_ERR_MOD")
@@ -177,10 +148,6 @@ def _units(conversion: Conversion, layer: ImportedLayer) -> Tables:
             "its floating threshold avg_l, and so its Hebbian learning, follow the rule of later "
             "releases."
         )
-    # Before version 8, this group served the older XCAL, which the projections report.
-    spec.covered(
-        "act_avg.l_dn_tau act_avg.l_up_inc act_avg.l_dn_pct act_avg.l_up_add act_avg.l_gain"
-    )
     spec.covered("opt_thresh.xcal_lrn")  # the projections that it sends take it
     if spec.peek("act_fun") not in ("", "NOISY_XX1"):
         conversion.lack(f"act_fun = {spec.text('act_fun')}")
@@ -248,22 +215,10 @@ def _projection(conversion: Conversion, projection: ImportedProjection) -> Table
     elif projection.receiver.node.text("layer_type") in ("INPUT", "OUTPUT", "TARGET"):
         values["hebb"] = 0.0
     values |= _smoothing(conversion, spec, name, values["lrate"])
-    if spec.peek("xcal.thr_l_mix"):
-        _older_xcal(conversion, spec)
     read_lrate_schedule(conversion, spec, name)
     if require_type(conversion, spec, "LeabraConSpec"):
         conversion.audit(spec, name, known.MODERN_CONNECTIONS)
     return values
-
-
-def _older_xcal(conversion: Conversion, spec: InheritedSpec) -> None:
-    if (rule := spec.text("learn_rule", "CTLEABRA_XCAL")) != "CTLEABRA_XCAL":
-        conversion.lack(f"{rule} learning in units with act.gelin")
-    conversion.report(
-        "XCAL runs in emergent 8's form: with running averages, and a Hebbian term of its own in "
-        "place of xcal.thr_l_mix."
-    )
-    spec.covered("xcal xcal_c xcalm")
 
 
 def _smoothing(conversion: Conversion, spec: InheritedSpec, name: str, lrate: float) -> Tables:

@@ -87,9 +87,26 @@ class Programs:
         if prefix and self._order("item_") != "SEQUENTIAL":
             self.report("Events keep their order within each group.")
         schedule.stop = self._stop()
+        schedule.consolidate_every = self._consolidation()
         schedule.settling = self._settling()
         read_flex(self.conversion, schedule, self.called, self._first)
         return schedule
+
+    def _consolidation(self) -> int:
+        """The epochs between the calls of Compute_StableWeights, or 0 if there are none."""
+        for program in self.called:
+            for owner in (program, *code(program)):
+                calls = [*owner["prog_code"].items(), *owner["true_code"].items()]
+                live = (each for each in calls if "OFF" not in each.flags("flags"))
+                if any(each.text("method").endswith("::Compute_StableWeights") for each in live):
+                    rule = PERIODIC.fullmatch(owner.text("cond.expr").strip())
+                    return min(self._interval(program, rule[1]), MOST_INTERVAL) if rule else 1
+        return 0
+
+    def _interval(self, program: Node, written: str) -> int:
+        if written.isdecimal():
+            return int(written)
+        return int(number_of(self._config.get(written) or variable(program, written)))
 
     def _first(self, name: str) -> Node:
         """A variable of the first program in training that has it, or the one that it copies."""
@@ -192,11 +209,7 @@ class Programs:
             for statement in code(program):
                 if not (rule := PERIODIC.fullmatch(statement.text("cond.expr").strip())):
                     continue
-                every = int(
-                    rule[1]
-                    if rule[1].isdecimal()
-                    else number_of(self._config.get(rule[1]) or variable(program, rule[1]))
-                )
+                every = self._interval(program, rule[1])
                 for call in statement["true_code"].items():
                     test = self.follow(call, "target")
                     if "OFF" in call.flags("flags") or test not in self.tests:

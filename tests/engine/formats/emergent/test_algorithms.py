@@ -251,3 +251,15 @@ def test_modern_leabras_biases_learn_and_count():
     np.testing.assert_allclose(sim.weights.biases("Out"), 0.5 * moved, atol=1e-6)
     silent = sim.set_bias("Out", 0, 2).probe({"In": [0] * 4})
     assert silent.values("Out", "net")[0] == pytest.approx(2 / 4)
+
+
+def test_emergent_7s_leabra_comes_in_as_itself():
+    units = "LeabraUnitSpec { act {gelin=1: thr=0.5: }; act_avg {l_up_add=1: l_up_dt=0.25: }; }"
+    connections = "LeabraConSpec { stable_mix {stable_pct=0.8: }; wt_sig {dwt_norm=1: }; }"
+    code = """If @[0] { cond {expr="network.epoch % 3 == 0": };
+        true_code { MethodCall @[0] { method=LeabraNetwork::Compute_StableWeights; }; }; };"""
+    network = "learn_rule=CTLEABRA_XCAL; ct_time {use=1: minus=40: };"
+    project = imported(units, connections, "LeabraLayerSpec { }", network=network, code=code)
+    wanted = {"algorithm": "ctleabra", "driven_by": "net", "avg_l_adds": True, "zero_sum": True}
+    wanted |= {"stable_share": 0.8, "consolidate_every": 3, "minus_cycles": 40}
+    assert (values(project, wanted), project.spec.notices) == (wanted, [])

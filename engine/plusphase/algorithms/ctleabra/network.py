@@ -1,0 +1,66 @@
+"""The network: classic Leabra's arrays, and those of averages and consolidation."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from plusphase.algorithms.ctleabra.params import CtLeabra
+from plusphase.algorithms.ctleabra.state import CLOCK, LAYER, LAYER_STATE, LINK, Ct
+from plusphase.algorithms.ctleabra.trial import advance
+from plusphase.algorithms.leabra.network import KwtaNetwork
+from plusphase.arrays import records
+from plusphase.network.base import KERNEL_FEATURES
+from plusphase.network.kernel_steps import Trials
+from plusphase.network.variables import Variable
+from plusphase.network.weights import Weights
+from plusphase.project.spec import Spec
+
+AVERAGES_START = 0.15
+
+
+class CtLeabraNetwork(KwtaNetwork[CtLeabra]):
+    supports = (*KERNEL_FEATURES, "scales")
+    variables: Mapping[str, Variable] = {
+        **KwtaNetwork.variables,
+        "avg_s": Variable("Mean activity at the end of the plus phase: the outcome."),
+        "avg_m": Variable("Mean activity over the later part of the trial: the expectation."),
+        "avg_l": Variable("Activity over many trials.", learned=True, start=AVERAGES_START),
+        "mean_cos": Variable("The usual cosine of the layer's two phases.", learned=True),
+    }
+
+    def __init__(self, spec: Spec, weights: Weights) -> None:
+        super().__init__(spec, weights)
+        rule, state, layers = self.rule, self.state, self._layers.values()
+        state["fffb"], state["clock"] = np.zeros(len(layers), LAYER_STATE), np.zeros(1, CLOCK)
+        links = [vars(own) | {"slope_back": 1 - 1 / own.reversal} for own in self.links.values()]
+        self._ct = Ct(
+            records(LAYER, [vars(own) | {"by_net": own.driven_by == "net"} for own in layers]),
+            records(LINK, links),
+            state["fffb"],
+            state["clock"],
+            weights.plane("stable", weights.values),
+            weights.plane("new_bias", weights.bias),
+            *map(self.unit_array, ("act_before", "avg_s", "avg_m", "avg_l", "mean_cos")),
+            rule.minus_cycles,
+            rule.plus_cycles,
+            rule.avg_m_from,
+            rule.avg_s_from,
+            rule.stable_share,
+        )
+        for span in self.layout.spans.values():
+            self._ct.avg_m[span] = AVERAGES_START
+        if any(own.layer_inhibition for own in layers):
+            self.lead_in = None
+
+    def weights_changed(self) -> None:
+        super().weights_changed()
+        self._ct.stable[:] = self.weights.values
+        self._ct.new_bias[:] = 0
+
+    def begin_epoch(self, epoch: int) -> None:
+        every, clock = self.rule.consolidate_every, self._ct.clock
+        clock["idle"] = epoch <= self.rule.idle_epochs
+        clock["consolidates"] = every and (epoch - 1) % every == 0
+
+    def advance(self, trials: Trials, stop: int, stride: int) -> None:
+        advance(self.core, self._arrays, self._ct, trials, stop, stride)
