@@ -67,6 +67,23 @@ def few_seeds(monkeypatch):
 
 
 @pytest.fixture
+def chosen_paces(monkeypatch):
+    """Each pace that is chosen. The test does not sit through it, nor wait for the next frame."""
+    from plusphase_app.session.session import Session
+
+    set_pace, chosen = Session.set_pace, []
+
+    def hurried(session, pace):
+        set_pace(session, pace)
+        chosen.append(session.pace)
+        set_pace(session, "full")
+
+    monkeypatch.setattr(Session, "set_pace", hurried)
+    monkeypatch.setattr("plusphase_app.window.pane.FRAME_SECONDS", 0)
+    return chosen
+
+
+@pytest.fixture
 def wait(qapp):
     """`wait(condition)` handles events until it holds."""
     from PySide6.QtCore import QEvent

@@ -26,7 +26,11 @@ def result(request, record_property):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A test that records is slow, unless one of its variants is."""
+    """A test that records is slow, unless one of its variants is.
+
+    These tests go first, as they are long, and leave runs that the typical seeds' tests need too.
+    """
+    items.sort(key=lambda item: "result" not in getattr(item, "fixturenames", ()))
     recording = [item for item in items if "result" in getattr(item, "fixturenames", ())]
     marked = {item.function for item in recording if item.get_closest_marker("slow")}
     for item in recording:

@@ -8,13 +8,22 @@ import pytest
 import plusphase
 from plusphase.analysis.policy import grid_policy
 from plusphase.errors import PlusphaseError
-from tests.support.seeds import finals, finished
+from tests.support.seeds import (
+    ends,
+    epochs,
+    finished,
+    in_blocks,
+    in_blocks_and_quickly,
+    met,
+    runs_of,
+    shown,
+)
 
 MAP = "environments.Maze.map"
 
 
 def test_it_learns_a_shortest_route_whose_values_fall_with_distance():
-    for sim in finished("actor_critic", 2):
+    for sim in finished("actor_critic", range(2)):
         policy = grid_policy(sim)
         route = policy.route(policy.maze.starts[0])
         assert sim.met_criterion
@@ -22,16 +31,23 @@ def test_it_learns_a_shortest_route_whose_values_fall_with_distance():
         assert policy.values[route[:-1]] == pytest.approx(0.9 ** np.arange(8)[::-1], abs=0.1)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("first", [0, 1000])
-def test_at_least_18_of_20_runs_meet_the_criterion(first):
-    runs = plusphase.batch(plusphase.open_project("actor_critic"), 20, seed=first).runs
-    assert sum(run.met_criterion for run in runs) >= 18
+@in_blocks
+def test_at_least_18_of_20_runs_meet_the_criterion(seeds, result):
+    runs = runs_of("actor_critic", seeds)
+    assert met(runs) >= 18
+    result("actor_critic", "Runs that learn the way", ours=met(runs))
+    result("actor_critic", "Median epochs", ours=shown(np.median(epochs(runs))))
 
 
-@pytest.mark.parametrize("learners", ["ACTOR_ONLY", "CRITIC_ONLY"])
-def test_neither_learns_the_way_alone(learners):
-    assert finals(finished("actor_critic", 1, learners=learners, epochs=60), "wasted") > 45
+@in_blocks_and_quickly(1)
+def test_neither_learns_the_way_alone(seeds, result):
+    wasted = [
+        ends("actor_critic", "wasted", seeds, learners=alone, epochs=60)
+        for alone in ("ACTOR_ONLY", "CRITIC_ONLY")
+    ]
+    assert np.min(wasted) > 45
+    claim = "Wasted moves of 100 in epoch 60, with only the actor/the critic learning"
+    result("actor_critic", claim, ours=shown(np.mean(wasted, axis=1), 0))
 
 
 def test_the_weights_follow_the_equations():

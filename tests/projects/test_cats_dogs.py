@@ -7,6 +7,7 @@ import pytest
 
 import plusphase
 from plusphase.formats.from_table import project_from_table
+from tests.support.seeds import quick_and_slow, shown
 
 PROJECT = plusphase.open_project("cats_dogs")
 TABLE = PROJECT.path.with_name("pets.csv")
@@ -40,12 +41,17 @@ def test_a_species_brings_its_typical_members():
     assert settle("dog")[1]["Instances"] == ["Otto"]
 
 
-def test_harmony_rises_and_ends_lower_for_a_harder_cue():
+@quick_and_slow
+def test_harmony_rises_and_ends_lower_for_a_harder_cue(result):
     (cat, _), (medium, _), (large, on) = map(settle, ("cat", "cat, medium", "cat, large"))
     assert [cat[-1], medium[-1], large[-1]] == pytest.approx([0.177, 0.161, 0.129], abs=6e-4)
     assert cat[4] < medium[4] < cat[-1] / 4
     assert np.diff(cat).min() > -0.002
     assert (on["Instances"], on["Food"]) == (["Otto"], ["beef"])
+    claim = 'Harmony for "cat" in cycles 5/20/100'
+    result("cats_dogs", claim, ours=shown(cat[[4, 19, -1]], 3), source="it rises")
+    claim = 'Final harmony for "cat, medium"/"cat, large", which recalls a dog'
+    result("cats_dogs", claim, ours=shown([medium[-1], large[-1]], 3), source='both below "cat"')
 
 
 def test_the_units_harmony_averages_to_the_statistic():

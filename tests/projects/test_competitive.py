@@ -1,6 +1,6 @@
 import numpy as np
 
-from tests.support.seeds import finals, finished
+from tests.support.seeds import finals, finished, in_blocks_and_quickly, shown
 
 
 def centred(sim):
@@ -11,18 +11,24 @@ def centred(sim):
     return all(np.linalg.norm(weights - mean, axis=1).min() < 0.02 for mean in means)
 
 
-def successes(**settings):
-    return sum(map(centred, finished("competitive", **settings)))
+def successes(seeds, **settings):
+    return sum(map(centred, finished("competitive", seeds, **settings)))
 
 
-def test_weights_end_at_the_clusters_centres():
-    assert successes() == 20
+@in_blocks_and_quickly(20)
+def test_weights_end_at_the_clusters_centres(seeds, result):
+    assert successes(seeds) == 20
+    result("competitive", "Runs with a unit at each cluster's centre", ours=successes(seeds))
 
 
-def test_a_bad_start_leaves_dead_units():
-    assert finals(finished("competitive", start="CORNER", remedy="NONE"), "live_units").max() < 4
-
-
-def test_leaking_often_revives_them_and_a_conscience_nearly_always():
-    assert 4 <= successes(start="CORNER", remedy="LEAKY") <= 16
-    assert successes(start="CORNER", remedy="CONSCIENCE") >= 19
+@in_blocks_and_quickly(20)
+def test_a_bad_start_leaves_dead_units_which_leaking_or_a_conscience_revives(seeds, result):
+    dead = finished("competitive", seeds, start="CORNER", remedy="NONE")
+    assert finals(dead, "live_units").max() < 4
+    none, leaky, conscience = (
+        successes(seeds, start="CORNER", remedy=each) for each in ("NONE", "LEAKY", "CONSCIENCE")
+    )
+    assert 4 <= leaky <= 16
+    assert conscience >= 19
+    claim = "The same from a corner, with no remedy/leaky learning/a conscience"
+    result("competitive", claim, ours=shown([none, leaky, conscience]))

@@ -1,40 +1,45 @@
-"""Damage to each route of reading. FIRST_SEED picks the block of networks for the slow test."""
+"""Damage to each route of reading."""
 
 from collections import Counter
 
-import pytest
-
 from plusphase import Simulation, open_project
 from plusphase_app.views.tables.events import response_table
-from tests.support.seeds import finished
+from tests.support.seeds import finished, in_blocks, shown
 
 
 def errors(sims, route):
     """The mean count of each class, by concreteness and in all."""
     counts = Counter()
     for sim in sims:
-        sim.set({"route": route})
-        for (kind, name), count in sim.test("Reading").groups["error"].items():
+        tested = sim.fork().set({"route": route}).test("Reading")
+        for (kind, name), count in tested.groups["error"].items():
             counts[kind, name] += count / len(sims)
             counts[name] += count / len(sims)
     return counts
 
 
 def check(sims):
-    assert errors(sims, "INTACT")["correct"] >= 39
-    surface, deep = errors(sims, "NO_SEMANTIC"), errors(sims, "NO_DIRECT")
+    whole, surface, deep = (errors(sims, each) for each in ("INTACT", "NO_SEMANTIC", "NO_DIRECT"))
+    assert whole["correct"] >= 39
     assert surface["visual"] > 0.9 * (40 - surface["correct"]) > 0
     assert surface["semantic"] == surface["blend"] == 0
     assert deep["abstract", "semantic"] > 2 * deep["concrete", "semantic"]
+    return whole, surface, deep
 
 
 def test_the_shipped_network_shows_both_dyslexias():
     check([Simulation(open_project("dyslexia")).load_weights("trained")])
 
 
-@pytest.mark.slow
-def test_so_do_new_networks():
-    check(finished("dyslexia"))
+@in_blocks
+def test_so_do_new_networks(seeds, result):
+    whole, surface, deep = check(finished("dyslexia", seeds))
+    result("dyslexia", "Words read, of 40", ours=shown(whole["correct"], 1), source="39 (Go)")
+    ours = shown([surface["visual"], 40 - surface["correct"] - surface["visual"]], 1)
+    result("dyslexia", "Without semantics: visual errors/all others", ours=ours, source="visual")
+    ours = shown([deep[kind, "semantic"] for kind in ("abstract", "concrete")], 1)
+    claim = "Without the direct route: semantic errors on abstract/concrete words"
+    result("dyslexia", claim, ours=ours, source="more on abstract")
 
 
 def test_the_features_that_all_abstract_words_share_do_not_make_them_near():

@@ -4,10 +4,9 @@ import runpy
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 import plusphase
-from tests.support.seeds import BLOCKS
+from tests.support.seeds import also_quickly, mean_and_sd, shown
 
 PROJECT = plusphase.open_project("faces")
 WHOLE = plusphase.Simulation(PROJECT).events("Faces").pattern("Input") > 0
@@ -28,15 +27,25 @@ def test_a_partial_face_lacks_just_so_many_of_its_own_pixels():
     assert not sim.set(missing=300).events("Partial").pattern("Input").any()
 
 
-@pytest.mark.parametrize("seeds", BLOCKS)
-def test_it_sorts_imagines_and_completes_the_faces(seeds):
+@also_quickly
+def test_it_sorts_imagines_and_completes_the_faces(seeds, result):
+    misjudged, pixels = 0, {"Imagined": [], "Partial": []}
     for seed in seeds:
         sim = plusphase.Simulation(PROJECT, seed)
         assert sim.test("Faces").totals["wrong"] == 12
-        assert (sim.run().final["wrong"], sim.final["partial_wrong"]) == (0, 0)
-        for environment in ("Partial", "Imagined"):
+        misjudged += sim.run().final["wrong"] + sim.final["partial_wrong"]
+        for environment, wrong in pixels.items():
             drawn = sim.test(environment).act("Input") > 0.5
-            assert (drawn != WHOLE).sum(axis=1).mean() < 2  # of about 80, and 20 missing
+            wrong.append((drawn != WHOLE).sum(axis=1).mean())
+            assert wrong[-1] < 2  # of about 80, and 20 missing
+    assert misjudged == 0
+    result(
+        "faces", "Faces misjudged, whole or lacking 20 pixels", ours=shown(misjudged), source="0"
+    )
+    claim = "Wrong pixels in a face drawn from its categories"
+    result("faces", claim, ours=mean_and_sd(pixels["Imagined"]), source="it is drawn")
+    claim = "Wrong pixels in a completed face"
+    result("faces", claim, ours=mean_and_sd(pixels["Partial"]), source="it fills in")
 
 
 def test_gaps_fill_only_after_the_person_is_recognised():

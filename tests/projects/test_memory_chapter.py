@@ -4,8 +4,16 @@ import numpy as np
 import pytest
 
 from plusphase import Simulation, experiment, open_project
-from tests.projects.test_learning_chapter import also_quickly, epochs, in_blocks, runs
-from tests.support.seeds import finals
+from tests.support.seeds import (
+    epochs,
+    finals,
+    finished,
+    in_blocks,
+    in_blocks_and_quickly,
+    mean_and_sd,
+    runs_of,
+    shown,
+)
 
 
 def means(name, title, seeds, measure, factor):
@@ -13,33 +21,48 @@ def means(name, title, seeds, measure, factor):
     return {each.levels[factor]: each.mean for each in found}
 
 
-@also_quickly
-def test_cortex_loses_ab_before_it_learns_ac(seeds):
-    sims = runs("abac", seeds)
+@in_blocks_and_quickly(4)
+def test_cortex_loses_ab_before_it_learns_ac(seeds, result):
+    sims = finished("abac", seeds)
     assert finals(sims, "ab_err").mean() == pytest.approx(0.88, abs=0.15)
     assert finals(sims, "ac_err").mean() < 0.02
     assert epochs(sims).mean() == pytest.approx(23, abs=3)
     switches = [(sim.epoch_log, sim.progress.stages[1]["start"]) for sim in sims]
-    assert np.mean([log["ab_err"][at - 1] for log, at in switches]) < 0.02
-    assert np.mean([log["ab_err"][at + 2] for log, at in switches]) > 0.3
+    before, soon = (np.mean([log["ab_err"][at + n] for log, at in switches]) for n in (-1, 2))
+    assert before < 0.02
+    assert soon > 0.3
     assert np.mean([log["ac_err"][at + 2] for log, at in switches]) > 0.9
+    ours = mean_and_sd(finals(sims, "ab_err"))
+    result("abac", "Share of AB wrong once AC is learned", ours=ours, source="0.88 ± 0.15 (Go)")
+    claim = "The same at the switch to AC/three epochs on"
+    result("abac", claim, ours=shown([before, soon]), source="it jumps")
+    result("abac", "Epochs in all", ours=mean_and_sd(epochs(sims), 1), source="23 (Go)")
 
 
 @in_blocks
-def test_the_remedies_help_but_leave_over_half_lost(seeds):
+def test_the_remedies_help_but_leave_over_half_lost(seeds, result):
     lost = means("abac", "Remedies", seeds, "ab_err", "remedy")
     assert lost["NONE"] > lost["SPARSE"] > lost["ALL_THREE"] > 0.5
+    claim = "Share of AB wrong with more sparseness/with more context and Hebb too"
+    result("abac", claim, ours=shown([lost["SPARSE"], lost["ALL_THREE"]]), source="a little lower")
 
 
 @in_blocks
-def test_the_hippocampus_learns_fast_and_keeps_much_of_ab(seeds):
-    sims = runs("hip", seeds)
+def test_the_hippocampus_learns_fast_and_keeps_much_of_ab(seeds, result):
+    sims = runs_of("hip", seeds)
     assert finals(sims, "ab_mem").mean() == pytest.approx(0.63, abs=0.15)
     assert finals(sims, "ac_mem").mean() > 0.98
     assert finals(sims, "lure_mem").mean() < 0.02
     assert abs(epochs(sims).mean() - 7.6) < 1.2 * epochs(sims).std(ddof=1)
     ec, ca1, ca3, dg = (finals(sims, f"{n}_overlap").mean() for n in ("ec", "ca1", "ca3", "dg"))
     assert ec > max(ca1, ca3) > min(ca1, ca3) > dg
+    ours = mean_and_sd(finals(sims, "ab_mem"))
+    result("hip", "Share of AB recalled once AC is learned", ours=ours, source="0.63 ± 0.24 (Go)")
+    ours = shown([finals(sims, name).mean() for name in ("ac_mem", "lure_mem")])
+    result("hip", "Share of AC/of the lures recalled", ours=ours, source="1/0 (Go)")
+    result("hip", "Epochs in all", ours=mean_and_sd(epochs(sims), 1), source="7.6 (Go)")
+    claim = "Overlap in ECin/CA1/CA3/DG at the end"
+    result("hip", claim, ours=shown([ec, ca1, ca3, dg]), source="falls in that order")
 
 
 def test_overlap_is_the_mean_cosine_between_different_trials():
@@ -53,17 +76,20 @@ def test_overlap_is_the_mean_cosine_between_different_trials():
 
 
 @in_blocks
-def test_one_epoch_primes_by_weights(seeds):
+def test_one_epoch_primes_by_weights(seeds, result):
     says_a = means("priming", "ByWeights", seeds, "says_a", "stage")
     assert says_a["baseline"] == pytest.approx(0.5, abs=0.15)
     assert says_a["b twice"] <= says_a["b once"] < 0.15
     assert says_a["a once"] > 0.8
+    ours = shown([says_a[stage] for stage in ("baseline", "b once", "b twice")])
+    claim = "Share of a answers: at first/after one/after two epochs of b"
+    result("priming", claim, ours=ours, source="about half/fewer/almost none")
 
 
-@also_quickly
-def test_leftover_activity_primes_until_it_is_all_cleared(seeds):
+@in_blocks_and_quickly(4)
+def test_leftover_activity_primes_until_it_is_all_cleared(seeds, result):
     tipped = {}
-    for sim in runs("priming", seeds):
+    for sim in finished("priming", seeds):
         for decay in (0, 0.98, 1):
             stage = {"test": "Both", "plus_phase": True, "set": {"decay": decay}}
             tested = Simulation(sim.project.edit({"stages.twice": stage}))
@@ -74,3 +100,6 @@ def test_leftover_activity_primes_until_it_is_all_cleared(seeds):
     assert np.mean(tipped[0]) > 0.3
     assert np.mean(tipped[0.98]) > 0.03
     assert not any(tipped[1])
+    ours = shown([np.mean(each) for each in tipped.values()])
+    claim = "Rise in that share from a word's first showing to its second, at decay 0/0.98/1"
+    result("priming", claim, ours=ours, source="primed up to 0.98")

@@ -3,7 +3,7 @@ import pytest
 
 import plusphase
 from plusphase.analysis.one_unit import angle_between, length, plane_of, turned
-from tests.support.seeds import SEEDS
+from tests.support.seeds import SEEDS, quick_and_slow, shown
 
 INPUT = np.array([0.5, 0.1, 0.7])
 
@@ -12,12 +12,13 @@ def output(sim, x=INPUT):
     return float(sim.probe({"Input": x}).values("Neuron")[0])
 
 
-@pytest.mark.parametrize(
-    ("example", "net"), [("EQUAL", 1.3), ("UNEQUAL", 3.1), ("INHIBITORY", -0.1)]
-)
-def test_the_weighted_sum(example, net):
-    answers = plusphase.load("neuron", example=example).run().test()
-    assert answers.act("Neuron")[0, 0] == pytest.approx(net, abs=1e-6)
+@quick_and_slow
+def test_the_weighted_sum(result):
+    examples = "EQUAL", "UNEQUAL", "INHIBITORY"
+    sums = [plusphase.load("neuron", example=e).run().test().act("Neuron")[0, 0] for e in examples]
+    assert sums == pytest.approx([1.3, 3.1, -0.1], abs=1e-6)
+    claim = f"The sum of the inputs 0.5, 0.1 and 0.7 under the weights {'/'.join(examples)}"
+    result("neuron", claim, ours=shown(sums))
 
 
 def test_the_response_peaks_when_input_and_weights_align():

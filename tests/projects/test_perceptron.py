@@ -2,18 +2,22 @@ import numpy as np
 import pytest
 
 import plusphase
-from tests.support.seeds import SEEDS, finished
+from tests.support.seeds import SEEDS, also_quickly, epochs, finished, met, runs_of, shown
 
 
 def parameters(sim):
     return np.append(sim.weights.matrix("Weights"), sim.weights.biases("Output"))
 
 
-@pytest.mark.parametrize("task", ["AND", "OR", "CLOUDS"])
-def test_separable_tasks_converge(task):
-    for sim in finished("perceptron", task=task):
+@also_quickly
+def test_separable_tasks_converge(seeds, result):
+    tasks = [finished("perceptron", seeds, task=task) for task in ("AND", "OR", "CLOUDS")]
+    for sim in (sim for sims in tasks for sim in sims):
         assert sim.met_criterion
         assert sim.test().totals["cnt_err"] == 0
+    result("perceptron", "Runs that learn AND/OR/CLOUDS", ours=shown([met(each) for each in tasks]))
+    ours = shown([np.median(epochs(each)) for each in tasks])
+    result("perceptron", "Their median epochs", ours=ours)
 
 
 def test_any_separable_set_converges():
@@ -30,12 +34,17 @@ def test_any_separable_set_converges():
         assert sim.test().totals["cnt_err"] == 0
 
 
-@pytest.mark.parametrize("settings", [{"task": "XOR"}, {"task": "AND", "biases": False}])
-def test_what_no_line_parts_is_never_learned(settings):
-    for sim in finished("perceptron", **settings):
-        errors = sim.epoch_log["cnt_err"]
-        assert len(errors) == 200
-        assert errors.min() >= 1
+@also_quickly
+def test_what_no_line_parts_is_never_learned(seeds, result):
+    cases = [
+        runs_of("perceptron", seeds, task="XOR"),
+        runs_of("perceptron", seeds, task="AND", biases=False),
+    ]
+    for run in (run for runs in cases for run in runs):
+        assert run.epochs == 200
+        assert run.epoch_log["cnt_err"].min() >= 1
+    claim = "Runs that learn XOR/AND without a bias, in 200 epochs"
+    result("perceptron", claim, ours=shown([met(each) for each in cases]))
 
 
 def test_weights_change_by_the_input_on_an_error_and_never_otherwise():

@@ -4,6 +4,7 @@ import pytest
 import plusphase
 from plusphase.analysis.one_unit import tuning_curve
 from plusphase.environments.stimuli import Stimulus
+from tests.support.seeds import quick_and_slow, shown
 
 
 def answers(layer, **settings):
@@ -18,10 +19,15 @@ def curve(layer, varied, **stimulus):
     return values, outcome.act(layer)
 
 
-def test_centre_surround_cells_answer_their_own_spot():
+@quick_and_slow
+def test_centre_surround_cells_answer_their_own_spot(result):
     on, off = answers("On_centre"), answers("Off_centre")
     assert on["spot"] == off["dark_spot"] == pytest.approx(0.97, abs=0.005)
     assert on["dark_spot"] == off["spot"] == on["spot_aside"] == 0
+    ours = shown([on[name][0] for name in ("spot", "dark_spot", "even_light")])
+    result(
+        "receptive_field", "The on-centre cell's answer to a spot/a dark spot/even light", ours=ours
+    )
 
 
 @pytest.mark.parametrize("layer", ["On_centre", "Off_centre", "Oriented"])
@@ -36,14 +42,20 @@ def test_a_spot_can_be_too_large():
     assert on[-1] < 0.05
 
 
-def test_each_oriented_cell_is_tuned_to_its_angle_and_a_round_one_to_none():
+@quick_and_slow
+def test_each_oriented_cell_is_tuned_to_its_angle_and_a_round_one_to_none(result):
     angles, oriented = curve("Oriented", "angle", shape="bar")
+    peaks, flanks = [], []
     for cell, preferred in zip(oriented.T, (0, 45, 90, 135), strict=True):
         away = abs((angles - preferred + 90) % 180 - 90)
         assert away[cell.argmax()] == 0
-        assert cell.max() > 0.9
-        assert cell[away >= 45].max() < 0.11
+        peaks.append(cell.max())
+        flanks.append(cell[away >= 45].max())
+    assert min(peaks) > 0.9
+    assert max(flanks) < 0.11
     assert np.ptp(curve("On_centre", "angle", shape="bar")[1]) < 0.05
+    claim = "Oriented cells: the least answer to a bar at their angle/the most from 45° away"
+    result("receptive_field", claim, ours=shown([min(peaks), max(flanks)]))
 
 
 def test_an_on_centre_cell_answers_just_inside_an_edge():

@@ -8,13 +8,11 @@ import plusphase
 from plusphase.analysis.activity import layer_activity
 from plusphase.analysis.distances import distance_ratio
 from plusphase.analysis.strings import run_string
+from tests.support.seeds import finished, in_blocks_and_quickly, shown
 
-BLOCKS = [(0, 1), *(pytest.param(first, 20, marks=pytest.mark.slow) for first in (0, 100))]
 
-
-def trained(seed, **settings):
+def measures(sim):
     """Its surprise, its distance ratio by subclass, and the words astray of the first split."""
-    sim = plusphase.Simulation(plusphase.open_project("words").set(settings), seed).run()
     words = layer_activity(sim, "Hidden", "Stream", average="letter")
     side = fcluster(linkage(words.values, "ward"), 2, "maxclust") == 1
     agrees = side == (np.array(words.labels["class"]) == "noun")
@@ -22,24 +20,41 @@ def trained(seed, **settings):
     return sim.final["surprise"], distance_ratio(words.values, words.labels["subclass"]), astray
 
 
-@pytest.mark.parametrize(("first", "runs"), BLOCKS)
-def test_prediction_parts_nouns_from_verbs(first, runs):
-    surprise, ratio, astray = zip(*map(trained, range(first, first + runs)), strict=True)
+def trained(seeds, **settings):
+    return zip(*map(measures, finished("words", seeds, **settings)), strict=True)
+
+
+@in_blocks_and_quickly(1)
+def test_prediction_parts_nouns_from_verbs(seeds, result):
+    surprise, ratio, astray = trained(seeds)
     assert np.mean(surprise) == pytest.approx(2.14, abs=0.1)
     assert max(ratio) < 0.5
     assert set().union(*astray) <= {"bread", "cookie", "sandwich"}
-    assert runs == 1 or astray.count(set()) == 8
+    assert len(seeds) == 1 or astray.count(set()) == 8
+    claim = "Surprise in the last epoch; the least possible is 2.01, and guessing gives 3.40"
+    result("words", claim, ours=shown(np.mean(surprise)))
+    claim = "Runs whose first split parts nouns from verbs exactly"
+    result("words", claim, ours=astray.count(set()), source="they part")
+    result(
+        "words",
+        "Distance ratio by subclass",
+        ours=shown(np.mean(ratio)),
+        source="finer classes form",
+    )
 
 
 def test_a_piece_of_an_endless_stream_is_not_called_illegal():
     assert run_string(plusphase.load("words"), "girl eat bread").legal is None
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(100, marks=pytest.mark.slow)])
-def test_the_classes_need_order_and_the_best_prediction_needs_memory(seed):
-    surprise, ratio, _ = trained(seed, text="SCRAMBLED")
-    assert (surprise, ratio) == pytest.approx((3.42, 1), abs=0.08)
-    surprise, ratio, astray = trained(seed, memory="NONE")
-    assert surprise > 2.4
-    assert ratio < 0.55
-    assert astray
+@in_blocks_and_quickly(1)
+def test_the_classes_need_order_and_the_best_prediction_needs_memory(seeds, result):
+    scrambled = np.mean([*trained(seeds, text="SCRAMBLED")][:2], axis=1)
+    assert scrambled == pytest.approx((3.42, 1), abs=0.08)
+    surprise, ratio, astray = trained(seeds, memory="NONE")
+    assert min(surprise) > 2.4
+    assert max(ratio) < 0.55
+    assert all(astray)
+    result("words", "Surprise/distance ratio with scrambled words", ours=shown(scrambled))
+    claim = "The same without a context, when no first split is exact"
+    result("words", claim, ours=shown([np.mean(surprise), np.mean(ratio)]))

@@ -3,10 +3,19 @@ import pytest
 
 import plusphase
 from plusphase.analysis.error_surface import weight_addresses
-from tests.support.seeds import SEEDS, finished
+from tests.support.seeds import (
+    SEEDS,
+    epochs,
+    in_blocks_and_quickly,
+    met,
+    quick_and_slow,
+    runs_of,
+    shown,
+)
 
 
-def test_the_handbook_run():
+@quick_and_slow
+def test_the_handbook_run(result):
     sim = plusphase.load("xor").run()
     errors = sim.epoch_log["sse"]
     assert errors[0] == pytest.approx(1.0507, abs=5e-5)
@@ -14,6 +23,8 @@ def test_the_handbook_run():
     assert sim.epoch == 289
     assert errors[-1] < 0.04 <= errors[-2]
     assert (sim.test().act("Hidden") > 0.5).T.tolist() == [[0, 1, 1, 1], [0, 0, 0, 1]]
+    claim = "From the handbook's weights: the first epoch's error/epochs to get under 0.04"
+    result("xor", claim, ours=shown([errors[0], sim.epoch], 4))
 
 
 def test_the_two_passes_are_steps():
@@ -42,19 +53,28 @@ def test_gradients_match_finite_differences():
             )
 
 
-def test_momentum_crosses_the_plateau():
+@quick_and_slow
+def test_momentum_crosses_the_plateau(result):
     slow = plusphase.load("xor", momentum=0, epochs=5000).run()
     assert slow.epoch_log["sse"][999] > 0.9
     assert slow.epoch == pytest.approx(1840, abs=2)
+    result("xor", "Epochs without momentum", ours=shown(slow.epoch))
 
 
-def test_the_stuck_start_stays_stuck():
+@quick_and_slow
+def test_the_stuck_start_stays_stuck(result):
     sim = plusphase.load("xor", start="STUCK", epochs=10_000).run()
     assert sim.final["sse"] == pytest.approx(0.5, abs=0.002)
     assert sim.test().act("Output").ravel() == pytest.approx([0, 1, 0.5, 0.5], abs=0.02)
+    result(
+        "xor", "The error from the STUCK start after 10,000 epochs", ours=shown(sim.final["sse"])
+    )
 
 
-def test_most_random_starts_solve_it():
-    runs = finished("xor", start="RANDOM")
-    assert sum(run.met_criterion for run in runs) >= 16
-    assert 200 < np.median([run.epoch for run in runs]) < 400
+@in_blocks_and_quickly(20)
+def test_most_random_starts_solve_it(seeds, result):
+    runs = runs_of("xor", seeds, start="RANDOM")
+    assert met(runs) >= 16
+    assert 200 < np.median(epochs(runs)) < 400
+    claim = "From random weights: runs that learn/median epochs"
+    result("xor", claim, ours=shown([met(runs), np.median(epochs(runs))]))

@@ -1,13 +1,6 @@
-"""Running a shipped project's experiments on a few seeds, and on two blocks of twenty."""
-
-import pytest
+"""Running a shipped project's experiments on a block of seeds."""
 
 import plusphase
-
-SEED_BLOCKS = [
-    range(2),
-    *(pytest.param(range(n, n + 20), marks=pytest.mark.slow) for n in (0, 100)),
-]
 
 
 def means(project, experiment, measure, seeds, *factors):

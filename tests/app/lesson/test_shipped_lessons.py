@@ -4,7 +4,6 @@ import pytest
 
 from plusphase import Simulation
 from plusphase_app.lesson.commands import Runner, parse_link
-from plusphase_app.session.session import Session
 from tests.support.shipped import every_project
 
 
@@ -93,7 +92,7 @@ def watch_offer(window, command, monkeypatch):
 
 @pytest.mark.parametrize("name", every_project("perceptron", "pattern_associator"))
 def test_every_link_does_what_it_names(
-    name, bounded, few_seeds, open_window, settle, click_link, notices, monkeypatch
+    name, bounded, few_seeds, chosen_paces, open_window, settle, click_link, notices, monkeypatch
 ):
     window = open_window(name)
     window.offers_called = []
@@ -112,15 +111,7 @@ def test_every_link_does_what_it_names(
         begun.append((command, window.session.snapshot))
         return perform(runner, command)
 
-    def hurried(session, pace):
-        """The pace is chosen, but the test does not sit through it."""
-        set_pace(session, pace)
-        chosen.append(session.pace)
-        set_pace(session, "full")
-
-    perform, set_pace, chosen = Runner._perform, Session.set_pace, []
-    window.chosen_paces = chosen
-    monkeypatch.setattr(Session, "set_pace", hurried)
+    perform, window.chosen_paces = Runner._perform, chosen_paces
     monkeypatch.setattr(Runner, "_perform", watched)
     assert not view.lesson.faults
     assert view.lesson.links

@@ -1,8 +1,7 @@
-"""A seeded monkey, which clicks whatever is in sight and seldom waits for the engine."""
+"""A seeded monkey, which clicks whatever is in sight."""
 
 import os
 import random
-import time
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -23,9 +22,10 @@ from PySide6.QtWidgets import (
 
 from plusphase_app.session.playback import PACES, STEP_LEVELS
 from plusphase_app.window.actions import ACTIONS
-from tests.support.shipped import every_project
+from tests.support.shipped import cut_short, every_project
 
 ACTIONS_EACH = int(os.environ.get("PLUSPHASE_CLICKS", 130))
+HASTY = every_project() if "PLUSPHASE_CLICKS" in os.environ else ["genrec", "xor"]
 SEED = os.environ.get("PLUSPHASE_CLICK_SEED", "0")
 TYPED = ("0", "1", "2", "0,5", "-3", "1e99", "nan", "", "auto", "ten", "<i>&x", "[2, 2]")
 LEAVING = ("new", "from_table", "save", "save_as", "quit", "gallery", "help", "notes", "about")
@@ -101,8 +101,8 @@ class Monkey:
             self.qtbot.mouseRelease(widget, LEFT, pos=end)
 
     def pause(self):
-        until = time.monotonic() + 0.06
-        self.wait(lambda: not self.window.busy or time.monotonic() > until)
+        passes = iter(range(25))
+        self.wait(lambda: not self.window.busy or next(passes, None) is None)
 
     def act(self):
         habits = {
@@ -123,18 +123,35 @@ class Monkey:
             popup.close()
 
 
-@pytest.mark.parametrize("name", every_project("genrec", "xor"))
-def test_random_clicks(name, open_window, qtbot, wait, notices, caplog, monkeypatch):
+@pytest.fixture
+def clicking(open_window, qtbot, wait, notices, caplog, monkeypatch):
+    """`clicking(name, ready)` lets the monkey loose. It acts whenever `ready(window)` holds."""
     for dialog in ("getOpenFileName", "getSaveFileName"):
         monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: ("", ""))
     monkeypatch.setattr(QInputDialog, "getInt", lambda *_, **__: (7, True))
-    window = open_window(name, size=(1024, 768))
-    monkey = Monkey(window, qtbot, wait, random.Random(f"{SEED} {name}"))
-    for _ in range(ACTIONS_EACH):
-        monkey.act()
-        wait(lambda: True)
-    window.workspace.stop()
-    wait(lambda: not window.busy)
-    # Refusing a typed value is right; an exception that is no PlusphaseError is logged.
-    notices.failures.clear()
-    assert not [record.exc_info for record in caplog.records if record.name == "plusphase"]
+
+    def click(name, ready):
+        window = open_window(name, size=(1024, 768))
+        monkey = Monkey(window, qtbot, wait, random.Random(f"{SEED} {name}"))
+        for _ in range(ACTIONS_EACH):
+            monkey.act()
+            wait(lambda: ready(window))
+        window.workspace.stop()
+        wait(lambda: not window.busy)
+        # Refusing a typed value is right; an exception that is no PlusphaseError is logged.
+        notices.failures.clear()
+        assert not [record.exc_info for record in caplog.records if record.name == "plusphase"]
+
+    return click
+
+
+@pytest.mark.parametrize("name", every_project())
+def test_random_clicks(name, few_seeds, chosen_paces, clicking):
+    """It waits for each click's work, so it takes the same path however busy the machine is."""
+    with cut_short():
+        clicking(name, lambda window: not window.busy)
+
+
+@pytest.mark.parametrize("name", HASTY)
+def test_random_clicks_that_seldom_wait_for_the_engine(name, bounded, clicking):
+    clicking(name, lambda window: True)

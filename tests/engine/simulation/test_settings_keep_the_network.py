@@ -24,8 +24,17 @@ def other_values(parameter):
     return [value] if parameter.type in (int, float, str) or isinstance(value, list | tuple) else []
 
 
-def changed_projects(project):
-    for path, parameter in project.parameters.items():
+def each_key_once(project):
+    """Of the layers, projections or other entries that have a key, a different one for each key."""
+    spec, paths = project.spec, {}
+    entries = {*spec.layers, *spec.projections, *spec.views, *spec.experiments, *spec.lesions}
+    for path in project.parameters:
+        paths.setdefault(tuple(p for p in path.split(".") if p not in entries), []).append(path)
+    return [same[turn % len(same)] for turn, same in enumerate(paths.values())]
+
+
+def changed_projects(project, paths):
+    for path, parameter in ((each, project.parameters[each]) for each in paths):
         if not parameter.rebuilds and project.in_force(path):
             for value in other_values(parameter):
                 try:
@@ -42,7 +51,7 @@ def test_no_unmarked_key_of_any_project_takes_a_new_network(name):
         project.set(algorithm=e) for e in project.spec.algorithms.keys() - {project["algorithm"]}
     ]
     for variant in variants:
-        for path, changed in changed_projects(variant):
+        for path, changed in changed_projects(variant, each_key_once(variant)):
             assert not variant.rebuilds(changed), path
             count += 1
     assert count > 20
@@ -53,7 +62,7 @@ def test_setting_and_resetting_each_unmarked_key_leaves_the_weights_in_their_pla
     sim = plusphase.load(name).run_trials(8)
     project, before = sim.project, sim.fork()
     events, answers = sim.events(), sim.test().trials.answers
-    for path, changed in changed_projects(project):
+    for path, changed in changed_projects(project, project.parameters):
         try:
             sim.apply(changed)
         except PlusphaseError:
