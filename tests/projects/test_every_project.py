@@ -1,8 +1,8 @@
-"""A cheap check of each shipped project. Tests marked slow go through each at length."""
+"""A cheap check of each shipped project. Tests marked slow run each, which compiles its kernels."""
 
 import pytest
 
-from plusphase import Simulation, open_project
+from plusphase import open_project
 from plusphase.errors import choose
 from plusphase.project.nested import leaves
 from plusphase.project.shipped import shipped
@@ -12,10 +12,9 @@ from tests.support.typical_seeds import LINK
 
 
 @pytest.mark.parametrize("name", shipped())
-def test_it_runs_a_trial_and_its_lesson_and_cover_name_what_exists(name):
+def test_its_lesson_and_cover_name_what_exists(name):
     project = open_project(name)
     spec = project.spec
-    assert Simulation(project).run_trials(1).trials == 1
     views = [*spec.views, *STANDARD, *(title for title, _ in STANDARD.values())]
     views += [view.kind for view in spec.views.values()]
     weights = [*spec.weights, *(each.file for each in spec.weights.values())]

@@ -11,10 +11,10 @@ import plusphase
 from plusphase import PlusphaseError, Simulation
 from plusphase.files import disk as files
 from plusphase.files import outputs
-from plusphase.project.shipped import shipped
 from plusphase.runs.weight_recipes import may_replace
 from plusphase.simulation.log import Log
 from tests.support.command import command
+from tests.support.shipped import every_project
 
 STORED = Path(__file__).parents[2] / "stored" / "format_1"
 SWEEP = "sweep p --vary training.epochs=1,2 --runs 1 --jobs 1"
@@ -170,11 +170,11 @@ def test_a_recipe_replaces_no_other_file(folder, no_training, file):
     assert contents(folder) == before
 
 
-def test_the_shipped_weights_are_their_recipes():
-    for name in shipped():
-        project = plusphase.open_project(name)
-        for title, recipe in project.spec.weights.items():
-            assert may_replace(project.files[recipe.file], title)
+@pytest.mark.parametrize("name", every_project("digits", "fsa"))
+def test_the_shipped_weights_are_their_recipes(name):
+    project = plusphase.open_project(name)
+    for title, recipe in project.spec.weights.items():
+        assert may_replace(project.files[recipe.file], title)
 
 
 def hold(monkeypatch, name, times):
