@@ -26,10 +26,10 @@ Each row is measured by a test in `tests/projects`, which also asserts the outco
 `python docs/make_results.py [PROJECT ...]` runs those tests and writes this page.
 
 A project runs as it ships, unless the row names a setting. Two figures joined by "and" are for
-seeds 0–19 and for seeds 100–119, and each is a mean (± sd) over its twenty runs, or a count of them,
-unless the row says otherwise. Slashes separate the cases that the claim lists. Large projects are
-measured on three seeds, and a project that draws nothing at random is run once. One seed gives the
-same figures on every machine.
+seeds 0–19 and for seeds 100–119, and each is a mean (± sd) over its twenty runs, or a count of
+them, unless the row says otherwise. Slashes separate the cases that the claim lists. Large projects
+are measured on three seeds, and a project that draws nothing at random is run once. One seed gives
+the same figures on every machine.
 
 The source's figure comes from the paper, book or program that the project follows, and "Go" is
 the textbook's own program. Our patterns are our own, so expect the same effect, not the same
