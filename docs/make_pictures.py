@@ -28,6 +28,7 @@ from plusphase.runs.typical import typical_run
 from plusphase_app.painting.picture_files import Drawing
 from plusphase_app.plotting.adapter.legend import Legend
 from plusphase_app.views.experiment.view import ExperimentView
+from plusphase_app.views.network.view import NetworkView
 from plusphase_app.window.main_window import MainWindow
 
 DRAWN = QSize(440, 440)
@@ -98,7 +99,8 @@ def cover(window: MainWindow) -> QImage:
             stack.enter_context(each)
         drawn = Drawing(view.paint_picture, DRAWN, view.theme, {}).image()
     drawn.setDevicePixelRatio(1)
-    figure = drawn.copy(main_figure(drawn, 0 if spec.cover.words else LEAST_PART)).scaled(
+    whole = spec.cover.words or isinstance(view, NetworkView)
+    figure = drawn.copy(main_figure(drawn, 0 if whole else LEAST_PART)).scaled(
         SIDE, SIDE, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
     )
     card = QImage(SIDE, SIDE, QImage.Format.Format_RGB32)

@@ -74,7 +74,7 @@ def run(
     work = [(chosen, each) for each in (seeds[:-1] if keep_last else seeds)]
     finished = []
     with progress("Runs", len(work)) as report:
-        for result in run_each(work, jobs, start):
+        for result in run_each(work, jobs, start, count=len(work)):
             finished.append(result)
             report(len(finished))
     if keep_last:

@@ -139,7 +139,8 @@ def _train(
     if before is None or not plan:  # What if's curves stay until there are new ones
         task.report(results)
     each = ((projects[label], seed) for label, seed in plan)
-    for run, (label, _) in zip(run_each(each, jobs, cancel=task.cancel), plan, strict=False):
+    runs = run_each(each, jobs, cancel=task.cancel, count=len(plan))
+    for run, (label, _) in zip(runs, plan, strict=False):
         grown = Batch(projects[label], (*results.batches[label].runs, run))
         results = replace(results, batches={**results.batches, label: grown})
         task.report(results)

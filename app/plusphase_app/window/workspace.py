@@ -200,7 +200,9 @@ class TimeBar(QFrame):
         if snapshot.showing != "present":
             return "Showing a test" if snapshot.showing == "test" else "Looking back"
         if snapshot.running:
-            state = "Training" if snapshot.frame.training else "Testing"
+            # By the stage, or the word would flicker as periodic tests go by.
+            stage = snapshot.project.spec.plan.get(snapshot.frame.stage)
+            state = "Testing" if stage and stage.test else "Training"
         elif snapshot.divergence:
             state = DIVERGED
         elif not snapshot.done:

@@ -1,16 +1,35 @@
 """Events from the rows of a table."""
 
+from contextvars import ContextVar
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
 from plusphase.environments.encodings import Encodings
-from plusphase.environments.events import Scene, Source
+from plusphase.environments.events import Events, Scene, Source
 from plusphase.environments.text import Text
 from plusphase.project.params import KeyedError, param
 from plusphase.project.plugins import Environment
 
 GapRule = Literal["fill", "skip", "refuse"]
+
+
+class SharedTables:
+    """The events of one project's tables. No seed changes them, so a batch reads them once."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, dict[int, Events]] = None, {}
+
+    def events(self, table: "TableEnvironment", scene: Scene) -> Events:
+        project, known = self._kept  # one value, since threads share it
+        if project is not scene.project:
+            self._kept = project, known = scene.project, {}
+        if id(table) not in known:
+            known[id(table)] = table.read(scene)
+        return known[id(table)]
+
+
+SHARED_TABLES = ContextVar[SharedTables | None]("shared_tables", default=None)
 
 
 class TableEnvironment(Environment):
@@ -88,13 +107,20 @@ class TableEnvironment(Environment):
         return encoded + [each.column for each in self.text.values()]
 
     def source(self, scene: Scene) -> Source:
+        # Only the project's own tables are sure to live as long as it does, and keep their `id`.
+        shared, own = SHARED_TABLES.get(), scene.project.spec.environments.values()
+        is_own = any(each is self for each in own)
+        events = shared.events(self, scene) if shared and is_own else self.read(scene)
+        return lambda epoch, rng: events
+
+    def read(self, scene: Scene) -> Events:
         from plusphase.environments.table_rows import TableRows
 
         rows = TableRows(self, scene)
         events = rows.events(rows.given())
         for code in rows.codes.values():
             events = code.shifted(events, scene) if code.text.shift else events
-        return lambda epoch, rng: events
+        return events
 
     def leaks(self, name: str, before: Any, after: Any) -> bool:
         from plusphase.environments.table_rows import reshuffled

@@ -160,15 +160,16 @@ def run_each(
     jobs: int | None = None,
     weights: WeightSet | None = None,
     cancel: threading.Event | None = None,
+    count: float = math.inf,
 ) -> Iterator[Run]:
     """Train each (project, seed), on all cores by default, and yield the runs in that order.
 
     `work` is read only as far as the cores need. Setting `cancel` or dropping the iterator
-    stops the runs within milliseconds.
+    stops the runs within milliseconds. `count`, the number of runs, helps to share out the cores.
     """
     numbered = ((place, project, seed) for place, (project, seed) in enumerate(work))
     early, due = dict[int, Run](), 0
-    with closing(finished_runs(numbered, jobs, weights, cancel)) as finished:
+    with closing(finished_runs(numbered, jobs, weights, cancel, count)) as finished:
         for place, run in finished:
             early[place] = run
             while due in early:
@@ -194,8 +195,9 @@ def batch(
 ) -> Batch:
     """Run the project with seeds `seed`, `seed + 1`, and so on."""
     project = open_project(project)
-    work = ((project, each) for each in seeds_of(project, runs, seed))
-    made = Batch(project, list(run_each(work, jobs)))
+    seeds = seeds_of(project, runs, seed)
+    work = ((project, each) for each in seeds)
+    made = Batch(project, list(run_each(work, jobs, count=len(seeds))))
     if made.diverged:
         warnings.warn(f"{project.name}: {made.divergence}", DivergenceWarning, stacklevel=2)
     return made

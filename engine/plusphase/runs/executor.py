@@ -1,10 +1,12 @@
 """Training many runs on this machine's cores. Every batch and local sweep goes through here.
 
 Runs start on threads, which fill the cores if the network is large, as kernels release the GIL.
-When they leave cores idle, worker processes are started and take over all jobs but one.
+When they leave cores idle for long enough, worker processes start and take over all jobs
+but one.
 """
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
@@ -15,11 +17,12 @@ from itertools import chain, islice
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
+from plusphase.environments.table import SHARED_TABLES, SharedTables
 from plusphase.errors import PlusphaseError
 from plusphase.files.weights.weight_set import WeightSet
 from plusphase.project.project import Project
 from plusphase.runs.run import POLL_SECONDS, Run, train
-from plusphase.runs.workers import Worker, cores
+from plusphase.runs.workers import Worker, cores, warm_up
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -30,6 +33,8 @@ MOST_JOBS = 1024
 START_WORKERS_AFTER_SECONDS = 0.2
 BUSY_ENOUGH = 0.9
 """Threads that keep this share of their cores busy need no workers."""
+WORKER_COST_SECONDS = 1.0
+"""About the CPU time that a worker takes to start, which it must be able to win back."""
 SHORT_RUN_SECONDS = 0.1
 """After a shorter run, a worker is sent its next in advance, so that it never waits for one."""
 RESTART_BELOW = 1 / 3
@@ -41,10 +46,12 @@ def finished_runs(
     jobs: int | None = None,
     weights: WeightSet | None = None,
     cancel: threading.Event | None = None,
+    count: float = math.inf,
 ) -> Generator[tuple[Item, Run], None, None]:
     """Train each (key, project, seed), and yield (key, run) as they end.
 
-    All runs stop when `cancel` is set, one fails or the iterator is closed.
+    All runs stop when `cancel` is set, one fails or the iterator is closed. `count` is how many
+    there are, if that is known: too few are not worth a new worker.
     """
     jobs = cores() if jobs is None else jobs
     if not 1 <= jobs <= MOST_JOBS:
@@ -52,7 +59,8 @@ def finished_runs(
     rest = iter(work)
     if not (first := list(islice(rest, jobs))):
         return
-    with closing(Pool(len(first), first[0][1], weights, cancel or threading.Event())) as pool:
+    cancel = cancel or threading.Event()
+    with closing(Pool(len(first), count, first[0][1], weights, cancel)) as pool:
         for (key, _, _), run in as_finished(
             lambda item: pool.submit(item[1], item[2]),
             chain(first, rest),
@@ -106,12 +114,23 @@ class _Slot:
 class Pool:
     """The threads and workers of one batch. A thread trains its run or waits for a worker to."""
 
+    idle_seconds = 0.0
+    """What this program's batches have left unused of the cores, for want of a worker."""
+
     def __init__(
-        self, jobs: int, project: Project, weights: WeightSet | None, cancel: threading.Event
+        self,
+        jobs: int,
+        count: float,
+        project: Project,
+        weights: WeightSet | None,
+        cancel: threading.Event,
     ) -> None:
         self._jobs, self._project, self._weights, self._cancel = jobs, project, weights, cancel
         self._workers_wanted = min(jobs, cores()) - 1
-        self._threads = ThreadPoolExecutor(jobs + self._workers_wanted, "plusphase-batch")
+        self._count, self._finished = count, 0
+        self._threads = ThreadPoolExecutor(
+            jobs + self._workers_wanted, "plusphase-batch", SHARED_TABLES.set, (SharedTables(),)
+        )
         self._changed = threading.Condition()
         self._slots: list[_Slot] = []
         self._on_threads: set[int] = set()
@@ -127,7 +146,7 @@ class Pool:
         if self._workers_wanted and not self._stopped():
             worker = idle = Worker.take_idle()
             try:
-                if worker := idle or (Worker() if self._cores_are_idle() else None):
+                if worker := idle or (Worker() if self._worker_would_pay() else None):
                     self._slots.append(_Slot(worker, worker.prepare(self._project, self._weights)))
                     self._workers_wanted -= 1
             except Exception as error:
@@ -147,14 +166,26 @@ class Pool:
         for end in ends:
             end()
         self._threads.shutdown()
+        if self._workers_wanted and not self._slots and self._finished >= self._count:
+            Pool.idle_seconds += self._idle_seconds()
+            if Pool.idle_seconds > WORKER_COST_SECONDS:  # many short batches add up
+                Pool.idle_seconds = 0.0
+                warm_up(self._project)
 
     def _stopped(self) -> bool:
         return self._closed or self._cancel.is_set()
 
-    def _cores_are_idle(self) -> bool:
+    def _idle_seconds(self) -> float:
+        """The time that the cores have stood idle in this batch, unless they were busy enough."""
         wall, busy = time.perf_counter() - self._since[0], time.process_time() - self._since[1]
-        enough = BUSY_ENOUGH * wall * (self._workers_wanted + 1)
-        return wall > START_WORKERS_AFTER_SECONDS and busy < enough
+        whole = wall * (self._workers_wanted + 1)
+        return whole - busy if busy < BUSY_ENOUGH * whole else 0.0
+
+    def _worker_would_pay(self) -> bool:
+        if time.perf_counter() - self._since[0] < START_WORKERS_AFTER_SECONDS:
+            return False
+        done = self._finished + self._jobs / 2  # those under way may be half done
+        return self._idle_seconds() * (self._count - done) / done > WORKER_COST_SECONDS
 
     def _jobs_for_threads(self) -> int:
         return self._jobs - sum(slot.ready for slot in self._slots)
@@ -175,6 +206,7 @@ class Pool:
             finally:
                 with self._changed:
                     self._on_threads.discard(threading.get_ident())
+                    self._finished += run is not None
                     if slot:
                         slot.runs -= 1
                     self._changed.notify_all()

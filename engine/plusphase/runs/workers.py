@@ -197,8 +197,10 @@ def _initialise(parent_pid: int) -> None:
 
 
 def _prepare(batch: bytes) -> None:
+    from plusphase.environments.table import SHARED_TABLES, SharedTables
     from plusphase.runs.run import train
 
+    SHARED_TABLES.set(SharedTables())
     plugins, project, weights = pickle.loads(batch)
     for what, name, part in plugins:
         Registry.instances[what].register(name, part)

@@ -3,11 +3,13 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from plusphase import Simulation, batch, open_project
+from plusphase.environments.table import TableEnvironment
 from plusphase.runs import executor, workers
 from plusphase.runs.batch import run_each
 
@@ -27,7 +29,7 @@ def sent(monkeypatch):
     monkeypatch.setattr(workers.Worker, "train", watched)
     monkeypatch.setattr(workers, "_plugins", list)  # those of other tests
     monkeypatch.setattr(executor, "cores", lambda: 2)
-    monkeypatch.setattr(executor.Pool, "_cores_are_idle", lambda _: True)
+    monkeypatch.setattr(executor.Pool, "_worker_would_pay", lambda _: True)
     return found
 
 
@@ -144,3 +146,32 @@ def test_a_worker_killed_while_it_is_sent_a_large_project_leaves_no_thread():
     for thread in set(threading.enumerate()) - before:
         thread.join(60)
         assert not thread.is_alive(), thread.name
+
+
+@pytest.mark.parametrize(
+    ("busy", "count", "pays"),
+    [(1.7, 60, False), (1.7, 600, True), (1.0, 60, True), (1.95, 10**6, False)],
+)
+def test_a_worker_starts_only_if_the_rest_of_the_batch_would_repay_it(
+    busy, count, pays, monkeypatch
+):
+    """Judged after half a second and ten runs, with this many of two cores busy."""
+    clock = SimpleNamespace(now=0.0)
+    clock.perf_counter, clock.process_time = lambda: clock.now, lambda: busy * clock.now
+    monkeypatch.setattr(executor, "time", clock)
+    monkeypatch.setattr(executor, "cores", lambda: 2)
+    with closing(executor.Pool(2, count, SHORT, None, threading.Event())) as pool:
+        for future in [pool.submit(SHORT.set(epochs=1), seed) for seed in range(10)]:
+            future.result()
+        clock.now = 0.5
+        assert pool._worker_would_pay() == pays
+
+
+def test_a_batch_reads_its_tables_once_and_gives_the_runs_of_separate_simulations(monkeypatch):
+    reads, read = [], TableEnvironment.read
+    monkeypatch.setattr(TableEnvironment, "read", lambda *both: reads.append(1) or read(*both))
+    other = SHORT.edit({"environments.Train.file": "test.tsv"})
+    work = [(SHORT, 0), (SHORT, 1), (SHORT, 2), (other, 0)]
+    runs = list(run_each(work, 1))
+    assert len(reads) == 2 * len(SHORT.spec.environments)
+    assert [run.final for run in runs] == [Simulation(*each).run().final for each in work]

@@ -95,7 +95,8 @@ def missing_runs(
             yield from ((task, changed, task.seed) for task in same)
 
     if scheduler is None or found.complete:
-        with closing(finished_runs(prepared(), jobs, cancel=cancel)) as finished:
+        left = len(found.grid) - found.finished
+        with closing(finished_runs(prepared(), jobs, cancel=cancel, count=left)) as finished:
             yield from ((task, keep(run)) for task, run in finished)
     else:
         from plusphase.runs.sweeps.dask import on_cluster
