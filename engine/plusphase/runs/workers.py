@@ -186,7 +186,8 @@ def _initialise(parent_pid: int) -> None:
 
     def exit_with_parent() -> None:
         # It polls, since on Windows a thread blocked on a pipe can hang another's import.
-        while parent.is_running() and os.getppid() == parent_pid:
+        # Elsewhere a dead parent counts as running until it is reaped, but its child is adopted.
+        while parent.is_running() and (sys.platform == "win32" or os.getppid() == parent_pid):
             time.sleep(0.1)
         os._exit(0)
 
