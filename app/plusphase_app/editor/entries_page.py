@@ -266,7 +266,8 @@ class EntriesPage(QWidget):
         column.addStretch()
 
     def _choose_file(self) -> str | None:
-        if (path := file_dialogs.ask_to_open(self, "Choose a table", file_dialogs.TABLES)) is None:
+        kinds = file_dialogs.TABLES.replace(";;", f";;{file_dialogs.PICTURES};;")
+        if (path := file_dialogs.ask_to_open(self, "Choose a file", kinds)) is None:
             return None
         self._files[name := entries.free_file_name(self._session.project, path.name)] = path
         self._made_for = None

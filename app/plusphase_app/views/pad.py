@@ -6,11 +6,14 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QCheckBox, QPushButton
 
-from plusphase.analysis.handwriting import WritingStyle
+from plusphase.analysis.handwriting import WritingStyle, on_retina
 from plusphase.analysis.one_unit import unit_names
 from plusphase.arrays import Floats
+from plusphase.environments.events import Scene
+from plusphase.environments.pictures import Eye
+from plusphase.errors import choose
 from plusphase.project.params import Params, param
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log
@@ -33,7 +36,11 @@ SURE = 0.5
 
 
 class PadOptions(Params):
-    layer: str | None = param(None, "The input layer; by default, the first.", refers="layers")
+    layer: str | None = param(
+        None,
+        "The input layer; by default, the first, or the retina of any pictures.",
+        refers="layers",
+    )
     answer: str | None = param(
         None, "The layer that names the character; by default, the first target.", refers="layers"
     )
@@ -44,9 +51,15 @@ class Reading:
     project: Project
     hand: WritingStyle
     picture: Floats
+    patterns: dict[str, Floats]
+    """All that the network is given: the picture, and what any filter makes of it."""
     answers: dict[str, float]
-    points: int
-    """How much had been drawn."""
+    drawn: tuple[int, bool]
+    """How many points had been drawn, and whether they were centred and resized."""
+
+    @property
+    def points(self) -> int:
+        return self.drawn[0]
 
     @property
     def winner(self) -> str:
@@ -57,7 +70,15 @@ class PadView(CanvasView[Canvas]):
     Options = PadOptions
     options: PadOptions
     result: Reading | None
-    offers = (Offer("clear", "Clear", "eraser", "Wipe the pad.", on_toolbar=False),)
+    offers = (
+        Offer("clear", "Clear", "eraser", "Wipe the pad.", on_toolbar=False),
+        Offer(
+            "fit",
+            "Centre and resize",
+            help="`with off` leaves a drawing as it is.",
+            on_toolbar=False,
+        ),
+    )
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
@@ -69,6 +90,10 @@ class PadView(CanvasView[Canvas]):
         self._edits = 0
         self.clear_button = self.bar.add(QPushButton("Clear"))
         self.clear_button.clicked.connect(self.clear)
+        self.fit_button = self.bar.add(QCheckBox("Centre and resize"))
+        self.fit_button.setToolTip("Otherwise the network sees it where it is drawn.")
+        self.fit_button.setChecked(True)
+        self.fit_button.toggled.connect(self._edited)
         self.bar.add(Caption(optional=True), 1).setText("A right click clears too")
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.canvas.customContextMenuRequested.connect(self.clear)
@@ -76,31 +101,40 @@ class PadView(CanvasView[Canvas]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         layout, last = snapshot.layout, self.result
+        eye = Eye.of(Scene(snapshot.project, layout, snapshot.seed))
+        self.fit_button.setVisible(eye is not None)
         sheets = [name for name in layout.named("input") if min(layout.layers[name].size) > 1]
-        image = one_of("input layer with rows and columns", self.options.layer, sheets)
+        image = (
+            eye.retina
+            if eye
+            else one_of("input layer with rows and columns", self.options.layer, sheets)
+        )
         answer = self.options.answer or one_of("target layer", None, layout.named("target"))
-        strokes = [np.array([(p.x(), -p.y()) for p in stroke]) for stroke in self._strokes]
-        points = sum(map(len, strokes))
+        strokes = [np.array([(p.x(), 1 - p.y()) for p in stroke]) for stroke in self._strokes]
+        points, fit = sum(map(len, strokes)), self.fit_button.isChecked()
 
         def read(sim: Simulation) -> Reading:
             if last is not None and last.project is sim.project:
                 hand = last.hand
             else:
                 hand = WritingStyle.of(sim.events().pattern(image), sim.layout.layers[image].size)
-            picture = hand.picture(strokes)
-            values = sim.probe({image: picture}).values(answer).tolist()
+            patterns = on_retina(eye, strokes, fit) if eye else {image: hand.picture(strokes)}
+            values = sim.probe(patterns).values(answer).tolist()
             answers = dict(zip(unit_names(sim.layout.layers[answer]), values, strict=True))
-            return Reading(sim.project, hand, picture, answers, points)
+            return Reading(sim.project, hand, patterns[image], patterns, answers, (points, fit))
 
         self.session.ask(self, read, about=(snapshot.weights_version, self._edits), share=0.5)
-        if self._to_show and last is not None and last.points == points:
+        if self._to_show and last is not None and last.drawn == (points, fit):
             self._to_show = False
-            self.session.show_response({image: last.picture})
+            self.session.show_response(last.patterns)
         self.canvas.update()
 
     def clear(self) -> None:
         self._strokes, self._pen_is_down = [], False
         self._edited()
+
+    def fit(self, word: str = "on") -> None:
+        self.fit_button.setChecked(choose("word", word, ("on", "off")) == "on")
 
     def _press(self, point: QPointF) -> None:
         self._pen_is_down = self.paper.contains(point)
@@ -134,7 +168,12 @@ class PadView(CanvasView[Canvas]):
         paper = self.paper
         draw_box(painter, paper, theme.raised, theme.border, theme.line_width / 2, 8)
         if not self._strokes:
-            draw_paragraph(painter, paper, "Draw here,\nat any size", theme.muted)
+            draw_paragraph(
+                painter,
+                paper,
+                "Draw here" + ",\nat any size" * self.fit_button.isChecked(),
+                theme.muted,
+            )
         width = max(paper.width() / 36, theme.line_width)
         painter.setPen(QPen(theme.text, width, c=Qt.PenCapStyle.RoundCap))
         for stroke in self._strokes:

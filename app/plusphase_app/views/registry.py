@@ -27,6 +27,8 @@ _BUILT_IN = {
     "plane": "views.plane:PlaneView",
     "error_surface": "views.analysis.error_surface:ErrorSurfaceView",
     "pad": "views.pad:PadView",
+    "pictures": "views.retina:PicturesView",
+    "fields": "views.analysis.fields:FieldsView",
     "confusion": "views.analysis.confusion:ConfusionView",
     "damage": "views.analysis.damage:DamageView",
     "map": "views.map:MapView",

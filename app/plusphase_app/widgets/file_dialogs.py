@@ -7,11 +7,13 @@ from PySide6.QtCore import QDir
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from plusphase.files.disk import user_path
+from plusphase.files.pictures import ENDINGS
 from plusphase_app.preferences import Preferences
 from plusphase_app.widgets.dialogs import question
 
 TABLE_NAMES = "*.csv *.tsv *.txt *.xlsx *.dat *.dtbl *.env *.gz"
 TABLES = f"Tables ({TABLE_NAMES});;All files (*)"
+PICTURES = f"Pictures (*{' *'.join(ENDINGS)})"
 
 
 def _folder() -> Path:

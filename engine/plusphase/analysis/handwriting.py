@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from plusphase.arrays import Doubles, Floats
+from plusphase.environments.pictures import Eye
 
 FINE_SIDE = 48
 """About how many pixels a side has while the strokes are inked."""
@@ -63,11 +64,7 @@ class WritingStyle:
 
     def _placed(self, strokes: Sequence[Doubles], radius: float) -> Doubles:
         """Evenly spaced points of the strokes, in pixels from the picture's middle."""
-        every = np.concatenate(strokes)
-        low, high = every.min(axis=0), every.max(axis=0)
-        scales = (np.array([self.width, self.height]) - 2 * radius) / np.maximum(high - low, 1e-9)
-        scales = np.minimum(scales, MOST_STRETCH * scales.min())
-        placed = [(stroke - (low + high) / 2) * scales for stroke in strokes]
+        placed = _fitted(strokes, np.array([self.width, self.height]) - 2 * radius)
         lengths = [np.append(0, np.hypot(*np.diff(each, axis=0).T).cumsum()) for each in placed]
         gap = max(sum(along[-1] for along in lengths) / MOST_POINTS, radius / 4)
         points = []
@@ -76,6 +73,30 @@ class WritingStyle:
             points.append(np.stack([np.interp(stops, along, each) for each in stroke.T], axis=1))
         spaced = np.concatenate(points)
         return spaced[:: len(spaced) // (2 * MOST_POINTS) + 1]
+
+
+def _fitted(strokes: Sequence[Doubles], box: Doubles) -> list[Doubles]:
+    """The strokes, stretched to a width and height about (0, 0)."""
+    every = np.concatenate(strokes)
+    low, high = every.min(axis=0), every.max(axis=0)
+    scales = box / np.maximum(high - low, 1e-9)
+    scales = np.minimum(scales, MOST_STRETCH * scales.min())
+    return [(stroke - (low + high) / 2) * scales for stroke in strokes]
+
+
+def on_retina(eye: Eye, strokes: Sequence[Doubles], fit: bool) -> dict[str, Floats]:
+    """The patterns by layer for strokes within the unit square, in an environment's own pen.
+
+    With `fit`, they are first centred and given the usual size of its pictures.
+    """
+    if fit and strokes:
+        own = [np.concatenate(each.strokes) for each in eye.table.pictures.values() if each.strokes]
+        box = np.median([np.ptp(each, axis=0) for each in own] or [(0.8, 0.8)], axis=0)
+        box = np.maximum(box, box.max() / MOST_STRETCH) * np.mean(eye.table.scale)
+        strokes = [each + 0.5 for each in _fitted(strokes, box)]
+    skip = sum(map(len, strokes)) // MOST_POINTS + 1
+    figure = eye.strokes([np.vstack([each[::skip], each[-1]]) for each in strokes])
+    return {layer: each[0] for layer, each in eye.patterns(figure.seen(eye.size)).items()}
 
 
 def _extent(strongest: Floats) -> float:

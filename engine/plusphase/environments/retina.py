@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 from plusphase.arrays import Doubles, Floats
 from plusphase.elementary import cos, sin
 
+PORTRAIT = 128
+
 
 class Placement(NamedTuple):
     """How a picture falls on the retina. Each is a number, or one for each event."""
@@ -36,6 +38,10 @@ class Figure:
 
     def light(self, x: Floats, y: Floats, scale: Floats) -> Floats:
         raise NotImplementedError
+
+    def portrait(self) -> Floats:
+        """[up, across]: all of it, in enough detail to look at."""
+        return self.seen((PORTRAIT, PORTRAIT), Placement(scale=PORTRAIT / max(self.size)))[0]
 
     def seen(self, retina: tuple[int, int], placement: Placement = Placement()) -> Floats:  # noqa: B008
         """[event, up, across]"""
@@ -73,7 +79,7 @@ class Photograph(Figure):
     """Pixels, [up, across], of which `step` span one of the retina's. Its edges go on for ever."""
 
     def __init__(self, pixels: NDArray[Any], step: float, white: float = 255) -> None:
-        self.pixels = pixels
+        self._pixels, self._white = pixels, white
         self.size = pixels.shape[1] / step, pixels.shape[0] / step
         # Detail that is finer than the retina is averaged away, lest it come through as noise.
         block = max(min(int(step), *pixels.shape), 1)
@@ -82,6 +88,9 @@ class Photograph(Figure):
         sums = blocks.sum(axis=(1, 3), dtype=np.float64) / (white * block * block)
         self._sheet = np.pad(sums.astype(np.float32), (0, 1), "edge")
         self._step = np.float32(step / block)
+
+    def portrait(self) -> Floats:
+        return (self._pixels / self._white).astype(np.float32)
 
     def light(self, x: Floats, y: Floats, scale: Floats) -> Floats:
         sheet, places, shares = self._sheet, [], []

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from plusphase.analysis.fields import check_opposed, likeness, on_minus_off
 from plusphase.arrays import Floats
 from plusphase.errors import choose
 from plusphase.network.layout import Layout
@@ -15,6 +17,7 @@ from plusphase.project.structure import Layer
 from plusphase.simulation.log import Log
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, Mosaic, cell_numbers, folded
+from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height, number
 from plusphase_app.plotting.adapter.color_bar import color_bar_width, draw_color_bar
 from plusphase_app.plotting.axis import Axis
@@ -23,10 +26,12 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.theme import current_theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.network.painting import outline
 from plusphase_app.views.network.unit_values import unit_name
+from plusphase_app.views.options import one_of
 from plusphase_app.widgets.button_bar import Caption
 
 MOST_NUMBERED = 256
@@ -41,6 +46,43 @@ class WeightOptions(Params):
     matrix: bool | None = param(
         None, "One matrix, in place of pictures. By default, if the sender is a single row."
     )
+    minus: str | None = param(
+        None,
+        "A projection whose weights are subtracted from those of `projection`, as off from on.",
+        refers="projections",
+    )
+    as_map: bool = param(
+        False, "Say how alike neighbours' weights are, and outline the units that a test activates."
+    )
+
+
+def draw_unit_pictures(
+    painter: QPainter,
+    rect: QRectF,
+    values: Floats,
+    shape: tuple[int, int],
+    columns: int | None,
+    names: Sequence[str],
+    scale: ColorScale,
+    label: str,
+) -> Mosaic:
+    """A picture for each row of values, and their colour bar."""
+    theme, line, bar = current_theme(), line_height(painter), color_bar_width(painter, scale)
+    area = rect.adjusted(line / 2, line / 3, -line / 2, -line / 3)
+    beside, above = (
+        Mosaic.fitted(room, len(values), shape, columns, line * bool(names))
+        for room in (area.adjusted(0, 0, -bar - line, 0), area.adjusted(0, 0, 0, -1.4 * line))
+    )
+    # Pictures that stand as their units do are worth more than larger ones.
+    if (beside.columns == columns, beside.cell) > (above.columns == columns, above.cell):
+        mosaic, high = beside, min(area.height() - line, 9 * line)
+        key = QRectF(mosaic.rect.right() + line, area.center().y() - high / 2, bar, high)
+    else:
+        mosaic = above
+        key = QRectF(area.left(), above.rect.bottom() + 0.4 * line, area.width(), line)
+    mosaic.draw(painter, scale.pixels(values, theme), names, theme)
+    draw_color_bar(painter, key, scale, theme, label)
+    return mosaic
 
 
 class WeightGrid(CanvasView[PlotCanvas]):
@@ -66,15 +108,26 @@ class WeightGrid(CanvasView[PlotCanvas]):
         self.placed: Mosaic | Grid | None = None
         self._as_matrix = options.matrix
         self._layout: Layout | None = None
-        self._sender = self._receiver = ""
+        self._sender = self._senders = self._receiver = self._likeness = ""
+        self._active: list[int] = []
+        """The places of the units that a test on show activates."""
         self._scale = ColorScale()
         self._state: tuple[object, ...] = ()
 
     def projection(self, name: str = "") -> None:
-        known = self.session.snapshot.layout.projections
+        known = self._offered(self.session.snapshot.layout)
         self.chooser.offer(known)
         self.chooser.select(choose("projection", name or self.chooser.chosen, known))
         self.refresh_wanted.emit()
+
+    def _offered(self, layout: Layout) -> dict[str, list[str]]:
+        """Each choice's projection, and any that is subtracted from it."""
+        known = {name: [name] for name in layout.projections}
+        if not (off := self.options.minus):
+            return known
+        on = one_of("projection", self.options.projection, [*known])
+        check_opposed(layout, on, off)
+        return {f"{on} − {off}": [on, off]} | known
 
     def _switch(self) -> None:
         self._as_matrix = self.matrix_button.isChecked()
@@ -86,31 +139,44 @@ class WeightGrid(CanvasView[PlotCanvas]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         layout, chosen = snapshot.layout, self.session.selection
-        name = self.chooser.offer(layout.projections, self.options.projection)
-        state = name, snapshot.weights_version, layout, self._as_matrix, self._page, chosen
+        offered = self._offered(layout)
+        name = self.chooser.offer(offered, None if self.options.minus else self.options.projection)
+        tested = snapshot.frame if self.options.as_map and snapshot.showing == "test" else None
+        state = name, snapshot.weights_version, layout, self._as_matrix, self._page, chosen, tested
         if state == self._state:
             return
         self._state, self._layout, self.placed = state, layout if name else None, None
         self.canvas.update()
         if name:
-            self._read(snapshot, name)
+            self._read(snapshot, offered[name])
+            on = tested.values(self._receiver)[self._units] >= 0.5 if tested else []
+            self._active = np.flatnonzero(on).tolist()
         for button in self.page_buttons:
             button.setVisible(self._paged)
 
-    def _read(self, snapshot: Snapshot, name: str) -> None:
-        projection, layers = snapshot.layout.projections[name], snapshot.layout.layers
+    def _read(self, snapshot: Snapshot, names: list[str]) -> None:
+        projection, layers = snapshot.layout.projections[names[0]], snapshot.layout.layers
+        self._senders = " − ".join(snapshot.layout.projections[name].sender for name in names)
         self._sender, self._receiver = projection.sender, projection.receiver
         sender, count = layers[self._sender], layers[self._receiver].count
         as_matrix = sender.size[1] == 1 if self._as_matrix is None else self._as_matrix
         self.matrix_button.setChecked(as_matrix)
         self.caption.setText("" if as_matrix else f"A picture for each unit of {self._receiver}")
         if sender.count * count <= MOST_WEIGHTS:
-            self._units, self.weights = range(count), snapshot.weights.matrix(name)
+            self._units, parts = range(count), [snapshot.weights.matrix(name) for name in names]
         else:
             length = min(max(MOST_WEIGHTS // sender.count, 1), 400)
             self._units = range(count)[self._page % math.ceil(count / length) * length :][:length]
-            self.weights = np.array([snapshot.weights.receiving(name, u) for u in self._units])
-        self._scale = ColorScale.around(self.weights)
+            parts = [
+                np.array([snapshot.weights.receiving(n, u) for u in self._units]) for n in names
+            ]
+        self.weights = reduce(np.subtract, parts)
+        self._scale, self._likeness = ColorScale.around(self.weights), ""
+        if self.options.as_map and len(self._units) == count:
+            near, any_two = (
+                round(r, 2) + 0.0 for r in likeness(self.weights, layers[self._receiver].size)
+            )
+            self._likeness = f"Neighbours correlate {near:.2f}, any two {any_two:.2f}"
 
     @property
     def _paged(self) -> bool:
@@ -123,8 +189,8 @@ class WeightGrid(CanvasView[PlotCanvas]):
             return
         units, chosen = self._units, self.session.selection
         sender, receiver = self._layout.layers[self._sender], self._layout.layers[self._receiver]
-        if self._paged:
-            told = f"Units {units[0]:,} to {units[-1]:,} of {receiver.count:,}"
+        if self._paged or self._likeness:
+            told = self._likeness or f"Units {units[0]:,} to {units[-1]:,} of {receiver.count:,}"
             head = QRectF(rect.left(), rect.top(), rect.width(), line_height(painter))
             draw_text(painter, head, told, self.theme.muted, CENTER)
             rect = rect.adjusted(0, head.height(), 0, 0)
@@ -147,23 +213,14 @@ class WeightGrid(CanvasView[PlotCanvas]):
     def _draw_pictures(
         self, painter: QPainter, rect: QRectF, sender: Layer, receiver: Layer
     ) -> Mosaic:
-        line, bar = line_height(painter), color_bar_width(painter, self._scale)
-        area = rect.adjusted(line / 2, line / 3, -line / 2, -line / 3)
         columns = None if self._paged or receiver.size[1] == 1 else receiver.size[0]
-        names = receiver.units[self._units.start : self._units.stop]
-        beside, above = (
-            Mosaic.fitted(room, len(self._units), folded(sender.size), columns, line * bool(names))
-            for room in (area.adjusted(0, 0, -bar - line, 0), area.adjusted(0, 0, 0, -1.4 * line))
+        names, shape = receiver.units[self._units.start : self._units.stop], folded(sender.size)
+        label = f"weight from {self._senders}"
+        mosaic = draw_unit_pictures(
+            painter, rect, self.weights, shape, columns, names, self._scale, label
         )
-        # Pictures that stand as their units do are worth more than larger ones.
-        if (beside.columns == columns, beside.cell) > (above.columns == columns, above.cell):
-            mosaic, high = beside, min(area.height() - line, 9 * line)
-            key = QRectF(mosaic.rect.right() + line, area.center().y() - high / 2, bar, high)
-        else:
-            mosaic = above
-            key = QRectF(area.left(), above.rect.bottom() + 0.4 * line, area.width(), line)
-        mosaic.draw(painter, self._scale.pixels(self.weights, self.theme), names, self.theme)
-        draw_color_bar(painter, key, self._scale, self.theme, f"weight from {self._sender}")
+        for place in self._active:
+            draw_box(painter, mosaic.tile(place).rect, None, self.theme.text, self.theme.line_width)
         return mosaic
 
     def _draw_matrix(
@@ -173,7 +230,7 @@ class WeightGrid(CanvasView[PlotCanvas]):
         picture = Picture(across, up, self.weights, self._scale, label="weight")
         if self.weights.size <= MOST_NUMBERED:
             picture = Cells(**vars(picture), texts=[cell_numbers(self.weights)], ruled=True)
-        x = Axis(f"from {self._sender}", *across, whole=True, names=sender.units, bounded=True)
+        x = Axis(f"from {self._senders}", *across, whole=True, names=sender.units, bounded=True)
         y = Axis(f"to {self._receiver}", *up, whole=True, names=receiver.units, bounded=True)
         papers = self.canvas.draw_plots(painter, rect, [Plot(x, y, [picture])]).papers
         return picture.grid(papers[0]) if papers else None
@@ -188,10 +245,10 @@ class WeightGrid(CanvasView[PlotCanvas]):
     def _note(self, point: QPointF) -> Sequence[str]:
         if self._layout is None or (hit := self._hit(point)) is None:
             return ()
-        weight = float(self.weights[hit])
+        weight, sender = float(self.weights[hit]), unit_name(self._layout, self._sender, hit[1])
         return (
             "no connection" if np.isnan(weight) else f"weight {number(weight)}",
-            f"from {unit_name(self._layout, self._sender, hit[1])}",
+            f"from {self._senders}{sender.removeprefix(self._sender)}",
             f"to {unit_name(self._layout, self._receiver, self._units[hit[0]])}",
         )
 
@@ -204,7 +261,11 @@ class WeightGrid(CanvasView[PlotCanvas]):
         if not (name := self.chooser.chosen):
             return None
         weights = self.session.snapshot.weights
+        name, *minus = self._offered(weights.layout)[name]
         senders, receivers, places = map(
             np.concatenate, zip(*weights.wiring.chunks(name), strict=True)
         )
-        return Log({"sender": senders, "receiver": receivers, "weight": weights.values[places]})
+        values = weights.values[places]
+        if minus:
+            values = on_minus_off(weights, name, *minus)[receivers, senders]
+        return Log({"sender": senders, "receiver": receivers, "weight": values})
