@@ -10,6 +10,7 @@ from pathlib import Path
 PARTS = [
     "leabra",
     "xcal",
+    "vision",
     "scale",
     "tiles",
     "backprop",
