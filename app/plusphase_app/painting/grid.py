@@ -169,7 +169,8 @@ class Mosaic:
         across = (
             columns if columns and cell(columns) >= min(cell(best) / 1.4, LEGIBLE_CELL) else best
         )
-        side = min(math.floor(cell(across)) if cell(across) >= 4 else cell(across), 90)
+        whole = cell(across) >= (LEGIBLE_CELL if many else 4)
+        side = min(math.floor(cell(across)) if whole else cell(across), 90)
         spacing = side if many else max(math.floor(gap * side), 1)
         return cls(area.center(), count, shape, across, side, spacing, caption)
 

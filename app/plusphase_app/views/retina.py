@@ -223,7 +223,7 @@ class PicturesView(CanvasView[Canvas]):
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for place, (name, (_, image)) in enumerate(look.figures.items()):
             slot = slots.cell((rows - 1 - place // columns) * columns + place % columns)
-            room = slot.adjusted(3, 2, -3, -line)
+            room = slot.adjusted(3, line / 3, -3, -line)
             size = QSizeF(image.size()).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
             tile = self.tiles[name] = centered(room.center(), size.width(), size.height())
             left_out = name in table.without or name not in (table.only or [name])
@@ -252,7 +252,7 @@ class PicturesView(CanvasView[Canvas]):
             painter.drawImage(grid.rect, grey_image(values.reshape(layer.size[::-1])))
         else:
             draw_grid(painter, grid, theme.colorize(values, 0, 1), theme.surface)
-        if layer.role == "target":
+        if layer.role == "target" and values.max() >= 0.1:
             name += f": {unit_names(layer)[values.argmax()]}" + "?" * bool(values.max() < 0.5)
-        above = QRectF(rect.left(), grid.rect.top() - line, rect.width(), line)
+        above = QRectF(rect.left(), rect.top(), rect.width(), line)
         draw_text(painter, above, name, theme.text, CENTER)

@@ -11,12 +11,15 @@ from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from threading import Thread
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 import plusphase
+from plusphase.errors import PlusphaseError
+from plusphase.files.pictures import is_picture
 from plusphase.project.project import Project
 from plusphase.project.shipped import shipped_folder
 from plusphase_app.documents.project_files import ProjectFiles
@@ -35,6 +38,9 @@ from plusphase_app.window.menus import Menus, Toolbar
 from plusphase_app.window.notices import MOST_CHARACTERS, Notices
 from plusphase_app.window.opening_page import OpeningPage
 from plusphase_app.window.workspace import Workspace
+
+if TYPE_CHECKING:
+    from plusphase_app.views.retina import PicturesView
 
 CLOSING_SECONDS = 3.0
 WEIGHTS_ENDINGS = (".wts", ".json", ".net")
@@ -287,8 +293,20 @@ class MainWindow(QMainWindow):
             self._show_page(self.workspace)
         elif suffix in TABLE_ENDINGS or (path.is_dir() and not any(path.glob("*.proj*"))):
             self.files.new_from_table(path)
+        elif is_picture(path):
+            self._take_picture(path)
         else:
             self.open_project(path)
+
+    def _take_picture(self, path: Path) -> None:
+        views = self.session.project.spec.views if self.session else {}
+        if not any(each.kind.casefold() == "pictures" for each in views.values()):
+            raise PlusphaseError(
+                f"{path.name}: first open a project that shows pictures. To make a project from "
+                "your own, drop a folder with a subfolder of pictures for each class."
+            )
+        self._show_page(self.workspace)
+        cast("PicturesView", self.show_view("pictures")).open(path)
 
     def _confirm_close(self) -> bool:
         if self.session is not None and self.session.is_writing:

@@ -14,7 +14,7 @@ from tests.support.mouse import LEFT, drag
 @pytest.fixture
 def photographs(open_window):
     gone = dict.fromkeys(["xcal", "controls", "projections.Near", "projections.Inhibition"])
-    fewer = {"algorithm": "competitive", "environments.Many.events": 20}
+    fewer = {"algorithm": "leabra", "environments.Many.events": 20}
     return open_window(open_project("v1rf").edit(gone | fewer))
 
 
@@ -22,6 +22,7 @@ def photographs(open_window):
 def shapes(open_window):
     gone = dict.fromkeys(["xcal", "controls", "stages", "experiments", "views.Experiment", "cover"])
     fewer = {"algorithm": "backprop", "environments.Shapes.events": 20}
+    fewer |= {"projections.V1_to_V4": {"from": "V1", "to": "V4"}}
     return open_window(open_project("objrec").edit(gone | fewer))
 
 

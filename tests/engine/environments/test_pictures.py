@@ -21,7 +21,7 @@ def png(pixels, form="PNG"):
     return file.getvalue()
 
 
-def seeing(files={}, **keys):
+def seeing(files=(), **keys):
     pictures = {"flat": {"strokes": [BAR]}, "upright": {"strokes": [[p[::-1] for p in BAR]]}}
     data = {
         "format": 1,
@@ -33,7 +33,7 @@ def seeing(files={}, **keys):
         "projections": {"Up": {"from": "Eye", "to": "Out"}},
         "environments": {"Seen": {"kind": "pictures", "pictures": pictures, "pen": 0.1} | keys},
     }
-    return Project("seeing", data, files)
+    return Project("seeing", data, dict(files))
 
 
 def centres(sheets):
@@ -92,7 +92,7 @@ def test_centre_and_surround_answer_to_contrast_alone():
     on, off = filters.centre_surround(
         np.stack([edge, 0.3 + edge / 5, edge * 0 + 1]), (12, 12), 7, 1
     )
-    assert on[:2, 6].min() == off[:2, 5].min() == pytest.approx(1)
+    assert np.array([on[:2, 6], off[:2, 5]]) == pytest.approx(1, abs=1e-5)
     assert not (on * off).any()
     assert max(on[2].max(), off[2].max(), on[0, :6].max(), on[0, 10:].max()) < 1e-3
 

@@ -114,7 +114,7 @@ class FieldsView(CanvasView[Canvas]):
         self.canvas.update()
 
     def _chosen(self, shown: Measured) -> int:
-        """The place of the selected unit, or else of the most selective."""
+        """The place of the selected unit, or else of the one that responds most to some target."""
         chosen = self.session.selection
         if chosen and chosen.layer == shown.layer and chosen.unit in shown.units.tolist():
             return int(np.argmax(shown.units == chosen.unit))

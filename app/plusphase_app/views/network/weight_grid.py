@@ -51,6 +51,9 @@ class WeightOptions(Params):
         "A projection whose weights are subtracted from those of `projection`, as off from on.",
         refers="projections",
     )
+    reach: float | None = param(
+        None, "The weight, or difference, that gets the deepest colour; auto is the largest.", 1e-6
+    )
     as_map: bool = param(
         False, "Say how alike neighbours' weights are, and outline the units that a test activates."
     )
@@ -172,6 +175,8 @@ class WeightGrid(CanvasView[PlotCanvas]):
             ]
         self.weights = reduce(np.subtract, parts)
         self._scale, self._likeness = ColorScale.around(self.weights), ""
+        if (reach := self.options.reach) and (names[1:] or not self.options.minus):
+            self._scale = ColorScale(-reach if self._scale.low else 0, reach)
         if self.options.as_map and len(self._units) == count:
             near, any_two = (
                 round(r, 2) + 0.0 for r in likeness(self.weights, layers[self._receiver].size)
