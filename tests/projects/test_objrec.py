@@ -79,7 +79,7 @@ def test_new_shapes_carry_over_to_new_placements(result):
     assert max(known) < 8
     claim = "New shapes right anywhere, after training on 6% of placements (%)"
     result("objrec", claim, ours=listed(right, ".0f"), source="78 (Go)")
-    result("objrec", "Errors on the first 18 after that (%)", ours=listed(known), source="2.7 (Go)")
+    result("objrec", "Errors on the first 18 after that (%)", ours=listed(known), source="2.9 (Go)")
 
 
 @pytest.mark.slow

@@ -63,9 +63,8 @@ class Look:
 
 def grey_image(light: Floats) -> QImage:
     rows = np.ascontiguousarray(light[::-1].clip(0, 1) * 255 + 0.5, np.uint8)
-    return QImage(
-        rows.data, *rows.shape[::-1], rows.shape[1], QImage.Format.Format_Grayscale8
-    ).copy()
+    high, wide = rows.shape
+    return QImage(rows.data, wide, high, wide, QImage.Format.Format_Grayscale8).copy()
 
 
 class PicturesView(CanvasView[Canvas]):

@@ -82,7 +82,8 @@ def orientations(fields: Floats, size: tuple[int, int]) -> tuple[Doubles, Double
 
     Both come from the mean of its gradients with their angles doubled, so that opposites agree.
     """
-    up, across = np.gradient(np.nan_to_num(fields).reshape(-1, size[1], size[0]), axis=(1, 2))
+    sheets = np.nan_to_num(fields).reshape(-1, size[1], size[0])
+    up, across = (np.asarray(np.gradient(sheets, axis=axis)) for axis in (1, 2))
     doubled = np.square(up - 1j * across)
     mean = doubled.sum(axis=(1, 2))
     return np.angle(mean, deg=True) / 2 % 180, abs(mean) / abs(doubled).sum(axis=(1, 2)).clip(1e-12)

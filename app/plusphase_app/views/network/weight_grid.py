@@ -152,8 +152,8 @@ class WeightGrid(CanvasView[PlotCanvas]):
         self.canvas.update()
         if name:
             self._read(snapshot, offered[name])
-            on = tested.values(self._receiver)[self._units] >= 0.5 if tested else []
-            self._active = np.flatnonzero(on).tolist()
+            act = tested.values(self._receiver)[self._units] if tested else np.zeros(0)
+            self._active = np.flatnonzero(act >= 0.5).tolist()
         for button in self.page_buttons:
             button.setVisible(self._paged)
 

@@ -54,7 +54,7 @@ def _joined(sender: str, parts: Sequence[tuple[NDArray[Any], ...]]) -> Connectio
 
 def from_weight_set(saved: WeightSet, blank: Weights, limits: Limits) -> Weights:
     """Fill `blank` from a file that has each of its connections exactly once."""
-    layout, filled = blank.layout, set()
+    layout, filled = blank.layout, set[str]()
     layers = divided(*saved.unmarked, layout) if saved.unmarked else saved.layers
     pairs = _matched(layers, layout)
     _check_sizes(pairs, layout)
