@@ -27,6 +27,8 @@ class Layout:
 
     layers: dict[str, Layer]
     projections: dict[str, Projection]
+    signals: tuple[tuple[str, str], ...] = ()
+    """Pairs of layers of which the first acts on the second without weights. They are only drawn."""
 
     def __post_init__(self) -> None:
         if (count := sum(layer.count for layer in self.layers.values())) > MOST_UNITS:
@@ -54,6 +56,7 @@ class Layout:
         return Layout(
             {name: self.layers[name] for name in layers},
             {name: self.projections[name] for name in projections},
+            self.signals,
         )
 
     @cached_property

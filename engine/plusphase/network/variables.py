@@ -16,6 +16,8 @@ class Variable:
     of which a test has its own."""
     start: float = 0.0
     """A learned variable's value in a new network, and after loading a file that lacks it."""
+    of_outcome: bool = False
+    """Whether a stopped network shows it as the trial ended, and not as it stood at the guess."""
 
 
 ACT = Variable("Activity now.")

@@ -67,6 +67,10 @@ class Algorithm(Params):
         }
         return spec.layers, built
 
+    def signals(self, spec: Spec) -> tuple[tuple[str, str], ...]:
+        """Pairs of layers of which the first acts on the second without weights, to be drawn."""
+        return ()
+
     def inherited(self, table: type[Table], own: Params | None) -> Table:
         """One layer's or projection's parameters: its own where set, else the algorithm's."""
         values = {name: getattr(self, name) for name in table.model_fields}

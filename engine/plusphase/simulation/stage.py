@@ -30,7 +30,8 @@ OF_THE_RUN = ("training", "stages", "experiments")
 
 def layout_of(project: Project) -> Layout:
     with project.blamed():
-        return Layout(*project.spec.rule.wiring(project.spec))
+        spec = project.spec
+        return Layout(*spec.rule.wiring(spec), spec.rule.signals(spec))
 
 
 class Stage:

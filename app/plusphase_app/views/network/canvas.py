@@ -131,7 +131,10 @@ class NetworkCanvas(Canvas):
                 clamp = self.pictures[0].clamps.get(layer)
                 return layer, {"hard": "clamped", "soft": "softly clamped"}.get(clamp or "", "free")
             if route := route_at(scene.routes, point):
-                return route.projection or "A copy", f"{route.sender} → {route.receiver}"
+                return (
+                    route.projection or "A copy or a signal",
+                    f"{route.sender} → {route.receiver}",
+                )
             return ()
         place = frame.layout.spans[hit[0]].start + hit[1]
         values = {each.name: each.values for each in self.shown} | dict(frame.units)

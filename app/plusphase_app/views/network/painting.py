@@ -27,7 +27,7 @@ MOST_ROUTED = 10
 @dataclass(frozen=True)
 class Route:
     projection: str | None
-    """None for a context's copying."""
+    """None for a context's copying, or another signal without weights."""
     sender: str
     receiver: str
     points: QPolygonF
@@ -41,6 +41,7 @@ def routes_of(geometry: Placement) -> list[Route]:
         (name, each.sender, each.receiver) for name, each in layout.projections.items()
     ]
     links += [(None, each.copies, name) for name, each in layout.layers.items() if each.copies]
+    links += [(None, *pair) for pair in layout.signals]
     totals = Counter(frozenset(link[1:]) for link in links)
     drawn: Counter[frozenset[str]] = Counter()
     degrees = Counter(end for link in links for end in link[1:])

@@ -324,6 +324,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
         frame = guess.so_far(preview or snapshot.frame)
         verdict = guess.verdict(frame, spec, self._lenient_judges(snapshot))
         whole_trial = choice in (SIDE_BY_SIDE, *guess.OF_THE_PLUS_PHASE)
+        whole_trial |= choice in frame.variables and frame.variables[choice].of_outcome
         if guess.hides_guess(frame, spec) and not whole_trial:
             if choice == "act_m" or choice in WEIGHTS:
                 frame = guess.at_guess(frame, snapshot.cycles, "act")

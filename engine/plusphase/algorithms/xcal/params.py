@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from plusphase.algorithms.leabra.params import check_thresholds
-from plusphase.algorithms.xcal.ganglia.params import GangliaLayer, GangliaProjection
+from plusphase.algorithms.xcal.ganglia.params import GangliaLayer, GangliaProjection, main_signals
 from plusphase.project.params import Params, param
 from plusphase.project.plugins import Algorithm
 
@@ -310,6 +310,10 @@ class Xcal(XcalLayer, XcalProjection, Algorithm):
     def has_context(self, spec: "Spec") -> bool:
         delayed = any(self.projection(name).delayed for name in spec.projections)
         return delayed or super().has_context(spec)
+
+    def signals(self, spec: "Spec") -> tuple[tuple[str, str], ...]:
+        pairs = main_signals({name: self.layer(name) for name in spec.layers})
+        return tuple(pair for pair in pairs if spec.layers[pair[1]].role == "hidden")
 
     @model_validator(mode="after")
     def _threshold_is_reachable(self) -> Self:

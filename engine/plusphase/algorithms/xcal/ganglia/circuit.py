@@ -5,7 +5,7 @@ from typing import Any, NoReturn, get_args
 
 import numpy as np
 
-from plusphase.algorithms.xcal.ganglia.params import Part
+from plusphase.algorithms.xcal.ganglia.params import ACTING, HOLDING, PREDICTING, Part, candidates
 from plusphase.algorithms.xcal.ganglia.state import PART, TAUGHT, Ganglia
 from plusphase.algorithms.xcal.params import XcalLayer, XcalProjection
 from plusphase.arrays import Floats, Ints, records
@@ -14,7 +14,6 @@ from plusphase.network.layout import Layout
 from plusphase.network.variables import Variable
 from plusphase.network.weights import Weights
 
-PREDICTING, ACTING, HOLDING = ("prediction", "value"), ("go", "nogo"), ("memory", "release")
 SIGNALS = ("reward", "dopamine", "acetylcholine", *PREDICTING)
 ROLES = {"reward": ("input",), "dopamine": ("input", "hidden")}
 """The other parts are for hidden layers."""
@@ -22,10 +21,10 @@ UNCLIPPED = 1e30
 USUAL_HOLD = {"memory": 50, "release": 1}
 UNIT_ARRAYS = ("gate", "age", "before", "salient", "trace")
 VARIABLES = {
-    "dopamine": Variable("Dopamine as it reaches the unit, after burst_gain or dip_gain.", -1, 1),
-    "gate": Variable("The activity with which the unit's gate opened; 0 while it is closed."),
+    "dopamine": Variable("Dopamine as it reaches the unit.", -1, 1, of_outcome=True),
+    "gate": Variable("How far the unit's gate opened in this trial."),
     "held": Variable("The input from the pattern that a gate has loaded."),
-    "trace": Variable("The sum of the traces on which dopamine will act, in training.", -1, 1),
+    "trace": Variable("The traces on which dopamine will act, summed.", -1, 1, of_outcome=True),
 }
 
 
@@ -88,11 +87,10 @@ class Circuit:
 
     def _find(self, name: str, *kinds: str, needed: bool = False) -> str | None:
         """The layer that a `_from` key names, or else the only one of these kinds."""
-        key, found, what = f"{kinds[0]}_from", self._named(*kinds), " or ".join(kinds)
-        if given := getattr(self._layers[name], key):
-            found = [choose("layer", given, self._kinds)]
-            if self._kinds[found[0]] not in kinds:
-                self._refuse(name, key, f"{given} does not act as {what}.")
+        key, what = f"{kinds[0]}_from", " or ".join(kinds)
+        found = [choose("layer", n, self._kinds) for n in candidates(self._layers, name, *kinds)]
+        if found and self._kinds[found[0]] not in kinds:
+            self._refuse(name, key, f"{found[0]} does not act as {what}.")
         if len(found) > 1:
             self._refuse(name, key, f"choose one of {', '.join(found)}.")
         if needed and not found:

@@ -1,5 +1,6 @@
 """The parameters of reward, dopamine and gates. A layer takes a part by `acts_as`."""
 
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from plusphase.project.params import Params, param
@@ -17,6 +18,7 @@ Part = Literal[
     "memory",
     "release",
 ]
+PREDICTING, ACTING, HOLDING = ("prediction", "value"), ("go", "nogo"), ("memory", "release")
 
 
 def _heard(what: str) -> str | None:
@@ -91,3 +93,22 @@ class GangliaProjection(Params):
     nogo_burst_share: float = param(
         0.1, "The factor on a burst at NoGo's reversed traces. Go: Trace.GateNoGoPosLR.", 0, 10
     )
+
+
+def candidates(layers: Mapping[str, GangliaLayer], name: str, *kinds: str) -> list[str]:
+    """The layer that one names by the first kind's `_from` key, or else all of these kinds."""
+    given = getattr(layers[name], f"{kinds[0]}_from")
+    return [given] if given else [each for each, own in layers.items() if own.acts_as in kinds]
+
+
+def main_signals(layers: Mapping[str, GangliaLayer]) -> Iterator[tuple[str, str]]:
+    """What makes dopamine, whom it teaches to act, and what a gate loads. More would be clutter."""
+    for name, own in layers.items():
+        sources = []
+        if own.acts_as == "dopamine":
+            sources = candidates(layers, name, "reward") + candidates(layers, name, *PREDICTING)
+        elif own.acts_as in ACTING:
+            sources = candidates(layers, name, "dopamine")
+        elif own.acts_as in HOLDING:
+            sources = [*candidates(layers, name, "gate"), own.loads or ""]
+        yield from ((source, name) for source in sources if source in layers)
