@@ -50,6 +50,7 @@ SECTIONS = {
             "mixture": "Mixture of other environments",
             "script": "Script: events in a fixed order",
             "random_patterns": "Random patterns",
+            "store_recall": "Store, ignore and recall items",
             "cloud": "Cloud of points",
             "stimuli": "Stimuli: spots, bars and edges",
             "pictures": "Pictures: files or strokes, moved at random and filtered",

@@ -73,6 +73,11 @@ def starter(project: Project, section: str, kind: str) -> Tables:
         table["events"] = {"event 1": blank}
     elif kind == "script":
         table["blocks"] = {"block 1": {"events": list(sample_of(project, trained).names[:2])}}
+    elif kind == "store_recall":
+        sizes = [spec.layers[name].count for name in layout.named("target")]
+        inputs = sorted(layout.named("input"), key=lambda n: spec.layers[n].count not in sizes)
+        cues = [name for name in inputs[1:] if spec.layers[name].count > 1]
+        table |= dict(zip(("items", "cues"), inputs[:1] + cues, strict=False))
     elif kind == "grammar":
         letters = [u for name in layout.named("input") for u in spec.layers[name].units] or "ab"
         table["nodes"] = {"0": {letters[0]: "1"}, "1": {letters[-1]: "2"}, "2": {}}
