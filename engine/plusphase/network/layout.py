@@ -28,7 +28,7 @@ class Layout:
     layers: dict[str, Layer]
     projections: dict[str, Projection]
     signals: tuple[tuple[str, str], ...] = ()
-    """Pairs of layers of which the first acts on the second without weights. They are only drawn."""
+    """Pairs of layers of which the first acts on the second without weights, to be drawn."""
 
     def __post_init__(self) -> None:
         if (count := sum(layer.count for layer in self.layers.values())) > MOST_UNITS:
