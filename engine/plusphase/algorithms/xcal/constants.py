@@ -86,7 +86,7 @@ def link_constants(
         "rule": _code(own, "rule"),
         "auto_hebb": own.hebb is None,
         "hebb": USUAL_CPCA_HEBB if own.hebb is None else own.hebb,
-        "balance": own.balance and not taught,
+        "balance": own.balance and (own.balance_targets or not taught),
         "rank": layout.incoming(receiver).index(name),
         "whole_gain": whole_gain(own.wt_gain),
         "slope_back": (own.reversal - 1) / own.reversal,

@@ -113,7 +113,7 @@ def _learn_link(
             w, live = load(state.linear, place), load_mask(core.live_connections, place)
             change = where(live, _change(core, state, special, number, unit, x, row, place), 0)
             if own.normalize:
-                norm = maximum(abs(change), faded)
+                norm = _norm(special, own, place, abs(change), faded)
                 norms = maximum(norms, norm)
             if own.momentum:
                 change += own.momentum_keep * load(state.moment, place)
@@ -131,6 +131,16 @@ def _learn_link(
             store_weights(core, own, state.linear, scales, place, w, live)
         if own.normalize:
             state.norm[norm_at] = largest(norms)
+
+
+@step
+def _norm(special: Special | None, own: Record, place: int, size: Vector, faded: Scalar) -> Vector:
+    if special is not None:  # noqa: SIM102
+        if own.normalize_each:
+            norm = maximum(size, own.normalize_keep * load(special.norms, place))
+            store(special.norms, place, where(norm > 1e-20, norm, 0))
+            return norm
+    return maximum(size, faded)
 
 
 @step
@@ -221,4 +231,6 @@ def _balance(core: Core, state: State, number: int) -> None:
         mean = maximum(load(sums, unit) / maximum(load(counts, unit), 1), own.balance_from)
         high = 1 / (1 + own.balance_high_gain * maximum(mean - own.balance_high, 0))
         low = 1 / (1 + own.balance_low_gain * maximum(own.balance_low - mean, 0))
+        if own.balance_early:
+            high, low = maximum(2 - 1 / high, 0), maximum(2 - 1 / low, 0)
         store(sums, unit, where(mean > own.balance_high, high - 1, 1 - low))

@@ -111,12 +111,18 @@ class XcalNetwork(TwoPhaseNetwork[Xcal]):
             **{n: state[n] for n in ("now", "trial", "scale", "quarters", "norm", "tilt", "raw")},
             **{name: self.unit_array(name) for name in UNIT_ARRAYS},
         )
-        arrays = {name: self.unit_array(name) for name in Special._fields if name != "lanes"}
-        self._special = Special(**arrays, lanes=np.arange(LANES, dtype=np.float32))
+        by_connection = any(own.normalize_each for own in self.links.values())
+        arrays = {
+            "lanes": np.arange(LANES, dtype=np.float32),
+            "norms": weights.plane("norms", weights.values) if by_connection else aligned_zeros(0),
+        }
+        by_unit = (name for name in Special._fields if name not in arrays)
+        self._special = Special(**arrays, **{name: self.unit_array(name) for name in by_unit})
         self._ganglia = self._ganglia_arrays() if circuit else None
         self._is_plain = not (
             circuit
             or any(each["special"] or each["by_unit"] or each["ff_max_share"] for each in layers)
+            or by_connection
             or any(own.bias_scale for own in self._layers.values())
             or any(own.rule != "XCAL" for own in self.links.values())
             or any(layer.clamp == "soft" for layer in spec.layers.values())

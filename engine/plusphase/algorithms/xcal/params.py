@@ -239,6 +239,9 @@ class Connections(Params):
     )
     normalize: bool = _go("Learn.Norm.On", True, "Divide changes by the sender's largest of late.")
     normalize_tau: float = _tau("Learn.Norm.DecayTau", 1000.0, "that largest change, in trials")
+    normalize_each: bool = param(
+        False, "Normalise by each connection's own largest change, as emergent 8.2 to 8.5 did."
+    )
     momentum: bool = _go("Learn.Momentum.On", True, "Smooth the changes over trials.")
     momentum_tau: float = _tau("Learn.Momentum.MTau", 10.0, "momentum, in trials")
     balance: bool = _go(
@@ -246,6 +249,10 @@ class Connections(Params):
     )
     balance_high_gain: float = _go("Learn.WtBal.HiGain", 4.0, "How strongly, if high.", 0, 100)
     balance_low_gain: float = _go("Learn.WtBal.LoGain", 6.0, "The opposite, if low.", 0, 100)
+    balance_targets: bool = param(False, "Balance the weights of target layers too.")
+    balance_early: bool = param(
+        False, "The factor is 1 − gain·excess, as in emergent 8.0, and not 1/(1 + gain·excess)."
+    )
     balance_from: float = _go("Learn.WtBal.AvgThr", 0.25, "Weaker weights do not count.", 0, 1)
     balance_high: float = _go("Learn.WtBal.HiThr", 0.4, "A mean above this is high.", 0, 1)
     balance_low: float = _go("Learn.WtBal.LoThr", 0.4, "A mean below this is low.", 0, 1)

@@ -34,7 +34,8 @@ LAYER = record_type(
 inhibitory projection. `target_from` is a layer's index, or −1."""
 
 LINK = record_type(
-    ints="rule auto_hebb minus_quarter normalize momentum balance inhibitory rank whole_gain",
+    ints="rule auto_hebb minus_quarter normalize normalize_each momentum balance balance_early "
+    "inhibitory rank whole_gain",
     floats="lrate error_gain hebb savg_cor slope_back least_product least_sender normalize_keep "
     "momentum_keep balance_high_gain balance_low_gain balance_from balance_high balance_low "
     "wt_gain wt_offset fan_in",
@@ -73,6 +74,8 @@ class Special(NamedTuple):
     pool_per_unit: Floats
     lanes: Floats
     """0 to 15."""
+    norms: Floats
+    """For each connection, under normalize_each: its largest change of late."""
 
 
 class State(NamedTuple):

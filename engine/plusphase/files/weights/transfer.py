@@ -166,13 +166,14 @@ def _projection(
     done: set[str],
     is_cut: bool = False,
 ) -> str:
-    """A file names only the sender. Of several from one, it means the smallest that fits."""
+    """A file names only the sender. Of several from one, it means the one that fits best."""
     layout, sender = weights.layout, saved.sender
 
-    def misfit(name: str) -> tuple[bool, bool, int]:
+    def misfit(name: str) -> tuple[bool, int, bool, int]:
         places = _places(weights, name, saved.senders, saved.receivers)
         strays = (places < 0).any() or (is_cut and weights.values[places].any())
-        return name in done, bool(strays), weights.wiring.counts[name]
+        count = weights.wiring.counts[name]
+        return name in done, 0 if is_cut else abs(count - len(saved.values)), bool(strays), count
 
     if sender is None:
         names = layout.incoming(receiver)[order : order + 1]

@@ -68,6 +68,12 @@ def _units(conversion: Conversion, layer: ImportedLayer, projections: Tables) ->
     values: Tables = {"units": units, "step": spec.number("step", STEPS.get(units, 0.05))}
     values |= spec.numbers(RANGES) | _kind_of_unit(spec, units)
     values |= _randomness(conversion, spec, name)
+    if spec.flag("use_send_thresh"):
+        conversion.report(
+            "send_thresh is not applied, as a slip in the original kept it from acting there too. "
+            "To apply it, set constraint.send_threshold.",
+            name,
+        )
     clamp = spec.text("clamp_type", "HARD_FAST_CLAMP")
     values |= {"noisy_clamp": clamp == "HARD_CLAMP", "soft_then_hard": "THEN" in clamp}
     if clamp == "SOFT_CLAMP" or (values["soft_then_hard"] and layer.role == "input"):
@@ -98,9 +104,9 @@ def _kind_of_unit(spec: InheritedSpec, units: str) -> Tables:
     if units in ("iac", "boltzmann"):
         spec.covered("gain")  # worked out from decay or temp, and possibly infinite
     if units == "iac":
-        least = spec.number("send_thresh")
+        spec.covered("send_thresh")
         values = spec.numbers({"rest": ("rest", 0), "act_decay": ("decay", 0.2)})
-        return values | {"send_threshold": least if spec.flag("use_send_thresh") else SENDS_ALL}
+        return values | {"send_threshold": SENDS_ALL}
     if units == "boltzmann":
         return {"temperature": spec.number("temp", 1)}
     averaging = "act" if spec.text("time_avg") == "ACTIVATION" else "net"

@@ -133,7 +133,7 @@ MODERN_CONNECTIONS = Known(f"""{_LEABRA_CONNECTIONS}
     rule.errule rule.bcmrule rule.cp_gain margin.lrate_mod=0 margin.sign_dwt=0 margin.sign_l*
     margin.stable_lrate dynlr.dwt_norm=NO_NORM dynlr.moment=NO_MOMENT dynlr.[gslnx]* dynlr.m_*
     dwt_norm.level=SEND_CONS dwt_norm.norm_min=0.001 dwt_norm.stats dwt_norm.decay_dt*
-    momentum.*_dt momentum.*_dt_c wt_bal.no_targ=1 wt_bal.act_gain=0 wt_bal.act_thr
+    momentum.*_dt momentum.*_dt_c momentum.norm_min=0.001 wt_bal.act_gain=0 wt_bal.act_thr
     wt_bal.avg_updt=10 xcal.s_mult=1
 """)
 MODERN_UNITS = Known(f"""{_LEABRA_UNITS}

@@ -214,21 +214,21 @@ def _projection(conversion: Conversion, projection: ImportedProjection) -> Table
         values["hebb"] = hebb
     elif projection.receiver.node.text("layer_type") in ("INPUT", "OUTPUT", "TARGET"):
         values["hebb"] = 0.0
-    values |= _smoothing(conversion, spec, name, values["lrate"])
+    values |= _smoothing(spec, values["lrate"])
     read_lrate_schedule(conversion, spec, name)
     if require_type(conversion, spec, "LeabraConSpec"):
         conversion.audit(spec, name, known.MODERN_CONNECTIONS)
     return values
 
 
-def _smoothing(conversion: Conversion, spec: InheritedSpec, name: str, lrate: float) -> Tables:
+def _smoothing(spec: InheritedSpec, lrate: float) -> Tables:
     """Normalising, momentum and weight balance. A release that lacks one does not save it."""
     normalize, momentum = spec.flag("dwt_norm.on"), spec.flag("momentum.on")
     values: Tables = {"normalize": normalize, "momentum": momentum}
     if momentum and spec.peek("momentum.dwavg_tau"):
-        conversion.report("its momentum is normalised as in later releases.", name)
-        spec.covered("momentum")
-        values |= {"normalize": True, "normalize_tau": spec.number("momentum.dwavg_tau")}
+        lrate *= spec.number("momentum.lrate_comp", 0.01) / (MOMENTUM_FACTOR * NORM_FACTOR)
+        values |= {"normalize": True, "normalize_each": True}
+        values["normalize_tau"] = spec.number("momentum.dwavg_tau")
     elif momentum:
         lrate *= spec.number("momentum.lr_comp", MOMENTUM_FACTOR) / MOMENTUM_FACTOR
     if momentum:
@@ -236,11 +236,14 @@ def _smoothing(conversion: Conversion, spec: InheritedSpec, name: str, lrate: fl
     if normalize:
         lrate *= spec.number("dwt_norm.lr_comp", NORM_FACTOR) / NORM_FACTOR
         values["normalize_tau"] = spec.number("dwt_norm.decay_tau", 1000)
+        spec.expect("dwt_norm.level", "SEND_CONS", "SYN")
+        values["normalize_each"] = spec.peek("dwt_norm.level") == "SYN"
     values["balance"] = spec.flag("wt_bal.on")
     if values["balance"]:
         # Until 8.5 every weight counted, and at first the bounds were a middle and a width.
         middle, width = spec.number("wt_bal.trg", 0.4), spec.number("wt_bal.thr")
-        gain = spec.peek("wt_bal.gain")
+        values["balance_early"] = bool(spec.peek("wt_bal.gain"))
+        values["balance_targets"] = not spec.flag("wt_bal.no_targ")
         values |= spec.numbers(
             {
                 "balance_from": ("wt_bal.avg_thr", 0),
@@ -250,6 +253,4 @@ def _smoothing(conversion: Conversion, spec: InheritedSpec, name: str, lrate: fl
                 "balance_low_gain": ("wt_bal.lo_gain wt_bal.gain", 6),
             }
         )
-        if gain:
-            conversion.report("its weight balance acts as in later releases.", name)
     return values | {"lrate": rounded(lrate)}

@@ -263,3 +263,41 @@ def test_emergent_7s_leabra_comes_in_as_itself():
     wanted = {"algorithm": "ctleabra", "driven_by": "net", "avg_l_adds": True, "zero_sum": True}
     wanted |= {"stable_share": 0.8, "consolidate_every": 3, "minus_cycles": 40}
     assert (values(project, wanted), project.spec.notices) == (wanted, [])
+
+
+@pytest.mark.slow
+def test_emergent_8_2s_momentum_normalises_each_connection():
+    momentum = "momentum {on=1: dwavg_tau=1000: m_tau=20: lrate_comp=0.01: };"
+    layers = "LeabraLayerSpec { lay_inhib {gi=1: }; }"
+    project = imported(MODERN[0], f"LeabraConSpec {{ lrate=0.5; {momentum} }}", layers)
+    assert project.spec.notices == []
+    sim = Simulation(project.set(wt_gain=1, epochs=9, stop_after=0))
+    before = sim.weights.matrix("In_to_Out").copy()
+    moved = sim.step("trial").weights.matrix("In_to_Out") - before
+    # A first change, over its own size, is 1 or −1, unless it is too small to count in full.
+    steps = np.abs(moved / np.where(moved > 0, 1 - before, before))
+    assert np.isclose(steps, 0.5 * 0.01, rtol=1e-3).sum() >= 4
+    assert steps.max() < 0.00501
+
+
+@pytest.mark.slow
+def test_emergent_8_0s_weight_balance_is_linear_and_acts_on_targets():
+    def step(balance):
+        spec = (
+            f"LeabraConSpec {{ lrate=0.001; wt_bal {{on={balance}: trg=0.3: thr=0.1: gain=2: }}; }}"
+        )
+        project = imported(MODERN[0], spec, "LeabraLayerSpec { lay_inhib {gi=1: }; }")
+        assert project.spec.notices == []
+        sim = Simulation(project.set(wt_gain=1, wt_spread=0, wt_mean=0.6, stop_after=0))
+        before = sim.run_trials(10).weights.matrix("In_to_Out").copy()
+        return sim.step("trial").weights.matrix("In_to_Out") - before
+
+    plain, balanced = step(0), step(1)
+    assert np.abs(plain).max() > 1e-5
+    np.testing.assert_allclose(balanced, plain * np.where(plain > 0, 0.6, 1.4), atol=1e-6)
+
+
+def test_an_iac_unit_sends_all_its_activity_as_it_did_in_the_original():
+    project = imported("IACUnitSpec { use_send_thresh=1; }", "CsConSpec { }", kind="Cs")
+    assert project["send_threshold"] < -1
+    assert project.spec.notices[0].startswith("In, Out: send_thresh is not applied")
