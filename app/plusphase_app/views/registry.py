@@ -37,6 +37,10 @@ _BUILT_IN = {
     "settling": "views.settling:SettlingView",
     "trajectory": "views.analysis.trajectory:TrajectoryView",
     "steps": "views.graph.steps:StepsView",
+    "say": "views.words.say:SayView",
+    "phrases": "views.words.phrases:PhrasesView",
+    "senders": "views.words.senders:SendersView",
+    "quiz": "views.words.quiz:QuizView",
     "editor": "editor.view:EditorView",
     "lesson": "lesson.view:LessonView",
 }
@@ -55,6 +59,10 @@ STANDARD = {
     "logs": ("Logs", "right"),
     "cluster": ("Cluster", "left"),
     "sweep": ("Sweep", "left"),
+    "say": "views.words.say:SayView",
+    "phrases": "views.words.phrases:PhrasesView",
+    "senders": "views.words.senders:SendersView",
+    "quiz": "views.words.quiz:QuizView",
     "editor": ("Build", "left"),
 }
 """The title and place of the views that every project has, whether it declares them or not."""

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from plusphase.environments.table_rows import TableRows
 from plusphase.errors import PlusphaseError, spelled
-from plusphase.files.disk import decoded, read_file, user_path
+from plusphase.files.disk import read_file, user_path
 from plusphase.files.pictures import COLOUR, GREY, is_picture, picture_sheets, pictures_in
 from plusphase.files.tables.in_memory import columns_of, table_of
 from plusphase.files.tables.numerals import BETWEEN
-from plusphase.files.tables.reading import read_table
+from plusphase.files.tables.reading import first_line, read_table
 from plusphase.files.tables.table import Table
 from plusphase.network.layout import Layout
 from plusphase.project.structure import Role
@@ -132,8 +132,9 @@ def _file(
     needed = columns_read(layout, trained) or list(layout.named("input"))
     headed = trained is None or trained.table.headed or _names_one(content, name, needed)
     # A lone column has no separator to find, so a decimal comma or a space would pass for one.
-    alone = len(needed) == 1 and spelled(_first_line(content, name).strip('" '), needed)
-    table = read_table(content, name, sheet, headed, ";" if alone else None)
+    alone = len(needed) == 1 and spelled(first_line(content, name).strip('" '), needed)
+    unused = "\t" if trained and trained.codes else ";"
+    table = read_table(content, name, sheet, headed, unused if alone else None)
     for other in table.sheets if sheet is None else ():
         if not all(map(table.find, needed)):
             with suppress(PlusphaseError):  # a sheet of notes need not be a table
@@ -158,11 +159,5 @@ def _file(
     return NewRows(table, None, remarks)
 
 
-def _first_line(content: bytes, name: str) -> str:
-    with suppress(PlusphaseError):  # a workbook is no text
-        return "".join(decoded(content[:4096], name).strip().splitlines()[:1])
-    return ""
-
-
 def _names_one(content: bytes, name: str, columns: list[str]) -> bool:
-    return columns[0].casefold() in _first_line(content, name).casefold()
+    return columns[0].casefold() in first_line(content, name).casefold()

@@ -17,7 +17,7 @@ from plusphase.environments.table import TableEnvironment
 from plusphase.environments.text import Code
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.files.tables.emergent import pool_by_pool
-from plusphase.files.tables.reading import cached_table
+from plusphase.files.tables.reading import cached_table, first_line
 from plusphase.files.tables.table import Table
 from plusphase.network.layout import PATTERNED, Layout
 from plusphase.project.project import Project
@@ -54,6 +54,10 @@ def _file_and_sheet(environment: TableEnvironment, scene: Scene) -> tuple[bytes,
 def _table(environment: TableEnvironment, scene: Scene) -> Table:
     name, header = str(environment.file), environment.header
     content = scene.project.files[name]
+    texts = [each.column for each in environment.text.values()]
+    if texts and spelled(first_line(content, name).strip('" '), texts):
+        # A lone column has no separator to find, so its commas and spaces would pass for one.
+        return cached_table(content, name, environment.sheet, header, "\t")
     first = cached_table(content, name, environment.sheet, header)
     if environment.sheet is None and len(first.sheets) > 1:
         wanted = environment.named_columns

@@ -30,8 +30,8 @@ class Text(Params):
     symbols: str = param("", "Characters, which each have one unit of a pool, in this order.")
     file: str | None = param(
         None,
-        "A code table: symbols in the first column, then a column for each unit of a pool, and "
-        "perhaps a `note`. With symbols alone, each has one unit.",
+        "A .txt file that lists symbols, each for one unit. Or a code table: symbols in the first "
+        "column, then a column for each unit of a pool, and perhaps a `note`.",
         refers="files",
     )
     bag: bool = param(
@@ -74,15 +74,19 @@ class Code:
         self._are_letters = all(len(symbol) == 1 for symbol in self.symbols)
 
     def _read(self, file: str, files: Mapping[str, bytes]) -> list[str]:
+        from plusphase.files.disk import decoded
         from plusphase.files.tables.reading import cached_table
 
+        if file.casefold().endswith(".txt"):
+            return decoded(files[file], file).split()
         table = cached_table(files[file], file, None, True)
         first, *others = table.columns
         symbols = table.text(first)
         if note := table.find(NOTE):
             self.notes = dict(zip(map(_plain, symbols), table.text(note), strict=True))
-        if units := [table.numbers(column) for column in others if column != note]:
-            self._patterns = np.column_stack(units).astype(np.float32)
+        if not (units := [table.numbers(column) for column in others if column != note]):
+            raise PlusphaseError(f"{file} has no columns for units. Name a bare list NAME.txt.")
+        self._patterns = np.column_stack(units).astype(np.float32)
         return symbols
 
     @property

@@ -50,6 +50,8 @@ class Quiz(OnLayer):
 
     def items(self, outcome: Outcome) -> list[Item]:
         events, act, order = outcome.events, outcome.act(self.layer), outcome.order.tolist()
+        if not order:  # as when a run compiles its statistics
+            return []
         names, parts = events.label(self.item), events.label(self.part)
         parts = [parts[event].casefold() for event in order]
         grouped: dict[str, list[int]] = {}

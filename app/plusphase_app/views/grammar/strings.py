@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QSizePolicy
 
 from plusphase.analysis.strings import LEAST_PROBABILITY, StringResult, run_string
 from plusphase.project.params import Params, param
@@ -30,6 +29,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.widgets.entry import Entry
 
 MOST_PLAYED = 40
 """The other views play a string's first letters, up to this many."""
@@ -57,16 +57,7 @@ class StringsView(CanvasView[Canvas]):
         self.grid: Grid | None = None
         """A column for each letter, and a row for each letter that could have come."""
         self._first = 0
-        self.entry = self.bar.add(QComboBox(editable=True), 1)
-        self.entry.addItems(options.examples)
-        self.entry.setCompleter(None)  # type: ignore[arg-type]
-        self.entry.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.entry.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.entry.setToolTip("Type a string and press Enter, or pick an example")
-        self.entry.textActivated.connect(self.run_string)
-        if edit := self.entry.lineEdit():
-            edit.setPlaceholderText("Type a string")
-            edit.returnPressed.connect(self.run_string)
+        self.entry = self.bar.add(Entry("Type a string", options.examples, self.run_string), 1)
         self.bar.button("play", "Run the string", self.run_string)
         self.back_button = self.bar.button(
             "chevron-left", "The letter before", lambda: self._move(-1)
@@ -74,9 +65,8 @@ class StringsView(CanvasView[Canvas]):
         self.bar.button("chevron-right", "The next letter", lambda: self._move(1))
 
     def run_string(self, text: str = "") -> None:
-        self.text = text = (text or self.entry.currentText()).strip()
+        self.text = text = self.entry.typed(text)
         least = self.options.least
-        self.entry.setEditText(text)
         self.refresh_wanted.emit()
 
         def play(result: StringResult) -> None:

@@ -116,6 +116,12 @@ def guess_table(
     return cached_table(content, name, sheet, header)
 
 
+def first_line(content: bytes, name: str) -> str:
+    with suppress(PlusphaseError):  # a workbook is no text
+        return "".join(decoded(content[:4096], name).strip().splitlines()[:1])
+    return ""
+
+
 def read_log(content: bytes, name: str) -> dict[str, Doubles]:
     """The numeric columns of a log, ours or emergent's. An empty cell is NaN."""
     table = read_table(content, name)

@@ -1,0 +1,1 @@
+"""Views of networks that read text."""
