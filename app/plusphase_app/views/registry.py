@@ -59,10 +59,6 @@ STANDARD = {
     "logs": ("Logs", "right"),
     "cluster": ("Cluster", "left"),
     "sweep": ("Sweep", "left"),
-    "say": "views.words.say:SayView",
-    "phrases": "views.words.phrases:PhrasesView",
-    "senders": "views.words.senders:SendersView",
-    "quiz": "views.words.quiz:QuizView",
     "editor": ("Build", "left"),
 }
 """The title and place of the views that every project has, whether it declares them or not."""
