@@ -31,6 +31,7 @@ def pack(folder: Path, version: str, work: Path, fast: bool) -> Path:
     values = {
         "BUNDLE": folder,
         "WORK": work,
+        "PYTHON_DLL": next(folder.glob("python/python3??.dll")).name,
         "OUT": installer,
         "VERSION": version,
         "KILOBYTES": sum(each.stat().st_size for each in folder.rglob("*")) // 1024,

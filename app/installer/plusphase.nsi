@@ -56,9 +56,9 @@ AllowSkipFiles off
 ; Windows lets nobody write to a library that is in use. The window is never closed for the user,
 ; since it may hold unsaved work.
 !macro WaitUntilClosed
-  ${DoWhile} ${FileExists} "$INSTDIR\python\vcruntime140.dll"
+  ${DoWhile} ${FileExists} "$INSTDIR\python\${PYTHON_DLL}"
     ClearErrors
-    FileOpen $0 "$INSTDIR\python\vcruntime140.dll" a
+    FileOpen $0 "$INSTDIR\python\${PYTHON_DLL}" a
     ${IfNot} ${Errors}
       FileClose $0
       ${Break}

@@ -21,7 +21,7 @@ GenericName=Neural-network simulator
 Exec={python} -P -m plusphase_app %f
 Icon=plusphase
 Terminal=false
-Categories=Education;Science;
+Categories=Education;ArtificialIntelligence;
 MimeType=application/x-plusphase-project;
 StartupWMClass=plusphase
 """
