@@ -57,22 +57,32 @@ def layer_activity(
     environment: str | None = None,
     epoch: int | None = None,
     average: str | None = None,
+    where: Mapping[str, str] | None = None,
 ) -> Activity:
     """Test every event, and keep the answers to at most `MOST_EVENTS` of them.
 
     `epoch` takes the weights and events of that epoch's end, in place of the present ones.
     `average` names a label, and gives the mean answer for each of its values.
+    `where` keeps only the events with these labels, such as the last of each sequence.
     """
     layer = choose("layer", layer, sim.layout.layers)
     tested = sim if epoch is None else at_epoch(sim, epoch)
-    return activity_in(tested.test(environment, score=False), layer, average)
+    return activity_in(tested.test(environment, score=False), layer, average, where)
 
 
-def activity_in(outcome: Outcome, layer: str, average: str | None = None) -> Activity:
+def activity_in(
+    outcome: Outcome, layer: str, average: str | None = None, where: Mapping[str, str] | None = None
+) -> Activity:
     """A layer's answers in a test."""
     events = outcome.events
     layer = choose("layer", layer, events.layout.layers)
-    values, labels = outcome.act(layer), {**events.labels, NAME: events.names}
+    values = outcome.act(layer)
+    if where:
+        if not len(rows := np.flatnonzero(events.labelled(where))):
+            wanted = " and ".join(f"{label} = {value}" for label, value in where.items())
+            raise PlusphaseError(f"where: no event has {wanted}.")
+        events, values = events.picked(rows), values[rows]
+    labels = {**events.labels, NAME: events.names}
     if average:
         known = averaging_labels(events)
         average = choose("label", average, known)

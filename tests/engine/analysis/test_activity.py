@@ -50,6 +50,16 @@ def test_averages_cover_every_event_and_keep_the_labels_that_agree(monkeypatch):
     assert "Relation" not in means.labels
 
 
+def test_where_keeps_some_events_which_still_follow_the_others():
+    sim = plusphase.load("words")
+    rows = np.array(sim.events().labels["class"]) == "verb"
+    verbs = layer_activity(sim, "Hidden", where={"class": "verb"})
+    assert np.array_equal(verbs.values, sim.test().act("Hidden")[rows])
+    assert (set(verbs.labels["class"]), verbs.total) == ({"verb"}, rows.sum())
+    with pytest.raises(plusphase.PlusphaseError, match="no event has class = adverb"):
+        layer_activity(sim, "Hidden", where={"class": "adverb"})
+
+
 def test_an_input_layer_with_one_named_unit_on_serves_as_a_label_to_average_by():
     sim = plusphase.load("words")
     by_layer = layer_activity(sim, "Hidden", average=sim.layout.named("input")[0])

@@ -37,6 +37,7 @@ def before_and_now(
     linkage: str,
     average: str | None = None,
     epoch: int = 0,
+    where: dict[str, str] | None = None,
 ) -> list[Panel]:
     """The run's first weights, or an earlier epoch's, and its present ones, on the same events.
 
@@ -46,9 +47,9 @@ def before_and_now(
     earlier = at_epoch(sim, epoch) if epoch else Simulation(sim.project, sim.seed)
     test = sim.test(environment, epoch=sim.epoch, score=False)
     average = spelled(average or "", averaging_labels(test.events))
-    now = activity_in(test, layer, average)
+    now = activity_in(test, layer, average, where)
     before = activity_in(
-        earlier.test(test.environment, epoch=sim.epoch, score=False), layer, average
+        earlier.test(test.environment, epoch=sim.epoch, score=False), layer, average, where
     )
     choices = spelled(label or "", now.labels), metric, linkage
     first = "Starting weights" if sim.project.spec.training.weights else "Untrained"

@@ -42,6 +42,7 @@ class AnalysisOptions(ShownEvents):
     layer: str | None = param(None, "The layer; by default, the first hidden.", refers="layers")
     label: str | None = param(None, "The events' label that colours and groups them.")
     average: str | None = param(None, "A label: compare the mean pattern for each of its values.")
+    where: dict[str, str] = param({}, "In its own environment, keep only events with these labels.")
     epoch: int = param(0, "The epoch whose weights stand beside the current ones.", 0)
     method: Method = param("dendrogram", "The picture.")
     metric: Metric = param("euclidean", "The distance between two patterns.")
@@ -107,12 +108,14 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
             self.layers.select(choose("layer", layer, self.layers.options))
         self._asked = snapshot.weights_version
         chosen, epoch = self.chosen | {"layer": self.layers.chosen}, self.epoch
+        own = chosen["environment"] == (self.options.environment or "")
+        where = self.options.where if own else None
         if not self.canvas.figure.panels:
             self._show_hint("Testing every event…")
         self.session.ask(
             ("cluster", id(self)),
             lambda sim: (
-                before_and_now(sim, epoch=epoch, **chosen),
+                before_and_now(sim, epoch=epoch, where=where, **chosen),
                 list(averaging_labels(sim.events(chosen["environment"]))),
             ),
             self._answered,
