@@ -12,6 +12,7 @@ from plusphase.arrays import Doubles, Flags
 Dash = tuple[float, ...]
 """Lengths on and off, in line widths, as in the theme's `Series`."""
 DASHED: Dash = (4, 2)
+DOTTED: Dash = (1, 1.5)
 
 
 def _corners(radii: list[float], turned: float = 0) -> list[tuple[float, float]]:

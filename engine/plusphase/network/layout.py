@@ -29,6 +29,8 @@ class Layout:
     projections: dict[str, Projection]
     signals: tuple[tuple[str, str], ...] = ()
     """Pairs of layers of which the first acts on the second without weights, to be drawn."""
+    delayed: tuple[str, ...] = ()
+    """The projections that act a trial late. They too are only listed here to be drawn."""
 
     def __post_init__(self) -> None:
         if (count := sum(layer.count for layer in self.layers.values())) > MOST_UNITS:
@@ -57,6 +59,7 @@ class Layout:
             {name: self.layers[name] for name in layers},
             {name: self.projections[name] for name in projections},
             self.signals,
+            self.delayed,
         )
 
     @cached_property

@@ -55,7 +55,13 @@ class Algorithm(Params):
 
     def has_context(self, spec: Spec) -> bool:
         """Whether the network is built to remember the event before, so that order matters."""
-        return any(layer.role == "context" for layer in spec.layers.values())
+        return bool(self.delayed_projections(spec)) or any(
+            layer.role == "context" for layer in spec.layers.values()
+        )
+
+    def delayed_projections(self, spec: Spec) -> tuple[str, ...]:
+        """Those whose input arrives in the next trial."""
+        return ()
 
     def network_type(self) -> type[AnyNetwork]:
         return cast(type, resolve_name(self.network_path))

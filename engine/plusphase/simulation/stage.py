@@ -31,7 +31,9 @@ OF_THE_RUN = ("training", "stages", "experiments")
 def layout_of(project: Project) -> Layout:
     with project.blamed():
         spec = project.spec
-        return Layout(*spec.rule.wiring(spec), spec.rule.signals(spec))
+        return Layout(
+            *spec.rule.wiring(spec), spec.rule.signals(spec), spec.rule.delayed_projections(spec)
+        )
 
 
 class Stage:

@@ -107,6 +107,11 @@ def test_only_a_network_that_uses_context_has_its_variables():
     assert plain._context is None
 
 
+def test_the_layout_lists_what_is_delayed_and_what_drives_for_drawing():
+    layout = Simulation(predictor()).layout
+    assert (layout.delayed, layout.signals) == (("Keep", "Loop"), (("In", "Next"),))
+
+
 def test_build_keeps_events_in_order_once_a_projection_is_delayed_and_follows_a_new_name():
     built = set_value(predictor(**{"xcal.projections": {}}), "xcal.projections.Loop.delayed", True)
     assert built["environments.Letters.order"] == "sequential"

@@ -13,7 +13,7 @@ from plusphase.arrays import Flags, Floats
 from plusphase.project.structure import Clamp
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
-from plusphase_app.painting.strokes import DASHED, bent, draw_arrow, draw_box, polygon
+from plusphase_app.painting.strokes import DASHED, DOTTED, Dash, bent, draw_arrow, draw_box, polygon
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.theme.theme import Pixels
@@ -32,6 +32,7 @@ class Route:
     receiver: str
     points: QPolygonF
     faint: bool = False
+    dash: Dash = ()
 
 
 def routes_of(geometry: Placement) -> list[Route]:
@@ -60,7 +61,8 @@ def routes_of(geometry: Placement) -> list[Route]:
             first, second = sorted(pair)
             way = _route_points(geometry, first, second, lane)
             points = QPolygonF(way if first == sender else way[::-1])
-        routes.append(Route(name, sender, receiver, points, faint))
+        dash = DASHED if name is None else DOTTED if name in layout.delayed else ()
+        routes.append(Route(name, sender, receiver, points, faint, dash))
     return routes
 
 
@@ -195,15 +197,14 @@ MOST_NUMBERED = 12
 def draw_routes(
     painter: QPainter, routes: Iterable[Route], theme: Theme, highlighted: Collection[str] = ()
 ) -> None:
-    """`highlighted` names the projections that stand out. A context's copying is dashed."""
+    """`highlighted` names the projections that stand out."""
     for route in routes:
         color = theme.selection if route.projection in highlighted else theme.muted
-        dash = () if route.projection else DASHED
         if route.faint:
             painter.setPen(QPen(color if route.projection in highlighted else theme.border, 0))
             painter.drawPolyline(route.points)
         else:
-            draw_arrow(painter, route.points, color, theme.line_width * 0.75, dash)
+            draw_arrow(painter, route.points, color, theme.line_width * 0.75, route.dash)
 
 
 def draw_layer(

@@ -314,12 +314,13 @@ class Xcal(XcalLayer, XcalProjection, Algorithm):
     def projection(self, name: str) -> XcalProjection:
         return self.inherited(XcalProjection, self.projections.get(name))
 
-    def has_context(self, spec: "Spec") -> bool:
-        delayed = any(self.projection(name).delayed for name in spec.projections)
-        return delayed or super().has_context(spec)
+    def delayed_projections(self, spec: "Spec") -> tuple[str, ...]:
+        return tuple(name for name in spec.projections if self.projection(name).delayed)
 
     def signals(self, spec: "Spec") -> tuple[tuple[str, str], ...]:
-        pairs = main_signals({name: self.layer(name) for name in spec.layers})
+        layers = {name: self.layer(name) for name in spec.layers}
+        driven = [(str(own.predicts), n) for n, own in layers.items() if own.predicts in layers]
+        pairs = [*main_signals(layers), *driven]
         return tuple(pair for pair in pairs if spec.layers[pair[1]].role == "hidden")
 
     @model_validator(mode="after")
