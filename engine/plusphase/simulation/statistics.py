@@ -280,8 +280,8 @@ class Activity(OnLayer):
 
         def score(outcome: Outcome) -> Floats:
             values = outcome.values(layer, self.variable) if self.variable else outcome.act(layer)
-            chosen: Floats = values[:, units]
-            return (chosen.max if self.largest else chosen.mean)(axis=1)
+            totals: Floats = (np.max if self.largest else np.mean)(values[:, units], axis=1)
+            return totals
 
         return score
 

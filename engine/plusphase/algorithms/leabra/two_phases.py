@@ -27,7 +27,7 @@ class TwoPhaseNetwork(Network[Rule]):
     side_by_side = ("act_m", "act_p", "act_dif")
     phases = ("minus", "plus")
     plus_phases = ("plus",)
-    measures = ("cycles",)
+    measures: tuple[str, ...] = ("cycles",)
     weight_limits = (0.0, 1.0)
     _arrays: Any
 
