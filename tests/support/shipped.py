@@ -14,7 +14,7 @@ from plusphase.simulation.stage import Stage
 
 ONE_OF_A_KIND = ("genrec", "elman", "perceptron", "kohonen", "autoassociator", "rl_cond")
 """Small projects with different algorithms."""
-LARGE = 8e8
+LARGE = 9e8
 """Connections times the trials of a whole run: a second or two of training."""
 EPOCHS, TRIALS = 5, 40
 """What is left of a stage, and of an epoch, in a run that is cut short."""
