@@ -266,7 +266,9 @@ class Toolbar(QFrame):
         self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
+        # Fitting can change the height, which must not start it again, or it would never end.
+        if event.size().width() != event.oldSize().width():
+            self._fit()
 
     def _fit(self) -> None:
         for stage in range(len(STAGES["main"])):
