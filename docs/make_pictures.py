@@ -71,14 +71,22 @@ def save(image: QImage, path: Path) -> None:
         sys.exit(f"{path} could not be written")
 
 
+def uncaptioned() -> list[AbstractContextManager[object]]:
+    """What leaves out the words above and below a network."""
+    canvas = "plusphase_app.views.network.canvas"
+    return [
+        patch(f"{canvas}.draw_banner", lambda _, area, *rest: (area.top() + GUTTER, {})),
+        patch(f"{canvas}.NetworkCanvas._draw_key"),
+        patch(f"{canvas}.draw_text"),
+    ]
+
+
 def wordless() -> list[AbstractContextManager[object]]:
     """What leaves out text, and all that means nothing without it."""
     show, network = Legend.show, "plusphase_app.views.network"
     return [
         patch.object(QPainter, "drawText"),
         patch.object(Legend, "show", lambda self, room, _, *rest: show(self, room, (), *rest)),
-        patch(f"{network}.canvas.draw_banner", lambda _, area, *rest: (area.top() + GUTTER, {})),
-        patch(f"{network}.canvas.NetworkCanvas._draw_key"),
         patch(f"{network}.wires.Wires._draw_numbers"),
         patch(f"{network}.wires.FULL_FLASH", np.inf),
         *(patch(f"{network}.{look}.draw_layer_name", return_value=0) for look in NAME_LAYERS),
@@ -95,7 +103,7 @@ def cover(window: MainWindow) -> QImage:
         view.experiment()
         settle(window)
     with ExitStack() as stack:
-        for each in [] if spec.cover.words else wordless():
+        for each in uncaptioned() + ([] if spec.cover.words else wordless()):
             stack.enter_context(each)
         drawn = Drawing(view.paint_picture, DRAWN, view.theme, {}).image()
     drawn.setDevicePixelRatio(1)

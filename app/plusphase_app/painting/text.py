@@ -20,14 +20,19 @@ def draw_text(
 ) -> None:
     """One line in the painter's font: shortened if it is too wide."""
     text, font = " ".join(text[:MOST_CHARACTERS].splitlines()), painter.font()
-    x, y, wide, high = rect.getRect()  # type: ignore[misc]
-    if (width := advance(font, text)) > wide + 1:
-        width = advance(font, text := _shortened(font, text, wide + 1))
-    ascent, height = _heights(font)
-    spare = 0 if align is LEFT else (wide - width) / (1 if align is RIGHT else 2)
+    if advance(font, text) > (room := rect.width() + 1):
+        text = _shortened(font, text, room)
     painter.setPen(color)
-    if text:  # at a point, since Qt takes twice as long to align it in a rectangle
-        painter.drawText(QPointF(x + spare, y + (high - height) / 2 + ascent), text)
+    if text:
+        painter.drawText(text_start(font, rect, text, align), text)
+
+
+def text_start(font: QFont, rect: QRectF, text: str, align: Qt.AlignmentFlag) -> QPointF:
+    """Where its baseline begins. Qt takes twice as long to draw a text that it must align."""
+    (ascent, height), x = _heights(font), rect.x()
+    if align is not LEFT:
+        x += (rect.width() - advance(font, text)) / (1 if align is RIGHT else 2)
+    return QPointF(x, rect.y() + (rect.height() - height) / 2 + ascent)
 
 
 @lru_cache(maxsize=4096)

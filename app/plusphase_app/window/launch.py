@@ -25,6 +25,8 @@ PRECOMPILE_MS = 200
 """The gallery is painted first."""
 WARM_UP_MS = 2000
 COLLECT_MS = 200
+MOST_COLLECTED = 25_000
+"""Objects. Collecting more would be a visible pause."""
 HEADLESS = "`plusphase run PROJECT` works without one."
 # Each library, with its package on Debian and Ubuntu, and on Fedora.
 ALWAYS = {
@@ -78,14 +80,33 @@ def _collect_garbage(window: MainWindow) -> None:
     """
     from PySide6.QtCore import Qt, QTimer
 
+    has_set_aside = False
+
     def collect() -> None:
+        nonlocal has_set_aside
         due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-        if due[0] and not (window.session is None and window.busy):  # all is about to be frozen
-            can_pause = window.session is not None and not window.busy
-            gc.collect(2 if due[2] and can_pause else int(due[1]))
+        if not due[0] or (window.session is None and window.busy):  # all is about to be frozen
+            return
+        if not due[2] or window.session is None or window.busy:
+            gc.collect(int(due[1]))
+        elif len(gc.get_objects(2)) < MOST_COLLECTED:
+            gc.collect()
+        else:  # mostly a library that was loaded since, or a kernel that was compiled
+            gc.freeze()
+            has_set_aside = True
+
+    def catch_up() -> None:
+        """Opening a project is a pause anyway, so what was set aside is looked through then."""
+        nonlocal has_set_aside
+        if has_set_aside:
+            has_set_aside = False
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
 
     # What exists once the first project is open is mostly libraries, which never go.
     window.project_opened.connect(lambda: gc.freeze(), Qt.ConnectionType.SingleShotConnection)
+    window.project_opened.connect(catch_up)
     timer = QTimer(window, interval=COLLECT_MS)
     timer.timeout.connect(collect)
     timer.start()

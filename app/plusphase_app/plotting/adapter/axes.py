@@ -17,6 +17,7 @@ from plusphase_app.painting.text import (
     draw_text,
     draw_upright_text,
     number,
+    text_start,
 )
 from plusphase_app.plotting.axis import Axis, Ruler
 from plusphase_app.theme import Theme
@@ -158,7 +159,7 @@ class ThemedAxis(pg.AxisItem):
         """The stock method would measure every label again, whenever the range moves."""
         if (specs := super().generateDrawSpecs(painter)) is None:
             return None
-        axis, ticks, texts = *specs[:2], []
+        (axis, ticks, _), texts = specs, []
         for (_, _, end), text in zip(ticks, self._texts, strict=False):
             wide, high = advance(self._font, text), self.line * (0.8 if self.upright else 1)
             rect, align = QRectF(end.x() + GAP, end.y() - high / 2, wide, high), LEFT
@@ -173,16 +174,18 @@ class ThemedAxis(pg.AxisItem):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         # The stock method replays a QPicture, which is scaled by the device's resolution.
-        self._specs = self._specs or self.generateDrawSpecs(painter)
+        if self._specs is None and (specs := self.generateDrawSpecs(painter)):
+            starts = [(text_start(self._font, r, text, align), text) for r, align, text in specs[2]]
+            self._specs = *specs[:2], starts
         if self._specs is None or self.theme is None:
             return
         painter.save()
         self.drawPicture(painter, *self._specs[:2], [])
         painter.restore()
         painter.setFont(self._font)
-        muted = self.theme.muted
-        for rect, align, text in self._specs[2]:
-            draw_text(painter, rect, text, muted, align)
+        painter.setPen(self.theme.muted)
+        for start, text in self._specs[2]:
+            painter.drawText(start, text)
         if not any(self.titles):
             return
         line, ink, size = self.line, self.theme.text, self.size()

@@ -201,10 +201,11 @@ class PlotScene:
             panel.x.titles = _titles(x_axis, across) * (n == last)
             panel.y.titles, panel.y.room = _titles(plot.y, up), label_room
             panel.y.grid = 255 if plot.grid else False
+            middle = area.center().x()
             ticks = [
                 (value, text)
                 for value, text in panel.x.choose_ticks(x_axis, x)
-                if abs(x.pixel(value) - area.center().x()) + panel.x.widest([(0, text)]) / 2
+                if abs(x.pixel(value) - middle) + panel.x.widest([(0, text)]) / 2
                 <= (area.width() + line) / 2
             ]
             panel.x.place(rect, x, ticks, labelled=n == last)

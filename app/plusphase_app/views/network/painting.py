@@ -46,7 +46,7 @@ def routes_of(geometry: Placement) -> list[Route]:
     totals = Counter(frozenset(link[1:]) for link in links)
     drawn: Counter[frozenset[str]] = Counter()
     degrees = Counter(end for link in links for end in link[1:])
-    routes = []
+    routes: list[Route] = []
     for name, sender, receiver in sorted(links, key=lambda link: link[1] == link[2]):
         pair = frozenset((sender, receiver))
         lane = (drawn[pair] - (totals[pair] - 1) / 2) * geometry.line * 0.85

@@ -179,7 +179,7 @@ class Table(QTableView):
     ) -> None:
         """These rows, from the area's top left corner. Columns wholly outside it are skipped."""
         theme, high = self._theme, self.verticalHeader().defaultSectionSize()
-        left, shown = 0.0, []
+        left, shown = 0.0, list[tuple[Column, float, float] | None]()
         for column, wanted in zip(self.content.columns, self._widths, strict=False):
             width = self.columnWidth(len(shown))
             margin = theme.spacing - min(max(wanted - width, 0), theme.spacing) / 2
