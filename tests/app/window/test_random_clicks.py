@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QInputDialog,
     QLineEdit,
     QMenu,
+    QMessageBox,
     QSlider,
     QTabBar,
     QToolButton,
@@ -128,6 +129,8 @@ def clicking(open_window, qtbot, wait, notices, caplog, monkeypatch):
     """`clicking(name, ready)` lets the monkey loose. It acts whenever `ready(window)` holds."""
     for dialog in ("getOpenFileName", "getSaveFileName"):
         monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: ("", ""))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_, **__: "")
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: 0)
     monkeypatch.setattr(QInputDialog, "getInt", lambda *_, **__: (7, True))
 
     def click(name, ready):
