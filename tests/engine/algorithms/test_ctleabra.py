@@ -65,6 +65,7 @@ class Reference:
         act, net, v_m, seen = self.each(0), self.each(0), self.each(0.3), []
         act["In"] = 0.95 * np.array(pattern)
         for cycle in range(70):
+            self.cycle = cycle
             act |= {"Out": 0.95 * np.array(target)} if cycle >= 50 else {}
             free = ("Mid", "Out") if cycle < 50 else ("Mid",)
             act = act | {name: self.move(name, act, net[name], v_m[name]) for name in free}
@@ -84,6 +85,9 @@ class Reference:
         if own.kwta == "basic":
             upper, lower = np.sort(2 * (net - bias) - 0.08)[::-1][K[name] - 1 :][:2]
             g_i += max(lower + 0.25 * (upper - lower), 0)
+        turns = (self.cycle - 30) / 20
+        swing = -np.sin(2 * np.pi * turns) * (0 <= turns < 1)
+        g_i *= 1 + swing * (own.wave_low if swing < 0 else own.wave_high)
         v_m += 0.3 * (net * (1 - v_m) + 0.1 * (0.3 - v_m) + g_i * (0.25 - v_m))
         goal = rate(np.where(v_m > 0.5, net - (g_i / 2 + 0.04), v_m - 0.5))
         return act[name] + 0.3 * (goal - act[name])
@@ -119,6 +123,7 @@ class Reference:
     "settings",
     [
         {},
+        {"wave_low": 0.05, "wave_high": 0.1},
         {"stable_share": 0.8, "zero_sum": True, "hebb_by_error": True, "avg_l_falls_by_k": True},
         {"kwta": "none", "layer_inhibition": 1.5, "avg_l_adds": True},
     ],

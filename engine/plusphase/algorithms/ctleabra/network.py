@@ -8,7 +8,8 @@ from plusphase.algorithms.ctleabra.params import CtLeabra
 from plusphase.algorithms.ctleabra.state import CLOCK, LAYER, LAYER_STATE, LINK, Ct
 from plusphase.algorithms.ctleabra.trial import advance
 from plusphase.algorithms.leabra.network import KwtaNetwork
-from plusphase.arrays import records
+from plusphase.arrays import Floats, records
+from plusphase.elementary import sin
 from plusphase.network.base import KERNEL_FEATURES
 from plusphase.network.kernel_steps import Trials
 from plusphase.network.variables import Variable
@@ -30,17 +31,22 @@ class CtLeabraNetwork(KwtaNetwork[CtLeabra]):
 
     def __init__(self, spec: Spec, weights: Weights) -> None:
         super().__init__(spec, weights)
-        rule, state, layers = self.rule, self.state, self._layers.values()
+        rule, state = self.rule, self.state
+        layers = [rule.layer(name) for name in self.layout.layers]
         state["fffb"], state["clock"] = np.zeros(len(layers), LAYER_STATE), np.zeros(1, CLOCK)
         links = [vars(own) | {"slope_back": 1 - 1 / own.reversal} for own in self.links.values()]
         self._ct = Ct(
-            records(LAYER, [vars(own) | {"by_net": own.driven_by == "net"} for own in layers]),
+            records(LAYER, list(map(vars, layers))),
             records(LINK, links),
             state["fffb"],
             state["clock"],
             weights.plane("stable", weights.values),
             weights.plane("new_bias", weights.bias),
-            *map(self.unit_array, ("act_before", "avg_s", "avg_m", "avg_l", "mean_cos")),
+            self._wave(),
+            self.unit_array("avg_s"),
+            self.unit_array("avg_m"),
+            self.unit_array("avg_l"),
+            self.unit_array("mean_cos"),
             rule.minus_cycles,
             rule.plus_cycles,
             rule.avg_m_from,
@@ -51,6 +57,14 @@ class CtLeabraNetwork(KwtaNetwork[CtLeabra]):
             self._ct.avg_m[span] = AVERAGES_START
         if any(own.layer_inhibition for own in layers):
             self.lead_in = None
+
+    def _wave(self) -> Floats:
+        rule = self.rule
+        turns = (
+            np.arange(rule.minus_cycles + rule.plus_cycles) - rule.wave_from
+        ) / rule.wave_cycles
+        swing = np.where((turns >= 0) & (turns < 1), -sin(turns), 0)
+        return np.array(1 + swing * np.where(swing < 0, rule.wave_low, rule.wave_high), np.float32)
 
     def weights_changed(self) -> None:
         super().weights_changed()

@@ -1,6 +1,6 @@
 """The parameters that the Leabra of emergent 6 and 7 adds to classic Leabra's."""
 
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import model_validator
 
@@ -11,9 +11,6 @@ from plusphase.project.plugins import Algorithm
 
 class CtLayer(KwtaLayer):
     phase_decay: float = param(0.0, "The share of the way to rest between the phases.", 0, 1)
-    driven_by: Literal["v_m", "net"] = param(
-        "v_m", "Whether activity follows v_m − θ, or how far net exceeds what holds v_m at θ."
-    )
     layer_inhibition: float = param(0.0, "The gain of FFFB inhibition, added to kWTA's.", 0, 100)
     ff_gain: float = param(1.0, "Its factor on the mean net input above ff_offset.", 0, 100)
     ff_offset: float = param(0.1, "The mean net input below which none feeds forward.", 0, 100)
@@ -50,6 +47,12 @@ class CtLeabra(CtLayer, CtProjection, Algorithm):
     plus_cycles: int = param(20, "The cycles in the plus phase.", 1, 1000)
     avg_m_from: int = param(30, "The cycles of a trial that avg_m leaves out.", 0, 2000)
     avg_s_from: int = param(19, "The cycles of the plus phase that avg_s leaves out.", 0, 1000)
+    wave_from: int = param(
+        30, "The cycle of a trial at which a wave of inhibition starts.", 0, 2000
+    )
+    wave_cycles: int = param(20, "The length of that wave.", 1, 2000)
+    wave_low: float = param(0.0, "The share by which its first half lowers inhibition.", 0, 1)
+    wave_high: float = param(0.0, "The share by which its second half raises it.", 0, 10)
     idle_epochs: int = param(0, "The first epochs, in which only the averages move.", 0, 1_000_000)
     stable_share: float = param(
         0.0, "The share of each weight that stays as it was when last consolidated.", 0, 1

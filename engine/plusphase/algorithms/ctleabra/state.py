@@ -5,7 +5,7 @@ from typing import NamedTuple
 from plusphase.arrays import Floats, Records, record_type
 
 LAYER = record_type(
-    ints="by_net avg_l_adds avg_l_falls_by_k",
+    ints="avg_l_adds avg_l_falls_by_k",
     floats="layer_inhibition ff_gain ff_offset fb_gain fb_rate avg_l_rise avg_l_fall cos_rate",
 )
 LINK = record_type(
@@ -26,7 +26,8 @@ class Ct(NamedTuple):
     """The weights as last consolidated."""
     new_bias: Floats
     """What each bias has learned since then."""
-    act_before: Floats
+    wave: Floats
+    """The factor on inhibition in each cycle."""
     avg_s: Floats
     avg_m: Floats
     avg_l: Floats

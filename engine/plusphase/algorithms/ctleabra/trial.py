@@ -1,7 +1,7 @@
 """A trial of fixed length. Units send, integrate and compete as in classic Leabra, but:
 
 g_i  += layer_inhibition·(ff_gain·max(mean net − ff_offset, 0) + feedback)
-act  += dt_vm·(f(net − net_θ) − act) where driven by net, with f(v_m − θ) while v_m ≤ θ
+g_i  *= the wave of that cycle, which is 1 unless wave_low or wave_high is set
 avg_m = the mean of act from avg_m_from on, and avg_s that over the end of the plus phase
 """
 
@@ -9,11 +9,10 @@ import numpy as np
 
 from plusphase.algorithms.ctleabra.learning import consolidate, follow_cosine, learn, move_avg_l
 from plusphase.algorithms.ctleabra.state import Ct
-from plusphase.algorithms.leabra.inhibition import inhibit, inhibition_at
+from plusphase.algorithms.leabra.inhibition import inhibit
 from plusphase.algorithms.leabra.settling import (
     begin_phase,
     integrate_net,
-    noisy_xx1,
     send_changes,
     show_phases,
     starts_afresh,
@@ -46,9 +45,10 @@ def advance(core: Core, state: State, ct: Ct, trials: Trials, stop: int, stride:
             begin_phase(core, state, trials)
             if minus:
                 _begin_trial(core, state, ct, trials)
-        _cycle(core, state, ct, number == 0)
+        elapsed = number + (0 if minus else ct.minus_cycles)
+        _cycle(core, state, ct, number == 0, ct.wave[min(elapsed, len(ct.wave) - 1)])
         clock = ct.clock[0]
-        if number + (0 if minus else ct.minus_cycles) >= ct.avg_m_from:
+        if elapsed >= ct.avg_m_from:
             clock.m_cycles += 1
             _add_to_mean(core, ct.avg_m, clock.m_cycles)
         if not minus and number >= min(ct.avg_s_from, ct.plus_cycles - 1):
@@ -89,7 +89,7 @@ def _end_trial(core: Core, state: State, ct: Ct, trials: Trials) -> None:
 
 
 @step
-def _cycle(core: Core, state: State, ct: Ct, clamps_changed: bool) -> None:
+def _cycle(core: Core, state: State, ct: Ct, clamps_changed: bool, wave: Scalar) -> None:
     for index in range(len(core.layers)):
         if state.now[index].free or clamps_changed:
             send_changes(core, state, index)
@@ -98,11 +98,8 @@ def _cycle(core: Core, state: State, ct: Ct, clamps_changed: bool) -> None:
             integrate_net(core, state, index)
             inhibit(core, state, state.pools, index)
             _add_fffb(core, state, ct, index)
-            for unit in range(core.layers[index].start, core.layers[index].stop, LANES):
-                store(ct.act_before, unit, load(core.act, unit))
+            state.now[index].g_i *= wave
             update_units(core, state, index)
-            if ct.layers[index].by_net:
-                _follow_net(core, state, ct, index)
         ct.now[index].mean_act = _mean(core, state, index, core.act)
 
 
@@ -120,21 +117,6 @@ def _add_fffb(core: Core, state: State, ct: Ct, index: int) -> None:
     now.feedback += own.fb_rate * (own.fb_gain * now.mean_act - now.feedback)
     forward = own.ff_gain * max(_mean(core, state, index, state.net) - own.ff_offset, np.float32(0))
     state.now[index].g_i += own.layer_inhibition * (forward + now.feedback)
-
-
-@step
-def _follow_net(core: Core, state: State, ct: Ct, index: int) -> None:
-    layer, own = core.layers[index], state.layers[index]
-    leak = own.g_leak * (own.threshold - own.e_leak)
-    for unit in range(layer.start, layer.stop, LANES):
-        g_i = inhibition_at(state.pools, own, state.now[index].g_i, unit)
-        holding = (g_i * (own.threshold - own.e_inhibit) + leak) / (own.e_excite - own.threshold)
-        above = load(state.v_m, unit) - own.threshold
-        goal = noisy_xx1(state, own, where(above > 0, load(state.net, unit) - holding, above))
-        act = load(ct.act_before, unit)
-        act += own.dt_vm * (goal - act)
-        # Activity that fades for ever would become denormal, and slow.
-        store(core.act, unit, where(load_mask(core.live_units, unit) & (act > 1e-12), act, 0))
 
 
 @step

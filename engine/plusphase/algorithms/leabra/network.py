@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from plusphase.algorithms.leabra.learning import learn, whole_gain
-from plusphase.algorithms.leabra.params import Leabra
+from plusphase.algorithms.leabra.params import KwtaLayer, KwtaProjection, Leabra
 from plusphase.algorithms.leabra.settling import (
     ABOVE,
     BELOW,
@@ -76,12 +76,13 @@ class KwtaNetwork(TwoPhaseNetwork[Rule]):
     def __init__(self, spec: Spec, weights: Weights) -> None:
         layout, rule = weights.layout, cast(Any, spec.rule)
         super().__init__(spec, weights, {n: rule.projection(n) for n in layout.projections})
-        self._layers = {name: rule.layer(name) for name in layout.layers}
+        self._layers: dict[str, KwtaLayer] = {name: rule.layer(name) for name in layout.layers}
         self._curves = list(dict.fromkeys((p.gain, p.noise_width) for p in self._layers.values()))
         outgoing, sends = self.grouped_links("outgoing")
         layers = [self._layer_constants(name) | sends[name] for name in layout.layers]
         self.state["now"] = np.zeros(len(layers), PHASE_STATE)
         self.state["top"] = np.zeros_like(weights.live_units)
+        by_unit: dict[str, Any] = {name: self.unit_array(name) for name in UNIT_ARRAYS}
         self._arrays = State(
             records(LAYER, layers),
             records(LINK, [self._link_constants(name) for name in layout.projections]),
@@ -92,7 +93,7 @@ class KwtaNetwork(TwoPhaseNetwork[Rule]):
             top=self.state["top"],
             scales=weights.wiring.scales,
             pools=self._pools() if any(each["pool_k"] for each in layers) else None,
-            **{name: self.unit_array(name) for name in UNIT_ARRAYS},
+            **by_unit,
         )
         for name, own in self._layers.items():
             if own.act_decay < 1:
@@ -129,6 +130,7 @@ class KwtaNetwork(TwoPhaseNetwork[Rule]):
                 "k": self._k(name),
                 "k_from_pattern": counted if own.k_from_pattern is None else own.k_from_pattern,
                 "pool_k": self._pool_k(name),
+                "by_net": own.driven_by == "net",
                 "layer_inhibits": own.k is not None,
                 "trial_left": 1 - own.act_decay,
                 "phase_left": 1 - own.phase_decay,
@@ -143,7 +145,8 @@ class KwtaNetwork(TwoPhaseNetwork[Rule]):
         )
 
     def _link_constants(self, name: str) -> dict[str, Any]:
-        own, projection = self.links[name], self.layout.projections[name]
+        own: KwtaProjection = self.links[name]
+        projection = self.layout.projections[name]
         rivals = sum(self.links[each].rel for each in self.layout.incoming(projection.receiver))
         strength = own.abs * own.rel / rivals if rivals else 0.0
         unused = dict.fromkeys(LINK.names or (), 0)

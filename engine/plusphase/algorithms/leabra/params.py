@@ -56,6 +56,9 @@ class KwtaLayer(Params):
     threshold: float = param(
         0.25, "θ, the membrane potential at which a unit starts to fire.", 0, 1
     )
+    driven_by: Literal["v_m", "net"] = param(
+        "v_m", "Whether activity follows v_m − θ, or how far net exceeds what holds v_m at θ."
+    )
     gain: float = param(600.0, "The steepness of the activation function.", 1, 10_000)
     noise_width: float = param(
         0.005, "The width of the blur that softens the threshold.", 1e-4, 0.1

@@ -6,6 +6,7 @@ I   = net·(E_e − v_m) + g_l·(E_l − v_m) + g_i·(E_i − v_m)
 v_m += dt_vm·I, by no more than max_vm_step
 act = γx/(γx + 1) for x = v_m − θ > 0, blurred with exp(−x²/width²): noisy XX1
 
+Driven by net, x above θ is net less what would hold v_m at θ, and act moves by dt_vm.
 A soft clamp adds clamp_gain·pattern to raw. `inhibition.py` gives g_i.
 """
 
@@ -229,7 +230,14 @@ def update_units(core: Core, state: State, index: int) -> bool:
         if own.noise > 0:
             v_m += own.noise * load(state.work, unit)
         v_m = minimum(maximum(v_m, own.vm_min), own.vm_max)
-        act = where(live, noisy_xx1(state, own, v_m - own.threshold), 0)
+        above = v_m - own.threshold
+        if own.by_net:
+            above = where(above > 0, load(state.net, unit) - _holding(own, inhibition), above)
+        act = _noisy_xx1(state, own, above)
+        if own.by_net:
+            act = load(core.act, unit) + own.dt_vm * (act - load(core.act, unit))
+            act = where(act > 1e-12, act, 0)  # or it would fade to a denormal, and be slow
+        act = where(live, act, 0)
         act_sum += act
         moved = moved | (abs(act - load(core.act, unit)) >= state.settled)
         flowing = flowing | (live & (abs(current) >= state.settled))
@@ -241,7 +249,14 @@ def update_units(core: Core, state: State, index: int) -> bool:
 
 
 @step
-def noisy_xx1(state: State, own: Record, above: Vector) -> Vector:
+def _holding(own: Record, g_i: Vector) -> Vector:
+    """The net input that would hold v_m at the threshold."""
+    pull = g_i * (own.threshold - own.e_inhibit) + own.g_leak * (own.threshold - own.e_leak)
+    return pull / (own.e_excite - own.threshold)
+
+
+@step
+def _noisy_xx1(state: State, own: Record, above: Vector) -> Vector:
     """The table near the threshold, and plain XX1 beyond it, where the blur no longer shows."""
     position = multiply_add(above, own.table_scale, BELOW)
     drive, near = own.gain * above, position < BELOW + ABOVE

@@ -9,7 +9,7 @@ MINUS = 0
 
 LAYER = record_type(
     ints="kwta k k_from_pattern all_may_win lone_inhibition first_outgoing stop_outgoing "
-    "table_first pool_k layer_inhibits",
+    "table_first pool_k layer_inhibits by_net",
     floats="pt bias_share bias_lrate bias_threshold noise threshold gain e_excite e_leak "
     "e_inhibit v_rest g_leak dt_net dt_vm max_vm_step clamp_max send_threshold send_delta "
     "table_scale learn_threshold vm_min vm_max pool_spread clamp_gain trial_left phase_left",

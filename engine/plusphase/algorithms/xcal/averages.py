@@ -28,14 +28,19 @@ SPARE_SENDERS = 2
 def update_averages(core: Core, state: State, index: int) -> None:
     """Take in the trial before, at the start of one that learns."""
     layer, own, now = core.layers[index], state.layers[index], state.now[index]
-    per_avg_l = own.hebb_per_avg_l * (now.hebb_share if own.auto_hebb_by_error else ONE)
+    share = now.hebb_share if own.auto_hebb_by_error else ONE
+    per_avg_l, least = own.hebb_per_avg_l * share, own.auto_hebb_min * share
     for unit in range(layer.start, layer.stop, LANES):
         before = load(state.avg_l, unit)
         avg_l = where(before == 0, own.avg_l_start, before)
-        avg_l += own.avg_l_dt * (own.avg_l_gain * load(state.avg_m, unit) - avg_l)
+        goal = own.avg_l_gain * load(state.avg_m, unit)
+        if own.avg_l_active > 0:
+            active = load(state.avg_m, unit) > own.avg_l_active
+            goal = where(active, own.avg_l_gain, own.avg_l_min)
+        avg_l += own.avg_l_dt * (goal - avg_l)
         avg_l = maximum(avg_l, max(own.avg_l_min, TINY))
         store(state.avg_l, unit, where(load(state.alive, unit) > 0, avg_l, before))
-        store(state.hebb_rate, unit, per_avg_l * (avg_l - own.avg_l_min))
+        store(state.hebb_rate, unit, per_avg_l * (avg_l - own.avg_l_min) + least)
     _follow_mean(layer, own, state.mean_act_m, now.mean_act_m)
     _follow_mean(layer, own, state.mean_act_p, now.mean_act_p)
 

@@ -158,6 +158,14 @@ class Averages(Params):
     auto_hebb_max: float = _go(
         "Learn.AvgL.LrnMax − LrnMin", 0.4999, "hebb on auto, for a unit that is always on.", 0, 10
     )
+    auto_hebb_min: float = param(0.0, "Added to hebb on auto, as in C++ emergent.", 0, 10)
+    avg_l_active: float = param(
+        0.0,
+        "If not 0, as in emergent 8.0, avg_l moves towards avg_l_gain while avg_m is above this, "
+        "and else towards avg_l_min.",
+        0,
+        1,
+    )
     auto_hebb_by_error: bool = _go(
         "Learn.AvgL.ErrMod", True, "hebb on auto shrinks with the layer's error; a target's is 0."
     )

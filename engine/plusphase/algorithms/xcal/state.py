@@ -28,6 +28,7 @@ LAYER = record_type(
     "noise g_adapt e_adapt adapt_rate fast_rise fast_max fast_dt medium_rise medium_max medium_dt "
     "slow_rise slow_max slow_dt v_reset refractory least_interval interval_dt "
     "avg_ss_dt avg_s_dt avg_m_dt avg_m_share avg_l_start avg_l_gain avg_l_min avg_l_dt "
+    "avg_l_active auto_hebb_min "
     "bias_share bias_lrate bias_threshold hebb_per_avg_l avg_act_dt",
 )
 """Each `_dt` is 1/`_tau`. `by_unit`: its units differ in inhibition. `inhibited`: it receives an

@@ -9,7 +9,6 @@ from plusphase.formats.emergent.conversion import Conversion
 from plusphase.formats.emergent.ct_leabra import ct_tables
 from plusphase.formats.emergent.modern_leabra import modern_tables
 from plusphase.formats.emergent.self_organizing import self_organizing_tables
-from plusphase.formats.emergent.specs import plain
 from plusphase.project.nested import Tables
 
 
@@ -23,8 +22,7 @@ def algorithm_tables(conversion: Conversion) -> Tables:
         modern = any(each.peek("lay_inhib.gi") or each.peek("avg_act.fixed") for each in specs)
         if modern:
             return modern_tables(conversion)
-        between = any(plain(each.peek("act.gelin")) == "1" for each in units)
-        between |= conversion.network.text("learn_rule") == "CTLEABRA_XCAL"
+        between = conversion.network.text("learn_rule") == "CTLEABRA_XCAL"
         return ct_tables(conversion) if between else classic_tables(conversion)
     if any("Bp" in each for each in kinds):
         return backprop_tables(conversion)

@@ -157,6 +157,7 @@ def kwta_layer(
         spec.covered("clamp.d_gain")
     values |= units.numbers(UNITS) | _noise(conversion, units, layer.name)
     values["max_vm_step"] = min(values["max_vm_step"], 1)  # which is already no limit
+    values["driven_by"] = "net" if units.flag("act.gelin") else "v_m"
     values["dt_vm"] = units.number("dt.vm", 0.2 if conversion.dump.version == 1 else 0.3)
     values["send_delta"] *= conversion.trial("send_delta") != "0"
     units.covered("maxda.lay_avg_thr")

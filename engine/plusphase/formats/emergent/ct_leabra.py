@@ -18,6 +18,10 @@ TRIAL = {
     "idle_epochs": ("ct_time.n_avg_only_epcs", 0),
     "avg_m_from": ("ct_sravg.start", 30),
     "avg_s_from": ("ct_sravg.plus_s_st", 19),
+    "wave_from": ("ct_sin_i.start", 30),
+    "wave_cycles": ("ct_sin_i.duration", 20),
+    "wave_low": ("ct_sin_i.burst_i", 0),
+    "wave_high": ("ct_sin_i.trough_i", 0),
 }
 FFFB = {
     "layer_inhibition": ("inhib.gi", 1.5),
@@ -38,14 +42,15 @@ XCAL = {
 def ct_tables(conversion: Conversion) -> Tables:
     network = conversion.settings(conversion.network)
     check_phases(conversion)
-    if (rule := network.text("learn_rule")) != "CTLEABRA_XCAL":
-        conversion.lack(f"{rule or 'LEABRA_CHL'} learning in units with act.gelin")
+    network.covered("learn_rule")  # by which this algorithm was chosen
     own: Tables = network.numbers(TRIAL)
     own["consolidate_every"] = conversion.schedule.consolidate_every
     layers = {each.name: _layer(conversion, each) for each in conversion.layers}
     projections = {
         each.name: _projection(conversion, each, layers) for each in conversion.projections
     }
+    if (own["wave_low"] or own["wave_high"]) and any("pool_k" in each for each in layers.values()):
+        conversion.report("The wave of inhibition, ct_sin_i, does not reach unit groups.")
     shares = {each.pop("stable_share") for each in projections.values()}
     if len(shares) > 1:
         conversion.report("The projections' stable_pct differed; all use the smallest.")
@@ -65,7 +70,6 @@ def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     values |= units.numbers(AVERAGES) | {"cos_rate": spec.number("cos_diff_lrate.avg_dt", 0.01)}
     values["avg_l_adds"] = units.flag("act_avg.l_up_add")
     values["avg_l_falls_by_k"] = units.flag("act_avg.l_dn_pct")
-    values["driven_by"] = "net" if units.flag("act.gelin") else "v_m"
     if require_type(conversion, spec, *LAYER_TYPES):
         conversion.audit(spec, layer.name, known.CT_LAYERS)
     if require_type(conversion, units, "LeabraUnitSpec"):

@@ -31,8 +31,7 @@ _NETWORK = f"""{_TIMERS} {_ON_SCREEN} {_MEASURED}
 NETWORK = Known(f"{_NETWORK} ct_sravg.* ct_sin_i.* ct_time.use=0 ct_time.[!u]*")
 CT_NETWORK = Known(f"""{_NETWORK}
     ct_time.use=1 ct_time.inhib* ct_time.total_cycles ct_sravg.manual=0 ct_sravg.end=0|1
-    ct_sravg.interval=1 ct_sravg.plus_s_only=0 ct_sravg.force_con=0 ct_sin_i.burst_i=0
-    ct_sin_i.trough_i=0 ct_sin_i.start ct_sin_i.duration ct_sin_i.n_pi
+    ct_sravg.interval=1 ct_sravg.plus_s_only=0 ct_sravg.force_con=0 ct_sin_i.n_pi=2
 """)
 LAYER = Known(f"""{_ON_SCREEN} {_MEASURED}
     units units.* projections projections.* send_prjns* spec.* unit_spec.* act_geom.* flat_geom*
@@ -99,7 +98,7 @@ CLASSIC_CONNECTIONS = Known(f"""{_LEABRA_CONNECTIONS}
     fix_savg.savg fix_savg.div_gp_n=0 savg_cor.src=SLAYER_AVG_ACT|SLAYER_TRG_PCT
 """)
 CLASSIC_UNITS = Known(f"""{_LEABRA_UNITS}
-    act.gelin=0 act.send_delta g_bar.e=1 g_bar.i=1 clamp_range.min=0 act_avg.* xcal.*
+    act.send_delta g_bar.e=1 g_bar.i=1 clamp_range.min=0 act_avg.* xcal.*
     opt_thresh.xcal_lrn phase_delta=0 phase_sharp.type=NONE phase_sharp.[!t]*
 """)
 CLASSIC_LAYERS = Known(f"""{_LEABRA_LAYERS}

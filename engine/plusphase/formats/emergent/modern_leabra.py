@@ -130,6 +130,7 @@ def _units(conversion: Conversion, layer: ImportedLayer) -> Tables:
     # The default leak doubled in the release that brought adaptation channels.
     values["g_leak"] = spec.number("g_bar.l", 0.2 if spec.peek("kna_adapt.on") else 0.1)
     least = spec.number("avg_l.lrn_min", 0.0001)
+    values["auto_hebb_min"] = least
     values["auto_hebb_max"] = rounded(spec.number("avg_l.lrn_max", 0.5) - least)
     by_error = spec.text("avg_l_mod.mod", "LAY_ERR_MOD")
     values["auto_hebb_by_error"] = by_error != "NO_MOD"
@@ -143,11 +144,8 @@ def _units(conversion: Conversion, layer: ImportedLayer) -> Tables:
         conversion.report(f"avg_l_mod.mod = {by_error:.40} runs as LAY_ERR_MOD.", name)
     if spec.number("act_avg.su_lrn_m", values["avg_m_share"]) != values["avg_m_share"]:
         conversion.report("act_avg.su_lrn_m did not come in; it is as ru_lrn_m.", name)
-    if layer.role == "hidden" and (spec.peek("avg_l.max") or least > 0.0001):
-        conversion.report(
-            "its floating threshold avg_l, and so its Hebbian learning, follow the rule of later "
-            "releases."
-        )
+    if spec.peek("avg_l.max"):
+        values["avg_l_active"] = spec.number("avg_l.act_thr avg_l_2.act_thr", 0.2)
     spec.covered("opt_thresh.xcal_lrn")  # the projections that it sends take it
     if spec.peek("act_fun") not in ("", "NOISY_XX1"):
         conversion.lack(f"act_fun = {spec.text('act_fun')}")

@@ -301,3 +301,16 @@ def test_an_iac_unit_sends_all_its_activity_as_it_did_in_the_original():
     project = imported("IACUnitSpec { use_send_thresh=1; }", "CsConSpec { }", kind="Cs")
     assert project["send_threshold"] < -1
     assert project.spec.notices[0].startswith("In, Out: send_thresh is not applied")
+
+
+@pytest.mark.slow
+def test_emergent_8_0s_floating_threshold_moves_towards_one_of_two_bounds():
+    units = """LeabraUnitSpec { act {thr=0.5: }; avg_l {max=1.5: lrn_max=0.05: lrn_min=0.005: };
+        avg_l_2 {act_thr=0.2: }; }"""
+    project = imported(units, MODERN[1], "LeabraLayerSpec { lay_inhib {gi=1: }; }")
+    assert (project["auto_hebb_min"], project.spec.notices) == (0.005, [])
+    sim = Simulation(project).step("trial")
+    active, before = (sim.frame().values("In", each).copy() for each in ("avg_m", "avg_l"))
+    wanted = before + (np.where(active > 0.2, 1.5, 0.2) - before) / 10
+    assert len(set(wanted.round(4))) == 2
+    np.testing.assert_allclose(sim.step("trial").frame().values("In", "avg_l"), wanted, atol=1e-6)
