@@ -61,7 +61,14 @@ def _fill(layer: Record, values: Floats, value: Scalar) -> None:
 
 @step
 def expected_activity(core: Core, state: State, index: int) -> Scalar:
-    own, mean = state.layers[index], state.mean_act_p[core.layers[index].start]
+    layer, own = core.layers[index], state.layers[index]
+    if own.expected_from_pattern:
+        shown = vector(0)
+        for unit in range(layer.start, layer.stop, LANES):
+            shown += load(core.ext, unit)
+        if total(shown) > 0:
+            return total(shown) / np.float32(layer.count)
+    mean = state.mean_act_p[layer.start]
     return own.expected_activity if own.expected_fixed or mean == 0 else mean
 
 

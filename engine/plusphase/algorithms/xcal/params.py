@@ -56,6 +56,9 @@ class Inhibition(Params):
     expected_fixed: bool = _go(
         "Inhib.ActAvg.Fixed", False, "Keep that expectation, and do not follow the real activity."
     )
+    expected_from_pattern: bool = param(
+        False, "Expect each event's own pattern, so that a few active units drive as much as many."
+    )
     expected_tau: float = _tau("Inhib.ActAvg.Tau", 100.0, "the expected activity, in trials")
     expected_jumps: bool = _go(
         "Inhib.ActAvg.UseFirst", True, "The first trial moves the expectation half of the way."

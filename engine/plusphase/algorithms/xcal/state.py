@@ -17,7 +17,7 @@ TINY = np.float32(1e-14)
 LAYER = record_type(
     ints="first_outgoing stop_outgoing first_incoming stop_incoming special by_unit inhibited "
     "expected_fixed expected_jumps auto_hebb_by_error onset offset target_from "
-    "noise_in uniform_noise fixed_noise adaptation spiking",
+    "expected_from_pattern noise_in uniform_noise fixed_noise adaptation spiking",
     floats="layer_inhibition ff_gain fb_gain fb_dt ff_offset ff_max_share "
     "pool_inhibition pool_ff_gain pool_fb_gain pool_fb_dt self_inhibition self_dt "
     "expected_activity expected_dt threshold gain g_excite g_leak g_inhibit "

@@ -128,12 +128,12 @@ def _begin_trial(
     core: Core, state: State, special: Special | None, context: Context | None, trials: Trials
 ) -> None:
     afresh = trials.starts[trials.order[trials.cursor[POSITION]]]
+    show_event(core, trials)  # before the decay, since a context copies activity
     # In one pass, as in Go, so that a projection from a later layer is scaled a trial behind.
     for index in range(len(core.layers)):
         if learns(trials):
             update_averages(core, state, index)
         scale_inputs(core, state, index, int(not trials.learn), 0)
-    show_event(core, trials)  # before the decay, since a context copies activity
     for index in range(len(core.layers)):
         own, now = state.layers[index], state.now[index]
         lingers = now.clamp == HARD == clamp_of(core, trials, index) and state.input_lingers
