@@ -26,6 +26,8 @@ from plusphase_app.window.actions import ACTIONS
 from tests.support.shipped import cut_short, every_project
 
 ACTIONS_EACH = int(os.environ.get("PLUSPHASE_CLICKS", 130))
+AWAITED_ACTIONS = 30
+"""Fewer, as each is done and drawn in full. Each project draws other ones."""
 HASTY = every_project() if "PLUSPHASE_CLICKS" in os.environ else ["genrec", "xor"]
 SEED = os.environ.get("PLUSPHASE_CLICK_SEED", "0")
 TYPED = ("0", "1", "2", "0,5", "-3", "1e99", "nan", "", "auto", "ten", "<i>&x", "[2, 2]")
@@ -126,17 +128,17 @@ class Monkey:
 
 @pytest.fixture
 def clicking(open_window, qtbot, wait, notices, caplog, monkeypatch):
-    """`clicking(name, ready)` lets the monkey loose. It acts whenever `ready(window)` holds."""
+    """`clicking(name, actions, ready)` has the monkey act whenever `ready(window)` holds."""
     for dialog in ("getOpenFileName", "getSaveFileName"):
         monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: ("", ""))
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_, **__: "")
     monkeypatch.setattr(QMessageBox, "exec", lambda _: 0)
     monkeypatch.setattr(QInputDialog, "getInt", lambda *_, **__: (7, True))
 
-    def click(name, ready):
+    def click(name, actions, ready):
         window = open_window(name, size=(1024, 768))
         monkey = Monkey(window, qtbot, wait, random.Random(f"{SEED} {name}"))
-        for _ in range(ACTIONS_EACH):
+        for _ in range(actions):
             monkey.act()
             wait(lambda: ready(window))
         window.workspace.stop()
@@ -152,9 +154,9 @@ def clicking(open_window, qtbot, wait, notices, caplog, monkeypatch):
 def test_random_clicks(name, few_seeds, chosen_paces, clicking):
     """It waits for each click's work, so it takes the same path however busy the machine is."""
     with cut_short():
-        clicking(name, lambda window: not window.busy)
+        clicking(name, AWAITED_ACTIONS, lambda window: not window.busy)
 
 
 @pytest.mark.parametrize("name", HASTY)
 def test_random_clicks_that_seldom_wait_for_the_engine(name, bounded, clicking):
-    clicking(name, lambda window: True)
+    clicking(name, ACTIONS_EACH, lambda window: True)
