@@ -22,8 +22,10 @@ LOOK_AHEAD_SECONDS = 2.0
 SHORT_EPOCH_SECONDS = 0.0005
 """With shorter epochs, training spends much of its time in Python."""
 GLIMPSE_SECONDS = 0.024
-LONG_TRIAL_SECONDS = 0.008
+LONG_TRIAL_SECONDS = 0.025
 """Longer trials run cycle by cycle, so that they can be seen under way."""
+STEPPED_TRIALS = 30
+"""After this many, one runs whole again. Stepping is slower, so only a whole trial is timed."""
 
 
 class FullSpeed:
@@ -32,6 +34,7 @@ class FullSpeed:
     def __init__(self, show: Callable[[Frame], None]) -> None:
         self._show, self._due = show, 0.0
         self._mostly_python, self._trial_seconds = True, math.inf
+        self._to_step = 0
 
     def train(self, recorder: Recorder, started: float) -> None:
         sim, self._due = recorder.sim, started + GLIMPSE_SECONDS
@@ -52,23 +55,32 @@ class FullSpeed:
             self._show(frame())
 
     def _until(self, sim: Simulation, deadline: float) -> None:
-        """Training that is mostly Python gives way. Long kernels free the lock, and go on."""
         while True:
-            epoch, trials, started = sim.epoch, sim.trials, time.perf_counter()
-            if self._trial_seconds < LONG_TRIAL_SECONDS:
-                half = (deadline - started) / 2  # `run_for` may take twice what it is given
-                sim.run_for(max(PIECE_SECONDS, 0 if self._mostly_python else half))
-            else:
+            if self._to_step:
+                self._to_step, trials = self._to_step - 1, sim.trials
                 while sim.trials == trials and not sim.done:
                     self._glimpse(sim.step("cycle").frame)
-            seconds, outcome = time.perf_counter() - started, sim.trainer.outcome
-            self._trial_seconds = seconds / max(sim.trials - trials, 1)
-            responds = bool(outcome is not None and outcome.events.respond)
-            self._mostly_python = responds or (sim.epoch - epoch) * SHORT_EPOCH_SECONDS > seconds
-            if self._mostly_python:
-                give_way()
-            if sim.done or time.perf_counter() >= deadline:
+            else:
+                half = (deadline - time.perf_counter()) / 2  # `run_for` may take twice its time
+                self._run_for(sim, max(PIECE_SECONDS, 0 if self._mostly_python else half))
+            if sim.done or time.perf_counter() + self._trial_seconds / 2 >= deadline:
                 return
+
+    def _run_for(self, sim: Simulation, piece: float) -> None:
+        """Training that is mostly Python gives way. Long kernels free the lock, and go on."""
+        epoch, trials, started = sim.epoch, sim.trials, time.perf_counter()
+        computed = time.thread_time()  # so that a busy machine does not make trials seem long
+        outcome = sim.run_for(piece).trainer.outcome
+        seconds, before = time.perf_counter() - started, self._trial_seconds
+        computed = min(time.thread_time() - computed, seconds)
+        self._trial_seconds = computed / max(sim.trials - trials, 1)
+        # One slow piece may have held a test or the start of an epoch.
+        if min(before, self._trial_seconds) > LONG_TRIAL_SECONDS:
+            self._to_step = STEPPED_TRIALS
+        responds = bool(outcome is not None and outcome.events.respond)
+        self._mostly_python = responds or (sim.epoch - epoch) * SHORT_EPOCH_SECONDS > seconds
+        if self._mostly_python:
+            give_way()
 
 
 class TrainingRequest:

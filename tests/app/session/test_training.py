@@ -115,7 +115,7 @@ def test_glimpses_show_tests_and_long_trials_under_way_and_change_no_result(
 ):
     monkeypatch.setattr(training, "GLIMPSE_SECONDS", 0)
     monkeypatch.setattr(training, "SLICE_SECONDS", 0)
-    monkeypatch.setattr(training, "LONG_TRIAL_SECONDS", 0 if long_trials else math.inf)
+    monkeypatch.setattr(training, "LONG_TRIAL_SECONDS", -1 if long_trials else math.inf)
     monkeypatch.setattr(evaluation, "ONLOOKER_SECONDS", 0)
     project = plusphase.open_project("model_and_task").set(epochs=5)
     state, seen = RunState(project, 0), []
@@ -132,3 +132,16 @@ def test_glimpses_show_tests_and_long_trials_under_way_and_change_no_result(
     assert len({each.frame.event for each in seen if not each.frame.training}) > 10
     under_way = {each.frame.trial for each in seen if not each.frame.trial_is_over}
     assert (len(under_way) > 1) == long_trials
+
+
+def test_one_slow_spell_does_not_leave_training_stepping_by_cycles(monkeypatch):
+    monkeypatch.setattr(training, "GLIMPSE_SECONDS", 0)
+    monkeypatch.setattr(training, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(training, "LONG_TRIAL_SECONDS", -1)
+    recorder, seen = Recorder(plusphase.load("model_and_task", epochs=10**6)), []
+    request = TrainingRequest("run", False, seen.append)
+    request.advance(recorder, "full")
+    monkeypatch.setattr(training, "LONG_TRIAL_SECONDS", math.inf)
+    for _ in range(training.STEPPED_TRIALS + 10):
+        request.advance(recorder, "full")
+    assert sum(each.training and each.trial_is_over for each in seen) == training.STEPPED_TRIALS
