@@ -41,7 +41,8 @@ class Figure:
 
     def portrait(self) -> Floats:
         """[up, across]: all of it, in enough detail to look at."""
-        return self.seen((PORTRAIT, PORTRAIT), Placement(scale=PORTRAIT / max(self.size)))[0]
+        placed = Placement(scale=PORTRAIT / max(self.size))
+        return self.seen((PORTRAIT, PORTRAIT), placed).reshape(PORTRAIT, PORTRAIT)
 
     def seen(self, retina: tuple[int, int], placement: Placement = Placement()) -> Floats:  # noqa: B008
         """[event, up, across]"""
@@ -90,7 +91,7 @@ class Photograph(Figure):
         self._step = np.float32(step / block)
 
     def portrait(self) -> Floats:
-        return (self._pixels / self._white).astype(np.float32)
+        return np.asarray(self._pixels / self._white, np.float32)
 
     def light(self, x: Floats, y: Floats, scale: Floats) -> Floats:
         sheet, places, shares = self._sheet, [], []
