@@ -46,3 +46,19 @@ def test_so_does_a_processor_without_avx_or_fused_multiplication():
         env=os.environ | OLD_PROCESSOR,
     )
     assert json.loads(printed) == {name: PINNED[name] for name in names}
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names x86 features")
+@pytest.mark.slow
+def test_pictures_are_placed_and_filtered_alike_on_such_a_processor():
+    script = (
+        "import hashlib, plusphase; from plusphase.editing.starters import sample_of\n"
+        "for name, source in ('v1rf', 'Many'), ('objrec', 'Shapes'):\n"
+        "    patterns = sample_of(plusphase.open_project(name), source).patterns\n"
+        "    print(hashlib.sha256(patterns.tobytes()).hexdigest())"
+    )
+    here, old = (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | more)
+        for more in ({}, OLD_PROCESSOR)
+    )
+    assert here == old
