@@ -9,8 +9,12 @@ from plusphase.project.plugins import ALGORITHMS, ENVIRONMENTS, PATTERNS
 from tests.support.command import command
 from tests.support.pages import PAGES, ROOT, blocks
 
+LARGE = {"words.md"}
+"""These pages load large networks, whose kernels no quick test compiles."""
 WITH_EXAMPLES = [
-    page for page in PAGES if {"python", "console"} & {each[0] for each in blocks(page)}
+    pytest.param(page, marks=[pytest.mark.slow] * (page.name in LARGE))
+    for page in PAGES
+    if {"python", "console"} & {each[0] for each in blocks(page)}
 ]
 
 

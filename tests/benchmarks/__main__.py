@@ -11,6 +11,7 @@ PARTS = [
     "leabra",
     "xcal",
     "vision",
+    "words",
     "scale",
     "tiles",
     "backprop",

@@ -158,7 +158,7 @@ class Code:
         if events.starts.any():
             raise PlusphaseError("shift: the events of a sequence cannot be repeated.")
         pools, count = events.pattern(self.name)[:, self.slots], len(self.slots)
-        places = pools.any(axis=2)[:, ::-1].argmax(axis=1) + 1
+        places = np.argmax(pools[:, ::-1].any(axis=2), axis=1) + 1
         scene.check_size(int(places.sum()))
         rows = np.arange(len(events)).repeat(places)
         shifts = np.arange(len(rows)) - (places.cumsum() - places)[rows]

@@ -62,7 +62,7 @@ def test_a_units_words_and_the_quiz(open_window, settle, qtbot, notices):
     settle(window)
     assert (view.unit, view.table()["sender"][0]) == (1, "cat")
     enter(qtbot, view.entry, "sails")
-    notices.expect("Did you mean 'sail'")
+    assert "Did you mean 'sail'" in notices[-1]
     quiz = window.show_view("quiz")
     settle(window)
     assert quiz.caption.text().startswith("1 of 3 right")

@@ -98,3 +98,9 @@ def test_a_quiz_counts_the_questions_whose_right_option_is_closest():
 def test_build_does_not_paint_over_text():
     with pytest.raises(PlusphaseError, match="Edit the column word of words"):
         paint(reader(), "Words", 0, "In", np.ones(9))
+
+
+def test_a_file_of_one_column_keeps_its_commas():
+    lines = b"text\nship, sea; and sail\ncat\n"
+    events = Simulation(themes().edit({}, {"text.csv": lines})).events()
+    assert [on(each) for each in events.pattern("In")] == [[3, 4, 5], [0]]

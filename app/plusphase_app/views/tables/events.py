@@ -115,17 +115,17 @@ def response_table(sim: Simulation, environment: str) -> ResponseTable:
 
 
 def _words(sim: Simulation, outcome: Outcome) -> list[Column]:
-    """Each answer's name and class, and the labels by which the classes are counted."""
+    """Each answer's name and class, and the labels by which they are counted."""
     answers: dict[str, list[str]] = {}
     classes: dict[str, list[str]] = {}
     labels: dict[str, list[str]] = {}
     for name, said in outcome.labels.items():
         if isinstance(statistic := sim.project.spec.statistics[name], Classes):
             classes[name] = list(said)
-            for label in filter(outcome.events.has_label, statistic.by):
-                labels[label] = [str(each) for each in outcome.events.label(label)]
         elif list(said) not in answers.values():
             answers[name] = list(said)
+        for label in filter(outcome.events.has_label, statistic.by):
+            labels[label] = [str(each) for each in outcome.events.label(label)]
     titled = {
         what if len(found) == 1 else f"{name} {what}": said
         for what, found in (("answered", answers), ("class", classes))

@@ -92,7 +92,11 @@ class SayView(CanvasView[Canvas]):
         return f"A training word, which should be {' '.join(self.sounds(said.taught))}.", theme.bad
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
-        theme, line, said = self.theme, line_height(painter), self.result
+        theme, said = self.theme, self.result
+        # Everything is measured in lines, so a roomy pane only needs a larger font.
+        room = min(rect.width() / 36, rect.height() / 30) / line_height(painter)
+        painter.setFont(font := theme.font(min(max(room, 1), 1.5)))
+        line = line_height(painter)
         area, self.rows = rect.adjusted(line / 2, line / 4, -line / 2, -line / 4), []
         if said is None or not self.text:
             hint = self.hint if self.text else "Type a word and press Enter."
@@ -103,18 +107,18 @@ class SayView(CanvasView[Canvas]):
         words = (1.4 if text_width(painter, verdict) < area.width() else 2.4) * line
         rows = len(said.answers) + 1
         # In a low pane the answer matters more than its parts.
-        table = rows * min((area.height() - words) / (rows + 3.5), 2.2 * line)
+        table = rows * min((area.height() - words) / (rows + 3.5), 3 * line)
         table = table if table >= rows * line else 0
-        head = min(area.height() - words - table, 9 * line)
+        head = min(area.height() - words - table, 13 * line)
         top = area.center().y() - (head + words + table) / 2
         self._draw_answer(painter, QRectF(area.left(), top, area.width(), head), said)
-        painter.setFont(theme.font())
+        painter.setFont(font)
         draw_paragraph(
             painter, QRectF(area.left(), top + head, area.width(), words), verdict, color
         )
         if table:
-            room = QRectF(area.left(), top + head + words, area.width(), table)
-            self._draw_places(painter, room, said)
+            below = QRectF(area.left(), top + head + words, area.width(), table)
+            self._draw_places(painter, below, said)
 
     def _draw_answer(self, painter: QPainter, area: QRectF, said: Said) -> None:
         """A card for each sound, with its note."""
@@ -126,14 +130,15 @@ class SayView(CanvasView[Canvas]):
         if not sounds:
             draw_text(painter, area, "(silence)", theme.muted, CENTER)
             return
-        wide = min(area.width() / len(sounds), 7 * line)
+        wide = min(area.width() / len(sounds), 10 * line)
         notes = [said.spoken.notes.get(each, "") for each in sounds]
         under = 0.0
         if any(notes) and area.height() > 3 * line:
             under = line * (1.3 if max(text_width(painter, n) for n in notes) < wide - 10 else 2.3)
+        usual = painter.font()
         bold, room = theme.font(bold=True), area.height() - under - line / 2
         widest = max(sounds, key=lambda each: text_width(painter, each))
-        large = fitting_font(bold, widest, wide - line, room, 5) or sized(bold, 0)
+        large = fitting_font(bold, widest, wide - line, room, 7) or sized(bold, 0)
         for place, (sound, note) in enumerate(zip(sounds, notes, strict=True)):
             left = area.center().x() + (place - len(sounds) / 2) * wide
             card = QRectF(left, area.top(), wide, area.height()).adjusted(3, 3, -3, -3)
@@ -141,7 +146,7 @@ class SayView(CanvasView[Canvas]):
             painter.setFont(large)
             draw_text(painter, card.adjusted(0, 0, 0, -under), sound, theme.accent, CENTER)
             if under:
-                painter.setFont(theme.font())
+                painter.setFont(usual)
                 below = card.adjusted(0, card.height() - under - line / 4, 0, 0)
                 draw_paragraph(painter, below, note, theme.text)
 
@@ -161,7 +166,7 @@ class SayView(CanvasView[Canvas]):
             draw_text(painter, QRectF(x, area.top(), width, high), title, theme.muted, CENTER)
         texts = [*said.letters, *(each for answer in said.answers for each in answer)]
         widest = max(texts, key=lambda each: text_width(painter, each))
-        font = fitting_font(theme.font(), widest, wide - 6, high, 1.4)
+        font = fitting_font(painter.font(), widest, wide - 6, high, 1.4)
         painter.setFont(font or sized(theme.font(), 0))
 
         def draw_cell(cell: QRectF, text: str, color: QColor) -> None:

@@ -121,15 +121,25 @@ class SendersView(CanvasView[Canvas]):
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
         if not len(self._sent):
             return
+        spare = min(rect.width() / 22, rect.height() / 34) / line_height(painter)
+        painter.setFont(self.theme.font(min(max(spare, 1), 1.3)))
         line = line_height(painter)
         area = rect.adjusted(line / 2, line / 4, -line / 2, -line / 4)
-        sheet = area.adjusted(0, 0, -area.width() / 2 - line / 4, 0)
-        title, scale = f"From “{self._names[self._sender]}”", ColorScale.around(self._sent, high=1)
+        if area.height() > area.width():
+            high = min(0.42 * area.height(), area.width())
+            sheet, room = area.adjusted(0, 0, 0, high - area.height()), area.adjusted(0, high, 0, 0)
+        else:
+            half = area.width() / 2
+            sheet, room = area.adjusted(0, 0, -half - line / 4, 0), area.adjusted(half, 0, 0, 0)
+        title, scale = (
+            f"Weights from “{self._names[self._sender]}”",
+            ColorScale.around(self._sent, high=1),
+        )
         self.grid = draw_sheet(painter, sheet, title, self._layer, self._sent, scale)
         outline(painter, self.grid.cell(self.unit), self.theme.selection, self.theme)
         bars = [(self._names[sender], weight) for sender, weight in self.listed]
         marked = next((row for row, e in enumerate(self.listed) if e[0] == self._sender), -1)
-        room, title = area.adjusted(area.width() / 2, 0, 0, 0), f"To {self._receiver} {self.unit}"
+        title = f"Weights to {self._receiver} {self.unit}"
         self.rows = draw_bars(painter, room, title, bars, marked)
 
     def table(self) -> Log:
