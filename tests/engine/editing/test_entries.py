@@ -49,7 +49,7 @@ experiment = "Usual"
 
 @pytest.fixture
 def project(tmp_path):
-    (tmp_path / "p.proj").write_text(TEXT)
+    (tmp_path / "p.proj").write_text(TEXT, newline="\n")
     return load(tmp_path / "p.proj").project
 
 

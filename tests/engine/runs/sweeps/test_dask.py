@@ -15,6 +15,11 @@ from tests.support.staged import with_experiments
 
 distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
 
+# There Dask waits for five equal readings of the clock, which Windows gives and Wine never does.
+WAITS_FOR_TICKS = sys.platform == "win32" and sys.version_info < (3, 13)
+if WAITS_FOR_TICKS and len({time.time() for _ in range(1000)}) > 200:
+    pytest.skip("the clock is too fine for Dask before Python 3.13", allow_module_level=True)
+
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
