@@ -4,6 +4,7 @@ import math
 import os
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -80,6 +81,9 @@ def chosen_paces(monkeypatch):
 
     monkeypatch.setattr(Session, "set_pace", hurried)
     monkeypatch.setattr("plusphase_app.window.pane.FRAME_SECONDS", 0)
+    # Background work that gives way to the window is traced, which makes it several times slower.
+    untraced = SimpleNamespace(gettrace=lambda: None, settrace=lambda _: None)
+    monkeypatch.setattr("plusphase_app.session.priority.sys", untraced)
     return chosen
 
 
