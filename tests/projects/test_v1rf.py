@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from plusphase import Simulation, open_project
-from plusphase.analysis.fields import likeness, on_minus_off, orientations
+from plusphase.analysis.fields import neighbour_correlation, on_minus_off, orientations
 
 pytestmark = pytest.mark.slow
 PATCH, SHEET = (12, 12), (14, 14)
@@ -59,7 +59,9 @@ def test_they_vary_in_polarity_size_and_place(result):
 
 
 def test_neighbours_are_alike_only_under_strong_lateral_excitation(result):
-    strong, weak = ([likeness(fields(s), SHEET)[0] for s in trained(*k)] for k in ((), (0.05,)))
+    strong, weak = (
+        [neighbour_correlation(fields(s), SHEET)[0] for s in trained(*k)] for k in ((), (0.05,))
+    )
     assert min(strong) > 0.7 > 0.1 > max(weak)
     claim = "Correlation of neighbours' fields at lateral strength"
     result("v1rf", f"{claim} 0.2", ours=listed(strong), source="0.82 (Go)")

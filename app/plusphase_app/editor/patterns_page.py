@@ -33,6 +33,7 @@ from plusphase.editing.pasting import events_text, paste_events
 from plusphase.environments.events import Events
 from plusphase.errors import PlusphaseError
 from plusphase.network.layout import Layout
+from plusphase.network.unit_names import unit_name
 from plusphase.project.project import Project
 from plusphase_app.editor.edits import Edits, on_paste, read_typed
 from plusphase_app.editor.labels_row import LabelsRow
@@ -112,8 +113,7 @@ class PatternCanvas(Canvas):
         if (found := self._unit_at(point)) is None:
             return ()
         layer, unit = found
-        names = self._layout.layers[layer].units
-        return f"{layer} {names[unit] if names else unit}", number(float(self.values[layer][unit]))
+        return unit_name(self._layout, layer, unit), number(float(self.values[layer][unit]))
 
     def _press(self, point: QPointF) -> None:
         if found := self._unit_at(point):

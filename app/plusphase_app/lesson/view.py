@@ -22,7 +22,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme, icon
 from plusphase_app.views.base import View
-from plusphase_app.views.pictures import caption_of, drawing_of
+from plusphase_app.views.exporting import caption_of, drawing_of
 from plusphase_app.widgets.button_bar import stack
 from plusphase_app.widgets.dialogs import in_background, wait_until
 from plusphase_app.widgets.file_dialogs import ask_to_save

@@ -15,7 +15,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import BatchResults
 from plusphase_app.theme import apply_theme, current_theme
 from plusphase_app.views.base import Host
-from plusphase_app.views.pictures import drawing_of
+from plusphase_app.views.exporting import drawing_of
 from plusphase_app.views.registry import VIEWS
 from plusphase_app.window.pane import Slot
 

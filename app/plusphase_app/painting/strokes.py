@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPolygonF
 
 from plusphase.arrays import Doubles, Flags
+from plusphase_app.theme import Theme
 
 Dash = tuple[float, ...]
 """Lengths on and off, in line widths, as in the theme's `Series`."""
@@ -224,3 +225,8 @@ def draw_box(
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.drawRect(rect)
     painter.restore()
+
+
+def outline(painter: QPainter, rect: QRectF, color: QColor, theme: Theme) -> None:
+    """Mark a unit or a layer as chosen."""
+    draw_box(painter, rect, None, color, theme.line_width + 1)

@@ -3,18 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLineEdit
 
-from plusphase.analysis.one_unit import unit_names
 from plusphase.environments.events import Events
 from plusphase.errors import choose, spelled
 from plusphase.network.frame import Frame
 from plusphase.network.layout import Layout
+from plusphase.network.unit_names import unit_names
 from plusphase.project.params import Params
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
@@ -33,9 +33,7 @@ from plusphase_app.painting.text import (
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
-from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.options import ShownEvents
-from plusphase_app.widgets.button_bar import Caption
+from plusphase_app.views.cued import NEXT_CUE, RECALL, Cue, CuedView
 
 Unit = tuple[str, int]
 BY_HAND = "made by hand"
@@ -54,17 +52,13 @@ def cue_titles(layout: Layout) -> dict[str, Unit]:
     }
 
 
-class Cue(NamedTuple):
-    """Some input units by their titles or, while there are none such, an environment's event."""
+@dataclass(frozen=True, eq=False)
+class NamedUnits(Cue):
+    """Some input units, by their titles."""
 
-    environment: str | None
-    number: int = 0
-    titles: tuple[str, ...] | None = None
+    titles: tuple[str, ...] = ()
 
     def trace(self, sim: Simulation) -> list[Frame]:
-        if self.titles is None:
-            events = sim.events(self.environment)
-            return sim.trace(events, self.number % len(events))
         layout, known = sim.layout, cue_titles(sim.layout)
         patterns = {name: np.zeros(layout.layers[name].count) for name in layout.named("input")}
         for layer, unit in (known[title] for title in self.titles if title in known):
@@ -189,16 +183,11 @@ class CueCanvas(Canvas):
         return lines + [f"Click to {action} the cue"] * (own.role == "input")
 
 
-class CuesView(CanvasView[CueCanvas]):
-    """It follows the trial on show and, before there is one, tests its own cue."""
-
-    Options = ShownEvents
-    options: ShownEvents
-    result: list[Frame] | None
+class CuesView(CuedView[CueCanvas]):
     offers = (
         Offer("cue", "Cue", help="Cue the units of these names.", on_toolbar=False),
-        Offer("recall", "Recall", "replay", "Watch this cue settle."),
-        Offer("next_cue", "Next Cue", "debug-step-over", "Watch the next cue settle."),
+        RECALL,
+        NEXT_CUE,
     )
 
     def __init__(self, session: Session, options: Params) -> None:
@@ -209,10 +198,7 @@ class CuesView(CanvasView[CueCanvas]):
         self.field.setToolTip("The cue: names of input units, with commas between them")
         self.field.returnPressed.connect(lambda: self.cue(self.field.text()))
         self.clear = self.bar.button("eraser", "Clear the cue", self.cue)
-        self.replay = self.bar.button("replay", "Watch this cue settle", self.recall)
-        self.next = self.bar.button("debug-step-over", "Watch the next cue settle", self.next_cue)
-        self.caption = self.bar.add(Caption(), 1)
-        self.chosen = Cue(self.options.environment)
+        self.add_cue_buttons()
         self._titles: tuple[str, ...] = ()
 
     def cue(self, words: str = "") -> None:
@@ -223,14 +209,10 @@ class CuesView(CanvasView[CueCanvas]):
     def recall(self) -> None:
         self._set(self._titles, animate=True)
 
-    def next_cue(self) -> None:
-        self.chosen = Cue(self.chosen.environment, self.chosen.number + 1)
-        self.session.show(self.chosen.trace)
-
     def _set(self, titles: Sequence[str], animate: bool) -> None:
         self._titles = tuple(dict.fromkeys(titles))
         self.field.setText(", ".join(self._titles))
-        self.chosen = self.chosen._replace(titles=self._titles)
+        self.chosen = NamedUnits(self.chosen.environment, self.chosen.number, self._titles)
         self.session.show(self.chosen.trace, animate)
 
     def _click(self, point: QPointF) -> None:
@@ -245,9 +227,7 @@ class CuesView(CanvasView[CueCanvas]):
     def refresh(self, snapshot: Snapshot) -> None:
         frame: Frame | None = snapshot.frame
         if not snapshot.frame.cycle:
-            self.session.ask(self, self.chosen.trace, about=(snapshot.weights_version, self.chosen))
-            last = self.result[-1] if self.result else None
-            frame = last if last and last.layout == snapshot.layout else None
+            frame = next(reversed(self.tested(snapshot)), None)
         if (
             frame is not None
             and frame is not self.canvas.frame

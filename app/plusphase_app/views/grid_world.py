@@ -24,6 +24,7 @@ from plusphase_app.painting.text import (
     fitting_font,
     line_height,
     number,
+    two_decimals,
 )
 from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.session.session import Session
@@ -95,8 +96,7 @@ class GridWorldView(CanvasView[Canvas]):
     ) -> None:
         side = box.width()
         foot = box.adjusted(side / 14, 0.72 * side, -side / 14, 0)
-        text = f"{policy.values[cell]:z.2f}".replace("-", "−")
-        self._write(painter, foot, [text], ink, RIGHT, 0.6)
+        self._write(painter, foot, [two_decimals(policy.values[cell])], ink, RIGHT, 0.6)
         if policy.maze.signs[cell] == START:
             self._write(painter, foot.translated(0, -0.7 * side), [START], ink, LEFT, 0.7)
         centre = box.center() - QPointF(0, side / 14)

@@ -9,11 +9,11 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QCheckBox, QPushButton
 
 from plusphase.analysis.handwriting import WritingStyle, on_retina
-from plusphase.analysis.one_unit import unit_names
 from plusphase.arrays import Floats
 from plusphase.environments.events import Scene
 from plusphase.environments.pictures import Eye
 from plusphase.errors import choose
+from plusphase.network.unit_names import unit_names
 from plusphase.project.params import Params, param
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -26,10 +26,8 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.base import Offer
-from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.cued import NEXT_CUE, RECALL, Cue, CuedView
 from plusphase_app.views.options import ShownEvents, one_of
-from plusphase_app.widgets.button_bar import Caption
 
 SMALLEST_MARKED_CELL = 6
 FILLED = 0.88
@@ -128,55 +126,36 @@ class SettlingOptions(ShownEvents):
     )
 
 
-@dataclass(frozen=True, eq=False)
-class Cue:
-    """One of the environment's events, with any units that the user has painted."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PaintedCue(Cue):
+    """An event with one layer's pattern as the user has painted it."""
 
-    environment: str | None
-    number: int = 0
-    painted: tuple[str, Floats] | None = None
+    layer: str
+    pattern: Floats
 
     def trace(self, sim: Simulation) -> list[Frame]:
         events = sim.events(self.environment)
         index = self.number % len(events)
-        if self.painted is None:
-            return sim.trace(events, index)
         patterns = {layer: events.pattern(layer)[index] for layer in events.given}
         name = f"{events.names[index]}, painted"
-        return sim.trace(Events.of(sim.layout, [name], patterns | dict([self.painted])), 0)
+        return sim.trace(Events.of(sim.layout, [name], patterns | {self.layer: self.pattern}), 0)
 
 
-class SettlingView(CanvasView[SettlingCanvas]):
-    """It follows a trial that is stepped or played, and otherwise tests one cue of its own."""
-
+class SettlingView(CuedView[SettlingCanvas]):
     Options = SettlingOptions
     options: SettlingOptions
-    result: list[Frame] | None
-    offers = (
-        Offer("recall", "Recall", "replay", "Watch this cue settle.", on_toolbar=False),
-        Offer("next_cue", "Next Cue", "debug-step-over", "Watch the next cue settle."),
-    )
+    offers = RECALL._replace(on_toolbar=False), NEXT_CUE
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(SettlingCanvas(), partial(self._paint, starts=True), self._paint)
-        self.replay = self.bar.button("replay", "Watch this cue settle", self.recall)
-        self.next = self.bar.button("debug-step-over", "Watch the next cue settle", self.next_cue)
-        self.caption = self.bar.add(Caption(), 1)
-        self.cue = Cue(self.options.environment)
+        self.add_cue_buttons()
         self.frames: Sequence[Frame] = ()
         self._earlier: deque[tuple[Frame, list[float]]] = deque(maxlen=TRACES_KEPT + 1)
         self._stroke: Floats | None = None
         self._stroke_value = 0.0
         self._run = -1
         self._environments: object = None
-
-    def recall(self) -> None:
-        self.session.show(self.cue.trace)
-
-    def next_cue(self) -> None:
-        self.cue = Cue(self.cue.environment, self.cue.number + 1)
-        self.recall()
 
     def _paint(self, point: QPointF, starts: bool = False) -> None:
         """A stroke flips the first unit that it meets, and gives the others the same value."""
@@ -189,8 +168,11 @@ class SettlingView(CanvasView[SettlingCanvas]):
             self._stroke_value = float(self._stroke[unit] < 0.5)
         if self._stroke[unit] != self._stroke_value:
             self._stroke[unit] = self._stroke_value
-            self.cue = replace(self.cue, painted=(self._input, self._stroke.copy()))
-            self.session.show(self.cue.trace, animate=False)
+            cue, pattern = self.chosen, self._stroke.copy()
+            self.chosen = PaintedCue(
+                cue.environment, cue.number, layer=self._input, pattern=pattern
+            )
+            self.session.show(self.chosen.trace, animate=False)
 
     def _find_layers(self, snapshot: Snapshot) -> None:
         layout, variables = snapshot.layout, snapshot.frame.variables
@@ -211,14 +193,12 @@ class SettlingView(CanvasView[SettlingCanvas]):
     def refresh(self, snapshot: Snapshot) -> None:
         self._find_layers(snapshot)
         if snapshot.run_id != self._run:
-            self._run, self.cue = snapshot.run_id, Cue(self.cue.environment)
+            self._run, self.chosen = snapshot.run_id, Cue(self.chosen.environment)
             self._earlier.clear()
         if (environments := snapshot.project.spec.environments) != self._environments:
-            self._environments, self.cue = environments, Cue(self.cue.environment, self.cue.number)
-        if not (frames := self._watched_frames(snapshot)):
-            self.session.ask(self, self.cue.trace, about=(snapshot.weights_version, self.cue))
-            frames = self.result or ()
-        self.frames = frames = frames if frames and frames[0].layout == snapshot.layout else ()
+            self._environments = environments
+            self.chosen = Cue(self.chosen.environment, self.chosen.number)
+        self.frames = frames = self._watched_frames(snapshot) or self.tested(snapshot)
         self.canvas.patterns = self._patterns(frames[-1]) if frames else ()
         self.canvas.set_plots(self._plot(keep=snapshot.showing == "test"))
         kind = "Training on" if frames and frames[0].training else "Testing"

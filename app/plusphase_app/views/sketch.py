@@ -8,9 +8,9 @@ from pydantic import Field
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
-from plusphase.analysis.one_unit import unit_names
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.frame import Frame
+from plusphase.network.unit_names import unit_names
 from plusphase.project.params import param
 from plusphase.simulation.log import Log
 from plusphase_app.painting.canvas import Canvas
@@ -18,7 +18,7 @@ from plusphase_app.painting.strokes import mixed
 from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height, number
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.canvas_view import CanvasView
+from plusphase_app.views.cued import CuedView
 from plusphase_app.views.options import ShownEvents
 
 MOST_UNITS = 100
@@ -33,12 +33,9 @@ class SketchOptions(ShownEvents):
     )
 
 
-class SketchView(CanvasView[Canvas]):
-    """It follows the trial on show and, while there is none, tests the first event."""
-
+class SketchView(CuedView[Canvas]):
     Options = SketchOptions
     options: SketchOptions
-    result: Frame | None
 
     def __init__(self, session: Session, options: SketchOptions) -> None:
         super().__init__(session, options)
@@ -70,12 +67,7 @@ class SketchView(CanvasView[Canvas]):
         # A finished test keeps its last frame, as the network view does: another has other noise.
         is_tested = snapshot.starts_afresh and not snapshot.frame.training
         if not (is_tested or self.session.trial_is_watched):
-            self.session.ask(
-                self,
-                lambda sim: sim.trace(sim.events(options.environment), 0)[-1],
-                about=snapshot.weights_version,
-            )
-            frame = self.result if self.result and self.result.layout == layout else None
+            frame = next(reversed(self.tested(snapshot)), None)
         self.act = np.nan_to_num(frame.values(layer)) if frame else np.zeros(0)
         self.canvas.update()
 

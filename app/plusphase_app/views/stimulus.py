@@ -9,12 +9,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
-from plusphase.analysis.one_unit import Property, tuning_curve, unit_names, weights_of
+from plusphase.analysis.one_unit import Property, tuning_curve, weights_of
 from plusphase.arrays import Doubles, Floats
 from plusphase.environments.stimuli import Shape, Stimuli, Stimulus
 from plusphase.errors import choose
 from plusphase.network.frame import Frame
 from plusphase.network.layout import Layout
+from plusphase.network.unit_names import unit_names
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation

@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import write_file
-from plusphase_app.views.pictures import drawing_of
+from plusphase_app.views.exporting import drawing_of
 from plusphase_app.widgets.file_dialogs import ask_to_save
 
 if TYPE_CHECKING:

@@ -40,7 +40,7 @@ from plusphase_app.window.opening_page import OpeningPage
 from plusphase_app.window.workspace import Workspace
 
 if TYPE_CHECKING:
-    from plusphase_app.views.retina import PicturesView
+    from plusphase_app.views.pictures import PicturesView
 
 CLOSING_SECONDS = 3.0
 WEIGHTS_ENDINGS = (".wts", ".json", ".net")

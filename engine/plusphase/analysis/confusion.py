@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from plusphase.analysis.one_unit import unit_names
 from plusphase.analysis.regions import classes_of
 from plusphase.arrays import Ints
 from plusphase.display import Columns, Tabular
 from plusphase.errors import PlusphaseError, choose
+from plusphase.network.unit_names import unit_names
 from plusphase.simulation.simulation import Simulation
 
 MOST_CLASSES = 200

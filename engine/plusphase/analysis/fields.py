@@ -89,7 +89,7 @@ def orientations(fields: Floats, size: tuple[int, int]) -> tuple[Doubles, Double
     return np.angle(mean, deg=True) / 2 % 180, abs(mean) / abs(doubled).sum(axis=(1, 2)).clip(1e-12)
 
 
-def likeness(fields: Floats, size: tuple[int, int]) -> tuple[float, float]:
+def neighbour_correlation(fields: Floats, size: tuple[int, int]) -> tuple[float, float]:
     """The mean correlation of the fields of neighbours on a sheet, and of any two units."""
     unit = np.nan_to_num(fields) - np.nan_to_num(fields).mean(axis=1, keepdims=True)
     unit /= np.linalg.norm(unit, axis=1, keepdims=True).clip(1e-12)

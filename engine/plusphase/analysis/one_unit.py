@@ -9,7 +9,6 @@ from plusphase.analysis.activity import answers_to, as_patterns
 from plusphase.arrays import Doubles
 from plusphase.environments.stimuli import Stimulus
 from plusphase.network.weights import Weights
-from plusphase.project.structure import Layer
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.simulation import Simulation
 
@@ -17,10 +16,6 @@ TINY = 1e-6
 SWEEP = 241
 Property = Literal["angle", "size", "x"]
 TUNING_STEPS = 73
-
-
-def unit_names(layer: Layer) -> list[str]:
-    return layer.units or [str(unit) for unit in range(layer.count)]
 
 
 def weights_of(weights: Weights, projection: str, unit: int) -> Doubles:

@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from plusphase_app.views.pictures import drawing_of
+from plusphase_app.views.exporting import drawing_of
 
 WORDS = {
     "genrec": {

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 import plusphase
 from plusphase_app.painting.grid import Grid
-from plusphase_app.views.map import MeshLines
+from plusphase_app.views.map.marks import MeshLines
 from tests.support.mouse import wheel
 
 

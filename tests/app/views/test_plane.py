@@ -1,7 +1,7 @@
 import pytest
 
 import plusphase
-from plusphase_app.views.plane import Rings
+from plusphase_app.views.plane.marks import Rings
 from tests.support.mouse import drag, right_click
 
 CORNERS = {"00", "01", "10", "11"}

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 import plusphase
-from plusphase_app.views.pictures import caption_of, drawing_of
+from plusphase_app.views.exporting import caption_of, drawing_of
 from plusphase_app.window import exports
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 import plusphase
 from plusphase_app.session.run_state import RunState
-from plusphase_app.views.pictures import caption_of, drawing_of
+from plusphase_app.views.exporting import caption_of, drawing_of
 from plusphase_app.widgets import button_bar
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from plusphase import Simulation
-from plusphase.analysis.fields import Responses, likeness, orientations
+from plusphase.analysis.fields import Responses, neighbour_correlation, orientations
 from plusphase.environments.stimuli import offsets
 from tests.support.building import project_of
 
@@ -28,8 +28,8 @@ def test_stripes_have_their_angle_and_a_blob_has_none():
     assert straightness == pytest.approx([1, 1, 1, 1, 0], abs=0.01)
 
 
-def test_likeness_is_a_mean_of_correlations():
+def test_neighbour_correlation_is_a_mean_of_correlations():
     fields = np.random.default_rng(0).random((6, 9))
     pairs, beside = np.corrcoef(fields), ([0, 1, 3, 4, 0, 1, 2], [1, 2, 4, 5, 3, 4, 5])
     expected = pairs[beside].mean(), pairs[np.triu_indices(6, 1)].mean()
-    assert likeness(fields, (3, 2)) == pytest.approx(expected)
+    assert neighbour_correlation(fields, (3, 2)) == pytest.approx(expected)

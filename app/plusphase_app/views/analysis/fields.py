@@ -8,10 +8,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from plusphase.analysis.fields import Responses
-from plusphase.analysis.one_unit import unit_names
 from plusphase.arrays import Floats, Ints
 from plusphase.errors import choose
 from plusphase.network.layout import PATTERNED
+from plusphase.network.unit_names import unit_name, unit_names
 from plusphase.project.params import Params, param
 from plusphase.project.structure import Layer
 from plusphase.simulation.log import Log
@@ -20,13 +20,12 @@ from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Mosaic, folded
 from plusphase_app.painting.split_layout import draw_meters
+from plusphase_app.painting.strokes import outline
 from plusphase_app.painting.text import draw_paragraph, draw_text, line_height, number
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.network.painting import outline
-from plusphase_app.views.network.unit_values import unit_name
 from plusphase_app.views.network.weight_grid import draw_unit_pictures
 from plusphase_app.views.options import ShownEvents, one_of
 

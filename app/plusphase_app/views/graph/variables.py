@@ -8,6 +8,7 @@ import numpy as np
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.frame import Frame
+from plusphase.network.unit_names import unit_name
 from plusphase.project.params import Params, param
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.history import History
@@ -38,8 +39,7 @@ class Curve(Params):
         if self.layer is None or (unit := self.unit_in(frame)) is None:
             pool = "" if self.pool is None else f" pool {self.pool}"
             return self.layer + pool if self.layer else "the network"
-        layer = frame.layout.layers[choose("layer", self.layer, frame.layout.layers)]
-        return f"{self.layer} {layer.units[unit] if layer.units else unit}"
+        return unit_name(frame.layout, choose("layer", self.layer, frame.layout.layers), unit)
 
     def reader(self, like: Frame) -> Callable[[Frame], float]:
         """A function for frames like this one. It refuses a name that they lack."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QWheelEvent
 
 from plusphase.network.layout import Layout
+from plusphase.network.unit_names import unit_name
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.strokes import draw_box
@@ -18,7 +19,7 @@ from plusphase_app.views.network.geometry import Placement
 from plusphase_app.views.network.painting import route_at
 from plusphase_app.views.network.scene import Picture, Scene, Wire, weight_of
 from plusphase_app.views.network.sheets import Sheets
-from plusphase_app.views.network.unit_values import UnitValues, unit_name
+from plusphase_app.views.network.unit_values import UnitValues
 from plusphase_app.views.network.wires import Wires
 
 ZOOM_STEP = 1.4

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QMenu
 from plusphase.arrays import Floats
 from plusphase.environments.events import Events
 from plusphase.network.frame import Frame
+from plusphase.network.unit_names import unit_name
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.session import Session
 from plusphase_app.views.network.guess import pattern_of
 from plusphase_app.views.network.scene import Wire, weight_of
-from plusphase_app.views.network.unit_values import unit_name
 from plusphase_app.widgets.labels import menu_text
 
 PERCENTS = (10, 25, 50, 75, 100)

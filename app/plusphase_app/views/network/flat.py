@@ -7,17 +7,11 @@ from PySide6.QtGui import QColor, QPainter
 from plusphase.network.layout import Layout
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, draw_pixels, folded
-from plusphase_app.painting.strokes import draw_box
+from plusphase_app.painting.strokes import draw_box, outline
 from plusphase_app.painting.text import CENTER, RIGHT, draw_text, number, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.geometry import Geometry, axis_names
-from plusphase_app.views.network.painting import (
-    draw_crosses,
-    draw_layer,
-    draw_routes,
-    outline,
-    routes_of,
-)
+from plusphase_app.views.network.painting import draw_crosses, draw_layer, draw_routes, routes_of
 from plusphase_app.views.network.scene import Picture, Scene
 
 MOST_PICTURES, MOST_WEIGHTS_INSIDE = 400, 120_000

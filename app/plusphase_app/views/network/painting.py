@@ -7,13 +7,21 @@ from itertools import product, starmap
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
 
 from plusphase.arrays import Flags, Floats
 from plusphase.project.structure import Clamp
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
-from plusphase_app.painting.strokes import DASHED, DOTTED, Dash, bent, draw_arrow, draw_box, polygon
+from plusphase_app.painting.strokes import (
+    DASHED,
+    DOTTED,
+    Dash,
+    bent,
+    draw_arrow,
+    draw_box,
+    polygon,
+)
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.theme.theme import Pixels
@@ -242,11 +250,6 @@ def draw_layer(
         crossed = np.flatnonzero(lesioned).tolist()[:MOST_CROSSES]
         draw_crosses(painter, [place.grid.cell(unit) for unit in crossed], theme)
     _draw_title(painter, place, name, "" if named else active, clamp, theme)
-
-
-def outline(painter: QPainter, rect: QRectF, color: QColor, theme: Theme) -> None:
-    """Mark a unit or a layer as chosen."""
-    draw_box(painter, rect, None, color, theme.line_width + 1)
 
 
 def _draw_texts(

@@ -6,7 +6,6 @@ import numpy as np
 
 from plusphase.arrays import Floats
 from plusphase.network.frame import Frame
-from plusphase.network.layout import Layout
 from plusphase.network.weights import Weights
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.session.snapshot import Selection, Snapshot
@@ -34,11 +33,6 @@ class UnitValues:
 
 def choices(frame: Frame) -> list[str]:
     return [*frame.variables, SIDE_BY_SIDE, *WEIGHTS]
-
-
-def unit_name(layout: Layout, layer: str, unit: int) -> str:
-    names = layout.layers[layer].units
-    return f"{layer} {names[unit] if names else unit}"
 
 
 def answer(snapshot: Snapshot, layer: str) -> Floats:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from plusphase.errors import PlusphaseError, choose, spelled
 from plusphase.network.frame import Frame
+from plusphase.network.unit_names import unit_name
 from plusphase.network.variables import BIAS
 from plusphase.network.weights import Weights
 from plusphase.project.params import Params, param
@@ -27,13 +28,7 @@ from plusphase_app.views.network.flat import projection_inside
 from plusphase_app.views.network.lenient import Judges, is_lenient, judges_of
 from plusphase_app.views.network.looks import LOOKS, Look, possible_looks, usual_look
 from plusphase_app.views.network.scene import Picture
-from plusphase_app.views.network.unit_values import (
-    SIDE_BY_SIDE,
-    WEIGHTS,
-    choices,
-    unit_name,
-    unit_values,
-)
+from plusphase_app.views.network.unit_values import SIDE_BY_SIDE, WEIGHTS, choices, unit_values
 from plusphase_app.widgets.button_bar import Bar, Caption
 from plusphase_app.widgets.labels import menu_text, tip
 

@@ -8,17 +8,25 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from plusphase.analysis.fields import check_opposed, likeness, on_minus_off
+from plusphase.analysis.fields import check_opposed, neighbour_correlation, on_minus_off
 from plusphase.arrays import Floats
 from plusphase.errors import choose
 from plusphase.network.layout import Layout
+from plusphase.network.unit_names import unit_name
 from plusphase.project.params import Params, param
 from plusphase.project.structure import Layer
 from plusphase.simulation.log import Log
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, Mosaic, cell_numbers, folded
-from plusphase_app.painting.strokes import draw_box
-from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height, number
+from plusphase_app.painting.strokes import draw_box, outline
+from plusphase_app.painting.text import (
+    CENTER,
+    draw_paragraph,
+    draw_text,
+    line_height,
+    number,
+    two_decimals,
+)
 from plusphase_app.plotting.adapter.color_bar import color_bar_width, draw_color_bar
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Cells, Picture
@@ -29,8 +37,6 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import current_theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.network.painting import outline
-from plusphase_app.views.network.unit_values import unit_name
 from plusphase_app.views.options import one_of
 from plusphase_app.widgets.button_bar import Caption
 
@@ -111,7 +117,7 @@ class WeightGrid(CanvasView[PlotCanvas]):
         self.placed: Mosaic | Grid | None = None
         self._as_matrix = options.matrix
         self._layout: Layout | None = None
-        self._sender = self._senders = self._receiver = self._likeness = ""
+        self._sender = self._senders = self._receiver = self._correlations = ""
         self._active: list[int] = []
         """The places of the units that a test on show activates."""
         self._scale = ColorScale()
@@ -174,14 +180,14 @@ class WeightGrid(CanvasView[PlotCanvas]):
                 np.array([snapshot.weights.receiving(n, u) for u in self._units]) for n in names
             ]
         self.weights = reduce(np.subtract, parts)
-        self._scale, self._likeness = ColorScale.around(self.weights), ""
+        self._scale, self._correlations = ColorScale.around(self.weights), ""
         if (reach := self.options.reach) and (names[1:] or not self.options.minus):
             self._scale = ColorScale(-reach if self._scale.low else 0, reach)
         if self.options.as_map and len(self._units) == count:
-            near, any_two = (
-                round(r, 2) + 0.0 for r in likeness(self.weights, layers[self._receiver].size)
+            near, any_two = map(
+                two_decimals, neighbour_correlation(self.weights, layers[self._receiver].size)
             )
-            self._likeness = f"Neighbours correlate {near:.2f}, any two {any_two:.2f}"
+            self._correlations = f"Neighbours correlate {near}, any two {any_two}"
 
     @property
     def _paged(self) -> bool:
@@ -194,8 +200,10 @@ class WeightGrid(CanvasView[PlotCanvas]):
             return
         units, chosen = self._units, self.session.selection
         sender, receiver = self._layout.layers[self._sender], self._layout.layers[self._receiver]
-        if self._paged or self._likeness:
-            told = self._likeness or f"Units {units[0]:,} to {units[-1]:,} of {receiver.count:,}"
+        if self._paged or self._correlations:
+            told = (
+                self._correlations or f"Units {units[0]:,} to {units[-1]:,} of {receiver.count:,}"
+            )
             head = QRectF(rect.left(), rect.top(), rect.width(), line_height(painter))
             draw_text(painter, head, told, self.theme.muted, CENTER)
             rect = rect.adjusted(0, head.height(), 0, 0)

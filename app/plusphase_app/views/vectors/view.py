@@ -8,10 +8,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from plusphase.analysis.one_unit import length, responses, turned, unit_names, weights_of
+from plusphase.analysis.one_unit import length, responses, turned, weights_of
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.network.frame import Frame
+from plusphase.network.unit_names import unit_names
 from plusphase.project.params import Params, param, typed_number
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation

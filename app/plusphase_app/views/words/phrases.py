@@ -14,12 +14,12 @@ from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid
+from plusphase_app.painting.strokes import outline
 from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.network.painting import outline
 from plusphase_app.views.words.bars import ROW, draw_bars, draw_sheet, two_places
 from plusphase_app.widgets.entry import Entry
 

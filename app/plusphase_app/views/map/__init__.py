@@ -1,0 +1,1 @@
+"""A layer's weight vectors among its inputs."""

@@ -1,0 +1,1 @@
+"""The plane of two inputs, with a network's decision regions."""
