@@ -7,6 +7,7 @@ from typing import Any, NoReturn, cast
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 
 from plusphase.errors import PlusphaseError, choose, spelled
+from plusphase.formats.upgrades import view_kind
 from plusphase.project.project import Project
 from plusphase.runs.batch import Batch
 from plusphase.simulation.simulation import Simulation
@@ -95,10 +96,13 @@ def _declared(project: Project, name: str) -> tuple[str, str, dict[str, Any]]:
     """A view's title, kind and options: the project's own, if it has such a view."""
     views = project.spec.views
     if (title := spelled(name, views)) is None:
-        kind = choose("view", name, dict.fromkeys([*views, *VIEWS.names()]))
-        title = next((title for title, each in views.items() if each.kind.casefold() == kind), None)
-        if title is None:
-            return kind, kind, {}
+        kind, options = view_kind(name)
+        kind = choose("view", kind if options else name, dict.fromkeys([*views, *VIEWS.names()]))
+        for title, each in views.items():
+            table = dict(each.model_extra or {})
+            if each.kind.casefold() == kind and options.items() <= table.items():
+                return title, kind, table
+        return kind, kind, dict(options)
     return title, views[title].kind.casefold(), dict(views[title].model_extra or {})
 
 

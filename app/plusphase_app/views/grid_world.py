@@ -36,7 +36,9 @@ LEAST_DRAWN = 0.03
 
 
 class GridWorldOptions(Params):
-    value: str = param("TDRewPred", "The layer whose activity is a cell's value.", refers="layers")
+    value: str | None = param(
+        None, "The layer that gives a cell's value; by default, td's `prediction`.", refers="layers"
+    )
 
 
 class GridWorldView(CanvasView[Canvas]):

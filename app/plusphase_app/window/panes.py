@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from plusphase.errors import PlusphaseError, spelled, unknown
+from plusphase.formats.upgrades import view_kind
 from plusphase.project.spec import Spec
 from plusphase_app.preferences import Preferences
 from plusphase_app.session.session import Session
@@ -141,7 +142,9 @@ class Panes(QMainWindow):
         """The view with this title or else the first of this kind, best one that is in sight."""
         if name in self.slots:
             return self.slots[name]
-        of_kind = [slot for slot in self.slots.values() if slot.kind == name.casefold()]
+        kind, options = view_kind(name)
+        slots = self.slots.values()
+        of_kind = [s for s in slots if s.kind == kind and options.items() <= s.table.items()]
         if of_kind:
             return next((slot for slot in of_kind if slot.isVisible()), of_kind[0])
         if title := spelled(name, self.slots):

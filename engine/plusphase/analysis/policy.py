@@ -31,12 +31,13 @@ class GridPolicy:
         return cells
 
 
-def grid_policy(sim: Simulation, value_layer: str = "TDRewPred") -> GridPolicy:
+def grid_policy(sim: Simulation, value_layer: str | None = None) -> GridPolicy:
     """Test each cell by itself. An actor without a `prob` is taken to be certain of its action."""
     spec = sim.project.spec
     world = spec.environments[spec.training_environment]
     if not isinstance(world, GridWorld):
         raise PlusphaseError(f"{sim.project.name} is not trained in a grid world.")
+    value_layer = value_layer or str(getattr(spec.rule, "prediction", "TDRewPred"))
     maze, value_layer = Maze(world), choose("layer", value_layer, sim.layout.layers)
     count, names = len(maze.signs), [maze.name(cell) for cell in maze.floor]
     shown = {sim.layout.named("input")[0]: np.eye(count)[maze.floor]}

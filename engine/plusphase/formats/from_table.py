@@ -25,7 +25,13 @@ from plusphase.files.tables.reading import guess_table
 from plusphase.files.tables.table import Table
 from plusphase.formats.column_roles import ColumnRole, Role, guess_roles
 from plusphase.formats.table_memory import MEMORY, memory_tables
-from plusphase.formats.table_network import ALGORITHMS, SPREAD, ColumnLayer, network_tables
+from plusphase.formats.table_network import (
+    ALGORITHMS,
+    SPREAD,
+    ColumnLayer,
+    layer_size,
+    network_tables,
+)
 from plusphase.network.layout import Layout
 from plusphase.project.project import Project
 
@@ -298,7 +304,9 @@ class _LayerPlan:
         if flags:
             active = self._usually_on(flags)
             encodings = [{"column": name} for name in flags]
-            layer = ColumnLayer("target", "pattern", _shape(len(flags)), encodings, flags, active)
+            layer = ColumnLayer(
+                "target", "pattern", layer_size(len(flags)), encodings, flags, active
+            )
             self._add("Output", layer)
         rest = [each for each in columns if not (many and each.is_flag)]
         for each in rest:
@@ -312,7 +320,7 @@ class _LayerPlan:
         numbers = [each.name for each in rest if each.kind == "number" and not each.values]
         for names in [numbers] if len(numbers) > MOST_OWN_LAYERS else [[n] for n in numbers]:
             encodings = [self._scaled([name]) for name in names]
-            layer = ColumnLayer("target", "number", _shape(len(names)), encodings, names)
+            layer = ColumnLayer("target", "number", layer_size(len(names)), encodings, names)
             self._add(names[0] if len(names) == 1 else "Numbers", layer)
 
     def _add_classes(self, columns: list[ColumnRole], role: str) -> None:
@@ -321,11 +329,13 @@ class _LayerPlan:
             for each, encoding in zip(columns, encodings, strict=True):
                 units = list(each.values)
                 self._add(
-                    each.name, ColumnLayer(role, "class", _shape(len(units)), [encoding], units)
+                    each.name, ColumnLayer(role, "class", layer_size(len(units)), [encoding], units)
                 )
         else:
             units = [f"{each.name} {value}" for each in columns for value in each.values]
-            layer = ColumnLayer(role, "pattern", _shape(len(units)), encodings, units, len(columns))
+            layer = ColumnLayer(
+                role, "pattern", layer_size(len(units)), encodings, units, len(columns)
+            )
             self._add("Categories" if role == "input" else "Classes", layer)
 
     def _add(self, wanted: str, layer: ColumnLayer) -> None:
@@ -345,7 +355,9 @@ class _LayerPlan:
     def _numbers(self, columns: list[str]) -> ColumnLayer:
         if len(columns) <= MOST_SPREAD:
             encodings = [self._scaled([column]) for column in columns]
-            return ColumnLayer("input", "number", _shape(len(columns), SPREAD), encodings, columns)
+            return ColumnLayer(
+                "input", "number", layer_size(len(columns), SPREAD), encodings, columns
+            )
         lows = [self._extremes(column)[0] for column in columns]
         first = self.table.columns.index(columns[0])
         if self.table.columns[first : first + len(columns)] == columns and len(set(lows)) == 1:
@@ -353,7 +365,7 @@ class _LayerPlan:
             encodings = [{"column": columns[0], "through": columns[-1]} | self._scaled(columns)]
         else:
             encodings = [self._scaled([column]) for column in columns]
-        return ColumnLayer("input", "pattern", _shape(len(columns)), encodings)
+        return ColumnLayer("input", "pattern", layer_size(len(columns)), encodings)
 
     def _matrix(self, name: str, role: str) -> ColumnLayer:
         columns = self.table.matrices[name]
@@ -361,7 +373,7 @@ class _LayerPlan:
         encoding["column"] = name
         if 0 <= encoding["range"][0] < encoding["range"][1] <= 1:
             del encoding["range"]
-        size = self.table.shapes.get(name) or _shape(len(columns))
+        size = self.table.shapes.get(name) or layer_size(len(columns))
         if name not in (GREY, COLOUR) or role != "input" or "range" not in encoding:
             return ColumnLayer(role, "pattern", size, [encoding], active=self._usually_on(columns))
         # White paper would hold nearly every unit on, which drowns the ink. So the ink is activity.
@@ -379,9 +391,3 @@ class _LayerPlan:
         ends = (low, high) if high > low else (low, low + max(1, abs(low)))
         whole = all(end % 1 == 0 and abs(end) < 1e15 for end in ends)
         return {"column": columns[0], "range": [int(e) if whole else float(e) for e in ends]}
-
-
-def _shape(count: int, row: int = 12) -> tuple[int, int]:
-    """One row for a few units, and for many the rectangle nearest to a square."""
-    rows = max(up for up in range(1, isqrt(count) + 1) if count % up == 0) if count > row else 1
-    return count // rows, rows

@@ -14,6 +14,7 @@ from typing import Any
 from plusphase.errors import PlusphaseError, spelled, unknown
 from plusphase.files.disk import check_bytes, decoded, read_file, unpacked, user_path
 from plusphase.files.ta_dump import is_dump
+from plusphase.formats.upgrades import upgraded
 from plusphase.project.nested import Tables
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
@@ -123,7 +124,7 @@ def parsed(content: bytes, name: str) -> tuple[str, Tables, list[str]]:
         if LONG_KEY.search(text):
             raise RecursionError
         data = tomllib.loads(text)
-        return text, data, sorted(set(named_files(data)))
+        return text, upgraded(data), sorted(set(named_files(data)))
     except RecursionError:
         raise PlusphaseError(f"{name}: tables nest over {MOST_DEPTH} deep.") from None
     except ValueError as error:

@@ -14,6 +14,7 @@ from plusphase.errors import PlusphaseError
 from plusphase.files.disk import decoded
 from plusphase.files.weights.weights_file import read_weights
 from plusphase.formats.project_file import digests_of, names_file, numbered_names, read_project
+from plusphase.formats.upgrades import upgraded
 from plusphase.project.nested import Tables
 from plusphase.project.project import Project
 from plusphase.project.translations import renamed_with, translations
@@ -85,7 +86,7 @@ def merge(ours: Project, theirs: Project, prefer_ours: bool = True) -> Merge:
     stored, folded = Version.under(theirs), ours.folded()
     if Version.under(ours) == stored:
         return Merge(ours, ())
-    base = _with_file_contents(tomllib.loads(ours.text), ours.digests, {})
+    base = _with_file_contents(upgraded(tomllib.loads(ours.text)), ours.digests, {})
     other = _with_file_contents(theirs.data, theirs.digests, theirs.files)
     digests = digests_of(ours.files)
 

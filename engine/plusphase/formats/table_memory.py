@@ -5,7 +5,6 @@ instance and its features excite each other, and the units of a layer inhibit ea
 """
 
 from collections.abc import Sequence
-from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from plusphase.errors import PlusphaseError
 from plusphase.files.names import fresh_name
 from plusphase.files.tables.table import Table, plain_spelling
 from plusphase.formats.column_roles import ColumnRole
+from plusphase.formats.table_network import layer_size
 from plusphase.project.nested import Tables
 
 MEMORY = "constraint"
@@ -105,9 +105,7 @@ def _feature(table: Table, column: ColumnRole) -> Feature:
 
 
 def _layer(units: list[str]) -> Tables:
-    count = len(units)
-    rows = max(up for up in range(1, isqrt(count) + 1) if count % up == 0) if count > 6 else 1
-    return {"size": [count // rows, rows], "units": units}
+    return {"size": list(layer_size(len(units), 6)), "units": units}
 
 
 def _cues(features: dict[str, Feature], names: str | None) -> Tables:

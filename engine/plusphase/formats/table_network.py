@@ -150,3 +150,10 @@ def _modern_parameters(encoded: dict[str, ColumnLayer], projections: Tables) -> 
     rates |= {"normalize": False, "momentum": False} if graded else {}
     weaker = {name: {"rel": 0.2} for name, each in projections.items() if each.get("feedback")}
     return rates | {"layers": layers, "projections": weaker}
+
+
+def layer_size(count: int, row: int = 12) -> tuple[int, int]:
+    """One row for a few units, and for many the rectangle nearest to a square."""
+    divisors = (up for up in range(1, math.isqrt(count) + 1) if count % up == 0)
+    rows = max(divisors) if count > row else 1
+    return count // rows, rows

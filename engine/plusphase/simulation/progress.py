@@ -59,8 +59,6 @@ class Progress:
     first_zero: int | None = None
     streak: int = 0
     """Passing epochs in a row."""
-    altered_at: int | None = None
-    """The trial count at the last lesion or change of weights from outside."""
     divergence: str = ""
     """Why the run stopped and what to lower, if its weights grew without bound."""
     bound: float = BOUND

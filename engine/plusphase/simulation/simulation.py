@@ -407,7 +407,7 @@ class Simulation:
         """The network was changed from outside, so it must meet the criterion anew."""
         if not self.diverged:
             self.progress.bound = max(self.progress.bound, bound_from(self.weights))
-        self.progress.streak, self.progress.altered_at = 0, self.trials
+        self.progress.streak = 0
         if weights:
             self.network.weights_changed()
         return self

@@ -80,7 +80,9 @@ def _resumed(project: Project, notes: dict[str, Any], arrays: Mapping[str, bytes
     weights = Weights(Wiring(layout))
     sim = Simulation.__new__(Simulation)
     trainer = sim.trainer = Trainer(project, stages_of(project, weights, notes["seed"]))
-    names, progress = list(trainer.progress.columns), Progress(**copy.deepcopy(notes["progress"]))
+    # An earlier release kept counters that are gone.
+    counters = {name: each for name, each in notes["progress"].items() if name in COUNTERS}
+    names, progress = list(trainer.progress.columns), Progress(**copy.deepcopy(counters))
     progress.record, progress.stages = tuple(progress.record), tuple(progress.stages)
     trainer.resume(progress)
     _fill(_network_arrays(sim) | {"values": weights.values}, arrays)

@@ -1,5 +1,7 @@
 import numpy as np
 
+import plusphase
+from plusphase.editing.layers import rename_layer
 from plusphase_app.views.grid_world import route_in_words
 
 
@@ -20,3 +22,8 @@ def test_the_maze_follows_the_agent_and_shows_what_was_learned(open_window, sett
     (beside_goal,) = np.flatnonzero((table["x"] == 5) & (table["y"] == 2))
     assert min(table["value"][beside_goal], table["up"][beside_goal]) > 0.8
     assert route_in_words(view.result) == "Likeliest route: 8 moves to G"
+
+
+def test_the_value_is_that_of_the_layer_that_predicts_whatever_its_name(open_window):
+    project = rename_layer(plusphase.open_project("actor_critic"), "TDRewPred", "Critic")
+    assert open_window(project).view("grid_world").table().rows == 16

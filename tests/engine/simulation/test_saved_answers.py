@@ -165,7 +165,8 @@ def test_a_file_without_settings_takes_those_of_its_recipe(hurt):
     assert same_answers(Simulation(project).load_weights("Old"), hurt)
 
 
-def test_weights_set_by_hand_are_what_the_next_run_starts_from():
-    sim = plusphase.load("xor", epochs=2).run()
+def test_weights_set_by_hand_must_meet_the_criterion_anew():
+    sim = plusphase.load("xor", epochs=2, at_most=10, stop_after=3).run()
+    assert sim.progress.streak == 2
     set_weights(sim, next(iter(sim.layout.projections)), range(2), range(1), 0.5)
-    assert sim.progress.altered_at == sim.trials
+    assert sim.progress.streak == 0

@@ -49,6 +49,13 @@ def test_a_run_saved_in_mid_trial_with_lesions_goes_on_bit_for_bit(name, setting
     check_same(twin, sim)
 
 
+def test_a_counter_that_only_an_earlier_release_kept_is_passed_over():
+    sim = plusphase.load("xor").step("epoch")
+    notes, arrays = state_of(sim)
+    notes["progress"]["altered_at"] = None
+    check_same(resumed(sim.project, State(notes, arrays)), sim)
+
+
 def test_the_stop_rule_goes_on_counting():
     sim = plusphase.load("model_and_task", learn_rule="HEBB_AND_ERR", stop_after=4)
     while sim.progress.streak < 2:

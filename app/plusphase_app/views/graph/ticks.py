@@ -1,7 +1,6 @@
-"""The views of a statistic by trial and epoch: a curve and a heat map."""
+"""A statistic of single trials: a curve over the current epoch, or a heat map of every epoch."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -34,18 +33,16 @@ STRIP = 0.08
 FIRST_FEW = 10
 
 
-class EpisodeOptions(Params):
+class TicksOptions(Params):
     statistic: str | None = param(
         None, "A statistic of the training trials; by default, the first.", refers="statistics"
     )
     trial_label: str = param("trial", "What a trial is called on the axis. They count from 0.")
     epoch_label: str = param("epoch", "What an epoch is called.")
-
-
-class TicksOptions(EpisodeOptions):
     above: list[str] = param(
         [], "More statistics of the training trials, each plotted above it.", refers="statistics"
     )
+    heat_map: bool = param(False, "At first, show every epoch as a row of colours.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,21 +94,25 @@ class Strip(Band):
             painter.restore()
 
 
-class EpisodeView(CanvasView[PlotCanvas]):
-    Options = EpisodeOptions
-    options: EpisodeOptions
+class TicksView(CanvasView[PlotCanvas]):
+    """An epoch may be an episode, and its trials that episode's ticks."""
 
-    def __init__(self, session: Session, options: EpisodeOptions) -> None:
+    Options = TicksOptions
+    options: TicksOptions
+
+    def __init__(self, session: Session, options: TicksOptions) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas())
+        self.heat_button = self.bar.button(
+            "gradient-vertical", "Show every epoch as a heat map", self.refresh_wanted.emit, True
+        )
+        self.heat_button.setChecked(options.heat_map)
+        self.bar.row.addStretch()
         self._project: object = None
         self._length = 1
         self._log = Log({})
         self._run: object = None
         self._state: tuple[object, ...] = ()
-
-    def plots(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Sequence[Plot]:
-        raise NotImplementedError
 
     def restyle(self, theme: Theme) -> None:
         super().restyle(theme)
@@ -121,12 +122,22 @@ class EpisodeView(CanvasView[PlotCanvas]):
         if snapshot.project is not self._project:
             self._project = snapshot.project
             self.session.ask(self, lambda sim: len(sim.events()), self._use_length)
-        if (state := (snapshot.read_trial_log, snapshot.trials, self._length)) != self._state:
-            trials = Trials.of(self._follow(snapshot), snapshot, self.options.statistic)
-            length = max(self._length, int(trials.tick.max(initial=0)) + 1)
-            x = Axis(self.options.trial_label, -0.5, length - 0.5, whole=True)
-            self.canvas.set_plots(*self.plots(trials, snapshot, x))
-            self._state = state
+        options, as_heat_map = self.options, self.heat_button.isChecked()
+        state = snapshot.read_trial_log, snapshot.trials, self._length, as_heat_map
+        if state == self._state:
+            return
+        log = self._follow(snapshot)
+        *above, trials = (Trials.of(log, snapshot, n) for n in (*options.above, options.statistic))
+        length = max(self._length, int(trials.tick.max(initial=0)) + 1)
+        x = Axis(options.trial_label, -0.5, length - 0.5, whole=True)
+        plot_of = self._heat_map if as_heat_map else self._curve
+        first, *others = (plot_of(each, snapshot, x, each is trials) for each in (*above, trials))
+        if len(trials.epoch) and not as_heat_map:
+            first = replace(
+                first, note=f"{first.note} · {options.epoch_label} {trials.epoch[-1]:,}"
+            )
+        self.canvas.set_plots(first, *others)
+        self._state = state
 
     def _follow(self, snapshot: Snapshot) -> Log:
         """The trial log. While training runs, only the new epochs are read, for speed."""
@@ -149,41 +160,7 @@ class EpisodeView(CanvasView[PlotCanvas]):
         self._length = length
         self.refresh_wanted.emit()
 
-    def logged(self, last_only: bool, more: Sequence[str] = ()) -> Log:
-        snapshot = self.session.snapshot
-        trials, *others = (
-            Trials.of(snapshot.trial_log, snapshot, name)
-            for name in (self.options.statistic, *more)
-        )
-        rows = trials.epoch >= trials.epoch.max(initial=0) * last_only
-        return Log(
-            {
-                self.options.epoch_label: trials.epoch[rows],
-                self.options.trial_label: trials.tick[rows],
-                "name": trials.names[rows],
-                **{each.statistic: each.values[rows] for each in (trials, *others)},
-            }
-        )
-
-
-class TicksView(EpisodeView):
-    """A statistic over the trials of the current epoch, such as td over an episode's ticks."""
-
-    Options = TicksOptions
-    options: TicksOptions
-
-    def plots(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Sequence[Plot]:
-        above = [
-            self._plot(Trials.of(self._log, snapshot, name), snapshot, x)
-            for name in self.options.above
-        ]
-        first, *others = [*above, self._plot(trials, snapshot, x, lowest=True)]
-        if len(trials.epoch):
-            told = f"{first.note} · {self.options.epoch_label} {trials.epoch[-1]:,}"
-            first = replace(first, note=told)
-        return [first, *others]
-
-    def _plot(self, trials: Trials, snapshot: Snapshot, x: Axis, lowest: bool = False) -> Plot:
+    def _curve(self, trials: Trials, snapshot: Snapshot, x: Axis, lowest: bool) -> Plot:
         name = trials.statistic
         plot = Plot(x, title=trials.title, note=name, stacked=True)
         if not len(trials.values):
@@ -230,14 +207,8 @@ class TicksView(EpisodeView):
             ]
         return strips
 
-    def table(self) -> Log:
-        return self.logged(last_only=True, more=self.options.above)
-
-
-class HeatMapView(EpisodeView):
-    """A picture in which a peak can be seen to move from epoch to epoch."""
-
-    def plots(self, trials: Trials, snapshot: Snapshot, x: Axis) -> Sequence[Plot]:
+    def _heat_map(self, trials: Trials, snapshot: Snapshot, x: Axis, lowest: bool) -> Plot:
+        """A picture in which a peak can be seen to move from epoch to epoch."""
         first, last = trials.epoch[[0, -1]].tolist() if len(trials.epoch) else (1, 1)
         length = int(trials.tick.max(initial=0)) + 1
         values = np.full((last - first + 1, length), np.nan, np.float32)
@@ -257,8 +228,21 @@ class HeatMapView(EpisodeView):
         y = Axis(self.options.epoch_label, first - 0.5, top + 0.5, whole=True)
         told = f"{trials.statistic} · " + ("every" if first == 1 else "the latest")
         told += f" {y.label}{'s' * (first > 1)}"
-        hint = "" if len(trials.epoch) else "Press Run."
-        return [Plot(x, y, [picture], trials.title, hint=hint, note=told)]
+        hint = "Press Run." * (lowest and not len(trials.epoch))
+        return Plot(x, y, [picture], trials.title, hint=hint, note=told, stacked=True)
 
     def table(self) -> Log:
-        return self.logged(last_only=False)
+        options, snapshot = self.options, self.session.snapshot
+        trials, *others = (
+            Trials.of(snapshot.trial_log, snapshot, name)
+            for name in (options.statistic, *options.above)
+        )
+        rows = (trials.epoch == trials.epoch.max(initial=0)) | self.heat_button.isChecked()
+        return Log(
+            {
+                options.epoch_label: trials.epoch[rows],
+                options.trial_label: trials.tick[rows],
+                "name": trials.names[rows],
+                **{each.statistic: each.values[rows] for each in (trials, *others)},
+            }
+        )
