@@ -19,6 +19,8 @@ MOST_TEXTS = 600
 LONGEST_ROW = 32
 MOST_DRAWN_SINGLY = 150
 LEGIBLE_CELL = 8
+COUNTED_CELL = 20
+"""From this size on, the cells of a small picture are ruled, so that they can be counted."""
 
 
 @dataclass(frozen=True)
@@ -218,8 +220,8 @@ class Mosaic:
             draw_pixels(painter, slots.rect, sheet.reshape(self.rows * (high + 1), -1, 4))
             return
         for index, picture in enumerate(pictures):
-            rect = self._tile_in(slots.cell(index)).rect
-            draw_pixels(painter, rect, picture)
+            rect = (tile := self._tile_in(slots.cell(index))).rect
+            draw_grid(painter, tile, picture, theme.surface if self.cell >= COUNTED_CELL else None)
             draw_box(painter, rect, None, theme.border)
             if self.caption and names:
                 below = QRectF(

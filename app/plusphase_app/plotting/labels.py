@@ -79,8 +79,11 @@ class EndLabels:
 
         most = MOST_WIDTH * width
         whole = needed([f"{m.name}  {'0' * max(len(m.end or ''), 4)}".strip() for m in strong])
-        self._values = whole <= most
-        self.width = whole if self._values else needed([mark.name for mark in strong])
+        # Short of room, a lone curve keeps its value, since the title says what it is.
+        self._names = whole <= most or not (plot.title and len(named) == 1 and named[0].end)
+        self._values = whole <= most or not self._names
+        brief = [m.name if self._names else "0" * max(len(m.end or ""), 5) for m in strong]
+        self.width = whole if whole <= most else needed(brief)
         self.fit = self.width <= most and len(strong) * line <= height + line
         self.width = max(self.width, min(needed([mark.name for mark in faint]), most))
 
@@ -100,7 +103,7 @@ class EndLabels:
             ink = mixed(ink, theme.surface, 0.3 if mark.name in hidden else 1)
             strong = mark.strength == 1
             painter.setFont(theme.font(bold=strong))
-            text = f"{mark.name}  {mark.end * self._values if mark.end else ''}".strip()
+            text = f"{mark.name * self._names}  {(mark.end or '') * self._values}".strip()
             # A faint run that ended long before the others is named where it ended.
             early = not strong and column - x > text_width(painter, text) + 2 * line
             left, row = (x, min(row, rect.bottom() - line / 2)) if early else (column, row)

@@ -73,3 +73,20 @@ def test_pyqtgraph_is_imported_with_the_canvas_and_not_with_the_window():
         "import plusphase_app.plotting.plot_canvas; assert 'pyqtgraph' in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_few_names_are_staggered_before_any_is_left_out(shown):
+    names = ["cat", "cat, medium", "cat, large", "dog", "Olive"]
+    canvas = shown(Plot(Axis("cue", -0.5, 4.5, names=names), Axis("y")), size=(290, 500))
+    labels = tick_labels(canvas)["bottom"]
+    assert [text for _, text in labels] == names
+    assert not any(a.intersects(b) for (a, _), (b, _) in combinations(labels, 2))
+
+
+@pytest.mark.parametrize("size", [(750, 600), (1100, 450)])
+def test_a_grid_of_six_panels_keeps_pairs_together(shown, size):
+    plots = [Plot(Axis("x"), Axis("y"), [Line([1, 2], [1, 2])], f"panel {n}") for n in range(6)]
+    places = [paper.rect for paper in shown(*plots, size=size).drawn.papers]
+    beside = [a.top() == b.top() for a, b in zip(places[::2], places[1::2], strict=True)]
+    under = [a.left() == b.left() for a, b in zip(places[::2], places[1::2], strict=True)]
+    assert all(beside) != all(under)

@@ -28,6 +28,7 @@ GAP = 6
 TICK = 4
 LONGEST_NAME = 7
 """In line heights."""
+MOST_STAGGERED = 16
 
 
 class ThemedAxis(pg.AxisItem):
@@ -42,6 +43,8 @@ class ThemedAxis(pg.AxisItem):
         """The label, and shorter ones for where it does not fit."""
         self.room = 0.0
         """The width of an upright axis's tick labels."""
+        self.rows = 1
+        """The rows over which a bottom axis's names are staggered."""
         self._placed: object = None
         self._specs: Any = None
         self._texts: list[str] = []
@@ -60,9 +63,17 @@ class ThemedAxis(pg.AxisItem):
     def widest(self, ticks: Ticks) -> float:
         return max((advance(self._font, text) for _, text in ticks), default=0)
 
+    def stagger(self, axis: Axis, length: float, most: int) -> None:
+        """Take the fewest rows, up to `most`, in which a few names all fit along this length."""
+        self.rows = 1
+        if axis.visible and 1 < len(axis.names) <= MOST_STAGGERED:
+            ruler = Ruler(-0.5, len(axis.names) - 0.5, 0, max(length, 1))
+            ticks: Ticks = [(place, self._short(name)) for place, name in enumerate(axis.names)]
+            self.rows = next((n for n in range(1, most + 1) if self._fit(ticks, ruler, n)), 1)
+
     def choose_ticks(self, axis: Axis, ruler: Ruler) -> Ticks:
         """As many as read well along the ruler. They seldom change from frame to frame."""
-        key = axis.visible, axis.whole, axis.step, tuple(axis.names), ruler, self.theme
+        key = axis.visible, axis.whole, axis.step, tuple(axis.names), ruler, self.theme, self.rows
         if key not in self._chosen:
             if len(self._chosen) > 8:
                 self._chosen.clear()
@@ -108,14 +119,18 @@ class ThemedAxis(pg.AxisItem):
         seen = range(len(axis.names))[
             max(math.ceil(ruler.low), 0) : max(math.floor(ruler.high) + 1, 0)
         ]
-        most = max(int(abs(ruler.stop - ruler.start) / self.line * 1.1), 1)
+        most = max(int(abs(ruler.stop - ruler.start) / self.line * 1.1), 1) * self.rows
         seen = seen[:: max(math.ceil(len(seen) / most), 1)]
-        right, longest = Qt.TextElideMode.ElideRight, LONGEST_NAME * self.line
-        texts = (" ".join(axis.names[index].splitlines()) for index in seen)
-        names = (self.metrics.elidedText(text, right, longest) for text in texts)
-        ticks: Ticks = list(zip(seen, names, strict=True))
+        ticks: Ticks = [(index, self._short(axis.names[index])) for index in seen]
         evenly = (ticks[::every] for every in range(1, len(ticks) + 1))
-        return next((some for some in evenly if self._apart(some, ruler) == some), [])
+        return next((some for some in evenly if self._fit(some, ruler, self.rows)), [])
+
+    def _short(self, name: str) -> str:
+        text = " ".join(name.splitlines())
+        return self.metrics.elidedText(text, Qt.TextElideMode.ElideRight, LONGEST_NAME * self.line)
+
+    def _fit(self, ticks: Ticks, ruler: Ruler, rows: int) -> bool:
+        return all(self._apart(ticks[n::rows], ruler) == ticks[n::rows] for n in range(rows))
 
     def _apart(self, ticks: Ticks, ruler: Ruler) -> Ticks:
         """Without those whose labels would touch the one before."""
@@ -129,7 +144,7 @@ class ThemedAxis(pg.AxisItem):
 
     def place(self, rect: QRectF, ruler: Ruler, ticks: Ticks, labelled: bool = True) -> None:
         """Stand along one side of a rectangle."""
-        placed = QRectF(rect), ruler, ticks, labelled, self.grid
+        placed = QRectF(rect), ruler, ticks, labelled, self.grid, self.rows
         if placed == self._placed:
             return
         self._placed, self._specs = placed, None
@@ -160,14 +175,14 @@ class ThemedAxis(pg.AxisItem):
         if (specs := super().generateDrawSpecs(painter)) is None:
             return None
         (axis, ticks, _), texts = specs, []
-        for (_, _, end), text in zip(ticks, self._texts, strict=False):
+        for place, ((_, _, end), text) in enumerate(zip(ticks, self._texts, strict=False)):
             wide, high = advance(self._font, text), self.line * (0.8 if self.upright else 1)
             rect, align = QRectF(end.x() + GAP, end.y() - high / 2, wide, high), LEFT
             if self.orientation == "left":
                 rect.moveRight(end.x() - GAP)
                 align = RIGHT
             elif not self.upright:
-                rect.moveTo(end.x() - wide / 2, end.y() + round(high / 12))
+                rect.moveTo(end.x() - wide / 2, end.y() + round(high * (place % self.rows + 1 / 12)))
                 align = CENTER
             texts.append((rect, align, text))
         return axis, ticks, texts
@@ -190,7 +205,7 @@ class ThemedAxis(pg.AxisItem):
             return
         line, ink, size = self.line, self.theme.text, self.size()
         if not self.upright:
-            below = QRectF(-line, 1.2 * line, size.width() + 2 * line, line)
+            below = QRectF(-line, (self.rows + 0.2) * line, size.width() + 2 * line, line)
             draw_text(painter, below, self.titles[0], ink, CENTER)
             return
         left = -self.room - 1.35 * line if self.orientation == "left" else self.room + 0.1 * line

@@ -140,18 +140,23 @@ class PlotScene:
         """No papers if there is no room."""
         line, count = line_height(painter), len(plots)
         width = (area.width() + line / 2) / len(columns)
-        papers: list[Paper] = []
+        papers: dict[int, Paper] = {}
         for place, column in enumerate(columns):
             part = QRectF(area.left() + place * width, area.top(), width - line / 2, area.height())
-            papers += self._stack(painter, part, {n: plots[n] for n in column}, theme)
-        return papers if len(papers) == count else []
+            stack = self._stack(painter, part, {n: plots[n] for n in column}, theme)
+            papers.update(zip(column, stack, strict=False))
+        return [papers[n] for n in range(count)] if len(papers) == count else []
 
     def _stack(
         self, painter: QPainter, area: QRectF, plots: dict[int, Plot], theme: Theme
     ) -> list[Paper]:
         line, last = line_height(painter), max(plots)
         x_axis, across = plots[last].x, self.zooms[last][0]
-        below = line * (2.2 if x_axis.label else 1.2) * x_axis.visible
+        bottom = self._panels[last].x
+        bottom.restyle(theme)
+        spare_rows = int(area.height() / len(plots) / (7 * line))
+        bottom.stagger(x_axis, area.width() - 4 * line, min(1 + spare_rows, 3))
+        below = line * (bottom.rows + 0.2 + bool(x_axis.label)) * x_axis.visible
         heads = {n: draw_title(None, area, plot, theme) for n, plot in plots.items()}
         gaps = {n: head + line * (0.6 if head else 0) for n, head in heads.items()}
         for n, plot in plots.items():
@@ -174,7 +179,6 @@ class PlotScene:
                 bar_room = max(bar_room, panel.bar.explain(keyed[0].scale, keyed[0].label))
         titled = any(plot.y.label and plot.y.visible for plot in plots.values())
         left = area.left() + label_room + 1.35 * line * titled
-        bottom = self._panels[last].x
         bar_room = max([bar_room, *(self._ends[n].width for n in plots if self._ends)])
         ends = _ruler(x_axis, across, left, max(area.right(), left + 8))
         overhang = bottom.widest(bottom.choose_ticks(x_axis, ends)[-1:]) / 2 - line / 4
@@ -196,6 +200,7 @@ class PlotScene:
             # The spare room lets a point on the edge be drawn whole.
             spare = 0 if across.ends or up.ends else 1.5 * marker_radius(theme)
             panel.show(plot.marks, paper, spare, painter.worldTransform())
+            panel.x.rows = bottom.rows
             panel.x.setVisible(x_axis.visible)
             panel.y.setVisible(plot.y.visible)
             panel.x.titles = _titles(x_axis, across) * (n == last)
@@ -272,7 +277,10 @@ def _columns(area: QRectF, count: int, line: float, titled: bool) -> list[list[i
         # In a low pane, narrow panels say more than flat ones.
         fewest = -(-count // max(int(area.width() / (6 * line)), 1))
         rows = max(min(rows, int(area.height() / (5 * line))), fewest)
-        return [list(range(count))[first : first + rows] for first in range(0, count, rows)]
+        places, across = list(range(count)), -(-count // rows)
+        if across <= rows:  # filled along its shorter side, so that pairs stay together
+            return [places[first::across] for first in range(across)]
+        return [places[first : first + rows] for first in range(0, count, rows)]
     return [[n] for n in range(count)] if abreast else [list(range(count))]
 
 

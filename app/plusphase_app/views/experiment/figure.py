@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from plusphase.environments.events import NAME
 from plusphase.runs.experiments.results import ExperimentResults, Mean
 from plusphase_app.painting.text import (
     CENTER,
@@ -151,7 +152,8 @@ class ExperimentFigure:
         """A varied setting goes by its control's name, if it has one."""
         paths = {axis.name: axis.path for axis in self.design.grid.axes}
         controls = self.design.grid.project.controls.items()
-        return next((name for name, each in controls if each.path == paths.get(factor)), factor)
+        plain = "event" if factor == NAME else factor
+        return next((name for name, each in controls if each.path == paths.get(factor)), plain)
 
     def _heading(self, measure: str) -> str:
         statistic = self.design.grid.project.spec.statistics.get(measure)
@@ -256,8 +258,6 @@ class ExperimentFigure:
         )
         if self._from_zero:
             least = max(least, 0)
-        if not self._lines:
-            most += 0.09 * (max(most, 0) - min(least, 0))  # room for the values
         statistics = self.design.grid.project.spec.statistics
         kinds = [statistics[m].quantity() if m in statistics else m for m in measures]
         shared = {re.split(" of | on ", each)[0] for each in kinds}
@@ -267,8 +267,10 @@ class ExperimentFigure:
         label = self._heading(measures[0]) if one else ", ".join(dict.fromkeys(kinds))
         if not one and all(m in statistics and statistics[m].total == "percent" for m in measures):
             label += ", %"
-        ends = Axis(from_zero=not self._lines).ends(float(least), float(most))
-        return Axis(label, *ends, brief=measures[0] * one)
+        bottom, top = Axis(from_zero=not self._lines).ends(float(least), float(most))
+        if not self._lines and math.isfinite(most):
+            top = max(top, float(most + 0.09 * (max(most, 0) - min(least, 0))))  # for the values
+        return Axis(label, bottom, top, brief=measures[0] * one)
 
     def lines_at(self, panel: int, x: float) -> list[str]:
         """The numbers behind the place x of a panel."""
