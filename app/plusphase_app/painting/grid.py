@@ -19,7 +19,7 @@ MOST_TEXTS = 600
 LONGEST_ROW = 32
 MOST_DRAWN_SINGLY = 150
 LEGIBLE_CELL = 8
-COUNTED_CELL = 20
+COUNTED_CELL = 40
 """From this size on, the cells of a small picture are ruled, so that they can be counted."""
 
 

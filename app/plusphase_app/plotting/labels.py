@@ -78,7 +78,7 @@ class EndLabels:
             return max(widths, default=-self._indent) + self._indent
 
         most = MOST_WIDTH * width
-        whole = needed([f"{m.name}  {'0' * max(len(m.end or ''), 4)}".strip() for m in strong])
+        whole = needed([_joined(m.name, "0" * max(len(m.end or ""), 4)) for m in strong])
         # Short of room, a lone curve keeps its value, since the title says what it is.
         self._names = whole <= most or not (plot.title and len(named) == 1 and named[0].end)
         self._values = whole <= most or not self._names
@@ -103,7 +103,7 @@ class EndLabels:
             ink = mixed(ink, theme.surface, 0.3 if mark.name in hidden else 1)
             strong = mark.strength == 1
             painter.setFont(theme.font(bold=strong))
-            text = f"{mark.name * self._names}  {(mark.end or '') * self._values}".strip()
+            text = _joined(mark.name * self._names, (mark.end or "") * self._values)
             # A faint run that ended long before the others is named where it ended.
             early = not strong and column - x > text_width(painter, text) + 2 * line
             left, row = (x, min(row, rect.bottom() - line / 2)) if early else (column, row)
@@ -128,6 +128,11 @@ class EndLabels:
                 places[mark.name] = box
         painter.setFont(theme.font())
         return places
+
+
+def _joined(name: str, value: str) -> str:
+    """A colon keeps a name's last number apart from the value."""
+    return f"{name}{': ' if value and name[-1:].isdigit() else '  '}{value}".strip()
 
 
 def _last_seen(mark: Line, paper: Paper) -> tuple[float, float] | None:

@@ -165,7 +165,8 @@ class Session(QObject):
         announces = self.undo_stack.recording
 
         def work(state: RunState) -> UndoState | None:
-            had_learned, run_id = state.sim.trials > 0, state.run_id
+            had_learned = state.sim.trials > 0 and state.sim.project.spec.learns
+            run_id = state.run_id
             before = state.apply(edit(state.sim.project) if callable(edit) else edit)
             if announces and had_learned and state.run_id != run_id:
                 self._mailbox.post(self.notify, REBUILT)

@@ -109,7 +109,7 @@ class Workspace(QWidget):
         if self.panes.docks["controls"].tabs.currentIndex():
             rows = 100
         row_height = 1.3 * theme.font_px + 9 + theme.spacing / 2
-        height = round((rows + 1) * row_height) + 4 * theme.spacing
+        height = round((rows + 1) * row_height) + 5 * theme.spacing
         if height != self.panes.controls_height:
             self.panes.controls_height = height
             self.panes.resize_panes()

@@ -182,7 +182,9 @@ class ThemedAxis(pg.AxisItem):
                 rect.moveRight(end.x() - GAP)
                 align = RIGHT
             elif not self.upright:
-                rect.moveTo(end.x() - wide / 2, end.y() + round(high * (place % self.rows + 1 / 12)))
+                rect.moveTo(
+                    end.x() - wide / 2, end.y() + round(high * (place % self.rows + 1 / 12))
+                )
                 align = CENTER
             texts.append((rect, align, text))
         return axis, ticks, texts

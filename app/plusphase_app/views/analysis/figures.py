@@ -57,7 +57,7 @@ class Branches(Mark):
             for child in (upper, lower):
                 lines[groups[child]].append(QLineF(x[node], y[child], x[child], y[child]))
         row_height = abs(paper.y.pixel(1) - paper.y.pixel(0))
-        width = max(1, int(min(0.75 * theme.line_width, 0.6 * row_height)))
+        width = max(1, int(min(theme.line_width, 0.4 * row_height)))
         plain = mixed(theme.muted, theme.surface, 1 if palette.highlighted is None else 0.4)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -112,7 +112,7 @@ class DotCanvas(PlotCanvas):
             learned = np.array([run.met_criterion or not judged for run in batch.runs], bool)
             seeds = np.array([f"{label}, seed {run.seed}" for run in batch.runs], object)
             y = np.full(len(x), float(place))
-            y[known] += _swarm(scaled(x[known]), width / 30)
+            y[known] += _swarm(scaled(x[known]), width / 16)
             # A run that never learned counts as the slowest.
             ranked = np.where(known, x, np.inf) if measure == EPOCHS else x[known]
             median = float(np.median(ranked)) if len(ranked) else np.nan
@@ -135,7 +135,8 @@ class DotCanvas(PlotCanvas):
         title = "Earlier runs: " * is_old + measures(project).get(measure, measure)
         self.heading = Plot(title=title, note=note)
         whole = bool((every[np.isfinite(every)] % 1 == 0).all())
-        across = Axis(from_zero=True, whole=whole, log=log, quantities=(measure,))
+        limit = project.spec.most_epochs if measure == EPOCHS and np.isnan(every).all() else None
+        across = Axis(high=limit, from_zero=True, whole=whole, log=log, quantities=(measure,))
         up = Axis(low=-0.5, high=len(values) - 0.5, inverted=True, visible=False, zooms=False)
         self.set_plots(Plot(across, up, marks))
 

@@ -155,7 +155,7 @@ def run_plots(
             if alone and present:
                 look = replace(look, color=present.color or look.color)
             marks += _summary(logs, name, (alone and present and present.label) or name, look)
-        y = Axis(from_zero=True, quantities=tuple(group))
+        y = Axis(from_zero=True, whole=_are_counts(logs, group), quantities=tuple(group))
         words = ", ".join(filter(None, (present.label if present and not alone else "", told)))
         plots.append(_titled(project, x, y, marks, words * (not plots), looks))
     return plots
@@ -224,6 +224,14 @@ def is_crushed(batches: Sequence[Batch]) -> bool:
 
 def most_faint_runs(statistics: int) -> int:
     return max(MOST_FAINT_LINES // max(statistics, 1), 1)
+
+
+def _are_counts(logs: Sequence[Log], names: Sequence[str]) -> bool:
+    """Whether the first run's values are whole numbers, and not just a share's 0 and 1."""
+    own = [np.asarray(log[name], float) for log in logs[:1] for name in names if name in log]
+    return any((each > 1).any() for each in own) and all(
+        (each == each.round()).all() for each in own
+    )
 
 
 def epoch_axis(projects: Sequence[Project], logs: Sequence[Log]) -> Axis:

@@ -85,6 +85,8 @@ def verdict(frame: Frame, spec: Spec, lenient: Judges | None = None) -> Verdict 
     targets = [name for name in frame.layout.named("target") if name in frame.given]
     if frame.phase not in frame.phases or not targets:
         return None
+    if {frame.clamps(minus_phase(frame)).get(name) for name in targets} == {"hard"}:
+        return None  # the event dictates the answers
     plus = min(map(frame.phases.index, frame.plus_phases), default=len(frame.phases))
     if frame.phases.index(frame.phase) + frame.phase_is_over < min(frame.test_phases, plus):
         return None

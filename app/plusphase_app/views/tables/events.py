@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetricsF, QResizeEvent
 
 from plusphase.arrays import Flags
 from plusphase.project.params import Params, param
@@ -31,8 +31,8 @@ from plusphase_app.widgets.button_bar import Caption
 
 MISS = 0.5
 """Where no statistic counts errors, an answer is wrong if a unit is this far from its target."""
-ROOMY_ROW = 8
-"""With this many times the font's height for each event, the pictures are twice as large."""
+MOST_ZOOM = 2
+"""How far the pictures grow into a pane that the rows would not fill."""
 
 
 class EventsOptions(Params):
@@ -64,7 +64,8 @@ class ResponseTable:
         return "; ".join(parts[:4])
 
     def column_sets(self) -> list[list[Column]]:
-        """Ever narrower sets: all, no statistics, names for pictures, no inputs, and words."""
+        """Ever narrower sets: all, no statistics, names for pictures, none of several targets,
+        no inputs, and words."""
         drawn = [column for column in self.columns if column.title not in self.outcome.stats]
         named = {
             c: UnitNamesColumn(c.title, c.values, c.layer)
@@ -73,7 +74,9 @@ class ResponseTable:
             for c in drawn
         }
         answers = [brief for column, brief in named.items() if column not in self.inputs]
-        sets = [self.columns, drawn, list(named.values()), answers]
+        targets = {f"{name} target" for name in self.outcome.events.layout.layers}
+        unmarked = [c for c in named.values() if c.title not in targets or self.wrong is None]
+        sets = [self.columns, drawn, list(named.values()), unmarked, answers]
         return [*sets, self.worded] if self.worded else sets
 
 
@@ -214,15 +217,19 @@ class EventsView(TableView):
             np.flatnonzero(wrong) if wrong is not None and self.errors_button.isChecked() else None
         )
         ways = result.column_sets()
-        if count * ROOMY_ROW * self.theme.font_px < self.height():
-            ways.insert(
-                0, [replace(c, zoom=2) if isinstance(c, PatternColumn) else c for c in ways[0]]
-            )
+        ways = [each for way in ways for each in (self._enlarged(way, count), way)]
         fitted = [column.title for column in result.columns], len(ways), self.theme, self.size()
         if fitted != self._fitted:
             fitting = (place for place, way in enumerate(ways) if self.grid.fits(way))
             self._fitted, self._brevity = fitted, next(fitting, -1)
         self.grid.show_columns(ways[self._brevity], wrong, rows)
+
+    def _enlarged(self, columns: list[Column], rows: int) -> list[Column]:
+        line = QFontMetricsF(self.theme.font()).height()
+        tallest = max(line, *(column.picture_size(line)[1] for column in columns))
+        room = (self.height() - 5 * line) / max(rows, 1) - self.theme.spacing
+        zoom = min(max(room / tallest, 1), MOST_ZOOM)
+        return [replace(c, zoom=zoom) if isinstance(c, PatternColumn) else c for c in columns]
 
     def table(self) -> Log | None:
         """A row for each event, and a column for each unit of each picture."""
