@@ -20,7 +20,8 @@ from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.grid import Grid, draw_grid
-from plusphase_app.painting.split_layout import SplitLayout, draw_meters
+from plusphase_app.painting.meters import draw_meters
+from plusphase_app.painting.split_layout import SplitLayout
 from plusphase_app.painting.strokes import centered, draw_box
 from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, fitting_font
 from plusphase_app.session.session import Session

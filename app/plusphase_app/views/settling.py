@@ -208,14 +208,15 @@ class SettlingView(CuedView[SettlingCanvas]):
         layers, target = frame.layout.layers, None
         if layers[self._layer].role == "target" and frame.values(self._layer, "targ").any():
             target = frame.values(self._layer, "targ")
-        patterns = []
-        for title, layer in (("Cue", self._input), (f"Cycle {frame.cycle}", self._layer)):
-            size = layers[layer].size
-            right = target if size == layers[self._layer].size else None
-            patterns.append(Pattern(title, size, frame.values(layer), right))
-        return (
-            patterns if target is None else [*patterns, Pattern("Target", patterns[1].size, target)]
-        )
+        # Only a cue that is copied onto the layer is a version of the target, which can be wrong.
+        joining = frame.layout.joining(self._input, self._layer)
+        is_copied = any(frame.layout.projections[n].pattern == "one_to_one" for n in joining)
+        cue, size = frame.values(self._input), layers[self._layer].size
+        patterns = [
+            Pattern("Cue", layers[self._input].size, cue, target if is_copied else None),
+            Pattern(f"Cycle {frame.cycle}", size, frame.values(self._layer), target),
+        ]
+        return patterns if target is None else [*patterns, Pattern("Target", size, target)]
 
     def _sums(self) -> list[float]:
         return [float(frame.values(self._layer, self._variable).sum()) for frame in self.frames]

@@ -20,7 +20,8 @@ from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.grid import Grid, draw_grid
-from plusphase_app.painting.split_layout import ROW_LINES, SplitLayout, draw_meters
+from plusphase_app.painting.meters import draw_meters
+from plusphase_app.painting.split_layout import ROW_LINES, SplitLayout
 from plusphase_app.painting.strokes import centered, draw_box
 from plusphase_app.painting.text import draw_paragraph, draw_text, line_height, text_width
 from plusphase_app.plotting.axis import Axis
@@ -303,6 +304,7 @@ class StimulusView(CanvasView[PlotCanvas]):
         if responses is None:
             draw_paragraph(painter, side, self.hint, theme.muted)
             return
+        painter.setFont(theme.font())
         self.meters = draw_meters(painter, table, responses.cells, chosen, theme)
         marks = [
             Line(responses.values, responses.curve, color=theme.accent),

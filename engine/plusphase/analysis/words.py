@@ -103,7 +103,7 @@ def likeness(sim: Simulation, first: str, second: str, layer: str | None = None)
     return Likeness(outcome.events, layer, act, correlation(*act), [*dict.fromkeys(left_out)])
 
 
-def unit_names(project: Project, layout: Layout, layer: str) -> list[str]:
+def unit_words(project: Project, layout: Layout, layer: str) -> list[str]:
     """The layer's own names for its units, or else the symbols of its text, or else none."""
     table = _table(project, layout)
     code = table.codes.get(layer) if table else None

@@ -49,3 +49,10 @@ def test_it_follows_training_cycle_by_cycle(open_window, settle):
 def test_it_traces_activity_where_there_is_no_energy(open_window):
     project = plusphase.open_project("self_org").edit({"views": {"S": {"kind": "settling"}}})
     assert open_window(project).view("S").table()["act"][-1] > 1
+
+
+def test_a_cue_that_is_no_version_of_the_target_has_no_wrong_units(open_window):
+    views = {"views": {"S": {"kind": "settling"}}}
+    view = open_window(plusphase.open_project("pattern_associator").edit(views)).view("S")
+    cue, _, target = view.canvas.patterns
+    assert (cue.size, cue.verdict) == (target.size, "")

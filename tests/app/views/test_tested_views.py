@@ -72,6 +72,11 @@ def test_the_trajectory_follows_tested_trials(trained, settle):
     assert set(view.canvas.drawn.legend) == {"parity", "random", "now"}
 
 
+def test_the_trajectory_of_an_agent_is_labelled_by_where_it_went(trained):
+    _, view, _ = trained("actor_critic", {"kind": "trajectory", "label": "cell"}, epochs=1)
+    assert len(set(view.table()["cell"])) > 3
+
+
 def test_a_view_that_does_not_suit_its_project_says_why(trained):
     _, view, _ = trained("competitive", {"kind": "confusion"})
     assert 'role "target"' in view.canvas.plots[0].hint

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from plusphase import PlusphaseError, Simulation
-from plusphase.analysis.words import likeness, say, strongest, unit_names
+from plusphase.analysis.words import likeness, say, strongest, unit_words
 from plusphase.editing.events import paint
 from plusphase.simulation.prediction import PredictionWarning
 from tests.support.texts import reader, themes
@@ -76,7 +76,7 @@ def test_phrases_are_as_alike_as_their_hidden_patterns():
     assert found.correlation == pytest.approx(np.corrcoef(found.activity)[0, 1])
     assert found.correlation > 0.9 > 0 > likeness(sim, "cat", "sail").correlation
     assert found.left_out == ["a"]
-    names = unit_names(sim.project, sim.layout, "In")
+    names = unit_words(sim.project, sim.layout, "In")
     assert [names[u] for u in strongest(sim.weights.receiving("Up", 2), names, 2)] == [
         "ship",
         "sea",

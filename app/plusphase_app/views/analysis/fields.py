@@ -19,7 +19,7 @@ from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Mosaic, folded
-from plusphase_app.painting.split_layout import draw_meters
+from plusphase_app.painting.meters import draw_meters
 from plusphase_app.painting.strokes import outline
 from plusphase_app.painting.text import draw_paragraph, draw_text, line_height, number
 from plusphase_app.session.session import Session

@@ -146,9 +146,11 @@ def _states(sim: Simulation, layer: str, options: TrajectoryOptions) -> States:
         raise PlusphaseError(unknown("label", options.label, events.labels))
     kept = slice(MOST_STATES)
     start = replace(events, patterns=events.patterns[kept], starts=events.starts[kept])
-    later = np.flatnonzero(start.starts[1:])
+    outcome = sim.test(start, score=False)
+    events = outcome.events  # an environment that responds has made them only now
+    later = np.flatnonzero(events.starts[kept][1:])
     return States(
-        principal_components(sim.test(start, score=False).act(layer)),
+        principal_components(outcome.act(layer)),
         list(events.names[kept]),
         {name: list(map(str, values[kept])) for name, values in events.labels.items()},
         int(later[0]) + 1 if len(later) else len(start),

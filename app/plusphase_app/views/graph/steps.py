@@ -51,7 +51,7 @@ class StepsView(CanvasView[PlotCanvas]):
         title = snapshot.project.spec.statistics[name].heading()
         up, note = (
             Axis(from_zero=True, quantities=(name,)),
-            f"{name} · mean of {span} events at each step",
+            f"{name} · mean of {span} event{'s' * (span != '1')} at each step",
         )
         self.canvas.set_plots(Plot(across, up, marks, title, note=note))
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QCheckBox
 
 from plusphase.arrays import Flags, Floats, Ints
 from plusphase.errors import PlusphaseError, choose
@@ -103,10 +104,10 @@ class TicksView(CanvasView[PlotCanvas]):
     def __init__(self, session: Session, options: TicksOptions) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas())
-        self.heat_button = self.bar.button(
-            "gradient-vertical", "Show every epoch as a heat map", self.refresh_wanted.emit, True
-        )
+        self.heat_button = self.bar.add(QCheckBox("Heat map"))
+        self.heat_button.setToolTip("Show every epoch, as a row of colours")
         self.heat_button.setChecked(options.heat_map)
+        self.heat_button.toggled.connect(lambda _: self.refresh_wanted.emit())
         self.bar.row.addStretch()
         self._project: object = None
         self._length = 1

@@ -149,7 +149,7 @@ class MapView(CanvasView[PlotCanvas]):
                 MeshLines(x.T, y.T, color=theme.color("orange"), width=0.8, name="columns")
             )
         if len(places) <= MOST_MARKED:
-            marks.append(self._units(places, self._intact, size=0.5))
+            marks.append(self._units(places, self._intact, size=0.5, name="units"))
         return marks
 
     def _competing_units(

@@ -15,12 +15,12 @@ from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.strokes import outline
-from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height
+from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height, two_decimals
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.words.bars import ROW, draw_bars, draw_sheet, two_places
+from plusphase_app.views.words.drawing import ROW, draw_list, draw_sheet
 from plusphase_app.widgets.entry import Entry
 
 MOST_PAIRS = 8
@@ -99,7 +99,7 @@ class PhrasesView(CanvasView[Canvas]):
             return ()
         latest = self.result[0]
         values = zip(latest.events.names, latest.activity[:, unit].tolist(), strict=True)
-        return [f"{latest.layer} {unit}", *(f"{name:.30}  {two_places(v)}" for name, v in values)]
+        return [f"{latest.layer} {unit}", *(f"{name:.30}  {two_decimals(v)}" for name, v in values)]
 
     def refresh(self, snapshot: Snapshot) -> None:
         pairs, layer = tuple(self.pairs), self.options.layer
@@ -133,11 +133,13 @@ class PhrasesView(CanvasView[Canvas]):
             self._draw_sheets(
                 painter, QRectF(area.left(), area.top(), area.width(), sheets), latest
             )
-        bars = [("  ·  ".join(each.events.names), each.correlation) for each in self.result]
+        bars = {"  ·  ".join(each.events.names): each.correlation for each in self.result}
         if (share := (area.height() - sheets) / listed) > 1:
             painter.setFont(theme.font(min(share, 1.4, max(area.width() / (22 * line), 1))))
         title = f"Correlation in {latest.layer}"
-        self.rows = draw_bars(painter, area.adjusted(0, sheets, 0, 0), title, bars, 0)
+        self.rows = draw_list(
+            painter, area.adjusted(0, sheets, 0, 0), title, bars, next(iter(bars))
+        )
 
     def _draw_sheets(self, painter: QPainter, area: QRectF, latest: Likeness) -> None:
         layer, scale = (

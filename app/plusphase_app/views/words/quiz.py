@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtGui import QResizeEvent
 
-from plusphase.errors import PlusphaseError, choose
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.outcome import Outcome
 from plusphase.simulation.quiz import RIGHT, Item, Quiz
 from plusphase.simulation.simulation import Simulation
+from plusphase_app.painting.text import two_decimals
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.options import one_of
 from plusphase_app.views.tables.columns import Column, VerdictColumn
 from plusphase_app.views.tables.table_view import TableView
-from plusphase_app.views.words.bars import two_places
 from plusphase_app.widgets.button_bar import Caption
 
 
@@ -35,9 +35,7 @@ class Answers:
 
 def answers(sim: Simulation, name: str | None) -> Answers:
     quizzes = {n: each for n, each in sim.project.spec.statistics.items() if isinstance(each, Quiz)}
-    if not quizzes:
-        raise PlusphaseError("This project has no statistic of the kind `quiz`.")
-    name = choose("quiz", name or next(iter(quizzes)), quizzes)
+    name = one_of("statistic of the kind `quiz`", name, list(quizzes))
     outcome, quiz = sim.test(statistic=name), quizzes[name]
     return Answers(outcome, quiz.items(outcome), list(outcome.events.label(quiz.part)))
 
@@ -89,7 +87,7 @@ class QuizView(TableView):
             parts = {result.parts[trial] for trial in trials if trial is not None}
             title = parts.pop() if len(parts) == 1 else f"option {place + 1}"
             cells = [
-                ("", "") if t is None else (two_places(item.options[t]), names[t])
+                ("", "") if t is None else (two_decimals(item.options[t]), names[t])
                 for item, t in zip(items, trials, strict=True)
             ]
             worded.append(_column(title, ["  ".join(cell) for cell in cells]))

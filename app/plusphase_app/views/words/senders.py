@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from plusphase.analysis.words import strongest, unit_names
+from plusphase.analysis.words import strongest, unit_words
 from plusphase.arrays import Floats
 from plusphase.errors import PlusphaseError, choose
 from plusphase.project.params import Params, param
@@ -16,12 +16,13 @@ from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.strokes import outline
-from plusphase_app.painting.text import line_height
+from plusphase_app.painting.text import line_height, two_decimals
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.words.bars import draw_bars, draw_sheet, two_places
+from plusphase_app.views.options import one_of
+from plusphase_app.views.words.drawing import draw_list, draw_sheet
 from plusphase_app.widgets.entry import Entry
 
 MOST_LISTED = 30
@@ -59,17 +60,11 @@ class SendersView(CanvasView[Canvas]):
     def _follow(self, snapshot: Snapshot) -> None:
         if snapshot.project is not self._project:
             layout = snapshot.layout
-            if not layout.projections:
-                raise PlusphaseError("This network has no projections.")
-            wanted = self.options.projection or next(iter(layout.projections))
-            self._link = choose("projection", wanted, layout.projections)
-            link, self._project, self._picked = (
-                layout.projections[self._link],
-                snapshot.project,
-                None,
-            )
+            self._link = one_of("projection", self.options.projection, list(layout.projections))
+            self._project, self._picked = snapshot.project, None
+            link = layout.projections[self._link]
             self._receiver, self._layer = link.receiver, layout.layers[link.receiver]
-            self._names = unit_names(snapshot.project, layout, link.sender) or [
+            self._names = unit_words(snapshot.project, layout, link.sender) or [
                 f"{link.sender} {unit}" for unit in range(layout.layers[link.sender].count)
             ]
 
@@ -101,7 +96,7 @@ class SendersView(CanvasView[Canvas]):
             return ()
         weights = self.session.snapshot.weights.receiving(self._link, unit)
         best = ", ".join(self._names[each] for each in strongest(weights, self._names, 4))
-        sent = f"from {self._names[self._sender]}: {two_places(float(self._sent[unit]))}"
+        sent = f"from {self._names[self._sender]}: {two_decimals(float(self._sent[unit]))}"
         return [f"{self._receiver} {unit}", sent, f"strongest: {best}"]
 
     def refresh(self, snapshot: Snapshot) -> None:
@@ -137,10 +132,9 @@ class SendersView(CanvasView[Canvas]):
         )
         self.grid = draw_sheet(painter, sheet, title, self._layer, self._sent, scale)
         outline(painter, self.grid.cell(self.unit), self.theme.selection, self.theme)
-        bars = [(self._names[sender], weight) for sender, weight in self.listed]
-        marked = next((row for row, e in enumerate(self.listed) if e[0] == self._sender), -1)
+        bars = {self._names[sender]: weight for sender, weight in self.listed}
         title = f"Weights to {self._receiver} {self.unit}"
-        self.rows = draw_bars(painter, room, title, bars, marked)
+        self.rows = draw_list(painter, room, title, bars, self._names[self._sender])
 
     def table(self) -> Log:
         names = [self._names[sender] for sender, _ in self.listed]

@@ -54,7 +54,7 @@ def test_the_button_turns_each_curve_into_a_heat_map(open_window, settle, qtbot)
         window.session.step("epoch")
         settle(window)
     assert view.table().rows == 20
-    qtbot.mouseClick(view.heat_button, Qt.MouseButton.LeftButton)
+    qtbot.keyClick(view.heat_button, Qt.Key.Key_Space)
     settle(window)
     pictures = [plot.marks[0] for plot in view.canvas.plots]
     assert [(each.label, each.values.shape) for each in pictures] == [
