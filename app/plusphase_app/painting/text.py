@@ -52,14 +52,12 @@ def _shortened(font: QFont, text: str, width: float) -> str:
     return QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
-def draw_upright_text(
-    painter: QPainter, rect: QRectF, text: str, color: QColor, align: Qt.AlignmentFlag = CENTER
-) -> None:
-    """As `draw_text`, but reading upwards, so that LEFT means the bottom."""
+def draw_upright_text(painter: QPainter, rect: QRectF, text: str, color: QColor) -> None:
+    """As `draw_text`, but centred and reading upwards."""
     painter.save()
     painter.translate(rect.bottomLeft())
     painter.rotate(-90)
-    draw_text(painter, QRectF(0, 0, rect.height(), rect.width()), text, color, align)
+    draw_text(painter, QRectF(0, 0, rect.height(), rect.width()), text, color, CENTER)
     painter.restore()
 
 

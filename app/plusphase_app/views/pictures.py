@@ -75,7 +75,7 @@ class PicturesView(CanvasView[Canvas]):
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
         self.build(Canvas(self._draw), self._point, self._point)
-        self.open_button = self.bar.button("image-plus", "Open a photograph", self._ask)
+        self.bar.button("image-plus", "Open a photograph", self._ask)
         self.categories = self.bar.chooser("The answer to teach for it", lambda: None)
         self.add_button = self.bar.add(QPushButton("Train on it too"))
         self.add_button.clicked.connect(self._add)

@@ -162,7 +162,7 @@ class Menus:
     def _languages(self, menu: QMenu) -> None:
         commands, chosen = self._commands, self._preferences.value("language")
         found = languages(commands.workspace.session.project if commands.project_in_sight else None)
-        for code, text in {None: "As the System", "": "Original", **found}.items():
+        for code, text in ((None, "As the System"), ("", "Original"), *found.items()):
             self._item(menu, text, partial(self._display.set_language, code), code == chosen)
 
     def _screens(self, menu: QMenu) -> None:
