@@ -48,6 +48,8 @@ OPENING = {
     "hardbreak": "<br>",
     "hr": "<hr>",
 }
+AFTER_FORMULA = re.compile(r'(<img src="[^"]*">)(?=[,.:;?)])')
+"""Qt would break the line there, and begin the next with the comma."""
 MOST_FORMULA_LENGTH = 600
 MOST_FORMULA_DEPTH = 16
 MOST_WORK = 3_000
@@ -172,7 +174,8 @@ class _Writer:
     def _html(self, token: Token) -> str:
         match token.type:
             case "inline":
-                return "".join(map(self._html, token.children or ()))
+                html = "".join(map(self._html, token.children or ()))
+                return AFTER_FORMULA.sub("\\1\N{WORD JOINER}", html)
             case "code_inline":
                 return f"<code>{escape(token.content)}</code>"
             case "fence" | "code_block":

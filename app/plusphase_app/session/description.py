@@ -8,12 +8,28 @@ from typing import Any
 from plusphase.project.project import Project
 from plusphase.simulation.lesions import in_force
 from plusphase.simulation.provenance import Change
+from plusphase_app.session.snapshot import setting_text
 
 OF_BATCHES = "training.runs"
 """The one setting that no single run depends on."""
 MOST_SPELLS = 3
 MOST_SETTINGS = 4
 LONGEST_VALUE = 24
+
+
+def setting_name(project: Project, path: str) -> str:
+    """Its control's name, or the shortest that `set` takes."""
+    table, _, key = path.partition(".")
+    is_short = table in ("training", project.spec.algorithm) and "." not in key
+    is_short = is_short and key not in project.spec.controls and key not in project.choices
+    return project.control_names.get(path, key if key and is_short else path)
+
+
+def setting_words(project: Project, path: str, value: object) -> str:
+    """Such as "lrate = 0.1". A choice's option speaks for itself, unless it is a number."""
+    if path in project.choices and str(value)[:1].isalpha():
+        return str(value)
+    return f"{setting_name(project, path)} = {setting_text(value)}"
 
 
 def _settings(change: Change) -> dict[str, Any]:
@@ -38,7 +54,6 @@ def describe(
     project: Project, seed: int, record: Sequence[Change], epoch: int, trials: int, stage: str = ""
 ) -> str:
     """Such as "Trained for 72 epochs with learn_rule=CHL, then 5 epochs with lrate=0.1"."""
-    names = project.control_names
     record = [each for each in record if each["trial"] <= trials]
     loaded = record[-1]["weights"]
     past = [each for each in record if each["weights"] == loaded]
@@ -55,11 +70,11 @@ def describe(
     told, before = [], dict[str, Any]()
     for settings, epochs, count in spells:
         number, unit = (epochs, "epoch") if epochs else (count, "trial")
-        how = _listed(settings, before, names)
+        how = _listed(settings, before, project)
         told.append(f"{number:,} {unit}{'s' * (number != 1)}{f' with {how}' if how else ''}")
         before = settings
     if len(told) > MOST_SPELLS:
-        told = [f"{epoch:,} epochs under changing settings, last {_listed(before, {}, names)}"]
+        told = [f"{epoch:,} epochs under changing settings, last {_listed(before, {}, project)}"]
     spec = project.spec
     verb = "trained" if spec.learns and not any(s.test for s in spec.plan.values()) else "run"
     training = told and f"{verb} for {', then '.join(told)}"
@@ -74,8 +89,8 @@ def describe(
     parts = [words[0].upper() + words[1:]]
     if stage:
         parts.append(f"stage: {stage}")
-    if told and (waiting := _listed(_settings(record[-1]), before, names)):
-        parts.append(f"not yet with {waiting}")
+    if told and (waiting := _listed(_settings(record[-1]), before, project)):
+        parts.append(f"not yet {verb} with {waiting}")
     kinds = [each["kind"] for each in past]
     if "edit" in kinds:
         parts.append("weights set by hand")
@@ -92,13 +107,15 @@ def _is_lesioned(project: Project, stage: str) -> bool:
     return bool(in_force(project.under(table.set if table else {}).spec.lesions))
 
 
-def _listed(now: Mapping[str, Any], before: Mapping[str, Any], names: Mapping[str, str]) -> str:
+def _listed(now: Mapping[str, Any], before: Mapping[str, Any], project: Project) -> str:
     """The settings that differ from those before, under the names of their controls."""
     told = []
-    for path in {**now, **before}:
+    usual = {(name, choice.default) for name, choice in project.choices.items()}
+    # What the user changed comes first, as a narrow pane cuts the line short.
+    for path in sorted({**now, **before}, key=lambda path: (path, str(now.get(path))) in usual):
         if (value := now.get(path, "its default")) != before.get(path, "its default"):
             text = f"{value:.6g}" if isinstance(value, float) else str(value)
-            name = names.get(path, path)
+            name = setting_name(project, path)
             told.append(f"{name}={text}" if len(text) <= LONGEST_VALUE else f"{name} edited")
     if len(told) > MOST_SETTINGS + 1:
         told[MOST_SETTINGS:] = [f"{len(told) - MOST_SETTINGS} more"]

@@ -12,6 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from plusphase_app.theme.theme import ColorRole, Theme
 
+FIXED_FONTS = ("DejaVu Sans Mono", "Noto Sans Mono", "Liberation Mono", "Consolas", "Menlo")
+
 _current = Theme()
 
 
@@ -29,8 +31,8 @@ def apply_theme(theme: Theme) -> None:
     if not app.styleSheet():
         app.setStyle("Fusion")
         # Where these are missing, as off the screen on Windows, Qt would pick a font of icons.
-        for family in ("Sans Serif", "monospace"):
-            QFont.insertSubstitution(family, theme.font().family())
+        QFont.insertSubstitution("Sans Serif", theme.font().family())
+        QFont.insertSubstitutions("monospace", [*FIXED_FONTS, theme.font().family()])
     app.setPalette(_palette(theme))
     app.setFont(theme.font())
     app.setStyleSheet(_style_sheet(theme))

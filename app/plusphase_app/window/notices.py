@@ -81,6 +81,8 @@ class Notices(QFrame):
         height = min(self.heightForWidth(width), room.height() * 2 // 3)
         # At the desk it leaves the scrubbers free; on a projector, the views.
         below = 0 if current_theme().projector else 2 * metrics.height() + 20
+        if not below:  # it hides the whole foot, and not half of each line there
+            width, height = room.width(), max(height, 2 * metrics.height() + 22)
         top = room.height() - height - below
         self.setGeometry((room.width() - width) // 2, top, width, height)
         self.raise_()

@@ -120,6 +120,8 @@ def differences(before: Project, after: Project) -> dict[str, str]:
         paths = [path for path in paths if path in after.choices or path in after.settings]
     # A projection's or a layer's value follows the algorithm's own, unless it was set apart.
     paths = [path for path in paths if not _follows(path, old, new)]
+    tables = {path.partition(".")[0] for path in paths if "." in path}  # their keys say more
+    paths = [path for path in paths if path not in tables or path in after.choices]
     words = {
         path: _value_change(path, old.get(path), new.get(path))
         for path in paths

@@ -34,7 +34,7 @@ def test_a_rule_that_is_only_chosen_gets_no_credit(window, click, settle):
     trained = f"Trained for {click('run').epoch} epochs with learn_rule=CHL, env_type=IMPOSSIBLE"
     assert said(window) == ("New Run", "Seed 0 · Learned", f"{trained} · seed 0")
     change(window, settle, "learn_rule", "HEBB")
-    waiting = f"{trained} · not yet with learn_rule=HEBB · seed 0"
+    waiting = f"{trained} · not yet trained with learn_rule=HEBB · seed 0"
     assert said(window) == ("Run On", "Seed 0 · Changed", waiting)
     assert window.toolbar.buttons["stop"].x() == stop
     change(window, settle, "learn_rule", "CHL")

@@ -60,7 +60,9 @@ class DamageView(CanvasView[PlotCanvas]):
             Line(percent, values.mean(axis=0), color=color, marker="o", name=mean),
         )
         across = Axis(f"% of {what}", 0, 100, bounded=True)
-        return Plot(across, Axis(damage.statistic, from_zero=True), marks)
+        statistic = snapshot.project.spec.statistics.get(damage.statistic)
+        title = statistic.heading() if statistic else ""
+        return Plot(across, Axis(damage.statistic, from_zero=True), marks, title)
 
     def provenance(self) -> dict[str, object]:
         made = super().provenance()

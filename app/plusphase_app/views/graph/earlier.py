@@ -2,39 +2,46 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
+import numpy as np
 from PySide6.QtGui import QColor
 
+from plusphase.errors import PlusphaseError
+from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase_app.plotting.colors import option_series
-from plusphase_app.session.snapshot import Snapshot, setting_text
+from plusphase_app.session.description import OF_BATCHES, setting_words
+from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.graph.figure import FaintRun
+
+MOST_DEFAULTS = 2
+LENGTH = "training.epochs"
+"""The axis shows it, so it names a run only if nothing else does."""
 
 
 def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
     """The earlier runs and, last, the present one. One that diverged would flatten the others."""
     kept = [(e.project, e.run.epoch_log) for e in snapshot.earlier if not e.run.diverged]
+    kept = [(made_by, log) for made_by, log in kept if not _is_repeated(log, snapshot)]
     runs = [*kept, (snapshot.project, snapshot.epoch_log)]
     project = snapshot.project
-    names = project.control_names
     origins = [_trained_by(log) for _, log in runs]
     settings = [json.loads(str(made["settings"])) for made in origins]
-    paths = dict.fromkeys(path for each in settings for path in each)
+    paths = dict.fromkeys(path for each in settings for path in each if path != OF_BATCHES)
     varied = [p for p in paths if any(each.get(p) != settings[0].get(p) for each in settings)]
+    varied = [path for path in varied if path != LENGTH] or varied
     labelled = []
     for (made_by, log), made, own in zip(runs, origins, settings, strict=True):
-        words = list[str]()
+        told = _telling(made_by, own, varied)
+        words = [setting_words(made_by, path, value) for path, value in told.items()]
+        words = words or ["defaults"] * bool(varied)
         color: QColor | None = None
-        for path in varied:
-            default = made_by.parameters[path].value if path in made_by.parameters else "default"
-            value = setting_text(own.get(path, default))
-            if path in project.choices:
-                look = option_series(project.parameter(path).options, theme).get(value)
-                color = color or (look.color if look else None)
-                words.append(value)
-            else:
-                words.append(f"{names.get(path, path.rpartition('.')[2])} = {value}")
+        if choice := next((path for path in [*told, *varied] if path in project.choices), None):
+            looks = option_series(project.parameter(choice).options, theme)
+            color = looks[own[choice]].color if own.get(choice) in looks else None
         words += _history(made, origins)
         seed = f"seed {log.provenance['seed']}" * bool(kept)
         labelled.append(FaintRun(log, ", ".join(words) or seed, color))
@@ -43,6 +50,37 @@ def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
         if run.label == present.label:
             run.label += ", earlier"
     return labelled
+
+
+def _is_repeated(log: Log, snapshot: Snapshot) -> bool:
+    """Whether the present run has drawn the same curves over again."""
+    present = snapshot.epoch_log
+    return (
+        _trained_by(log) == _trained_by(present)
+        and all(
+            name in log and np.array_equal(log[name], present[name][: log.rows], equal_nan=True)
+            for name in snapshot.project.spec.statistics
+            if name in present
+        )
+        and 0 < log.rows <= present.rows
+    )
+
+
+def _telling(project: Project, own: Mapping[str, Any], varied: Sequence[str]) -> dict[str, Any]:
+    """The settings that name a run: those that it changed, or else a few of its defaults."""
+    chosen = {name: own[name] for name in project.choices if name in own}
+    options = {path: chosen[path] for path in varied if path in chosen}
+    usual = [name for name in options if options[name] == project.choices[name].default]
+    left_out = usual * (len(options) > 1)
+    if told := {path: own[path] for path in varied if path in own and path not in left_out}:
+        return told
+    if len(options or varied) > MOST_DEFAULTS:
+        return {}
+    with suppress(PlusphaseError):  # the project has been edited since
+        # The project may by now have the settings of the next run.
+        plain = project.reset(*project.settings).set(chosen) if varied and not options else project
+        return options or {path: plain[path] for path in varied}
+    return {}
 
 
 def _trained_by(log: Log) -> Mapping[str, object]:

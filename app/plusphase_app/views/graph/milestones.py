@@ -9,6 +9,7 @@ from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase.simulation.provenance import Change
 from plusphase_app.plotting.marks import Mark, Milestones
+from plusphase_app.session.description import setting_name
 
 MOST = 30
 
@@ -18,12 +19,12 @@ def changes(project: Project, record: Sequence[Change], by: str = "epoch") -> li
     made = [change for change in record if change["words"] and change["trial"]]
     if not made:
         return []
-    places, texts, names = [], [], project.control_names
+    places, texts = [], []
     for _, same in groupby(made, lambda each: (each["subject"] or id(each), each["epoch"])):
         *_, last = same
         words, subject = last["words"], last["subject"]
         if last["kind"] == "settings" and words.startswith(f"{subject} from "):
-            words = f"{names.get(subject, subject)} = {words.rpartition(' to ')[2]}"
+            words = f"{setting_name(project, subject)} = {words.rpartition(' to ')[2]}"
         places.append(last["epoch"] if by == "epoch" else last["trial"])
         texts.append(words)
     return [Milestones(places[-MOST:], (), texts=texts[-MOST:])]

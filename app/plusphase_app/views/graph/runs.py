@@ -13,8 +13,9 @@ from plusphase.runs.batch import Batch
 from plusphase.simulation.log import Log
 from plusphase.simulation.provenance import settings_text
 from plusphase_app.painting.text import number
+from plusphase_app.session.description import OF_BATCHES, setting_words
 from plusphase_app.session.session import Session
-from plusphase_app.session.snapshot import BatchResults, Snapshot, setting_text
+from plusphase_app.session.snapshot import BatchResults, Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.graph.dots import DotCanvas, measures
 from plusphase_app.views.tables.columns import Column, SummaryColumn, columns_of
@@ -71,7 +72,8 @@ class RunsView(TableView):
             measure = self.measure.offer(measures(first.project))
             if dotted := bool(measure) and not self.table_button.isChecked():
                 if not results.parameter:  # the row is named by the first choice
-                    label = [str(first.project[name]) for name in first.project.choices][:1]
+                    made = first.project
+                    label = [setting_words(made, name, made[name]) for name in made.choices][:1]
                     batches = {"".join(label) or "Runs": first}
                     settings = [each for each in settings if each not in label]
                 self.dots.show_runs(batches, measure, ", ".join(settings), is_old)
@@ -174,12 +176,9 @@ def _summary(batch: Batch, varied: str, results: BatchResults) -> list[dict[str,
 def _shared_settings(results: BatchResults) -> list[str]:
     """The options chosen and the settings changed, but for what was varied."""
     project = next(iter(results.batches.values())).project
-    names, made = project.control_names, settings_text(project)
     varied = project.parameter(results.parameter).path if results.parameter else ""
     return [
-        str(value)
-        if path in project.choices
-        else f"{names.get(path, path)} = {setting_text(value)}"
-        for path, value in json.loads(made).items()
-        if path != varied
+        setting_words(project, path, value)
+        for path, value in json.loads(settings_text(project)).items()
+        if path not in (varied, OF_BATCHES)
     ]

@@ -202,15 +202,15 @@ class GraphView(CanvasView[PlotCanvas]):
     def _run(self, snapshot: Snapshot, names: list[str]) -> list[Plot]:
         project, log = snapshot.project, snapshot.epoch_log
         trained_on = log.rows > snapshot.record[-1]["epoch"]
-        about = snapshot.earlier, snapshot.run_id, snapshot.record, trained_on, self.theme
+        state = snapshot.run_id, snapshot.record, trained_on, snapshot.done
+        about = snapshot.earlier, state, self.theme
         if about != self._labelled[0]:
             self._labelled = about, labelled_runs(snapshot, self.theme)
         *earlier, present = self._labelled[1]
         earlier *= self.earlier_button.isChecked()
         told = DIVERGED * bool(snapshot.divergence)
-        plots = run_plots(
-            project, [log], self.theme, names, earlier, present if earlier else None, told
-        )
+        named = present if earlier and log.rows else None
+        plots = run_plots(project, [log], self.theme, names, earlier, named, told)
         changed = changes(project, snapshot.record)
         plots = [replace(plot, marks=[*plot.marks, *changed]) for plot in plots]
         self.caption.setText(f"seed {snapshot.seed}")
