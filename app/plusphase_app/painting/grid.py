@@ -129,8 +129,9 @@ def draw_cell_texts(painter: QPainter, grid: Grid, pixels: Pixels, texts: Sequen
 
 
 def cell_numbers(values: Floats) -> list[str]:
-    """Each value to two decimals, and nothing for NaN."""
-    return ["" if math.isnan(v) else number(round(v, 2)) for v in values.ravel().tolist()]
+    """Each value to two decimals, or three if all are tiny, and nothing for NaN."""
+    places = 2 if (abs(values) >= 0.02).any() else 3
+    return ["" if math.isnan(v) else number(round(v, places)) for v in values.ravel().tolist()]
 
 
 def ink_on(background: QColor) -> QColor:

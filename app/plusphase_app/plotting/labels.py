@@ -18,6 +18,8 @@ MOST_WIDTH = 0.42
 """The share of a plot's width that names may take before they move to a legend."""
 LOW = 17
 """The height, in multiples of the font's, under which headings are kept short."""
+MOST_INSIDE = 3
+"""Of the faint curves' names, where they have to stand over the plot."""
 LEADER = (1, 3)
 
 
@@ -87,6 +89,11 @@ class EndLabels:
         self.fit = self.width <= most and len(strong) * line <= height + line
         self.width = max(self.width, min(needed([mark.name for mark in faint]), most))
 
+    def give_up_column(self) -> None:
+        """A legend names the strong curves. It could not tell the faint ones apart."""
+        self.width = 0.0
+        self.lines = [mark for mark in self.lines if mark.strength < 1][-MOST_INSIDE:]
+
     def draw(self, painter: QPainter, paper: Paper, hidden: Collection[str]) -> dict[str, QRectF]:
         """Says where each name is."""
         rect, line, theme = paper.rect, self._line, self._theme
@@ -96,7 +103,7 @@ class EndLabels:
         ends.sort(key=lambda each: each[1][1])
         wanted = np.array([y for _, (_, y) in ends])
         column, places = max(x for _, (x, _) in ends), {}
-        floor = rect.bottom() + line / 4 * (column > rect.right() - line / 2)
+        floor = rect.bottom() + line / 4 * (column > rect.right() - line / 2 and self.width > 0)
         rows = spread(wanted, 0.95 * line, rect.top() - line / 2, floor)
         for (mark, (x, y)), row in zip(ends, rows.tolist(), strict=True):
             ink = mark.color or theme.text
@@ -108,13 +115,16 @@ class EndLabels:
             early = not strong and column - x > text_width(painter, text) + 2 * line
             left, row = (x, min(row, rect.bottom() - line / 2)) if early else (column, row)
             start = left + self._indent
+            if not strong:  # cut short, two runs' names might look the same
+                whole = rect.right() + self.width - text_width(painter, text)
+                start = max(min(start, whole), rect.left())
             wide = min(text_width(painter, text) + 2, rect.right() + self.width - start + 2)
             box = QRectF(start, row - line / 2, wide, line)
             if mark.name not in hidden:
                 pale, bend = mixed(ink, theme.surface, 0.7), left + 0.45 * line
                 if left - x > line:
                     draw_curve(painter, np.array([x, left]), np.full(2, y), pale, 1.5, LEADER)
-                if abs(row - y) > line / 3:
+                if abs(row - y) > line / 3 and start > left:
                     draw_curve(painter, np.array([left, bend]), np.array([y, row]), pale, 1.2)
             if start < rect.right():  # over the grid
                 backing = theme.surface

@@ -12,6 +12,7 @@ from plusphase_app.session.snapshot import setting_text
 
 OF_BATCHES = "training.runs"
 """The one setting that no single run depends on."""
+LENGTH = "training.epochs"
 MOST_SPELLS = 3
 MOST_SETTINGS = 4
 LONGEST_VALUE = 24
@@ -113,7 +114,8 @@ def _listed(now: Mapping[str, Any], before: Mapping[str, Any], project: Project)
     usual = {(name, choice.default) for name, choice in project.choices.items()}
     # What the user changed comes first, as a narrow pane cuts the line short.
     for path in sorted({**now, **before}, key=lambda path: (path, str(now.get(path))) in usual):
-        if (value := now.get(path, "its default")) != before.get(path, "its default"):
+        value = now.get(path, "its default")
+        if value != before.get(path, "its default") and path != LENGTH:
             text = f"{value:.6g}" if isinstance(value, float) else str(value)
             name = setting_name(project, path)
             told.append(f"{name}={text}" if len(text) <= LONGEST_VALUE else f"{name} edited")

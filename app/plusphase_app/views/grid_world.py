@@ -152,7 +152,7 @@ def route_in_words(policy: GridPolicy) -> str:
     maze = policy.maze
     route = policy.route(maze.starts[0])
     if (sign := maze.signs[route[-1]]) not in policy.world.rewards:
-        return "Likeliest route: to no reward"
+        return "The likeliest route finds no reward"
     spare = len(route) - 1 - maze.away[route[0]]
     fewest = f", {spare:g} too many" if spare and maze.away[route[-1]] == 0 else ""
     return f"Likeliest route: {len(route) - 1} moves to {sign}{fewest}"

@@ -13,7 +13,7 @@ def test_the_maze_follows_the_agent_and_shows_what_was_learned(open_window, sett
     view.canvas.grab()
     assert view.agent == "0,0"
     assert view.canvas.note_at(view.grid.cell(0).center())[1:3] == ("value 0", "up 25%")
-    assert route_in_words(view.result) == "Likeliest route: to no reward"
+    assert route_in_words(view.result) == "The likeliest route finds no reward"
 
     window.press("run")
     settle(window)

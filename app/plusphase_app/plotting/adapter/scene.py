@@ -70,14 +70,15 @@ class PlotScene:
             columns = [list(range(len(shown)))]
         wide, high = area.width() / len(columns), area.height() / len(columns[0]) - 3 * line
         self._ends = [EndLabels(plots[n], theme, wide, high) for n in kept]
-        if not all(each.fit for each in self._ends):
-            self._ends = []
+        if not (fit := all(each.fit for each in self._ends)):
+            for each in self._ends:
+                each.give_up_column()
         at_ends = {
             mark.name
             for n, plot in enumerate(plots)
             for mark in plot.marks
             if isinstance(mark, Line) and mark.end is not None
-            if mark.strength < 1 or (self._ends and n in kept)
+            if mark.strength < 1 or (fit and n in kept)
         }
         marks = [mark for plot in plots for mark in plot.marks if mark.name not in at_ends]
         # Where room is short, an axis that names the only series stands for the legend.
@@ -94,7 +95,8 @@ class PlotScene:
             for part in panel.parts:
                 part.hide()
         if not rect.isEmpty():
-            self._scene.render(painter, rect, rect)
+            seen = rect.adjusted(0, 0, line / 2 * (not padded), 0)  # the last tick may overhang
+            self._scene.render(painter, seen, seen)
         if not papers:
             draw_paragraph(painter, area, "This needs more room. F11 enlarges it.", theme.muted)
         for labels, paper in zip(self._ends, papers, strict=False):

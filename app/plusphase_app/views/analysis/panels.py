@@ -85,7 +85,7 @@ def describe(analysis: LayerAnalysis) -> str:
     by = "" if analysis.label == NAME else f", by {analysis.label}"
     rows = "events"
     if activity.averaged_by:
-        rows = f"{activity.averaged_by} averages"
+        rows = "averages"
         by = "" if analysis.label == activity.averaged_by else by
     return f"{activity.layer}, {count} {rows} of {activity.environment}{by}"
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from plusphase.analysis.strings import LEAST_PROBABILITY, StringResult, run_string
+from plusphase.arrays import Floats
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase_app.painting.canvas import Canvas
@@ -31,6 +32,7 @@ from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.widgets.entry import Entry
 
+FEWEST_RIVALS = 4
 MOST_PLAYED = 40
 """The other views play a string's first letters, up to this many."""
 
@@ -86,29 +88,27 @@ class StringsView(CanvasView[Canvas]):
             step = min(by, 0) if self.step is None else self.step + by
             self._show(result, [step % len(result.guesses)])
 
-    def _hit(self, point: QPointF) -> tuple[int, int] | None:
-        """The step under the pointer, and the letter of the alphabet."""
+    def _hit(self, point: QPointF) -> int | None:
+        """The step under the pointer."""
         index = self.grid.index_at(point) if self.grid else None
         if self.grid is None or index is None or (result := self.result) is None:
             return None
-        row, column = divmod(index, self.grid.columns)
-        step = self._first + column - 1
-        letter = len(result.alphabet) - 1 - row if self.grid.rows > 1 else -1
-        return (step, letter) if 0 <= step < len(result.guesses) else None
+        step = self._first + index % self.grid.columns - 1
+        return step if 0 <= step < len(result.guesses) else None
 
     def _pressed(self, point: QPointF) -> None:
-        if (hit := self._hit(point)) and self.result:
-            self._show(self.result, hit[:1])
+        if (hit := self._hit(point)) is not None and self.result:
+            self._show(self.result, [hit])
 
     def _note(self, point: QPointF) -> Sequence[str]:
         if (hit := self._hit(point)) is None or (result := self.result) is None:
             return ()
-        outputs = result.outputs[hit[0]]
+        outputs = result.outputs[hit]
         lines = [
             f"{result.alphabet[i]}  {number(float(outputs[i]), 2)}"
             for i in np.argsort(-outputs)[:8]
         ]
-        return [f"after {''.join(result.letters[: hit[0] + 1])[-12:]}", *lines]
+        return [f"after {''.join(result.letters[: hit + 1])[-12:]}", *lines]
 
     def refresh(self, snapshot: Snapshot) -> None:
         if text := self.text:
@@ -138,10 +138,13 @@ class StringsView(CanvasView[Canvas]):
 
     def _draw_steps(self, painter: QPainter, area: QRectF, result: StringResult) -> None:
         theme, line, letters = self.theme, line_height(painter), result.letters
-        # With no room for a row for each letter, show only the output for the one that came.
-        whole = area.height() >= (2.4 + 0.9 * least_share() * len(result.alphabet)) * line
-        titles = ["output", *(result.alphabet if whole else ())]
-        side = min(max(text_width(painter, each) for each in titles) + line / 2, area.width() / 2)
+        fitting = int((area.height() / line - 2.4) / (0.9 * least_share()))
+        titles, outputs = _rows(result, fitting)
+        whole = len(titles) > 1
+        side = min(
+            max(text_width(painter, each) for each in ("string", *titles)) + line / 2,
+            area.width() / 2,
+        )
         # Letters may be whole words. Columns are as wide as the widest needs, even if fewer fit.
         painter.setFont(theme.font(bold=True))
         words = {*letters, *filter(None, result.guesses)}
@@ -154,13 +157,12 @@ class StringsView(CanvasView[Canvas]):
         self._first = first = max(min(focus - count // 2, len(letters) - count), 0)
         wide = min((area.width() - side) // count, max(4 * line, needed + line))
         left = round(area.center().x() - (wide * count - side) / 2)
-        rows = len(result.alphabet) if whole else 1
+        rows = len(titles)
         high = max(int(min(area.height() / (rows + 2.4), 2.2 * line)), 1)
         head = min(max((area.height() - rows * high) / 2, line), 1.3 * high)
         top = round(area.center().y() - rows * high / 2 + head)
         self.grid = grid = Grid(QRectF(left, top, wide * count, rows * high), count, rows)
-        values = result.outputs.T[::-1] if whole else result.predicted[None]
-        values = np.hstack((np.full((rows, 1), np.nan), values))[:, first : first + count]
+        values = np.hstack((np.full((rows, 1), np.nan), outputs[::-1]))[:, first : first + count]
         pixels = ColorScale().pixels(values, theme)
         draw_grid(painter, grid, pixels, theme.surface)
         texts = [
@@ -176,7 +178,7 @@ class StringsView(CanvasView[Canvas]):
         title("string", top - 2 * head, head)
         title("guess", top - head, head)
         painter.setFont(fitting_font(theme.font(), "", side, high + 2) or theme.font())
-        for row, text in enumerate(result.alphabet if whole else ["output"]):
+        for row, text in enumerate(titles):
             title(text, top + row * high, high)
         bold, room = theme.font(bold=True), wide - line / 3 * (len(widest) > 1)
         painter.setFont(fitting_font(bold, widest, room, head, 1.7) or sized(theme.font(), 0))
@@ -193,7 +195,7 @@ class StringsView(CanvasView[Canvas]):
                 color = theme.good if guess == letters[place] else theme.muted
                 draw_text(painter, cell.translated(0, head), guess, color, CENTER)
             if place and whole:
-                came = cell.translated(0, 2 * head + result.alphabet.index(letters[place]) * high)
+                came = cell.translated(0, 2 * head + titles.index(letters[place]) * high)
                 came.setHeight(high)
                 draw_box(painter, came.adjusted(1, 1, -1, -1), None, ink, theme.line_width * 0.75)
 
@@ -202,3 +204,17 @@ class StringsView(CanvasView[Canvas]):
         outputs = {f"output_{name}": each for name, each in columns}
         steps = {"letter": result.letters[:-1], "next": result.letters[1:], "guess": result.guesses}
         return Log({**steps, "predicted": result.predicted, **outputs})
+
+
+def _rows(result: StringResult, most: int) -> tuple[list[str], Floats]:
+    """A name and outputs for each letter, or for the likeliest, or only for the one that came."""
+    alphabet, outputs = list(result.alphabet), result.outputs.T
+    if most >= len(alphabet):
+        return alphabet, outputs
+    came = np.isin(alphabet, result.letters[1:])
+    if most < came.sum() + FEWEST_RIVALS:
+        return ["output"], result.predicted[None]
+    ranked = np.argsort(-outputs.max(axis=1) - came, kind="stable")
+    shown, rest = np.sort(ranked[: most - 1]), ranked[most - 1 :]
+    names = [*(alphabet[each] for each in shown), "best other"]
+    return names, np.vstack((outputs[shown], outputs[rest].max(axis=0)))

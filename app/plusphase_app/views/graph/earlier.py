@@ -12,14 +12,12 @@ from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase_app.plotting.colors import option_series
-from plusphase_app.session.description import OF_BATCHES, setting_words
+from plusphase_app.session.description import LENGTH, OF_BATCHES, setting_words
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.graph.figure import FaintRun
 
 MOST_DEFAULTS = 2
-LENGTH = "training.epochs"
-"""The axis shows it, so it names a run only if nothing else does."""
 
 
 def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
@@ -29,10 +27,10 @@ def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
     runs = [*kept, (snapshot.project, snapshot.epoch_log)]
     project = snapshot.project
     origins = [_trained_by(log) for _, log in runs]
-    settings = [json.loads(str(made["settings"])) for made in origins]
+    settings = [_settings(made) for made in origins]
     paths = dict.fromkeys(path for each in settings for path in each if path != OF_BATCHES)
     varied = [p for p in paths if any(each.get(p) != settings[0].get(p) for each in settings)]
-    varied = [path for path in varied if path != LENGTH] or varied
+    varied = [path for path in varied if path != LENGTH] or varied  # the axis shows it
     labelled = []
     for (made_by, log), made, own in zip(runs, origins, settings, strict=True):
         told = _telling(made_by, own, varied)
@@ -55,15 +53,17 @@ def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
 def _is_repeated(log: Log, snapshot: Snapshot) -> bool:
     """Whether the present run has drawn the same curves over again."""
     present = snapshot.epoch_log
-    return (
-        _trained_by(log) == _trained_by(present)
-        and all(
-            name in log and np.array_equal(log[name], present[name][: log.rows], equal_nan=True)
-            for name in snapshot.project.spec.statistics
-            if name in present
-        )
-        and 0 < log.rows <= present.rows
-    )
+    made = [
+        (each["seed"], each["changes"], _settings(each) | {LENGTH: 0})
+        for each in map(_trained_by, (log, present))
+    ]
+    names = [name for name in snapshot.project.spec.statistics if name in present and name in log]
+    same = (np.array_equal(log[n], present[n][: log.rows], equal_nan=True) for n in names)
+    return made[0] == made[1] and 0 < log.rows <= present.rows and all(same)
+
+
+def _settings(made: Mapping[str, object]) -> dict[str, Any]:
+    return dict(json.loads(str(made["settings"])))
 
 
 def _telling(project: Project, own: Mapping[str, Any], varied: Sequence[str]) -> dict[str, Any]:

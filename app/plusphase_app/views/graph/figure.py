@@ -191,7 +191,7 @@ def comparison_plots(
     banded = len(batches) <= MOST_BANDS
     told = f"mean{' ± sd' * banded} of {most:,} runs each" if most > 1 else "one run each" * most
     if failures := failures_of(*batches.values()):
-        told += f", {failures}"
+        told += f", {failures} in all"
     plots = list[Plot]()
     for name in statistics[:MOST_PANELS]:
         marks = stages(every)

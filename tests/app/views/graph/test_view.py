@@ -139,3 +139,19 @@ def test_runs_leads_with_dots_and_a_count_and_the_table_is_a_click_away(open_win
     settle(window)
     assert view.grid.isVisible()
     assert view.grid.horizontalScrollBar().maximum() == 0
+
+
+def test_runs_are_named_by_the_settings_that_trained_them(window, marks, settle):
+    def run(hidden_k):
+        window.session.set("hidden_k", hidden_k)
+        window.press("init_same_seed")
+        window.press("run")
+        settle(window)
+
+    window.press("run")
+    settle(window)
+    run(15)
+    assert marks(Line, "hidden_k = 6", faint=True)
+    assert "hidden_k = 15" in window.view("graph").canvas.plots[0].note
+    run(15)  # the same curves again are not drawn twice
+    assert not marks(Line, "hidden_k = 15, earlier", faint=True)
