@@ -82,7 +82,8 @@ class EndLabels:
         most = MOST_WIDTH * width
         whole = needed([_joined(m.name, "0" * max(len(m.end or ""), 4)) for m in strong])
         # Short of room, a lone curve keeps its value, since the title says what it is.
-        self._names = whole <= most or not (plot.title and len(named) == 1 and named[0].end)
+        titled = plot.title or plot.note  # a title over all the plots leaves only its note here
+        self._names = whole <= most or not (titled and len(named) == 1 and named[0].end)
         self._values = whole <= most or not self._names
         brief = [m.name if self._names else "0" * max(len(m.end or ""), 5) for m in strong]
         self.width = whole if whole <= most else needed(brief)

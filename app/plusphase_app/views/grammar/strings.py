@@ -151,7 +151,7 @@ class StringsView(CanvasView[Canvas]):
         widest = max(words, key=lambda each: text_width(painter, each))
         needed = text_width(painter, widest)
         painter.setFont(theme.font())
-        narrowest = max(0.8 * line, least_share() * needed + line / 3 * (len(widest) > 1))
+        narrowest = max(0.8 * line, least_share() * needed + line / 8 * (len(widest) > 1))
         count = max(min(len(letters), int((area.width() - side) / narrowest)), 1)
         focus = self.step + 1 if self.step is not None else result.fault or 0
         self._first = first = max(min(focus - count // 2, len(letters) - count), 0)
@@ -180,7 +180,7 @@ class StringsView(CanvasView[Canvas]):
         painter.setFont(fitting_font(theme.font(), "", side, high + 2) or theme.font())
         for row, text in enumerate(titles):
             title(text, top + row * high, high)
-        bold, room = theme.font(bold=True), wide - line / 3 * (len(widest) > 1)
+        bold, room = theme.font(bold=True), wide - line / 8 * (len(widest) > 1)
         painter.setFont(fitting_font(bold, widest, room, head, 1.7) or sized(theme.font(), 0))
         for place in range(first, first + count):
             cell = QRectF(left + (place - first) * wide, top - 2 * head, wide, head)
@@ -207,7 +207,10 @@ class StringsView(CanvasView[Canvas]):
 
 
 def _rows(result: StringResult, most: int) -> tuple[list[str], Floats]:
-    """A name and outputs for each letter, or for the likeliest, or only for the one that came."""
+    """A name and outputs for each letter, or for the likeliest, or only for the one that came.
+
+    The row of the others has the highest output among them.
+    """
     alphabet, outputs = list(result.alphabet), result.outputs.T
     if most >= len(alphabet):
         return alphabet, outputs
@@ -216,5 +219,5 @@ def _rows(result: StringResult, most: int) -> tuple[list[str], Floats]:
         return ["output"], result.predicted[None]
     ranked = np.argsort(-outputs.max(axis=1) - came, kind="stable")
     shown, rest = np.sort(ranked[: most - 1]), ranked[most - 1 :]
-    names = [*(alphabet[each] for each in shown), "best other"]
+    names = [*(alphabet[each] for each in shown), "others"]
     return names, np.vstack((outputs[shown], outputs[rest].max(axis=0)))

@@ -37,7 +37,7 @@ def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
         words = [setting_words(made_by, path, value) for path, value in told.items()]
         words = words or ["defaults"] * bool(varied)
         color: QColor | None = None
-        if choice := next((path for path in [*told, *varied] if path in project.choices), None):
+        if choice := next((path for path in varied if path in project.choices), None):
             looks = option_series(project.parameter(choice).options, theme)
             color = looks[own[choice]].color if own.get(choice) in looks else None
         words += _history(made, origins)
@@ -69,18 +69,16 @@ def _settings(made: Mapping[str, object]) -> dict[str, Any]:
 def _telling(project: Project, own: Mapping[str, Any], varied: Sequence[str]) -> dict[str, Any]:
     """The settings that name a run: those that it changed, or else a few of its defaults."""
     chosen = {name: own[name] for name in project.choices if name in own}
-    options = {path: chosen[path] for path in varied if path in chosen}
-    usual = [name for name in options if options[name] == project.choices[name].default]
-    left_out = usual * (len(options) > 1)
-    if told := {path: own[path] for path in varied if path in own and path not in left_out}:
-        return told
-    if len(options or varied) > MOST_DEFAULTS:
-        return {}
-    with suppress(PlusphaseError):  # the project has been edited since
-        # The project may by now have the settings of the next run.
-        plain = project.reset(*project.settings).set(chosen) if varied and not options else project
-        return options or {path: plain[path] for path in varied}
-    return {}
+    # The first choice that varies is always named, since it gives the curve its colour.
+    lesser = [path for path in varied if path in chosen][1:]
+    left_out = [name for name in lesser if chosen[name] == project.choices[name].default]
+    told = {path: own[path] for path in varied if path in own and path not in left_out}
+    if not told and 0 < len(varied) <= MOST_DEFAULTS:
+        with suppress(PlusphaseError):  # the project has been edited since
+            # It may by now have the settings of the next run.
+            plain = project.reset(*project.settings).set(chosen)
+            return {path: plain[path] for path in varied}
+    return told
 
 
 def _trained_by(log: Log) -> Mapping[str, object]:
