@@ -14,7 +14,6 @@ from plusphase.environments.events import NAME
 from plusphase.runs.experiments.results import ExperimentResults, Mean
 from plusphase_app.painting.text import (
     CENTER,
-    brief_number,
     draw_text,
     line_height,
     number,
@@ -48,7 +47,7 @@ class Bars(Mark):
         return [self.x], [self.y, np.zeros(1)]
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
-        line = line_height(painter)
+        line, decimals = line_height(painter), self._decimals(painter, paper)
         for x, y, top in zip(np.ravel(self.x), np.ravel(self.y), self.tops, strict=True):
             if math.isfinite(y):
                 corners = (
@@ -57,12 +56,23 @@ class Bars(Mark):
                 )
                 bar = QRectF(*corners).normalized().adjusted(1, 0, -1, 0)
                 painter.fillRect(bar, self.ink(paper.theme))
-                if text_width(painter, text := brief_number(y)) <= bar.width() + 2:
+                if decimals is not None:
+                    text = number(near, 4) if (near := round(y, decimals)) or not y else "≈0"
                     above, ink = paper.y.pixel(max(top, 0)) - 1.1 * line, paper.theme.text
                     if above < paper.rect.top():  # it would be cut off there
                         above, ink = bar.bottom() - 1.1 * line, paper.theme.surface
                     place = QRectF(bar.left() - line, above, bar.width() + 2 * line, line)
                     draw_text(painter, place, text, ink, CENTER)
+
+    def _decimals(self, painter: QPainter, paper: Paper) -> int | None:
+        """As many as fit. They go by the axis, so that all bars have their values or none has."""
+        room = abs(paper.x.pixel(self.width) - paper.x.pixel(0)) + 2
+        reach = max(abs(paper.y.low), abs(paper.y.high)) / 1.3
+        for digits in (3, 2):
+            decimals = max(digits - math.ceil(math.log10(reach)), 0)
+            if text_width(painter, f"{reach:.{decimals}f}") <= room:
+                return decimals
+        return None
 
 
 class ExperimentFigure:

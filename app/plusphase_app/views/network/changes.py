@@ -98,19 +98,20 @@ class WireDrag:
     def __init__(self, session: Session, wire: Wire, frame: Frame) -> None:
         self._session, self._wire = session, wire
         self._start = weight_of(session.snapshot.weights, wire)
-        low, high = self._limits = frame.weight_limits if wire.projection else (-np.inf, np.inf)
+        low, high = frame.weight_limits if wire.projection else (-np.inf, np.inf)
         self._span = (high - low) / 2 if np.isfinite(high - low) else max(abs(self._start), 1)
         self._stale = frame if session.snapshot.frame.event else None
 
     def move(self, pixels: float) -> None:
         session, wire = self._session, self._wire
         wanted = round(self._start + self._span * pixels / DRAG_PIXELS, 2)
-        value = min(max(wanted, self._limits[0]), self._limits[1])
 
         def edit(sim: Simulation) -> None:
             if wire.projection is None:
-                sim.set_bias(wire.layer, wire.receiver, value)
+                sim.set_bias(wire.layer, wire.receiver, wanted)
             else:
+                low, high = sim.network.limits_of(wire.projection)
+                value = min(max(wanted, low), high)
                 sim.set_weight(wire.projection, wire.sender, wire.receiver, value)
 
         session.change("Set a weight" if wire.projection else "Set a bias", edit, merge=wire)
