@@ -252,7 +252,10 @@ class Tester(QObject):
         def done(result: tuple[str, Outcome]) -> None:
             (name, outcome), shown = result, self._playback.shown()
             self.tested = Tested(name, outcome, shown.weights_version)
-            totals = ", ".join(f"{key} {value:.4g}" for key, value in outcome.totals.items())
+            shares = {k for k, s in shown.project.spec.statistics.items() if s.total == "percent"}
+            totals = ", ".join(
+                f"{key} {value:.4g}{'%' * (key in shares)}" for key, value in outcome.totals.items()
+            )
             diverged = " This network has diverged." * bool(shown.provenance.get("outcome"))
             message = f"Tested {len(outcome.order)} events of {name}.{diverged} {totals}"
             self.finished.emit(message.strip())

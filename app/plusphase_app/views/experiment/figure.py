@@ -20,6 +20,7 @@ from plusphase_app.painting.text import (
     text_width,
 )
 from plusphase_app.plotting.axis import Axis
+from plusphase_app.plotting.colors import option_series
 from plusphase_app.plotting.labels import draw_title
 from plusphase_app.plotting.marks import Band, Line, Mark, Paper, Points, Rule
 from plusphase_app.plotting.plot import Plot
@@ -221,7 +222,7 @@ class ExperimentFigure:
             for place, name in enumerate(series):
                 if own := [(x, each) for x, each in inside if self._series_name(each) == name]:
                     own.sort(key=lambda pair: pair[0])
-                    look = self._look(own[0][1].measure, place, theme)
+                    look = self._look(own[0][1], place, theme)
                     marks += self._marks(
                         own, name, (place + 0.5) / len(series), len(series), look, theme
                     )
@@ -229,8 +230,13 @@ class ExperimentFigure:
             plots.append(Plot(self._axis, self._up(measures), marks, title))
         return plots
 
-    def _look(self, measure: str, place: int, theme: Theme) -> Series:
-        statistic = self.design.grid.project.spec.statistics.get(measure)
+    def _look(self, mean: Mean, place: int, theme: Theme) -> Series:
+        """An option or a statistic has the colour that it has in the graphs."""
+        project = self.design.grid.project
+        if len(self._rest) == 1 and (factor := self._rest[0]) in project.choices:
+            looks = option_series(project.parameter(factor).options, theme)
+            return looks.get(mean.levels.get(factor, ""), theme.series(place))
+        statistic = project.spec.statistics.get(mean.measure)
         own = statistic and self._rest in ([], [MEASURE]) and self._across != MEASURE
         return theme.series(place, statistic.color if statistic and own else "")
 

@@ -27,7 +27,7 @@ from plusphase_app.theme import Theme
 from plusphase_app.views.network.unit_values import active_names
 
 SAMPLED_ROWS, FIRST_WORDS = 40, 200
-TALLEST_PICTURE, WIDEST_PICTURE, WIDEST_NAMES = 2.6, 14, 4.5
+TALLEST_PICTURE, WIDEST_PICTURE, WIDEST_NAMES, WIDEST_TEXT = 2.6, 14, 4.5, 24
 """In lines of text."""
 
 
@@ -56,7 +56,7 @@ class Column:
             rows |= set(range(count)[:FIRST_WORDS])
         longest = sorted((self.text(row) for row in rows), key=len)[-3:]
         widest = max((metrics.horizontalAdvance(text[:100]) for text in longest), default=0)
-        return min(widest, WIDEST_PICTURE * metrics.height())
+        return min(widest, WIDEST_TEXT * metrics.height())
 
     def picture_size(self, line: float) -> tuple[float, float]:
         return 0, 0

@@ -72,12 +72,19 @@ class ResponseTable:
             if isinstance(c, PatternColumn) and c.has_names
             else c
             for c in drawn
+            if not (self.worded and _lists_many(c))
         }
         answers = [brief for column, brief in named.items() if column not in self.inputs]
         targets = {f"{name} target" for name in self.outcome.events.layout.layers}
         unmarked = [c for c in named.values() if c.title not in targets or self.wrong is None]
         sets = [self.columns, drawn, list(named.values()), unmarked, answers]
         return [*sets, self.worded] if self.worded else sets
+
+
+def _lists_many(column: Column) -> bool:
+    """Whether the names of its active units would run far past the column's edge."""
+    named = isinstance(column, PatternColumn) and column.has_names
+    return named and (column.values >= MISS).sum() > 3 * len(column.values)
 
 
 def response_table(sim: Simulation, environment: str) -> ResponseTable:

@@ -21,7 +21,7 @@ from plusphase_app.painting.strokes import mixed
 from plusphase_app.painting.text import draw_paragraph, draw_text
 from plusphase_app.theme import Theme, current_theme
 from plusphase_app.views.base import View
-from plusphase_app.views.tables.columns import Column
+from plusphase_app.views.tables.columns import WIDEST_PICTURE, Column
 from plusphase_app.widgets.button_bar import Bar, stack
 
 Index = QModelIndex | QPersistentModelIndex
@@ -122,13 +122,14 @@ class Table(QTableView):
         self.viewport().update()
 
     def _widths_of(self, columns: Sequence[Column], tight: bool = False) -> list[int]:
-        """Each column's width with its margins, of which a `tight` one's cells keep half."""
+        """Each column's width with its margins. A `tight` one halves them, and cuts long texts."""
         theme = current_theme()
         metrics = QFontMetricsF(theme.font())
+        longest = WIDEST_PICTURE * metrics.height() if tight else np.inf
         widths = (
             max(
                 column.picture_size(metrics.height())[0]
-                + column.text_width(metrics)
+                + min(column.text_width(metrics), longest)
                 - tight * theme.spacing,
                 metrics.horizontalAdvance(column.title[:60]),
             )
