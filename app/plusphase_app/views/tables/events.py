@@ -67,12 +67,13 @@ class ResponseTable:
         """Ever narrower sets: all, no statistics, names for pictures, none of several targets,
         no inputs, and words."""
         drawn = [column for column in self.columns if column.title not in self.outcome.stats]
+        crowded = [c.layer for c in drawn if isinstance(c, PatternColumn) and _lists_many(c)]
         named = {
             c: UnitNamesColumn(c.title, c.values, c.layer)
             if isinstance(c, PatternColumn) and c.has_names
             else c
             for c in drawn
-            if not (self.worded and _lists_many(c))
+            if not (self.worded and isinstance(c, PatternColumn) and c.layer in crowded)
         }
         answers = [brief for column, brief in named.items() if column not in self.inputs]
         targets = {f"{name} target" for name in self.outcome.events.layout.layers}
@@ -81,10 +82,9 @@ class ResponseTable:
         return [*sets, self.worded] if self.worded else sets
 
 
-def _lists_many(column: Column) -> bool:
+def _lists_many(column: PatternColumn) -> bool:
     """Whether the names of its active units would run far past the column's edge."""
-    named = isinstance(column, PatternColumn) and column.has_names
-    return named and (column.values >= MISS).sum() > 3 * len(column.values)
+    return column.has_names and int((column.values >= MISS).sum()) > 3 * len(column.values)
 
 
 def response_table(sim: Simulation, environment: str) -> ResponseTable:
