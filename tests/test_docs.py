@@ -9,12 +9,10 @@ from plusphase.project.plugins import ALGORITHMS, ENVIRONMENTS, PATTERNS
 from tests.support.command import command
 from tests.support.pages import PAGES, ROOT, blocks
 
-LARGE = {"words.md"}
-"""These pages load large networks, whose kernels no quick test compiles."""
+LARGE = re.compile(r'load\("(ss|sem)"\)')
+"""Such examples need kernels that no quick test compiles."""
 WITH_EXAMPLES = [
-    pytest.param(page, marks=[pytest.mark.slow] * (page.name in LARGE))
-    for page in PAGES
-    if {"python", "console"} & {each[0] for each in blocks(page)}
+    page for page in PAGES if {"python", "console"} & {each[0] for each in blocks(page)}
 ]
 
 
@@ -30,6 +28,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         monkeypatch.setattr(registry, "_parts", dict(registry._parts))
     names = {}
     for language, text in blocks(page):
+        if LARGE.search(text):
+            continue
         if language == "python":
             exec(text, names)
         elif language == "console":
@@ -38,6 +38,21 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
                 assert status == 0, f"{line}: {err}"
         elif named := re.match(r"# (\S+\.proj)\n", text):
             Path(named[1]).write_text(text, encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_the_examples_with_large_networks_run():
+    large = [text for page in PAGES for _, text in blocks(page) if LARGE.search(text)]
+    assert large
+    for text in large:
+        exec(text, {})
+
+
+def test_the_semester_and_the_list_of_projects_name_every_project():
+    shipped = [each.stem for each in (ROOT / "projects").glob("*/*.proj")]
+    for page in ("teaching.md", "projects.md"):
+        text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+        assert [name for name in shipped if f"`{name}`" not in text] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

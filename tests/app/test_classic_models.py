@@ -1,4 +1,4 @@
-"""The two models that docs/classic-models.md has a student build in the window."""
+"""The two models that docs/building.md has a student build in the window."""
 
 import numpy as np
 import pytest

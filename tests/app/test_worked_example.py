@@ -1,4 +1,4 @@
-"""docs/stroop.md, followed in the window with the page's own tables and pasted rows."""
+"""The Stroop model of docs/building.md, built with the page's own tables and pasted rows."""
 
 import re
 
@@ -12,7 +12,7 @@ from tests.support.command import command
 from tests.support.pages import ROOT, blocks
 from tests.support.student import Student
 
-PAGE = ROOT / "docs" / "stroop.md"
+PAGE = ROOT / "docs" / "building.md"
 
 
 def rows(pattern):
