@@ -146,7 +146,7 @@ def cluster(
     from plusphase.analysis.past import train_until
     from plusphase_app.cli.pictures import check_picture, save_picture
     from plusphase_app.offscreen.figures import analysis_figure
-    from plusphase_app.views.analysis.panels import before_and_now, method_named
+    from plusphase_app.views.cluster.panels import before_and_now, method_named
 
     if plot_file := options.path_of(plot):
         check_picture(plot_file)
@@ -187,7 +187,7 @@ def cluster(
 def _report_clusters(
     analysis: "LayerAnalysis", picture: str, diverged: bool, as_json: bool, with_events: bool
 ) -> None:
-    from plusphase_app.views.analysis.panels import describe
+    from plusphase_app.views.cluster.panels import describe
 
     if as_json:
         print_json(_as_object(analysis, picture) | {"diverged": diverged})
@@ -225,7 +225,7 @@ def _as_object(analysis: "LayerAnalysis", method: str) -> dict[str, Any]:
 
 def _rows(analysis: "LayerAnalysis", method: str) -> list[dict[str, Any]]:
     """The events in the picture's order."""
-    from plusphase_app.views.analysis.panels import Panel, panel_table
+    from plusphase_app.views.cluster.panels import Panel, panel_table
 
     table = panel_table([Panel("", analysis)], "pca" if method == "pca" else "dendrogram")
     order = analysis.dendrogram.order if method == "dendrogram" else analysis.similarity.order

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from plusphase_app.painting.picture_files import Drawing
     from plusphase_app.plotting.plot import Plot
     from plusphase_app.theme import Theme
-    from plusphase_app.views.analysis.panels import Method, Panel
+    from plusphase_app.views.cluster.panels import Method, Panel
 
     Draw = Callable[[QPainter, QRectF, Theme], object]
     Provenance = Mapping[str, object]
@@ -82,14 +82,14 @@ def experiment_figure(found: ExperimentResults, measures: Sequence[str] = ()) ->
 
 def analysis_figure(panels: Sequence[Panel], method: Method, made: Provenance) -> Drawing:
     """A dendrogram grows as tall as it must to name each leaf, unless there are very many."""
-    from plusphase_app.views.analysis.canvas import AnalysisCanvas
+    from plusphase_app.views.cluster.canvas import ClusterCanvas
 
     height, leaves = PANEL_SIDE, len(panels[0].analysis.activity.names)
     if method == "dendrogram" and leaves <= MOST_NAMED_LEAVES:
         height = max(height, LEAF_HEIGHT * (leaves + 6))
 
     def draw(painter: QPainter, rect: QRectF, theme: Theme) -> None:
-        canvas = AnalysisCanvas(theme)
+        canvas = ClusterCanvas(theme)
         canvas.change(panels=panels, method=method)
         canvas.paint_picture(painter, rect)
 

@@ -1,1 +1,1 @@
-"""A layer's patterns before and after training: dendrogram, similarity matrix and PCA."""
+"""Views that test the weights on show, and draw what they find."""

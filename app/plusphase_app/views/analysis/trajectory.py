@@ -18,7 +18,7 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.analysis.group_labels import PointLabels
+from plusphase_app.views.cluster.group_labels import PointLabels
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import ShownEvents, one_of
 

@@ -1,1 +1,1 @@
-"""A grammar's automaton, and strings typed for the network to judge."""
+"""Views of a grammar: its automaton, typed strings, and the fragments of a Markov model."""

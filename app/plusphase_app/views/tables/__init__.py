@@ -1,1 +1,1 @@
-"""The views that are tables: events, logs and runs."""
+"""The views that are tables: events, predictions, a quiz and logs."""

@@ -20,7 +20,7 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.words.drawing import ROW, draw_list, draw_sheet
+from plusphase_app.painting.titled import ROW, draw_list, draw_sheet
 from plusphase_app.widgets.entry import Entry
 
 MOST_PAIRS = 8

@@ -7,7 +7,7 @@ import plusphase
 from plusphase.analysis.activity import layer_activity
 from plusphase.analysis.distances import distance_ratio
 from plusphase_app.plotting.axis import spread
-from plusphase_app.views.analysis import group_labels
+from plusphase_app.views.cluster import group_labels
 from tests.support.mouse import drag, wheel
 
 WEIGHTS = "family_trees_hebb_and_err.wts"

@@ -33,7 +33,7 @@ from plusphase_app.painting.text import (
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
-from plusphase_app.views.cued import NEXT_CUE, RECALL, Cue, CuedView
+from plusphase_app.views.recall.cued import NEXT_CUE, RECALL, Cue, CuedView
 
 Unit = tuple[str, int]
 BY_HAND = "made by hand"

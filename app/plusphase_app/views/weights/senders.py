@@ -22,7 +22,7 @@ from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import one_of
-from plusphase_app.views.words.drawing import draw_list, draw_sheet
+from plusphase_app.painting.titled import draw_list, draw_sheet
 from plusphase_app.widgets.entry import Entry
 
 MOST_LISTED = 30

@@ -22,14 +22,14 @@ from plusphase_app.plotting.marks import Paper
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.theme import Theme
-from plusphase_app.views.analysis.figures import (
+from plusphase_app.views.cluster.figures import (
     draw_dendrogram,
     draw_scatter,
     draw_similarity,
     leaves_with_room,
 )
-from plusphase_app.views.analysis.group_labels import EventsAt, GroupColors, names_width
-from plusphase_app.views.analysis.panels import Method, Panel, describe
+from plusphase_app.views.cluster.group_labels import EventsAt, GroupColors, names_width
+from plusphase_app.views.cluster.panels import Method, Panel, describe
 
 TALL = 0.8
 SMALLEST_PANEL = 3
@@ -46,7 +46,7 @@ class Figure:
     """The group that the user clicked."""
 
 
-class AnalysisCanvas(PlotCanvas):
+class ClusterCanvas(PlotCanvas):
     """A click highlights an event's group, and a double click magnifies a dendrogram's leaves."""
 
     magnified = Signal(bool)

@@ -20,7 +20,7 @@ from plusphase_app.plotting.axis import Axis, Ruler
 from plusphase_app.plotting.marks import Mark, Paper, Picture, Points
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.readout import nearest_point
-from plusphase_app.views.analysis.group_labels import (
+from plusphase_app.views.cluster.group_labels import (
     DrawPlot,
     EventsAt,
     GroupColors,

@@ -1,4 +1,4 @@
-"""What the views of words both draw: a layer's sheet, and a list of meters, each under a title."""
+"""A layer's sheet and a list of meters, each under a title."""
 
 from collections.abc import Mapping
 

@@ -45,7 +45,7 @@ MOST_WEIGHTS = 100_000
 """A larger projection is shown a page of receiving units at a time."""
 
 
-class WeightOptions(Params):
+class WeightsOptions(Params):
     projection: str | None = param(
         None, "The projection to show at first; by default, the first.", refers="projections"
     )
@@ -94,12 +94,12 @@ def draw_unit_pictures(
     return mosaic
 
 
-class WeightGrid(CanvasView[PlotCanvas]):
-    Options = WeightOptions
-    options: WeightOptions
+class WeightsView(CanvasView[PlotCanvas]):
+    Options = WeightsOptions
+    options: WeightsOptions
     offers = (Offer("projection", "Show a projection", on_toolbar=False),)
 
-    def __init__(self, session: Session, options: WeightOptions) -> None:
+    def __init__(self, session: Session, options: WeightsOptions) -> None:
         super().__init__(session, options)
         self.build(PlotCanvas(self._draw, self._note), self._pressed)
         self.chooser = self.bar.chooser("The projection to show", self.refresh_wanted.emit)

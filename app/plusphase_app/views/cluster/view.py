@@ -15,8 +15,8 @@ from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.analysis.canvas import AnalysisCanvas
-from plusphase_app.views.analysis.panels import (
+from plusphase_app.views.cluster.canvas import ClusterCanvas
+from plusphase_app.views.cluster.panels import (
     Method,
     Panel,
     before_and_now,
@@ -38,7 +38,7 @@ METHOD_BUTTONS = {
 }
 
 
-class AnalysisOptions(ShownEvents):
+class ClusterOptions(ShownEvents):
     layer: str | None = param(None, "The layer; by default, the first hidden.", refers="layers")
     label: str | None = param(None, "The events' label that colours and groups them.")
     average: str | None = param(None, "A label: compare the mean pattern for each of its values.")
@@ -49,11 +49,11 @@ class AnalysisOptions(ShownEvents):
     linkage: Linkage = param("average", "The distance between two clusters.")
 
 
-class AnalysisView(CanvasView[AnalysisCanvas]):
+class ClusterView(CanvasView[ClusterCanvas]):
     """Once it has been run, it follows the weights whenever training rests."""
 
-    Options = AnalysisOptions
-    options: AnalysisOptions
+    Options = ClusterOptions
+    options: ClusterOptions
     offers = (
         Offer("cluster_run", "Cluster Run", "file-tree-outline", HELP),
         Offer("label_by", "Colour by label", "palette-outline", on_toolbar=False),
@@ -64,7 +64,7 @@ class AnalysisView(CanvasView[AnalysisCanvas]):
 
     def __init__(self, session: Session, options: Params) -> None:
         super().__init__(session, options)
-        self.build(AnalysisCanvas())
+        self.build(ClusterCanvas())
         checked_linkage(self.options.linkage, self.options.metric)
         self.chosen: dict[str, str] = {
             key: getattr(self.options, key) or ""

@@ -1,0 +1,1 @@
+"""A layer's patterns before and after training: dendrogram, similarity matrix and PCA."""

@@ -1,0 +1,1 @@
+"""Views of a network that settles on a cue."""
