@@ -22,7 +22,7 @@ class Part(NamedTuple):
     name: str
 
 
-class NetworkCanvas(Canvas):
+class EditorCanvas(Canvas):
     """A layer dropped on another connects to it; dropped anywhere else, it moves there."""
 
     picked = Signal(object)

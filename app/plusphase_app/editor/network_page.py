@@ -28,7 +28,7 @@ from plusphase.project.plugins import ALGORITHMS, PATTERNS
 from plusphase.project.project import Project
 from plusphase.project.structure import MOST_UNITS, Role
 from plusphase_app.editor.edits import Edits
-from plusphase_app.editor.network_canvas import NetworkCanvas, Part
+from plusphase_app.editor.network_canvas import EditorCanvas, Part
 from plusphase_app.editor.patterns_page import ROOMY_ITEMS
 from plusphase_app.editor.typed import as_text, from_text
 from plusphase_app.session.snapshot import Snapshot
@@ -238,7 +238,7 @@ class NetworkPage(QWidget):
         self.algorithm = self.bar.chooser("The learning algorithm", self._choose_algorithm)
         self.algorithm.offer(ALGORITHMS.names(), words=ALGORITHM_WORDS)
         PATTERNS.names()  # so that installed wiring patterns are among a projection's options
-        self.canvas = NetworkCanvas()
+        self.canvas = EditorCanvas()
         self.canvas.picked.connect(self.select)
         self.canvas.joined.connect(self._join)
         self.canvas.moved.connect(self._move)

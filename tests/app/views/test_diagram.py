@@ -5,7 +5,8 @@ from PySide6.QtCore import QRectF, Qt
 
 from plusphase.formats.project_file import open_project
 from plusphase_app.theme import Theme
-from plusphase_app.views.diagram import DiagramOptions, place
+from plusphase_app.views.diagram.drawing import place
+from plusphase_app.views.diagram.view import DiagramOptions
 
 
 @pytest.fixture

@@ -11,16 +11,16 @@ def window(open_window):
 def test_moving_growing_and_inverting_the_spot(window, settle, qtbot):
     view = window.view("stimulus")
     assert view.result.cells["On_centre"] > 0.9
-    drag(view.canvas, view.retina.pixel(0, 0), view.retina.pixel(6, 0))
+    drag(view.canvas, view.sheet.pixel(0, 0), view.sheet.pixel(6, 0))
     settle(window)
     assert (view.stimulus.x, view.result.cells["On_centre"]) == (6, 0)
     assert window.session.snapshot.frame.values("Retina").reshape(21, 21)[10, 16] == 1
 
-    drag(view.canvas, view.retina.pixel(0.2, 0))
+    drag(view.canvas, view.sheet.pixel(0.2, 0))
     qtbot.mouseClick(view.dark_button, LEFT)
     settle(window)
     assert view.result.cells["Off_centre"] > 0.9
-    drag(view.canvas, view.retina.knobs(view.stimulus)["size"], view.retina.pixel(0, 10))
+    drag(view.canvas, view.sheet.knobs(view.stimulus)["size"], view.sheet.pixel(0, 10))
     settle(window)
     assert view.stimulus.size == pytest.approx(20, abs=0.2)
     assert view.result.cells["Off_centre"] < 0.05
@@ -35,7 +35,7 @@ def test_turning_a_bar_moves_along_the_chosen_cells_tuning_curve(window, settle)
     table = view.table()
     assert table["angle"][table["answer"].argmax()] == 90
     assert view.result.at == pytest.approx((0, 0), abs=1e-5)
-    drag(view.canvas, view.retina.knobs(view.stimulus)["angle"], view.retina.pixel(0, -5))
+    drag(view.canvas, view.sheet.knobs(view.stimulus)["angle"], view.sheet.pixel(0, -5))
     settle(window)
     assert view.result.at == pytest.approx((90, 1), abs=0.01)
 

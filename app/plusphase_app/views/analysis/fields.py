@@ -26,8 +26,8 @@ from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.views.weights.view import draw_unit_pictures
 from plusphase_app.views.options import ShownEvents, one_of
+from plusphase_app.views.weights.view import draw_unit_pictures
 
 PAGE = 200
 SCALE = ColorScale(-1, 1)

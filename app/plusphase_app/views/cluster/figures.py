@@ -10,27 +10,27 @@ from PySide6.QtGui import QPainter, QPen
 
 from plusphase.analysis.clusters import MIXED, Dendrogram
 from plusphase.analysis.layer_analysis import LayerAnalysis
-from plusphase.arrays import Doubles, Ints
+from plusphase.arrays import Ints
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import draw_pixels
 from plusphase_app.painting.strokes import draw_box, mixed
 from plusphase_app.painting.text import draw_text, line_height, text_width
 from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.plotting.axis import Axis, Ruler
-from plusphase_app.plotting.marks import Mark, Paper, Picture, Points
+from plusphase_app.plotting.marks import Mark, Paper, Picture
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.readout import nearest_point
 from plusphase_app.views.cluster.group_labels import (
     DrawPlot,
     EventsAt,
     GroupColors,
-    PointLabels,
     draw_names,
     event_names,
     group_names,
     name_spacing,
     names_width,
 )
+from plusphase_app.views.cluster.scatter import scatter
 
 AXIS_LABEL = "distance"
 """It stands beside the axis, which is often too short to hold it."""
@@ -184,55 +184,14 @@ def draw_similarity(
     return events_at
 
 
-MOST_NAMES = 60
-ALWAYS_NAMED = 12
-COMPACT = 0.5
-"""A group's spread, as a share of all events'."""
-MANY_EVENTS = 300
-
-
 def draw_scatter(
     draw_plot: DrawPlot, rect: QRectF, analysis: LayerAnalysis, palette: GroupColors
 ) -> EventsAt | None:
-    scores, codes, theme = analysis.components.scores, palette.groups.codes, palette.theme
-    size = 0.85 if len(codes) <= MANY_EVENTS else 0.6
-    marks: list[Mark] = []
-    if palette.ungrouped:
-        marks.append(Points(*scores.T, color=theme.accent, size=size))
-    else:
-        for group in sorted(range(len(palette.colors)), key=lambda g: g == palette.highlighted):
-            color, marker = palette.colors[group], theme.series(group).marker
-            marks.append(Points(*scores[codes == group].T, color=color, marker=marker, size=size))
-    x, y = (
-        Axis(f"PC{n} ({share:.0%})") for n, share in enumerate(analysis.components.explained, 1)
-    )
-    if (paper := draw_plot(rect, Plot(x, y, [*marks, _group_labels(scores, palette)]))) is None:
+    if (paper := draw_plot(rect, scatter(analysis.components, palette))) is None:
         return None
 
     def events_at(point: QPointF) -> list[int]:
-        event = nearest_point(Mark(*scores.T), paper, point)
+        event = nearest_point(Mark(*analysis.components.scores.T), paper, point)
         return [event] if event is not None and rect.contains(point) else []
 
     return events_at
-
-
-def _group_labels(scores: Doubles, palette: GroupColors) -> PointLabels:
-    """Each group's name at its most central event, larger groups first.
-
-    Among many groups, one that is strewn over the plot has no place that its name would mark.
-    """
-    codes, names = palette.groups.codes, palette.groups.names
-    groups = np.argsort(-np.bincount(codes), kind="stable")[:MOST_NAMES].tolist()
-    if palette.highlighted is not None:
-        groups = [palette.highlighted]
-    if many := len(groups) > ALWAYS_NAMED:
-        widest = COMPACT**2 * scores.var(axis=0).sum()
-        groups = [group for group in groups if scores[codes == group].var(axis=0).sum() <= widest]
-    members = (scores[codes == group] for group in groups)
-    centres = [own[np.hypot(*(own - np.median(own, axis=0)).T).argmin()] for own in members]
-    return PointLabels(
-        *np.reshape(centres, (-1, 2)).T,
-        texts=[names[group] for group in groups],
-        colors=[palette.text_color(group) for group in groups],
-        filled=not (many or palette.ungrouped),
-    )

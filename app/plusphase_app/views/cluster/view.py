@@ -15,6 +15,8 @@ from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.base import Offer
+from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.cluster.canvas import ClusterCanvas
 from plusphase_app.views.cluster.panels import (
     Method,
@@ -23,8 +25,6 @@ from plusphase_app.views.cluster.panels import (
     method_named,
     panel_table,
 )
-from plusphase_app.views.base import Offer
-from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import ShownEvents
 from plusphase_app.widgets.labels import menu_text
 

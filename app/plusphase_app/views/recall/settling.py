@@ -26,8 +26,8 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.recall.cued import NEXT_CUE, RECALL, Cue, CuedView
 from plusphase_app.views.options import ShownEvents, one_of
+from plusphase_app.views.recall.cued import NEXT_CUE, RECALL, Cue, CuedView
 
 SMALLEST_MARKED_CELL = 6
 FILLED = 0.88

@@ -18,8 +18,8 @@ from plusphase_app.painting.strokes import mixed
 from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height, number
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
-from plusphase_app.views.recall.cued import CuedView
 from plusphase_app.views.options import ShownEvents
+from plusphase_app.views.recall.cued import CuedView
 
 MOST_UNITS = 100
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]

@@ -16,11 +16,11 @@ from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.strokes import outline
 from plusphase_app.painting.text import CENTER, draw_paragraph, draw_text, line_height, two_decimals
+from plusphase_app.painting.titled import ROW, draw_list, draw_sheet
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.painting.titled import ROW, draw_list, draw_sheet
 from plusphase_app.widgets.entry import Entry
 
 MOST_PAIRS = 8

@@ -1,13 +1,12 @@
 """The stimulus view: the retina, each cell's response, and the chosen cell's tuning curve."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast, get_args
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
 
 from plusphase.analysis.one_unit import Property, tuning_curve, weights_of
 from plusphase.arrays import Doubles, Floats
@@ -19,130 +18,24 @@ from plusphase.network.unit_names import unit_names
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
-from plusphase_app.painting.grid import Grid, draw_grid
 from plusphase_app.painting.meters import draw_meters
 from plusphase_app.painting.split_layout import ROW_LINES, SplitLayout
-from plusphase_app.painting.strokes import centered, draw_box
-from plusphase_app.painting.text import draw_paragraph, draw_text, line_height, text_width
+from plusphase_app.painting.text import draw_paragraph
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Line, Paper, Points
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Selection, Snapshot
-from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.options import one_of
+from plusphase_app.views.stimulus.sheet import LitSheet
 
-DAYLIGHT, NIGHT = Theme(), Theme(dark=True)
-"""The colours of lit units and of unlit ones, whatever the window's theme."""
-KEY = ((1, "excites"), (-1, "inhibits"))
-KNOB_PIXELS = 18
 MOST_CELLS = 500
 AXES = {"angle": "angle (degrees)", "size": "size (units)", "x": "place across (units)"}
 USUAL_PROPERTY = {"spot": "size", "bar": "angle", "edge": "x", "even": "x"}
 HELP = {"place": "Drag to move the light", "size": "Drag to resize", "angle": "Drag to turn"}
-
-
-class Retina:
-    def __init__(self) -> None:
-        self.grid = Grid(QRectF(0, 0, 1, 1), 1, 1)
-
-    def pixel(self, x: float, y: float) -> QPointF:
-        return self.grid.rect.center() + QPointF(x, -y) * self.grid.cell_width
-
-    def place(self, point: QPointF) -> tuple[float, float]:
-        """In units from the middle, and never off the sheet."""
-        grid = self.grid
-        offset = (point - grid.rect.center()) / grid.cell_width
-        half = np.array([grid.columns, grid.rows]) / 2
-        x, y = np.clip((offset.x(), -offset.y()), -half, half)
-        return float(x), float(y)
-
-    def knobs(self, stimulus: Stimulus) -> dict[str, QPointF]:
-        """The position of the knob that drags each property of this shape."""
-        cos, sin = math.cos(math.radians(stimulus.angle)), math.sin(math.radians(stimulus.angle))
-        arm, half = 0.36 * min(self.grid.columns, self.grid.rows), stimulus.size / 2
-        places = {}
-        if stimulus.shape in ("spot", "bar"):
-            places["size"] = -half * sin, half * cos
-        if stimulus.shape in ("bar", "edge"):
-            places["angle"] = arm * cos, arm * sin
-        rect, knobs = self.grid.rect, {}
-        for name, (x, y) in places.items():
-            knob = self.pixel(stimulus.x + x, stimulus.y + y)
-            across = min(max(knob.x(), rect.left()), rect.right())
-            knobs[name] = QPointF(across, min(max(knob.y(), rect.top()), rect.bottom()))
-        return knobs
-
-    def handle_at(self, stimulus: Stimulus, point: QPointF) -> str | None:
-        """A knob's property, or "place" anywhere else on the sheet."""
-        for name, knob in self.knobs(stimulus).items():
-            if QLineF(point, knob).length() <= KNOB_PIXELS:
-                return name
-        return "place" if self.grid.rect.contains(point) else None
-
-    def dragged(self, stimulus: Stimulus, handle: str, point: QPointF) -> Stimulus:
-        x, y = self.place(point)
-        angle = math.atan2(y - stimulus.y, x - stimulus.x)
-        distance = math.dist((x, y), (stimulus.x, stimulus.y))
-        if handle == "angle":
-            return stimulus.model_copy(update={"angle": round(math.degrees(angle)) % 360})
-        if handle == "size":
-            if stimulus.shape == "bar":
-                distance *= abs(math.sin(angle - math.radians(stimulus.angle)))
-            return stimulus.model_copy(update={"size": round(2 * distance, 1)})
-        # The middle is where the fields are, and too small to hit without help.
-        x, y = (0, 0) if math.hypot(x, y) < 0.4 else (round(x, 1), round(y, 1))
-        return stimulus.model_copy(update={"x": x, "y": y})
-
-    def draw(
-        self,
-        painter: QPainter,
-        rect: QRectF,
-        size: tuple[int, int],
-        weights: Doubles,
-        stimulus: Stimulus,
-        theme: Theme,
-    ) -> None:
-        line = line_height(painter)
-        self.grid = grid = Grid.fitted(rect.adjusted(0, 0, 0, -1.4 * line), *size)
-        # Each sign has its own scale, or a surround's many weak weights would not show.
-        shown = weights / np.where(weights > 0, weights.max(), -weights.min()).clip(1e-30)
-        lit, light = DAYLIGHT.colorize(0.7 * shown, -1, 1), stimulus.image(size)[:, None]
-        pixels = light * lit + (1 - light) * NIGHT.colorize(0.4 * shown, -1, 1)
-        draw_grid(painter, grid, pixels.round().astype(np.uint8))
-        draw_box(painter, grid.rect, None, theme.border)
-        self._draw_outline(painter, stimulus, theme)
-        for knob in self.knobs(stimulus).values():
-            disc = centered(knob, 0.8 * line, 0.8 * line)
-            draw_box(painter, disc, DAYLIGHT.surface, DAYLIGHT.text, theme.line_width * 0.75, line)
-        widths = [text_width(painter, text) + 1.6 * line for _, text in KEY]
-        left, top = grid.rect.center().x() - sum(widths) / 2, grid.rect.bottom() + 0.3 * line
-        for (sign, text), width in zip(KEY, widths, strict=True):
-            swatch = Grid(QRectF(left, top + 0.15 * line, 0.7 * line, 0.7 * line), 1, 1)
-            draw_grid(painter, swatch, DAYLIGHT.colorize([0.6 * sign], -1, 1))
-            draw_text(painter, QRectF(left + line, top, width - line, line), text, theme.text)
-            left += width
-
-    def _draw_outline(self, painter: QPainter, stimulus: Stimulus, theme: Theme) -> None:
-        """The light's true border, which the units only approximate."""
-        rect, clips = self.grid.rect, Qt.ClipOperation
-        half, far = stimulus.size / 2 * self.grid.cell_width, 2 * rect.width() + rect.height()
-        painter.save()
-        painter.setClipRect(
-            rect, clips.IntersectClip if painter.hasClipping() else clips.ReplaceClip
-        )
-        painter.translate(self.pixel(stimulus.x, stimulus.y))
-        painter.rotate(-stimulus.angle)
-        painter.setPen(QPen(DAYLIGHT.surface, theme.line_width * 0.6))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        if stimulus.shape == "spot":
-            painter.drawEllipse(QPointF(), half, half)
-        for across in {"bar": (-half, half), "edge": (0,)}.get(stimulus.shape, ()):
-            painter.drawLine(QLineF(-far, across, far, across))
-        painter.restore()
 
 
 class StimulusOptions(Params):
@@ -186,7 +79,7 @@ class StimulusView(CanvasView[PlotCanvas]):
         super().__init__(session, options)
         self.build(PlotCanvas(self._draw, self._note), self._press, self._drag)
         self.stimulus = next(iter(self._named_stimuli().values()), Stimulus())
-        self.retina = Retina()
+        self.sheet = LitSheet()
         self.meters: dict[str, QRectF] = {}
         self._cells: dict[str, Selection] = {}
         self._layer, self._size, self._weights = "", (1, 1), np.zeros(1)
@@ -274,7 +167,7 @@ class StimulusView(CanvasView[PlotCanvas]):
         self.refresh_wanted.emit()
 
     def _press(self, point: QPointF) -> None:
-        self._handle = self.retina.handle_at(self.stimulus, point)
+        self._handle = self.sheet.handle_at(self.stimulus, point)
         if self._paper is not None and self._paper.rect.contains(point):
             self._handle = "curve"
         for name, rect in self.meters.items():
@@ -287,11 +180,11 @@ class StimulusView(CanvasView[PlotCanvas]):
             value = min(max(paper.to_data(point)[0], paper.x.low), paper.x.high)
             self._set(self.stimulus.model_copy(update={self.varied_box.chosen: round(value, 1)}))
         elif self._handle in HELP:
-            self._set(self.retina.dragged(self.stimulus, self._handle, point))
+            self._set(self.sheet.dragged(self.stimulus, self._handle, point))
 
     def _note(self, point: QPointF) -> Sequence[str]:
-        handle = self.retina.handle_at(self.stimulus, point)
-        if handle == "place" and (unit := self.retina.grid.index_at(point)) is not None:
+        handle = self.sheet.handle_at(self.stimulus, point)
+        if handle == "place" and (unit := self.sheet.grid.index_at(point)) is not None:
             return f"weight {self._weights[unit : unit + 1].sum():.3f}", HELP[handle]
         return [HELP[handle]] if handle else ()
 
@@ -299,7 +192,7 @@ class StimulusView(CanvasView[PlotCanvas]):
         bench, responses = SplitLayout.laid_out(painter, rect, self.theme), self.result
         theme, chosen = bench.theme, self.cell_box.chosen
         main, table, side = bench.with_table(len(self._cells) * ROW_LINES * bench.line)
-        self.retina.draw(painter, main, self._size, self._weights, self.stimulus, theme)
+        self.sheet.draw(painter, main, self._size, self._weights, self.stimulus, theme)
         self.meters, self._paper = {}, None
         if responses is None:
             draw_paragraph(painter, side, self.hint, theme.muted)

@@ -1,0 +1,1 @@
+"""A diagram of names and their relations."""

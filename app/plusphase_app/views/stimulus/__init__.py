@@ -1,0 +1,1 @@
+"""A light on an input sheet, and the cells' answers to it."""
