@@ -30,3 +30,10 @@ def wheel(widget, point, notches):
     held = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
     QApplication.sendEvent(widget, QWheelEvent(point, point, QPoint(), turn, *held, phase, False))
     widget.grab()
+
+
+def pick(box, text):
+    """Choose from a drop-down list, with the signal that only a user's choice gives."""
+    assert box.findText(text) >= 0, text
+    box.setCurrentText(text)
+    box.activated.emit(box.currentIndex())

@@ -4,6 +4,8 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QWidget
 
+from tests.support.mouse import drag, pick
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -29,9 +31,7 @@ class Student:
         return self.network.canvas.arrangement()[0].places[layer].grid.rect.center().toPoint()
 
     def drag(self, widget, start, stop):
-        QTest.mousePress(widget, LEFT, pos=start)
-        QTest.mouseMove(widget, stop)
-        QTest.mouseRelease(widget, LEFT, pos=stop)
+        drag(widget, start, stop)
         self.wait()
 
     def click(self, layer):
@@ -51,8 +51,7 @@ class Student:
         self.wait()
 
     def choose(self, box, text):
-        box.setCurrentText(text)
-        box.activated.emit(box.currentIndex())
+        pick(box, text)
         self.wait()
 
     def paint(self, layer, first, last=None):

@@ -1,6 +1,7 @@
 from plusphase.formats.from_table import project_from_table
 from plusphase_app.documents.table_dialog import TableDialog, read_preview
 from tests.engine.formats.test_column_roles import CODEBOOK, DATA, TABLES, book
+from tests.support.mouse import pick
 
 
 def test_the_dialog_explains_columns_and_chooses_the_sheet_and_the_rule(open_window, tmp_path):
@@ -9,8 +10,7 @@ def test_the_dialog_explains_columns_and_chooses_the_sheet_and_the_rule(open_win
     assert "1 gap (#N/A): filled" in dialog.columns.item(0, 2).text()
     dialog.gaps.setCurrentText("skip their rows")
     assert "left out" in dialog.columns.item(0, 2).text()
-    dialog.sheet.setCurrentText("Pilot")
-    dialog.sheet.activated.emit(dialog.sheet.currentIndex())
+    pick(dialog.sheet, "Pilot")
     assert "7 rows" in dialog.title.text()
     dialog.create_button.click()
     environment = dialog.project.spec.environments["train"]

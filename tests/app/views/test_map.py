@@ -1,22 +1,17 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
 
 import plusphase
 from plusphase_app.painting.grid import Grid
 from plusphase_app.views.map.marks import MeshLines
-from tests.support.mouse import wheel
+from tests.support.mouse import drag, wheel
 
 
 def marks(view, name):
     return [mark for mark in view.canvas.plots[0].marks if mark.name == name]
 
 
-def click(qtbot, view, point):
-    qtbot.mouseClick(view.canvas, Qt.MouseButton.LeftButton, pos=point.toPoint())
-
-
-def test_dead_units_are_marked_and_clicks_present_or_select(open_window, settle, qtbot):
+def test_dead_units_are_marked_and_clicks_present_or_select(open_window, settle):
     project = plusphase.open_project("competitive").set(start="CORNER", remedy="NONE")
     window = open_window(project)
     window.press("run")
@@ -25,14 +20,14 @@ def test_dead_units_are_marked_and_clicks_present_or_select(open_window, settle,
     dead = 4 - len(set(expected.test().act("Units").argmax(axis=1)))
     assert len(marks(view, f"{dead} dead")[0].x) == dead > 0
 
-    click(qtbot, view, view.canvas.paper.to_pixel(0.9, 0.1))
+    drag(view.canvas, view.canvas.paper.to_pixel(0.9, 0.1))
     settle(window)
     assert window.session.snapshot.frame.values("Input") == pytest.approx([0.9, 0.1], abs=0.01)
     assert marks(view, "input")[0].x == pytest.approx([0.9], abs=0.01)
 
     weights = expected.weights.matrix("Input_to_Units")
     winner = weights.sum(axis=1).argmax()
-    click(qtbot, view, view.canvas.paper.to_pixel(*weights[winner].tolist()))
+    drag(view.canvas, view.canvas.paper.to_pixel(*weights[winner].tolist()))
     assert window.session.selection == ("Units", winner)
 
 
@@ -49,7 +44,7 @@ def test_each_region_has_the_tint_of_the_unit_that_wins_there(open_window, settl
     assert len(set(tints.values())) == len(tints) > 2
 
 
-def test_a_sheet_is_a_mesh_and_colours_are_painted(open_window, settle, qtbot):
+def test_a_sheet_is_a_mesh_and_colours_are_painted(open_window, settle):
     window = open_window("kohonen")
     window.press("run")
     settle(window)
@@ -66,10 +61,10 @@ def test_a_sheet_is_a_mesh_and_colours_are_painted(open_window, settle, qtbot):
     assert image.pixelColor(middle.toPoint()).getRgbF()[:3] == pytest.approx(
         view.table()["from red"][30:31].tolist() + view.vectors[30, 1:].tolist(), abs=0.005
     )
-    click(qtbot, view, middle)
+    drag(view.canvas, middle)
     assert window.session.selection == ("Map", 30)
     wheel(view.canvas, view.canvas.paper.rect.topRight(), 6)
-    click(qtbot, view, view.canvas.paper.to_pixel(12, 12))
+    drag(view.canvas, view.canvas.paper.to_pixel(12, 12))
     assert window.session.selection == ("Map", 143)
 
 

@@ -8,7 +8,7 @@ from plusphase.analysis.confusion import confusion
 from plusphase.analysis.damage import damage_curve
 from plusphase.analysis.steps import mean_by_step
 from plusphase_app.painting.grid import Grid
-from tests.support.mouse import wheel
+from tests.support.mouse import pick, wheel
 
 
 @pytest.fixture
@@ -25,14 +25,9 @@ def trained(open_window, settle):
     return opened
 
 
-def choose(chooser, text):
-    chooser.setCurrentText(text)
-    chooser.activated.emit(chooser.currentIndex())
-
-
 def test_confusion_has_the_first_class_on_top(trained, settle):
     window, view, sim = trained("digits", {"kind": "confusion"}, epochs=1)
-    choose(view.environments, "Test")
+    pick(view.environments, "Test")
     settle(window)
     counts = confusion(sim, environment="Test").counts
     assert view.table()["answered 3"].tolist() == counts[:, 3].tolist()
@@ -47,7 +42,7 @@ def test_damage_follows_the_chosen_part(trained, settle):
     options = {"kind": "damage", "part": "Memory_to_Memory", "draws": 3}
     window, view, sim = trained("autoassociator", options)
     for part, noun in (("Memory_to_Memory", "connections"), ("Cue", "units")):
-        choose(view.parts, part)
+        pick(view.parts, part)
         settle(window)
         expected = damage_curve(sim, part, "failed", draws=range(3)).values
         assert view.table()["failed"].tolist() == expected.ravel().tolist()
@@ -67,7 +62,7 @@ def test_the_trajectory_follows_tested_trials(trained, settle):
     table = view.table()
     states = np.column_stack((table["component 1"], table["component 2"]))
     assert view.path == pytest.approx(states[2:7], abs=1e-5)
-    choose(view.labels, "next")
+    pick(view.labels, "next")
     settle(window)
     assert set(view.canvas.drawn.legend) == {"parity", "random", "now"}
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 import plusphase
 from plusphase_app.views.tables.columns import Column
 from plusphase_app.views.tables.table_view import Table
+from tests.support.mouse import pick
 from tests.support.staged import two_lists
 
 
@@ -17,11 +18,6 @@ def texts(view, title):
     model = view.grid.content
     place = [column.title for column in model.columns].index(title)
     return [model.index(row, place).data() for row in range(model.rowCount())]
-
-
-def pick(chooser, text):
-    chooser.setCurrentText(text)
-    chooser.activated.emit(chooser.currentIndex())
 
 
 def test_events_mark_the_errors_and_a_click_shows_that_test(window, settle, qtbot):
