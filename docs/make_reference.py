@@ -19,7 +19,7 @@ from plusphase.project.plugins import (
 )
 from plusphase.project.spec import Choice, Cover, Spec, TrainedWeights, Training
 from plusphase.project.structure import Layer, Projection
-from plusphase_app.views.registry import VIEWS
+from plusphase_app.views.registry import VIEWS, about
 
 PAGE = Path(__file__).with_name("parameters.md")
 INTRODUCTION = """# Parameter reference
@@ -95,10 +95,7 @@ def page() -> str:
         parts += [f"## {title}\n", section("Every kind", base)]
         parts += [section(f'`kind = "{n}"`', registry[n], base) for n in registry.names()]
     parts += ["## Views\n"]
-    for name in VIEWS.names():
-        view = VIEWS[name]
-        about = view.__doc__ or inspect.getdoc(inspect.getmodule(view))
-        parts += [section(f'`kind = "{name}"`', view.Options, doc=about)]
+    parts += [section(f'`kind = "{n}"`', VIEWS[n].Options, doc=about(n)) for n in VIEWS.names()]
     return "\n".join(parts)
 
 

@@ -20,7 +20,7 @@ from plusphase.project.validation import validated
 from plusphase.registry import Registry
 from plusphase.runs.experiments.design import Design
 from plusphase_app.editor.typed import as_text
-from plusphase_app.views.registry import VIEWS
+from plusphase_app.views.registry import VIEWS, about
 
 TEST_SET = "test set"
 REGISTRIES: dict[str, Registry[Any]] = {
@@ -127,6 +127,7 @@ def model_of(section: str, kind: str) -> type[Params]:
         return create_model(
             "ViewTable",
             __base__=VIEWS[kind].Options,
+            __doc__=about(kind),
             place=(PLACE, param(None, "The pane it opens in.")),
             result=(bool, param(False, "It shows the main result, so its pane gets more room.")),
         )

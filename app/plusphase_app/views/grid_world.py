@@ -1,4 +1,7 @@
-"""A grid world: each cell's value as its colour, the policy as arrows, and where the agent is."""
+"""A grid world: each cell's value as its colour, the policy as arrows, and where the agent is.
+
+It needs a project that trains in a `grid_world` environment, and a layer that predicts reward.
+"""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,7 @@
-"""The drawing pad: write a character with the mouse, and the network reads it as you go."""
+"""A pad to draw on with the mouse, which the network reads as you go.
+
+It needs an input layer with rows and columns, and a target layer.
+"""
 
 from dataclasses import dataclass
 from itertools import pairwise

@@ -1,4 +1,7 @@
-"""An environment's pictures, and what the network makes of any of them, or of the user's own."""
+"""An environment's pictures, and what the network makes of any of them, or of the user's own.
+
+It needs a `pictures` environment.
+"""
 
 import math
 from collections.abc import Callable

@@ -1,5 +1,7 @@
 """The kinds of view, each imported when first shown."""
 
+import inspect
+
 from plusphase.registry import Registry
 from plusphase_app.views.base import View
 
@@ -61,3 +63,9 @@ STANDARD = {
     "editor": ("Build", "left"),
 }
 """The title and place of the views that every project has, whether it declares them or not."""
+
+
+def about(kind: str) -> str:
+    """What a kind of view shows and needs, for users: its class's docstring, or its module's."""
+    view = VIEWS[kind]
+    return " ".join((view.__doc__ or inspect.getdoc(inspect.getmodule(view)) or "").split())

@@ -1,4 +1,7 @@
-"""The confusion matrix: for each class of event, how often each answer is given."""
+"""The confusion matrix: for each class of event, how often each answer is given.
+
+It needs a target layer.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""Performance against the share of a layer or a projection that is lesioned."""
+"""Performance against the share of a layer or a projection that is lesioned.
+
+It needs a statistic.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""The error over two chosen weights as a contour map, with the path that learning took."""
+"""The error over two chosen weights as a contour map, with the path that learning took.
+
+It needs two weights and a statistic.
+"""
 
 import math
 from dataclasses import dataclass

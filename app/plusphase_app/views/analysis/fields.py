@@ -1,4 +1,7 @@
-"""Receptive fields measured from activity: what is on show when each unit responds."""
+"""Receptive fields measured from activity: what is on show when each unit responds.
+
+It needs a hidden or target layer.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

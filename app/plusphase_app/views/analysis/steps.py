@@ -1,4 +1,7 @@
-"""A statistic's mean at each step of a sequence, such as the error in predicting the next item."""
+"""A statistic's mean at each step of a sequence, such as the error in predicting the next item.
+
+It needs a statistic. Events that form no sequences count as one.
+"""
 
 import numpy as np
 

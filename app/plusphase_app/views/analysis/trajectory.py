@@ -1,4 +1,8 @@
-"""A layer's state over time, in the plane of its first two principal components."""
+"""A layer's state over time, in the plane of its first two principal components.
+
+The path follows trials that are stepped through, or else the first sequence. It needs a hidden or
+target layer.
+"""
 
 from collections import deque
 from dataclasses import dataclass, replace
@@ -53,8 +57,6 @@ class States:
 
 
 class TrajectoryView(CanvasView[PlotCanvas]):
-    """The path follows trials that are stepped through; otherwise it is the first sequence's."""
-
     Options = TrajectoryOptions
     options: TrajectoryOptions
     result: States | None

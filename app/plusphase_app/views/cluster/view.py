@@ -1,4 +1,7 @@
-"""Cluster Run: a layer's patterns under the untrained and the current weights, side by side."""
+"""A layer's patterns under the untrained and the current weights, side by side.
+
+Once Cluster Run is pressed, it follows the weights whenever training rests.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -50,8 +53,6 @@ class ClusterOptions(ShownEvents):
 
 
 class ClusterView(CanvasView[ClusterCanvas]):
-    """Once it has been run, it follows the weights whenever training rests."""
-
     Options = ClusterOptions
     options: ClusterOptions
     offers = (

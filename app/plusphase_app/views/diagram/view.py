@@ -1,4 +1,7 @@
-"""A diagram of who is related to whom, with the question and the answers highlighted."""
+"""A diagram of who is related to whom, with the question and the answers highlighted.
+
+It needs two input layers and a target layer, all with named units.
+"""
 
 from collections.abc import Sequence
 from typing import Self

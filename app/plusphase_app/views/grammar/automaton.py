@@ -1,4 +1,7 @@
-"""The training grammar's automaton, with the present node and the exit taken marked."""
+"""The training grammar's automaton, with the present node and the exit taken marked.
+
+It needs a project that trains on a `grammar` environment.
+"""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,7 @@
-"""A Markov model's fragments, such as BTS, each with the probability of its last letter."""
+"""A Markov model's fragments, such as BTS, each with the probability of its last letter.
+
+It needs the `markov` algorithm.
+"""
 
 import math
 from collections import Counter
@@ -43,8 +46,6 @@ def spelled_out(letters: Sequence[str]) -> str:
 
 
 class FragmentsView(CanvasView[Canvas]):
-    """Fragments that begin alike share a card. Of too many cards, the commonest are shown."""
-
     result: list[Fragment] | None
 
     def __init__(self, session: Session, options: Params) -> None:

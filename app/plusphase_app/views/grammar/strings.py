@@ -1,4 +1,7 @@
-"""A typed string, run letter by letter, with the network's predictions and its verdict."""
+"""A typed string, run letter by letter, with the network's predictions and its verdict.
+
+It needs a project that trains on a `grammar` environment.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""A statistic of single trials: a curve over the current epoch, or a heat map of every epoch."""
+"""A statistic of single trials: a curve over the current epoch, or a heat map of every epoch.
+
+An epoch may be an episode, and its trials that episode's ticks.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -96,8 +99,6 @@ class Strip(Band):
 
 
 class TicksView(CanvasView[PlotCanvas]):
-    """An epoch may be an episode, and its trials that episode's ticks."""
-
     Options = TicksOptions
     options: TicksOptions
 

@@ -1,4 +1,7 @@
-"""The trace: any variable of any unit or layer, by cycle, trial or epoch."""
+"""The trace: any variable of any unit or layer, by cycle, trial or epoch.
+
+By cycle it follows the trial on show. Past trials and epochs are replayed.
+"""
 
 import math
 import re
@@ -51,8 +54,6 @@ class TraceOptions(Params):
 
 
 class TraceView(CanvasView[PlotCanvas]):
-    """By cycle it follows the trial on show. Past trials and epochs are replayed."""
-
     Options = TraceOptions
     options: TraceOptions
     result: list[Frame] | None

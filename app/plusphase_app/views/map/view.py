@@ -1,4 +1,7 @@
-"""A layer's weight vectors among the inputs, or as colours if that is what the inputs are."""
+"""A layer's weight vectors among the inputs, or as colours if that is what the inputs are.
+
+It needs a projection from an input layer.
+"""
 
 from collections import deque
 from dataclasses import dataclass
@@ -67,8 +70,6 @@ class InputSpace:
 
 
 class MapView(CanvasView[PlotCanvas]):
-    """A click selects a unit; elsewhere among two inputs, it presents that point."""
-
     Options = MapOptions
     options: MapOptions
     result: InputSpace | None

@@ -1,4 +1,4 @@
-"""The network view: units coloured by a variable or by one unit's weights."""
+"""The network: its units coloured by a variable or by one unit's weights."""
 
 from dataclasses import replace
 from functools import partial

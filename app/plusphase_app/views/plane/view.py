@@ -1,4 +1,7 @@
-"""The plane view: points that the user adds and drags, over the decision regions."""
+"""The decision regions over the plane of two inputs, with points to add and drag.
+
+It needs two input units and a target layer.
+"""
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt

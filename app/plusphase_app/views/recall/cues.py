@@ -1,4 +1,7 @@
-"""Retrieval from a cue: every unit by name, with its activity as a bar. A click cues a unit."""
+"""Retrieval from a cue: every unit by name, with its activity as a bar. A click cues a unit.
+
+It needs an input layer.
+"""
 
 import re
 from collections import Counter

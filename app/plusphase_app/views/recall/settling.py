@@ -1,4 +1,7 @@
-"""A layer settling: its cue, its state and its target, above the trace of its energy."""
+"""A layer settling: its cue, its state and its target, above the trace of its energy.
+
+It needs an input layer, and a hidden or target layer.
+"""
 
 from collections import deque
 from collections.abc import Sequence

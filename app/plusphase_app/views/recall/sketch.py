@@ -1,4 +1,7 @@
-"""A layer as a line drawing: units are points, and the connections among them are lines."""
+"""A layer as a line drawing: units are points, and the connections among them are lines.
+
+It needs a layer of up to 100 units, and a place for each.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated

@@ -1,4 +1,7 @@
-"""The stimulus view: the retina, each cell's response, and the chosen cell's tuning curve."""
+"""A light to drag over an input sheet, each cell's response, and one cell's tuning curve.
+
+It needs an input layer that sends to another layer.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""A quiz's questions, each with its options and how alike the network finds them."""
+"""A quiz's questions, each with its options and how alike the network finds them.
+
+It needs a `quiz` statistic.
+"""
 
 from dataclasses import dataclass
 

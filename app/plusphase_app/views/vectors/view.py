@@ -1,4 +1,7 @@
-"""The vectors view: drag one unit's input and weights, and see its output."""
+"""One unit's input and weights as vectors that can be dragged, and its output.
+
+It needs a projection from an input layer.
+"""
 
 import math
 from collections.abc import Sequence

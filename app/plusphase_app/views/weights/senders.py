@@ -1,4 +1,7 @@
-"""The selected unit's strongest senders by name, beside a map of where one of them sends."""
+"""The selected unit's strongest senders by name, beside a map of where one of them sends.
+
+It needs a projection.
+"""
 
 from collections.abc import Sequence
 

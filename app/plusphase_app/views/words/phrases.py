@@ -1,4 +1,7 @@
-"""Two typed phrases, their patterns in a hidden layer, and how alike those are."""
+"""Two typed phrases, their patterns in a hidden layer, and how alike those are.
+
+It needs a `table` environment with `text` for an input layer.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress

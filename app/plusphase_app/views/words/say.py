@@ -1,4 +1,7 @@
-"""A typed word, and how the network says it."""
+"""A typed word, and the text that the network answers with.
+
+It needs a `table` environment with `text` for an input layer and for a target layer.
+"""
 
 from itertools import groupby
 
