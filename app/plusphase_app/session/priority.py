@@ -12,6 +12,9 @@ from contextlib import contextmanager
 
 PIECE_SECONDS = 0.002
 """How long background work goes on before it gives way."""
+REST_SECONDS = 0.001
+BRIEF_REST_SECONDS = 0.0001
+"""Enough for the window to wake, while it has no frames to draw."""
 LONGEST_WAIT_SECONDS = 0.05
 
 _window_is_idle = threading.Event()
@@ -27,15 +30,14 @@ def window_at_work() -> Iterator[None]:
         _window_is_idle.set()
 
 
-def give_way(rest: bool = True) -> None:
+def give_way(rest: float = REST_SECONDS) -> None:
     """Wait until the window's thread has done its work. A rest lets it wake and begin."""
-    if rest:
-        time.sleep(PIECE_SECONDS / 2)
+    time.sleep(rest)
     _window_is_idle.wait(LONGEST_WAIT_SECONDS)
 
 
 @contextmanager
-def giving_way(rest: bool = True) -> Iterator[None]:
+def giving_way(rest: float = REST_SECONDS) -> Iterator[None]:
     """Make this thread give way after every piece, whatever Python code it runs."""
     due, before = time.perf_counter() + PIECE_SECONDS, sys.gettrace()
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject
 
-from plusphase_app.session.priority import giving_way
+from plusphase_app.session.priority import BRIEF_REST_SECONDS, REST_SECONDS, giving_way
 from plusphase_app.session.worker import Command, Failed, Mailbox, Worker
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ class Tasks:
         def work() -> None:
             training = self._worker.is_ready and self._worker.present.snapshot.running
             try:
-                with giving_way(rest=training):
+                with giving_way(REST_SECONDS if training else BRIEF_REST_SECONDS):
                     result = None if task.dropped else entry.work(task)
             except Exception as error:
                 self._mailbox.post(finish, entry.failed, error)

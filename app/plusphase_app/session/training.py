@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from plusphase.network.base import Network
 from plusphase.network.frame import Frame
 from plusphase.simulation.evaluation import ONLOOKER
@@ -19,8 +21,11 @@ CYCLES_PER_SECOND = 25
 TRIALS_PER_SECOND = 3
 WATCH_SECONDS = 10
 LOOK_AHEAD_SECONDS = 2.0
-SHORT_EPOCH_SECONDS = 0.0005
-"""With shorter epochs, training spends much of its time in Python."""
+SHORT_EPOCH_SECONDS = 0.01
+PYTHON_SHARE = 0.15
+"""Training that spends more of its time between short epochs keeps the window waiting."""
+MEMORY_SECONDS = 0.05
+"""Over about this long, since a piece may be shorter than an epoch."""
 GLIMPSE_SECONDS = 0.024
 LONG_TRIAL_SECONDS = 0.025
 """Longer trials run cycle by cycle, so that they can be seen under way."""
@@ -35,6 +40,8 @@ class FullSpeed:
         self._show, self._due = show, 0.0
         self._mostly_python, self._trial_seconds = True, math.inf
         self._to_step = 0
+        self._lately = np.zeros(3)
+        """Seconds, those of them in trials, and epochs."""
 
     def train(self, recorder: Recorder, started: float) -> None:
         sim, self._due = recorder.sim, started + GLIMPSE_SECONDS
@@ -69,6 +76,7 @@ class FullSpeed:
     def _run_for(self, sim: Simulation, piece: float) -> None:
         """Training that is mostly Python gives way. Long kernels free the lock, and go on."""
         epoch, trials, started = sim.epoch, sim.trials, time.perf_counter()
+        in_trials = sim.trainer.seconds_in_trials
         computed = time.thread_time()  # so that a busy machine does not make trials seem long
         outcome = sim.run_for(piece).trainer.outcome
         seconds, before = time.perf_counter() - started, self._trial_seconds
@@ -77,8 +85,12 @@ class FullSpeed:
         # One slow piece may have held a test or the start of an epoch.
         if min(before, self._trial_seconds) > LONG_TRIAL_SECONDS:
             self._to_step = STEPPED_TRIALS
-        responds = bool(outcome is not None and outcome.events.respond)
-        self._mostly_python = responds or (sim.epoch - epoch) * SHORT_EPOCH_SECONDS > seconds
+        self._lately *= math.exp(-seconds / MEMORY_SECONDS)
+        self._lately += seconds, sim.trainer.seconds_in_trials - in_trials, sim.epoch - epoch
+        whole, in_trials, epochs = self._lately.tolist()
+        self._mostly_python = bool(outcome is not None and outcome.events.respond) or (
+            whole < epochs * SHORT_EPOCH_SECONDS and in_trials < (1 - PYTHON_SHARE) * whole
+        )
         if self._mostly_python:
             give_way()
 

@@ -34,6 +34,8 @@ class Trainer:
         network.core.noise[0] = noise_state(seed, NOISE)
         self.rng = stream(seed, EVENTS)
         self._seconds_per_trial = 1.0
+        self.seconds_in_trials = 0.0
+        """A clock that stands still while epochs are made, scored and tested."""
         self.lesions: dict[str, Lesion] = {}
         """Those of the settings that the network now has. `damage` can undo them."""
         self.damage: Damage | None = None
@@ -181,7 +183,9 @@ class Trainer:
         if (training := self.stage.training).lrate_schedule:
             self.stage.network.scale_rates(training.lrate_factor(self.progress.epoch))
         first, length = outcome.trials.cursor.item(POSITION), len(outcome.order)
+        entered = time.perf_counter()
         finished = outcome.advance(self.stage.network, min(first + count, length), stride)
+        self.seconds_in_trials += time.perf_counter() - entered
         if finished == length:
             self._end_epoch(outcome)
             self.progress.keep_trials(trials_kept)

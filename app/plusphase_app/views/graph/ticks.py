@@ -5,6 +5,7 @@ An epoch may be an episode, and its trials that episode's ticks.
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -85,17 +86,20 @@ class Trials:
 
 
 class Strip(Band):
-    """A level band with its name on it, where that fits."""
+    """A level band, from each even `x` to the next, with its name on it where that fits."""
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
-        super().draw(painter, paper)
-        (x, bottom), top = self.pixels(paper), paper.y.pixel(np.max(self.top))
-        box = QRectF(x[0], top, x[1] - x[0], bottom[0] - top)
-        if font := fitting_font(paper.theme.font(bold=True), self.name, box.width(), box.height()):
-            painter.save()
-            painter.setFont(font)
-            draw_text(painter, box, self.name, ink_on(self.ink(paper.theme)), CENTER)
-            painter.restore()
+        bottom, top = (paper.y.pixel(np.max(each)) for each in (self.y, self.top))
+        ink, height = self.ink(paper.theme), bottom - top
+        fitting = cache(partial(fitting_font, paper.theme.font(bold=True), self.name))
+        painter.save()
+        for left, right in paper.x.pixel(np.reshape(self.x, (-1, 2))).tolist():
+            box = QRectF(left, top, right - left, height)
+            painter.fillRect(box.intersected(paper.rect), ink)
+            if font := fitting(round(box.width()), height):
+                painter.setFont(font)
+                draw_text(painter, box, self.name, ink_on(ink), CENTER)
+        painter.restore()
 
 
 class TicksView(CanvasView[PlotCanvas]):
@@ -201,12 +205,9 @@ class TicksView(CanvasView[PlotCanvas]):
         strips: list[Mark] = []
         for place, word in enumerate(known if len(known) <= MOST_STRIPS else ()):
             edges = np.flatnonzero(np.diff([0, *(word in each for each in words), 0])) - 0.5
-            y = np.full(2, top - height * (place + 0.7))
+            y = top - height * (place + 0.7)
             color = self.theme.series(place, colors.get(word, "")).color
-            strips += [Band([], [], [], color=color, name=word, strength=1)] + [
-                Strip(span, y - 0.8 * height, y, color=color, name=word, strength=1)
-                for span in edges.reshape(-1, 2)
-            ]
+            strips.append(Strip(edges, y - 0.8 * height, y, color=color, name=word, strength=1))
         return strips
 
     def _heat_map(self, trials: Trials, snapshot: Snapshot, x: Axis, lowest: bool) -> Plot:

@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from plusphase.arrays import Doubles
+from plusphase.arrays import Doubles, Floats
 from plusphase.errors import PlusphaseError, choose
 from plusphase.network.frame import Frame
 from plusphase.network.unit_names import unit_name
 from plusphase.project.params import Params, param
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.session.history import History
-from plusphase_app.views.network.guess import so_far
+from plusphase_app.views.network.guess import OF_THE_PHASES, so_far
 
 MOST_EPOCHS = 250
 MOST_TRIALS = 400
@@ -46,12 +46,16 @@ class Curve(Params):
         name, layout = choose("variable", self.variable, like.units), like.layout
         spans = [layout.span(self.layer)] if self.layer else layout.spans.values()
         places = np.concatenate([np.arange(span.start, span.stop) for span in spans])
+
+        def values(frame: Frame) -> Floats:
+            return (so_far(frame) if name in OF_THE_PHASES else frame).units[name]
+
         if (unit := self.unit_in(like)) is not None:
-            return lambda frame: float(so_far(frame).units[name][places[unit]])
+            return lambda frame: float(values(frame)[places[unit]])
         if self.layer and self.pool is not None:
             places = places[layout.units_of_pool(self.layer, self.pool)]
         total = getattr(np.ndarray, self.total)
-        return lambda frame: float(total(so_far(frame).units[name][places]))
+        return lambda frame: float(total(values(frame)[places]))
 
     def fits(self, frame: Frame) -> bool:
         try:

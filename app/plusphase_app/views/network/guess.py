@@ -18,6 +18,7 @@ from plusphase_app.painting.text import number
 from plusphase_app.views.network.lenient import Judges
 
 OF_THE_PLUS_PHASE = ("act_p", "act_dif")
+OF_THE_PHASES = ("act_m", *OF_THE_PLUS_PHASE)
 HALFWAY = 0.5
 
 
@@ -68,7 +69,7 @@ def at_guess(frame: Frame, cycles: Sequence[Frame], variable: str) -> Frame:
     units = dict(frame.units) | {"act": frame.units["act_m"]}
     if then is not None:
         lasting = [name for name, each in frame.variables.items() if each.learned]
-        kept = {"act_m", "bias", *OF_THE_PLUS_PHASE, *lasting}
+        kept = {"bias", *OF_THE_PHASES, *lasting}
         units |= {name: each for name, each in then.units.items() if name not in kept}
     cycle = then.cycle if then else 0
     return replace(frame, units=units, phase=phase, cycle=cycle, phase_is_over=True)
