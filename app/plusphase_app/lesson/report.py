@@ -19,7 +19,8 @@ from PySide6.QtGui import (
 from plusphase_app.lesson.answers import Answers, Figure
 from plusphase_app.lesson.rich_text import Document, Lesson
 from plusphase_app.painting.text import RIGHT, draw_text
-from plusphase_app.session.snapshot import Snapshot, setting_text
+from plusphase_app.session.setting_words import setting_text
+from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
 
 PAPER = Theme()

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from plusphase_app.session.snapshot import BatchKind, BatchResults, setting_text
+from plusphase_app.session.setting_words import setting_text
+from plusphase_app.session.snapshot import BatchKind, BatchResults
 from plusphase_app.session.tasks import Task, Tasks
 from plusphase_app.session.worker import Command, Worker
 

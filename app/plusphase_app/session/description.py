@@ -8,7 +8,7 @@ from typing import Any
 from plusphase.project.project import Project
 from plusphase.simulation.lesions import in_force
 from plusphase.simulation.provenance import Change
-from plusphase_app.session.snapshot import setting_text
+from plusphase_app.session.setting_words import setting_name
 
 OF_BATCHES = "training.runs"
 """The one setting that no single run depends on."""
@@ -16,21 +16,6 @@ LENGTH = "training.epochs"
 MOST_SPELLS = 3
 MOST_SETTINGS = 4
 LONGEST_VALUE = 24
-
-
-def setting_name(project: Project, path: str) -> str:
-    """Its control's name, or the shortest that `set` takes."""
-    table, _, key = path.partition(".")
-    is_short = table in ("training", project.spec.algorithm) and "." not in key
-    is_short = is_short and key not in project.spec.controls and key not in project.choices
-    return project.control_names.get(path, key if key and is_short else path)
-
-
-def setting_words(project: Project, path: str, value: object) -> str:
-    """Such as "lrate = 0.1". A choice's option speaks for itself, unless it is a number."""
-    if path in project.choices and str(value)[:1].isalpha():
-        return str(value)
-    return f"{setting_name(project, path)} = {setting_text(value)}"
 
 
 def _settings(change: Change) -> dict[str, Any]:

@@ -202,8 +202,3 @@ class Snapshot:
     def trial_log(self) -> Log:
         """The recent training trials, up to the epoch on show. Built when first read."""
         return self.read_trial_log()
-
-
-def setting_text(value: object) -> str:
-    """A setting as the user would type it."""
-    return "auto" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)

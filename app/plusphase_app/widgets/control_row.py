@@ -22,7 +22,7 @@ from plusphase.project.nested import leaves
 from plusphase.project.params import AUTOMATIC
 from plusphase.project.project import Project
 from plusphase_app.session.session import Session
-from plusphase_app.session.snapshot import setting_text
+from plusphase_app.session.setting_words import setting_text
 from plusphase_app.widgets.button_bar import Chooser, IconButton
 from plusphase_app.widgets.labels import label, set_look, tip
 

@@ -19,7 +19,7 @@ from plusphase.errors import PlusphaseError
 from plusphase.project.listing import Parameter
 from plusphase.project.project import Project
 from plusphase_app.session.session import Session
-from plusphase_app.session.snapshot import setting_text
+from plusphase_app.session.setting_words import setting_text
 from plusphase_app.theme import current_theme, icon
 from plusphase_app.widgets.button_bar import Chooser, IconButton
 from plusphase_app.widgets.control_row import ControlRow, Scale, is_number, options_of

@@ -12,7 +12,8 @@ from plusphase.errors import PlusphaseError
 from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase_app.plotting.colors import option_series
-from plusphase_app.session.description import LENGTH, OF_BATCHES, setting_words
+from plusphase_app.session.description import LENGTH, OF_BATCHES
+from plusphase_app.session.setting_words import setting_words
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.graph.figure import FaintRun

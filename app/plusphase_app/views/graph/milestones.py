@@ -9,7 +9,7 @@ from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase.simulation.provenance import Change
 from plusphase_app.plotting.marks import Mark, Milestones
-from plusphase_app.session.description import setting_name
+from plusphase_app.session.setting_words import setting_name
 
 MOST = 30
 

@@ -13,8 +13,9 @@ from plusphase.runs.batch import Batch
 from plusphase.simulation.log import Log
 from plusphase.simulation.provenance import settings_text
 from plusphase_app.painting.text import number
-from plusphase_app.session.description import OF_BATCHES, setting_words
+from plusphase_app.session.description import OF_BATCHES
 from plusphase_app.session.session import Session
+from plusphase_app.session.setting_words import setting_words
 from plusphase_app.session.snapshot import BatchResults, Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.graph.dots import DotCanvas, measures
