@@ -146,5 +146,6 @@ def _report(found: "Sweep", shown: str, as_json: bool) -> None:
 
 
 def _rows(log: "Log") -> list[dict[str, Any]]:
-    rows = zip(*(column.tolist() for column in log.values()), strict=True)
-    return [dict(zip(log, row, strict=True)) for row in rows]
+    from plusphase.display import rows_of
+
+    return list(rows_of(log))

@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from plusphase.errors import PlusphaseError, choose, unknown
+from plusphase.errors import PlusphaseError, choose
 from plusphase.project.listing import walk
 from plusphase.project.params import Params
-from plusphase.project.validation import validated
+from plusphase.project.validation import check_references, validated
 from plusphase_app.session.priority import window_at_work
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
@@ -224,13 +224,7 @@ class Slot(QWidget):
 
     def _check(self, options: Params) -> None:
         project = self.session.project
-        for parameter in walk(options, f"views.{self.title}."):
-            if (section := parameter.refers) is not None:
-                known = project.files if section == "files" else getattr(project.spec, section)
-                for name in parameter.names:
-                    if name not in known:
-                        message = unknown(section.removesuffix("s"), name, known)
-                        raise PlusphaseError(f"{parameter.path}: {message}")
+        check_references(walk(options, f"views.{self.title}."), project.spec, project.files)
 
     def _mark_stale(self) -> None:
         self._shown = None

@@ -56,7 +56,11 @@ class SingleLayerProjection(Rates, Field):
     pass
 
 
-class SingleLayer(SingleLayerUnits, SingleLayerProjection, FeedForward):
+class SingleLayer(
+    SingleLayerUnits,
+    SingleLayerProjection,
+    FeedForward[SingleLayerUnits, SingleLayerProjection],
+):
     """Units with fixed weights, or with the Hebbian, perceptron or delta rule."""
 
     per_layer = SingleLayerUnits
@@ -75,12 +79,6 @@ class SingleLayer(SingleLayerUnits, SingleLayerProjection, FeedForward):
     @property
     def corrects_errors(self) -> bool:
         return self.rule == "delta"
-
-    def layer(self, name: str) -> SingleLayerUnits:
-        return self.inherited(SingleLayerUnits, self.layers.get(name))
-
-    def projection(self, name: str) -> SingleLayerProjection:
-        return self.inherited(SingleLayerProjection, self.projections.get(name))
 
     def network_type(self) -> "type[SingleLayerNetwork]":
         return SingleLayerNetwork

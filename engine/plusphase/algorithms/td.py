@@ -31,12 +31,12 @@ from plusphase.compiled.noise import uniform
 from plusphase.compiled.simd import load, load_mask, store, total, vector, where
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import KERNEL_FEATURES, Network
+from plusphase.network.hebbian import add_products
 from plusphase.network.kernel_steps import (
     PHASE,
     POSITION,
     Core,
     Trials,
-    at_receivers,
     begin_cycle,
     end_cycle,
     is_live,
@@ -258,15 +258,7 @@ def _learn(core: Core, state: State) -> None:
 
 @step
 def _teach_actor(core: Core, state: State) -> None:
-    td = core.act[core.layers[state.error].start]
+    rate = state.actor_lrate * core.act[core.layers[state.error].start]
     for link in core.links:
         if link.receiver == state.actor:
-            sender = core.layers[link.sender]
-            for unit in range(sender.count):
-                size = state.actor_lrate * td * state.before[sender.start + unit]
-                if size != 0:
-                    row, stop = row_of(core, link, unit)
-                    for place in range(row, stop, LANES):
-                        change = size * at_receivers(core, link, state.credit, row, place)
-                        change = where(load_mask(core.live_connections, place), change, 0)
-                        store(core.weights, place, load(core.weights, place) + change)
+            add_products(core, link, rate, state.before, state.credit, core.weights)

@@ -16,7 +16,6 @@ from plusphase.errors import PlusphaseError, choose
 from plusphase.files.pictures import grey_pixels
 from plusphase.project.params import KeyedError, Params, param
 from plusphase.project.plugins import MOST_DRAWS, Environment
-from plusphase.project.spec import Spec
 
 MOST_POINTS = 2000
 PIXELS_AT_ONCE = 200_000
@@ -87,19 +86,6 @@ class Pictures(Environment):
     )
     filter_size: int = param(6, "The width of a filter, in pixels.", 5, 64)
     filter_step: int = param(2, "The pixels from one filter to the next.", 1, 64)
-
-    def in_full(self, spec: Spec) -> "Pictures":
-        """With the keys that it takes from `like`."""
-        table, chain = self, list[str]()
-        while like := table.like:
-            if like in chain or not isinstance(other := spec.environments[like], Pictures):
-                raise PlusphaseError(f"like: {like} should be another environment of pictures.")
-            keys = table.model_fields_set - {"like"}
-            table, chain = (
-                other.model_copy(update={k: getattr(table, k) for k in keys}),
-                [*chain, like],
-            )
-        return table
 
     def source(self, scene: Scene) -> Source:
         eye = Eye(self, scene)

@@ -44,11 +44,7 @@ class RandomPatterns(Environment):
 
     def source(self, scene: Scene) -> Source:
         if self.like is not None:
-            model = scene.project.spec.environments[self.like]
-            if not isinstance(model, RandomPatterns) or model.like is not None:
-                raise PlusphaseError(f"like: {self.like} should be random patterns like no other.")
-            own = {key: getattr(self, key) for key in self.model_fields_set - {"like"}}
-            return model.model_copy(update=own).source(scene)
+            return self.in_full(scene.project.spec).source(scene)
         (cue_layer, units), (target_layer, _) = (scene.only_layer(r) for r in ("input", "target"))
         each = max(self.exemplars, 1)
         scene.check_size(self.count * each * self.cues)

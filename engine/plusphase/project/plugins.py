@@ -9,11 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar, cast
 
 from pydantic import Field
 
 from plusphase.arrays import Floats
+from plusphase.errors import PlusphaseError
 from plusphase.project.params import Params, param
 from plusphase.registry import Registry
 
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 MOST_CYCLES = 100_000
 MOST_DRAWS = 2_000_000
 Table = TypeVar("Table", bound=Params)
+LayerTable = TypeVar("LayerTable", bound=Params, covariant=True)
+ProjectionTable = TypeVar("ProjectionTable", bound=Params, covariant=True)
 AnyNetwork = Any
 """A `plusphase.network.base.Network`."""
 AnyScene = Any
@@ -85,6 +88,17 @@ class Algorithm(Params):
         return table.model_construct(**values)
 
 
+class WithExceptions(Generic[LayerTable, ProjectionTable]):
+    """For an `Algorithm` that has `layers` and `projections`: the parameters that hold for one."""
+
+    def layer(self: Any, name: str) -> LayerTable:
+        return cast(LayerTable, self.inherited(self.per_layer, self.layers.get(name)))
+
+    def projection(self: Any, name: str) -> ProjectionTable:
+        own = self.projections.get(name)
+        return cast(ProjectionTable, self.inherited(self.per_projection, own))
+
+
 class EventRule(Params):
     """How some events are presented. A key that is left out changes nothing."""
 
@@ -139,6 +153,16 @@ class Environment(EventRule):
     def source(self, scene: AnyScene) -> Callable[[int, Generator], Any]:
         """Check this environment against the network, and return what makes its epochs."""
         raise NotImplementedError
+
+    def in_full(self, spec: Spec) -> Self:
+        """With the keys that it takes from another, if its kind has the key `like`."""
+        table, chain = self, list[str]()
+        while like := getattr(table, "like", None):
+            if like in chain or not isinstance(other := spec.environments[like], type(self)):
+                raise PlusphaseError(f"like: {like} should be another {self.kind} environment.")
+            own = {key: getattr(table, key) for key in table.model_fields_set - {"like"}}
+            table, chain = other.model_copy(update=own), [*chain, like]
+        return table
 
     def leaks(self, name: str, before: Any, after: Any) -> bool:
         """Whether, in the project `after`, it holds out events that `before` trained on."""

@@ -1,14 +1,14 @@
 """From a file's tables to a checked Spec, with mistakes put in the user's terms."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from plusphase.errors import PlusphaseError, unknown
-from plusphase.project.listing import walk
+from plusphase.project.listing import Parameter, walk
 from plusphase.project.nested import Tables
 from plusphase.project.params import KeyedError
 from plusphase.project.plugins import ALGORITHMS
@@ -69,7 +69,7 @@ def build_spec(
     _check_names(spec)
     if known and any(getattr(known[1], s).keys() - getattr(spec, s).keys() for s in SECTIONS):
         checked = set()  # they may refer to what is gone
-    _check_references(spec, files, checked)
+    check_references(walk(spec, skipped=checked), spec, files)
     _check_wiring(spec)
     _check_lesions(spec)
     return spec
@@ -105,8 +105,9 @@ def _check_names(spec: Spec) -> None:
         raise PlusphaseError(f"statistics.{min(taken)}: the logs have a column of this name.")
 
 
-def _check_references(spec: Spec, files: Collection[str], checked: set[int]) -> None:
-    for parameter in walk(spec, skipped=checked):
+def check_references(parameters: Iterable[Parameter], spec: Spec, files: Collection[str]) -> None:
+    """Refuse a name that is not in the section to which its parameter `refers`."""
+    for parameter in parameters:
         if parameter.refers is not None:
             known = files if parameter.refers == "files" else getattr(spec, parameter.refers)
             for name in parameter.names:

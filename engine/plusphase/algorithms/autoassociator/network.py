@@ -31,6 +31,7 @@ from plusphase.compiled.simd import (
 )
 from plusphase.errors import PlusphaseError
 from plusphase.network.base import KERNEL_FEATURES, Network
+from plusphase.network.hebbian import add_products
 from plusphase.network.kernel_steps import (
     CYCLE,
     PHASE,
@@ -46,7 +47,6 @@ from plusphase.network.kernel_steps import (
     send,
     send_word,
 )
-from plusphase.network.products import add_products
 from plusphase.network.variables import ACT, TARG, Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec

@@ -26,7 +26,7 @@ class BackpropLayer(Biases):
     start_net: float = param(0.0, "Through time: the net input before a sequence.", -60, 60)
 
 
-class Backprop(BackpropLayer, Rates, FeedForward):
+class Backprop(BackpropLayer, Rates, FeedForward[BackpropLayer, Rates]):
     """Gradient descent in a feed-forward network, or through time in a recurrent one."""
 
     network_path = "plusphase.algorithms.backprop.network:BackpropNetwork"
@@ -71,9 +71,3 @@ class Backprop(BackpropLayer, Rates, FeedForward):
 
     def delays(self, projection: Projection) -> bool:
         return self.through_time and (self.synchronous or projection.feedback)
-
-    def layer(self, name: str) -> BackpropLayer:
-        return self.inherited(BackpropLayer, self.layers.get(name))
-
-    def projection(self, name: str) -> Rates:
-        return self.inherited(Rates, self.projections.get(name))

@@ -12,8 +12,8 @@ from plusphase.algorithms.constraint.state import PLUS, State
 from plusphase.arrays import LANES
 from plusphase.compiled.jit import step
 from plusphase.compiled.simd import load, load_mask, maximum, minimum, store, where
+from plusphase.network.hebbian import add_products
 from plusphase.network.kernel_steps import Core
-from plusphase.network.products import add_products
 
 
 @step

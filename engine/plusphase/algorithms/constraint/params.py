@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from plusphase.project.params import KeyedError, Params, param
-from plusphase.project.plugins import Algorithm
+from plusphase.project.plugins import Algorithm, WithExceptions
 
 Units = Literal["sigmoid", "boltzmann", "iac", "inverse_logistic", "linear", "threshold_linear"]
 Distribution = Literal["gaussian", "uniform"]
@@ -110,7 +110,12 @@ class ConstraintProjection(Params):
     )
 
 
-class Constraint(ConstraintLayer, ConstraintProjection, Algorithm):
+class Constraint(
+    ConstraintLayer,
+    ConstraintProjection,
+    Algorithm,
+    WithExceptions[ConstraintLayer, ConstraintProjection],
+):
     """Units joined by signed weights, in any graph, that settle into a state which suits them."""
 
     network_path = "plusphase.algorithms.constraint.network:ConstraintNetwork"
@@ -153,12 +158,6 @@ class Constraint(ConstraintLayer, ConstraintProjection, Algorithm):
     @property
     def learns(self) -> bool:
         return self.learning != "none"
-
-    def layer(self, name: str) -> ConstraintLayer:
-        return self.inherited(ConstraintLayer, self.layers.get(name))
-
-    def projection(self, name: str) -> ConstraintProjection:
-        return self.inherited(ConstraintProjection, self.projections.get(name))
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

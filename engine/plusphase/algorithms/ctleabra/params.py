@@ -1,12 +1,8 @@
 """The parameters that the Leabra of emergent 6 and 7 adds to classic Leabra's."""
 
-from typing import Self
-
-from pydantic import model_validator
-
-from plusphase.algorithms.leabra.params import KwtaLayer, KwtaProjection, check_thresholds
+from plusphase.algorithms.leabra.params import AnyLeabra, KwtaLayer, KwtaProjection
 from plusphase.project.params import param
-from plusphase.project.plugins import Algorithm
+from plusphase.project.plugins import WithExceptions
 
 
 class CtLayer(KwtaLayer):
@@ -35,11 +31,10 @@ class CtProjection(KwtaProjection):
     zero_sum: bool = param(False, "Take from each unit's weight changes their mean.")
 
 
-class CtLeabra(CtLayer, CtProjection, Algorithm):
+class CtLeabra(CtLayer, CtProjection, AnyLeabra, WithExceptions[CtLayer, CtProjection]):
     """The Leabra of emergent 6 and 7: classic Leabra's units and kWTA, with an early XCAL."""
 
     network_path = "plusphase.algorithms.ctleabra.network:CtLeabraNetwork"
-    recurrent = True
     per_layer = CtLayer
     per_projection = CtProjection
 
@@ -62,14 +57,3 @@ class CtLeabra(CtLayer, CtProjection, Algorithm):
     projections: dict[str, CtProjection] = param(
         {}, "Exceptions for projections.", refers="projections"
     )
-
-    def layer(self, name: str) -> CtLayer:
-        return self.inherited(CtLayer, self.layers.get(name))
-
-    def projection(self, name: str) -> CtProjection:
-        return self.inherited(CtProjection, self.projections.get(name))
-
-    @model_validator(mode="after")
-    def _threshold_is_reachable(self) -> Self:
-        check_thresholds({name: self.layer(name) for name in ("", *self.layers)})
-        return self

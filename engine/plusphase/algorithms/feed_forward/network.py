@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from plusphase.algorithms.feed_forward.params import FeedForward
+from plusphase.algorithms.feed_forward.params import Biases, FeedForward, Rates
 from plusphase.algorithms.feed_forward.steps import LAYER, LINK, UNITS, Planes, State
 from plusphase.arrays import Floats, records
 from plusphase.network.base import KERNEL_FEATURES, Network
@@ -14,7 +14,7 @@ from plusphase.network.variables import Variable
 from plusphase.network.weights import Weights
 from plusphase.project.spec import Spec
 
-Rule = TypeVar("Rule", bound=FeedForward)
+Rule = TypeVar("Rule", bound="FeedForward[Biases, Rates]")
 
 NET = Variable("Net input, with the bias.", -5, 5)
 

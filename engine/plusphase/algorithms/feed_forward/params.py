@@ -3,7 +3,7 @@
 from typing import Literal
 
 from plusphase.project.params import Params, param
-from plusphase.project.plugins import Algorithm
+from plusphase.project.plugins import Algorithm, LayerTable, ProjectionTable, WithExceptions
 from plusphase.project.structure import Projection
 
 
@@ -47,7 +47,7 @@ class Rates(Params):
     )
 
 
-class FeedForward(Algorithm):
+class FeedForward(Algorithm, WithExceptions[LayerTable, ProjectionTable]):
     update: Literal["online", "batch"] = param(
         "online", "Change the weights after each trial, or by the epoch's summed changes."
     )
@@ -61,10 +61,3 @@ class FeedForward(Algorithm):
     def delays(self, projection: Projection) -> bool:
         """Whether a projection brings its sender's activity of the cycle before."""
         return False
-
-    def layer(self, name: str) -> Biases:
-        """One layer's parameters, which include its `units`."""
-        raise NotImplementedError
-
-    def projection(self, name: str) -> Rates:
-        raise NotImplementedError

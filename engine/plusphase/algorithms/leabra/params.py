@@ -1,12 +1,11 @@
 """Leabra's parameters. The equations are in the files that use them, and in the manual."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from pydantic import model_validator
 
 from plusphase.project.params import KeyedError, Params, param
-from plusphase.project.plugins import Algorithm
+from plusphase.project.plugins import Algorithm, WithExceptions
 
 
 class KwtaLayer(Params):
@@ -122,11 +121,30 @@ class LeabraProjection(KwtaProjection):
     )
 
 
-class Leabra(LeabraLayer, LeabraProjection, Algorithm):
+class AnyLeabra(Algorithm):
+    """What the parameters of the three Leabras share."""
+
+    recurrent = True
+
+    @model_validator(mode="after")
+    def _threshold_is_reachable(self: Any) -> Any:
+        for name in ("", *self.layers):  # no layer has the first name, so it gives the defaults
+            layer = self.layer(name)
+            if not layer.e_inhibit < layer.threshold < layer.e_excite:
+                raise KeyedError(
+                    f"layers.{name}.threshold" if name else "threshold",
+                    f"should lie between e_inhibit ({layer.e_inhibit}) and e_excite "
+                    f"({layer.e_excite}), not at {layer.threshold}.",
+                )
+        return self
+
+
+class Leabra(
+    LeabraLayer, LeabraProjection, AnyLeabra, WithExceptions[LeabraLayer, LeabraProjection]
+):
     """Point neurons under kWTA inhibition, learning from error and from correlation."""
 
     network_path = "plusphase.algorithms.leabra.network:LeabraNetwork"
-    recurrent = True
     per_layer = LeabraLayer
     per_projection = LeabraProjection
 
@@ -140,25 +158,3 @@ class Leabra(LeabraLayer, LeabraProjection, Algorithm):
     projections: dict[str, LeabraProjection] = param(
         {}, "Exceptions for projections.", refers="projections"
     )
-
-    def layer(self, name: str) -> LeabraLayer:
-        return self.inherited(LeabraLayer, self.layers.get(name))
-
-    def projection(self, name: str) -> LeabraProjection:
-        return self.inherited(LeabraProjection, self.projections.get(name))
-
-    @model_validator(mode="after")
-    def _threshold_is_reachable(self) -> Self:
-        check_thresholds({name: self.layer(name) for name in ("", *self.layers)})
-        return self
-
-
-def check_thresholds(layers: Mapping[str, Any]) -> None:
-    """Refuse a threshold that the potential cannot cross. The name "" is for the defaults."""
-    for name, layer in layers.items():
-        if not layer.e_inhibit < layer.threshold < layer.e_excite:
-            raise KeyedError(
-                f"layers.{name}.threshold" if name else "threshold",
-                f"should lie between e_inhibit ({layer.e_inhibit}) and e_excite "
-                f"({layer.e_excite}), not at {layer.threshold}.",
-            )

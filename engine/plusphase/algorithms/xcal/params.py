@@ -1,13 +1,13 @@
 """Modern Leabra's parameters. The equations are in the files that use them, and in the manual."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from plusphase.algorithms.leabra.params import check_thresholds
+from plusphase.algorithms.leabra.params import AnyLeabra
 from plusphase.algorithms.xcal.ganglia.params import GangliaLayer, GangliaProjection, main_signals
 from plusphase.project.params import Params, param
-from plusphase.project.plugins import Algorithm
+from plusphase.project.plugins import WithExceptions
 
 if TYPE_CHECKING:
     from plusphase.project.spec import Spec
@@ -298,13 +298,12 @@ class XcalProjection(GangliaProjection, Connections):
     """What may differ from projection to projection."""
 
 
-class Xcal(XcalLayer, XcalProjection, Algorithm):
+class Xcal(XcalLayer, XcalProjection, AnyLeabra, WithExceptions[XcalLayer, XcalProjection]):
     """Modern Leabra: point neurons under FFFB inhibition, learning by XCAL."""
 
     per_layer = XcalLayer
     per_projection = XcalProjection
     network_path = "plusphase.algorithms.xcal.network:XcalNetwork"
-    recurrent = True
 
     minus_cycles: int = param(
         75, "Cycles in the minus phase, whose thirds are the first three quarters.", 1, MOST_CYCLES
@@ -319,12 +318,6 @@ class Xcal(XcalLayer, XcalProjection, Algorithm):
         {}, "Exceptions for projections.", refers="projections"
     )
 
-    def layer(self, name: str) -> XcalLayer:
-        return self.inherited(XcalLayer, self.layers.get(name))
-
-    def projection(self, name: str) -> XcalProjection:
-        return self.inherited(XcalProjection, self.projections.get(name))
-
     def delayed_projections(self, spec: "Spec") -> tuple[str, ...]:
         return tuple(name for name in spec.projections if self.projection(name).delayed)
 
@@ -333,8 +326,3 @@ class Xcal(XcalLayer, XcalProjection, Algorithm):
         driven = [(str(own.predicts), n) for n, own in layers.items() if own.predicts in layers]
         pairs = [*main_signals(layers), *driven]
         return tuple(pair for pair in pairs if spec.layers[pair[1]].role == "hidden")
-
-    @model_validator(mode="after")
-    def _threshold_is_reachable(self) -> Self:
-        check_thresholds({name: self.layer(name) for name in ("", *self.layers)})
-        return self

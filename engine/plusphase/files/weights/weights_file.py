@@ -24,9 +24,9 @@ from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
 from plusphase.files.disk import unpacked
 from plusphase.files.ta_dump import is_dump
+from plusphase.files.weights.emergent import read_emergent_weights
 from plusphase.files.weights.go_json import go_weights_text, read_go_weights
 from plusphase.files.weights.pdp import read_pdp_weights
-from plusphase.files.weights.readers import read_emergent_weights
 from plusphase.files.weights.weight_set import (
     Blocks,
     Connections,

@@ -7,11 +7,11 @@ from plusphase.formats.emergent import known
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer
 from plusphase.formats.emergent.parameters import (
     algorithm_table,
+    audit_spec,
     bias_spec,
     drawn,
     expect_update,
     read_lrate_schedule,
-    require_type,
     starting_weights,
     weight_limits,
 )
@@ -126,8 +126,7 @@ def _units(conversion: Conversion, layer: ImportedLayer, first: Tables) -> Table
         spec.covered("act_range")
     if spec.type == "RBpUnitSpec":
         values |= _recurrent_units(conversion, spec, name)
-    if require_type(conversion, spec, *UNITS):
-        conversion.audit(spec, name, known.BP_UNITS)
+    audit_spec(conversion, spec, name, known.BP_UNITS, *UNITS)
     biases = bias_spec(conversion, spec)
     values["biases"] = bool(biases)
     if biases:
@@ -177,6 +176,5 @@ def _learning(conversion: Conversion, spec: InheritedSpec, name: str) -> Tables:
     if "wt_limit" in values or not (lrate or values["wt_spread"]):
         spec.covered("wt_limits")
     read_lrate_schedule(conversion, spec, name)
-    if require_type(conversion, spec, *CONNECTIONS):
-        conversion.audit(spec, name, known.BP_CONNECTIONS)
+    audit_spec(conversion, spec, name, known.BP_CONNECTIONS, *CONNECTIONS)
     return values

@@ -6,11 +6,11 @@ from plusphase.formats.emergent import known
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer, ImportedProjection
 from plusphase.formats.emergent.parameters import (
     algorithm_table,
+    audit_spec,
     bias_spec,
     drawn,
     expect_update,
     read_lrate_schedule,
-    require_type,
     soften_clamp,
     starting_weights,
 )
@@ -79,6 +79,11 @@ def check_phases(conversion: Conversion) -> None:
         conversion.lack(f"phase_order = {order}")
 
 
+def check_activation(conversion: Conversion, units: InheritedSpec) -> None:
+    if units.peek("act_fun") not in ("", "NOISY_XX1"):
+        conversion.lack(f"act_fun = {units.text('act_fun')}")
+
+
 def trial_decay(conversion: Conversion, spec: InheritedSpec) -> float:
     decay = spec.number("decay.trial decay.event", 1)
     decay = {"INIT_STATE": 1.0, "DO_NOTHING": 0.0}.get(conversion.trial("trial_init"), decay)
@@ -133,10 +138,8 @@ def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     spec, units = conversion.spec(layer.node, "spec"), conversion.spec(layer.node, "unit_spec")
     values = kwta_layer(conversion, layer, spec, units)
     values["learn_threshold"] = max(units.number("opt_thresh.learn", 0.01), 0)
-    if require_type(conversion, spec, *LAYER_TYPES):
-        conversion.audit(spec, layer.name, known.CLASSIC_LAYERS)
-    if require_type(conversion, units, "LeabraUnitSpec"):
-        conversion.audit(units, layer.name, known.CLASSIC_UNITS)
+    audit_spec(conversion, spec, layer.name, known.CLASSIC_LAYERS, *LAYER_TYPES)
+    audit_spec(conversion, units, layer.name, known.CLASSIC_UNITS, "LeabraUnitSpec")
     return values
 
 
@@ -161,8 +164,7 @@ def kwta_layer(
     values["dt_vm"] = units.number("dt.vm", 0.2 if conversion.dump.version == 1 else 0.3)
     values["send_delta"] *= conversion.trial("send_delta") != "0"
     units.covered("maxda.lay_avg_thr")
-    if units.peek("act_fun") not in ("", "NOISY_XX1"):
-        conversion.lack(f"act_fun = {units.text('act_fun')}")
+    check_activation(conversion, units)
     return values | biases(conversion, bias_spec(conversion, units), layer.name)
 
 
@@ -191,8 +193,7 @@ def biases(conversion: Conversion, spec: InheritedSpec, layer: str) -> Tables:
         "bias_threshold": spec.number("dwt_thresh", 0.1 if spec.type == "LeabraBiasSpec" else 0),
         "bias_scale": spec.number("wt_scale.abs", 1),
     }
-    if require_type(conversion, spec, "LeabraBiasSpec", "LeabraConSpec"):
-        conversion.audit(spec, place, known.CLASSIC_BIASES)
+    audit_spec(conversion, spec, place, known.CLASSIC_BIASES, "LeabraBiasSpec", "LeabraConSpec")
     return values
 
 
@@ -202,15 +203,14 @@ def _projection(conversion: Conversion, projection: ImportedProjection, layers: 
         conversion.lack(f"{rule} learning")
     values = kwta_projection(conversion, projection, spec, layers) | spec.numbers(CPCA)
     values["hebb"] = spec.number("lmix.hebb", 0.01 if conversion.dump.version == 1 else 0.001)
-    if require_type(conversion, spec, "LeabraConSpec"):
-        conversion.audit(spec, projection.name, known.CLASSIC_CONNECTIONS)
+    audit_spec(conversion, spec, projection.name, known.CLASSIC_CONNECTIONS, "LeabraConSpec")
     return values
 
 
 def kwta_projection(
     conversion: Conversion, projection: ImportedProjection, spec: InheritedSpec, layers: Tables
 ) -> Tables:
-    """The same of a projection."""
+    """What every Leabra before emergent 8 has of a projection."""
     name, k = projection.name, _sent(layers, projection.sender)
     values: Tables = spec.numbers(CONNECTIONS) | starting_weights(conversion, spec, name, 0.5, 0.25)
     values["lrate"] *= spec.flag("learn", True)

@@ -6,10 +6,10 @@ from plusphase.formats.emergent import known
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer
 from plusphase.formats.emergent.parameters import (
     algorithm_table,
+    audit_spec,
     bias_spec,
     drawn,
     points,
-    require_type,
     soften_clamp,
     starting_weights,
     weight_limits,
@@ -87,8 +87,7 @@ def _units(conversion: Conversion, layer: ImportedLayer, projections: Tables) ->
         schedule = _schedule(spec, f"{kind}_sched")
         if spec.flag(f"use_{switch}") and schedule:
             values[key] = schedule
-    if require_type(conversion, spec, *UNITS):
-        conversion.audit(spec, name, known.CS_UNITS)
+    audit_spec(conversion, spec, name, known.CS_UNITS, *UNITS)
     if not (biases := bias_spec(conversion, spec)):
         return values | {"bias_lrate": 0.0}
     own = _learning(conversion, biases, f"{name}'s biases")
@@ -150,6 +149,5 @@ def _learning(conversion: Conversion, spec: InheritedSpec, name: str) -> Tables:
         conversion.report("weight elimination follows 2w/(1 + w²)², its true gradient.", name)
     values |= weight_limits(spec, "NONE", -1)
     values |= starting_weights(conversion, spec, name, 0, 0.5)
-    if require_type(conversion, spec, "CsConSpec"):
-        conversion.audit(spec, name, known.CS_CONNECTIONS)
+    audit_spec(conversion, spec, name, known.CS_CONNECTIONS, "CsConSpec")
     return values

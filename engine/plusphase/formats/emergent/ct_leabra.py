@@ -8,7 +8,7 @@ from plusphase.formats.emergent.classic_leabra import (
     kwta_projection,
 )
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer, ImportedProjection
-from plusphase.formats.emergent.parameters import algorithm_table, require_type
+from plusphase.formats.emergent.parameters import algorithm_table, audit_spec
 from plusphase.formats.emergent.specs import InheritedSpec
 from plusphase.project.nested import Tables
 
@@ -70,10 +70,8 @@ def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
     values |= units.numbers(AVERAGES) | {"cos_rate": spec.number("cos_diff_lrate.avg_dt", 0.01)}
     values["avg_l_adds"] = units.flag("act_avg.l_up_add")
     values["avg_l_falls_by_k"] = units.flag("act_avg.l_dn_pct")
-    if require_type(conversion, spec, *LAYER_TYPES):
-        conversion.audit(spec, layer.name, known.CT_LAYERS)
-    if require_type(conversion, units, "LeabraUnitSpec"):
-        conversion.audit(units, layer.name, known.CT_UNITS)
+    audit_spec(conversion, spec, layer.name, known.CT_LAYERS, *LAYER_TYPES)
+    audit_spec(conversion, units, layer.name, known.CT_UNITS, "LeabraUnitSpec")
     return values
 
 
@@ -88,8 +86,7 @@ def _projection(conversion: Conversion, projection: ImportedProjection, layers: 
         values |= _by_error(conversion, conversion.spec(projection.receiver.node, "spec"))
         if projection.receiver.node.text("layer_type") != "HIDDEN":
             values["hebb"] = 0.0
-    if require_type(conversion, spec, "LeabraConSpec"):
-        conversion.audit(spec, projection.name, known.CT_CONNECTIONS)
+    audit_spec(conversion, spec, projection.name, known.CT_CONNECTIONS, "LeabraConSpec")
     return values
 
 

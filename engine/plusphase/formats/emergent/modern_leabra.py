@@ -4,16 +4,17 @@ from plusphase.formats.emergent import known
 from plusphase.formats.emergent.classic_leabra import (
     LAYER_TYPES,
     biases,
+    check_activation,
     check_phases,
     trial_decay,
 )
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer, ImportedProjection
 from plusphase.formats.emergent.parameters import (
     algorithm_table,
+    audit_spec,
     bias_spec,
     drawn,
     read_lrate_schedule,
-    require_type,
     soften_clamp,
 )
 from plusphase.formats.emergent.specs import InheritedSpec, rounded
@@ -119,8 +120,7 @@ def _layer(conversion: Conversion, layer: ImportedLayer) -> Tables:
                 conversion.report(f"its unit groups take the layer's {path}.", name)
             else:
                 values[key] = own
-    if require_type(conversion, spec, *LAYER_TYPES):
-        conversion.audit(spec, name, known.MODERN_LAYERS)
+    audit_spec(conversion, spec, name, known.MODERN_LAYERS, *LAYER_TYPES)
     return values
 
 
@@ -147,16 +147,14 @@ def _units(conversion: Conversion, layer: ImportedLayer) -> Tables:
     if spec.peek("avg_l.max"):
         values["avg_l_active"] = spec.number("avg_l.act_thr avg_l_2.act_thr", 0.2)
     spec.covered("opt_thresh.xcal_lrn")  # the projections that it sends take it
-    if spec.peek("act_fun") not in ("", "NOISY_XX1"):
-        conversion.lack(f"act_fun = {spec.text('act_fun')}")
+    check_activation(conversion, spec)
     if spec.flag("deep.on"):
         conversion.lack("deep layers")
         spec.covered("deep")
     learning = biases(conversion, bias_spec(conversion, spec), name)
     if learning["bias_lrate"] and layer.role != "input":
         values |= learning
-    if require_type(conversion, spec, "LeabraUnitSpec"):
-        conversion.audit(spec, name, known.MODERN_UNITS)
+    audit_spec(conversion, spec, name, known.MODERN_UNITS, "LeabraUnitSpec")
     return values
 
 
@@ -214,8 +212,7 @@ def _projection(conversion: Conversion, projection: ImportedProjection) -> Table
         values["hebb"] = 0.0
     values |= _smoothing(spec, values["lrate"])
     read_lrate_schedule(conversion, spec, name)
-    if require_type(conversion, spec, "LeabraConSpec"):
-        conversion.audit(spec, name, known.MODERN_CONNECTIONS)
+    audit_spec(conversion, spec, name, known.MODERN_CONNECTIONS, "LeabraConSpec")
     return values
 
 

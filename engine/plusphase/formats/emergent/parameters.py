@@ -1,4 +1,4 @@
-"""What the conversions of all algorithms share."""
+"""Reading a spec's parameters in the ways that the conversions of all algorithms share."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from plusphase.formats.emergent.conversion import Conversion, ImportedLayer
-from plusphase.formats.emergent.specs import InheritedSpec, rounded
+from plusphase.formats.emergent.specs import InheritedSpec, Known, rounded
 from plusphase.project.listing import describe
 from plusphase.project.nested import Tables
 from plusphase.project.plugins import ALGORITHMS
@@ -21,6 +21,14 @@ def require_type(conversion: Conversion, spec: InheritedSpec, *known: str) -> bo
     if spec.type not in known:
         conversion.lack(spec.type or "a spec that is missing")
     return spec.type in known
+
+
+def audit_spec(
+    conversion: Conversion, spec: InheritedSpec, place: str, known: Known, *types: str
+) -> None:
+    """Once a spec has been read: report the settings left over, or that its type is not ours."""
+    if require_type(conversion, spec, *types):
+        conversion.audit(spec, place, known)
 
 
 def expect_update(conversion: Conversion, *known: str) -> None:

@@ -4,6 +4,7 @@ from plusphase.formats.emergent import known
 from plusphase.formats.emergent.conversion import Conversion
 from plusphase.formats.emergent.parameters import (
     algorithm_table,
+    audit_spec,
     expect_update,
     require_type,
     starting_weights,
@@ -35,8 +36,8 @@ def self_organizing_tables(conversion: Conversion) -> Tables:
     own["shares_input"] = connections.type == "ClConSpec"
     own |= _competition(conversion, spec, units)
     own |= weight_limits(connections, "MIN_MAX", 0)
-    if require_type(conversion, connections, "SoftClConSpec", "ClConSpec"):
-        conversion.audit(connections, projection.name, known.SO_CONNECTIONS)
+    types = "SoftClConSpec", "ClConSpec"
+    audit_spec(conversion, connections, projection.name, known.SO_CONNECTIONS, *types)
     if require_type(conversion, spec, "SomLayerSpec", "ClLayerSpec", "SoftClLayerSpec"):
         conversion.audit(spec, layer.name, known.NOTHING)
         conversion.audit(units, layer.name, known.SO_UNITS)

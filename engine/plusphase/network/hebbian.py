@@ -1,4 +1,4 @@
-"""The Hebbian step that settling networks share."""
+"""The Hebbian step that several algorithms share: adding up sender times receiver."""
 
 from plusphase.arrays import LANES, Floats
 from plusphase.compiled.jit import step
