@@ -23,6 +23,13 @@ class Student:
     def spec(self):
         return self.session.project.spec
 
+    def undo_and_redo(self, states):
+        """Go back through the projects that some edits gave, and forward again."""
+        for action, expected in (("undo", states[-2::-1]), ("redo", states[1:])):
+            for state in expected:
+                self.press(action)
+                assert self.session.project == state
+
     def turn_to(self, page):
         QTest.mouseClick(self.editor.tabs[page], LEFT)
         self.wait()

@@ -117,12 +117,7 @@ def test_each_section_s_edits_are_undone_and_redone(student):
     assert s.spec.stages["Stage 1"].set == {"lesions.Connections.share": 1}
     assert list(s.spec.views) == ["Network", "Graph", "Answers"]
     assert s.editor.isVisible()
-    for state in states[-2::-1]:
-        s.press("undo")
-        assert s.session.project == state
-    for state in states[1:]:
-        s.press("redo")
-        assert s.session.project == state
+    s.undo_and_redo(states)
 
 
 def test_a_refused_value_waits_in_the_form_for_the_one_it_needs(student):

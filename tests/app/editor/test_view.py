@@ -49,12 +49,7 @@ def test_every_edit_is_undone_and_redone(student):
         assert s.session.project != states[-1], s.editor.message.text()
         states.append(s.session.project)
     assert "unq_pats" in s.editor.message.text()
-    for state in states[-2::-1]:
-        s.press("undo")
-        assert s.session.project == state
-    for state in states[1:]:
-        s.press("redo")
-        assert s.session.project == state
+    s.undo_and_redo(states)
 
 
 def test_a_rename_keeps_the_trained_network_and_the_selection(student):

@@ -56,6 +56,22 @@ def test_a_typed_string_is_judged_and_stepped_through(window, settle, qtbot):
     assert "no letter 'Q'" in view.failure
 
 
+def test_a_string_typed_during_a_run_does_not_stop_it(window, settle, qtbot):
+    view = window.show_view("strings")
+    window.session.set_pace("cycles")
+    window.press("run")
+    qtbot.waitUntil(lambda: window.session.snapshot.running)
+    view.entry.clearEditText()
+    qtbot.keyClicks(view.entry.lineEdit(), "BPVVE\r")
+    qtbot.waitUntil(lambda: view.result is not None and "".join(view.result.letters) == "BPVVE")
+    qtbot.waitUntil(lambda: (view, "play") not in window.session.tasks.keys)
+    frame = window.session.snapshot.frame
+    qtbot.waitUntil(lambda: window.session.snapshot.frame is not frame)
+    assert window.session.snapshot.running
+    assert window.session.snapshot.frame.training
+    window.press("stop")
+
+
 def test_a_markov_model_shows_its_fragments(window, settle):
     view = window.show_view("fragments")
     settle(window)

@@ -13,6 +13,7 @@ from plusphase.analysis.strings import LEAST_PROBABILITY, StringResult, run_stri
 from plusphase.arrays import Floats
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, draw_cell_texts, draw_grid
@@ -32,8 +33,7 @@ from plusphase_app.painting.text import (
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
-from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.widgets.entry import Entry
+from plusphase_app.views.typed_text import TypedTextView
 
 FEWEST_RIVALS = 4
 MOST_PLAYED = 40
@@ -47,40 +47,32 @@ class StringsOptions(Params):
     )
 
 
-class StringsView(CanvasView[Canvas]):
+class StringsView(TypedTextView):
     Options = StringsOptions
     options: StringsOptions
     result: StringResult | None
     offers = (Offer("run_string", "Run the string", on_toolbar=False),)
+    run_string = TypedTextView.enter
 
     def __init__(self, session: Session, options: StringsOptions) -> None:
         super().__init__(session, options)
         self.build(Canvas(self._draw, self._note), self._pressed)
-        self.text = next(iter(options.examples), "")
         self.step: int | None = None
         """The step that the other views are showing."""
         self.grid: Grid | None = None
         """A column for each letter, and a row for each letter that could have come."""
         self._first = 0
-        self.entry = self.bar.add(Entry("Type a string", options.examples, self.run_string), 1)
-        self.bar.button("play", "Run the string", self.run_string)
+        self.add_entry("Type a string", options.examples)
         self.back_button = self.bar.button(
             "chevron-left", "The letter before", lambda: self._move(-1)
         )
         self.bar.button("chevron-right", "The next letter", lambda: self._move(1))
 
-    def run_string(self, text: str = "") -> None:
-        self.text = text = self.entry.typed(text)
-        least = self.options.least
-        self.refresh_wanted.emit()
+    def answer(self, sim: Simulation, text: str) -> StringResult:
+        return run_string(sim, text, self.options.least)
 
-        def play(result: StringResult) -> None:
-            self._show(result, range(min(len(result.guesses), MOST_PLAYED)))
-
-        # A mistake in the string is told by the view itself.
-        self.session.ask(
-            (self, "play"), lambda sim: run_string(sim, text, least), play, failed=lambda _: None
-        )
+    def play(self, result: StringResult) -> None:
+        self._show(result, range(min(len(result.guesses), MOST_PLAYED)))
 
     def _show(self, result: StringResult, steps: Sequence[int]) -> None:
         events = result.outcome.events
@@ -114,22 +106,17 @@ class StringsView(CanvasView[Canvas]):
         return [f"after {''.join(result.letters[: hit + 1])[-12:]}", *lines]
 
     def refresh(self, snapshot: Snapshot) -> None:
-        if text := self.text:
-            about, least = (text, snapshot.weights_version), self.options.least
-            self.session.ask(self, lambda sim: run_string(sim, text, least), about=about, rest=0.1)
+        super().refresh(snapshot)
         frame, result, self.step = snapshot.frame, self.result, None
         if result and snapshot.showing == "test":
             names = result.outcome.events.names[frame.trial - 1 : frame.trial]
             self.step = frame.trial - 1 if frame.event in names else None
-        self.canvas.update()
 
     def _draw(self, painter: QPainter, rect: QRectF) -> None:
         theme, line, result = self.theme, line_height(painter), self.result
         area, self.grid = rect.adjusted(line / 2, line / 5, -line / 2, -line / 4), None
         if result is None or not self.text:
-            failure = self.failure if self.text else ""
-            hint = "Type a string and press Enter."
-            draw_paragraph(painter, area, failure or hint, theme.bad if failure else theme.muted)
+            self.draw_hint(painter, area)
             return
         verdict = {True: "Legal. ", False: "Illegal. ", None: ""}[result.legal] + result.reason
         lines = 1 if text_width(painter, verdict) < area.width() else 2

@@ -13,15 +13,7 @@ from plusphase.arrays import Flags, Floats
 from plusphase.project.structure import Clamp
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
-from plusphase_app.painting.strokes import (
-    DASHED,
-    DOTTED,
-    Dash,
-    bent,
-    draw_arrow,
-    draw_box,
-    polygon,
-)
+from plusphase_app.painting.strokes import DASHED, DOTTED, Dash, bent, draw_arrow, draw_box, polygon
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.theme.theme import Pixels

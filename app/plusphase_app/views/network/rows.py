@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
-from plusphase_app.views.network.geometry import Rows
+from plusphase_app.views.network.layer_order import Rows
 
 
 class Extent(NamedTuple):

@@ -15,7 +15,8 @@ from plusphase_app.painting.grid import Grid, draw_pixels, folded
 from plusphase_app.painting.strokes import centered, mixed
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, fitting_font, text_width
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.geometry import Place, Rows, rows_for
+from plusphase_app.views.network.geometry import Place
+from plusphase_app.views.network.layer_order import Rows, rows_for
 from plusphase_app.views.network.painting import (
     MOST_CROSSES,
     draw_crosses,

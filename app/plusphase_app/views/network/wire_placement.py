@@ -11,14 +11,11 @@ from plusphase.arrays import Doubles
 from plusphase.network.layout import Layout
 from plusphase_app.painting.grid import Grid, folded
 from plusphase_app.painting.strokes import centered
-from plusphase_app.painting.text import (
-    least_share,
-)
+from plusphase_app.painting.text import least_share
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.geometry import Place, rows_for
-from plusphase_app.views.network.painting import (
-    routes_of,
-)
+from plusphase_app.views.network.geometry import Place
+from plusphase_app.views.network.layer_order import rows_for
+from plusphase_app.views.network.painting import routes_of
 from plusphase_app.views.network.rows import Extent, fit, largest, spread
 from plusphase_app.views.network.scene import Scene
 

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from plusphase.analysis.words import Said, say
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
+from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import (
@@ -23,10 +24,8 @@ from plusphase_app.painting.text import (
     text_width,
 )
 from plusphase_app.session.session import Session
-from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
-from plusphase_app.views.canvas_view import CanvasView
-from plusphase_app.widgets.entry import Entry
+from plusphase_app.views.typed_text import TypedTextView
 
 
 class SayOptions(Params):
@@ -38,31 +37,25 @@ class SayOptions(Params):
     )
 
 
-class SayView(CanvasView[Canvas]):
+class SayView(TypedTextView):
     Options = SayOptions
     options: SayOptions
     result: Said | None
     offers = (Offer("say", "Say the word", on_toolbar=False),)
+    say = TypedTextView.enter
 
     def __init__(self, session: Session, options: SayOptions) -> None:
         super().__init__(session, options)
         self.build(Canvas(self._draw), self._pressed)
-        self.entry = self.bar.add(Entry("Type a word", options.examples, self.say), 1)
-        self.bar.button("play", "Say the word", self.say)
-        self.text = self.entry.typed()
+        self.add_entry("Type a word", options.examples)
         self.rows: list[QRectF] = []
         """Where each of the word's places is drawn."""
 
-    def say(self, text: str = "") -> None:
-        self.text = text = self.entry.typed(text)
-        self.refresh_wanted.emit()
-        if not self.session.snapshot.running:  # playing it would stop the run
-            self.session.ask(
-                (self, "play"),
-                lambda sim: say(sim, text),
-                lambda said: self._play(said, said.usual),
-                failed=lambda _: None,  # the view itself tells of a mistake
-            )
+    def answer(self, sim: Simulation, text: str) -> Said:
+        return say(sim, text)
+
+    def play(self, said: Said) -> None:
+        self._play(said, said.usual)
 
     def _play(self, said: Said, place: int) -> None:
         events = said.outcome.events
@@ -72,12 +65,6 @@ class SayView(CanvasView[Canvas]):
         for place, row in enumerate(self.rows):
             if self.result and row.contains(point):
                 self._play(self.result, place)
-
-    def refresh(self, snapshot: Snapshot) -> None:
-        if text := self.text:
-            about = text, snapshot.weights_version
-            self.session.ask(self, lambda sim: say(sim, text), about=about, rest=0.2)
-        self.canvas.update()
 
     def sounds(self, symbols: list[str]) -> list[str]:
         if filler := self.options.filler:
@@ -102,9 +89,7 @@ class SayView(CanvasView[Canvas]):
         line = line_height(painter)
         area, self.rows = rect.adjusted(line / 2, line / 4, -line / 2, -line / 4), []
         if said is None or not self.text:
-            hint = self.hint if self.text else "Type a word and press Enter."
-            failed = self.text and self.failure
-            draw_paragraph(painter, area, hint, theme.bad if failed else theme.muted)
+            self.draw_hint(painter, area)
             return
         verdict, color = self.verdict(said)
         words = (1.4 if text_width(painter, verdict) < area.width() else 2.4) * line

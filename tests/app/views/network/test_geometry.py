@@ -9,7 +9,8 @@ from plusphase.project.shipped import shipped
 from plusphase.project.structure import Layer, Projection
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.flat import Flat
-from plusphase_app.views.network.geometry import Geometry, rows_of
+from plusphase_app.views.network.geometry import Geometry
+from plusphase_app.views.network.layer_order import rows_of
 from plusphase_app.views.network.painting import routes_of
 from plusphase_app.views.network.sheets import Sheets
 from plusphase_app.views.network.wires import Wires
