@@ -64,6 +64,18 @@ def test_links_lead_somewhere(page):
         assert not section or section in sections(target), f"{file}#{section}"
 
 
+def test_the_architecture_names_only_files_that_exist():
+    files = [
+        each.as_posix() + "/" * each.is_dir()
+        for top in ("app", "engine", "tests", "docs")
+        for each in (ROOT / top).rglob("*")
+    ]
+    text = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    named = set(re.findall(r"`([\w/]+(?:/|\.py))`", text))
+    assert len(named) > 20
+    assert [name for name in named if not any(f.endswith(f"/{name}") for f in files)] == []
+
+
 def test_the_parameter_reference_is_current():
     maker = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
     assert maker["PAGE"].read_text(encoding="utf-8") == maker["page"](), (
