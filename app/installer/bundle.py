@@ -77,7 +77,7 @@ def add_libraries(home: Path, wheel: Path) -> Path:
 
 
 def compile_bytecode(home: Path, scratch: Path) -> None:
-    """Or the first start would do it. The sources stay, since Numba's cache is keyed by them."""
+    """Spare the first start that work. The sources stay: Numba's cache is keyed by them."""
     _create_environment(scratch)
     # An installer need not keep files' times, by which bytecode is usually checked.
     options = "-q", "-f", "--invalidation-mode", "unchecked-hash", "-s", home

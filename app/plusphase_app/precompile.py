@@ -67,7 +67,7 @@ class Precompiler:
             )
 
     def stop(self) -> None:
-        """It is not waited for: on a busy machine it may be slow even to end."""
+        """Kill the process without waiting: on a busy machine it may be slow even to end."""
         if self.process is not None:
             self.process.kill()
 

@@ -10,7 +10,7 @@ MOST_RECENT = 8
 
 
 def system_language() -> str:
-    """That of the system's menus, such as `pl_PL`, which may differ from that of its dates."""
+    """The language of the system's menus, such as `pl_PL`. Its dates may have another."""
     return QLocale(QLocale.system().uiLanguages()[0]).name()
 
 
@@ -34,7 +34,7 @@ class Preferences(QSettings):
 
     @property
     def language(self) -> str:
-        """Of lessons: the one chosen, or else the system's. "" is the original."""
+        """The lessons' language: the one chosen, or else the system's. "" is the original."""
         return str(self.value("language", system_language()))
 
     def zoom(self, projector: bool) -> int:

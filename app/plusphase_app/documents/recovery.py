@@ -66,7 +66,7 @@ class RecoveryFolder:
 
     @classmethod
     def abandoned(cls) -> Iterator[RecoveryFolder]:
-        """Those whose windows are gone, newest first, each locked for the caller."""
+        """The folders whose windows are gone, newest first, each locked for the caller."""
         for folder in sorted(_root().glob("*/"), key=_written, reverse=True):
             if folder.is_dir() and (recovery := cls(folder))._lock.tryLock(0):
                 if (folder / INDEX).is_file():

@@ -240,7 +240,7 @@ class TableDialog(QDialog):
         set_look(self.message, look)
 
     def _create(self) -> None:
-        """It reads the file again, so that a cell can be mended while the dialog is open."""
+        """Read the file again, so that a cell can be mended while the dialog is open."""
         path, table = self._preview.path, self._preview.table
         columns = self._having("input"), self._having("target"), "".join(self._having("name"))
         choices = self.algorithm.chosen, self.held_out.value() / 100, self.gaps.chosen

@@ -49,7 +49,7 @@ class LessonHost(Host, Protocol):
 
     @property
     def language(self) -> str:
-        """In which to show a lesson, if it has been translated."""
+        """The language in which to show a lesson, if it has been translated."""
 
     def light_theme(self) -> AbstractContextManager[None]:
         """Give the views the light theme for a while, during which the screen stands still."""
@@ -104,7 +104,7 @@ class Runner(QObject):
         return bool(self._waiting)
 
     def start(self, calls: Iterable[Call]) -> None:
-        """These take the place of any that are waiting."""
+        """Run these calls, in place of any that are waiting."""
         self._waiting = deque(calls)
         self._next()
 

@@ -20,7 +20,7 @@ SIDES = range(100, 8001)
 
 
 class Picture:
-    """It is drawn as a PNG at once, which finds any mistake, and in another format on demand."""
+    """A figure, drawn as a PNG at once to find any mistake, and in other formats on demand."""
 
     def __init__(self, draw: Callable[[str], bytes]) -> None:
         self._draw, self._png = draw, draw(".png")

@@ -63,7 +63,7 @@ class Drawing:
             self.paint(painter, QRectF(0, 0, self.size.width(), self.size.height()))
 
     def image(self) -> QImage:
-        """With twice the pixels each way, to be sharp on a slide."""
+        """The drawing with twice the pixels each way, to be sharp on a slide."""
         image = QImage(self._whole.size().toSize() * PIXEL_RATIO, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(PIXEL_RATIO)
         self._paint_on(image)

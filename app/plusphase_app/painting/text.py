@@ -109,7 +109,7 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def brief_number(value: float, digits: int = 3) -> str:
-    """The same for a result, where a silent unit's 1e−14 would read as something."""
+    """As `number`, for a result, where a silent unit's 1e−14 would read as something."""
     return "≈0" if 0 < abs(value) < 1e-4 else number(value, digits)
 
 

@@ -92,7 +92,7 @@ class Ruler:
         return 10.0 ** np.clip(value, -300, 300) if self.log else value
 
     def pixel(self, value: Any) -> Any:
-        """Of a number or an array."""
+        """Where a number, or each of an array's, falls along the axis."""
         low, high = self.scaled(self.low), self.scaled(self.high)
         return self.start + (self.scaled(value) - low) * ((self.stop - self.start) / (high - low))
 

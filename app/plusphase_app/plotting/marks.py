@@ -93,7 +93,7 @@ class Mark:
         raise NotImplementedError
 
     def draw_sample(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
-        """Its look in the legend."""
+        """Draw the mark as the legend shows it."""
         painter.fillRect(
             rect.adjusted(0, rect.height() / 4, 0, -rect.height() / 4), self.ink(theme)
         )

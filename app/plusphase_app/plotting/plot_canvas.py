@@ -86,7 +86,7 @@ class PlotCanvas(Canvas):
         return scene.draw(painter, rect, plots, theme or self.theme, self.hidden, padded)
 
     def zoom_of(self, key: Hashable = None) -> tuple[Ends, Ends]:
-        """Of the x and y axes of the first plot under a key."""
+        """The zoomed ends of the x and y axes of the first plot under a key."""
         return self._scene(key).ends(0), self._scene(key).ends(1)
 
     def set_zoom(self, key: Hashable = None, x: Ends = None, y: Ends = None) -> None:

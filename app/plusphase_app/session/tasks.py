@@ -57,7 +57,7 @@ class Tasks:
 
     @property
     def keys(self) -> list[Hashable]:
-        """Of the tasks that have yet to end."""
+        """The keys of the tasks that have yet to end."""
         return [*self._waiting, *self._running]
 
     def start(

@@ -98,7 +98,7 @@ class Theme:
 
     @property
     def line_width(self) -> float:
-        """Of curves. Outlines and axes take about half."""
+        """The width of curves. Outlines and axes take about half."""
         return (4 if self.projector else 2) * self.scale
 
     @property
@@ -165,7 +165,7 @@ def _typeface() -> QFont:
 
 @cache
 def _font(pixels: int, bold: bool) -> QFont:
-    """Its copies share what Qt has looked up for it, which a new font would look up again."""
+    """A font to copy. Copies share what Qt has looked up, which a new font would not."""
     font = QFont(_typeface())
     font.setPixelSize(pixels)
     font.setBold(bold)

@@ -16,7 +16,7 @@ Handler = Callable[[QPointF], object] | None
 
 
 class CanvasView(View, Generic[Kind]):
-    """Its constructor calls `build`. The picture that it exports is the canvas's."""
+    """A view that draws, and exports, one canvas. A subclass's constructor calls `build`."""
 
     def build(self, canvas: Kind, pressed: Handler = None, dragged: Handler = None) -> None:
         """Lay out `self.bar`, which shows if it is given any buttons, and `self.canvas`."""

@@ -15,7 +15,7 @@ from plusphase_app.widgets.entry import Entry
 
 
 class TypedTextView(CanvasView[Canvas]):
-    """Its constructor calls `add_entry`. Its `result` is the `answer`, and follows the weights."""
+    """A view whose `result` is the `answer` to a text. Its constructor calls `add_entry`."""
 
     def add_entry(self, prompt: str, examples: Sequence[str]) -> None:
         """A box to type in, and a button for the view's first offer."""

@@ -95,7 +95,7 @@ class Likeness:
 
 
 def likeness(sim: Simulation, first: str, second: str, layer: str | None = None) -> Likeness:
-    """By default, in the last hidden layer."""
+    """Compare two phrases' patterns in a layer: by default, the last hidden one."""
     code, layout = _reader(sim, "input")[1], sim.layout
     layer = choose("layer", layer or [*layout.layers, *layout.named("hidden")][-1], layout.layers)
     outcome = _tested_apart(sim, _typed(code, layout, [first, second]))
@@ -111,6 +111,6 @@ def unit_words(project: Project, layout: Layout, layer: str) -> list[str]:
 
 
 def strongest(weights: Floats, names: Sequence[str], count: int) -> list[int]:
-    """Of the senders that have names and connections, those with the largest of these weights."""
+    """The senders with the largest of these weights, among those with names and connections."""
     order = np.argsort(-weights, kind="stable").tolist()
     return [unit for unit in order if names[unit] and not np.isnan(weights[unit])][:count]

@@ -161,7 +161,7 @@ def move_layers(project: Project, positions: Mapping[str, tuple[float, float] | 
 
 
 def remove_layer(project: Project, name: str) -> Project:
-    """Its projections, patterns and statistics go with it, as do the contexts that copy it."""
+    """Remove a layer with its projections, patterns, statistics and the contexts that copy it."""
     spec, draft = project.spec, Draft(project)
     name = choose("layer", name, spec.layers)
     _check_not_last_input(project, name)

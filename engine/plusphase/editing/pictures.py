@@ -10,7 +10,7 @@ from plusphase.project.project import Project
 
 
 def _table(project: Project, environment: str) -> Tables:
-    """Its own keys, with all its pictures, even if it takes those from `like`."""
+    """The environment's own keys, with all its pictures, even those that come from `like`."""
     spec = project.spec
     own = spec.environments[name := choose("environment", environment, spec.environments)]
     if not isinstance(own, Pictures):

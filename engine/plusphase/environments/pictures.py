@@ -127,7 +127,7 @@ class Eye:
 
     @classmethod
     def of(cls, scene: Scene, environment: str | None = None) -> Self | None:
-        """That of an environment or, by default, of the training's or the first with pictures."""
+        """An environment's eye. By default the training's, or else the first with pictures."""
         spec = scene.project.spec
         names = [environment] if environment else [spec.training_environment, *spec.environments]
         tables = (spec.environments[choose("environment", n, spec.environments)] for n in names)

@@ -46,7 +46,7 @@ def _with_inherited_keys(environment: TableEnvironment, scene: Scene) -> TableEn
 
 
 def _file_and_sheet(environment: TableEnvironment, scene: Scene) -> tuple[bytes, str | None]:
-    """The same for two environments that read the same rows, even from copies of a file."""
+    """A key that environments share if they read the same rows, even from copies of a file."""
     content = scene.project.files[str(environment.file)]
     return content, _table(environment, scene).sheet
 
@@ -95,7 +95,7 @@ class TableRows:
 
     @cached_property
     def codes(self) -> dict[str, Code]:
-        """For each layer that shows text."""
+        """The code of each layer that shows text."""
         project, codes = self._scene.project, {}
         for name, text in self.environment.text.items():
             with project.blamed(f"text.{name}"):
@@ -255,7 +255,7 @@ class TableRows:
         return float(np.median(known)) if len(known) else (encoding.range or (0.0,))[0]
 
     def events(self, rows: Flags | None = None) -> Events:
-        """By default, an event for every row."""
+        """An event for each flagged row; by default, for every row."""
         table, named = self.table, self.environment.name_column
         kept = np.arange(len(table)) if rows is None else np.flatnonzero(rows)
         patterns, used = self._patterns()

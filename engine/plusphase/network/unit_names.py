@@ -9,6 +9,6 @@ def unit_names(layer: Layer) -> list[str]:
 
 
 def unit_name(layout: Layout, layer: str, unit: int) -> str:
-    """With its layer's name in front, as in "Hidden 3"."""
+    """A unit's name with its layer's in front, as in "Hidden 3"."""
     names = layout.layers[layer].units
     return f"{layer} {names[unit] if names else unit}"

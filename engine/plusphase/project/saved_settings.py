@@ -59,7 +59,7 @@ def settings_note(project: Project) -> str:
 
 
 def recipe_note(project: Project, content: bytes) -> str | None:
-    """The same for a weights file that has no such note, if the project says how it was made."""
+    """The note of settings for a weights file without one, if the project has its recipe."""
     for recipe in project.spec.weights.values():
         if project.files[recipe.file] == content:
             with suppress(PlusphaseError):

@@ -138,7 +138,7 @@ def _limited(network: Network[Any], places: Ints, values: Floats) -> Floats:
 
 
 def in_force(lesions: Mapping[str, Lesion]) -> dict[str, Lesion]:
-    """Those that hit something, and are not switched off."""
+    """The lesions that hit something, and are not switched off."""
     return {
         name: each
         for name, each in lesions.items()

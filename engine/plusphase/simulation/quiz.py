@@ -17,7 +17,7 @@ QUESTION, RIGHT = "question", "right"
 
 
 def correlation(first: Floats, second: Floats) -> float:
-    """Of two patterns, or NaN if one is flat. Exact sums make it the same on every machine."""
+    """Pearson's r, or NaN if a pattern is flat. Exact sums make it the same on every machine."""
     a, b = (each.astype(np.float64) - math.fsum(each) / len(each) for each in (first, second))
     spread = math.sqrt(math.fsum(a * a) * math.fsum(b * b))
     return math.fsum(a * b) / spread if spread > 1e-12 else math.nan

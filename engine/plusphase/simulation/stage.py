@@ -37,7 +37,7 @@ def layout_of(project: Project) -> Layout:
 
 
 class Stage:
-    """It keeps no count of its own: how far the run has come is all in `Progress`."""
+    """A stage keeps no count of its own: how far the run has come is all in `Progress`."""
 
     def __init__(
         self, evaluator: Evaluator, training: Training, name: str, table: StageTable

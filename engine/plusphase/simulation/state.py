@@ -45,7 +45,7 @@ def state_of(sim: Simulation) -> State:
 
 
 def notes_and_arrays(sim: Simulation) -> tuple[dict[str, Any], Arrays]:
-    """The same without copying, for a simulation that will not change."""
+    """The state as JSON and arrays, not copied: for a simulation that will not change."""
     weights, progress = sim.weights, sim.progress
     arrays: Arrays = _network_arrays(sim) | {
         "values": weights.healed().values,

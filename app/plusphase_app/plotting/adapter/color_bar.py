@@ -61,7 +61,7 @@ class ColorBar(ThemedAxis):
 
 
 class FlatColorBar(ColorBar):
-    """Its label and its two ticks stand in line with it, to take one line of text."""
+    """A colour bar in line with its label and its two ticks, to take one line of text."""
 
     def fit_into(self, rect: QRectF) -> None:
         ticks, line = self._ticks()[::2], self.line

@@ -17,7 +17,7 @@ SAMPLE, GAP = 1.5, 0.6
 
 
 class Sample(pg.ItemSample):
-    """Its item is a mark and a theme, or None."""
+    """A mark's sample in the legend. Its item is the mark and a theme, or None."""
 
     def boundingRect(self) -> QRectF:
         return QRectF(self.rect())

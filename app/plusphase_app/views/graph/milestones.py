@@ -15,7 +15,7 @@ MOST = 30
 
 
 def changes(project: Project, record: Sequence[Change], by: str = "epoch") -> list[Mark]:
-    """Those made in mid-run. A drag of one slider counts once."""
+    """Marks for the changes made in mid-run. A drag of one slider counts once."""
     made = [change for change in record if change["words"] and change["trial"]]
     if not made:
         return []

@@ -54,7 +54,7 @@ class Placement:
         }
 
     def title_width(self, layer: str) -> float:
-        """With room for the padlock of a layer that can be clamped."""
+        """The width of a layer's name, with room for a padlock if it can be clamped."""
         return self._title_widths[layer]
 
     def longest_name(self, layer: str) -> float:

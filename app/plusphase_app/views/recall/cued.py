@@ -30,7 +30,7 @@ class Cue:
 
 
 class CuedView(CanvasView[Kind]):
-    """It follows the trial on show and, while there is none, tests the cue that is `chosen`."""
+    """A view that follows the trial on show and, while there is none, tests the `chosen` cue."""
 
     Options = ShownEvents
     options: ShownEvents

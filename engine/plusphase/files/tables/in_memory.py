@@ -50,7 +50,7 @@ def columns_of(rows: Any) -> dict[str, NDArray[Any]]:
 
 
 def _series(column: Any) -> Any:
-    """With None for whatever pandas counts as missing among words."""
+    """A pandas column's values, with None for whatever pandas counts as missing among words."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return column.to_numpy()
     cells = zip(column.tolist(), column.isna().tolist(), strict=True)

@@ -127,7 +127,7 @@ def _path_text(path: Connections, digits: int = ALL_DIGITS) -> str:
 
 
 def _numbers(values: NDArray[Any], digits: int = ALL_DIGITS) -> str:
-    """With so many significant digits, which `json` cannot be asked for."""
+    """A JSON list with so many significant digits, which `json` cannot be asked for."""
     return "[" + (f"%.{digits}g, " * len(values) % tuple(values.tolist()))[:-2] + "]"
 
 

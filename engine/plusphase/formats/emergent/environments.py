@@ -15,7 +15,7 @@ from plusphase.project.nested import Tables
 
 
 class Environments:
-    """It adds their files to the conversion, and hides the layers that training does not feed."""
+    """Adds the tables' files to a conversion, and hides the layers that training does not feed."""
 
     def __init__(self, conversion: Conversion, tables: Iterable[ImportedTable]) -> None:
         self.conversion = conversion

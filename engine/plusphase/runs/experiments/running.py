@@ -77,7 +77,7 @@ def fill(
 
 
 class TableFile:
-    """It is replaced whole and not added to, so that a crash never leaves a part of a run."""
+    """An experiment's table on disk, replaced whole so that a crash leaves no part of a run."""
 
     def __init__(self, path: Path, found: ExperimentResults) -> None:
         table_suffix(path.name)
