@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QStackedWidget,
-    QTabBar,
     QVBoxLayout,
     QWidget,
 )
@@ -31,6 +30,7 @@ from plusphase_app.views.base import Host, Offer, View
 from plusphase_app.views.registry import VIEWS
 from plusphase_app.widgets.button_bar import UNLIMITED, IconButton
 from plusphase_app.widgets.labels import label, menu_text
+from plusphase_app.widgets.tabs import TabRow
 
 PLACES = ("left", "right", "below")
 FRAME_SECONDS = 0.028
@@ -62,10 +62,8 @@ class Pane(QDockWidget):
         self._stack.setObjectName("paneBody")
         self._stack.setContentsMargins(2, 2, 2, 3)
         self.setWidget(self._stack)
-        self.tabs = QTabBar(expanding=False)
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
-        self.tabs.setUsesScrollButtons(True)
+        self.tab_row = TabRow()
+        self.tabs = self.tab_row.tabs
         self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
         self.tabs.tabBarClicked.connect(lambda: self.fold(False))
         self.menu = QMenu(self)
@@ -75,8 +73,7 @@ class Pane(QDockWidget):
         row = QHBoxLayout(header)
         row.setContentsMargins(6, 0, 4, 0)
         row.setSpacing(0)
-        row.addWidget(self.tabs)
-        row.addStretch()
+        row.addWidget(self.tab_row, 1)
         if holds_views:
             more = IconButton("dots-horizontal", "Export, move or close this view")
             more.setMenu(self.menu)
@@ -95,11 +92,13 @@ class Pane(QDockWidget):
     def add(self, title: str, page: QWidget) -> None:
         self._stack.addWidget(page)
         self.tabs.addTab(menu_text(title))
+        self.tab_row.fit()
 
     def remove(self, page: QWidget) -> None:
         index = self._stack.indexOf(page)
         self._stack.removeWidget(page)
         self.tabs.removeTab(index)
+        self.tab_row.fit()
         self._stack.setCurrentIndex(self.tabs.currentIndex())
 
     @property

@@ -181,3 +181,22 @@ def test_zoom_and_theme_reach_the_views_and_are_remembered(window, key, open_win
     theme = window.view("network").theme
     assert (theme.dark, theme.font_px) == (True, 14)
     assert open_window().display.theme == theme
+
+
+def test_tabs_that_do_not_fit_go_whole_into_a_menu(open_window, settle):
+    window = open_window("digits", size=(1024, 768))
+    pane = window.workspace.panes.docks["right"]
+    row, tabs = pane.tab_row, pane.tabs
+    row.menu.aboutToShow.emit()
+    assert (row.more.isVisible(), row.menu.actions()[-1].text()) == (True, "Weights")
+    row.menu.actions()[-1].trigger()
+    settle(window)
+    assert pane.front.title == "Weights"
+    shown = [index for index in range(tabs.count()) if tabs.isTabVisible(index)]
+    assert tabs.currentIndex() in shown
+    assert all(tabs.tabRect(each).width() >= tabs.tabSizeHint(each).width() for each in shown)
+    assert tabs.tabRect(shown[-1]).right() < tabs.width()
+    pane.fill.click()
+    settle(window)
+    assert not row.more.isVisible()
+    assert all(map(tabs.isTabVisible, range(tabs.count())))
