@@ -162,7 +162,7 @@ class Gallery(QFrame):
     def fill(
         self, recent: list[Path], buttons: dict[str, Callable[[], object]], language: str
     ) -> None:
-        """The cards are made once, so the search and the scrolling stay as they were left."""
+        """The cards are made once, so the course and the scrolling stay as they were left."""
         if not self.cards:
             self._add_cards(catalogue(language))
         elif language != self._language:
@@ -183,7 +183,6 @@ class Gallery(QFrame):
         self._filter()
         self._fit()
         self.search.setFocus()
-        self.search.selectAll()
         QTimer.singleShot(0, self, self.shown.emit)
 
     def _add_cards(self, catalogued: list[Entry]) -> None:
@@ -192,7 +191,7 @@ class Gallery(QFrame):
             self._column.addWidget(section)
             for entry in entries:
                 self.cards.append(card := Card(entry))
-                card.clicked.connect(lambda _=False, path=entry.path: self._open(path))
+                card.clicked.connect(lambda _=False, path=entry.path: self._open_card(path))
                 section.flow.addWidget(card)
         self._column.addStretch()
         for course in (ALL, *self._sections):
@@ -201,6 +200,10 @@ class Gallery(QFrame):
             button.setChecked(course == ALL)
             self._chosen.addButton(button)
             self._filters.addWidget(button)
+
+    def _open_card(self, path: Path) -> None:
+        self._open(path)
+        self.search.clear()  # or the next visit would show this project alone
 
     def _found(self) -> list[Card]:
         return [

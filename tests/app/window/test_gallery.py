@@ -41,6 +41,12 @@ def test_search_and_courses_narrow_the_gallery(window, qtbot):
     assert shown() == {card.entry.name for card in gallery.cards if card.entry.course == "Leabra"}
 
 
+def test_a_search_ends_when_its_project_is_opened(window, go_to, click):
+    go_to("perceptron")
+    click("gallery")
+    assert all(card.isVisible() for card in window.gallery.cards)
+
+
 def test_going_to_another_project_and_back_keeps_the_network(window, go_to, click, settle):
     go_to("perceptron")
     window.session.set("task", "CLOUDS")
