@@ -54,7 +54,6 @@ class Workspace(QWidget):
         column.setStretchFactor(self.panes, 1)
         self.refresher = Refresher(lambda: self.panes.slots.values(), self)
         self.refresher.frame_begins.connect(self.time_bar.refresh)
-        self.refresher.frame_begins.connect(self._describe_once)
         for signal in (session.changed, session.options_changed, self.panes.wants_refresh):
             signal.connect(self.refresher.request)
         session.batches.dismissed.connect(self.panes.unfold)
@@ -84,18 +83,11 @@ class Workspace(QWidget):
         self.answers.close()
         self.deleteLater()
 
-    def _describe_once(self) -> None:
-        """The foot says what the network is, unless a network view in sight says so already."""
-        slots = self.panes.slots.values()
-        said = any(slot.kind == "network" and slot.isVisible() for slot in slots)
-        self.time_bar.description.setVisible(current_theme().projector or not said)
-
     def _follow_answers(self) -> None:
         self.answers.follow(self.session.project)
 
     def restyle(self) -> None:
         self.strip.setVisible(current_theme().projector)
-        self._describe_once()
         for controls in (self.controls, self.parameters, self.strip):
             controls.refresh()
         self.time_bar.restyle()

@@ -124,13 +124,13 @@ def test_a_small_projector_loses_nothing(window, key, choose, settle):
     assert not window.workspace.parameters.isVisible()
 
 
-def test_the_network_is_described_once(open_window, settle, project):
-    window = open_window(project)
+def test_the_panes_hold_still_when_the_network_goes_out_of_sight(window, settle):
     foot, panes = window.workspace.time_bar.description, window.workspace.panes
-    assert not foot.isVisible()
+    assert (foot.isVisible(), foot.text()) == (True, "Untrained · seed 0")
+    height = panes.height()
     panes.fill(panes.docks["right"])
     settle(window)
-    assert foot.isVisible()
+    assert (foot.isVisible(), panes.height()) == (True, height)
 
 
 def test_runs_says_when_its_batch_is_older_than_the_run_on_show(window, click, settle):

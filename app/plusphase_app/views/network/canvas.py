@@ -45,7 +45,7 @@ class NetworkCanvas(Canvas):
         super().__init__()
         self.status: Status | None = None
         self.pictures: Sequence[Picture] = ()
-        self.look, self.inside, self.biases, self.description = "flat", "", False, ""
+        self.look, self.inside, self.biases = "flat", "", False
         self.automatic = True
         self.held: Wire | None = None
         """The wire that is being dragged."""
@@ -55,8 +55,6 @@ class NetworkCanvas(Canvas):
         self.zoom = 1.0
         self._anchor = QPointF(0.5, 0.5)
         """The spot, as shares of a panel, that stays in place as the zoom changes."""
-        self._foot = 0.0
-        self._wrapped_in = QRectF()
         self._fitted: tuple[object, ...] = ()
 
     @property
@@ -125,7 +123,7 @@ class NetworkCanvas(Canvas):
         if wire := self.held or self.wire_at(point):
             return self._wire_note(wire)
         if (scene := self._scene_at(point)) is None:
-            return [self.description] if self.panels and point.y() > self._foot else ()
+            return ()
         frame = self.pictures[0].frame
         if (hit := self.unit_at(point)) is None:
             if layer := self.layer_at(point):
@@ -171,9 +169,9 @@ class NetworkCanvas(Canvas):
         line, count = line_height(painter), len(self.pictures)
         area = rect.adjusted(line / 2, line / 4, -line / 2, -line / 4)
         bottom, self.phases = draw_banner(painter, area, status, self.theme)
-        key = self._draw_description(painter, area, count == 1)
+        key = self._room_for_key(area, line) if count == 1 else None
         area.setTop(bottom + line / 3)
-        area.setBottom(self._foot - line / 3)
+        area.setBottom((key.top() if key else area.bottom()) - line / 3)
         if area.width() < line or area.height() < 2 * line:
             self.panels, self._fitted = [], ()
             return
@@ -193,35 +191,11 @@ class NetworkCanvas(Canvas):
             elif key is not None and not picture.shown.hint:
                 self._draw_key(painter, key, panel.scene, picture)
 
-    def _draw_description(self, painter: QPainter, area: QRectF, keyed: bool) -> QRectF | None:
-        """At the foot. Gives the room for a key. A second line stays, so that nothing jumps."""
-        line, roomy = line_height(painter), area.height() > 20 * line_height(painter)
-        wide = (30 if self.inside and self.look == "flat" else 21) * line
-        shared = area.width() > wide + 19 * line
-        if text_width(painter, self.description) > area.width() - (wide + line) * (
-            keyed and shared
-        ):
-            self._wrapped_in = QRectF(area)
-        rows = 2 if area == self._wrapped_in and roomy else int(bool(self.description))
-        text = QRectF(area.left(), area.bottom() - rows * line, area.width(), rows * line)
-        key = None
-        if keyed and shared:
-            key = QRectF(area.right() - wide, area.bottom() - line, wide, line)
-            text.setRight(key.left() - line)
-        elif keyed and roomy:
-            key = QRectF(area.left(), text.top() - 1.3 * line, area.width(), line)
-        self._foot = min((key or text).top(), text.top())
-        words, lines = self.description.split(" "), []
-        if rows == 2:
-            fitting = range(len(words), 0, -1)
-            count = next(
-                (n for n in fitting if text_width(painter, " ".join(words[:n])) <= text.width()), 1
-            )
-            lines, words = [" ".join(words[:count])], words[count:]
-        for row, each in enumerate([*lines, " ".join(words)]):
-            own = QRectF(text.left(), text.top() + row * line, text.width(), line)
-            draw_text(painter, own, each.strip("· "), self.theme.muted)
-        return key
+    def _room_for_key(self, area: QRectF, line: float) -> QRectF | None:
+        """A line at the foot, unless the pane is both low and narrow."""
+        if area.height() > 20 * line or area.width() > 40 * line:
+            return QRectF(area.left(), area.bottom() - line, area.width(), line)
+        return None
 
     def _draw_key(self, painter: QPainter, rect: QRectF, scene: Scene, picture: Picture) -> None:
         shown, line = picture.shown, line_height(painter)

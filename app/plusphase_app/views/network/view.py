@@ -342,8 +342,6 @@ class NetworkView(CanvasView[NetworkCanvas]):
         hint = shown[0].hint if len(shown) == 1 else ""
         judged = guess.is_judged(spec)
         canvas.status = Status(frame, verdict, judged, hint, preview is not None, spec.learns)
-        # On a projector a pane would cut it, so the window's foot has it.
-        canvas.description = "" if self.theme.projector else snapshot.description
         canvas.biases = frame.variables.get("bias") == BIAS and getattr(spec.rule, "biases", True)
         canvas.update()
 
