@@ -213,6 +213,9 @@ class ControlRow(QWidget):
             editor.setCursorPosition(0)
         if self.slider is not None and not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
+                if not self._scale.low <= (value or 0) <= self._scale.high:
+                    self._scale = Scale.around(project.parameters[self.path])
+                    self.slider.setMaximum(self._scale.steps)
                 if self._scale.value(self.slider.value()) != value:
                     self.slider.setValue(self._scale.position(value or 0))
 

@@ -44,6 +44,18 @@ def test_a_typed_value_applies_is_marked_and_resets(window, type_in, click):
     assert not row.reset.isVisible()
 
 
+def test_a_slider_widens_to_a_value_typed_beyond_its_end(open_window, qtbot, settle):
+    window = open_window("neuron")
+    row = row_of(window.workspace.controls, "threshold")
+    row.editor.selectAll()
+    qtbot.keyClicks(row.editor, "2.5")
+    qtbot.keyClick(row.editor, Qt.Key.Key_Return)
+    settle(window)
+    qtbot.keyClick(row.slider, Qt.Key.Key_Right)
+    settle(window)
+    assert window.session.project["threshold"] > 2.5
+
+
 def test_a_value_typed_without_enter_counts_when_run_is_pressed(window, qtbot, click):
     line = row_of(window.workspace.controls, "lrate").editor
     line.setFocus()
