@@ -1,6 +1,6 @@
 """A table's columns, each of which draws its own cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -98,6 +98,8 @@ class UnitNamesColumn(Column):
 
     values: Floats
     layer: Layer
+    missed: Flags | None = field(default=None, kw_only=True)
+    """Among several answers, the rows in which this one is at fault."""
     align = LEFT
 
     def text(self, row: int) -> str:
@@ -111,6 +113,11 @@ class UnitNamesColumn(Column):
         """From the longest names. The answers would make it jump as the network learns."""
         longest = sorted(self.layer.units, key=len)[-3:]
         return min(metrics.horizontalAdvance(", ".join(longest)), WIDEST_NAMES * metrics.height())
+
+    def draw(self, painter: QPainter, rect: QRectF, row: int, theme: Theme) -> None:
+        missed = self.missed is not None and self.missed[row]
+        text = self.text(row) or "–" * bool(missed)
+        draw_text(painter, rect, text, theme.bad if missed else theme.text, LEFT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,4 +172,6 @@ class ScoreColumn(Column):
     """A statistic's value for each event."""
 
     def text(self, row: int) -> str:
-        return brief_number(float(self.values[row]), 4)
+        value = float(self.values[row])
+        # No more decimals for a tiny score than for its neighbours, or it would look the largest.
+        return brief_number(round(value, 4) or value, 4)

@@ -31,8 +31,8 @@ from plusphase_app.widgets.button_bar import Caption
 
 MISS = 0.5
 """Where no statistic counts errors, an answer is wrong if a unit is this far from its target."""
-MOST_ZOOM = 2
-"""How far the pictures grow into a pane that the rows would not fill."""
+ZOOMS = (2, 1.6, 1.3, 1)
+"""How far the pictures may grow into a pane that the rows would not fill."""
 
 
 class EventsOptions(Params):
@@ -65,11 +65,11 @@ class ResponseTable:
 
     def column_sets(self) -> list[list[Column]]:
         """Ever narrower sets: all, no statistics, names for pictures, none of several targets,
-        no inputs, and words."""
+        no inputs, neither, and words."""
         drawn = [column for column in self.columns if column.title not in self.outcome.stats]
         crowded = [c.layer for c in drawn if isinstance(c, PatternColumn) and _lists_many(c)]
         named = {
-            c: UnitNamesColumn(c.title, c.values, c.layer)
+            c: UnitNamesColumn(c.title, c.values, c.layer, missed=c.missed)
             if isinstance(c, PatternColumn) and c.has_names
             else c
             for c in drawn
@@ -78,7 +78,8 @@ class ResponseTable:
         answers = [brief for column, brief in named.items() if column not in self.inputs]
         targets = {f"{name} target" for name in self.outcome.events.layout.layers}
         unmarked = [c for c in named.values() if c.title not in targets or self.wrong is None]
-        sets = [self.columns, drawn, list(named.values()), unmarked, answers]
+        bare = [column for column in answers if column in unmarked]
+        sets = [self.columns, drawn, list(named.values()), unmarked, answers, bare]
         return [*sets, self.worded] if self.worded else sets
 
 
@@ -115,7 +116,12 @@ def response_table(sim: Simulation, environment: str) -> ResponseTable:
         for title, values in parts.items():
             several = title != name and len(outputs) > 1
             heading = f"{name} target" if several else title
-            columns.append(PatternColumn(heading, values, layer, scale, graded=name in numeric))
+            column = PatternColumn(heading, values, layer, scale, graded=name in numeric)
+            if wrong is not None and len(outputs) > 1 and title == name and "target" in parts:
+                column = replace(
+                    column, missed=wrong & (abs(values - parts["target"]) >= MISS).any(1)
+                )
+            columns.append(column)
     for name, values in outcome.stats.items():
         where = sim.project.spec.statistics[name].where
         counted = np.where(events.labelled(where), values, np.nan) if where else values
@@ -224,18 +230,18 @@ class EventsView(TableView):
             np.flatnonzero(wrong) if wrong is not None and self.errors_button.isChecked() else None
         )
         ways = result.column_sets()
-        ways = [each for way in ways for each in (self._enlarged(way, count), way)]
+        ways = [self._enlarged(way, count, most) for way in ways for most in ZOOMS]
         fitted = [column.title for column in result.columns], len(ways), self.theme, self.size()
         if fitted != self._fitted:
             fitting = (place for place, way in enumerate(ways) if self.grid.fits(way))
             self._fitted, self._brevity = fitted, next(fitting, -1)
         self.grid.show_columns(ways[self._brevity], wrong, rows)
 
-    def _enlarged(self, columns: list[Column], rows: int) -> list[Column]:
+    def _enlarged(self, columns: list[Column], rows: int, most: float) -> list[Column]:
         line = QFontMetricsF(self.theme.font()).height()
         tallest = max(line, *(column.picture_size(line)[1] for column in columns))
         room = (self.height() - 5 * line) / max(rows, 1) - self.theme.spacing
-        zoom = min(max(room / tallest, 1), MOST_ZOOM)
+        zoom = min(max(room / tallest, 1), most)
         return [replace(c, zoom=zoom) if isinstance(c, PatternColumn) else c for c in columns]
 
     def table(self) -> Log | None:

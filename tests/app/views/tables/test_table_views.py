@@ -126,3 +126,17 @@ def test_narrow_events_name_the_answers_and_export_everything(open_window, settl
     assert view.grid.horizontalScrollBar().maximum() == 0
     assert texts(view, "Patient")[0] == texts(view, "target")[0] == "Penelope"
     assert {"sse", "Agent_Colin"} <= set(view.table())
+
+
+def test_narrow_events_keep_all_of_several_answers_and_mark_those_at_fault(open_window, settle):
+    window = open_window("semantic", size=(1024, 768))
+    window.session.set("epochs", 170)  # by when only the specific facts are wrong
+    window.press("run")
+    settle(window)
+    window.press("test")
+    settle(window)
+    grid = window.view("events").grid
+    assert grid.horizontalScrollBar().maximum() == 0
+    missed = {column.title: column.missed.mean() for column in grid.content.columns[2:]}
+    assert missed["General"] == 0
+    assert missed["Middle"] < 0.5 < missed["Specific"]
