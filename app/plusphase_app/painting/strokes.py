@@ -21,6 +21,13 @@ def _corners(radii: list[float], turned: float = 0) -> list[tuple[float, float]]
     return [(r * math.sin(a), -r * math.cos(a)) for r, a in zip(radii, angles, strict=True)]
 
 
+def _cross(reach: float, thick: float) -> list[tuple[float, float]]:
+    """Its arms have square ends, so that it is not taken for a star."""
+    arm = complex(0, -thick), complex(reach - thick, -reach), complex(reach, thick - reach)
+    corners = (corner * 1j**quarters for quarters in range(4) for corner in arm)
+    return [(each.real, each.imag) for each in corners]
+
+
 MARKERS = {
     "o": _corners([1] * 16),
     "s": _corners([1.25] * 4, 0.5),
@@ -29,7 +36,7 @@ MARKERS = {
     "t": _corners([1.35] * 3, 0.5),
     "star": _corners([1.45, 0.7] * 5),
     "p": _corners([1.15] * 5),
-    "x": _corners([0.55, 1.5] * 4),
+    "x": _cross(1.1, 0.4),
 }
 FAR = 1e4
 """Pixels beyond this are off any screen."""
@@ -75,7 +82,8 @@ def thinned(x: Doubles, y: Doubles, pixels: float) -> tuple[Doubles, Doubles]:
     low, high = np.minimum.reduceat(y, firsts), np.maximum.reduceat(y, firsts)
     rising = y[firsts] <= y[lasts]
     ends = np.where(rising, low, high), np.where(rising, high, low)
-    return np.stack((x[firsts], x[lasts]), 1).ravel(), np.stack(ends, 1).ravel()
+    across, up = np.stack((x[firsts], x[lasts]), 1), np.stack(ends, 1)
+    return np.append(across, x[-1]), np.append(up, y[-1])  # it ends at the value that is named
 
 
 def confined(x: Doubles, y: Doubles, box: QRectF) -> tuple[Doubles, Doubles]:

@@ -31,6 +31,19 @@ def test_thinning_keeps_a_spike():
     assert fewer_y.max() == 7
 
 
+def test_a_thinned_curve_ends_at_its_last_value():
+    x, y = np.linspace(0, 99, 1000), np.tile([0.0, 9, 1, 5], 250)
+    assert [each[-1] for each in thinned(x, y, 4)] == [99, 5]
+
+
+def test_the_legend_stays_with_a_square_plot_in_a_tall_pane(shown):
+    marks = [Points([0, 1], [0, 1], name="data")]
+    canvas = shown(Plot(marks=marks, square=True), size=(300, 900))
+    for _ in range(2):
+        assert 0 < canvas.paper.rect.top() - canvas.drawn.legend["data"].bottom() < 30
+        canvas.grab()
+
+
 def test_a_curve_is_drawn_where_the_paper_maps_it_and_bridges_gaps(shown):
     canvas = shown(Plot(marks=[Line([0, 1, 2, 3], [0.3, np.nan, 0.3, 1], width=3)]))
     image, paper = canvas.grab().toImage(), canvas.paper

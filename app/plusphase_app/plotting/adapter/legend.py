@@ -33,6 +33,7 @@ class Legend:
         self._scene = scene
         self._item: pg.LegendItem | None = None
         self._built: object = None
+        self._top = 0
 
     def show(
         self, area: QRectF, marks: Iterable[Mark], theme: Theme, hidden: Collection[str]
@@ -46,13 +47,19 @@ class Legend:
             self._built = wanted
             self._build(*wanted)
         assert self._item is not None
-        entries = {}
+        self._top, entries = round(area.top()), {}
+        self._item.setY(self._top)
         for name, (sample, label) in zip(self._names, self._item.items, strict=True):
             sample.item = (samples[name], theme) if name else None
             for part in (sample, label):
                 part.setOpacity(0.35 if name in hidden else 1)
             entries[name] = sample.sceneBoundingRect() | label.sceneBoundingRect()
         return entries
+
+    def lower(self, pixels: int) -> None:
+        """Until it is next shown."""
+        assert self._item is not None
+        self._item.setY(self._top + pixels)
 
     def _build(self, names: list[str], area: QRectF, theme: Theme) -> None:
         metrics = QFontMetricsF(theme.font())

@@ -90,6 +90,9 @@ class PlotScene:
         area.setTop(area.top() + 0.6 * line * (bool(legend) or (padded and not titled)))
 
         papers = self._lay_out(painter, area, shown, columns, theme)
+        if len(papers) == 1 and shown[0].square:  # it may stand far below the top of its room
+            self._legend.lower(drop := int(papers[0].rect.top() - area.top()))
+            legend = {name: each.translated(0, drop) for name, each in legend.items()}
         self.drawn = Drawn(shown[: len(papers)], papers, legend)
         for panel in self._panels[len(papers) :]:
             for part in panel.parts:
