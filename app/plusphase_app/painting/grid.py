@@ -128,9 +128,9 @@ def draw_cell_texts(painter: QPainter, grid: Grid, pixels: Pixels, texts: Sequen
     return True
 
 
-def cell_numbers(values: Floats) -> list[str]:
-    """Each value to two decimals, or three if all are tiny, and nothing for NaN."""
-    places = 2 if (abs(values) >= 0.02).any() else 3
+def cell_numbers(values: Floats, places: int = 2) -> list[str]:
+    """Each value to these decimals, or three if all are tiny, and nothing for NaN."""
+    places = places if (abs(values) >= 0.02).any() else 3
     return ["" if math.isnan(v) else number(round(v, places)) for v in values.ravel().tolist()]
 
 

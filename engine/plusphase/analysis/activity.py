@@ -163,7 +163,7 @@ class Groups:
     @classmethod
     def of(cls, labels: Sequence[object]) -> "Groups":
         texts = [str(label) for label in labels]
-        names = sorted(dict.fromkeys(texts), key=_natural)
+        names = sorted(sorted(set(texts)), key=_natural)  # 0 and 00 tie as numbers
         places = {name: place for place, name in enumerate(names)}
         return cls(names, np.array([places[text] for text in texts], np.int64))
 

@@ -34,7 +34,7 @@ def confusion_plot(result: Confusion) -> Plot:
     depth = np.where(np.eye(len(counts)), -0.8 * depth, depth)
     texts = [str(count or "") for count in counts[::-1].ravel().tolist()]
     return Plot(
-        Axis("answer", *ends, names=result.classes),
+        Axis("the network's answer", *ends, brief="answer", names=result.classes),
         Axis("right answer", *ends, names=result.classes[::-1]),
         [Cells(ends, ends, depth[::-1], ColorScale(-1, 1), texts=[texts], ruled=True)],
         f"{result.accuracy:.1%} right: {np.trace(counts):,} of {counts.sum():,} "
@@ -59,7 +59,9 @@ class ConfusionView(CanvasView[PlotCanvas]):
         about = snapshot.weights_version, chosen
         self.session.ask(self, lambda sim: confusion(sim, layer, chosen), about=about)
         if self.result is None:
-            self.canvas.set_plots(Plot(Axis("answer"), Axis("right answer"), hint=self.hint))
+            self.canvas.set_plots(
+                Plot(Axis("the network's answer"), Axis("right answer"), hint=self.hint)
+            )
         else:
             self.canvas.set_plots(confusion_plot(self.result))
 

@@ -94,7 +94,9 @@ class TrajectoryView(CanvasView[PlotCanvas]):
             short_of_end = np.array([start, start + 0.97 * (end - start)])
             marks.append(Arrow(*short_of_end.T, width=1.2, strength=max(1 - age / 5, 0.3)))
         marks.append(Points(*self.path[-1:].T, size=1.3, name="now"))
-        self.canvas.set_plots(replace(plot, marks=marks))
+        # States on one line would otherwise lie on the x axis, among its ticks.
+        up = plot.y if components.explained[1] > 1e-6 else replace(plot.y, low=-1, high=1)
+        self.canvas.set_plots(replace(plot, y=up, marks=marks))
 
     def _follow(self, snapshot: Snapshot, layer: str) -> None:
         frame = snapshot.frame

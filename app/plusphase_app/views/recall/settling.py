@@ -154,7 +154,7 @@ class SettlingView(CuedView[SettlingCanvas]):
         self.build(SettlingCanvas(), partial(self._paint, starts=True), self._paint)
         self.add_cue_buttons()
         self.frames: Sequence[Frame] = ()
-        self._earlier: deque[tuple[Frame, list[float]]] = deque(maxlen=TRACES_KEPT + 1)
+        self._earlier: deque[tuple[str, list[float]]] = deque(maxlen=TRACES_KEPT + 1)
         self._stroke: Floats | None = None
         self._stroke_value = 0.0
         self._run = -1
@@ -228,13 +228,15 @@ class SettlingView(CuedView[SettlingCanvas]):
         up = Axis(self._variable if self._variable == "energy" else f"summed {self._variable}")
         if not self.frames:
             return Plot(Axis("cycle", whole=True), up, hint=self.hint)
-        first, sums = self.frames[0], self._sums()
-        others = [each for each in self._earlier if each[0] is not first]
+        sums, cue = self._sums(), self.canvas.patterns[0]
+        # A cue that settles again goes the same way, and replaces its old trace.
+        others = [(n, old) for n, old in self._earlier if old[: len(sums)] != sums[: len(old)]]
         if keep:
-            self._earlier = deque([*others, (first, sums)], TRACES_KEPT + 1)
+            name = ", ".join(filter(None, (self.frames[0].event, cue.verdict)))
+            self._earlier = deque([*others, (name, sums)], TRACES_KEPT + 1)
+        faint = partial(Line, color=self.theme.muted, strength=0.4, width=0.7, end="")
         marks: list[Mark] = [
-            Line(np.arange(len(old)) + 1, old, color=self.theme.muted, strength=0.4, width=0.7)
-            for _, old in others[-TRACES_KEPT:]
+            faint(np.arange(len(old)) + 1, old, name=name) for name, old in others[-TRACES_KEPT:]
         ]
         color = self.theme.series(0).color
         marks.append(Line(np.arange(len(sums)) + 1, sums, color=color))

@@ -251,9 +251,11 @@ class SumTable:
         draw_box(painter, track, theme.raised, theme.border, 1, 4)
         bar = QRectF(QPointF(middle, track.top() + 1), QPointF(end, track.bottom() - 1))
         painter.fillRect(bar.normalized(), mixed(color, theme.surface, 0.3))
-        draw_box(painter, QRectF(end - 3, track.top(), 6, track.height()), color, radius=3)
         free = track.adjusted(
             track.width() / 2 * (value < 0), 0, -track.width() / 2 * (value >= 0), 0
         )
         fits = text_width(painter, rounded(value)) <= free.width()
+        # A number that needs the whole track gets a knob that passes under it.
+        high = track.height() * (1 if fits else 0.22)
+        draw_box(painter, QRectF(end - 3, track.bottom() - high, 6, high), color, radius=3)
         draw_text(painter, free if fits else track, rounded(value), theme.text, CENTER)

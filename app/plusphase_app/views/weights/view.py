@@ -242,7 +242,10 @@ class WeightsView(CanvasView[PlotCanvas]):
         across, up = (-0.5, sender.count - 0.5), (self._units.start - 0.5, self._units.stop - 0.5)
         picture = Picture(across, up, self.weights, self._scale, label="weight")
         if self.weights.size <= MOST_NUMBERED:
-            picture = Cells(**vars(picture), texts=[cell_numbers(self.weights)], ruled=True)
+            # Sums that are checked by hand must add up: two of 0.12 do not make 0.25.
+            exact = np.allclose(self.weights, self.weights.round(3), atol=1e-6, equal_nan=True)
+            texts = [cell_numbers(self.weights, places) for places in ((3, 2) if exact else (2,))]
+            picture = Cells(**vars(picture), texts=texts, ruled=True)
         x = Axis(f"from {self._senders}", *across, whole=True, names=sender.units, bounded=True)
         y = Axis(f"to {self._receiver}", *up, whole=True, names=receiver.units, bounded=True)
         papers = self.canvas.draw_plots(painter, rect, [Plot(x, y, [picture])]).papers
