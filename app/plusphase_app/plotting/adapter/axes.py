@@ -107,7 +107,7 @@ class ThemedAxis(pg.AxisItem):
     def _log_ticks(self, ruler: Ruler, length: float) -> Ticks:
         low, high = ruler.scaled(ruler.low) - 1e-9, ruler.scaled(ruler.high) + 1e-9
         decades = range(math.floor(low), math.ceil(high) + 1)
-        stride = math.ceil((high - low) * (1.7 if self.upright else 4.5) * self.line / length)
+        stride = math.ceil((high - low) * (1.7 if self.upright else 2.5) * self.line / length)
         for multiples, every in (((1, 2, 5), 1), ((1,), stride)):
             values = [n * 10.0**d for d in decades if d % every == 0 for n in multiples]
             ticks = [(v, number(v)) for v in values if low <= math.log10(v) <= high]

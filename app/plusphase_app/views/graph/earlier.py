@@ -1,7 +1,7 @@
 """The runs that stay faintly in the graph, named by what sets each apart."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,41 +14,58 @@ from plusphase.simulation.log import Log
 from plusphase_app.plotting.colors import option_series
 from plusphase_app.session.description import LENGTH, OF_BATCHES
 from plusphase_app.session.setting_words import setting_words
-from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.session.snapshot import EarlierRun, Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.graph.figure import FaintRun
 
 MOST_DEFAULTS = 2
+MOST_SETTINGS = 4
+"""Runs under older settings than so many would bury the present one."""
 
 
-def labelled_runs(snapshot: Snapshot, theme: Theme) -> list[FaintRun]:
+def labelled_runs(
+    snapshot: Snapshot, forgotten: Collection[EarlierRun], theme: Theme
+) -> list[FaintRun]:
     """The earlier runs and, last, the present one. One that diverged would flatten the others."""
-    kept = [(e.project, e.run.epoch_log) for e in snapshot.earlier if not e.run.diverged]
-    kept = [(made_by, log) for made_by, log in kept if not _is_repeated(log, snapshot)]
-    runs = [*kept, (snapshot.project, snapshot.epoch_log)]
-    project = snapshot.project
-    origins = [_trained_by(log) for _, log in runs]
-    settings = [_settings(made) for made in origins]
-    paths = dict.fromkeys(path for each in settings for path in each if path != OF_BATCHES)
-    varied = [p for p in paths if any(each.get(p) != settings[0].get(p) for each in settings)]
-    varied = [path for path in varied if path != LENGTH] or varied  # the axis shows it
-    labelled = []
-    for (made_by, log), made, own in zip(runs, origins, settings, strict=True):
-        told = _telling(made_by, own, varied)
-        words = [setting_words(made_by, path, value) for path, value in told.items()]
-        words = words or ["defaults"] * bool(varied)
-        color: QColor | None = None
-        if choice := next((path for path in varied if path in project.choices), None):
-            looks = option_series(project.parameter(choice).options, theme)
-            color = looks[own[choice]].color if own.get(choice) in looks else None
-        words += _history(made, origins)
-        seed = f"seed {log.provenance['seed']}" * bool(kept)
-        labelled.append(FaintRun(log, ", ".join(words) or seed, color))
+    kept = [each for each in snapshot.earlier if not (each in forgotten or each.run.diverged)]
+    kept = _latest([each for each in kept if not _is_repeated(each.run.epoch_log, snapshot)])
+    labelled = [FaintRun(each.run.epoch_log, learned=each.run.met_criterion) for each in kept]
+    labelled.append(FaintRun(snapshot.epoch_log))
+    origins = [_trained_by(run.log) for run in labelled]
+    projects = [*(each.project for each in kept), snapshot.project]
+    names = set_apart(projects, list(map(_settings, origins)), theme)
+    for run, made, (words, color) in zip(labelled, origins, names, strict=True):
+        seed = f"seed {run.log.provenance['seed']}" * bool(kept)
+        run.label, run.color = ", ".join(words + _history(made, origins)) or seed, color
     present = labelled[-1]
     for run in labelled[:-1]:
         if run.label == present.label:
-            run.label += ", earlier"
+            seed = run.log.provenance["seed"]
+            run.label += ", earlier" if seed == snapshot.seed else f", seed {seed}"
     return labelled
+
+
+def set_apart(
+    projects: Sequence[Project], settings: Sequence[Mapping[str, Any]], theme: Theme
+) -> list[tuple[list[str], QColor | None]]:
+    """The words that tell each from the others, and its option's colour if a choice varies."""
+    paths = dict.fromkeys(path for each in settings for path in each if path != OF_BATCHES)
+    varied = [p for p in paths if any(each.get(p) != settings[0].get(p) for each in settings)]
+    varied = [path for path in varied if path != LENGTH] or varied  # the axis shows it
+    choice = next((path for path in varied if path in projects[-1].choices), "")
+    looks = option_series(projects[-1].parameter(choice).options, theme) if choice else {}
+    names = []
+    for project, own in zip(projects, settings, strict=True):
+        words = [setting_words(project, *each) for each in _telling(project, own, varied).items()]
+        color = looks[own[choice]].color if own.get(choice) in looks else None
+        names.append((words or ["defaults"] * bool(varied), color))
+    return names
+
+
+def _latest(runs: Sequence[EarlierRun]) -> list[EarlierRun]:
+    settings = [_trained_by(each.run.epoch_log)["settings"] for each in runs]
+    latest = list(dict.fromkeys(reversed(settings)))[:MOST_SETTINGS]
+    return [run for run, own in zip(runs, settings, strict=True) if own in latest]
 
 
 def _is_repeated(log: Log, snapshot: Snapshot) -> bool:
@@ -70,8 +87,7 @@ def _settings(made: Mapping[str, object]) -> dict[str, Any]:
 def _telling(project: Project, own: Mapping[str, Any], varied: Sequence[str]) -> dict[str, Any]:
     """The settings that name a run: those that it changed, or else a few of its defaults."""
     chosen = {name: own[name] for name in project.choices if name in own}
-    # The first choice that varies is always named, since it gives the curve its colour.
-    lesser = [path for path in varied if path in chosen][1:]
+    lesser = [path for path in varied if path in chosen][MOST_DEFAULTS:]
     left_out = [name for name in lesser if chosen[name] == project.choices[name].default]
     told = {path: own[path] for path in varied if path in own and path not in left_out}
     if not told and 0 < len(varied) <= MOST_DEFAULTS:

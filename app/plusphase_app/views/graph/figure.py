@@ -33,6 +33,8 @@ WIDEST_RATIO = 8
 MOST_PANELS = 4
 MOST_FAINT_LINES = 40
 MOST_BANDS = 3
+MOST_CLEAR = 4
+"""So few earlier curves are each named, and drawn heavily enough for the back row."""
 DIVERGED = "diverged: the weights grew without bound"
 LONGEST_FIXED_AXIS = 500
 """A run of up to this many epochs that cannot stop early gets its whole axis from the start."""
@@ -54,6 +56,7 @@ class FaintRun:
     log: Log
     label: str = ""
     color: QColor | None = None
+    learned: bool = False
     _lines: dict[str, LongLine] = field(default_factory=dict)
 
     def line(self, statistic: str) -> LongLine:
@@ -145,11 +148,13 @@ def run_plots(
     for group in panels(project, names, [*logs, *behind]) or [[]]:
         marks, alone = stages(logs), len(group) == 1
         looks = {name: _look(project, name, group, theme) for name in group}
+        few = bool(earlier) and len(faint) * len(group) <= MOST_CLEAR
+        strength, width = (0.6, 0.75) if few else (0.45 if earlier else 0.25, 0.5)
         for name, look in looks.items():
             for run in faint:
-                label = run.label if run in named and name == group[0] else ""
+                label = run.label if run in named and (few or name == group[0]) else ""
                 color = (alone and run.color) or look.color
-                style: dict[str, Any] = {"strength": 0.45 if earlier else 0.25, "width": 0.5}
+                style: dict[str, Any] = {"strength": strength, "width": width}
                 style |= {"name": label, "end": ""} if label else {"name": name * (not alone)}
                 marks.append(replace(run.line(name), color=color, **style))
             if alone and present:
@@ -191,7 +196,7 @@ def comparison_plots(
     banded = len(batches) <= MOST_BANDS
     told = f"mean{' ± sd' * banded} of {most:,} runs each" if most > 1 else "one run each" * most
     if failures := failures_of(*batches.values()):
-        told += f", {failures} in all"
+        told += f", {failures} (of {sum(len(batch.runs) for batch in batches.values()):,})"
     plots = list[Plot]()
     for name in statistics[:MOST_PANELS]:
         marks = stages(every)

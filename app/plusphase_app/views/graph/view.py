@@ -19,7 +19,7 @@ from plusphase_app.plotting.marks import Line, Rule
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
-from plusphase_app.session.snapshot import BatchResults, Snapshot
+from plusphase_app.session.snapshot import BatchResults, EarlierRun, Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
@@ -105,7 +105,10 @@ class GraphOptions(Params):
 class GraphView(CanvasView[PlotCanvas]):
     Options = GraphOptions
     options: GraphOptions
-    offers = (Offer("statistic", "Show a statistic", on_toolbar=False),)
+    offers = (
+        Offer("statistic", "Show a statistic", on_toolbar=False),
+        Offer("forget_runs", "Clear the earlier runs away", on_toolbar=False),
+    )
 
     def __init__(self, session: Session, options: GraphOptions) -> None:
         super().__init__(session, options)
@@ -113,6 +116,7 @@ class GraphView(CanvasView[PlotCanvas]):
         self.canvas.clicked.connect(self._go_to)
         self._old: OldLog | None = None
         self._labelled: tuple[object, list[FaintRun]] = None, []
+        self._forgotten: tuple[EarlierRun, ...] = ()
         self._drawn: tuple[object, ...] = ()
         self.chooser = self.bar.chooser("The statistics to draw", self._redraw)
         self.caption = self.bar.add(Caption(optional=True), 1)
@@ -121,6 +125,9 @@ class GraphView(CanvasView[PlotCanvas]):
             "history", "Show earlier runs faintly", self._redraw, checkable=True
         )
         self.earlier_button.setChecked(True)
+        self.forget_button = self.bar.button(
+            "eraser", "Clear the earlier runs away", self.forget_runs
+        )
         self.old_button = self.bar.button(
             "file-chart-outline", "Lay a saved log over the graph", self._pick_log, checkable=True
         )
@@ -130,6 +137,22 @@ class GraphView(CanvasView[PlotCanvas]):
         self.refresh(self.session.snapshot)
         self.chooser.select(choose("statistic", name, self.chooser.options))
         self._redraw()
+
+    def forget_runs(self) -> None:
+        """Take the earlier runs out of the graph. The log of runs keeps them."""
+        self._forgotten = self.session.snapshot.earlier
+        self._redraw()
+
+    def _earlier(self, snapshot: Snapshot) -> list[FaintRun]:
+        return self._runs(snapshot)[:-1] * self.earlier_button.isChecked()
+
+    def _runs(self, snapshot: Snapshot) -> list[FaintRun]:
+        trained_on = snapshot.epoch_log.rows > snapshot.record[-1]["epoch"]
+        state = snapshot.run_id, snapshot.record, trained_on, snapshot.done
+        about = snapshot.earlier, self._forgotten, state, self.theme
+        if about != self._labelled[0]:
+            self._labelled = about, labelled_runs(snapshot, self._forgotten, self.theme)
+        return self._labelled[1]
 
     def lay_over(self, path: Path) -> None:
         self.session.tasks.start(self, lambda _: OldLog.read(path), self._use_old)
@@ -174,7 +197,8 @@ class GraphView(CanvasView[PlotCanvas]):
         chosen = self.chooser.offer([MAIN, *known] if len(known) > 1 else known)
         self.chooser.setVisible(len(known) > 1)
         names = [chosen] if chosen in known else main
-        self.earlier_button.setVisible(bool(snapshot.earlier) and not results)
+        for button in (self.earlier_button, self.forget_button):
+            button.setVisible(not results and len(self._runs(snapshot)) > 1)
         plots = (
             self._batch_plots(results, names) if results and names else self._run(snapshot, names)
         )
@@ -191,8 +215,8 @@ class GraphView(CanvasView[PlotCanvas]):
         x = plots[0].x
         last = x.high or 1
         if log.rows and not (results or self._old):
-            lengths = [each.run.epochs for each in snapshot.earlier if each.run.met_criterion]
-            if snapshot.done and lengths and self.earlier_button.isChecked():  # it may be stuck
+            lengths = [each.log.rows for each in self._earlier(snapshot) if each.learned]
+            if snapshot.done and lengths:  # it may be stuck
                 x = replace(x, log=log.rows > max(CRUSHED * float(np.median(lengths)), 50))
             # A long earlier run must not dwarf it.
             own = epoch_axis([project], [log]).high or 1
@@ -201,13 +225,7 @@ class GraphView(CanvasView[PlotCanvas]):
 
     def _run(self, snapshot: Snapshot, names: list[str]) -> list[Plot]:
         project, log = snapshot.project, snapshot.epoch_log
-        trained_on = log.rows > snapshot.record[-1]["epoch"]
-        state = snapshot.run_id, snapshot.record, trained_on, snapshot.done
-        about = snapshot.earlier, state, self.theme
-        if about != self._labelled[0]:
-            self._labelled = about, labelled_runs(snapshot, self.theme)
-        *earlier, present = self._labelled[1]
-        earlier *= self.earlier_button.isChecked()
+        earlier, present = self._earlier(snapshot), self._runs(snapshot)[-1]
         told = DIVERGED * bool(snapshot.divergence)
         named = present if earlier and log.rows else None
         plots = run_plots(project, [log], self.theme, names, earlier, named, told)
@@ -242,11 +260,8 @@ class GraphView(CanvasView[PlotCanvas]):
         snapshot = self.session.snapshot
         if snapshot.batch_results and snapshot.batch_results.arrived:
             return snapshot.batch_results.provenance
-        made, told = snapshot.provenance, list[object]()
-        if self.earlier_button.isChecked():
-            for each in snapshot.earlier:
-                if not each.run.diverged:
-                    told.append(f"faint: {differing(each.run.epoch_log.provenance, made)}")
+        made = snapshot.provenance
+        told = [f"faint: {differing(run.log.provenance, made)}" for run in self._earlier(snapshot)]
         if self._old is not None:
             told.append(f"laid over: {self._old.name}")
         return made | {"outcome": "; ".join(map(str, filter(None, [made.get("outcome"), *told])))}

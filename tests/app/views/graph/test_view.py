@@ -155,3 +155,21 @@ def test_runs_are_named_by_the_settings_that_trained_them(window, marks, settle)
     assert "hidden_k = 15" in window.view("graph").canvas.plots[0].note
     run(15)  # the same curves again are not drawn twice
     assert not marks(Line, "hidden_k = 15, earlier", faint=True)
+
+
+def test_only_the_latest_settings_stay_and_the_eraser_clears_those(window, marks, settle):
+    window.session.set("epochs", 2)
+    for hidden_k in range(3, 9):
+        window.press("init_same_seed")
+        window.session.set("hidden_k", hidden_k)
+        window.press("run")
+        settle(window)
+    shown = [k for k in range(3, 9) if marks(Line, f"hidden_k = {k}", faint=True)]
+    assert shown == [4, 5, 6, 7]
+    view = window.view("graph")
+    view.forget_button.click()
+    assert not marks(Line, "hidden_k = 7", faint=True)
+    assert not view.earlier_button.isVisible()
+    assert "faint" not in view.provenance()["outcome"]
+    window.press("init")
+    assert marks(Line, "seed 0", faint=True)
