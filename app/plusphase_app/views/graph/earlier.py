@@ -40,8 +40,8 @@ def labelled_runs(
     present = labelled[-1]
     for run in labelled[:-1]:
         if run.label == present.label:
-            seed = run.log.provenance["seed"]
-            run.label += ", earlier" if seed == snapshot.seed else f", seed {seed}"
+            own = run.log.provenance["seed"]
+            run.label += ", earlier" if own == snapshot.seed else f", seed {own}"
     return labelled
 
 
