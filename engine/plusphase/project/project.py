@@ -86,6 +86,12 @@ class Project:
         lesson = self.spec.lesson
         return [lesson, *translations(lesson, self.files).values()] if lesson else []
 
+    @property
+    def training_files(self) -> dict[str, bytes]:
+        """The files that can affect a run: all but the lessons, and the weights on offer."""
+        aside = {*self.lessons, *(each.file for each in self.spec.weights.values())}
+        return {name: content for name, content in self.files.items() if name not in aside}
+
     @cached_property
     def _resolved(self) -> Tables:
         """The tables with the choices, then the other settings, applied."""

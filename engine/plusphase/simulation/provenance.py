@@ -127,8 +127,7 @@ def differences(before: Project, after: Project) -> dict[str, str]:
         for path in paths
         if path.split(".")[0] not in PRESENTATION and not path.endswith(".position")
     }
-    aside = {*after.lessons, *(each.file for each in after.spec.weights.values())}
-    for name in before.files.keys() & after.files.keys() - aside:
+    for name in before.files.keys() & after.training_files.keys():
         if before.files[name] != after.files[name]:
             words[name] = f"edited {name}"
     return words

@@ -108,7 +108,7 @@ class Stage:
         rule = training.criterion, training.at_most, training.at_least
         trials = self.name, table.test, table.plus_phase, table.statistics
         environment = spec.environments[table.environment]
-        return environment, spec.statistics, rule, trials, self.project.files
+        return environment, spec.statistics, rule, trials, self.project.training_files
 
     def is_over(self, progress: Progress) -> bool:
         training, epochs = self.training, progress.epoch - progress.stage_start

@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from plusphase import load, open_project
+from plusphase import Simulation, load, open_project
 from plusphase.editing.layers import add_layer
 from plusphase.project.shipped import shipped
 from plusphase_app.documents import unsaved
@@ -103,6 +103,36 @@ def test_save_asks_about_trained_weights_and_they_come_back(
     sim = load(tmp_path / "mine.proj", seed=5)
     sim = sim.load_weights("Saved") if answer == "Keep them" else sim
     assert np.array_equal(sim.weights.values, trained)
+
+
+@pytest.mark.parametrize("answer", ["Keep them", "Start from them"])
+def test_a_run_that_has_learned_still_has_once_its_weights_are_saved(
+    open_window, settle, replies, destinations, tmp_path, answer
+):
+    window = open_window(open_project("model_and_task").set(stop_after=1))
+    window.press("run")
+    settle(window)
+    destinations.append(tmp_path / "mine.proj")
+    replies.append(answer)
+    assert window.files.save()
+    assert window.session.snapshot.done
+    assert window.session.snapshot.met_criterion
+
+
+def test_keeping_the_weights_in_mid_epoch_does_not_change_the_run(
+    open_window, settle, replies, destinations, tmp_path
+):
+    project = open_project("model_and_task").set(epochs=2)
+    window = open_window(project)
+    window.press("step")
+    settle(window)
+    destinations.append(tmp_path / "mine.proj")
+    replies.append("Keep them")
+    assert window.files.save()
+    window.press("run")
+    settle(window)
+    unbroken = Simulation(project).run()
+    assert np.array_equal(window.session.snapshot.weights.values, unbroken.weights.values)
 
 
 def test_save_leaves_out_weights_that_diverged(
