@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from platformdirs import user_documents_path
 from PySide6.QtCore import QDir
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -17,8 +18,11 @@ PICTURES = f"Pictures (*{' *'.join(ENDINGS)})"
 
 
 def _folder() -> Path:
-    last = QDir(str(Preferences().value("folder") or QDir.homePath()))
-    return Path(last.absolutePath() if last.exists() else QDir.homePath())
+    """At first it is Documents, since Windows hardly shows the home folder."""
+    for folder in (Preferences().value("folder"), user_documents_path()):
+        if folder and (found := QDir(str(folder))).exists():
+            return Path(found.absolutePath())
+    return Path(QDir.homePath())
 
 
 def _chosen(name: str) -> Path | None:

@@ -123,3 +123,18 @@ def test_a_dialog_asks_about_the_name_that_gets_an_ending(qapp, tmp_path, monkey
     assert asked == ["Replace a.old.csv?"]
     with pytest.raises(PlusphaseError, match="over 255 letters"):
         file_dialogs.ask_to_save(None, "Export", "a.csv", {"CSV": ".csv"})
+
+
+def test_dialogs_start_in_documents_and_then_where_the_last_file_was(qapp, tmp_path, monkeypatch):
+    documents, starts = tmp_path / "Documents", []
+
+    def choose(parent, title, start, kinds):
+        starts.append(Path(start))
+        return str(tmp_path / "a.proj"), ""
+
+    documents.mkdir()
+    monkeypatch.setattr(file_dialogs, "user_documents_path", lambda: documents)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", choose)
+    for _ in range(2):
+        file_dialogs.ask_to_open(None, "Open", "")
+    assert starts == [documents, tmp_path]
