@@ -32,3 +32,18 @@ def test_off_the_screen_no_text_is_set_in_icons():
     bare = {name: value for name, value in os.environ.items() if name != "QT_QPA_FONTDIR"}
     printed = subprocess.check_output([sys.executable, "-c", WITHOUT_FONTS], env=bare, text=True)
     assert printed.split() == ["Inter", "Inter"]
+
+
+MESSAGE_BOX = """
+from PySide6.QtWidgets import QApplication, QMessageBox
+from plusphase_app.theme import Theme, apply_theme
+
+app = QApplication(["test", "-platform", "windows"])
+apply_theme(Theme())
+print(QMessageBox().font().pixelSize())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="it needs a system with a font for messages")
+def test_a_message_box_has_the_size_of_text_that_the_window_has():
+    assert int(subprocess.check_output([sys.executable, "-c", MESSAGE_BOX])) == Theme().font_px

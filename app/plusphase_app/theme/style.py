@@ -28,7 +28,7 @@ def apply_theme(theme: Theme) -> None:
     if theme == _current and app.styleSheet():
         return
     _current = theme
-    if not app.styleSheet():
+    if is_first := not app.styleSheet():
         app.setStyle("Fusion")
         # Where these are missing, as off the screen on Windows, Qt would pick a font of icons.
         QFont.insertSubstitution("Sans Serif", theme.font().family())
@@ -36,6 +36,8 @@ def apply_theme(theme: Theme) -> None:
     app.setPalette(_palette(theme))
     app.setFont(theme.font())
     app.setStyleSheet(_style_sheet(theme))
+    if is_first:  # the first sheet brings back the system's own fonts, as for message boxes
+        app.setFont(theme.font())
 
 
 def _palette(theme: Theme) -> QPalette:
