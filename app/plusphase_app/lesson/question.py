@@ -126,7 +126,8 @@ class QuestionCard(QFrame):
             f"QPlainTextEdit:focus {{ border-color: {theme.accent.name()}; }}"
         )
         self.attach.setIcon(icon("image-plus-outline"))
-        self.box.setFont(theme.font())
+        for each in (self.box, self.box.viewport()):  # the viewport draws "Your answer"
+            each.setFont(theme.font())
         self.box.fit()
         self.show_answer()
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog
 
-from plusphase_app.lesson.question import Thumbnail
+from plusphase_app.lesson.question import AnswerBox, Thumbnail
 from plusphase_app.window.actions import ACTIONS
 
 QUESTIONS = "::: question why\nWhy $x^2$?\n:::\n\n::: question how\nHow?\n:::\n"
@@ -223,3 +223,14 @@ def test_a_key_follows_link_after_link(open_window, settle, with_lesson, notices
         assert window.session.snapshot.seed == seed
     assert "no more links" in notices[-1]
     assert window.view("lesson").passages[-1].textCursor().selectedText() == "b"
+
+
+def test_an_answer_follows_the_size_of_text_to_the_projector_and_back(opened, settle):
+    window, view = opened(QUESTIONS)
+    for _ in range(2):
+        window.press("projector")
+        window.show_view("lesson")
+        settle(window)
+        box = view.findChild(AnswerBox)
+        fonts = box.document().defaultFont(), box.viewport().font()  # the second is the hint's
+        assert {font.pixelSize() for font in fonts} == {window.display.theme.font_px}
