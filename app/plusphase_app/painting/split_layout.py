@@ -46,7 +46,7 @@ class SplitLayout(NamedTuple):
         """Room for the interactive picture, a table that would like this height, and a plot."""
         main, table, plot = QRectF(self.main), QRectF(self.rest), QRectF(self.rest)
         if self.rest.width() > max(22 * self.line, 1.3 * self.rest.height()):
-            table.setWidth(max(self.rest.width() / 2, (TABLE_LINES - 1) * self.line))
+            table.setWidth(self.rest.width() / 2)
             table.setHeight(min(height, self.rest.height()))
             table.moveTop(self.rest.center().y() - table.height() / 2)
             plot.setLeft(table.right() + self.line / 2)

@@ -29,6 +29,7 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
+from plusphase_app.views.cluster.scatter import PointLabels
 from plusphase_app.views.options import ShownEvents, one_of
 from plusphase_app.views.recall.cued import NEXT_CUE, RECALL, Cue, CuedView
 
@@ -231,17 +232,23 @@ class SettlingView(CuedView[SettlingCanvas]):
         sums, cue = self._sums(), self.canvas.patterns[0]
         # A cue that settles again goes the same way, and replaces its old trace.
         others = [(n, old) for n, old in self._earlier if old[: len(sums)] != sums[: len(old)]]
+        name = ", ".join(filter(None, (self.frames[0].event, cue.verdict)))
+        traces = [*others[-TRACES_KEPT:], (name, sums)]
         if keep:
-            name = ", ".join(filter(None, (self.frames[0].event, cue.verdict)))
-            self._earlier = deque([*others, (name, sums)], TRACES_KEPT + 1)
-        faint = partial(Line, color=self.theme.muted, strength=0.4, width=0.7, end="")
+            self._earlier = deque(traces, TRACES_KEPT + 1)
+        muted = self.theme.muted
         marks: list[Mark] = [
-            faint(np.arange(len(old)) + 1, old, name=name) for name, old in others[-TRACES_KEPT:]
+            Line(np.arange(len(old)) + 1, old, color=muted, strength=0.4, width=0.7)
+            for _, old in traces[:-1]
         ]
         color = self.theme.series(0).color
         marks.append(Line(np.arange(len(sums)) + 1, sums, color=color))
         marks.append(Points([len(sums)], sums[-1:], color=color, size=1.15))
-        longest = max(len(np.asarray(mark.x)) for mark in marks)
+        if others:  # named where they start, since most end in the same valley
+            names, starts = zip(*((n, each[0]) for n, each in reversed(traces)), strict=True)
+            colors = [color, *[muted] * TRACES_KEPT]
+            marks.append(PointLabels([1] * len(starts), starts, texts=names, colors=colors))
+        longest = max(len(each) for _, each in traces)
         across = Axis("cycle", 0, LEAST_CYCLES if longest <= LEAST_CYCLES else None, whole=True)
         return Plot(across, up, marks)
 

@@ -33,6 +33,8 @@ MISS = 0.5
 """Where no statistic counts errors, an answer is wrong if a unit is this far from its target."""
 ZOOMS = (2, 1.6, 1.3, 1)
 """How far the pictures may grow into a pane that the rows would not fill."""
+SMALL = 0.65
+"""How far they shrink before a column is left out."""
 
 
 class EventsOptions(Params):
@@ -64,8 +66,8 @@ class ResponseTable:
         return "; ".join(parts[:4])
 
     def column_sets(self) -> list[list[Column]]:
-        """Ever narrower sets: all, no statistics, names for pictures, none of several targets,
-        no inputs, neither, and words."""
+        """Ever narrower sets: all, no statistics, names for pictures, small pictures, none of
+        several targets, no inputs, neither, and words."""
         drawn = [column for column in self.columns if column.title not in self.outcome.stats]
         crowded = [c.layer for c in drawn if isinstance(c, PatternColumn) and _lists_many(c)]
         named = {
@@ -79,7 +81,10 @@ class ResponseTable:
         targets = {f"{name} target" for name in self.outcome.events.layout.layers}
         unmarked = [c for c in named.values() if c.title not in targets or self.wrong is None]
         bare = [column for column in answers if column in unmarked]
-        sets = [self.columns, drawn, list(named.values()), unmarked, answers, bare]
+        small = [
+            replace(c, zoom=SMALL) if isinstance(c, PatternColumn) else c for c in named.values()
+        ]
+        sets = [self.columns, drawn, list(named.values()), small, unmarked, answers, bare]
         return [*sets, self.worded] if self.worded else sets
 
 
@@ -112,7 +117,8 @@ def response_table(sim: Simulation, environment: str) -> ResponseTable:
         if name in events.given:
             parts["target" if parts else name] = events.pattern(name)
         # The extremes of each part stand for all its values, which may be very many.
-        scale = ColorScale.around([[each.min(), each.max()] for each in parts.values()], high=1)
+        ends = [[each.min(), each.max()] for each in parts.values()]
+        scale = ColorScale.around(np.round(ends, 1), high=1)  # 1.002 must not pale the targets
         for title, values in parts.items():
             several = title != name and len(outputs) > 1
             heading = f"{name} target" if several else title
@@ -242,7 +248,9 @@ class EventsView(TableView):
         tallest = max(line, *(column.picture_size(line)[1] for column in columns))
         room = (self.height() - 5 * line) / max(rows, 1) - self.theme.spacing
         zoom = min(max(room / tallest, 1), most)
-        return [replace(c, zoom=zoom) if isinstance(c, PatternColumn) else c for c in columns]
+        return [
+            replace(c, zoom=c.zoom * zoom) if isinstance(c, PatternColumn) else c for c in columns
+        ]
 
     def table(self) -> Log | None:
         """A row for each event, and a column for each unit of each picture."""

@@ -36,6 +36,23 @@ def test_a_cue_is_restored_after_training_and_can_be_painted(open_window, settle
     assert wrong(view) == [20, 0, 0]
 
 
+def test_each_earlier_cue_leaves_one_named_trace(open_window, settle, qtbot):
+    window = open_window("autoassociator")
+    view = window.view("Settling")
+    window.session.init(15)  # the lesson's seed
+    window.press("run")
+    for noise in (0.05, 0.2, 0.3):
+        settle(window)
+        window.session.set("noise", noise)
+        settle(window)
+        qtbot.mouseClick(view.replay, Qt.MouseButton.LeftButton)
+    settle(window)
+    view.canvas.grab()
+    *traces, _, names = view.canvas.drawn.plots[0].marks
+    assert names.texts == ("X, 30 wrong", "X, 20 wrong", "X, 5 wrong")
+    assert [len(each.x) for each in traces] == [10, 14, 17]
+
+
 def test_it_follows_training_cycle_by_cycle(open_window, settle):
     window = open_window("autoassociator")
     for level in ("epoch", "cycle", "cycle", "cycle"):

@@ -140,3 +140,9 @@ def test_narrow_events_keep_all_of_several_answers_and_mark_those_at_fault(open_
     missed = {column.title: column.missed.mean() for column in grid.content.columns[2:]}
     assert missed["General"] == 0
     assert missed["Middle"] < 0.5 < missed["Specific"]
+
+
+def test_pictures_shrink_before_the_inputs_are_left_out(open_window):
+    grid = open_window("pattern_associator", size=(1024, 768)).view("Recall").grid
+    assert {"Sight", "Smell", "target"} <= {column.title for column in grid.content.columns}
+    assert grid.horizontalScrollBar().maximum() == 0
