@@ -44,6 +44,13 @@ def test_at_thirty_recall_breaks_down_unless_the_delta_rule_stores_them(seeds, r
     result("autoassociator", claim, ours=shown([failed[0], delta], 0))
 
 
+def test_overloaded_the_first_picture_nearly_survives_but_most_cues_get_worse():
+    (run,) = finished("autoassociator", range(14, 15), memories="OVERLOAD")
+    wrong = run.test("Recall").stats["wrong_units"]
+    assert wrong[0] <= 2
+    assert np.median(wrong) > 10
+
+
 def test_half_a_picture_is_completed():
     assert recalled("failed", noise=0, missing=0.5) == 0
 

@@ -43,6 +43,14 @@ def test_prediction_parts_nouns_from_verbs(seeds, result):
     )
 
 
+@in_blocks_and_quickly(1)
+def test_one_noun_ends_a_sentence_and_the_next_starts_one(seeds):
+    for sim in finished("words", seeds):
+        bets = run_string(sim, "plate break dog chase boy girl eat bread").outcome.act("Next")
+        after_boy, after_girl = bets[-3:-1, :18].sum(axis=1)  # on the nouns
+        assert after_boy > 0.5 > after_girl
+
+
 def test_a_piece_of_an_endless_stream_is_not_called_illegal():
     assert run_string(plusphase.load("words"), "girl eat bread").legal is None
 
