@@ -39,7 +39,7 @@ def test_a_cue_is_restored_after_training_and_can_be_painted(open_window, settle
 def test_each_earlier_cue_leaves_one_named_trace(open_window, settle, qtbot):
     window = open_window("autoassociator")
     view = window.view("Settling")
-    window.session.init(15)  # the lesson's seed
+    window.session.init(seed=15)  # the lesson's seed
     window.press("run")
     for noise in (0.05, 0.2, 0.3):
         settle(window)
