@@ -23,6 +23,8 @@ MEANINGS = {
     "count": "it sees the outcome",
     "learn": "weights may change",
 }
+UNTAUGHT = MEANINGS | {"minus": "the network responds", "plus": "then weights change"}
+"""Where no layer has a target, there is neither a guess nor a right answer to see."""
 ROOMY = 27
 """From this height, in lines, the phases are written with their meanings."""
 
@@ -74,20 +76,25 @@ def draw_banner(
         name: QRectF(row.left() + place * pitch, row.top(), pitch - gap, row.height())
         for place, name in enumerate(phases)
     }
-    _draw_phases(painter, pills, present, roomy, theme)
+    meanings = MEANINGS if frame.layout.named("target") else UNTAUGHT
+    _draw_phases(painter, pills, present, meanings if roomy else {}, theme)
     _draw_event(painter, told, status, theme)
     painter.setFont(theme.font())
     return told.bottom(), pills
 
 
 def _draw_phases(
-    painter: QPainter, pills: dict[str, QRectF], present: str, roomy: bool, theme: Theme
+    painter: QPainter,
+    pills: dict[str, QRectF],
+    present: str,
+    meanings: dict[str, str],
+    theme: Theme,
 ) -> None:
     large, high = painter.font(), line_height(painter)
     painter.setFont(theme.font())
     line = line_height(painter)
-    explained = roomy and all(
-        name in MEANINGS and text_width(painter, MEANINGS[name]) < rect.width() - line / 2
+    explained = all(
+        name in meanings and text_width(painter, meanings[name]) < rect.width() - line / 2
         for name, rect in pills.items()
     )
     for name, rect in pills.items():
@@ -98,7 +105,7 @@ def _draw_phases(
             rect = QRectF(rect.left(), rect.center().y() - (high + line) / 2, rect.width(), high)
             painter.setFont(theme.font())
             below = QRectF(rect.left(), rect.bottom() - 1, rect.width(), line)
-            draw_text(painter, below, MEANINGS[name], ink, CENTER)
+            draw_text(painter, below, meanings[name], ink, CENTER)
         painter.setFont(large)
         draw_text(painter, rect, name.upper(), ink, CENTER)
 

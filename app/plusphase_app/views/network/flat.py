@@ -8,7 +8,7 @@ from plusphase.network.layout import Layout
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, draw_pixels, folded
 from plusphase_app.painting.strokes import draw_box, outline
-from plusphase_app.painting.text import CENTER, RIGHT, draw_text, number, text_width
+from plusphase_app.painting.text import CENTER, RIGHT, draw_text, least_share, number, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.geometry import Geometry, axis_names
 from plusphase_app.views.network.painting import draw_crosses, draw_layer, draw_routes, routes_of
@@ -45,7 +45,7 @@ class Flat(Scene):
         fitted = Geometry(layout, area, theme.font(), enlarged, exact=not enlarged)
         if all(each.position for each in layout.layers.values()):
             small = fitted.unit < SMALL_UNIT
-            if (cramped := fitted.is_cramped()) or small:
+            if (cramped := fitted.is_cramped() or self._hides_a_number(fitted)) or small:
                 rows = Geometry(layout, area, theme.font(), enlarged, exact=False)
                 fitted = rows if cramped or rows.unit > 0.8 * fitted.unit else fitted
             if fitted.unit < SMALL_UNIT:  # as a wide network's are in a narrow pane
@@ -54,6 +54,12 @@ class Flat(Scene):
         self.unit, self.places, self.routes = fitted.unit, fitted.places, routes_of(fitted)
         self.key = ""
         """What the pictures inside the units are."""
+
+    def _hides_a_number(self, fitted: Geometry) -> bool:
+        """A layer of one unit is read by its number, for which rows make more room."""
+        wanted = self.metrics.horizontalAdvance("0.00") * least_share() + 4
+        alone = any(each.count == 1 for each in self.layout.layers.values())
+        return alone and fitted.unit < wanted
 
     def mark(self, painter: QPainter, layer: str, unit: int, color: QColor) -> None:
         outline(painter, self.places[layer].grid.cell(unit), color, self.theme)

@@ -72,7 +72,10 @@ class Placement:
             cell = max(self.longest_name(name) + 6, self.line) * (up == 1 and across <= LONGEST_ROW)
             return max(titled(name), across * cell + margin)
 
-        for width in (named, titled):
+        def tight(name: str) -> float:
+            return self.title_width(name) + margin / 4
+
+        for width in (named, titled, tight):
             parts = [_packed(row, width, room.width())[::-1] for row in rows]
             if sum(map(len, parts)) * 3 * self.line <= room.height():
                 break

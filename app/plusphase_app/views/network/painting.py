@@ -1,5 +1,6 @@
 """Drawing a network: the routes of its arrows, and each layer's title and units."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -139,7 +140,26 @@ def _route_points(geometry: Placement, first: str, second: str, lane: float) -> 
         clear = not any(box.contains(point) for box in near for point in curve.toList())
         if clear and (not bend or geometry.area.contains(bounds)):
             return list(curve.toList()) if bend else [start, stop]
+    rising = start.y() > stop.y()
+    y = _gap_beyond(one, geometry, rising)
+    if along_edge.x() and abs(y - _gap_beyond(other, geometry, not rising)) < 1:
+        # Their rows are neighbours, so there is a way along the gap between them.
+        return [start, *(QPointF(end.x(), y + lane / 2) for end in (start, stop)), stop]
     return _detour(geometry.places[first], geometry.places[second], geometry, lane)
+
+
+def _gap_beyond(box: QRectF, geometry: Placement, up: bool, most: float = math.inf) -> float:
+    """A height halfway from the box's row to the next, but at most `most` from the row."""
+    boxes = [place.box for place in geometry.places.values()]
+    row = [each for each in boxes if each.bottom() > box.top() and each.top() < box.bottom()]
+    if up:
+        edge = min(map(QRectF.top, row))
+        gaps = [edge - each.bottom() for each in boxes if each.bottom() <= edge]
+    else:
+        edge = max(map(QRectF.bottom, row))
+        gaps = [each.top() - edge for each in boxes if each.top() >= edge]
+    reach = min(min(gaps, default=geometry.line) / 2, most)
+    return edge - reach if up else edge + reach
 
 
 def _detour(one: Place, other: Place, geometry: Placement, lane: float) -> list[QPointF]:
@@ -158,9 +178,10 @@ def _detour(one: Place, other: Place, geometry: Placement, lane: float) -> list[
         way = QRectF(start, QPointF(x, start.y() + 1)).normalized()
         if not any(each.intersects(way) for each in boxes if each != box):
             return [start, QPointF(x, start.y())]
-        row = [each for each in boxes if each.bottom() > box.top() and each.top() < box.bottom()]
-        y = min(map(QRectF.top, row)) - margin if up else max(map(QRectF.bottom, row)) + margin
-        out = rect.center().x() + side * (rect.width() / 3 - lane / 2)
+        y = _gap_beyond(box, geometry, up, geometry.line)  # with room for the arrow's head
+        out = rect.center().x() + side * (
+            max(rect.width() / 3, rect.width() / 2 - margin / 2) - lane / 2
+        )
         y += lane / 2 if up else -lane / 2
         return [QPointF(out, box.top() if up else box.bottom()), QPointF(out, y), QPointF(x, y)]
 
@@ -241,7 +262,7 @@ def draw_layer(
     if lesioned is not None and lesioned.any():
         crossed = np.flatnonzero(lesioned).tolist()[:MOST_CROSSES]
         draw_crosses(painter, [place.grid.cell(unit) for unit in crossed], theme)
-    _draw_title(painter, place, name, "" if named else active, clamp, theme)
+    _draw_title(painter, geometry, name, "" if named else active, clamp, theme)
 
 
 def _draw_texts(
@@ -290,8 +311,14 @@ def draw_layer_name(
 
 
 def _draw_title(
-    painter: QPainter, place: Place, name: str, active: str, clamp: Clamp | None, theme: Theme
+    painter: QPainter,
+    geometry: Placement,
+    name: str,
+    active: str,
+    clamp: Clamp | None,
+    theme: Theme,
 ) -> None:
+    place = geometry.places[name]
     title = QRectF(place.title)
     if place.title_beside:
         align = RIGHT if title.left() < place.grid.rect.left() else LEFT
@@ -302,9 +329,17 @@ def _draw_title(
     taken = draw_layer_name(painter, title, name, clamp, theme, align)
     rest = title.translated(0, title.height())
     if not place.title_beside:
-        rest = title.adjusted(taken + 4 if align == LEFT else title.width(), 0, 0, 0)
+        rest = title.adjusted(
+            (taken if align == LEFT else (title.width() + taken) / 2) + 4, 0, 0, 0
+        )
+        align = LEFT
+        if active and rest.width() < 4 * geometry.line:  # a narrow layer borrows the room beside it
+            rest.setRight(min(rest.left() + 4 * geometry.line, geometry.area.right()))
+            for other in geometry.places.values():
+                if other is not place and (box := other.box.united(other.title)).intersects(rest):
+                    rest.setRight(box.left() - geometry.line / 2)
     painter.setFont(theme.font())
-    if active and rest.width() > 2 * rest.height():
+    if active and rest.width() > min(2 * rest.height(), text_width(painter, active)):
         draw_text(painter, rest, active, theme.accent, align)
 
 

@@ -20,7 +20,7 @@ AREA = QRectF(10, 20, 480, 440)
 
 def layout_of(name):
     spec = open_project(name).spec
-    return Layout(spec.layers, spec.projections)
+    return Layout(spec.layers, spec.projections, spec.rule.signals(spec))
 
 
 def joined(layers, *pairs):
@@ -134,3 +134,20 @@ def test_a_layers_loop_is_clear_of_the_arrows(qapp, name, look, area):
             lines = [QLineF(*ends) for ends in pairwise(arrow.points.toList())]
             points = (line.pointAt(n / 50) for line in lines for n in range(51))
             assert not any(map(loop.points.boundingRect().contains, points))
+
+
+def test_no_arrow_of_a_crowded_network_lies_along_one_from_another_layer(qapp):
+    routes = Flat(layout_of("sir"), QRectF(0, 0, 412, 430), Theme()).routes
+
+    def pixels(route):
+        lines = [QLineF(*ends) for ends in pairwise(route.points.toList())]
+        along = (line.pointAt(n / 400).toPoint() for line in lines for n in range(401))
+        return {(point.x(), point.y()) for point in along}
+
+    for (one, own), (other, others) in combinations([(r, pixels(r)) for r in routes], 2):
+        assert one.sender == other.sender or len(own & others) < 10, (one, other)
+
+
+def test_a_layer_of_one_unit_has_room_for_its_number_in_a_narrow_pane(qapp):
+    scene = Flat(layout_of("bg"), NARROW, Theme())
+    assert scene.places["Gate"].grid.cell_width >= 0.7 * scene.metrics.horizontalAdvance("0.00") + 4
