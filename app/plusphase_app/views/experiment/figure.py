@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from plusphase.arrays import Doubles
 from plusphase.environments.events import NAME
 from plusphase.runs.experiments.results import ExperimentResults, Mean
 from plusphase_app.painting.text import (
@@ -22,7 +23,7 @@ from plusphase_app.painting.text import (
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.colors import option_series
 from plusphase_app.plotting.labels import draw_title
-from plusphase_app.plotting.marks import Band, Line, Mark, Paper, Points, Rule
+from plusphase_app.plotting.marks import Band, Line, Mark, Milestones, Paper, Points
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.theme import Series, Theme
@@ -37,19 +38,22 @@ MEASURE = ""
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bars(Mark):
-    """Bars from zero. Each value is written above `tops` or, without room there, inside."""
+    """Bars from zero. Each has its value, and an interval from `lows` to `tops`."""
 
     linear_only = True
 
     width: float
-    tops: Sequence[float]
+    lows: Doubles
+    tops: Doubles
 
     def spread(self) -> tuple[list[Any], list[Any]]:
-        return [self.x], [self.y, np.zeros(1)]
+        return [self.x], [self.y, self.lows, self.tops, np.zeros(1)]
 
     def draw(self, painter: QPainter, paper: Paper) -> None:
-        line, decimals = line_height(painter), self._decimals(painter, paper)
-        for x, y, top in zip(np.ravel(self.x), np.ravel(self.y), self.tops, strict=True):
+        decimals = self._decimals(painter, paper)
+        for x, y, low, top in zip(
+            *map(np.ravel, (self.x, self.y, self.lows, self.tops)), strict=True
+        ):
             if math.isfinite(y):
                 corners = (
                     paper.to_pixel(x - self.width / 2, 0),
@@ -57,13 +61,11 @@ class Bars(Mark):
                 )
                 bar = QRectF(*corners).normalized().adjusted(1, 0, -1, 0)
                 painter.fillRect(bar, self.ink(paper.theme))
+                whisker = Whiskers([x], [low], np.array([top]), strength=0.8)
+                whisker.draw(painter, paper)
                 if decimals is not None:
                     text = number(near, 4) if (near := round(y, decimals)) or not y else "≈0"
-                    above, ink = paper.y.pixel(max(top, 0)) - 1.1 * line, paper.theme.text
-                    if above < paper.rect.top():  # it would be cut off there
-                        above, ink = bar.bottom() - 1.1 * line, paper.theme.surface
-                    place = QRectF(bar.left() - line, above, bar.width() + 2 * line, line)
-                    draw_text(painter, place, text, ink, CENTER)
+                    _draw_value(painter, paper, text, bar, paper.y.pixel(np.fmax(top, max(y, 0))))
 
     def _decimals(self, painter: QPainter, paper: Paper) -> int | None:
         """As many as fit. They go by the axis, so that all bars have their values or none has."""
@@ -74,6 +76,22 @@ class Bars(Mark):
             if text_width(painter, f"{reach:.{decimals}f}") <= room:
                 return decimals
         return None
+
+
+def _draw_value(painter: QPainter, paper: Paper, text: str, bar: QRectF, top: float) -> None:
+    """Above the interval's top or, without room there, inside the bar."""
+    theme, line, wide = paper.theme, line_height(painter), text_width(painter, text) + 2
+    far = bar.top() - top > 1.6 * line  # up there it would be taken for the interval's end
+    place = QRectF(
+        bar.center().x() - wide / 2, (bar.top() if far else top) - 1.1 * line, wide, line
+    )
+    ink = theme.text
+    if place.top() < paper.rect.top():
+        place.moveBottom(bar.bottom() - 0.1 * line)
+        ink = theme.surface
+    elif far:
+        painter.fillRect(place, theme.surface)
+    draw_text(painter, place, text, ink, CENTER)
 
 
 class ExperimentFigure:
@@ -201,6 +219,8 @@ class ExperimentFigure:
         counts = {each.runs for each in self._means} or {0}
         runs = f"{min(counts)} to {max(counts)}" if len(counts) > 1 else str(max(counts))
         note = f"means of {runs} runs, 95% intervals" if max(counts) > 1 else "one run each"
+        if weights := self.design.table.weights:  # the network on show may have others
+            note += f", from the weights “{weights}”"
         note += f"; {self._diverged:,} diverged" * bool(self._diverged)
         if self._across == "epoch" and self.design.grid.project.spec.stops_early:
             note += "; finished runs keep their last value"
@@ -217,15 +237,13 @@ class ExperimentFigure:
         plots = []
         for panel, (measures, level) in enumerate(self._parts):
             inside = self._in_panel(panel)
-            marks: list[Mark] = [Rule(x, math.nan, label=name) for name, x in self._starts.items()]
-            marks = marks if len(marks) > 1 else []
+            stages = Milestones([*self._starts.values()], (), texts=[*self._starts])
+            marks: list[Mark] = [stages] * (len(self._starts) > 1)
             for place, name in enumerate(series):
                 if own := [(x, each) for x, each in inside if self._series_name(each) == name]:
                     own.sort(key=lambda pair: pair[0])
                     look = self._look(own[0][1], place, theme)
-                    marks += self._marks(
-                        own, name, (place + 0.5) / len(series), len(series), look, theme
-                    )
+                    marks += self._marks(own, name, (place + 0.5) / len(series), len(series), look)
             title = self._level_name(self._panels, level, named=True) if self._panels else ""
             plots.append(Plot(self._axis, self._up(measures), marks, title))
         return plots
@@ -247,7 +265,6 @@ class ExperimentFigure:
         slot: float,
         count: int,
         look: Series,
-        theme: Theme,
     ) -> list[Mark]:
         x, mean, low, high = np.array([(x, each.mean, each.low, each.high) for x, each in own]).T
         style: dict[str, Any] = {"color": look.color, "name": name}
@@ -260,8 +277,7 @@ class ExperimentFigure:
             points = Points(x, mean, marker=look.marker, **style)
             return [Whiskers(x, low, high, strength=0.6, **style), line, points]
         x = x + GROUP_WIDTH * (slot - 0.5)
-        bars = Bars(x, mean, width=GROUP_WIDTH / count, tops=np.fmax(mean, high).tolist(), **style)
-        return [bars, Whiskers(x, low, high, color=theme.text, name=name, strength=0.8)]
+        return [Bars(x, mean, width=GROUP_WIDTH / count, lows=low, tops=high, **style)]
 
     def _up(self, measures: Sequence[str]) -> Axis:
         """The y axis, which is the same in every panel of these measures."""
@@ -283,7 +299,11 @@ class ExperimentFigure:
         label = self._heading(measures[0]) if one else ", ".join(dict.fromkeys(kinds))
         if not one and all(m in statistics and statistics[m].total == "percent" for m in measures):
             label += ", %"
-        bottom, top = Axis(from_zero=not self._lines).ends(float(least), float(most))
+        # A curve that falls far would seem to reach zero at the foot of a cut axis.
+        from_zero = not self._lines or bool(0 <= least < 0.4 * most)
+        bottom, top = Axis(from_zero=from_zero).ends(float(least), float(most))
+        if math.isfinite(most) and most > max(bottom, 0):
+            top = min(top, float(most + 0.12 * (most - bottom)))  # no tick at 1.2 for a share
         if not self._lines and math.isfinite(most):
             top = max(top, float(most + 0.09 * (max(most, 0) - min(least, 0))))  # for the values
         return Axis(label, bottom, top, brief=measures[0] * one)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from PySide6.QtGui import QResizeEvent
+
 from plusphase.errors import choose
 from plusphase.project.params import Params, param
 from plusphase.project.project import Project
@@ -14,12 +16,16 @@ from plusphase_app.plotting.plot import Plot
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.session.tasks import Task
+from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.experiment.figure import ExperimentCanvas, ExperimentFigure
 from plusphase_app.views.many_runs import ManyRunsView
-from plusphase_app.widgets.button_bar import Caption
+from plusphase_app.widgets.button_bar import Bar, Caption
 
 HELP = "Run the experiment under the present settings, with new networks"
+STALE = "Made before the last change"
+NARROW = 28
+"""The least width for all of the bar in one row, in font sizes."""
 OWN = ""
 """Among the measures to plot: those that the experiment names."""
 
@@ -53,8 +59,31 @@ class ExperimentView(ManyRunsView[ExperimentCanvas]):
         self._drawn: object = None
         self.names = self.bar.chooser("The experiment", self.refresh_wanted.emit)
         self.add_run_controls("Run", HELP, "condition", self.experiment)
-        self.measures = self.bar.chooser("What to plot", self.refresh_wanted.emit)
-        self.status = self.bar.add(Caption(), 1)
+        self.about = self.bar.add(Bar(), 1)
+        """In a narrow pane it goes below the buttons."""
+        self.about.row.setContentsMargins(0, 0, 0, 0)
+        self.bar.row.addStretch()
+        self.measures = self.about.chooser("What to plot", self.refresh_wanted.emit)
+        self.status = self.about.add(Caption(), 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange_bar()
+
+    def restyle(self, theme: Theme) -> None:
+        super().restyle(theme)
+        self._arrange_bar()
+
+    def _arrange_bar(self) -> None:
+        least = NARROW + len(STALE) / 2 * (self.status.text() == STALE)
+        below = self.width() < least * self.theme.font_px
+        if below == (self.column.indexOf(self.about) >= 0):
+            return
+        if below:
+            self.about.row.setContentsMargins(self.bar.row.contentsMargins())
+            self.column.insertWidget(1, self.about)
+        else:
+            self.about.row.setContentsMargins(0, 0, 0, 0)
+            self.bar.row.insertWidget(3, self.about, 1)
 
     @property
     def shown(self) -> ExperimentResults | None:
@@ -77,6 +106,7 @@ class ExperimentView(ManyRunsView[ExperimentCanvas]):
         self.measures.setVisible(found is not None)
         if found is None or not found.finished:
             self.status.setText("Running…" * self.busy)
+            self.about.setVisible(self.busy)
             self._show_hint(snapshot.project, name)
             return
         design, total = found.design, len(found.grid)
@@ -86,8 +116,10 @@ class ExperimentView(ManyRunsView[ExperimentCanvas]):
         self.measures.setVisible(len(options) > 1)
         status = f"{found.finished:,} of {total:,} runs" * (not found.complete)
         if self._made[name][0].project != snapshot.project:
-            status = "Made before the last change"
+            status = STALE
         self.status.setText(status)
+        self.about.setVisible(len(options) > 1 or bool(status))
+        self._arrange_bar()
         if (wanted := (found, found.finished, measure, self.theme)) != self._drawn:
             self._drawn = wanted
             self.canvas.show_figure(ExperimentFigure(found, [measure] * bool(measure)), self.theme)

@@ -1,7 +1,8 @@
 import numpy as np
+from PySide6.QtCore import QPoint
 
 import plusphase
-from plusphase_app.plotting.marks import Line, Rule
+from plusphase_app.plotting.marks import Line, Milestones
 from plusphase_app.theme import Theme
 from plusphase_app.views.experiment.figure import Bars, ExperimentFigure
 from tests.support.staged import with_experiments
@@ -16,7 +17,7 @@ def test_the_menu_gives_the_same_table_as_python(open_window, settle, notices):
     assert view.isVisible()
     np.testing.assert_equal(dict(view.table()), dict(expected.table))
     marks = view.canvas.plots[0].marks
-    assert [each.label for each in marks if isinstance(each, Rule)] == ["AB", "AC"]
+    assert [each.texts for each in marks if isinstance(each, Milestones)] == [["AB", "AC"]]
     assert list(marks[-1].y) == [each.mean for each in expected.shown()]
 
     window.press("experiment", "damage", from_lesson=True)
@@ -77,3 +78,20 @@ def test_the_epoch_slider_goes_back_into_an_earlier_stage(open_window, settle):
     window.press("batch_run")
     settle(window)
     assert window.view("Graph").table()["stage"].tolist().count("hurt") == 5
+
+
+def test_in_a_narrow_pane_the_status_goes_below_the_buttons(open_window, settle):
+    window = open_window(with_experiments())
+    view = window.show_view("experiment")
+    settle(window)
+    view.button.click()
+    settle(window)
+    window.session.set("lrate", 0.1)
+    for width, below in ((290, True), (700, False)):
+        view.setFixedWidth(width)
+        settle(window)
+        status, runs = (
+            each.rect().translated(each.mapTo(view, QPoint())) for each in (view.status, view.runs)
+        )
+        assert (status.top() > runs.bottom()) == below
+        assert status.width() > 120
