@@ -74,3 +74,8 @@ def test_overlap_hides_the_target_and_a_cue_picks_the_fainter_shape(seeds):
     )
     assert cue["apart",] < target["apart",]
     assert all(cue[scene,] > target[scene,] for scene in ("cued, apart", "cued, overlapping"))
+
+
+def test_the_display_is_what_a_plain_test_shows():
+    sim = plusphase.Simulation(PROJECT.set({"display": "Pairs"}))
+    assert sim.project.spec.training_environment == sim.test().environment == "Pairs"

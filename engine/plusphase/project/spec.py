@@ -183,8 +183,10 @@ class Spec(Params):
 
     @property
     def training_environment(self) -> str:
-        trained = (each.train for each in self._listed_stages.values() if each.train)
-        return self.training.environment or next(trained, None) or next(iter(self.environments))
+        """In a project whose stages only test, it is the first that they test."""
+        stages = self._listed_stages.values()
+        named = [self.training.environment, *(s.train for s in stages), *(s.test for s in stages)]
+        return next(filter(None, [*named, *self.environments]))
 
     @property
     def _experiment(self) -> Experiment | None:

@@ -29,7 +29,8 @@ def _closest(answers: Floats, known: Floats, tolerance: float, found: Ints, apar
             counted = exact = 0.0
             for unit in range(known.shape[1]):
                 miss = np.float64(answers[trial, unit] - known[row, unit])
-                exact += miss * miss
+                whole = np.float64(answers[trial, unit]) - known[row, unit]  # faint answers count
+                exact += whole * whole
                 counted += 0.0 if abs(miss) < tolerance else miss * miss
                 if counted > least:
                     break

@@ -4,6 +4,7 @@ import pytest
 import plusphase
 from plusphase import Project, Simulation
 from plusphase.environments.events import Events
+from plusphase.simulation.closest import matcher
 
 WORDS = {
     "cat": {"Look": "1100", "Sense": "1000", "Sound": "1010", "sounds": "ka", "kind": "pet"},
@@ -95,3 +96,8 @@ def test_harmony_at_a_trials_end_is_that_of_its_last_cycle():
     by_cycle = [project.spec.statistics["harmony"].of_frame(each) for each in frames]
     assert by_cycle[0] < by_cycle[-1] == pytest.approx(sim.test().stats["harmony"][0])
     assert sim.cycle_log()["harmony"].max() > 0
+
+
+def test_the_closest_pattern_to_a_very_faint_answer_is_its_most_active_units():
+    answers = np.array([[1e-9, 5e-9, 2e-9]], np.float32)
+    assert matcher(np.eye(3, dtype=np.float32), 0.5)(answers)[0].tolist() == [1]
