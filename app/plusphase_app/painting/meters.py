@@ -49,5 +49,8 @@ def draw_meters(
         color = theme.accent if name == chosen else mixed(theme.muted, theme.surface, 0.7)
         if bar.width() >= 1:
             draw_box(painter, bar, color, radius=3)
+        if low < 0:  # without its zero, a negative bar would look like a short positive one
+            zero = QRectF(track.left() - low * step - 0.75, row.top(), 1.5, pitch)
+            painter.fillRect(zero, theme.text)
     painter.restore()
     return rows

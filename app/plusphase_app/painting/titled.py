@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
@@ -10,6 +11,7 @@ from plusphase.project.structure import Layer
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, draw_grid, folded
 from plusphase_app.painting.meters import draw_meters
+from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import CENTER, draw_text, line_height
 from plusphase_app.theme import current_theme
 
@@ -24,7 +26,10 @@ def draw_sheet(
     grid = Grid.fitted(area.adjusted(0, head, 0, 0), *folded(layer.size), 3 * head)
     above = QRectF(area.left(), grid.rect.top() - head, area.width(), head)
     draw_text(painter, above, title, theme.text, CENTER)
-    draw_grid(painter, grid, scale.pixels(values, theme), theme.surface)
+    # Units without a value keep their cells, or the sheet would seem to have moved.
+    pixels = scale.pixels(values, theme)
+    draw_grid(painter, grid, pixels, theme.grid if np.isnan(values).any() else theme.surface)
+    draw_box(painter, grid.rect, None, theme.border)
     return grid
 
 

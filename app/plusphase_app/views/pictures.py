@@ -207,7 +207,7 @@ class PicturesView(CanvasView[Canvas]):
         steps.setTop(
             steps.bottom() - min(steps.width() / len(layers) + line, 0.36 * steps.height())
         )
-        gallery.setBottom(steps.top() - line / 3)
+        gallery.setBottom(steps.top() - 0.8 * line)
         self._draw_gallery(painter, gallery, look)
         for place, layer in enumerate(layers):
             self._draw_layer(painter, Grid(steps, len(layers), 1).cell(place), look, layer)

@@ -1,5 +1,6 @@
 from PySide6.QtCore import Qt
 
+from plusphase import load
 from tests.support.texts import reader, themes
 
 
@@ -67,3 +68,15 @@ def test_a_units_words_and_the_quiz(open_window, settle, qtbot, notices):
     settle(window)
     assert quiz.caption.text().startswith("1 of 3 right")
     assert list(quiz.table()["option"][quiz.table()["chosen"]]) == ["pet", "sail"]
+
+
+def test_a_narrow_quiz_gives_each_option_a_row(open_window, settle):
+    window = open_window(load("sem").project)
+    quiz = window.show_view("quiz")
+    quiz.setFixedWidth(430)
+    settle(window)
+    questions, options, _ = quiz.grid.content.columns
+    assert (questions.text(3)[2:], options.text(3)) == ("salmon", "freshwater fish silvery")
+    quiz.grid.picked.emit(5)
+    settle(window)
+    assert window.session.snapshot.frame.event == "salmon"

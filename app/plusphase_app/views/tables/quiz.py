@@ -52,6 +52,8 @@ class QuizView(TableView):
         super().__init__(session, options)
         self.build()
         self.caption = self.bar.add(Caption(), 1)
+        self._item_of: list[int] = []
+        """Each row's question."""
         self.grid.picked.connect(self._show_question)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -60,7 +62,9 @@ class QuizView(TableView):
     def _show_question(self, row: int) -> None:
         if result := self.result:
             self.session.show(
-                lambda sim: sim.trace(result.outcome.events, result.items[row].question)
+                lambda sim: sim.trace(
+                    result.outcome.events, result.items[self._item_of[row]].question
+                )
             )
 
     def refresh(self, snapshot: Snapshot) -> None:
@@ -79,7 +83,6 @@ class QuizView(TableView):
             f"{(~wrong).sum()} of {len(items)} right. Each option shows its correlation."
         )
         first = [VerdictColumn("", wrong), _column("question", [names[e.question] for e in items])]
-        chosen = _column("chosen", ["" if e.chosen is None else names[e.chosen] for e in items])
         # The right option first, and the others in their order.
         options = [
             sorted(e.options, key=lambda t: result.parts[t].casefold() != RIGHT) for e in items
@@ -95,8 +98,14 @@ class QuizView(TableView):
             ]
             worded.append(_column(title, ["  ".join(cell) for cell in cells]))
             bare.append(_column(title, [figure for figure, _ in cells]))
-        ways = [*first, *worded], [*first, chosen, *bare], [*first, *bare]
-        self.grid.show_columns(next(filter(self.grid.fits, ways), ways[-1]), wrong)
+        tall, item_of = _option_rows(result, options)
+        if self.grid.fits([*first, *worded]) or not self.grid.fits(tall):
+            wide = worded if self.grid.fits([*first, *worded]) else bare
+            self._item_of = list(range(len(items)))
+            self.grid.show_columns([*first, *wide], wrong)
+        else:
+            self._item_of = item_of
+            self.grid.show_columns(tall, wrong[item_of])
 
     def tabulate(self, result: Answers) -> Log:
         names = result.outcome.events.names
@@ -107,6 +116,22 @@ class QuizView(TableView):
         ]
         titles = "question", "option", "part", "correlation", "chosen"
         return Log(dict(zip(titles, zip(*rows, strict=True), strict=True)))
+
+
+def _option_rows(result: Answers, options: list[list[int]]) -> tuple[list[Column], list[int]]:
+    """For a narrow pane, a row for each option. Gives the columns, and each row's item."""
+    names, rows, item_of = result.outcome.events.names, [], []
+    for place, (item, trials) in enumerate(zip(result.items, options, strict=True)):
+        question = f"{'✓' if item.is_right else '✗'} {names[item.question]}"
+        for trial in trials:
+            rows.append(
+                (question * (trial == trials[0]), names[trial], two_decimals(item.options[trial]))
+            )
+            item_of.append(place)
+    titles = "question", "options, the right one first", "r"
+    return [
+        _column(t, list(c)) for t, c in zip(titles, zip(*rows, strict=True), strict=True)
+    ], item_of
 
 
 def _column(title: str, cells: list[str]) -> Column:
