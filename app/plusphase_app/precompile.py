@@ -73,20 +73,27 @@ class Precompiler:
 
 
 def compile_shipped() -> None:
-    """Each algorithm and statistic once, in the gallery's order; then those of other choices."""
+    """Each algorithm and statistic once, in the gallery's order; then those of other choices.
+
+    Last come environments with rules, which would otherwise compile in the middle of a lesson.
+    """
+    from plusphase.environments.rules import has_rules
+
     compiled: set[str] = set()
     others: list[Project] = []
+    ruled: list[tuple[Project, str]] = []
 
     def compile_for(project: Project) -> None:
         spec = project.spec
         parts = {spec.algorithm, *(each.kind for each in spec.statistics.values())}
-        units = sum(layer.count for layer in spec.layers.values())
-        if not parts <= compiled and units <= MOST_UNITS:
+        if not parts <= compiled and _is_small(project):
             plusphase.Simulation(project)
             compiled.update(parts)
 
     for entry in catalogue():
         compile_for(project := plusphase.open_project(entry.path))
+        names = [name for name, each in project.spec.environments.items() if has_rules(each)]
+        ruled += [(project, name) for name in names[:1] if _is_small(project)]
         others += [
             project.set({name: option})
             for name, choice in project.choices.items()
@@ -95,6 +102,13 @@ def compile_shipped() -> None:
         ]
     for project in others:
         compile_for(project)
+    for project, name in ruled:
+        sim = plusphase.Simulation(project)
+        sim.trace(sim.events(name), 0)
+
+
+def _is_small(project: Project) -> bool:
+    return sum(layer.count for layer in project.spec.layers.values()) <= MOST_UNITS
 
 
 def _end_with_the_window() -> None:

@@ -131,6 +131,12 @@ def _latex(token: Token) -> str:
     return f"{token.markup}{' '.join(token.content.split())}{token.markup}"
 
 
+def _unbroken(html: str) -> str:
+    """No line may end inside "hebb = 0.02", or on a word of one letter, which Polish forbids."""
+    pattern = r"(<[^>]*>)|\s=\s|(?<![^\s>(])[aiouwzAIOUWZ]\s"
+    return re.sub(pattern, lambda found: found[1] or re.sub(r"\s", "\xa0", found[0]), html)
+
+
 class _Writer:
     """Writes tags of its own only: all that the author typed is escaped."""
 
@@ -175,7 +181,7 @@ class _Writer:
         match token.type:
             case "inline":
                 html = "".join(map(self._html, token.children or ()))
-                return AFTER_FORMULA.sub("\\1\N{WORD JOINER}", html)
+                return AFTER_FORMULA.sub("\\1\N{WORD JOINER}", _unbroken(html))
             case "code_inline":
                 return f"<code>{escape(token.content)}</code>"
             case "fence" | "code_block":

@@ -30,6 +30,8 @@ class Axis:
     """For a y axis that is too short for its label."""
     step: float = 0.0
     """Ticks fall on multiples of it, such as 45 for angles."""
+    least_tick: float = -math.inf
+    """What lies below it is room for other things, and gets no numbers."""
     inverted: bool = False
     """It runs downwards, or to the left."""
     visible: bool = True

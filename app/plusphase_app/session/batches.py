@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -15,9 +16,10 @@ from plusphase_app.session.worker import Command, Worker
 
 if TYPE_CHECKING:
     from plusphase.project.project import Project
-    from plusphase.runs.batch import Run
+    from plusphase.runs.batch import Batch, Run
 
 WHAT_IF_RUNS = 3
+MOST_EARLIER = 3
 Variants = Callable[["Project"], Mapping[str, "Project"]]
 
 
@@ -91,7 +93,7 @@ class Batches(QObject):
             present = self._worker.present
             project, seed = present.snapshot.project, present.snapshot.seed
             seeds = range(seed, seed + (runs or project.spec.training.runs))
-            before = self.latest if kind == self._kind == "what_if" else None
+            before = self.latest if self.latest and self.latest.kind == kind else None
             jobs = 1 if present.is_large else None
             self._kind, self.running, self.on_show = kind, True, True
             self._tasks.start(
@@ -125,6 +127,8 @@ def _train(
     """Make the runs that `before` lacks, and report the results after each."""
     from plusphase.runs.batch import Batch, run_each
 
+    earlier = _earlier(before, *projects.values()) if kind == "batch" else ()
+    before = before if kind == "what_if" else None
     batches = {
         label: Batch(project, _known_runs(before, project, seeds))
         for label, project in projects.items()
@@ -136,7 +140,7 @@ def _train(
         for label in projects
         if place >= len(batches[label].runs)
     ]
-    results = BatchResults(kind, parameter, batches, len(seeds) * len(projects))
+    results = BatchResults(kind, parameter, batches, len(seeds) * len(projects), earlier=earlier)
     if before is None or not plan:  # What if's curves stay until there are new ones
         task.report(results)
     each = ((projects[label], seed) for label, seed in plan)
@@ -145,6 +149,21 @@ def _train(
         grown = Batch(projects[label], (*results.batches[label].runs, run))
         results = replace(results, batches={**results.batches, label: grown})
         task.report(results)
+
+
+def _earlier(results: BatchResults | None, project: Project) -> tuple[Batch, ...]:
+    """The Batch Runs to keep beside a new one: those that differ from it in settings alone."""
+
+    from plusphase.simulation.provenance import settings_text
+    from plusphase_app.session.description import OF_BATCHES
+
+    def settings(each: Project) -> dict[str, object]:
+        return {**json.loads(settings_text(each)), OF_BATCHES: None}
+
+    batches = (*results.earlier, *results.batches.values()) if results else ()
+    alike = [each for each in batches if each.runs and each.project.data == project.data]
+    others = [each for each in alike if settings(each.project) != settings(project)]
+    return tuple(others[-MOST_EARLIER:])
 
 
 def _known_runs(results: BatchResults | None, project: Project, seeds: range) -> Sequence[Run]:

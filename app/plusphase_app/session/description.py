@@ -73,7 +73,7 @@ def describe(
         filter(None, (start, training or ""))
     )
     parts = [words[0].upper() + words[1:]]
-    if stage:
+    if stage and len(spec.plan) > 1:
         parts.append(f"stage: {stage}")
     if told and (waiting := _listed(_settings(record[-1]), before, project)):
         parts.append(f"not yet {verb} with {waiting}")
@@ -99,10 +99,13 @@ def _listed(now: Mapping[str, Any], before: Mapping[str, Any], project: Project)
     usual = {(name, choice.default) for name, choice in project.choices.items()}
     # What the user changed comes first, as a narrow pane cuts the line short.
     for path in sorted({**now, **before}, key=lambda path: (path, str(now.get(path))) in usual):
-        value = now.get(path, "its default")
-        if value != before.get(path, "its default") and path != LENGTH:
+        value, name = now.get(path), setting_name(project, path)
+        if path == LENGTH or (path in now and path in before and value == before[path]):
+            continue
+        if path not in now:
+            told.append(f"the default {name}")
+        else:
             text = f"{value:.6g}" if isinstance(value, float) else str(value)
-            name = setting_name(project, path)
             told.append(f"{name}={text}" if len(text) <= LONGEST_VALUE else f"{name} edited")
     if len(told) > MOST_SETTINGS + 1:
         told[MOST_SETTINGS:] = [f"{len(told) - MOST_SETTINGS} more"]

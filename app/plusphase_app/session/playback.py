@@ -242,6 +242,10 @@ class Tester(QObject):
         self._environment, self._next_event = choose("environment", name, known), 0
         self.environment_changed.emit()
 
+    def start_over(self) -> None:
+        """Another run has no result yet, and its tests begin at the first event."""
+        self.tested, self._next_event = None, 0
+
     def test(self) -> None:
         """Stop training, and test every event of `environment`."""
 

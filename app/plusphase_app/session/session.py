@@ -359,7 +359,7 @@ class Session(QObject):
             self.ready.emit()
             return
         if now.run_id != before.run_id:
-            self.tester.tested = None
+            self.tester.start_over()
             self.show_present()
         if now.project is not before.project:
             if self.selection is not None:

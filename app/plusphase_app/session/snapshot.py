@@ -57,6 +57,8 @@ class BatchResults:
     planned: int
     finished: bool = False
     """Whether no more will come: all have arrived, or it was stopped."""
+    earlier: tuple[Batch, ...] = ()
+    """For a Batch Run: those just before it that had other settings, oldest first."""
 
     @property
     def arrived(self) -> int:

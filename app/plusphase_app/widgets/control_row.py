@@ -27,6 +27,8 @@ from plusphase_app.widgets.button_bar import Chooser, IconButton
 from plusphase_app.widgets.labels import label, set_look, tip
 
 STEPS = 200
+MARGIN = 18
+LONGEST_INLINE = 8
 REBUILDS = "Changing it can build a new network; Undo brings this one back."
 
 
@@ -146,7 +148,7 @@ class ControlRow(QWidget):
             room = max("00" if parameter.type is int else "0.005", now, key=len)
         elif not is_number(parameter):
             room = "0" * 12
-        line.setFixedWidth(self.fontMetrics().horizontalAdvance(room) + 18)
+        line.setFixedWidth(self.fontMetrics().horizontalAdvance(room) + MARGIN)
         # Out of the field, Ctrl+Z undoes the edit and not the typing.
         line.returnPressed.connect(line.clearFocus)
         line.editingFinished.connect(lambda: self._typed(line))
@@ -209,7 +211,11 @@ class ControlRow(QWidget):
         elif isinstance(editor, QCheckBox):
             editor.setChecked(bool(value))
         elif isinstance(editor, QLineEdit) and not editor.isModified():
-            editor.setText(as_typed(value))
+            is_row = self.path.endswith(".size") and isinstance(value, tuple) and value[1:] == (1,)
+            editor.setText(text := as_typed(value[0] if is_row else value))
+            if self._shape == "inline":
+                needed = self.fontMetrics().horizontalAdvance(text[:LONGEST_INLINE]) + MARGIN
+                editor.setFixedWidth(max(editor.minimumWidth(), needed))
             editor.setCursorPosition(0)
         if self.slider is not None and not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):

@@ -229,6 +229,8 @@ class Commands(dict[str, QAction]):
 
     def _show_batches(self, *kinds: str, needs_room: bool = False) -> None:
         panes = self._panes
+        if "runs" in kinds and self._session.project.spec.most_epochs == 1:
+            kinds = ("runs",)  # one epoch makes no curve
         panes.show_together(kinds)
         if needs_room:
             panes.make_room(panes.pane_of(panes.slot(kinds[-1])))

@@ -27,7 +27,7 @@ def source_of(scene: Scene, name: str) -> Source:
     if table.in_rounds and table.frequency:
         with scene.project.blamed(f"{place}.in_rounds"):
             raise PlusphaseError("a round has each event once, so it takes no frequency.")
-    treats = bool(table.when or _given(table))
+    treats = has_rules(table)
     if not (treats or table.frequency or table.draws):
         return plain
     checked = False
@@ -48,6 +48,11 @@ def source_of(scene: Scene, name: str) -> Source:
         return replace(events, draws=table.draws or events.draws)
 
     return lambda epoch, rng: ruled(plain(epoch, rng))
+
+
+def has_rules(table: Environment) -> bool:
+    """Whether its events get treatments, for which kernels are compiled anew."""
+    return bool(table.when or _given(table))
 
 
 def _given(rule: EventRule) -> dict[str, Any]:

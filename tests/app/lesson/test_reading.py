@@ -16,6 +16,13 @@ def html_of(lesson):
     return "".join(part.html for part in lesson.parts)
 
 
+def test_no_line_ends_on_a_single_letter_or_inside_a_setting(read):
+    html = html_of(read("Kot i\npies z [hebb = 0.02](<do: set hebb=0.02>), ma $a = w z$"))
+    assert "Kot i\xa0pies z\xa0<a" in html
+    assert "hebb\xa0=\xa00.02" in html
+    assert 'ma <img src="$a = w z$">' in html
+
+
 def test_a_link_holds_commands_in_order():
     assert parse_link("DO: Set  hebb = 0,5 ;press Cluster Run with Hidden in My view; reset;") == [
         Command("set", "hebb", "0,5"),
@@ -59,7 +66,7 @@ def test_nothing_outside_the_lesson_is_referred_to(read):
     )
     assert not any(tag in html for tag in ("<a ", "<img", "<table"))
     assert "site (https://example.org)" in html
-    assert "a cat" in html
+    assert "a\xa0cat" in html
     assert "&lt;table&gt;" in html
 
 

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 import plusphase
 from plusphase.project.shipped import shipped
-from plusphase_app.widgets.control_row import Scale, is_number
+from plusphase_app.widgets.control_row import ControlRow, Scale, is_number
 from tests.support.staged import two_lists
 
 
@@ -110,3 +110,16 @@ def test_sliders_stay_in_range_and_reach_the_starting_value(name):
         if control.value is not None:
             nearest = scale.value(scale.position(control.value))
             assert nearest == pytest.approx(control.value, rel=0.12, abs=0.005), control.path
+
+
+def test_a_row_of_units_shows_as_a_number_and_the_projectors_field_grows(open_window, settle):
+    session = (window := open_window("err_driven_hidden")).session
+    row = ControlRow(session, "hidden_units", "layers.Hidden.size", "inline")
+    row.setParent(window)
+    assert row.editor.text() == "4"
+    row = ControlRow(session, "epochs", "training.epochs", "inline")
+    row.setParent(window)
+    session.set("epochs", 100_000)
+    settle(window)
+    row.refresh()
+    assert row.editor.width() > row.fontMetrics().horizontalAdvance("100000") + 10

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from PySide6.QtWidgets import QFileDialog
@@ -107,9 +108,10 @@ def test_the_precompiler_ends_with_a_window_that_crashed(tmp_path, monkeypatch):
 def test_the_precompiler_covers_every_shipped_algorithm(monkeypatch):
     from plusphase.project.plugins import ALGORITHMS
 
-    built = []
-    monkeypatch.setattr("plusphase.Simulation", built.append, raising=False)
+    monkeypatch.setattr("plusphase.Simulation", simulation := Mock(), raising=False)
     precompile.compile_shipped()
+    built = [each.args[0] for each in simulation.call_args_list]
+    simulation.return_value.events.assert_any_call("Imagined")  # of faces, with its own clamps
     own = {n for n in ALGORITHMS.names() if ALGORITHMS[n].__module__.startswith("plusphase.")}
     assert {project.spec.algorithm for project in built} == own - {"none", "ctleabra"}
 

@@ -78,7 +78,7 @@ class ThemedAxis(pg.AxisItem):
             if len(self._chosen) > 8:
                 self._chosen.clear()
             self._chosen[key] = self._fitting_ticks(axis, ruler)
-        return self._chosen[key]
+        return [tick for tick in self._chosen[key] if tick[0] >= axis.least_tick - 1e-9]
 
     def _fitting_ticks(self, axis: Axis, ruler: Ruler) -> Ticks:
         if not axis.visible:

@@ -98,7 +98,8 @@ class PlotScene:
             for part in panel.parts:
                 part.hide()
         if not rect.isEmpty():
-            seen = rect.adjusted(0, 0, line / 2 * (not padded), 0)  # the last tick may overhang
+            over = line / 2 * (not padded)  # the ticks at the ends may overhang
+            seen = rect.adjusted(-over, 0, over, 0)
             self._scene.render(painter, seen, seen)
         if not papers:
             draw_paragraph(painter, area, "This needs more room. F11 enlarges it.", theme.muted)

@@ -63,7 +63,9 @@ class GroupColors:
         if count <= EVEN_HUES:
             hue, deep = (0.58 + group / count) % 1, group % 2
         if self.theme.dark:
-            return QColor.fromHsvF(hue, 0.35 + 0.3 * deep, 1 - 0.1 * deep)
+            # Deep blues and violets would not read on the dark.
+            depth = 0.12 if 0.6 < hue < 0.8 else 0.3
+            return QColor.fromHsvF(hue, 0.35 + depth * deep, 1 - 0.1 * deep)
         # Yellows and greens must be darker than other hues to read on white.
         return QColor.fromHsvF(hue, 0.9, (0.6 if 0.1 < hue < 0.53 else 0.9) - 0.3 * deep)
 

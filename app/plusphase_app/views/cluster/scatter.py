@@ -1,7 +1,7 @@
 """Events on their first two principal components, coloured and named by group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -22,6 +22,8 @@ ALWAYS_NAMED = 12
 COMPACT = 0.5
 """A group's spread, as a share of all events'."""
 MANY_EVENTS = 300
+FLATTEST = 0.1
+"""A second component that spans less than this share of the first is drawn as flat."""
 
 
 def scatter(components: Components, palette: GroupColors, legend: bool = False) -> Plot:
@@ -39,12 +41,15 @@ def scatter(components: Components, palette: GroupColors, legend: bool = False) 
             own, name = scores[groups.codes == group], groups.names[group] * legend
             marks.append(Points(*own.T, color=color, marker=marker, size=size, name=name))
     x, y = (Axis(f"PC{n} ({share:.0%})") for n, share in enumerate(components.explained, 1))
+    wide, high = np.ptp(scores, axis=0)
+    if high < FLATTEST * wide:  # or next to nothing would be stretched over the whole plot
+        y = replace(y, low=-2 * FLATTEST * wide, high=2 * FLATTEST * wide)
     return Plot(x, y, [*marks, _group_labels(scores, palette, legend)])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PointLabels(Mark):
-    """Each text goes above its point, or else below. One that has no room is left out."""
+    """Each text goes above, below or beside its point. One that has no room is left out."""
 
     linear_only = True  # principal components have both signs
 
@@ -60,10 +65,15 @@ class PointLabels(Mark):
         height, veil = 1.15 * name_spacing(painter), theme.surface
         gap = height / 2 + 1.3 * marker_radius(theme)
         veil.setAlphaF(0.8)
-        for x, y, text, color in zip(*self.pixels(paper), self.texts, self.colors, strict=False):
+        across, up = self.pixels(paper)
+        if not self.filled:  # each point is an event's own, which no name may hide
+            taken = [QRectF(x - 2, y - 2, 4, 4) for x, y in zip(across, up, strict=True)]
+        for x, y, text, color in zip(across, up, self.texts, self.colors, strict=False):
             box = QRectF(0, 0, min(text_width(painter, text) + height / 2, rect.width()), height)
-            for shift in (-gap, gap) if rect.contains(QPointF(x, y)) else ():
-                box.moveCenter(QPointF(x, y + shift))
+            side = gap + (box.width() - height) / 2
+            shifts = (0, -gap), (0, gap), (side, 0), (-side, 0)
+            for right, down in shifts if rect.contains(QPointF(x, y)) else ():
+                box.moveCenter(QPointF(x + right, y + down))
                 box.moveLeft(min(max(box.left(), rect.left()), rect.right() - box.width()))
                 inside = abs(box.center().y() - rect.center().y()) < rect.height() / 2 - height / 4
                 if inside and not any(map(box.intersects, taken)):

@@ -1,5 +1,6 @@
 """Batches as a dot for each run, a row for each setting, and a count of those that learned."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from plusphase.runs.batch import Batch, Run
 from plusphase_app.painting.strokes import draw_curve, draw_markers
 from plusphase_app.painting.text import CENTER, RIGHT, draw_text, line_height, number, text_width
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.labels import draw_title
+from plusphase_app.plotting.labels import draw_title, wrapped
 from plusphase_app.plotting.marks import Mark, Paper, Points
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
@@ -158,8 +159,14 @@ class DotCanvas(PlotCanvas):
         painter.setFont(theme.font())
         never = (text_width(painter, self.missing) + line) * any(row.missing for row in rows)
         painter.setFont(theme.font(bold=True))
-        names = min(max(text_width(painter, row.label) + 2 for row in rows), 0.4 * area.width())
-        inner = area.adjusted(names + line / 4, -line, -tallies - never, line / 4)
+        most = 0.4 * area.width()
+        room = most if high > 1.9 * line else np.inf  # for a second line
+        labels = [wrapped(painter.font(), re.split("(?<=,) ", row.label), room) for row in rows]
+        names = min(max(text_width(painter, text) + 2 for each in labels for text in each), most)
+        # In a narrow pane, tall rows carry their names on top, and leave the width to the dots.
+        if on_top := high > 7 * line and names + tallies + never > 0.55 * area.width():
+            names, labels = 0, [[row.label] for row in rows]
+        inner = area.adjusted(names + line / 4, -line, -tallies - (never or line / 2), line / 4)
         if not (papers := self.draw_plots(painter, inner, self.plots).papers):
             return
         paper, left = papers[0], inner.right() - line / 8
@@ -170,7 +177,11 @@ class DotCanvas(PlotCanvas):
                 ends = np.array([band.left(), band.right()])
                 draw_curve(painter, ends, np.full(2, round(band.top()) + 0.5), theme.grid, 1)
             painter.setFont(theme.font(bold=True))
-            draw_text(painter, QRectF(band.x(), band.y(), names, high), row.label, row.color)
+            pitch = min(line, high / len(texts := labels[place]))
+            for count, text in enumerate(texts):
+                top = band.top() if on_top else middle + (count - len(texts) / 2) * pitch
+                space = QRectF(band.x(), top, names or band.width(), pitch)
+                draw_text(painter, space, text, row.color)
             painter.setFont(large)
             up = 0.42 * line * under
             draw_text(painter, band.adjusted(0, -up, -after, -up), row.tally, theme.text, RIGHT)
@@ -180,7 +191,7 @@ class DotCanvas(PlotCanvas):
             )
             # A sunflower's spiral packs any number of dots evenly.
             turn = np.arange(row.missing)
-            out = np.sqrt(turn / max(row.missing - 1, 6))
+            out = np.sqrt((turn + 0.5 * (row.missing > 1)) / max(row.missing - 0.5, 4))
             x = left + never / 2 + 0.33 * never * out * np.cos(2.4 * turn)
             y = middle + min(SWARM * high, 0.33 * never) * out * np.sin(2.4 * turn)
             draw_rings(painter, x, y, row.color, theme)

@@ -161,6 +161,9 @@ def run_plots(
                 look = replace(look, color=present.color or look.color)
             marks += _summary(logs, name, (alone and present and present.label) or name, look)
         y = Axis(from_zero=True, whole=_are_counts(logs, group), quantities=tuple(group))
+        if not (faint or any(log.rows for log in logs)):
+            shares = (project.spec.statistics[name].total == "percent" for name in group)
+            y = replace(y, high=100 if any(shares) else None)
         words = ", ".join(filter(None, (present.label if present and not alone else "", told)))
         plots.append(_titled(project, x, y, marks, words * (not plots), looks))
     return plots

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QToolButton
 
 from plusphase.errors import choose
 from plusphase.project.params import Params
+from plusphase.project.project import Project
 from plusphase.runs.batch import Batch
 from plusphase.simulation.log import Log
-from plusphase.simulation.provenance import settings_text
+from plusphase.simulation.provenance import differing, settings_text
 from plusphase_app.painting.text import number
 from plusphase_app.session.description import OF_BATCHES
 from plusphase_app.session.session import Session
@@ -19,6 +20,7 @@ from plusphase_app.session.setting_words import setting_words
 from plusphase_app.session.snapshot import BatchResults, Snapshot
 from plusphase_app.views.base import Offer
 from plusphase_app.views.graph.dots import DotCanvas, measures
+from plusphase_app.views.graph.earlier import set_apart
 from plusphase_app.views.tables.columns import Column, SummaryColumn, columns_of
 from plusphase_app.views.tables.logs import joined_log
 from plusphase_app.views.tables.table_view import TableView
@@ -47,6 +49,8 @@ class RunsView(TableView):
         self.grid.hint = "Press Batch Run to train several networks and compare them."
         self.table_button.clicked.connect(self._table_clicked)
         self._width, self._filled = 0, False
+        self._beside: list[Batch] = []
+        """The earlier Batch Runs that have rows of dots."""
 
     def runs_as(self, word: str = "table") -> None:
         """Show the table, or dots: for the usual measure, or for the one that is named."""
@@ -66,13 +70,17 @@ class RunsView(TableView):
         if not self.is_new(results, is_old):
             return
         self.bar.setVisible(results is not None)
-        dotted = False
+        dotted, self._beside = False, []
         if results is not None:
             batches, settings = dict(results.batches), _shared_settings(results)
             first = next(iter(batches.values()))
             measure = self.measure.offer(measures(first.project))
             if dotted := bool(measure) and not self.table_button.isChecked():
-                if not results.parameter:  # the row is named by the first choice
+                if earlier := [e for e in results.earlier if measure in measures(e.project)]:
+                    batches, self._beside = self._named([*earlier, first]), earlier
+                    shared = [_changed_words(each.project) for each in earlier]
+                    settings = [each for each in settings if all(each in own for own in shared)]
+                elif not results.parameter:  # the row is named by the first choice
                     made = first.project
                     label = [setting_words(made, name, made[name]) for name in made.choices][:1]
                     batches = {"".join(label) or "Runs": first}
@@ -80,6 +88,7 @@ class RunsView(TableView):
                 self.dots.show_runs(batches, measure, ", ".join(settings), is_old)
             kind = f"Earlier {TITLES[results.kind]}" if is_old else TITLES[results.kind]
             told = [f"{kind}: {_extent(results)}", *settings * (not dotted)]
+            told += ["last row"] * bool(self._beside)
             told += ["not the run on show"] * is_old
             self.caption.setText(", ".join(told))
         self.measure.setVisible(dotted and len(self.measure.options) > 1)
@@ -87,6 +96,14 @@ class RunsView(TableView):
         self.grid.setVisible(not dotted)
         tabled = results is not None and results.arrived and not dotted
         self.grid.show_columns(self._fitting(results) if results and tabled else [])
+
+    def _named(self, batches: list[Batch]) -> dict[str, Batch]:
+        projects = [each.project for each in batches]
+        names = set_apart(projects, [json.loads(settings_text(p)) for p in projects], self.theme)
+        labels = [", ".join(words) for words, _ in names]
+        if len(set(labels)) < len(labels):  # as when two differ in their length alone
+            labels = [", ".join(_changed_words(each)) or "defaults" for each in projects]
+        return dict(zip(labels, batches, strict=True))
 
     def _fitting(self, results: BatchResults) -> list[Column]:
         """In a narrow pane, without the columns that matter least. The CSV has them all."""
@@ -117,7 +134,12 @@ class RunsView(TableView):
 
     def provenance(self) -> dict[str, object]:
         results = self.session.snapshot.last_batch_results
-        return results.provenance if results and results.arrived else super().provenance()
+        if not (results and results.arrived):
+            return super().provenance()
+        made = results.provenance
+        firsts = ((each, each.provenance | {"seed": each.runs[0].seed}) for each in self._beside)
+        told = [f"also {each.coverage}: from {differing(own, made)}" for each, own in firsts]
+        return made | {"outcome": "; ".join([str(made["outcome"]), *told])}
 
     def table(self) -> Log | None:
         results = self.session.snapshot.last_batch_results
@@ -178,6 +200,10 @@ def _shared_settings(results: BatchResults) -> list[str]:
     """The options chosen and the settings changed, but for what was varied."""
     project = next(iter(results.batches.values())).project
     varied = project.parameter(results.parameter).path if results.parameter else ""
+    return _changed_words(project, varied)
+
+
+def _changed_words(project: Project, varied: str = "") -> list[str]:
     return [
         setting_words(project, path, value)
         for path, value in json.loads(settings_text(project)).items()

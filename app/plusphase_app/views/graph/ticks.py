@@ -187,7 +187,8 @@ class TicksView(CanvasView[PlotCanvas]):
         if low < 0:
             marks.insert(0, Rule(math.nan, 0))
         floor = low - height * (len({mark.name for mark in strips}) + 1)
-        return replace(plot, y=Axis("", floor, high, quantities=(name,)), marks=marks)
+        y = Axis("", floor, high, least_tick=low, quantities=(name,))
+        return replace(plot, y=y, marks=marks)
 
     def _strips(
         self, trials: Trials, now: Flags, top: float, height: float, snapshot: Snapshot

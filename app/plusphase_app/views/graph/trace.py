@@ -7,6 +7,7 @@ import math
 import re
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -18,8 +19,11 @@ from plusphase.network.frame import Frame
 from plusphase.project.params import Params, param
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
+from plusphase_app.painting.scales import extent
+from plusphase_app.painting.strokes import DASHED
+from plusphase_app.painting.text import brief_number
 from plusphase_app.plotting.axis import Axis
-from plusphase_app.plotting.marks import Mark, Milestones, Rule
+from plusphase_app.plotting.marks import Line, Mark, Milestones, Rule
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
@@ -40,8 +44,9 @@ Samples = dict[int, Sample | None]
 class TraceOptions(Params):
     curves: list[Curve] = param(
         [],
-        "Tables with a `variable`, and any of `layer`, `unit`, `total`, `name`, `color` and "
-        "`panel`. By default, the chosen unit's variables, or each layer's mean activity.",
+        "Tables with a `variable`, and any of `layer`, `unit`, `total`, `name`, `color`, "
+        "`panel`, `axis` and `level`. By default, the chosen unit's variables, or each "
+        "layer's mean activity.",
     )
     by: Literal["cycle", "trial", "epoch"] = param("cycle", "What runs along the x axis at first.")
     title: str = param("", "The words above the plot; by default, what the curves share.")
@@ -306,8 +311,25 @@ class TraceView(CanvasView[PlotCanvas]):
             told = ", ".join(filter(None, [note * (not plots), "smoothed" * any_smoothed(lines)]))
             lines.sort(key=lambda mark: mark.strength)
             up = Axis(from_zero=True, quantities=tuple(names))
-            plots.append(Plot(x, up, lines + marks, panel or title, hint=hint, note=told))
+            if held := [value for n in places for value in self._curves[n].axis]:
+                least, most = extent([self._values[:, places]] if len(self._x) else [])
+                low, high = min(0, *held), max(held)
+                up = replace(
+                    up, low=low if least >= low else None, high=high if most <= high else None
+                )
+            levels = [self._level(path) for n in places if (path := self._curves[n].level)]
+            plots.append(Plot(x, up, levels + lines + marks, panel or title, hint=hint, note=told))
         return plots
+
+    def _level(self, path: str) -> Mark:
+        value, across = self.session.project[path], self._x[[0, -1] * bool(len(self._x))]
+        if not isinstance(value, int | float):
+            raise PlusphaseError(f"level: {path} is not a number.")
+        name, up = path.rpartition(".")[2], np.full(len(across), value)
+        ink = self.theme.muted
+        return Line(
+            across, up, color=ink, dash=DASHED, width=0.5, name=name, end=brief_number(value)
+        )
 
     def _go_to(self, x: float, _y: float) -> None:
         if not len(self._x):

@@ -27,6 +27,10 @@ class Curve(Params):
     name: str = param("", "The words at the curve's end.")
     color: str = param("", "Its colour, by name, such as red.")
     panel: str = param("", "Curves with other words here get a plot of their own, under them.")
+    axis: list[float] = param(
+        [], "Values that its plot's axis always takes in, so that it holds still between trials."
+    )
+    level: str = param("", "A parameter to draw as a dashed line, such as `xcal.threshold`.")
 
     def unit_in(self, frame: Frame) -> int | None:
         if self.unit is None or self.layer is None:

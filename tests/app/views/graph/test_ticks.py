@@ -20,6 +20,7 @@ def test_the_peak_walks_back_from_the_reward_to_the_stimulus(open_window, settle
     strips = {mark.name: list(mark.x) for mark in marks if isinstance(mark, Band)}
     assert strips == {"CS1": [1.5, 15.5], "US": [15.5, 16.5]}
     assert heat.canvas.plots[0].y.high == 10.5
+    assert ticks.canvas.plots[1].y.least_tick == 0  # a strip is no negative error
 
     window.press("run")
     settle(window)

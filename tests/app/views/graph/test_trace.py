@@ -52,3 +52,20 @@ def test_past_trials_are_replayed_with_the_changes_made_on_the_way(window, settl
     window.press("plot_by", "epoch")
     settle(window)
     assert np.allclose(view.table()["Output A act"], np.reshape(expected, (6, 4)).mean(1))
+
+
+def test_the_axis_holds_still_and_the_threshold_follows_its_parameter(open_window, settle):
+    window = open_window("detector")
+    view = window.show_view("Settling")
+    window.session.set("xcal.threshold", 0.45)
+    for _ in range(2):
+        window.press("test_trial")
+        settle(window)
+    (plot,) = view.canvas.plots
+    assert (plot.y.high, plot.marks[0].name, *set(plot.marks[0].y)) == (1, "threshold", 0.45)
+    assert plot.note == "test of 1"
+    window.press("init")
+    settle(window)
+    window.press("test_trial")
+    settle(window)
+    assert view.canvas.plots[0].note == "test of 0"  # a new run's tests begin at the first event

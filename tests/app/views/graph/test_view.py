@@ -173,3 +173,20 @@ def test_only_the_latest_settings_stay_and_the_eraser_clears_those(window, marks
     assert "faint" not in view.provenance()["outcome"]
     window.press("init")
     assert marks(Line, "seed 0", faint=True)
+
+
+def test_batch_runs_with_other_settings_keep_their_rows(window, settle):
+    window.session.set("epochs", 2)
+    for hidden_k in (6, 15, 10, 15):
+        window.session.set("hidden_k", hidden_k)
+        window.press("batch_run")
+        settle(window)
+    view = window.view("runs")
+    assert [row.label for row in view.dots.rows] == [f"hidden_k = {k}" for k in (6, 10, 15)]
+    assert view.provenance()["outcome"].count("also") == 2
+    assert view.table().rows == 3
+    window.press("compare")
+    settle(window)
+    window.press("batch_run")
+    settle(window)
+    assert len(view.dots.rows) == 1
