@@ -11,7 +11,8 @@ from plusphase.network.layout import Layout
 from plusphase_app.painting.canvas import Canvas
 from plusphase_app.painting.strokes import DASHED, draw_arrow, draw_box, outline
 from plusphase_app.views.network.geometry import Geometry
-from plusphase_app.views.network.painting import Route, draw_layer, draw_routes, route_at, routes_of
+from plusphase_app.views.network.layer_drawing import draw_layer
+from plusphase_app.views.network.routes import Route, draw_routes, route_at, routes_of
 
 MARGIN = 0.09
 """The share of each side that stays free, to drag layers into."""

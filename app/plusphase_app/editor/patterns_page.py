@@ -43,7 +43,7 @@ from plusphase_app.painting.text import draw_paragraph, line_height, number
 from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.network.geometry import Geometry
-from plusphase_app.views.network.painting import draw_layer
+from plusphase_app.views.network.layer_drawing import draw_layer
 from plusphase_app.widgets.button_bar import Bar, stack
 from plusphase_app.widgets.labels import tip
 

@@ -16,7 +16,7 @@ from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.views.network.banner import Status, draw_banner
 from plusphase_app.views.network.flat import Flat
 from plusphase_app.views.network.geometry import Placement
-from plusphase_app.views.network.painting import route_at
+from plusphase_app.views.network.routes import route_at
 from plusphase_app.views.network.scene import Picture, Scene, Wire, weight_of
 from plusphase_app.views.network.sheets import Sheets
 from plusphase_app.views.network.unit_values import UnitValues

@@ -11,7 +11,8 @@ from plusphase_app.painting.strokes import draw_box, outline
 from plusphase_app.painting.text import CENTER, RIGHT, draw_text, least_share, number, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.geometry import Geometry, axis_names
-from plusphase_app.views.network.painting import draw_crosses, draw_layer, draw_routes, routes_of
+from plusphase_app.views.network.layer_drawing import draw_crosses, draw_layer
+from plusphase_app.views.network.routes import draw_routes, routes_of
 from plusphase_app.views.network.scene import Picture, Scene
 
 MOST_PICTURES, MOST_WEIGHTS_INSIDE = 400, 120_000

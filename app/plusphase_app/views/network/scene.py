@@ -15,7 +15,7 @@ from plusphase.project.structure import Clamp
 from plusphase_app.session.snapshot import Selection
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.geometry import Placement
-from plusphase_app.views.network.painting import Route
+from plusphase_app.views.network.routes import Route
 from plusphase_app.views.network.unit_values import WEIGHTS, UnitValues, active_names
 
 

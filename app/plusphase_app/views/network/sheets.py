@@ -16,14 +16,9 @@ from plusphase_app.painting.strokes import centered, mixed
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, fitting_font, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.geometry import Place
+from plusphase_app.views.network.layer_drawing import MOST_CROSSES, draw_crosses, draw_layer_name
 from plusphase_app.views.network.layer_order import Rows, rows_for
-from plusphase_app.views.network.painting import (
-    MOST_CROSSES,
-    draw_crosses,
-    draw_layer_name,
-    draw_routes,
-    routes_of,
-)
+from plusphase_app.views.network.routes import draw_routes, routes_of
 from plusphase_app.views.network.rows import Extent, fit, largest, spread
 from plusphase_app.views.network.scene import Picture, Scene
 

@@ -15,7 +15,7 @@ from plusphase_app.painting.text import least_share
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.geometry import Place
 from plusphase_app.views.network.layer_order import rows_for
-from plusphase_app.views.network.painting import routes_of
+from plusphase_app.views.network.routes import routes_of
 from plusphase_app.views.network.rows import Extent, fit, largest, spread
 from plusphase_app.views.network.scene import Scene
 

@@ -23,11 +23,8 @@ from plusphase_app.painting.text import (
     text_width,
 )
 from plusphase_app.theme import Theme
-from plusphase_app.views.network.painting import (
-    draw_crosses,
-    draw_layer_name,
-    draw_routes,
-)
+from plusphase_app.views.network.layer_drawing import draw_crosses, draw_layer_name
+from plusphase_app.views.network.routes import draw_routes
 from plusphase_app.views.network.scene import Picture, Wire
 from plusphase_app.views.network.wire_placement import LONGEST_UNROLLED, WirePlacement
 from plusphase_app.views.network.wire_shapes import (

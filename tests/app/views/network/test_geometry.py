@@ -11,7 +11,7 @@ from plusphase_app.theme import Theme
 from plusphase_app.views.network.flat import Flat
 from plusphase_app.views.network.geometry import Geometry
 from plusphase_app.views.network.layer_order import rows_of
-from plusphase_app.views.network.painting import routes_of
+from plusphase_app.views.network.routes import routes_of
 from plusphase_app.views.network.sheets import Sheets
 from plusphase_app.views.network.wires import Wires
 
