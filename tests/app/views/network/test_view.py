@@ -1,14 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from PySide6.QtCore import QBuffer, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import QPoint, QPointF, QSize, Qt
 from PySide6.QtWidgets import QMenu
 
 import plusphase
 from plusphase.errors import PlusphaseError
 from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.text import number
+from plusphase_app.views.exporting import drawing_of
 from plusphase_app.views.network.scene import weight_of
 
 LEFT = Qt.MouseButton.LeftButton
@@ -236,10 +237,6 @@ def test_every_look_exports_as_vectors_with_its_verdict(drive):
     net.press("step")
     for look in ("wires", "sheets", "flat"):
         net.press("look", look)
-        svg, buffer = QSvgGenerator(), QBuffer()
-        svg.setOutputDevice(buffer)
-        with QPainter(svg) as painter:
-            net.view.paint_picture(painter, QRectF(0, 0, 800, 600))
-        text = bytes(buffer.data().data()).decode()
-        assert all(word in text for word in ("MINUS", "guess is", "Hidden", "seed 0")), look
+        text = replace(drawing_of(net.view), size=QSize(800, 600)).svg().decode()
+        assert all(word in text for word in ("MINUS", "guess is", "Hidden", "Seed 0")), look
         assert "<image" not in text
