@@ -196,6 +196,7 @@ class EventsView(TableView):
         self._followed = session.tester.environment
         self._fitted: tuple[object, ...] = ()
         self._brevity = 0
+        self._tested = session.snapshot.frame
         session.options_changed.connect(self.refresh_wanted)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -222,8 +223,17 @@ class EventsView(TableView):
             about=(name, snapshot.weights_version),
             rest=0.2,
         )
-        if not self.is_new(result := self.result, self.failure):
-            return
+        if self.is_new(self.result, self.failure):
+            self._fill(self.result)
+        frame = snapshot.frame
+        if snapshot.showing != "test" or self.result is None:
+            self.grid.mark(None)
+        elif frame is not self._tested:  # not again, or it would undo a click that is on its way
+            names, row = self.result.outcome.events.names, frame.trial - 1
+            self.grid.mark(row if frame.event in names[row : row + 1] else None)
+        self._tested = frame
+
+    def _fill(self, result: ResponseTable | None) -> None:
         self.grid.hint = self.failure or ("No errors." if result else "Testing…")
         self.errors_button.setEnabled(result is not None and result.wrong is not None)
         if result is None:

@@ -28,6 +28,8 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 MOST_COLUMNS = 200
 MOST_PICTURE_ROWS = 120
+MOST_SLACK = 1.1
+"""How much wider than its texts need a table stays, if that takes columns out of sight."""
 
 
 class _Model(QAbstractTableModel):
@@ -89,6 +91,14 @@ class Table(QTableView):
         if index.isValid():
             self.picked.emit(int(self.content.rows[index.row()]))
 
+    def mark(self, row: int | None) -> None:
+        """Choose a row, as `picked` counts, and scroll to it; or none."""
+        places = np.flatnonzero(self.content.rows == row)
+        if not len(places):
+            self.clearSelection()
+        elif not self.selectionModel().isRowSelected(place := int(places[0])):
+            self.setCurrentIndex(self.content.index(place, max(self.columnAt(0), 0)))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex().row()
         super().keyPressEvent(event)
@@ -146,11 +156,13 @@ class Table(QTableView):
         return sum(self._widths_of(columns, tight=True)) <= self.room
 
     def _fit(self, afresh: bool) -> None:
-        """While the data come in, columns only ever widen, so that they do not jitter."""
+        """While the data come in, columns seldom narrow, so that they do not jitter."""
         columns, line = self.content.columns, QFontMetricsF(self._font).height()
         widths = self._widths_of(columns)
         if not afresh:
-            widths = list(map(max, widths, self._widths))
+            kept = list(map(max, widths, self._widths))
+            if sum(kept) <= max(self.room, MOST_SLACK * sum(widths)):
+                widths = kept
         if afresh or widths != self._widths:
             self._widths, self._least_widths = widths, self._widths_of(columns, tight=True)
             self._spread()

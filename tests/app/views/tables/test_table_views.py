@@ -146,3 +146,25 @@ def test_pictures_shrink_before_the_inputs_are_left_out(open_window):
     grid = open_window("pattern_associator", size=(1024, 768)).view("Recall").grid
     assert {"Sight", "Smell", "target"} <= {column.title for column in grid.content.columns}
     assert grid.horizontalScrollBar().maximum() == 0
+
+
+def test_events_mark_the_row_of_the_test_on_show(window, settle):
+    grid = window.show_view("events").grid
+    for row in range(2):
+        settle(window)
+        window.press("test_trial")
+        settle(window)
+        assert [each.row() for each in grid.selectionModel().selectedRows()] == [row]
+    window.press("step")
+    settle(window)
+    assert not grid.selectedIndexes()
+
+
+def test_a_passing_long_text_does_not_keep_columns_out_of_sight(qtbot):
+    table = Table()
+    qtbot.addWidget(table)
+    table.resize(250, 150)
+    table.show()
+    for text in ("49 ± 7.2 (1 run)", "49"):
+        table.show_columns([Column(name, np.array([text], object)) for name in "abcd"])
+    assert table.horizontalHeader().length() <= table.viewport().width()
