@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QMenu,
     QSizePolicy,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -86,6 +87,7 @@ class Chooser(QComboBox):
         self.setAccessibleName(help)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.setItemDelegate(QStyledItemDelegate(self))  # Qt's own ignores the style's padding
         self.currentTextChanged.connect(self.updateGeometry)
         self.activated.connect(lambda index: self.picked.emit(self.options[index]))
 

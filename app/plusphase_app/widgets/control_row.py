@@ -119,7 +119,7 @@ class ControlRow(QWidget):
         self.editor.setAccessibleName(name)
         self.setToolTip(tip(describe(parameter)))
         if is_number(parameter) and shape != "plain":
-            self._scale = Scale.around(parameter)
+            self._scale = self._usual_scale = Scale.around(parameter)
             self.slider = QSlider(Qt.Orientation.Horizontal)
             self.slider.setMaximum(self._scale.steps)
             self.slider.setTracking(not parameter.rebuilds)
@@ -177,7 +177,7 @@ class ControlRow(QWidget):
             grid.setColumnStretch(1, 1)
         elif shape == "stacked" and isinstance(self.editor, Chooser):
             # The name takes what it may, so that the box starts where the sliders do.
-            self.editor.setMinimumWidth(min(self.editor.sizeHint().width(), 160))
+            self.editor.setMinimumWidth(min(self.editor.sizeHint().width(), 110))
             grid.setColumnStretch(0, 100)
             grid.setColumnStretch(2, 1)
         else:
@@ -219,11 +219,13 @@ class ControlRow(QWidget):
             editor.setCursorPosition(0)
         if self.slider is not None and not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
-                if not self._scale.low <= (value or 0) <= self._scale.high:
-                    self._scale = Scale.around(project.parameters[self.path])
-                    self.slider.setMaximum(self._scale.steps)
-                if self._scale.value(self.slider.value()) != value:
-                    self.slider.setValue(self._scale.position(value or 0))
+                if self._scale.value(self.slider.value()) != value:  # it was set some other way
+                    scale = self._usual_scale
+                    if not scale.low <= (value or 0) <= scale.high:
+                        scale = Scale.around(project.parameters[self.path])
+                    self._scale = scale
+                    self.slider.setMaximum(scale.steps)
+                    self.slider.setValue(scale.position(value or 0))
 
     def _typed(self, line: QLineEdit) -> None:
         if line.isModified():

@@ -54,6 +54,16 @@ def test_a_slider_widens_to_a_value_typed_beyond_its_end(open_window, qtbot, set
     qtbot.keyClick(row.slider, Qt.Key.Key_Right)
     settle(window)
     assert window.session.project["threshold"] > 2.5
+    qtbot.mouseClick(row.reset, Qt.MouseButton.LeftButton)
+    settle(window)
+    qtbot.keyClick(row.slider, Qt.Key.Key_End)
+    settle(window)
+    assert window.session.project["threshold"] == 1
+
+
+def test_long_options_leave_the_reset_buttons_in_sight(open_window):
+    controls = open_window("jets_sharks", size=(1024, 768)).workspace.controls
+    assert controls.width() <= controls.parentWidget().width()
 
 
 def test_a_value_typed_without_enter_counts_when_run_is_pressed(window, qtbot, click):
