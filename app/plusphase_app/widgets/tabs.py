@@ -54,6 +54,7 @@ class TabRow(QWidget):
         for index in sorted(range(len(widths)), key=lambda index: index not in shown):
             if tabs.isTabVisible(index) != (index in shown):
                 tabs.setTabVisible(index, index in shown)
+        tabs.updateGeometry()  # which showing a tab does not ask for
         self.more.setVisible(len(shown) < len(widths))
 
     def _list_the_rest(self) -> None:

@@ -192,10 +192,20 @@ def test_tabs_that_do_not_fit_go_whole_into_a_menu(open_window, settle):
     row.menu.actions()[-1].trigger()
     settle(window)
     assert pane.front.title == "Weights"
-    shown = [index for index in range(tabs.count()) if tabs.isTabVisible(index)]
-    assert tabs.currentIndex() in shown
-    assert all(tabs.tabRect(each).width() >= tabs.tabSizeHint(each).width() for each in shown)
-    assert tabs.tabRect(shown[-1]).right() < tabs.width()
+    for width, mode in (
+        (1024, ""),
+        (1300, ""),
+        (1300, "projector"),
+        (1024, ""),
+        (1024, "projector"),
+    ):
+        window.resize(width, 768)
+        if mode:
+            window.press(mode)
+        settle(window)
+        shown = [index for index in range(tabs.count()) if tabs.isTabVisible(index)]
+        assert tabs.currentIndex() in shown
+        assert sum(tabs.tabSizeHint(each).width() for each in shown) == tabs.width(), (width, mode)
     pane.fill.click()
     settle(window)
     assert not row.more.isVisible()
