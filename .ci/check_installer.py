@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[1]
 HOME = Path(os.environ["LOCALAPPDATA"], "Programs", "plusphase")
 DATA = Path(os.environ["LOCALAPPDATA"], "plusphase")
 MENU = Path(os.environ["APPDATA"], "Microsoft", "Windows", "Start Menu", "Programs")
+FONTS = Path(os.environ["LOCALAPPDATA"], "Microsoft", "Windows", "Fonts")
 SITE = HOME / "python" / "Lib" / "site-packages"
 LISTING = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\plusphase"
 KIND = r"Software\Classes\plusphase.project"
@@ -111,6 +112,7 @@ def check_window(installer, project):
 
 
 def check(installer, folder):
+    fonts = set(FONTS.glob("*"))
     subprocess.run([installer, "/S"], check=True)
     assert registered(LISTING)
     assert len(list(MENU.glob("plusphase*.lnk"))) == 2
@@ -137,6 +139,7 @@ def check(installer, folder):
     assert not registered(KIND)
     assert not list(MENU.glob("plusphase*.lnk"))
     assert {path for path in HOME.rglob("*") if path.is_file()} == set(own[:2])
+    assert set(FONTS.glob("*")) == fonts
     assert own[2].read_text() == "mine"
     own[2].unlink()
     shutil.rmtree(HOME)

@@ -5,7 +5,7 @@ import sys
 import pytest
 from PySide6.QtGui import QRawFont
 
-from plusphase_app.theme import Theme
+from plusphase_app.theme import Theme, icon, style
 
 
 def test_the_shipped_typeface_has_polish_finnish_and_greek_letters(qapp):
@@ -13,6 +13,12 @@ def test_the_shipped_typeface_has_polish_finnish_and_greek_letters(qapp):
         face = QRawFont.fromFont(Theme().font(bold=bold))
         assert face.familyName() == "Inter"
         assert all(face.supportsCharacter(ord(each)) for each in "ąćęłńóśźżŁäöåšžδΔη−→✓✗")
+
+
+def test_an_icon_is_drawn_without_installing_fonts(qapp, monkeypatch):
+    monkeypatch.setattr("qtawesome.IconicFont._install_fonts", lambda *_: pytest.fail("installed"))
+    style._icon_maker.cache_clear()
+    assert icon("stop").pixmap(32).toImage().pixelColor(16, 16).alpha() == 255
 
 
 WITHOUT_FONTS = """

@@ -4,7 +4,10 @@ A widget picks a look with `setProperty("look", ...)`. Labels have "title", "hea
 and "bad"; buttons have "primary".
 """
 
+from collections.abc import Callable
+from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
@@ -84,10 +87,20 @@ def _style_sheet(theme: Theme) -> str:
 
 def icon(name: str, color: QColor | None = None) -> QIcon:
     """A Material Design icon, such as "play", in the text's colour. Ask again in `restyle`."""
+    theme = current_theme()
+    return _icon_maker()(f"mdi6.{name}", color=color or theme.text, color_disabled=theme.border)
+
+
+@cache
+def _icon_maker() -> Callable[..., QIcon]:
+    """QtAwesome's own loads a dozen fonts, and on Windows installs them among the user's."""
     import qtawesome
 
-    theme = current_theme()
-    made: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=color or theme.text, color_disabled=theme.border
-    )
-    return made
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    names = [next(folder.glob(f"materialdesignicons6-*.{end}")).name for end in ("ttf", "json")]
+    try:
+        fonts = qtawesome.IconicFont(("mdi6", *names, folder))
+    except qtawesome.FontError:  # a Windows may be set to refuse fonts that are not installed
+        fonts = qtawesome
+    maker: Callable[..., QIcon] = fonts.icon
+    return maker
