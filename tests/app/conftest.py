@@ -53,6 +53,16 @@ def no_keys_held():
         QTest.mouseClick(QWidget(), Qt.MouseButton.LeftButton)
 
 
+@pytest.fixture(autouse=True)
+def usual_theme():
+    """The theme is the application's, so a test that ends on the projector would pass it on."""
+    yield
+    from plusphase_app.theme import Theme, apply_theme, current_theme
+
+    if current_theme() != Theme():
+        apply_theme(Theme())
+
+
 @pytest.fixture
 def few_seeds(monkeypatch):
     """Batches, experiments and sweeps take two seeds at most, and start no worker process."""

@@ -115,6 +115,7 @@ def test_glimpses_show_tests_and_long_trials_under_way_and_change_no_result(
 ):
     monkeypatch.setattr(training, "GLIMPSE_SECONDS", 0)
     monkeypatch.setattr(training, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(training, "PIECE_SECONDS", 0)  # or one piece may hold the whole run
     monkeypatch.setattr(training, "LONG_TRIAL_SECONDS", -1 if long_trials else math.inf)
     monkeypatch.setattr(evaluation, "ONLOOKER_SECONDS", 0)
     project = plusphase.open_project("model_and_task").set(epochs=5)
