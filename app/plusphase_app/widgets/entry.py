@@ -2,7 +2,24 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtWidgets import QComboBox, QSizePolicy
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QSizePolicy
+
+
+class LastWord(QCompleter):
+    """Completes the word that is being typed, and keeps those before it."""
+
+    def __init__(self, words: Iterable[str], edit: QLineEdit) -> None:
+        super().__init__(sorted(filter(None, words)), edit)
+        self.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self._edit = edit
+
+    def splitPath(self, path: str) -> list[str]:
+        return [path.rpartition(" ")[2] or " "]  # after a space, nothing is offered
+
+    def pathFromIndex(self, index: QModelIndex | QPersistentModelIndex) -> str:
+        before, space, _ = self._edit.text().rpartition(" ")
+        return f"{before}{space}{index.data()}"
 
 
 class Entry(QComboBox):
@@ -20,6 +37,11 @@ class Entry(QComboBox):
         if edit := self.lineEdit():
             edit.setPlaceholderText(hint)
             edit.returnPressed.connect(entered)
+
+    def know(self, words: Iterable[str]) -> None:
+        """Offer these words during typing."""
+        if edit := self.lineEdit():
+            edit.setCompleter(LastWord(words, edit))
 
     def typed(self, text: str = "") -> str:
         """What is in the box, after putting any `text` there."""

@@ -80,3 +80,16 @@ def test_a_narrow_quiz_gives_each_option_a_row(open_window, settle):
     quiz.grid.picked.emit(5)
     settle(window)
     assert window.session.snapshot.frame.event == "salmon"
+
+
+def test_the_word_being_typed_is_completed_from_those_known(open_window, settle, qtbot):
+    window = open_window(themes())
+    view = window.show_view("phrases")
+    settle(window)
+    enter(qtbot, view.entries[0], "sea")
+    qtbot.keyClicks(view.entries[1], "cat sh")
+    popup = view.entries[1].completer().popup()
+    qtbot.keyClick(popup, Qt.Key.Key_Down)
+    qtbot.keyClick(popup, Qt.Key.Key_Return)
+    settle(window)
+    assert list(view.table()["second"]) == ["cat ship"]

@@ -9,9 +9,10 @@ from contextlib import suppress
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from plusphase.analysis.words import Likeness, likeness
+from plusphase.analysis.words import Likeness, likeness, unit_words
 from plusphase.errors import PlusphaseError
 from plusphase.project.params import Params, param
+from plusphase.project.project import Project
 from plusphase.simulation.log import Log
 from plusphase.simulation.simulation import Simulation
 from plusphase_app.painting.canvas import Canvas
@@ -67,6 +68,7 @@ class PhrasesView(CanvasView[Canvas]):
         self.bar.button("broom", "Clear the list", self.clear_phrases)
         self.pairs = options.examples[:MOST_PAIRS]
         """The latest first."""
+        self._project: Project | None = None
         self.grids: list[Grid] = []
         self.rows: list[QRectF] = []
 
@@ -106,6 +108,11 @@ class PhrasesView(CanvasView[Canvas]):
 
     def refresh(self, snapshot: Snapshot) -> None:
         pairs, layer = tuple(self.pairs), self.options.layer
+        if snapshot.project is not self._project:
+            self._project, layout = snapshot.project, snapshot.layout
+            words = [w for n in layout.named("input") for w in unit_words(self._project, layout, n)]
+            for entry in self.entries:
+                entry.know(word for word in words if " " not in word)
         self.session.ask(
             self,
             lambda sim: compared(sim, pairs, layer) if pairs else None,

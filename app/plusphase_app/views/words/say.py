@@ -50,6 +50,8 @@ class SayView(TypedTextView):
         self.add_entry("Type a word", options.examples)
         self.rows: list[QRectF] = []
         """Where each of the word's places is drawn."""
+        self.played = 0
+        """The place that was last shown in the network."""
 
     def answer(self, sim: Simulation, text: str) -> Said:
         return say(sim, text)
@@ -58,8 +60,9 @@ class SayView(TypedTextView):
         self._play(said, said.usual)
 
     def _play(self, said: Said, place: int) -> None:
-        events = said.outcome.events
+        events, self.played = said.outcome.events, place
         self.session.show(lambda sim: sim.trace(events, place))
+        self.canvas.update()
 
     def _pressed(self, point: QPointF) -> None:
         for place, row in enumerate(self.rows):
@@ -157,8 +160,12 @@ class SayView(TypedTextView):
         font = fitting_font(painter.font(), widest, wide - 6, high, 1.4)
         painter.setFont(font or sized(theme.font(), 0))
 
+        now = self.session.snapshot
+        on_show = now.showing == "test" and now.frame.event == said.outcome.events.names[0]
+
         def draw_cell(cell: QRectF, text: str, color: QColor) -> None:
-            draw_box(painter, cell.adjusted(1, 1, -1, -1), theme.raised, radius=3)
+            fill = theme.tint if on_show and place == self.played else theme.raised
+            draw_box(painter, cell.adjusted(1, 1, -1, -1), fill, radius=3)
             draw_text(painter, cell, text, color, CENTER)
 
         for place, answer in enumerate(said.answers):
