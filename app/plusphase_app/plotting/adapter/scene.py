@@ -282,7 +282,7 @@ def _columns(area: QRectF, count: int, line: float, titled: bool) -> list[list[i
         rows = -(-count // max(min(int(area.width() / (least * line)), count // 2), 1))
         # In a low pane, narrow panels say more than flat ones.
         fewest = -(-count // max(int(area.width() / (6 * line)), 1))
-        rows = max(min(rows, int(area.height() / (5 * line))), fewest)
+        rows = max(min(rows, int(area.height() / (7 * line))), fewest)
         places, across = list(range(count)), -(-count // rows)
         if across <= rows:  # filled along its shorter side, so that pairs stay together
             return [places[first::across] for first in range(across)]
