@@ -38,7 +38,7 @@ GUTTER = 9
 """In pixels of the drawn image: marks closer than this belong to one figure."""
 LEAST_PART = 0.4
 """Of the largest figure's area. Legends and colour bars are smaller, and are left out."""
-NAME_LAYERS = ("wires", "sheets", "painting")
+NAME_LAYERS = ("wires", "sheets", "layer_drawing")
 
 
 def settle(window: MainWindow) -> None:

@@ -13,6 +13,8 @@ class LastWord(QCompleter):
         super().__init__(sorted(filter(None, words)), edit)
         self.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self._edit = edit
+        if popup := self.popup():
+            popup.setObjectName("completions")
 
     def splitPath(self, path: str) -> list[str]:
         return [path.rpartition(" ")[2] or " "]  # after a space, nothing is offered

@@ -112,7 +112,12 @@ class ExperimentView(ManyRunsView[ExperimentCanvas]):
         design, total = found.design, len(found.grid)
         every = [*design.columns.statistics, *["epochs"] * found.grid.project.spec.stops_early]
         options = [OWN, *(each for each in every if (each,) != design.measures)]
-        measure = self.measures.offer(options, OWN, {OWN: ", ".join(design.measures)})
+        own = (
+            ", ".join(design.measures)
+            if len(design.measures) < 3
+            else f"{len(design.measures)} measures"
+        )
+        measure = self.measures.offer(options, OWN, {OWN: own})
         self.measures.setVisible(len(options) > 1)
         status = f"{found.finished:,} of {total:,} runs" * (not found.complete)
         if self._made[name][0].project != snapshot.project:
