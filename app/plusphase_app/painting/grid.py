@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -10,7 +11,14 @@ from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
 from plusphase.arrays import Floats
 from plusphase_app.painting.strokes import draw_box
-from plusphase_app.painting.text import CENTER, draw_text, fitting_font, line_height, number
+from plusphase_app.painting.text import (
+    CENTER,
+    advance,
+    draw_text,
+    fitting_font,
+    line_height,
+    number,
+)
 from plusphase_app.theme.theme import Pixels, Theme
 
 SMALLEST_RULED_CELL = 5
@@ -113,7 +121,7 @@ def draw_cell_texts(painter: QPainter, grid: Grid, pixels: Pixels, texts: Sequen
     """A text on each cell, in black or white. Says False, and draws none, if they do not fit."""
     if len(texts) > MOST_TEXTS:
         return False
-    longest = max(texts, key=len, default="")
+    longest = max(texts, key=partial(advance, painter.font()), default="")
     largest = min(max(min(grid.cell_width, grid.cell_height) / line_height(painter) / 2.6, 1), 1.6)
     font = fitting_font(painter.font(), longest, grid.cell_width - 4, grid.cell_height + 2, largest)
     if font is None or not longest:

@@ -131,6 +131,8 @@ class EndLabels:
     def draw(self, painter: QPainter, paper: Paper, hidden: Collection[str]) -> dict[str, QRectF]:
         """Says where each name is."""
         ends = [End(m, *at, self._rows(m)) for m in self.lines if (at := _last_seen(m, paper))]
+        # One name serves the curves of a faint run that end together.
+        ends = list({(e.mark.name, e.x, round(e.y), e.mark.strength): e for e in ends}.values())
         column = max((end.x for end in ends), default=0)
         inside, listed = self._placed_inside(ends, paper, column)
         places = {}

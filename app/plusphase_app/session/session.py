@@ -16,7 +16,7 @@ from plusphase.errors import PlusphaseError, choose
 from plusphase_app.session.asking import Asking
 from plusphase_app.session.batches import Batches
 from plusphase_app.session.playback import PACES, PLAY_SECONDS, STEP_LEVELS, Playback, Tester, Trace
-from plusphase_app.session.snapshot import Selection, Snapshot
+from plusphase_app.session.snapshot import EarlierRun, Selection, Snapshot
 from plusphase_app.session.tasks import Result, Task, Tasks
 from plusphase_app.session.undo import INIT, LOAD_WEIGHTS, NEXT_RUN, UndoStack
 from plusphase_app.session.worker import Command, Failed, Mailbox, Worker, explain
@@ -65,6 +65,8 @@ class Session(QObject):
         """The level of the last Step, or "run"."""
         self.next_link = 0
         """The place in the lesson."""
+        self.forgotten_runs: tuple[EarlierRun, ...] = ()
+        """Those cleared from the graph. A choice can replace that view, so they are noted here."""
         self._snapshot: Snapshot | None = None
 
         def make() -> RunState:

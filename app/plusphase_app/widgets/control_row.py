@@ -170,7 +170,6 @@ class ControlRow(QWidget):
         policy = self.reset.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.reset.setSizePolicy(policy)
-        self.label.setMinimumWidth(min(self.label.sizeHint().width(), 150))
         self.label.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         if self.slider is not None:
             grid.addWidget(self.slider, 0, 1)
@@ -200,6 +199,8 @@ class ControlRow(QWidget):
         choice = project.choices.get(self.path)
         changed = value != choice.default if choice else self.path in project.settings
         set_look(self.label, "changed" if changed else "")
+        if self._shape != "inline":  # a changed name is bold, and so wider
+            self.label.setMinimumWidth(min(self.label.sizeHint().width(), 150))
         self.reset.setVisible(changed and self._shape != "inline")
         staged = overrides(project, self.path)
         brief = f"({shorten(staged.removeprefix('fixed at '), 30, placeholder='…')})"

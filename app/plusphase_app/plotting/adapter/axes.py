@@ -183,7 +183,8 @@ class ThemedAxis(pg.AxisItem):
                 align = RIGHT
             elif not self.upright:
                 rect.moveTo(
-                    end.x() - wide / 2, end.y() + round(high * (place % self.rows + 1 / 12))
+                    end.x() - wide / 2,
+                    end.y() + round(high / 12) + math.ceil(high) * (place % self.rows),
                 )
                 align = CENTER
             texts.append((rect, align, text))

@@ -211,7 +211,7 @@ class PlotScene:
             panel.y.setVisible(plot.y.visible)
             panel.x.titles = _titles(x_axis, across) * (n == last)
             panel.y.titles, panel.y.room = _titles(plot.y, up), label_room
-            panel.y.grid = 255 if plot.grid else False
+            panel.y.grid = 255 if plot.grid and not plot.hint else False
             middle = area.center().x()
             ticks = [
                 (value, text)

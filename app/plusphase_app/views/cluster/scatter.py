@@ -42,6 +42,8 @@ def scatter(components: Components, palette: GroupColors, legend: bool = False) 
             marks.append(Points(*own.T, color=color, marker=marker, size=size, name=name))
     x, y = (Axis(f"PC{n} ({share:.0%})") for n, share in enumerate(components.explained, 1))
     wide, high = np.ptp(scores, axis=0)
+    if not wide:
+        return Plot(x, y, hint="Every event has the same pattern.")
     if high < FLATTEST * wide:  # or next to nothing would be stretched over the whole plot
         y = replace(y, low=-2 * FLATTEST * wide, high=2 * FLATTEST * wide)
     return Plot(x, y, [*marks, _group_labels(scores, palette, legend)])

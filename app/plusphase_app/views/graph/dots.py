@@ -1,7 +1,7 @@
 """Batches as a dot for each run, a row for each setting, and a count of those that learned."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +13,15 @@ from plusphase.arrays import Doubles
 from plusphase.project.project import Project
 from plusphase.runs.batch import Batch, Run
 from plusphase_app.painting.strokes import draw_curve, draw_markers
-from plusphase_app.painting.text import CENTER, RIGHT, draw_text, line_height, number, text_width
+from plusphase_app.painting.text import (
+    CENTER,
+    RIGHT,
+    advance,
+    draw_text,
+    line_height,
+    number,
+    text_width,
+)
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.labels import draw_title, wrapped
 from plusphase_app.plotting.marks import Mark, Paper, Points
@@ -95,7 +103,12 @@ class DotCanvas(PlotCanvas):
         """The words under the tallies, and under the runs that have no value."""
 
     def show_runs(
-        self, batches: Mapping[str, Batch], measure: str, settings: str, is_old: bool = False
+        self,
+        batches: Mapping[str, Batch],
+        measure: str,
+        settings: str,
+        is_old: bool = False,
+        colors: Sequence[QColor] = (),
     ) -> None:
         """`settings` names what the batches share. They are old once another run is on show."""
         theme, project = self.theme, next(iter(batches.values())).project
@@ -109,7 +122,7 @@ class DotCanvas(PlotCanvas):
         width = float(np.abs(scaled(every[np.isfinite(every)])).max(initial=0))
         marks, self.rows, hollow = list[Mark](), [], False
         for place, ((label, batch), x) in enumerate(zip(batches.items(), values, strict=True)):
-            color, known = looks[label].color, np.isfinite(x)
+            color, known = colors[place] if colors else looks[label].color, np.isfinite(x)
             learned = np.array([run.met_criterion or not judged for run in batch.runs], bool)
             seeds = np.array([f"{label}, seed {run.seed}" for run in batch.runs], object)
             y = np.full(len(x), float(place))
@@ -136,7 +149,8 @@ class DotCanvas(PlotCanvas):
         title = "Earlier runs: " * is_old + measures(project).get(measure, measure)
         self.heading = Plot(title=title, note=note)
         whole = bool((every[np.isfinite(every)] % 1 == 0).all())
-        limit = project.spec.most_epochs if measure == EPOCHS and np.isnan(every).all() else None
+        longest = max(batch.project.spec.most_epochs for batch in batches.values())
+        limit = longest if measure == EPOCHS and np.isnan(every).all() else None
         across = Axis(high=limit, from_zero=True, whole=whole, log=log, quantities=(measure,))
         up = Axis(low=-0.5, high=len(values) - 0.5, inverted=True, visible=False, zooms=False)
         self.set_plots(Plot(across, up, marks))
@@ -158,10 +172,13 @@ class DotCanvas(PlotCanvas):
         tall = line_height(painter)
         painter.setFont(theme.font())
         never = (text_width(painter, self.missing) + line) * any(row.missing for row in rows)
-        painter.setFont(theme.font(bold=True))
-        most = 0.4 * area.width()
+        parts = [re.split("(?<=,) ", row.label) for row in rows]
+        bold, most = theme.font(bold=True), 0.4 * area.width()
+        if max(advance(bold, text) for each in parts for text in each) > most:
+            bold, most = theme.font(), 0.5 * area.width()  # or the values would be cut off
+        painter.setFont(bold)
         room = most if high > 1.9 * line else np.inf  # for a second line
-        labels = [wrapped(painter.font(), re.split("(?<=,) ", row.label), room) for row in rows]
+        labels = [wrapped(bold, each, room) for each in parts]
         names = min(max(text_width(painter, text) + 2 for each in labels for text in each), most)
         # In a narrow pane, tall rows carry their names on top, and leave the width to the dots.
         if on_top := high > 7 * line and names + tallies + never > 0.55 * area.width():
@@ -176,7 +193,7 @@ class DotCanvas(PlotCanvas):
             if place:
                 ends = np.array([band.left(), band.right()])
                 draw_curve(painter, ends, np.full(2, round(band.top()) + 0.5), theme.grid, 1)
-            painter.setFont(theme.font(bold=True))
+            painter.setFont(bold)
             pitch = min(line, high / len(texts := labels[place]))
             for count, text in enumerate(texts):
                 top = band.top() if on_top else middle + (count - len(texts) / 2) * pitch

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QToolButton
 
 from plusphase.errors import choose
@@ -14,6 +14,7 @@ from plusphase.runs.batch import Batch
 from plusphase.simulation.log import Log
 from plusphase.simulation.provenance import differing, settings_text
 from plusphase_app.painting.text import number
+from plusphase_app.plotting.colors import option_series
 from plusphase_app.session.description import OF_BATCHES
 from plusphase_app.session.session import Session
 from plusphase_app.session.setting_words import setting_words
@@ -85,7 +86,8 @@ class RunsView(TableView):
                     label = [setting_words(made, name, made[name]) for name in made.choices][:1]
                     batches = {"".join(label) or "Runs": first}
                     settings = [each for each in settings if each not in label]
-                self.dots.show_runs(batches, measure, ", ".join(settings), is_old)
+                colors = [self._color(each) for each in batches.values() if not results.parameter]
+                self.dots.show_runs(batches, measure, ", ".join(settings), is_old, colors)
             kind = f"Earlier {TITLES[results.kind]}" if is_old else TITLES[results.kind]
             told = [f"{kind}: {_extent(results)}", *settings * (not dotted)]
             told += ["last row"] * bool(self._beside)
@@ -96,6 +98,13 @@ class RunsView(TableView):
         self.grid.setVisible(not dotted)
         tabled = results is not None and results.arrived and not dotted
         self.grid.show_columns(self._fitting(results) if results and tabled else [])
+
+    def _color(self, batch: Batch) -> QColor:
+        """That of its first choice's option, as in the graph."""
+        project = batch.project
+        if name := next(iter(project.choices), ""):
+            return option_series(project.parameter(name).options, self.theme)[project[name]].color
+        return self.theme.series(0).color
 
     def _named(self, batches: list[Batch]) -> dict[str, Batch]:
         projects = [each.project for each in batches]

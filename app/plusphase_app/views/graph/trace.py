@@ -50,6 +50,7 @@ class TraceOptions(Params):
     )
     by: Literal["cycle", "trial", "epoch"] = param("cycle", "What runs along the x axis at first.")
     title: str = param("", "The words above the plot; by default, what the curves share.")
+    stacked: bool = param(False, "Keep the plots above each other, however wide the pane.")
     smooth: bool = param(True, "Draw a noisy curve by trial or epoch as a moving mean.")
     environment: str | None = param(
         None,
@@ -317,15 +318,16 @@ class TraceView(CanvasView[PlotCanvas]):
                 up = replace(
                     up, low=low if least >= low else None, high=high if most <= high else None
                 )
-            levels = [self._level(path) for n in places if (path := self._curves[n].level)]
+            levels = [self._level(self._curves[n]) for n in places if self._curves[n].level]
             plots.append(Plot(x, up, levels + lines + marks, panel or title, hint=hint, note=told))
-        return plots
+        return [replace(plot, stacked=self.options.stacked) for plot in plots]
 
-    def _level(self, path: str) -> Mark:
+    def _level(self, curve: Curve) -> Mark:
+        path = curve.level
         value, across = self.session.project[path], self._x[[0, -1] * bool(len(self._x))]
         if not isinstance(value, int | float):
             raise PlusphaseError(f"level: {path} is not a number.")
-        name, up = path.rpartition(".")[2], np.full(len(across), value)
+        name, up = f"{curve.variable} {path.rpartition('.')[2]}", np.full(len(across), value)
         ink = self.theme.muted
         return Line(
             across, up, color=ink, dash=DASHED, width=0.5, name=name, end=brief_number(value)

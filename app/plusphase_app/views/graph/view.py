@@ -19,7 +19,7 @@ from plusphase_app.plotting.marks import Line, Rule
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.plotting.plot_canvas import PlotCanvas
 from plusphase_app.session.session import Session
-from plusphase_app.session.snapshot import BatchResults, EarlierRun, Snapshot
+from plusphase_app.session.snapshot import BatchResults, Snapshot
 from plusphase_app.theme import Theme
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
@@ -116,7 +116,6 @@ class GraphView(CanvasView[PlotCanvas]):
         self.canvas.clicked.connect(self._go_to)
         self._old: OldLog | None = None
         self._labelled: tuple[object, list[FaintRun]] = None, []
-        self._forgotten: tuple[EarlierRun, ...] = ()
         self._drawn: tuple[object, ...] = ()
         self.chooser = self.bar.chooser("The statistics to draw", self._redraw)
         self.caption = self.bar.add(Caption(optional=True), 1)
@@ -140,7 +139,7 @@ class GraphView(CanvasView[PlotCanvas]):
 
     def forget_runs(self) -> None:
         """Take the earlier runs out of the graph. The log of runs keeps them."""
-        self._forgotten = self.session.snapshot.earlier
+        self.session.forgotten_runs = self.session.snapshot.earlier
         self._redraw()
 
     def _earlier(self, snapshot: Snapshot) -> list[FaintRun]:
@@ -149,9 +148,10 @@ class GraphView(CanvasView[PlotCanvas]):
     def _runs(self, snapshot: Snapshot) -> list[FaintRun]:
         trained_on = snapshot.epoch_log.rows > snapshot.record[-1]["epoch"]
         state = snapshot.run_id, snapshot.record, trained_on, snapshot.done
-        about = snapshot.earlier, self._forgotten, state, self.theme
+        forgotten = self.session.forgotten_runs
+        about = snapshot.earlier, forgotten, state, self.theme
         if about != self._labelled[0]:
-            self._labelled = about, labelled_runs(snapshot, self._forgotten, self.theme)
+            self._labelled = about, labelled_runs(snapshot, forgotten, self.theme)
         return self._labelled[1]
 
     def lay_over(self, path: Path) -> None:

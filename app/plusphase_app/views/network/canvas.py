@@ -192,8 +192,9 @@ class NetworkCanvas(Canvas):
                 self._draw_key(painter, key, panel.scene, picture)
 
     def _room_for_key(self, area: QRectF, line: float) -> QRectF | None:
-        """A line at the foot, unless the pane is both low and narrow."""
-        if area.height() > 20 * line or area.width() > 40 * line:
+        """A line at the foot, unless the pane is both low and narrow. Activity needs it least."""
+        least = 20 if self.pictures[0].shown.name == "act" else 14
+        if area.height() > least * line or area.width() > 40 * line:
             return QRectF(area.left(), area.bottom() - line, area.width(), line)
         return None
 

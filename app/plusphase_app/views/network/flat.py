@@ -67,7 +67,7 @@ class Flat(Scene):
 
     def draw(self, painter: QPainter, picture: Picture) -> None:
         theme, scale = self.theme, picture.shown.scale
-        draw_routes(painter, self.routes, theme, picture.shown.projections)
+        draw_routes(painter, self.routes, theme, picture.shown.projections, picture.inhibitory)
         for name in self.places:
             values, lesioned = picture.values(name), picture.lesioned(name)
             active, clamp = picture.active(name), picture.clamps.get(name)

@@ -6,10 +6,19 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import product, starmap
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
 
-from plusphase_app.painting.strokes import DASHED, DOTTED, Dash, bent, draw_arrow
+from plusphase_app.painting.strokes import (
+    DASHED,
+    DOTTED,
+    Dash,
+    bent,
+    draw_arrow,
+    draw_curve,
+    draw_markers,
+)
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.geometry import Place, Placement
 
@@ -204,13 +213,22 @@ def _facing(low: float, high: float, other_low: float, other_high: float) -> tup
 
 
 def draw_routes(
-    painter: QPainter, routes: Iterable[Route], theme: Theme, highlighted: Collection[str] = ()
+    painter: QPainter,
+    routes: Iterable[Route],
+    theme: Theme,
+    highlighted: Collection[str] = (),
+    inhibitory: Collection[str] = (),
 ) -> None:
-    """`highlighted` names the projections that stand out."""
+    """`highlighted` names the projections that stand out. Inhibitory ones end in a blue dot."""
     for route in routes:
         color = theme.selection if route.projection in highlighted else theme.muted
         if route.faint:
             painter.setPen(QPen(color if route.projection in highlighted else theme.border, 0))
             painter.drawPolyline(route.points)
+        elif route.projection in inhibitory:
+            color = color if route.projection in highlighted else theme.color("blue")
+            x, y = np.array([each.toTuple() for each in route.points.toList()]).T
+            draw_curve(painter, x, y, color, theme.line_width * 0.75)
+            draw_markers(painter, x[-1:], y[-1:], color, 1 + 1.4 * theme.line_width)
         else:
             draw_arrow(painter, route.points, color, theme.line_width * 0.75, route.dash)

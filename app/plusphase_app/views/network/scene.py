@@ -1,6 +1,6 @@
 """What the three looks share: what they are given to draw, and what they answer."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -45,6 +45,8 @@ class Picture:
     """The weights before their latest change."""
     flash: float = 0.0
     """How much of that change's flash is left, from 1 to 0."""
+    inhibitory: Collection[str] = ()
+    """The projections that inhibit their receivers, though their weights are positive."""
 
     def values(self, layer: str) -> Floats:
         return self.shown.values[self.frame.layout.spans[layer]]

@@ -183,7 +183,7 @@ class Sheets(Scene):
     def draw(self, painter: QPainter, picture: Picture) -> None:
         theme = self.theme
         self._draw_bands(painter)
-        draw_routes(painter, self.routes, theme, picture.shown.projections)
+        draw_routes(painter, self.routes, theme, picture.shown.projections, picture.inhibitory)
         for name in reversed(self._sheets):
             self._draw_floor(painter, name, picture)
             self._draw_blocks(painter, name, picture)

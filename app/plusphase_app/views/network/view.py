@@ -72,6 +72,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
         self._earlier: Weights | None = None
         self._flash = 0.0
         self._judges: tuple[Project | None, Judges] = None, {}
+        self._inhibitory: tuple[object, list[str]] = None, []
         self._fading = QTimer(self, interval=FADE_MS)
         self._fading.timeout.connect(self._fade)
         self._build_bar()
@@ -327,6 +328,10 @@ class NetworkView(CanvasView[NetworkCanvas]):
                 frame = guess.at_guess(frame, snapshot.cycles, choice)
         self._frame, shown = frame, unit_values(snapshot, frame, choice, selection)
         self._note_change(snapshot)
+        if self._inhibitory[0] is not spec:
+            own = getattr(spec.rule, "projection", lambda _: None)
+            names = [name for name in spec.projections if getattr(own(name), "inhibitory", False)]
+            self._inhibitory = spec, names
         canvas.pictures = [
             Picture(
                 frame,
@@ -336,6 +341,7 @@ class NetworkView(CanvasView[NetworkCanvas]):
                 selection,
                 self._earlier,
                 self._flash,
+                self._inhibitory[1],
             )
             for each in shown
         ]

@@ -62,7 +62,7 @@ def test_the_axis_holds_still_and_the_threshold_follows_its_parameter(open_windo
         window.press("test_trial")
         settle(window)
     (plot,) = view.canvas.plots
-    assert (plot.y.high, plot.marks[0].name, *set(plot.marks[0].y)) == (1, "threshold", 0.45)
+    assert (plot.y.high, plot.marks[0].name, *set(plot.marks[0].y)) == (1, "v_m threshold", 0.45)
     assert plot.note == "test of 1"
     window.press("init")
     settle(window)

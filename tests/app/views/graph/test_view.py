@@ -190,3 +190,16 @@ def test_batch_runs_with_other_settings_keep_their_rows(window, settle):
     window.press("batch_run")
     settle(window)
     assert len(view.dots.rows) == 1
+
+
+def test_cleared_runs_stay_away_when_a_choice_replaces_the_graph(open_window, settle):
+    window = open_window("family_trees")
+    window.press("step", "epoch")
+    window.press("init")
+    settle(window)
+    window.press("forget_runs")
+    window.session.set("questions", "HOLD_OUT_4")
+    settle(window)
+    view = window.show_view("graph")
+    settle(window)
+    assert not any(mark.strength < 1 for plot in view.canvas.plots for mark in plot.marks)

@@ -240,3 +240,15 @@ def test_every_look_exports_as_vectors_with_its_verdict(drive):
         text = replace(drawing_of(net.view), size=QSize(800, 600)).svg().decode()
         assert all(word in text for word in ("MINUS", "guess is", "Hidden", "Seed 0")), look
         assert "<image" not in text
+
+
+def test_an_inhibitory_projection_is_drawn_apart_from_the_others(open_window, qtbot, settle):
+    driver = Driver(open_window("inhib"), qtbot, settle)
+    canvas = driver.view.canvas
+    image, blue = canvas.grab().toImage(), driver.view.theme.color("blue")
+    dotted = {
+        route.projection
+        for route in canvas.panels[0].scene.routes
+        if image.pixelColor(route.points.last().toPoint()) == blue
+    }
+    assert dotted == {"Inhib_Hidden", "Inhib_Inhib"}
