@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from plusphase import Simulation, open_project
-from plusphase.analysis.words import say, strongest, unit_names
+from plusphase.analysis.words import say, strongest, unit_words
 from tests.support.seeds import shown
 
 pytestmark = pytest.mark.slow
@@ -72,7 +72,7 @@ def test_the_lessons_words_and_units():
     answers = say(sim, "vard").answers
     assert {" ".join(each[3:]) for each in answers} == {"ah r d d"}
     assert [each[:3] for each in answers].count(["v"] * 3) == 1
-    names, link = unit_names(sim.project, sim.layout, "Spelling"), "Spelling_to_Letters"
+    names, link = unit_words(sim.project, sim.layout, "Spelling"), "Spelling_to_Letters"
     for letters in (["e 5", "i 3", "a 3"], ["t 3", "s 2"]):
         unit = np.nanargmax(sim.weights.sending(link, names.index(letters[0])))
         best = strongest(sim.weights.receiving(link, unit), names, len(letters))
