@@ -99,6 +99,11 @@ class Worker:
                 self._executor.shutdown(kill_workers=True)
                 # Or the thread that was sending it a large project would wait for ever.
                 calls._reader.close()
+                # On Windows, a worker that had not yet started leaves its end of the pipe open.
+                if sys.platform == "win32" and (sender := calls._thread):
+                    sender.join(0.1)
+                    if sender.is_alive():
+                        calls._writer.close()
 
     @property
     def killed(self) -> bool:

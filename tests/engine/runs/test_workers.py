@@ -2,6 +2,7 @@ import itertools
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -135,12 +136,17 @@ def test_a_scripts_plug_in_runs_on_a_worker_that_ends_with_the_script(tmp_path, 
     assert not (folder / "imported").exists()
 
 
-def test_a_worker_killed_while_it_is_sent_a_large_project_leaves_no_thread():
+@pytest.mark.parametrize("has_started", [False, True])
+def test_a_worker_killed_while_it_is_sent_a_large_project_leaves_no_thread(has_started):
     before = set(threading.enumerate())
     worker = workers.Worker()
-    psutil.Process(worker.pid.result()).suspend()
-    worker.prepare(open_project("digits"), None)
+    (pid,) = [worker.pid.result()] if has_started else worker._executor._processes
+    psutil.Process(pid).suspend()
+    preparing = worker.prepare(open_project("digits"), None)
     calls = worker._executor._call_queue
+    while not preparing.running() or calls._buffer:
+        time.sleep(0.01)
+    time.sleep(0.05)  # for the sending to begin
     assert calls._reader.poll(60)
     worker.kill()
     for thread in set(threading.enumerate()) - before:
