@@ -140,7 +140,8 @@ class Session(QObject):
         snapshot, frame = self.snapshot, self.snapshot.frame
         whole_test = not frame.training and len(snapshot.cycles) >= frame.cycle
         over = snapshot.done and not (whole_test and snapshot.starts_afresh)
-        hurried = over or (snapshot.running and self.pace in ("watch", "full"))
+        slow = whole_test and not snapshot.trials and self.pace == "watch"  # a run of one trial
+        hurried = over or (snapshot.running and self.pace in ("watch", "full") and not slow)
         return bool(frame.cycle) and not (hurried and snapshot.showing == "present")
 
     def copy_present(

@@ -209,7 +209,9 @@ class TraceView(CanvasView[PlotCanvas]):
         note = ""
         if frames:
             note = f"{'training on' if frames[0].training else 'test of'} {frames[0].event}"
-        return Axis("cycle", 0, max(len(whole), 2), whole=True), note, marks
+        # A trial under way will be about as long as the last test, so the axis can hold still.
+        coming = len(self.result or ()) * snapshot.running
+        return Axis("cycle", 0, max(len(whole), coming, 2), whole=True), note, marks
 
     def _test(self, sim: Simulation) -> list[Frame]:
         """Of the last event that was on show, or else of the first."""

@@ -29,6 +29,8 @@ class Place:
     box: QRectF
     """What arrows attach to: the grid, with its title if that stands above it."""
     title_beside: bool = False
+    slant: float = 0.0
+    """How far a tilted sheet's back is to the right of its front."""
 
 
 class Placement:

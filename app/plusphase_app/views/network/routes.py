@@ -121,7 +121,11 @@ def _route_points(geometry: Placement, first: str, second: str, lane: float) -> 
         along_edge = QPointF(1, 0)
         start_y, stop_y = _edges(one.top(), one.bottom(), other.top(), other.bottom())
     else:
-        start_x, stop_x = _edges(one.left(), one.right(), other.left(), other.right())
+        # Halfway up, a tilted sheet is narrower than its box.
+        a, b = (0.3 * geometry.places[name].slant for name in (first, second))
+        start_x, stop_x = _edges(
+            one.left() + a, one.right() - a, other.left() + b, other.right() - b
+        )
         along_edge = QPointF(0, 1)
         start_y, stop_y = _facing(one.top(), one.bottom(), other.top(), other.bottom())
     start, stop = QPointF(start_x, start_y), QPointF(stop_x, stop_y)

@@ -108,7 +108,8 @@ class Sheets(Scene):
                 title = QRectF(rect.left(), top, rect.width() + own.right, line)
             body = rect.adjusted(0, RISE * side / 2, 0, 0)
             box = body.adjusted(0, 0, 0, own.below)
-            self.places[name] = Place(Grid(body, *self._shapes[name]), title, box, self._beside)
+            grid = Grid(body, *self._shapes[name])
+            self.places[name] = Place(grid, title, box, self._beside, SHEAR * grid.rows * side)
         self.routes = routes_of(self)
         self._heights = {name: np.zeros(layer.count) for name, layer in layout.layers.items()}
 

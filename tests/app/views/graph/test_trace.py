@@ -69,3 +69,14 @@ def test_the_axis_holds_still_and_the_threshold_follows_its_parameter(open_windo
     window.press("test_trial")
     settle(window)
     assert view.canvas.plots[0].note == "test of 0"  # a new run's tests begin at the first event
+
+
+def test_a_run_of_one_trial_is_drawn_as_it_goes_on_a_still_axis(open_window, settle, qtbot):
+    window = open_window("necker_cube")
+    view, session = window.show_view("Rivalry"), window.session
+    settle(window)
+    session.set_pace("watch")
+    window.press("run")
+    qtbot.waitUntil(lambda: 1 < view.table().rows < 100, timeout=20_000)
+    assert view.canvas.plots[0].x.high == 100
+    window.press("stop")
