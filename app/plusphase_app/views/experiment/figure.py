@@ -305,7 +305,7 @@ class ExperimentFigure:
         if math.isfinite(most) and most > max(bottom, 0):
             top = min(top, float(most + 0.12 * (most - bottom)))  # no tick at 1.2 for a share
         if not self._lines and math.isfinite(most):
-            top = max(top, float(most + 0.09 * (max(most, 0) - min(least, 0))))  # for the values
+            top = max(top, float(most + 0.12 * (max(most, 0) - min(least, 0))))  # for the values
         return Axis(label, bottom, top, brief=measures[0] * one)
 
     def lines_at(self, panel: int, x: float) -> list[str]:

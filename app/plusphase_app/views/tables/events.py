@@ -67,7 +67,7 @@ class ResponseTable:
 
     def column_sets(self) -> list[list[Column]]:
         """Ever narrower sets: all, no statistics, names for pictures, small pictures, none of
-        several targets, no inputs, neither, and words."""
+        several targets, no inputs, neither, no target at all, and words."""
         drawn = [column for column in self.columns if column.title not in self.outcome.stats]
         crowded = [c.layer for c in drawn if isinstance(c, PatternColumn) and _lists_many(c)]
         named = {
@@ -81,10 +81,11 @@ class ResponseTable:
         targets = {f"{name} target" for name in self.outcome.events.layout.layers}
         unmarked = [c for c in named.values() if c.title not in targets or self.wrong is None]
         bare = [column for column in answers if column in unmarked]
+        barest = [column for column in bare if column.title != "target" or self.wrong is None]
         small = [
             replace(c, zoom=SMALL) if isinstance(c, PatternColumn) else c for c in named.values()
         ]
-        sets = [self.columns, drawn, list(named.values()), small, unmarked, answers, bare]
+        sets = [self.columns, drawn, list(named.values()), small, unmarked, answers, bare, barest]
         return [*sets, self.worded] if self.worded else sets
 
 
