@@ -74,7 +74,7 @@ def test_a_batch_that_ends_without_learning_is_the_batch_of_the_other_events(tre
 @pytest.mark.parametrize(
     ("algorithm", "settings", "message"),
     [
-        ("leabra", {"In.clamp": "soft"}, 'In.clamp: leabra cannot give In the clamp "soft"'),
+        ("backprop", {"In.clamp": "soft"}, 'In.clamp: backprop cannot give In the clamp "soft"'),
         ("backprop", {"In.clamp": "none"}, "backprop cannot give In .* in its forward phase"),
         ("leabra", {"Mid.clamp": "hard"}, "Mid is hidden"),
         ("leabra", {"In.clamp": "hard", "In.clamp_phases": ["plsu"]}, "plsu.*plus"),
