@@ -176,7 +176,7 @@ class ControlRow(QWidget):
             grid.setColumnStretch(1, 1)
         elif shape == "stacked" and isinstance(self.editor, Chooser):
             # The name takes what it may, so that the box starts where the sliders do.
-            self.editor.setMinimumWidth(min(self.editor.sizeHint().width(), 110))
+            self.editor.setMinimumWidth(min(self.editor.sizeHint().width(), 130))
             grid.setColumnStretch(0, 100)
             grid.setColumnStretch(2, 1)
         else:

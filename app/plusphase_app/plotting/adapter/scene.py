@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
-from plusphase_app.painting.text import draw_paragraph, line_height
+from plusphase_app.painting.text import CENTER, draw_paragraph, line_height
 from plusphase_app.plotting.adapter.axes import GAP
 from plusphase_app.plotting.adapter.legend import Legend
 from plusphase_app.plotting.adapter.panel import Panel
@@ -110,6 +110,9 @@ class PlotScene:
                 mark.draw_words(painter, paper, row)
             if plot.hint:
                 middle = paper.rect.adjusted(line, 0, -line, 0)
+                flags = CENTER.value | Qt.TextFlag.TextWordWrap.value
+                words = painter.boundingRect(middle, flags, plot.hint)
+                painter.fillRect(words & middle, theme.surface)  # or the grid would strike it out
                 draw_paragraph(painter, middle, plot.hint, theme.muted)
         painter.restore()
         return self.drawn
@@ -211,7 +214,7 @@ class PlotScene:
             panel.y.setVisible(plot.y.visible)
             panel.x.titles = _titles(x_axis, across) * (n == last)
             panel.y.titles, panel.y.room = _titles(plot.y, up), label_room
-            panel.y.grid = 255 if plot.grid and not plot.hint else False
+            panel.y.grid = 255 if plot.grid else False
             middle = area.center().x()
             ticks = [
                 (value, text)

@@ -14,7 +14,7 @@ from plusphase.arrays import Ints
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import draw_pixels
 from plusphase_app.painting.strokes import draw_box, mixed
-from plusphase_app.painting.text import draw_text, line_height, text_width
+from plusphase_app.painting.text import draw_paragraph, draw_text, line_height, text_width
 from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.plotting.axis import Axis, Ruler
 from plusphase_app.plotting.marks import Mark, Paper, Picture
@@ -30,7 +30,7 @@ from plusphase_app.views.cluster.group_labels import (
     name_spacing,
     names_width,
 )
-from plusphase_app.views.cluster.scatter import scatter
+from plusphase_app.views.cluster.scatter import ALL_ALIKE, scatter
 
 AXIS_LABEL = "distance"
 """It stands beside the axis, which is often too short to hold it."""
@@ -87,6 +87,9 @@ def draw_dendrogram(
     The distance axis reaches `height`, so that trees side by side can share a scale.
     """
     tree, names = analysis.dendrogram, analysis.activity.names
+    if not tree.heights.max():  # the leaves' order, which means nothing, might look sorted
+        draw_paragraph(painter, rect, ALL_ALIKE, palette.theme.muted)
+        return None
     room = leaves_with_room(painter, rect)
     if singly := leaves_in_view <= room:
         width = names_width(painter, names, 0.72 * rect.width())

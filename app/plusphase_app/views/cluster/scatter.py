@@ -17,6 +17,7 @@ from plusphase_app.plotting.marks import Mark, Paper, Points, marker_radius
 from plusphase_app.plotting.plot import Plot
 from plusphase_app.views.cluster.group_labels import GroupColors, name_spacing
 
+ALL_ALIKE = "Every event has the same pattern."
 MOST_NAMES = 60
 ALWAYS_NAMED = 12
 COMPACT = 0.5
@@ -43,7 +44,7 @@ def scatter(components: Components, palette: GroupColors, legend: bool = False) 
     x, y = (Axis(f"PC{n} ({share:.0%})") for n, share in enumerate(components.explained, 1))
     wide, high = np.ptp(scores, axis=0)
     if not wide:
-        return Plot(x, y, hint="Every event has the same pattern.")
+        return Plot(x, y, hint=ALL_ALIKE)
     if high < FLATTEST * wide:  # or next to nothing would be stretched over the whole plot
         y = replace(y, low=-2 * FLATTEST * wide, high=2 * FLATTEST * wide)
     return Plot(x, y, [*marks, _group_labels(scores, palette, legend)])

@@ -36,6 +36,7 @@ MOST_STRIPS = 4
 STRIP = 0.08
 """A strip's height, as a share of the statistic's range."""
 FIRST_FEW = 10
+MOST_DOTTED = 40
 
 
 class TicksOptions(Params):
@@ -179,9 +180,10 @@ class TicksView(CanvasView[PlotCanvas]):
         height = STRIP * (high - low)
         strips = self._strips(trials, now, low, height, snapshot) if lowest else []
         color = self.theme.color(snapshot.project.spec.statistics[name].color)
+        dotted = (x.high or 0) < MOST_DOTTED  # of more, only a stray few would get a dot
         marks = [
             Line(trials.tick[before], trials.values[before], color=color, strength=0.25),
-            Line(trials.tick[now], trials.values[now], color=color, marker="o"),
+            Line(trials.tick[now], trials.values[now], color=color, marker="o" * dotted),
             *strips,
         ]
         if low < 0:

@@ -36,6 +36,8 @@ from plusphase_app.views.network.wire_shapes import (
 )
 
 MOST_NUMBERED = 8
+NUMBER_PLACES = (0.27, 0.5, 0.72, 0.2, 0.35, 0.6, 0.13, 0.8, 0.06)
+"""Shares of a wire's length at which its weight may be written, the best first."""
 MOST_FLASHING, CROWD = 12, 100
 SMOOTH = QPainter.RenderHint.Antialiasing
 FULL_FLASH = 0.03
@@ -55,6 +57,7 @@ class Wires(WirePlacement):
         """List the wires, with their paths and where their weights and senders stand."""
         layout, radius = self.layout, self.unit / 2
         self._wiring, self.wires, self._paths = weights.wiring, [], list[Doubles]()
+        self._number_spots: dict[Wire, list[QPointF]] = {}
         places, senders, headed = [], [], []
         pairs = Counter(frozenset((p.sender, p.receiver)) for p in layout.projections.values())
         for name, each in layout.projections.items():
@@ -224,13 +227,27 @@ class Wires(WirePlacement):
                 rect.moveRight(min(rect.right(), at.x() + 0.42 * self.unit))
                 draw_text(painter, rect, text, theme.muted, CENTER)
                 continue
-            for share in (0.27, 0.5, 0.72):
-                rect = centered(self.spot(wire, share), text_width(painter, text) + line / 2, line)
+            for spot in self._spots_for_number(wire):
+                rect = centered(spot, text_width(painter, text) + line / 2, line)
                 if not any(map(rect.intersects, taken)):
                     taken.append(rect)
                     draw_box(painter, rect, theme.surface, theme.border, 1, line / 2)
                     draw_text(painter, rect, text, theme.text, CENTER)
                     break
+
+    def _spots_for_number(self, wire: Wire) -> list[QPointF]:
+        """Those on a crossing come last, where a number would seem to be either wire's."""
+        if wire not in self._number_spots:
+            along = np.linspace(0, 0.99, 60).tolist()
+            others = (each for each in self.wires if each != wire and each.projection)
+            points = [self.spot(each, share) for each in others for share in along]
+
+            def crowding(spot: QPointF) -> float:
+                return -min([0.7 * self.line, *(QLineF(spot, each).length() for each in points)])
+
+            spots = (self.spot(wire, share) for share in NUMBER_PLACES)
+            self._number_spots[wire] = sorted(spots, key=crowding)
+        return self._number_spots[wire]
 
     def _draw_glow(self, painter: QPainter, name: str, picture: Picture) -> None:
         values, reach = np.nan_to_num(picture.values(name)), 0.85 * self.unit

@@ -149,9 +149,10 @@ def test_a_silent_layer_without_labels_draws_at_any_size(open_window, settle):
     view.canvas.run_button.click()
     settle(window)
     assert not view.canvas.figure.panels[1].analysis.activity.values.any()
-    for button in view.methods.values():
+    for method, button in view.methods.items():
         button.click()
-        for size, panels in [((60, 40), 0), ((300, 160), 2), ((1800, 900), 2)]:
+        drawn = 1 if method == "dendrogram" else 2  # equal patterns make no tree
+        for size, panels in [((60, 40), 0), ((300, 160), drawn), ((1800, 900), drawn)]:
             view.canvas.resize(*size)
             view.canvas.grab()
             assert len(view.canvas.events_at) == panels

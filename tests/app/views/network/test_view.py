@@ -252,3 +252,11 @@ def test_an_inhibitory_projection_is_drawn_apart_from_the_others(open_window, qt
         if image.pixelColor(route.points.last().toPoint()) == blue
     }
     assert dotted == {"Inhib_Hidden", "Inhib_Inhib"}
+
+
+def test_a_weights_number_avoids_the_crossings_of_wires(open_window, qtbot, settle):
+    scene = Driver(open_window("pat_assoc"), qtbot, settle).view.canvas.panels[0].scene
+    for wire in scene.wires:
+        spot = scene._spots_for_number(wire)[0]
+        around = (spot + QPointF(across, 0) for across in (-3, 3))
+        assert [scene.wire_at(each) for each in around] == [wire, wire]
