@@ -141,7 +141,9 @@ def _replaceable(path: Path) -> Iterator[Path]:
             raise OSError(0, "its folder is read-only")
         yield target
     except OSError as error:
-        raise PlusphaseError(f"{path}: cannot be written: {error.strerror}.") from None
+        is_held = sys.platform == "win32" and isinstance(error, PermissionError)
+        advice = " If another program, such as Excel, has it open, close it there." * is_held
+        raise PlusphaseError(f"{path}: cannot be written: {error.strerror}.{advice}") from None
 
 
 def _is_read_only(path: Path) -> bool:

@@ -282,6 +282,15 @@ def test_what_windows_refuses(name, monkeypatch):
         files.user_path(name)
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere an open file can be replaced")
+def test_a_file_that_is_open_elsewhere_stays_whole_and_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "RETRY_SECONDS", ())
+    (path := tmp_path / "log.csv").write_bytes(b"old")
+    with path.open("rb"), pytest.raises(PlusphaseError, match="has it open, close it"):
+        files.write_file(path, b"new")
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="it uses /dev/full")
 def test_an_output_stream_that_fails_gives_no_traceback():
     line = [sys.executable, "-m", "plusphase_app", "list"]
