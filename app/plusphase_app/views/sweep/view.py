@@ -10,7 +10,6 @@ from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QProgressBar
 
 from plusphase.errors import PlusphaseError, spelled
-from plusphase.project.listing import Parameter
 from plusphase.project.params import Params, param
 from plusphase.project.project import Project
 from plusphase.runs.sweeps.grid import Grid
@@ -84,7 +83,7 @@ class SettingRow(Bar):
 
     def _suggest(self) -> None:
         assert self._project is not None
-        self.values.setText(suggested(self._project.parameter(self.names.chosen)))
+        self.values.setText(suggested(self._project, self.names.chosen))
         self.values.setCursorPosition(0)
 
 
@@ -102,12 +101,22 @@ def variable_settings(project: Project) -> list[str]:
         f"layers.{name}.size"
         for name, layer in spec.layers.items()
         if layer.role == "hidden" and not (layer.units or layer.bias or name in copied)
+        if _allows(project, f"layers.{name}.size", layer.count + 1)
     ]
     return [*project.controls, *sizes, *own, "training.epochs"]
 
 
-def suggested(parameter: Parameter) -> str:
+def _allows(project: Project, setting: str, value: float) -> bool:
+    try:
+        project.set({setting: value})
+    except PlusphaseError:
+        return False
+    return True
+
+
+def suggested(project: Project, setting: str) -> str:
     """A first list of values: every option, or a few around the present one."""
+    parameter = project.parameter(setting)
     if parameter.options or parameter.type is bool:
         return ", ".join(parameter.options or ("false", "true"))
     value = parameter.value
@@ -118,14 +127,8 @@ def suggested(parameter: Parameter) -> str:
     values = [value * share for share in (0.25, 0.5, 1, 2, 4)]
     if not value:
         values = [0, 1, 2, 4] if parameter.type is int else [0, 0.01, 0.05, 0.2]
-    low = 1 if parameter.type not in (int, float) else parameter.low
     rounded = {float(f"{v:.4g}") if parameter.type is float else round(v) for v in values}
-    allowed = [
-        each
-        for each in sorted(rounded)
-        if (low is None or each >= low) and (parameter.high is None or each <= parameter.high)
-    ]
-    return ", ".join(f"{each:.12g}" for each in allowed)
+    return ", ".join(f"{each:.12g}" for each in sorted(rounded) if _allows(project, setting, each))
 
 
 class SweepView(ManyRunsView[SweepCanvas]):

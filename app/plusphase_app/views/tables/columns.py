@@ -100,6 +100,8 @@ class UnitNamesColumn(Column):
     layer: Layer
     missed: Flags | None = field(default=None, kw_only=True)
     """Among several answers, the rows in which this one is at fault."""
+    room_for: int = field(default=3, kw_only=True)
+    """The number of names that its width allows for."""
     align = LEFT
 
     def text(self, row: int) -> str:
@@ -111,7 +113,7 @@ class UnitNamesColumn(Column):
 
     def text_width(self, metrics: QFontMetricsF) -> float:
         """From the longest names. The answers would make it jump as the network learns."""
-        longest = sorted(self.layer.units, key=len)[-3:]
+        longest = sorted(self.layer.units, key=len)[-self.room_for :]
         return min(metrics.horizontalAdvance(", ".join(longest)), WIDEST_NAMES * metrics.height())
 
     def draw(self, painter: QPainter, rect: QRectF, row: int, theme: Theme) -> None:

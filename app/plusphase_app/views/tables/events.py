@@ -67,7 +67,7 @@ class ResponseTable:
 
     def column_sets(self) -> list[list[Column]]:
         """Ever narrower sets: all, no statistics, names for pictures, small pictures, none of
-        several targets, no inputs, neither, no target at all, and words."""
+        several targets, no inputs, neither, no target at all, one name, and words."""
         drawn = [column for column in self.columns if column.title not in self.outcome.stats]
         crowded = [c.layer for c in drawn if isinstance(c, PatternColumn) and _lists_many(c)]
         named = {
@@ -85,7 +85,9 @@ class ResponseTable:
         small = [
             replace(c, zoom=SMALL) if isinstance(c, PatternColumn) else c for c in named.values()
         ]
-        sets = [self.columns, drawn, list(named.values()), small, unmarked, answers, bare, barest]
+        narrow = [replace(c, room_for=1) if isinstance(c, UnitNamesColumn) else c for c in barest]
+        sets = [self.columns, drawn, list(named.values()), small, unmarked, answers, bare]
+        sets += [barest, narrow]
         return [*sets, self.worded] if self.worded else sets
 
 

@@ -82,5 +82,5 @@ def test_stop_keeps_the_runs_and_closing_ends_the_rest(
 def test_suggested_values_for_the_main_controls_are_allowed(name):
     project = plusphase.open_project(name)
     for control in variable_settings(project)[: len(project.controls) + 1]:
-        if values := suggested(project.parameter(control)):
+        if values := suggested(project, control):
             assert len(Grid.of(project, {control: values}).axes[0].values) > 1, control
