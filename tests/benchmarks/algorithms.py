@@ -35,7 +35,7 @@ def sized(name: str, scale: int) -> Simulation:
             "environments.Study.first": None,
             "training.criterion": None,
         },
-        "rl_cond": {"layers.Input.size": [ticks, stimuli]}
+        "rl_cond": {"layers.Input.size": [ticks, stimuli], "layers.Input.units": None}
         | {f"environments.Episode.stimuli.S{n}": {"onset": 2} for n in range(3, stimuli)},
     }[name]
     project = open_project(name)

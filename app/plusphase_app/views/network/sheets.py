@@ -242,7 +242,9 @@ class Sheets(Scene):
         painter.setPen(QPen(theme.muted, 1))
         painter.drawLines(sheet.rules(*self.layout.layers[name].blocks))
         held = picture.clamps.get(name) == "hard"
-        _outline(painter, whole, theme.text if held else theme.muted, theme, 1 if held else 0.45)
+        # A clamp's heavy outline would black out a thin sheet.
+        heavy = held and whole.boundingRect().height() >= 4 * theme.line_width
+        _outline(painter, whole, theme.text if held else theme.muted, theme, 1 if heavy else 0.45)
 
     def _draw_blocks(self, painter: QPainter, name: str, picture: Picture) -> None:
         sheet, device = self._sheets[name], painter.device()
