@@ -149,5 +149,7 @@ def check(installer, folder):
 if __name__ == "__main__":
     if registered(LISTING) or HOME.exists():
         sys.exit(f"plusphase is installed here, or {HOME} exists. This check would remove it.")
+    if os.cpu_count() < 2:
+        sys.exit("This check needs two cores, or no batch would start a worker.")
     with tempfile.TemporaryDirectory(prefix="zażółć hyvää ") as scratch:
         check(Path(sys.argv[1]).resolve(), Path(scratch))

@@ -97,7 +97,7 @@ class Strip(Band):
         for left, right in paper.x.pixel(np.reshape(self.x, (-1, 2))).tolist():
             box = QRectF(left, top, right - left, height)
             painter.fillRect(box.intersected(paper.rect), ink)
-            if font := fitting(round(box.width()), height):
+            if font := fitting(round(box.width() - height / 4), height):
                 painter.setFont(font)
                 draw_text(painter, box, self.name, ink_on(ink), CENTER)
         painter.restore()

@@ -251,9 +251,10 @@ class EventsView(TableView):
         ways = result.column_sets()
         ways = [self._enlarged(way, count, most) for way in ways for most in ZOOMS]
         fitted = [column.title for column in result.columns], len(ways), self.theme, self.size()
-        if fitted != self._fitted:
-            fitting = (place for place, way in enumerate(ways) if self.grid.fits(way))
-            self._fitted, self._brevity = fitted, next(fitting, -1)
+        # Numbers may outgrow their room. A column that then leaves stays out, or it would flicker.
+        first = self._brevity if fitted == self._fitted else 0
+        fitting = (place for place in range(first, len(ways)) if self.grid.fits(ways[place]))
+        self._fitted, self._brevity = fitted, next(fitting, len(ways) - 1)
         self.grid.show_columns(ways[self._brevity], wrong, rows)
 
     def _enlarged(self, columns: list[Column], rows: int, most: float) -> list[Column]:
