@@ -267,7 +267,9 @@ class Geometry(Placement):
     def _row(self, row: Sequence[str], bottom: float, beside: bool) -> Iterator[tuple[str, Place]]:
         cells, area = self._cell_widths(row, beside), self._room
         widths, spare = self._widths(row, cells, beside), self._spare_width(row, cells, beside)
-        gap = self.line + min(max(spare, -self.line) / len(row), 2.5 * self.line)
+        # In a crowded row, the gaps give way before the names do.
+        share = spare / (len(row) if spare > 0 else max(len(row) - 1, 1))
+        gap = self.line + min(max(share, -0.7 * self.line), 2.5 * self.line)
         total = sum(widths) + gap * (len(row) - 1)
         squeeze = min(1, area.width() / total)
         left = area.center().x() - squeeze * total / 2

@@ -25,6 +25,7 @@ from plusphase_app.painting.text import (
     draw_text,
     line_height,
     number,
+    text_width,
     two_decimals,
 )
 from plusphase_app.plotting.adapter.color_bar import color_bar_width, draw_color_bar
@@ -84,7 +85,8 @@ def draw_unit_pictures(
     )
     # Pictures that stand as their units do are worth more than larger ones.
     if (beside.columns == columns, beside.cell) > (above.columns == columns, above.cell):
-        mosaic, high = beside, min(area.height() - line, 9 * line)
+        mosaic = beside
+        high = min(area.height() - line, max(9 * line, text_width(painter, label)))
         key = QRectF(mosaic.rect.right() + line, area.center().y() - high / 2, bar, high)
     else:
         mosaic = above
