@@ -156,6 +156,16 @@ class Weights:
         """A flag for each unit, with each layer's span in the order of its sheet."""
         return self.layout.as_sheets(self._real_units() & ~unpack(self.live_units))
 
+    def cut_off(self, layer: str) -> Flags:
+        """A flag for each of a layer's units that had inputs, and has had them all cut."""
+        had, has = np.zeros((2, self.layout.layers[layer].count), bool)
+        for name in self.layout.incoming(layer) if self._cut else ():
+            for _, receivers, places in self.wiring.chunks(name):
+                had[receivers] = True
+                has[receivers[self.is_live(places)]] = True
+        flags: Flags = had & ~has
+        return flags
+
     def lesion_units(self, layer: str, units: Ints) -> None:
         live = unpack(self.live_units)
         live[self.layout.places(layer)[units]] = False

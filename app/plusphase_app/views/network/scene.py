@@ -18,6 +18,11 @@ from plusphase_app.views.network.geometry import Placement
 from plusphase_app.views.network.routes import Route
 from plusphase_app.views.network.unit_values import WEIGHTS, UnitValues, active_names
 
+MOST_SEARCHED = 100_000
+"""Weights. In more, looking for units without inputs would slow each frame."""
+QUIET = 0.005
+"""An activity that shows as 0."""
+
 
 class Wire(NamedTuple):
     """One connection or, without a projection, the bias of a unit of `layer`."""
@@ -52,7 +57,11 @@ class Picture:
         return self.shown.values[self.frame.layout.spans[layer]]
 
     def lesioned(self, layer: str) -> Flags:
-        return self.frame.lesioned[self.frame.layout.spans[layer]]
+        """The units that are silenced, or that are quiet with all their inputs cut."""
+        silenced = self.frame.lesioned[self.frame.layout.spans[layer]]
+        if self.clamps.get(layer) or self.weights.values.size > MOST_SEARCHED:
+            return silenced
+        return silenced | (self.weights.cut_off(layer) & (abs(self.frame.values(layer)) < QUIET))
 
     def active(self, layer: str) -> str:
         """The names of the layer's units that are on."""

@@ -126,6 +126,16 @@ def test_lesions_are_made_and_restored_from_the_menu(net):
     assert not net.session.snapshot.weights.lesioned
 
 
+def test_a_unit_is_crossed_once_its_last_input_is_cut(net):
+    net.lesion("Cut", "Input_to_Hidden", "100%")
+    assert not net.view.canvas.pictures[0].lesioned("Hidden").any()
+    net.lesion("Cut", "Output_to_Hidden", "100%")
+    net.press("test_trial")
+    picture = net.view.canvas.pictures[0]
+    assert picture.lesioned("Hidden").all()
+    assert not picture.lesioned("Input").any()
+
+
 def test_the_chosen_unit_is_plotted(net):
     net.press("step")
     net.press("unit", "Output V1")
