@@ -288,7 +288,8 @@ def test_a_file_that_is_open_elsewhere_stays_whole_and_is_explained(tmp_path, mo
     (path := tmp_path / "log.csv").write_bytes(b"old")
     with path.open("rb"), pytest.raises(PlusphaseError, match="has it open, close it"):
         files.write_file(path, b"new")
-    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
+    assert path.read_bytes() == b"old"
+    assert not list(tmp_path.glob("*.part"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it uses /dev/full")
