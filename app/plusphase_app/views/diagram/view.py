@@ -184,7 +184,10 @@ class DiagramView(CanvasView[Canvas]):
             (", ".join(self.right) or "nobody", theme.good),
             (f"network: {', '.join(said) or 'nobody'}{verdict * bool(self.right)}", ink),
         ][: 3 if self.question else 1]
-        rows = [parts] if area.width() > 34 * line else [parts[:2], parts[2:]]
+        # Two rows hold still whatever is asked, but a low pane needs the room for its names.
+        fits = sum(text_width(painter, text) + 0.7 * line for text, _ in parts) <= area.width()
+        in_one = area.width() > 34 * line or (fits and area.height() < 7 * line)
+        rows = [parts] if in_one else [parts[:2], parts[2:]]
         for index, row in enumerate(rows):
             widths = [text_width(painter, text) + 0.7 * line for text, _ in row]
             squeeze = min(1, (area.width() + 0.7 * line) / (sum(widths) or 1))
