@@ -70,6 +70,7 @@ def test_a_units_words_and_the_quiz(open_window, settle, qtbot, notices):
     assert list(quiz.table()["option"][quiz.table()["chosen"]]) == ["pet", "sail"]
 
 
+@pytest.mark.slow
 def test_a_narrow_quiz_gives_each_option_a_row(open_window, settle):
     window = open_window(load("sem").project)
     quiz = window.show_view("quiz")
