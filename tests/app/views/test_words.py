@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 
 from plusphase import load
