@@ -96,12 +96,15 @@ def variable_settings(project: Project) -> list[str]:
         if path.startswith(f"{spec.algorithm}.") and path not in shown
         if each.type in (int, float, bool) or each.options
     ]
-    copied = {layer.copies for layer in spec.layers.values()}
+    tied = {layer.copies for layer in spec.layers.values()}
+    for each in spec.projections.values():
+        if each.weights or each.pattern == "one_to_one":
+            tied |= {each.sender, each.receiver}
     sizes = [
         f"layers.{name}.size"
         for name, layer in spec.layers.items()
-        if layer.role == "hidden" and not (layer.units or layer.bias or name in copied)
-        if _allows(project, f"layers.{name}.size", layer.count + 1)
+        if layer.role == "hidden" and layer.blocks == (1, 1)
+        if not (layer.units or layer.bias or name in tied)
     ]
     return [*project.controls, *sizes, *own, "training.epochs"]
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -248,14 +249,15 @@ class EventsView(TableView):
         rows = (
             np.flatnonzero(wrong) if wrong is not None and self.errors_button.isChecked() else None
         )
-        ways = result.column_sets()
-        ways = [self._enlarged(way, count, most) for way in ways for most in ZOOMS]
+        ways = list(product(result.column_sets(), ZOOMS))
         fitted = [column.title for column in result.columns], len(ways), self.theme, self.size()
         # Numbers may outgrow their room. A column that then leaves stays out, or it would flicker.
         first = self._brevity if fitted == self._fitted else 0
-        fitting = (place for place in range(first, len(ways)) if self.grid.fits(ways[place]))
-        self._fitted, self._brevity = fitted, next(fitting, len(ways) - 1)
-        self.grid.show_columns(ways[self._brevity], wrong, rows)
+        for place, (way, zoom) in enumerate(ways[first:], first):
+            self._fitted, self._brevity = fitted, place
+            if self.grid.fits(columns := self._enlarged(way, count, zoom)):
+                break
+        self.grid.show_columns(columns, wrong, rows)
 
     def _enlarged(self, columns: list[Column], rows: int, most: float) -> list[Column]:
         line = QFontMetricsF(self.theme.font()).height()
