@@ -10,7 +10,7 @@ class LastWord(QCompleter):
     """Completes the word that is being typed, and keeps those before it."""
 
     def __init__(self, words: Iterable[str], edit: QLineEdit) -> None:
-        super().__init__(sorted(filter(None, words)), edit)
+        super().__init__(sorted(word for word in words if word and " " not in word), edit)
         self.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self._edit = edit
         if popup := self.popup():

@@ -70,7 +70,7 @@ class SendersView(CanvasView[Canvas]):
             self._names = unit_words(snapshot.project, layout, link.sender) or [
                 f"{link.sender} {unit}" for unit in range(layout.layers[link.sender].count)
             ]
-            self.entry.know(name for name in self._names if " " not in name)
+            self.entry.know(self._names)
 
     def _entered(self) -> None:
         try:

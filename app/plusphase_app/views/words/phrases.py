@@ -112,7 +112,7 @@ class PhrasesView(CanvasView[Canvas]):
             self._project, layout = snapshot.project, snapshot.layout
             words = [w for n in layout.named("input") for w in unit_words(self._project, layout, n)]
             for entry in self.entries:
-                entry.know(word for word in words if " " not in word)
+                entry.know(words)
         self.session.ask(
             self,
             lambda sim: compared(sim, pairs, layer) if pairs else None,
