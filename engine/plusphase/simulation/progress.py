@@ -189,13 +189,14 @@ class Origins(Sequence[Origin]):
 
 
 def trial_log(
-    parts: Sequence[TrialRows],
+    rows: Callable[[], Sequence[TrialRows]],
     statistics: Sequence[str],
     record: Sequence[Change],
     describe: Describe,
     stages: Sequence[StageRecord],
     first_epoch: int = 0,
 ) -> Log:
+    parts = rows()
     parts = parts[bisect_left(parts, first_epoch, key=lambda part: part.epoch) :]
     lengths = np.array([len(part.order) for part in parts], np.int64)
     epochs = np.repeat(np.array([part.epoch for part in parts], np.int64), lengths)

@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Self
 
@@ -150,14 +150,23 @@ class Trainer:
         """One of the cursor's counters in the epoch under way; 0 between epochs."""
         return int(self.outcome.trials.cursor[counter]) if self.outcome and self.in_epoch else 0
 
-    def trial_rows(self) -> list[TrialRows]:
-        """The trial log's epochs, with as much as has run of the present one."""
-        parts, outcome, progress = list(self.progress.recent), self.outcome, self.progress
-        if outcome is not None and (count := self.under_way(POSITION)):
-            stats = {each.name: each.by_trial(outcome)[:count] for each in self.stage.scores}
+    def trial_rows(self) -> Callable[[], list[TrialRows]]:
+        """What gives the trial log's epochs as of now, with as much as has run of the present one.
+
+        Scoring that one can take as long as training it, so it is left to whoever reads the log.
+        """
+        parts, scores = list(self.progress.recent), self.stage.scores
+        if self.outcome is None or not (count := self.under_way(POSITION)):
+            return lambda: parts
+        epoch, before = self.present_epoch, self.progress.trials
+        outcome = self.outcome.copy(self.rng)
+
+        def rows() -> list[TrialRows]:
+            stats = {each.name: each.by_trial(outcome)[:count] for each in scores}
             names, order = outcome.events.names, outcome.order[:count]
-            parts.append(TrialRows(progress.epoch + 1, names, order, stats, progress.trials))
-        return parts
+            return [*parts, TrialRows(epoch, names, order, stats, before)]
+
+        return rows
 
     def run_for(self, seconds: float, trials_kept: float) -> None:
         """Train for about this long, in whole trials, and for at least one."""

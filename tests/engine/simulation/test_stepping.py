@@ -81,6 +81,22 @@ def test_logs():
     assert sim.cycle_log().rows == sim.step("trial").cycles - before
 
 
+def test_a_trial_log_that_is_read_later_is_scored_then_and_is_as_it_was(monkeypatch):
+    project = plusphase.open_project("model_and_task").edit(
+        {"statistics.overlap": {"kind": "overlap", "layer": "Hidden"}}  # depends on other trials
+    )
+    sim = Simulation(project).step("epoch").run_trials(4)
+    then, scored = sim.trial_log, []
+    score = next(each for each in sim.stage.scores if each.name == "overlap")
+    by_trial = score.by_trial
+    monkeypatch.setattr(score, "by_trial", lambda each: scored.append(1) or by_trial(each))
+    read = sim.trial_log_maker()
+    assert not scored
+    sim.step("epoch")
+    np.testing.assert_equal(dict(read()), dict(then))
+    assert len(scored) == 2
+
+
 def test_a_trial_log_that_is_cut_says_so():
     sim = plusphase.load("model_and_task", epochs=7)
     sim.trials_kept = 100
