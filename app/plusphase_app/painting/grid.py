@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPaintEngine, QPainter, QPen
 
 from plusphase.arrays import Floats
 from plusphase_app.painting.strokes import draw_box
@@ -16,8 +16,9 @@ from plusphase_app.painting.text import (
     advance,
     draw_text,
     fitting_font,
-    line_height,
+    least_share,
     number,
+    placed_text,
 )
 from plusphase_app.theme.theme import Pixels, Theme
 
@@ -121,19 +122,40 @@ def draw_cell_texts(painter: QPainter, grid: Grid, pixels: Pixels, texts: Sequen
     """A text on each cell, in black or white. Says False, and draws none, if they do not fit."""
     if len(texts) > MOST_TEXTS:
         return False
-    longest = max(texts, key=partial(advance, painter.font()), default="")
-    largest = min(max(min(grid.cell_width, grid.cell_height) / line_height(painter) / 2.6, 1), 1.6)
-    font = fitting_font(painter.font(), longest, grid.cell_width - 4, grid.cell_height + 2, largest)
-    if font is None or not longest:
+    shape = grid.columns, grid.rows, grid.rect.width(), grid.rect.height()
+    if (fitted := _cell_texts(painter.font(), tuple(texts), *shape, least_share())) is None:
         return False
+    font, placed = fitted
     painter.save()
     painter.setFont(font)
-    for index, (text, color) in enumerate(zip(texts, pixels.reshape(-1, 4).tolist(), strict=True)):
+    painter.translate(grid.rect.topLeft())
+    for (start, text), color in zip(placed, pixels.reshape(-1, 4).tolist(), strict=True):
         if text:
-            cell = grid.cell(index).adjusted(2, 0, -2, 0)
-            draw_text(painter, cell, text, ink_on(QColor(*color)), CENTER)
+            painter.setPen(ink_on(QColor(*color)))
+            painter.drawText(start, text)
     painter.restore()
     return True
+
+
+@lru_cache(maxsize=256)
+def _cell_texts(
+    font: QFont,
+    texts: tuple[str, ...],
+    columns: int,
+    rows: int,
+    width: float,
+    height: float,
+    _least_share: float,
+) -> tuple[QFont, list[tuple[QPointF, str]]] | None:
+    """Their font and places in a grid at the origin. A table has the same in every row."""
+    grid = Grid(QRectF(0, 0, width, height), columns, rows)
+    wide, high = grid.cell_width, grid.cell_height
+    longest = max(texts, key=partial(advance, font), default="")
+    largest = min(max(min(wide, high) / max(QFontMetricsF(font).height(), 1) / 2.6, 1), 1.6)
+    if (fitted := fitting_font(font, longest, wide - 4, high + 2, largest)) is None or not longest:
+        return None
+    cells = (grid.cell(index).adjusted(2, 0, -2, 0) for index in range(len(texts)))
+    return fitted, [placed_text(fitted, *each, CENTER) for each in zip(cells, texts, strict=True)]
 
 
 def cell_numbers(values: Floats, places: int = 2) -> list[str]:

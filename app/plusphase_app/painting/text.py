@@ -19,12 +19,20 @@ def draw_text(
     painter: QPainter, rect: QRectF, text: str, color: QColor, align: Qt.AlignmentFlag = LEFT
 ) -> None:
     """One line in the painter's font: shortened if it is too wide."""
-    text, font = " ".join(text[:MOST_CHARACTERS].splitlines()), painter.font()
-    if advance(font, text) > (room := rect.width() + 1):
-        text = _shortened(font, text, room)
+    start, text = placed_text(painter.font(), rect, text, align)
     painter.setPen(color)
     if text:
-        painter.drawText(text_start(font, rect, text, align), text)
+        painter.drawText(start, text)
+
+
+def placed_text(
+    font: QFont, rect: QRectF, text: str, align: Qt.AlignmentFlag
+) -> tuple[QPointF, str]:
+    """Where `draw_text` begins, and what it writes."""
+    text = " ".join(text[:MOST_CHARACTERS].splitlines())
+    if advance(font, text) > (room := rect.width() + 1):
+        text = _shortened(font, text, room)
+    return text_start(font, rect, text, align), text
 
 
 def text_start(font: QFont, rect: QRectF, text: str, align: Qt.AlignmentFlag) -> QPointF:
