@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import draw_text, line_height, text_width
+from plusphase_app.session.priority import window_at_work
 from plusphase_app.theme import Theme, current_theme
 
 
@@ -67,7 +68,7 @@ class Canvas(QWidget):
             painter.restore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with window_at_work(), QPainter(self) as painter:
             painter.fillRect(self.rect(), self.theme.surface)
             self._paint(painter, QRectF(self.rect()))
             if self.pointer is not None:

@@ -23,11 +23,13 @@ _window_is_idle.set()
 
 @contextmanager
 def window_at_work() -> Iterator[None]:
+    was_idle = _window_is_idle.is_set()
     _window_is_idle.clear()
     try:
         yield
     finally:
-        _window_is_idle.set()
+        if was_idle:
+            _window_is_idle.set()
 
 
 def give_way(rest: float = REST_SECONDS) -> None:

@@ -34,8 +34,7 @@ from plusphase_app.widgets.tabs import TabRow
 
 PLACES = ("left", "right", "below")
 FRAME_SECONDS = 0.028
-MOST_SECONDS = 0.02
-"""Of drawing in one go. Input is handled before the rest of the frame is drawn."""
+"""Also the most drawing in one go: input is handled before the rest of a longer frame."""
 LEAST_REST = 0.25
 """After a frame, as a share of the time that it took. Training in Python needs these pauses."""
 QUICK_SECONDS = 0.022
@@ -138,6 +137,8 @@ class Slot(QWidget):
         self.error = ""
         self.cost = 0.0
         """The seconds that it has lately taken to refresh and paint."""
+        self.cost_of_news = 0.0
+        """The most, lately, when it had news of its own, such as a result to fill a table."""
         self.due = 0.0
         """When it may next be refreshed, if it is slow."""
         self._shown: Snapshot | None = None
@@ -169,6 +170,10 @@ class Slot(QWidget):
             return False
         view = self.view
         return not view or view.theme != current_theme() or self._shown is not self.session.snapshot
+
+    @property
+    def has_news(self) -> bool:
+        return self._shown is None
 
     def showEvent(self, event: QShowEvent) -> None:
         self.wants_refresh.emit()
@@ -275,10 +280,12 @@ class Refresher(QObject):
             self.frame_begins.emit()
             self._undrawn = [slot for slot in self._stale() if slot.due <= now]
         while self._undrawn:
-            if now > entered and now - entered + self._undrawn[0].cost > MOST_SECONDS:
+            slot = self._undrawn[0]
+            cost = slot.cost_of_news if slot.has_news else slot.cost
+            if now > entered and now - entered + cost > FRAME_SECONDS:
                 self._timer.start(1)
                 return
-            if (slot := self._undrawn.pop(0)) in self._stale():  # it may have been closed since
+            if self._undrawn.pop(0) in self._stale():  # it may have been closed since
                 self._draw_view(slot)
                 now = time.perf_counter()
         spent = now - self._begun
@@ -289,8 +296,11 @@ class Refresher(QObject):
 
     def _draw_view(self, slot: Slot) -> None:
         # CPU time, so that waiting for the worker or another program counts against no view.
-        started, was_built = time.thread_time(), slot.view is not None
+        started, was_built, had_news = time.thread_time(), slot.view is not None, slot.has_news
         slot.bring_up_to_date()
         QCoreApplication.sendPostedEvents(slot.window(), QEvent.Type.UpdateRequest)
-        slot.cost = (2 * slot.cost + time.thread_time() - started) / 3 if was_built else 0
+        seconds = time.thread_time() - started if was_built else 0
+        slot.cost = (2 * slot.cost + seconds) / 3
+        if had_news:
+            slot.cost_of_news = max(seconds, 0.9 * slot.cost_of_news)
         slot.due = time.perf_counter() + SLOW_VIEWS_REST * slot.cost * (slot.cost > QUICK_SECONDS)

@@ -2,10 +2,12 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QListWidget, QTabBar
 
 from plusphase.project.params import Params, param
+from plusphase_app.painting.canvas import Canvas
+from plusphase_app.session import priority
 from plusphase_app.views.base import Offer, View
 from plusphase_app.views.registry import VIEWS
 from plusphase_app.window import pane as pane_module
@@ -73,6 +75,42 @@ def test_a_slow_view_is_refreshed_less_often_but_ends_up_to_date(
     settle(window)
     assert len(quick.seen) > len(slow.seen)
     assert slow.seen[-1] is quick.seen[-1] is window.session.snapshot
+
+
+def test_input_is_handled_before_a_view_that_takes_long_over_its_news(
+    with_views, settle, monkeypatch
+):
+    """Each view takes most of a frame, by a clock that only they move."""
+    clock = SimpleNamespace(now=time.perf_counter() + 1)
+    clock.perf_counter = clock.thread_time = lambda: clock.now
+    window = with_views(First={"kind": "counter", "place": "left"}, Second={"kind": "counter"})
+    monkeypatch.setattr(pane_module, "time", clock)
+    views, order = {title: window.view(title) for title in ("First", "Second")}, []
+    for title, view in views.items():
+
+        def refresh(_, title=title):
+            clock.now += 0.7 * pane_module.FRAME_SECONDS
+            order.append(title)
+            QTimer.singleShot(0, lambda: order.append("input"))
+
+        view.refresh = refresh
+    for _ in range(2):  # the first round shows what it costs
+        order.clear()
+        for title, view in views.items():
+            window.workspace.panes.slots[title].cost = 0  # as after frames with nothing to draw
+            view.refresh_wanted.emit()
+        settle(window)
+    assert order[order.index("First") :][:3] == ["First", "input", "Second"]
+
+
+def test_background_work_waits_for_any_painting_and_for_the_rest_of_its_frame(qtbot):
+    idle, seen = priority._window_is_idle, []
+    qtbot.addWidget(canvas := Canvas(lambda *_: seen.append(idle.is_set())))
+    canvas.grab()
+    assert (seen, idle.is_set()) == ([False], True)
+    with priority.window_at_work():
+        canvas.grab()
+        assert not idle.is_set()
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from plusphase.arrays import Flags, Ints
 from plusphase_app.painting.strokes import mixed
 from plusphase_app.painting.text import draw_paragraph, draw_text
+from plusphase_app.session.priority import window_at_work
 from plusphase_app.theme import Theme, current_theme
 from plusphase_app.views.base import View
 from plusphase_app.views.tables.columns import WIDEST_PICTURE, Column
@@ -214,7 +215,7 @@ class Table(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Row by row: Qt's own way, with a delegate for each cell, takes twice as long."""
-        with QPainter(self.viewport()) as painter:
+        with window_at_work(), QPainter(self.viewport()) as painter:
             dirty, count = event.rect(), len(self.content.rows)
             if not count:
                 painter.setFont(self._font)
