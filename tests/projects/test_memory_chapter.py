@@ -65,6 +65,20 @@ def test_the_hippocampus_learns_fast_and_keeps_much_of_ab(seeds, result):
     result("hip", claim, ours=shown([ec, ca1, ca3, dg]), source="falls in that order")
 
 
+@pytest.mark.slow
+def test_without_dg_both_lists_are_learned_but_slowly_and_less_is_kept():
+    path = "xcal.projections.DG_to_CA3"
+    intact = open_project("hip")
+    removed = intact.set({"dg_lesion": 1, f"{path}.rel": 0, f"{path}.test_rel": 0})
+    before, after = (
+        [Simulation(project, seed=seed).run() for seed in range(20)]
+        for project in (intact, removed)
+    )
+    assert finals(after, "ac_mem").mean() > 0.9
+    assert finals(after, "ab_mem").mean() < finals(before, "ab_mem").mean() - 0.1
+    assert epochs(after).mean() > 1.5 * epochs(before).mean()
+
+
 def test_overlap_is_the_mean_cosine_between_different_trials():
     project = open_project("abac").edit(
         {"statistics.alike": {"kind": "overlap", "layer": "Input", "total": "mean"}}
