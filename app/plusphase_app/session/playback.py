@@ -249,17 +249,13 @@ class Tester(QObject):
     def test(self) -> None:
         """Stop training, and test every event of `environment`."""
 
-        def work(sim: Simulation) -> tuple[str, Outcome]:
-            name = self._environment_of(sim.project)
-            return name, sim.test(name)
+        def work(sim: Simulation) -> tuple[str, Outcome, str]:
+            outcome = sim.test(name := self._environment_of(sim.project))
+            return name, outcome, _totals_in_words(outcome, name, sim.project)
 
-        def done(result: tuple[str, Outcome]) -> None:
-            (name, outcome), shown = result, self._playback.shown()
+        def done(result: tuple[str, Outcome, str]) -> None:
+            (name, outcome, totals), shown = result, self._playback.shown()
             self.tested = Tested(name, outcome, shown.weights_version)
-            shares = {k for k, s in shown.project.spec.statistics.items() if s.total == "percent"}
-            totals = ", ".join(
-                f"{key} {value:.4g}{'%' * (key in shares)}" for key, value in outcome.totals.items()
-            )
             diverged = " This network has diverged." * bool(shown.provenance.get("outcome"))
             message = f"Tested {len(outcome.order)} events of {name}.{diverged} {totals}"
             self.finished.emit(message.strip())
@@ -276,3 +272,14 @@ class Tester(QObject):
             return sim.trace(events, index % len(events))
 
         return trace
+
+
+def _totals_in_words(outcome: Outcome, environment: str, project: Project) -> str:
+    """Only this environment's own statistics go by title: another's may speak of other events."""
+    told = []
+    for name, value in outcome.totals.items():
+        statistic = project.spec.statistics[name]
+        title = statistic.title if statistic.environment == environment else ""
+        words = f"{title.removesuffix(' (%)')}:" if title else name
+        told.append(f"{words} {value:.4g}{'%' * (statistic.total == 'percent')}")
+    return ", ".join(told)

@@ -154,6 +154,8 @@ class GridWorldView(CanvasView[Canvas]):
 def route_in_words(policy: GridPolicy) -> str:
     maze = policy.maze
     route = policy.route(maze.starts[0])
+    if np.ptp(policy.chances[route[0]]) == 0:
+        return "This network has no preferred route"
     if (sign := maze.signs[route[-1]]) not in policy.world.rewards:
         return "The likeliest route finds no reward"
     spare = len(route) - 1 - maze.away[route[0]]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 
 import plusphase
@@ -13,7 +15,10 @@ def test_the_maze_follows_the_agent_and_shows_what_was_learned(open_window, sett
     view.canvas.grab()
     assert view.agent == "0,0"
     assert view.canvas.note_at(view.grid.cell(0).center())[1:3] == ("value 0", "up 25%")
-    assert route_in_words(view.result) == "The likeliest route finds no reward"
+    assert route_in_words(view.result) == "This network has no preferred route"
+    into_the_wall = np.tile([0, 0, 0, 1.0], (len(view.result.values), 1))
+    stuck = replace(view.result, chances=into_the_wall)
+    assert route_in_words(stuck) == "The likeliest route finds no reward"
 
     window.press("run")
     settle(window)

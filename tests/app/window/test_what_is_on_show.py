@@ -150,3 +150,11 @@ def test_runs_says_when_its_batch_is_older_than_the_run_on_show(window, click, s
 )
 def test_a_network_that_needs_no_training_does_not_open_as_untrained(name, words):
     assert RunState(plusphase.open_project(name), 0).report().snapshot.description.startswith(words)
+
+
+def test_a_test_tells_its_own_statistics_by_title(open_window, settle, notices):
+    window = open_window("faces")
+    window.press("test", "Partial")
+    settle(window)
+    assert "Partial faces misjudged: " in notices[-1]
+    assert "Whole faces" not in notices[-1]
