@@ -88,6 +88,8 @@ class EndLabels:
         named = [m for m in plot.marks if isinstance(m, Line) and m.end is not None]
         self._strong = strong = [mark for mark in named if mark.strength == 1]
         faint = [mark for mark in named if mark.strength < 1]
+        # A colon keeps a name's last number apart from the value. If one needs it, all have it.
+        self._gap = ": " if any(mark.name[-1:].isdigit() for mark in strong) else "  "
         self._indent = line * (1.2 if any(mark.marker for mark in named) else 0.6)
         self._room = most - self._indent
 
@@ -117,12 +119,12 @@ class EndLabels:
 
     def _rows(self, mark: Line, value: str | None = None) -> list[str]:
         """Its words, broken at their commas where the column is too narrow."""
-        text = mark.name
+        text, after = mark.name, [mark.end] if mark.end else []
         if mark.strength == 1:
-            value = (mark.end and (value or mark.end)) or ""
-            text = _joined(mark.name * self._names, value * self._values)
+            value, after = (mark.end and (value or mark.end)) or "", []
+            text = self._gap.join(filter(None, (mark.name * self._names, value * self._values)))
         font = self._theme.font(bold=mark.strength == 1)
-        return wrapped(font, re.split("(?<=,) ", text), self._room)
+        return wrapped(font, [*re.split("(?<=,) ", text), *after], self._room)
 
     def _wide(self, mark: Line, rows: Sequence[str]) -> float:
         font = self._theme.font(bold=mark.strength == 1)
@@ -230,11 +232,6 @@ def wrapped(font: QFont, parts: Sequence[str], width: float) -> list[str]:
         joined = f"{rows[-1]} {part}"
         rows[-1:] = [joined] if advance(font, joined) <= width else [rows[-1], part]
     return rows
-
-
-def _joined(name: str, value: str) -> str:
-    """A colon keeps a name's last number apart from the value."""
-    return f"{name}{': ' if value and name[-1:].isdigit() else '  '}{value}".strip()
 
 
 def _last_seen(mark: Line, paper: Paper) -> tuple[float, float] | None:

@@ -1,5 +1,6 @@
 import numpy as np
 
+from plusphase_app.plotting import labels
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.marks import Line
 from plusphase_app.plotting.plot import Plot
@@ -29,3 +30,18 @@ def test_a_long_title_takes_another_line(shown):
         for title in ("Choices", "The share of choices that take the richer option")
     )
     assert long.rect.top() > short.rect.top() + 10
+
+
+def test_a_faint_curves_words_follow_its_name(shown):
+    def width(end):
+        line = Line([0, 1], [0, 1], name="a", end=end, strength=0.5)
+        return shown(Plot(marks=[line])).drawn.legend["a"].width()
+
+    assert width("(earlier)") > 3 * width("")
+
+
+def test_values_are_set_off_alike_if_one_name_ends_in_a_digit(shown, monkeypatch):
+    written = set()
+    monkeypatch.setattr(labels, "draw_text", lambda _p, _box, text, _ink: written.add(text))
+    shown(Plot(marks=[Line([0, 1], [0, 1], name=name, end="1") for name in ("us", "cs1")]))
+    assert written == {"us: 1", "cs1: 1"}

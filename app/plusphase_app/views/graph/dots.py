@@ -34,7 +34,7 @@ EPOCHS = "epochs"
 SWARM = 0.3
 """How far a dot may stand from the middle of its row, in rows."""
 TALLEST_ROW = 12
-"""In line heights."""
+"""In line heights. A row of more runs may have a line for each, or its dots would touch."""
 
 
 class Row(NamedTuple):
@@ -99,6 +99,7 @@ class DotCanvas(PlotCanvas):
         super().__init__()
         self.rows: list[Row] = []
         self.heading = Plot()
+        self._tallest = TALLEST_ROW
         self.unit = self.missing = ""
         """The words under the tallies, and under the runs that have no value."""
 
@@ -137,6 +138,7 @@ class DotCanvas(PlotCanvas):
             hollow |= bool((known & ~learned).any())
             tally = f"{learned.sum()} of {len(x)}" if judged else number(median)
             self.rows.append(Row(label, color, tally, int((~known).sum())))
+        self._tallest = max(TALLEST_ROW, *map(len, values))
         self.unit = "learned" if judged else "median"
         self.missing = "never" if measure == EPOCHS else "none"
         told = (
@@ -161,7 +163,7 @@ class DotCanvas(PlotCanvas):
         theme, line, rows = self.theme, line_height(painter), self.rows
         area = rect.adjusted(line / 3, line / 3, -line / 2, -line / 4)
         area.setTop(area.top() + draw_title(painter, area, self.heading, theme) + line / 4)
-        area.setHeight(min(area.height(), (TALLEST_ROW * len(rows) + 1.2) * line))
+        area.setHeight(min(area.height(), (self._tallest * len(rows) + 1.2) * line))
         high = (area.height() - 1.2 * line) / len(rows)
         under = high > 2.3 * line  # the unit stands under the tally, or else after it
         large = theme.font(1.5 if high > 2.8 * line else 1, bold=True)

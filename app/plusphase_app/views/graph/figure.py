@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,18 +15,18 @@ from plusphase.simulation.log import Log
 from plusphase_app.painting.scales import extent
 from plusphase_app.plotting.axis import Axis
 from plusphase_app.plotting.colors import option_series
-from plusphase_app.plotting.marks import Band, Mark
+from plusphase_app.plotting.marks import Band, Mark, Milestones
 from plusphase_app.plotting.plot import Heading, Plot
 from plusphase_app.theme import Series, Theme
-from plusphase_app.views.graph.milestones import aligned, stages
+from plusphase_app.views.graph.milestones import aligned, later_stages, stages
 from plusphase_app.views.graph.smoothing import (
     FEWEST_SMOOTHED,
     LONGEST_IN_FULL,
     LongLine,
-    any_smoothed,
     is_noisy,
     named_curve,
     smoothed,
+    smoothing_note,
 )
 
 WIDEST_RATIO = 8
@@ -34,7 +35,10 @@ MOST_PANELS = 4
 MOST_FAINT_LINES = 40
 MOST_BANDS = 3
 MOST_CLEAR = 4
-"""So few earlier curves are each named, and drawn heavily enough for the back row."""
+"""So few earlier curves are drawn heavily enough for the back row."""
+MOST_NAMED = 6
+"""So few earlier curves are each named. Of more, only those of a plot's first statistic are."""
+EARLIER = "earlier"
 DIVERGED = "diverged: the weights grew without bound"
 LONGEST_FIXED_AXIS = 500
 """A run of up to this many epochs that cannot stop early gets its whole axis from the start."""
@@ -58,6 +62,10 @@ class FaintRun:
     color: QColor | None = None
     learned: bool = False
     _lines: dict[str, LongLine] = field(default_factory=dict)
+
+    @cached_property
+    def stages(self) -> dict[int, str]:
+        return later_stages(self.log)
 
     def line(self, statistic: str) -> LongLine:
         if statistic not in self._lines:
@@ -100,7 +108,7 @@ def spread(logs: Sequence[Log], name: str) -> Spread:
 def panels(
     project: Project, names: Sequence[str], logs: Sequence[Mapping[str, Any]]
 ) -> list[list[str]]:
-    """The statistics, grouped so that none is flattened by a much larger one."""
+    """The statistics, grouped so that none is flattened by a much larger one. Percentages apart."""
     alike: dict[tuple[object, ...], list[str]] = {}
     for name in names:
         told: Mapping[str, object] = vars(project.spec.statistics[name])
@@ -115,11 +123,13 @@ def panels(
     if len(alike) < 2:
         return [list(names)] * len(alike)
     grouped: list[list[str]] = []
-    top = 0.0
-    for height, group in sorted(((peak(each), each) for each in alike.values()), reverse=True):
-        if not grouped or (0 < height < top / WIDEST_RATIO and len(grouped) < MOST_PANELS):
+    top, in_percent = 0.0, False
+    ranked = (("percent" in key, peak(each), each) for key, each in alike.items())
+    for percent, height, group in sorted(ranked, reverse=True):
+        apart = percent != in_percent or 0 < height < top / WIDEST_RATIO
+        if not grouped or (apart and len(grouped) < MOST_PANELS):
             grouped.append([])
-            top = height
+            top, in_percent = height, percent
         grouped[-1] += group
     ordered = [sorted(group, key=names.index) for group in grouped]
     return sorted(ordered, key=lambda group: names.index(group[0]))
@@ -150,23 +160,39 @@ def run_plots(
         looks = {name: _look(project, name, group, theme) for name in group}
         few = bool(earlier) and len(faint) * len(group) <= MOST_CLEAR
         strength, width = (0.6, 0.75) if few else (0.45 if earlier else 0.25, 0.5)
+        marks += _earlier_stages(earlier, marks)
+        all_named = len(named) * len(group) <= MOST_NAMED
+        # On the curve of `radius`, a run's name such as "radius = 1" would pass for its value.
+        by_run = bool(alone and present and f", {group[0]} = " not in f", {present.label}")
         for name, look in looks.items():
             for run in faint:
-                label = run.label if run in named and (few or name == group[0]) else ""
+                label = run.label if run in named and (all_named or name == group[0]) else ""
+                # Next to a statistic's name, a bare setting would pass for the present run's.
+                end = "" if by_run or label.endswith(EARLIER) else f"({EARLIER})"
                 color = (alone and run.color) or look.color
                 style: dict[str, Any] = {"strength": strength, "width": width}
-                style |= {"name": label, "end": ""} if label else {"name": name * (not alone)}
+                style |= {"name": label, "end": end} if label else {"name": name * (not alone)}
                 marks.append(replace(run.line(name), color=color, **style))
             if alone and present:
                 look = replace(look, color=present.color or look.color)
-            marks += _summary(logs, name, (alone and present and present.label) or name, look)
+            marks += _summary(logs, name, (by_run and present and present.label) or name, look)
         y = Axis(from_zero=True, whole=_are_counts(logs, group), quantities=tuple(group))
         if not (faint or any(log.rows for log in logs)):
             shares = (project.spec.statistics[name].total == "percent" for name in group)
             y = replace(y, high=100 if any(shares) else None)
-        words = ", ".join(filter(None, (present.label if present and not alone else "", told)))
+        words = ", ".join(filter(None, (present.label if present and not by_run else "", told)))
         plots.append(_titled(project, x, y, marks, words * (not plots), looks))
     return plots
+
+
+def _earlier_stages(earlier: Sequence[FaintRun], shown: Sequence[Mark]) -> list[Mark]:
+    """Where the last run's stages began, if elsewhere. It would seem to follow those `shown`."""
+    if not (earlier and earlier[-1].stages):
+        return []
+    known = {row for mark in shown for row in np.ravel(mark.x).tolist()}
+    run = earlier[-1]
+    own = {row: f"{name} ({run.label})" for row, name in run.stages.items() if row not in known}
+    return [Milestones(list(own), (), texts=list(own.values()))] if own else []
 
 
 def batch_plots(batch: Batch, theme: Theme, statistics: Sequence[str] = ()) -> list[Plot]:
@@ -272,7 +298,7 @@ def _titled(
 ) -> Plot:
     """Under each statistic's title and name, with the strongest marks on top."""
     titles = {name: project.spec.statistics[name].heading() for name in y.quantities}
-    told = ", ".join(filter(None, (told, "smoothed" * any_smoothed(marks))))
+    told = ", ".join(filter(None, (told, smoothing_note(marks))))
     marks = sorted(marks, key=lambda mark: mark.strength)
     plot = Plot(x, y, marks, ", ".join(titles.values()), optional=True)
     if len(titles) > 1:

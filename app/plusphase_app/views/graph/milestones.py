@@ -59,6 +59,11 @@ def aligned(logs: Sequence[Log]) -> list[Log]:
     return result
 
 
+def later_stages(log: Log) -> dict[int, str]:
+    """The stages after the first, by the epoch after which each begins."""
+    return {row: str(log["stage"][row]) for row in _stage_starts(log)[1:MOST]}
+
+
 def stages(logs: Sequence[Log]) -> list[Mark]:
     """Where each stage begins, in one run or in several that are `aligned`."""
     texts: dict[int, dict[str, None]] = {}

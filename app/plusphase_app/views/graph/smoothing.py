@@ -16,6 +16,8 @@ FEWEST_SMOOTHED = 40
 NOISY = 6
 """A curve is noisy if it travels up and down this many times its range, and turns often."""
 SAMPLE = 400
+NEGLIGIBLE = 1e-3
+"""A last value under this, and under this share of its curve's peak, is given as about zero."""
 
 
 def outline(x: Doubles, y: Doubles) -> tuple[Doubles, Doubles]:
@@ -90,6 +92,8 @@ def named_curve(x: Doubles, y: Doubles, smooth: bool, **style: Any) -> list[Mark
     """A line with its last value at its end, and perhaps smoothed over its faint self."""
     last = float(y[-1]) if len(y) else None
     style["end"] = "" if last is None else brief_number(last)
+    if last and abs(last) < NEGLIGIBLE and abs(last) < NEGLIGIBLE * np.abs(y).max():
+        style["end"] = "≈0"
     if not smooth:
         return [LongLine.of(x, y, **style)]
     faint = {"end": None, "marker": "", "strength": 0.33, "width": 0}
@@ -99,7 +103,9 @@ def named_curve(x: Doubles, y: Doubles, smooth: bool, **style: Any) -> list[Mark
     return [LongLine.of(x, y, **style | faint), Line(across, mean, exact=Line(x, y), **style)]
 
 
-def any_smoothed(marks: list[Mark]) -> bool:
-    return any(
-        isinstance(mark, Line) and (mark.exact or getattr(mark, "smooth", False)) for mark in marks
-    )
+def smoothing_note(marks: list[Mark]) -> str:
+    """Which curves are smoothed, so that a raw one beside them does not pass for a mean."""
+    strong = [m for m in marks if isinstance(m, Line) and m.strength == 1 and np.size(m.x)]
+    if not (names := [mark.name for mark in strong if mark.exact]):
+        return "faint curves smoothed" * any(getattr(mark, "smooth", False) for mark in marks)
+    return "smoothed" if len(names) == len(strong) else f"{' and '.join(names)} smoothed"

@@ -32,7 +32,7 @@ from plusphase_app.session.tasks import Task
 from plusphase_app.views.base import Offer
 from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.graph.milestones import changes
-from plusphase_app.views.graph.smoothing import any_smoothed, is_noisy, named_curve
+from plusphase_app.views.graph.smoothing import is_noisy, named_curve, smoothing_note
 from plusphase_app.views.graph.variables import Curve, Replay, Sample, sampled
 from plusphase_app.widgets.labels import menu_text
 
@@ -311,7 +311,7 @@ class TraceView(CanvasView[PlotCanvas]):
                 lines += named_curve(x_known, y, noisy, name=name, **style)
             if self.chosen == self.options.curves and not plots:
                 title = self.options.title or title
-            told = ", ".join(filter(None, [note * (not plots), "smoothed" * any_smoothed(lines)]))
+            told = ", ".join(filter(None, [note * (not plots), smoothing_note(lines)]))
             lines.sort(key=lambda mark: mark.strength)
             up = Axis(from_zero=True, quantities=tuple(names))
             if held := [value for n in places for value in self._curves[n].axis]:

@@ -7,9 +7,9 @@ import pytest
 from plusphase.formats.project_file import open_project
 from plusphase.simulation.log import Log
 from plusphase_app.plotting.colors import option_series
-from plusphase_app.plotting.marks import Milestones
+from plusphase_app.plotting.marks import Line, Milestones
 from plusphase_app.theme import Theme
-from plusphase_app.views.graph.figure import panels, run_plots, spread
+from plusphase_app.views.graph.figure import FaintRun, panels, run_plots, spread
 from plusphase_app.views.graph.milestones import aligned
 from plusphase_app.views.graph.smoothing import LongLine, is_noisy, named_curve, outline
 
@@ -95,3 +95,51 @@ def test_runs_are_averaged_from_the_start_of_each_stage():
     assert "slowest run" in plot.x.label
     assert spread(aligned([quick, slow]), "e").mean.tolist() == [1, 0.5, 0.5, 0, 1, 0]
     assert aligned([quick, slow])[1] is slow
+
+
+def ends(plot):
+    return [(m.name, m.end) for m in plot.marks if isinstance(m, Line) and m.end is not None]
+
+
+def test_beside_a_statistics_name_each_earlier_curve_says_that_it_is_earlier():
+    run = log(cnt_err=[9.0, 5], gen_cnt=[9.0, 7])
+    earlier, present = [FaintRun(run, label) for label in "ABC"], FaintRun(run, "D")
+    project = open_project("model_and_task")
+    (both,) = run_plots(project, [run], Theme(), ["cnt_err", "gen_cnt"], earlier, present)
+    assert ends(both).count(("A", "(earlier)")) == 2
+    (one,) = run_plots(project, [run], Theme(), ["cnt_err"], earlier, present)
+    assert ends(one) == [("A", ""), ("B", ""), ("C", ""), ("D", "5")]
+
+
+def test_a_percentage_has_its_own_axis_and_a_setting_does_not_pass_for_a_statistic():
+    run = log(topo_err=[9.0, 5], radius=[6.0, 0.7])
+    earlier, present = [FaintRun(run, "radius = 6")], FaintRun(run, "radius = 1")
+    names = ["topo_err", "radius"]
+    tears, radius = run_plots(open_project("kohonen"), [run], Theme(), names, earlier, present)
+    assert ends(tears) == [("radius = 6", ""), ("radius = 1", "5")]
+    assert ends(radius) == [("radius = 6", "(earlier)"), ("radius", "0.7")]
+
+
+def test_the_heading_says_which_curves_are_smoothed():
+    run = log(cnt_err=np.arange(100.0) % 2, sse=np.linspace(1, 0, 100))
+    project = open_project("genrec")
+    assert run_plots(project, [run], Theme(), ["cnt_err", "sse"])[0].note == "cnt_err smoothed"
+    assert run_plots(project, [run], Theme(), ["cnt_err"])[0].note == "cnt_err · smoothed"
+    (plot,) = run_plots(project, [log(cnt_err=[1.0, 0])], Theme(), ["cnt_err"], [FaintRun(run)])
+    assert plot.note == "cnt_err · faint curves smoothed"
+
+
+def test_the_last_runs_stage_is_flagged_where_it_began_at_another_epoch():
+    def flags(before):
+        earlier = [FaintRun(log(sse=[1.0] * 4, stage=np.array([*before], object)), "intact")]
+        run = log(sse=[1.0] * 4, stage=np.array([*"AAAB"], object))
+        (plot,) = run_plots(open_project("xor"), [run], Theme(), ["sse"], earlier)
+        return [(list(m.x), m.texts) for m in plot.marks if isinstance(m, Milestones)]
+
+    assert flags("ABBB") == [([0, 3], ["A", "B"]), ([1], ["B (intact)"])]
+    assert flags("AAAB") == [([0, 3], ["A", "B"])]
+
+
+@pytest.mark.parametrize(("peak", "end"), [(1, "≈0"), (0.01, "0.0007")])
+def test_a_last_value_too_small_to_see_is_about_zero(peak, end):
+    assert named_curve(np.arange(2.0), np.array([peak, 0.0007]), False)[0].end == end

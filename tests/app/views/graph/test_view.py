@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 
 import plusphase
 from plusphase_app.plotting.marks import Band, Line, Milestones, Points, Rule
+from plusphase_app.views.graph.dots import DotCanvas
 
 SAMPLE = Path(__file__).parents[5] / "shared/samples/tables/emergent8_epoch_log.dat"
 
@@ -203,3 +204,13 @@ def test_cleared_runs_stay_away_when_a_choice_replaces_the_graph(open_window, se
     view = window.show_view("graph")
     settle(window)
     assert not any(mark.strength < 1 for plot in view.canvas.plots for mark in plot.marks)
+
+
+def test_a_row_of_many_runs_takes_the_height_that_its_dots_need(qapp):
+    project, canvas, heights = plusphase.load("xor", epochs=1).project, DotCanvas(), []
+    canvas.resize(600, 900)
+    for runs in (3, 24):
+        canvas.show_runs({"Runs": plusphase.batch(project.set(runs=runs))}, "sse", "")
+        canvas.grab()
+        heights.append(canvas.paper.rect.height())
+    assert heights[1] > 1.5 * heights[0]
