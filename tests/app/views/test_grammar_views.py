@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from plusphase.environments.grammar import Grammar
 from plusphase_app.painting.text import text_width
-from plusphase_app.views.grammar import strings
+from plusphase_app.views.grammar import automaton, strings
 from plusphase_app.views.grammar.automaton import positions_of
 
 
@@ -105,3 +105,14 @@ def test_words_are_written_whole(open_window, settle, monkeypatch):
         view.canvas.grab()
         assert {"woman", "monster", "sandwich", "plate"} & drawn.keys()
         assert all(drawn.values())
+
+
+def test_the_automaton_has_a_key_to_its_arrows(window, settle, monkeypatch):
+    keys = []
+    monkeypatch.setattr(automaton, "draw_key", lambda _, rect, rows, ink: keys.extend(rows))
+    view = window.show_view("automaton")
+    window.press("step")
+    settle(window)
+    view.canvas.resize(600, 500)
+    view.canvas.grab()
+    assert [text for _, text in keys[-1]] == ["exit taken", "other exits"]

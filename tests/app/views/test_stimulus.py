@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from plusphase_app.views.stimulus.sheet import key_to
 from tests.support.mouse import LEFT, drag
 
 
@@ -47,3 +49,9 @@ def test_it_follows_the_events_that_run(window, settle):
     view = window.view("stimulus")
     assert view.shape_box.currentText() == "even"
     assert max(view.result.cells.values()) < 1e-5
+
+
+def test_the_key_says_where_each_signs_scale_ends():
+    texts = [text for _, text in key_to(np.array([0.2, 0.1, -0.03]))]
+    assert texts == ["excites, to 0.2", "inhibits, to −0.03"]
+    assert len(key_to(np.array([0.2, 0]))) == 1

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QVBoxLayout
 
 from plusphase.analysis.layer_analysis import LayerAnalysis
 from plusphase.environments.events import NAME
+from plusphase_app.painting.key import Entry, draw_key, key_rows
 from plusphase_app.painting.text import (
     CENTER,
     draw_paragraph,
@@ -32,6 +33,8 @@ from plusphase_app.views.cluster.group_labels import EventsAt, GroupColors, name
 from plusphase_app.views.cluster.panels import Method, Panel, describe
 
 TALL = 0.8
+MOST_KEYED = 16
+"""More colours than this could not be matched to a key."""
 SMALLEST_PANEL = 3
 """In lines of text, each way."""
 LEAF_SPACING = 1.15
@@ -114,6 +117,15 @@ class ClusterCanvas(PlotCanvas):
                 panels = kept
             else:  # the user has zoomed out again
                 self.magnify(False)
+        if len(panels) > 1 and _all_alike(panels[0]) and not _all_alike(panels[1]):
+            note = f"{panels.pop(0).title}: all patterns alike"
+            above = QRectF(area.left(), area.top(), area.width(), line)
+            draw_text(painter, above, note, theme.muted, CENTER)
+            area.setTop(above.bottom())
+        key = key_rows(painter, self._colour_key(painter, area), area.width())
+        if key and len(key) * line < area.height() / 6:
+            area.setBottom(area.bottom() - len(key) * line)
+            draw_key(painter, area.translated(0, area.height() - line), key, theme.text)
         cells = _cells(area.adjusted(0, 0, 0, -line), len(panels), figure.method, 0.8 * line)
         headings = _headings(painter, list(panels.values()), cells[0].width())
         top = (len(headings[0]) + 0.15) * line
@@ -128,6 +140,19 @@ class ClusterCanvas(PlotCanvas):
             if events_at := self._draw_panel(painter, cell.adjusted(0, top, 0, 0), index):
                 self.events_at[panels[index]] = events_at
         self._wanted_leaf = None
+
+    def _colour_key(self, painter: QPainter, rect: QRectF) -> list[Entry]:
+        """The groups of a tree whose leaves bear their own names, unless those tell the group."""
+        analysis = self.figure.panels[0].analysis
+        groups, names = analysis.groups, analysis.activity.names
+        palette = GroupColors(groups, self.theme, self.figure.highlighted)
+        singly = self._magnified or len(names) <= leaves_with_room(painter, rect)
+        if self.figure.method != "dendrogram" or not singly or len(groups.names) > MOST_KEYED:
+            return []
+        told = (groups.names[code] in name for code, name in zip(groups.codes, names, strict=True))
+        if palette.ungrouped or all(told):
+            return []
+        return list(zip(palette.colors, groups.names, strict=True))
 
     def _draw_panel(self, painter: QPainter, rect: QRectF, index: int) -> EventsAt | None:
         analysis, key = self.figure.panels[index].analysis, self._key(index)
@@ -200,6 +225,10 @@ class ClusterCanvas(PlotCanvas):
             super().mouseDoubleClickEvent(event)
 
 
+def _all_alike(panel: Panel) -> bool:
+    return not panel.analysis.dendrogram.heights.max()
+
+
 def _cells(area: QRectF, count: int, method: Method, gap: float) -> list[QRectF]:
     """Side by side, except that square pictures in a tall pane are larger above one another."""
     if method != "dendrogram" and area.height() > TALL * area.width():
@@ -213,7 +242,7 @@ def _cells(area: QRectF, count: int, method: Method, gap: float) -> list[QRectF]
 
 def _headings(painter: QPainter, panels: Sequence[Panel], width: float) -> list[list[str]]:
     """Each panel's title and ratio, in the fewest lines and the most words that fit."""
-    if panels[0].analysis.ratio is None:
+    if panels[0].analysis.ratio is None or all(map(_all_alike, panels)):
         return [[panel.title] for panel in panels]
     for pattern in ("{}: distance ratio {:.2f}", "{}\ndistance ratio {:.2f}", "{}\nratio {:.2f}"):
         headings = [

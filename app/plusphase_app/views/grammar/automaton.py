@@ -14,6 +14,7 @@ from plusphase.errors import PlusphaseError
 from plusphase.project.params import Params
 from plusphase.simulation.log import Log
 from plusphase_app.painting.canvas import Canvas
+from plusphase_app.painting.key import draw_key
 from plusphase_app.painting.strokes import bent, centered, draw_arrow, draw_box
 from plusphase_app.painting.text import (
     CENTER,
@@ -29,6 +30,8 @@ from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.network.unit_values import answer
 
 MOST_NODES = 300
+KEYED = 12
+"""The lines of text, each way, from which a pane has room for a key."""
 CRAMPED = "Enlarge this view (F11) to see every letter."
 Spots = Mapping[str, tuple[float, float]]
 
@@ -83,7 +86,13 @@ class AutomatonView(CanvasView[Canvas]):
         if not self._spots:
             return
         theme, line = self.theme, line_height(painter)
-        centers, radius = self._place_nodes(rect.adjusted(4, 1.4 * line, -4, -4), line)
+        area = rect.adjusted(4, 1.4 * line, -4, -4)
+        if min(rect.width(), rect.height()) > KEYED * line:
+            area.setBottom(area.bottom() - line)
+            if self.taken:
+                key = [(theme.color("red"), "exit taken"), (theme.accent, "other exits")]
+                draw_key(painter, area.translated(0, area.height()), [key], theme.text)
+        centers, radius = self._place_nodes(area, line)
         share = min(radius / line * 1.15, 1.7)
         painter.setFont(sized(theme.font(bold=True), share))
         plates = []
@@ -113,7 +122,10 @@ class AutomatonView(CanvasView[Canvas]):
             thick = theme.line_width * (0.6 if self.exits[node] else 1.2)
             draw_box(painter, circle, fill, edge, thick, radius)
             inside = circle.adjusted(thick, 0, -thick, 0)
-            if font := fitting_font(theme.font(), node, inside.width(), inside.width(), share):
+            side = inside.width()
+            # A word's corners would touch the circle, but a cramped word is better than none.
+            fonts = (fitting_font(theme.font(), node, s * side, side, share) for s in (0.8, 1))
+            if font := next(filter(None, fonts), None):
                 painter.setFont(font)
                 draw_text(painter, inside, node, theme.on_accent if lit else theme.text, CENTER)
 

@@ -4,19 +4,31 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from plusphase.arrays import Doubles
 from plusphase.environments.stimuli import Stimulus
 from plusphase_app.painting.grid import Grid, draw_grid
+from plusphase_app.painting.key import Entry, draw_key, key_rows
 from plusphase_app.painting.strokes import centered, draw_box
-from plusphase_app.painting.text import draw_text, line_height, text_width
+from plusphase_app.painting.text import line_height, number
 from plusphase_app.theme import Theme
 
 DAYLIGHT, NIGHT = Theme(), Theme(dark=True)
 """The colours of lit units and of unlit ones, whatever the window's theme."""
-KEY = ((1, "excites"), (-1, "inhibits"))
 KNOB_PIXELS = 18
+
+
+def key_to(weights: Doubles) -> list[Entry]:
+    """Each sign has a scale of its own, so the key says where each ends."""
+    return [
+        (
+            QColor(*DAYLIGHT.colorize([0.7 * sign], -1, 1)[0].tolist()),
+            f"{verb}, to {number(end, 2)}",
+        )
+        for sign, verb in ((1, "excites"), (-1, "inhibits"))
+        if sign * (end := sign * float((sign * weights).max())) > 0
+    ]
 
 
 class LitSheet:
@@ -81,7 +93,8 @@ class LitSheet:
         theme: Theme,
     ) -> None:
         line = line_height(painter)
-        self.grid = grid = Grid.fitted(rect.adjusted(0, 0, 0, -1.4 * line), *size)
+        key = key_rows(painter, key_to(weights), rect.width())
+        self.grid = grid = Grid.fitted(rect.adjusted(0, 0, 0, -(len(key) + 0.4) * line), *size)
         # Each sign has its own scale, or a surround's many weak weights would not show.
         shown = weights / np.where(weights > 0, weights.max(), -weights.min()).clip(1e-30)
         lit, light = DAYLIGHT.colorize(0.7 * shown, -1, 1), stimulus.image(size)[:, None]
@@ -92,13 +105,7 @@ class LitSheet:
         for knob in self.knobs(stimulus).values():
             disc = centered(knob, 0.8 * line, 0.8 * line)
             draw_box(painter, disc, DAYLIGHT.surface, DAYLIGHT.text, theme.line_width * 0.75, line)
-        widths = [text_width(painter, text) + 1.6 * line for _, text in KEY]
-        left, top = grid.rect.center().x() - sum(widths) / 2, grid.rect.bottom() + 0.3 * line
-        for (sign, text), width in zip(KEY, widths, strict=True):
-            swatch = Grid(QRectF(left, top + 0.15 * line, 0.7 * line, 0.7 * line), 1, 1)
-            draw_grid(painter, swatch, DAYLIGHT.colorize([0.6 * sign], -1, 1))
-            draw_text(painter, QRectF(left + line, top, width - line, line), text, theme.text)
-            left += width
+        draw_key(painter, grid.rect.translated(0, grid.rect.height() + 0.3 * line), key, theme.text)
 
     def _draw_outline(self, painter: QPainter, stimulus: Stimulus, theme: Theme) -> None:
         """The light's true border, which the units only approximate."""

@@ -7,7 +7,7 @@ import plusphase
 from plusphase.analysis.activity import layer_activity
 from plusphase.analysis.distances import distance_ratio
 from plusphase_app.plotting.axis import spread
-from plusphase_app.views.cluster import group_labels
+from plusphase_app.views.cluster import canvas, group_labels
 from tests.support.mouse import drag, wheel
 
 WEIGHTS = "family_trees_hebb_and_err.wts"
@@ -188,3 +188,27 @@ def test_both_trees_share_a_scale_and_name_their_leaves(open_window, settle, wri
     groups = view.canvas.figure.panels[0].analysis.groups.names
     assert "Arthur & Charles" in groups
     assert "Arthur Charles" not in groups
+
+
+def test_a_panel_of_equal_patterns_gives_up_its_room(open_window, settle, monkeypatch):
+    texts = []
+    monkeypatch.setattr(canvas, "draw_text", lambda _, rect, text, *more: texts.append(text))
+    window = open_window("faces")
+    window.session.load_weights("trained")
+    window.press("cluster_run", "Emotion")
+    settle(window)
+    window.view("cluster").canvas.grab()
+    assert {text for text in texts if "Untrained" in text} == {"Untrained: all patterns alike"}
+
+
+def test_a_tree_has_a_key_if_its_leaves_do_not_name_their_groups(open_window, settle, monkeypatch):
+    keys = []
+    monkeypatch.setattr(canvas, "draw_key", lambda _, rect, rows, ink: keys.append(rows))
+    window = open_window("faces")
+    window.press("cluster_run", "Input")
+    for label, entries in (("Emotion", 0), ("Gender", 2)):
+        window.press("label_by", label)
+        settle(window)
+        keys.clear()
+        window.view("cluster").canvas.grab()
+        assert sum(len(row) for rows in keys[-1:] for row in rows) == entries
