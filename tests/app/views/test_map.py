@@ -19,6 +19,7 @@ def test_dead_units_are_marked_and_clicks_present_or_select(open_window, settle)
     view, expected = window.view("Map"), plusphase.Simulation(project).run()
     dead = 4 - len(set(expected.test().act("Units").argmax(axis=1)))
     assert len(marks(view, f"{dead} dead")[0].x) == dead > 0
+    assert not marks(view, "input")
 
     drag(view.canvas, view.canvas.paper.to_pixel(0.9, 0.1))
     settle(window)

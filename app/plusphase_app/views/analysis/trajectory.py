@@ -93,7 +93,8 @@ class TrajectoryView(CanvasView[PlotCanvas]):
         for age, (start, end) in enumerate(reversed(list(pairwise(self.path)))):
             short_of_end = np.array([start, start + 0.97 * (end - start)])
             marks.append(Arrow(*short_of_end.T, width=1.2, strength=max(1 - age / 5, 0.3)))
-        marks.append(Points(*self.path[-1:].T, size=1.3, name="now"))
+        last = "now" if self._visited else f"step {len(self.path)} of the first sequence"
+        marks.append(Points(*self.path[-1:].T, size=1.3, name=last))
         # States on one line would otherwise lie on the x axis, among its ticks.
         up = plot.y if components.explained[1] > 1e-6 else replace(plot.y, low=-1, high=1)
         self.canvas.set_plots(replace(plot, y=up, marks=marks))

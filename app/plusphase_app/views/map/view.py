@@ -210,11 +210,12 @@ class MapView(CanvasView[PlotCanvas]):
         theme, selection, marks = self.theme, self.session.selection, list[Mark]()
         if selection and selection.layer == self._receiver and selection.unit is not None:
             marks.append(ScaledPoints(*places[[selection.unit]].T, color=theme.selection, size=1.5))
-        shown = np.zeros((0, 2))
         if self._winner is not None:
             shown = space.project([snapshot.frame.values(self._sender)])
-            marks.append(Line(*np.vstack((shown, places[self._winner])).T, color=theme.bad))
-        marks.append(ScaledPoints(*shown.T, color=theme.bad, marker="star", size=1.7, name="input"))
+            marks += [
+                Line(*np.vstack((shown, places[self._winner])).T, color=theme.bad),
+                ScaledPoints(*shown.T, color=theme.bad, marker="star", size=1.7, name="input"),
+            ]
         return marks
 
     def _colour_plot(self) -> Plot:

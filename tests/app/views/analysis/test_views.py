@@ -56,6 +56,7 @@ def test_steps_show_the_trained_means(trained):
 
 def test_the_trajectory_follows_tested_trials(trained, settle):
     window, view, _ = trained("elman", {"kind": "trajectory", "label": "latest"}, epochs=3)
+    assert view.canvas.plots[0].marks[-1].name == "step 5 of the first sequence"
     for _ in range(7):
         window.press("test_trial")
         settle(window)
