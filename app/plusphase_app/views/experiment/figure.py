@@ -13,6 +13,7 @@ from PySide6.QtGui import QPainter
 from plusphase.arrays import Doubles
 from plusphase.environments.events import NAME
 from plusphase.runs.experiments.results import ExperimentResults, Mean
+from plusphase.simulation.statistics import Errors, WrongWinner
 from plusphase_app.painting.text import (
     CENTER,
     draw_text,
@@ -300,7 +301,8 @@ class ExperimentFigure:
         if not one and all(m in statistics and statistics[m].total == "percent" for m in measures):
             label += ", %"
         # A curve that falls far would seem to reach zero at the foot of a cut axis.
-        from_zero = not self._lines or bool(0 <= least < most / 3)
+        errors = all(isinstance(statistics.get(m), Errors | WrongWinner) for m in measures)
+        from_zero = not self._lines or errors or bool(0 <= least < most / 3)
         bottom, top = Axis(from_zero=from_zero).ends(float(least), float(most))
         if math.isfinite(most) and most > max(bottom, 0):
             top = min(top, float(most + 0.12 * (most - bottom)))  # no tick at 1.2 for a share

@@ -183,6 +183,10 @@ class WeightsView(CanvasView[PlotCanvas]):
             ]
         self.weights = reduce(np.subtract, parts)
         self._scale, self._correlations = ColorScale.around(self.weights), ""
+        bound = max(map(abs, snapshot.frame.weight_limits))
+        if not names[1:] and bound / 2 <= self._scale.high < bound:
+            # Or the colours would all pale at once as the largest weight nears its bound.
+            self._scale = ColorScale(-bound if self._scale.low else 0, bound)
         if (reach := self.options.reach) and (names[1:] or not self.options.minus):
             self._scale = ColorScale(-reach if self._scale.low else 0, reach)
         if self.options.as_map and len(self._units) == count:

@@ -95,3 +95,9 @@ def test_in_a_narrow_pane_the_status_goes_below_the_buttons(open_window, settle)
         )
         assert (status.top() > runs.bottom()) == below
         assert status.width() > 120
+
+
+def test_an_axis_of_errors_starts_at_zero(qapp):
+    project = plusphase.open_project("abac").edit({"stages.AB.epochs": 1, "stages.AC.epochs": 1})
+    found = plusphase.experiment(project, "Speed", runs=1, jobs=1)
+    assert ExperimentFigure(found, ["ab_err"]).plots(Theme())[0].y.low == 0

@@ -13,7 +13,7 @@ def test_each_cell_has_the_colour_of_its_weight(open_window, settle, hidden):
     settle(window)
     image = view.canvas.grab().toImage()
     weights = window.session.snapshot.weights.matrix("Input_to_Hidden")
-    expected = ColorScale.around(weights).pixels(weights, view.theme)
+    expected = ColorScale(0, 1).pixels(weights, view.theme)
     for receiver, sender in ((0, 0), (3, 7), (24, 21)):
         spot = view.placed.tile(receiver).cell(sender).center()
         assert image.pixelColor(int(spot.x()), int(spot.y())).getRgb() == tuple(
