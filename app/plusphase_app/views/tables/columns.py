@@ -58,6 +58,10 @@ class Column:
         widest = max((metrics.horizontalAdvance(text[:100]) for text in longest), default=0)
         return min(widest, WIDEST_TEXT * metrics.height())
 
+    def shortfall(self, metrics: QFontMetricsF) -> float:
+        """The further width that it could use, if the table has some to spare."""
+        return 0
+
     def picture_size(self, line: float) -> tuple[float, float]:
         return 0, 0
 
@@ -111,10 +115,17 @@ class UnitNamesColumn(Column):
             return f"({names[most]})"
         return ", ".join(active_names(names, values))
 
-    def text_width(self, metrics: QFontMetricsF) -> float:
+    def _names_width(self, metrics: QFontMetricsF) -> float:
         """From the longest names. The answers would make it jump as the network learns."""
         longest = sorted(self.layer.units, key=len)[-self.room_for :]
-        return min(metrics.horizontalAdvance(", ".join(longest)), WIDEST_NAMES * metrics.height())
+        return metrics.horizontalAdvance(", ".join(longest))
+
+    def text_width(self, metrics: QFontMetricsF) -> float:
+        return min(self._names_width(metrics), WIDEST_NAMES * metrics.height())
+
+    def shortfall(self, metrics: QFontMetricsF) -> float:
+        shown = self.text_width(metrics)
+        return max(self._names_width(metrics) - shown, 0) if shown else 0
 
     def draw(self, painter: QPainter, rect: QRectF, row: int, theme: Theme) -> None:
         missed = self.missed is not None and self.missed[row]

@@ -72,7 +72,7 @@ class ResponseTable:
         drawn = [column for column in self.columns if column.title not in self.outcome.stats]
         crowded = [c.layer for c in drawn if isinstance(c, PatternColumn) and _lists_many(c)]
         named = {
-            c: UnitNamesColumn(c.title, c.values, c.layer, missed=c.missed)
+            c: UnitNamesColumn(c.title, c.values, c.layer, missed=c.missed, room_for=c.room_for)
             if isinstance(c, PatternColumn) and c.has_names
             else c
             for c in drawn
@@ -95,6 +95,17 @@ class ResponseTable:
 def _lists_many(column: PatternColumn) -> bool:
     """Whether the names of its active units would run far past the column's edge."""
     return column.has_names and int((column.values >= MISS).sum()) > 3 * len(column.values)
+
+
+def _colour_note(columns: list[Column]) -> str:
+    """Where the colours end, in each picture whose values carry them past the usual 1."""
+    ends = {
+        c.title: "±" * (c.scale.low < 0) + number(c.scale.high)
+        for c in columns
+        if isinstance(c, PatternColumn) and c.scale.high != 1
+    }
+    listed = ", ".join(f"{title} {end}" for title, end in ends.items())
+    return listed and f"deepest colour: {listed}"
 
 
 def response_table(sim: Simulation, environment: str) -> ResponseTable:
@@ -127,6 +138,9 @@ def response_table(sim: Simulation, environment: str) -> ResponseTable:
             several = title != name and len(outputs) > 1
             heading = f"{name} target" if several else title
             column = PatternColumn(heading, values, layer, scale, graded=name in numeric)
+            if name not in outputs and column.has_names:  # leave the width to the answers
+                most = int((values >= MISS).sum(axis=1).max())
+                column = replace(column, room_for=min(max(most, 1), column.room_for))
             if wrong is not None and len(outputs) > 1 and title == name and "target" in parts:
                 column = replace(
                     column, missed=wrong & (abs(values - parts["target"]) >= MISS).any(1)
@@ -245,7 +259,6 @@ class EventsView(TableView):
             self.grid.show_columns([])
             return
         count, wrong = len(result.outcome.events), result.wrong
-        self.caption.setText(result.verdict)
         rows = (
             np.flatnonzero(wrong) if wrong is not None and self.errors_button.isChecked() else None
         )
@@ -258,6 +271,7 @@ class EventsView(TableView):
             if self.grid.fits(columns := self._enlarged(way, count, zoom)):
                 break
         self.grid.show_columns(columns, wrong, rows)
+        self.caption.setText(" · ".join(filter(None, (result.verdict, _colour_note(columns)))))
 
     def _enlarged(self, columns: list[Column], rows: int, most: float) -> list[Column]:
         line = QFontMetricsF(self.theme.font()).height()

@@ -71,6 +71,7 @@ class Table(QTableView):
         self._marked: Flags | None = None
         self._widths: list[int] = []
         self._least_widths: list[int] = []
+        self._shortfalls: list[float] = []
         self._theme = current_theme()
         self._font = self._theme.font()
         self.setModel(self.content)
@@ -166,6 +167,7 @@ class Table(QTableView):
                 widths = kept
         if afresh or widths != self._widths:
             self._widths, self._least_widths = widths, self._widths_of(columns, tight=True)
+            self._shortfalls = [column.shortfall(QFontMetricsF(self._font)) for column in columns]
             self._spread()
         tallest = max([line, *(column.picture_size(line)[1] for column in columns)])
         height = round(tallest + 0.8 * self._theme.spacing)
@@ -176,7 +178,10 @@ class Table(QTableView):
         """Share out spare width, but not so that columns drift apart; or narrow them to fit."""
         widths = np.array(self._widths, float)
         if (spare := self.room - widths.sum()) >= 0:
-            widths += min(spare / max(len(widths), 1), 5 * self._theme.font_px)
+            short = np.array(self._shortfalls)
+            if given := min(spare, short.sum()):
+                widths += short * given / short.sum()
+            widths += min((spare - given) / max(len(widths), 1), 5 * self._theme.font_px)
         else:
             slack = widths - self._least_widths
             if slack.sum() >= -spare:

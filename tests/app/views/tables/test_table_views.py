@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import plusphase
-from plusphase_app.views.tables.columns import Column
+from plusphase_app.views.tables.columns import Column, UnitNamesColumn
 from plusphase_app.views.tables.table_view import Table
 from tests.support.mouse import pick
 from tests.support.staged import two_lists
@@ -168,3 +168,21 @@ def test_a_passing_long_text_does_not_keep_columns_out_of_sight(qtbot):
     for text in ("49 ± 7.2 (1 run)", "49"):
         table.show_columns([Column(name, np.array([text], object)) for name in "abcd"])
     assert table.horizontalHeader().length() <= table.viewport().width()
+
+
+def test_events_say_when_the_colours_reach_past_one(open_window, settle):
+    window = open_window("pattern_associator")
+    view = window.show_view("events")
+    pick(view.chooser, "Noisy")
+    settle(window)
+    assert "deepest colour: Sight ±" in view.caption.text()
+
+
+def test_spare_width_goes_first_to_names_that_are_cut(qtbot):
+    layer = plusphase.load("family_trees").layout.layers["Patient"]
+    columns = [Column("n", np.arange(2)), UnitNamesColumn("who", np.zeros((2, layer.count)), layer)]
+    qtbot.addWidget(table := Table())
+    table.resize(280, 200)
+    table.show()
+    table.show_columns(columns)
+    assert table.columnWidth(1) > 0.8 * table.room
