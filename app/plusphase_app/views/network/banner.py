@@ -24,7 +24,7 @@ MEANINGS = {
     "learn": "weights may change",
 }
 UNTAUGHT = MEANINGS | {"minus": "the network responds", "plus": "then weights change"}
-"""Where no layer has a target, there is neither a guess nor a right answer to see."""
+"""Where no layer is held to a target, there is neither a guess nor a right answer to see."""
 ROOMY = 27
 """From this height, in lines, the phases are written with their meanings."""
 
@@ -40,6 +40,8 @@ class Status:
     preview: bool = False
     learns: bool = True
     """If not, only the phases of a test are written."""
+    untrained: bool = False
+    """Whether the preview is of a network that has learned nothing."""
 
 
 def draw_banner(
@@ -76,7 +78,8 @@ def draw_banner(
         name: QRectF(row.left() + place * pitch, row.top(), pitch - gap, row.height())
         for place, name in enumerate(phases)
     }
-    meanings = MEANINGS if frame.layout.named("target") else UNTAUGHT
+    taught = any(frame.layout.layers[n].clamp != "none" for n in frame.layout.named("target"))
+    meanings = MEANINGS if taught else UNTAUGHT
     _draw_phases(painter, pills, present, meanings if roomy else {}, theme)
     _draw_event(painter, told, status, theme)
     painter.setFont(theme.font())
@@ -137,6 +140,8 @@ def _draw_event(painter: QPainter, rect: QRectF, status: Status, theme: Theme) -
     painter.setFont(theme.font())
     if status.preview:
         wordings = ["a preview of the first event", "preview"]
+        if status.untrained:
+            wordings = ["a preview of the untrained network", "untrained preview", "untrained"]
     else:
         place = f"trial {frame.trial} of epoch {frame.epoch}" if frame.training else "test"
         cycle = f"cycle {frame.cycle}" * (frame.cycle > 1 or not frame.phase_is_over)

@@ -201,6 +201,10 @@ class NetworkCanvas(Canvas):
     def _draw_key(self, painter: QPainter, rect: QRectF, scene: Scene, picture: Picture) -> None:
         shown, line = picture.shown, line_height(painter)
         if isinstance(scene, Wires) and shown.name == "act":
+            if shown.scale.high > 1 and rect.width() > 19 * line:  # it moves with the values
+                bar = QRectF(rect.left(), rect.top(), 0.4 * rect.width(), line)
+                draw_color_bar(painter, bar, shown.scale, self.theme, shown.name)
+                rect = rect.adjusted(bar.width(), 0, 0, 0)
             scene.draw_key(painter, rect, picture, self.theme)
             return
         bar = rect.adjusted(max(rect.width() - 13 * line, 0), 0, 0, 0)

@@ -67,7 +67,8 @@ class Flat(Scene):
 
     def draw(self, painter: QPainter, picture: Picture) -> None:
         theme, scale = self.theme, picture.shown.scale
-        draw_routes(painter, self.routes, theme, picture.shown.projections, picture.inhibitory)
+        marked = picture.shown.projections, picture.inhibitory, picture.silent
+        draw_routes(painter, self.routes, theme, *marked)
         for name in self.places:
             values, lesioned = picture.values(name), picture.lesioned(name)
             active, clamp = picture.active(name), picture.clamps.get(name)

@@ -12,7 +12,14 @@ from plusphase.project.structure import Clamp
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, cell_numbers, draw_cell_texts, draw_grid
 from plusphase_app.painting.strokes import draw_box, polygon
-from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, line_height, text_width
+from plusphase_app.painting.text import (
+    CENTER,
+    LEFT,
+    RIGHT,
+    draw_text,
+    line_height,
+    text_width,
+)
 from plusphase_app.theme import Theme
 from plusphase_app.theme.theme import Pixels
 from plusphase_app.views.network.geometry import LOCK, Placement
@@ -134,7 +141,16 @@ def _draw_title(
                     rest.setRight(box.left() - geometry.line / 2)
     painter.setFont(theme.font())
     if active and rest.width() > min(2 * rest.height(), text_width(painter, active)):
-        draw_text(painter, rest, active, theme.accent, align)
+        draw_text(painter, rest, whole_names(painter, active, rest.width()), theme.accent, align)
+
+
+def whole_names(painter: QPainter, names: str, width: float) -> str:
+    """As many of the listed names as fit, and at least one."""
+    words = names.removesuffix(", …").split(", ")
+    while len(words) > 1 and text_width(painter, names) > width:
+        words.pop()
+        names = ", ".join([*words, "…"])
+    return names
 
 
 def _draw_groups(painter: QPainter, groups: Grid, theme: Theme) -> None:

@@ -23,7 +23,7 @@ from plusphase_app.theme import Theme
 from plusphase_app.views.network.geometry import Place, Placement
 
 CLEARANCE = 3
-MOST_ROUTED = 10
+MOST_ROUTED = 12
 """A layer with more projections has faint straight lines for them, which pass behind layers."""
 
 
@@ -222,13 +222,17 @@ def draw_routes(
     theme: Theme,
     highlighted: Collection[str] = (),
     inhibitory: Collection[str] = (),
+    silent: Collection[str] = (),
 ) -> None:
-    """`highlighted` names the projections that stand out. Inhibitory ones end in a blue dot."""
+    """`highlighted` names the projections that stand out. Inhibitory ones end in a blue dot,
+    and silent ones are pale and broken."""
     for route in routes:
         color = theme.selection if route.projection in highlighted else theme.muted
         if route.faint:
             painter.setPen(QPen(color if route.projection in highlighted else theme.border, 0))
             painter.drawPolyline(route.points)
+        elif route.projection in silent:
+            draw_arrow(painter, route.points, theme.border, theme.line_width * 0.75, DOTTED)
         elif route.projection in inhibitory:
             color = color if route.projection in highlighted else theme.color("blue")
             x, y = np.array([each.toTuple() for each in route.points.toList()]).T

@@ -52,6 +52,8 @@ class Picture:
     """How much of that change's flash is left, from 1 to 0."""
     inhibitory: Collection[str] = ()
     """The projections that inhibit their receivers, though their weights are positive."""
+    silent: Collection[str] = ()
+    """The projections that are scaled to 0, and so carry nothing."""
 
     def values(self, layer: str) -> Floats:
         return self.shown.values[self.frame.layout.spans[layer]]

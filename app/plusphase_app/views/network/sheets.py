@@ -16,7 +16,12 @@ from plusphase_app.painting.strokes import centered, mixed
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, fitting_font, text_width
 from plusphase_app.theme import Theme
 from plusphase_app.views.network.geometry import Place
-from plusphase_app.views.network.layer_drawing import MOST_CROSSES, draw_crosses, draw_layer_name
+from plusphase_app.views.network.layer_drawing import (
+    MOST_CROSSES,
+    draw_crosses,
+    draw_layer_name,
+    whole_names,
+)
 from plusphase_app.views.network.layer_order import Rows, rows_for
 from plusphase_app.views.network.routes import draw_routes, routes_of
 from plusphase_app.views.network.rows import Extent, fit, largest, spread
@@ -184,7 +189,8 @@ class Sheets(Scene):
     def draw(self, painter: QPainter, picture: Picture) -> None:
         theme = self.theme
         self._draw_bands(painter)
-        draw_routes(painter, self.routes, theme, picture.shown.projections, picture.inhibitory)
+        marked = picture.shown.projections, picture.inhibitory, picture.silent
+        draw_routes(painter, self.routes, theme, *marked)
         for name in reversed(self._sheets):
             self._draw_floor(painter, name, picture)
             self._draw_blocks(painter, name, picture)
@@ -276,9 +282,10 @@ class Sheets(Scene):
             weights = np.nan_to_num(read(name, unit))
             shares = abs(weights) / (abs(weights).max() or 1)
             lit = np.nan_to_num(abs(frame.values(other))).clip(0, 1)
-            for far in np.argsort(shares)[-max(FAN // len(names), 6) :].tolist():
+            for far in strongest(shares, max(FAN // len(names), 6)).tolist():
                 if shares[far] > 0.05:
-                    color = theme.selection if weights[far] > 0 else theme.color("blue")
+                    excites = weights[far] > 0 and name not in picture.inhibitory
+                    color = theme.selection if excites else theme.color("blue")
                     color.setAlphaF(0.4 + 0.55 * lit[far])
                     width = theme.line_width * (0.4 + 0.7 * shares[far] ** 2)
                     painter.setPen(QPen(color, width, c=Qt.PenCapStyle.FlatCap))
@@ -290,7 +297,8 @@ class Sheets(Scene):
         align = RIGHT if self._beside else LEFT
         if self._titles == "stacked" and names and not self._names_in_front(name, sheet.side):
             painter.setFont(theme.font(bold=True))
-            draw_text(painter, title, picture.active(name), theme.accent, RIGHT)
+            active = whole_names(painter, picture.active(name), title.width())
+            draw_text(painter, title, active, theme.accent, RIGHT)
             above = title.translated(0, -0.85 * line)
             draw_layer_name(painter, above, name, picture.clamps.get(name), theme, RIGHT)
             return
@@ -308,7 +316,8 @@ class Sheets(Scene):
                 start = sheet.at(sheet.columns, sheet.rows / 2) + QPointF(line * 0.7, -line / 2)
                 rect = QRectF(start, QPointF(start.x(), start.y() + line))
             rect.setRight(self._free_until(name, rect))
-            bold = theme.font(bold=True)
+            painter.setFont(bold := theme.font(bold=True))
+            active = whole_names(painter, active, rect.width())
             painter.setFont(fitting_font(bold, active, rect.width(), 2 * line, 1.3) or bold)
             if rect.width() > min(text_width(painter, active), 2 * line):
                 draw_text(painter, rect, active, theme.accent)
@@ -317,7 +326,19 @@ class Sheets(Scene):
         """How far to the right a text may run."""
         others = [p.box.united(p.title) for other, p in self.places.items() if other != name]
         level = [box for box in others if box.top() < rect.center().y() < box.bottom()]
-        return min([self.area.right(), *(b.left() - 4 for b in level if b.left() > rect.left())])
+        ends = (box.left() - self.line / 2 for box in level if box.left() > rect.left())
+        return min([self.area.right(), *ends])
+
+
+def strongest(shares: Doubles, count: int) -> Ints:
+    """About so many of the largest, the weakest first. Equal ones are all taken or, if that
+    makes too many, taken evenly, so that no part of a layer seems to be favoured."""
+    order = np.argsort(shares)
+    least = shares[order[-count:][0]]
+    tied, above = np.flatnonzero(shares == least), order[shares[order] > least]
+    if len(tied) + len(above) > FAN:
+        tied = tied[np.linspace(0, len(tied) - 1, count - len(above)).round().astype(int)]
+    return np.append(tied, above)
 
 
 def _outline(

@@ -44,6 +44,20 @@ class NetworkOptions(Params):
     )
 
 
+def _is_silent(settings: object) -> bool:
+    """Whether a projection with these settings is scaled to 0, in tests too."""
+    return any(
+        getattr(settings, factor, 1) == 0 and not getattr(settings, f"test_{factor}", None)
+        for factor in ("rel", "abs")
+    )
+
+
+def _is_untrained(snapshot: Snapshot) -> bool:
+    """Whether its weights are those it began with: not learned, loaded or set by hand."""
+    by_hand = any(change["kind"] == "edit" for change in snapshot.record)
+    return snapshot.description.startswith("Untrained") and not by_hand
+
+
 class NetworkView(CanvasView[NetworkCanvas]):
     Options = NetworkOptions
     options: NetworkOptions
@@ -72,7 +86,8 @@ class NetworkView(CanvasView[NetworkCanvas]):
         self._earlier: Weights | None = None
         self._flash = 0.0
         self._judges: tuple[Project | None, Judges] = None, {}
-        self._inhibitory: tuple[object, list[str]] = None, []
+        self._marked: tuple[object, list[str], list[str]] = None, [], []
+        """A spec, with its inhibitory and its silent projections."""
         self._fading = QTimer(self, interval=FADE_MS)
         self._fading.timeout.connect(self._fade)
         self._build_bar()
@@ -319,7 +334,9 @@ class NetworkView(CanvasView[NetworkCanvas]):
         preview = self._preview(snapshot)
         frame = guess.so_far(preview or snapshot.frame)
         verdict = guess.verdict(frame, spec, self._lenient_judges(snapshot))
-        whole_trial = choice in (SIDE_BY_SIDE, *guess.OF_THE_PLUS_PHASE)
+        if untrained := preview is not None and _is_untrained(snapshot):
+            verdict = None  # a lucky guess would pass for learning
+        whole_trial = choice in (SIDE_BY_SIDE, "r.dwt", "s.dwt", *guess.OF_THE_PLUS_PHASE)
         whole_trial |= choice in frame.variables and frame.variables[choice].of_outcome
         if guess.hides_guess(frame, spec) and not whole_trial:
             if choice == "act_m" or choice in WEIGHTS:
@@ -328,10 +345,10 @@ class NetworkView(CanvasView[NetworkCanvas]):
                 frame = guess.at_guess(frame, snapshot.cycles, choice)
         self._frame, shown = frame, unit_values(snapshot, frame, choice, selection)
         self._note_change(snapshot)
-        if self._inhibitory[0] is not spec:
+        if self._marked[0] is not spec:
             own = getattr(spec.rule, "projection", lambda _: None)
             names = [name for name in spec.projections if getattr(own(name), "inhibitory", False)]
-            self._inhibitory = spec, names
+            self._marked = spec, names, [n for n in spec.projections if _is_silent(own(n))]
         canvas.pictures = [
             Picture(
                 frame,
@@ -341,13 +358,15 @@ class NetworkView(CanvasView[NetworkCanvas]):
                 selection,
                 self._earlier,
                 self._flash,
-                self._inhibitory[1],
+                *self._marked[1:],
             )
             for each in shown
         ]
         hint = shown[0].hint if len(shown) == 1 else ""
         judged = guess.is_judged(spec)
-        canvas.status = Status(frame, verdict, judged, hint, preview is not None, spec.learns)
+        canvas.status = Status(
+            frame, verdict, judged, hint, preview is not None, spec.learns, untrained
+        )
         canvas.biases = frame.variables.get("bias") == BIAS and getattr(spec.rule, "biases", True)
         canvas.update()
 

@@ -129,6 +129,8 @@ class WirePlacement(Scene):
     def _extent(self, unit: float, stretch: float, way: Lettering, name: str) -> Extent:
         (columns, rows), level = self._shapes[name], self._level[name]
         pitch = unit * ((1.8 if name in self._biased else 1.2) + stretch * (rows == 1))
+        if rows > 1 and self.layout.between(name, name) is not None:
+            pitch = max(pitch, 1.6 * unit)  # for two arrowheads between neighbours
         left, right = self._title_room(name) * (name not in self._overhanging), 0.0
         if way.titles_outside and name in self._ends:
             wanted = self._name_width(name)

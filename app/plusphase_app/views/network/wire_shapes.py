@@ -34,6 +34,14 @@ def segments(path: Doubles) -> Doubles:
     return np.hstack((path[:-1], path[1:]))
 
 
+def passes_behind(start: Doubles, stop: Doubles, centers: Doubles, radius: float) -> bool:
+    """Whether a straight wire would meet a unit between its ends, and so seem to join that."""
+    step, offsets = stop - start, centers - start
+    along = offsets @ step / max(float(step @ step), 1e-9)
+    apart = np.hypot(*(offsets - along[:, None] * step).T)
+    return bool(((along > 0.01) & (along < 0.99) & (apart < radius)).any())
+
+
 def wire_path(start: Doubles, stop: Doubles, radius: float, lane: float, bow: float) -> Doubles:
     """From rim to rim. It keeps `lane` radii to one side, and its middle bows out by `bow`."""
     length = float(np.hypot(*(stop - start)))

@@ -29,6 +29,7 @@ from plusphase_app.views.network.scene import Picture, Wire
 from plusphase_app.views.network.wire_placement import LONGEST_UNROLLED, WirePlacement
 from plusphase_app.views.network.wire_shapes import (
     arrow,
+    passes_behind,
     segments,
     strength,
     wire_colors,
@@ -67,6 +68,8 @@ class Wires(WirePlacement):
                 ends = self._centers[each.sender][sender], self._centers[each.receiver][receiver]
                 level = abs(ends[0][1] - ends[1][1]) < 1 and self._shapes[each.sender][1] == 1
                 bow = (0.9 if ends[0][0] < ends[1][0] else -1.7) * level + 2 * (abs(rise) > 1)
+                if each.sender == each.receiver and not level:
+                    bow = 1.25 * passes_behind(*ends, self._centers[each.sender], radius)
                 self._paths.append(wire_path(*ends, radius, 0.3 * (shared and not level), bow))
                 self.wires.append(Wire(name, sender, each.receiver, receiver))
                 places.append(weights.place(name, sender, receiver))
@@ -317,7 +320,11 @@ class Wires(WirePlacement):
     ) -> None:
         """A text at each spot, all of one size, or none if they do not fit."""
         longest = max([*texts, ".00" * bool(inks and texts[0][-1:].isdigit())], key=len)
-        font = fitting_font(self.theme.font(bold=True), longest, width, 1.2 * height, 1.7)
+        bold = self.theme.font(bold=True)
+        # A leading point lies low, where a circle is narrower.
+        widths = (0.85 * width, width) if inks and longest.startswith(".") else (width,)
+        fonts = (fitting_font(bold, longest, each, 1.2 * height, 1.7) for each in widths)
+        font = next((each for each in fonts if each is not None), None)
         if font is not None or inks is None:
             painter.setFont(font or self.theme.font())
             for index, (spot, text) in enumerate(zip(spots, texts, strict=True)):

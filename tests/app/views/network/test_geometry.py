@@ -151,3 +151,7 @@ def test_no_arrow_of_a_crowded_network_lies_along_one_from_another_layer(qapp):
 def test_a_layer_of_one_unit_has_room_for_its_number_in_a_narrow_pane(qapp):
     scene = Flat(layout_of("bg"), NARROW, Theme())
     assert scene.places["Gate"].grid.cell_width >= 0.7 * scene.metrics.horizontalAdvance("0.00") + 4
+
+
+def test_a_hub_with_six_partners_has_arrows_that_go_round_the_layers_between(qapp):
+    assert not any(route.faint for route in Flat(layout_of("cats_dogs"), AREA, Theme()).routes)

@@ -1,8 +1,12 @@
+import re
 from dataclasses import replace
+from itertools import combinations
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, QSize, Qt
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter
 from PySide6.QtWidgets import QMenu
 
 import plusphase
@@ -11,6 +15,7 @@ from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.text import number
 from plusphase_app.views.exporting import drawing_of
 from plusphase_app.views.network.scene import weight_of
+from plusphase_app.views.network.sheets import strongest
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -270,3 +275,91 @@ def test_a_weights_number_avoids_the_crossings_of_wires(open_window, qtbot, sett
         spot = scene._spots_for_number(wire)[0]
         around = (spot + QPointF(across, 0) for across in (-3, 3))
         assert [scene.wire_at(each) for each in around] == [wire, wire]
+
+
+def test_a_projection_scaled_to_zero_is_drawn_pale(drive):
+    net = drive("inhib")
+    canvas = net.view.canvas
+
+    def head():
+        route = next(r for r in canvas.panels[0].scene.routes if r.projection == "Input_Inhib")
+        return canvas.grab().toImage().pixelColor(route.points.last().toPoint() + QPoint(0, 7))
+
+    assert head() == net.view.theme.muted
+    net.session.set("feedforward", 0)
+    net.settle()
+    assert head() == net.view.theme.border
+
+
+def test_the_fan_has_all_of_a_few_equal_weights_and_is_blue_if_they_inhibit(drive):
+    net = drive("inhib")
+    net.press("unit", "Hidden 44")
+    canvas, painter = net.view.canvas, Mock()
+    canvas.panels[0].scene._draw_fan(painter, "Hidden", 44, canvas.pictures[0])
+    colors = [call.args[0].color().rgb() for call in painter.setPen.call_args_list]
+    assert colors.count(net.view.theme.color("blue").rgb()) == 20
+
+
+def test_the_fan_samples_many_equal_weights_evenly():
+    assert strongest(np.ones(101), 6).tolist() == [0, 20, 40, 60, 80, 100]
+
+
+def words_of(net):
+    return replace(drawing_of(net.view), size=QSize(900, 900)).svg().decode()
+
+
+def test_a_target_that_is_never_clamped_is_no_outcome_to_see(drive):
+    words = words_of(drive("a_not_b"))
+    assert "then weights change" in words
+    assert "sees the outcome" not in words
+
+
+def test_the_preview_of_an_untrained_network_gets_no_verdict(drive):
+    net = drive("genrec")
+    assert net.view.canvas.status.preview
+    assert net.view.canvas.status.verdict is None
+    assert "of the untrained network" in words_of(net)
+    net.press("step")
+    assert net.view.canvas.status.verdict
+
+
+def test_wires_have_a_colour_bar_once_activity_exceeds_one(drive):
+    net = drive("neuron")
+    net.session.set("example", "UNEQUAL")
+    net.settle()
+    assert ">act<" in words_of(net)
+
+
+def test_wires_within_a_sheet_go_round_its_units_and_have_room_for_their_heads(drive):
+    scene = drive("necker_cube").view.canvas.panels[0].scene
+    for wire in scene.wires:
+        assert not any(scene.unit_at(scene.spot(wire, share)) for share in (0.3, 0.5, 0.7))
+    heads = [each.boundingRect() for each in scene._arrowheads.values()]
+    assert not any(a.intersects(b) for a, b in combinations(heads, 2))
+
+
+@pytest.mark.parametrize("look", ["sheets", "flat"])
+def test_active_names_that_do_not_fit_are_left_out_whole(drive, look):
+    net = drive("semantic")
+    net.press("look", look)
+    words = replace(drawing_of(net.view), size=QSize(420, 600)).svg().decode()
+    assert ", …<" in words
+    assert not re.search(r", \w+…", words)
+
+
+def test_a_change_of_weights_is_shown_as_the_trial_ended(drive):
+    net = drive("pat_assoc")
+    net.press("step")
+    net.press("variable", "r.dwt")
+    assert net.view.canvas.status.frame.phase == "plus"
+
+
+def test_a_number_that_starts_with_a_point_keeps_clear_of_its_circle(drive):
+    scene, sizes = drive("xor").view.canvas.panels[0].scene, []
+    width = QFontMetricsF(scene.theme.font(bold=True)).horizontalAdvance(".99") * 1.5
+    for text in (".99", "99."):
+        with QPainter(_image := QImage(9, 9, QImage.Format.Format_RGB32)) as painter:
+            painter.setFont = Mock(wraps=painter.setFont)
+            scene._write(painter, [QPointF()], [text], width, 99, [scene.theme.text])
+            sizes.append(QFontMetricsF(painter.setFont.call_args_list[0].args[0]).height())
+    assert sizes[0] < sizes[1]
