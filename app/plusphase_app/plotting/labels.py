@@ -89,7 +89,9 @@ class EndLabels:
         self._strong = strong = [mark for mark in named if mark.strength == 1]
         faint = [mark for mark in named if mark.strength < 1]
         # A colon keeps a name's last number apart from the value. If one needs it, all have it.
-        self._gap = ": " if any(mark.name[-1:].isdigit() for mark in strong) else "  "
+        self._form = "{}: {}" if any(mark.name[-1:].isdigit() for mark in strong) else "{}  {}"
+        if any(" = " in mark.name for mark in strong):  # "gain = 1: 8" would read as a ratio
+            self._form = "{1}  ({0})"
         self._indent = line * (1.2 if any(mark.marker for mark in named) else 0.6)
         self._room = most - self._indent
 
@@ -122,7 +124,8 @@ class EndLabels:
         text, after = mark.name, [mark.end] if mark.end else []
         if mark.strength == 1:
             value, after = (mark.end and (value or mark.end)) or "", []
-            text = self._gap.join(filter(None, (mark.name * self._names, value * self._values)))
+            both = mark.name * self._names, value * self._values
+            text = self._form.format(*both) if all(both) else "".join(both)
         font = self._theme.font(bold=mark.strength == 1)
         return wrapped(font, [*re.split("(?<=,) ", text), *after], self._room)
 

@@ -40,8 +40,11 @@ def test_a_faint_curves_words_follow_its_name(shown):
     assert width("(earlier)") > 3 * width("")
 
 
-def test_values_are_set_off_alike_if_one_name_ends_in_a_digit(shown, monkeypatch):
+def test_a_value_is_kept_apart_from_a_names_last_number(shown, monkeypatch):
     written = set()
     monkeypatch.setattr(labels, "draw_text", lambda _p, _box, text, _ink: written.add(text))
     shown(Plot(marks=[Line([0, 1], [0, 1], name=name, end="1") for name in ("us", "cs1")]))
     assert written == {"us: 1", "cs1: 1"}
+    written.clear()
+    shown(Plot(marks=[Line([0, 1], [0, 1], name="gain = 1", end="8")]))
+    assert written == {"8  (gain = 1)"}

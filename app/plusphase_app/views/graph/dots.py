@@ -140,6 +140,9 @@ class DotCanvas(PlotCanvas):
             self.rows.append(Row(label, color, tally, int((~known).sum())))
         self._tallest = max(TALLEST_ROW, *map(len, values))
         self.unit = "learned" if judged else "median"
+        criteria = {each.criterion for each in project.spec.trainings if each.criterion}
+        if len(criteria) == 1 and measure not in (EPOCHS, *criteria):
+            self.unit += f" ({criteria.pop()})"  # or it would seem to be about the measure
         self.missing = "never" if measure == EPOCHS else "none"
         told = (
             "a dot for each run, a bar at the median"

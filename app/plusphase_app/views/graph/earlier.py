@@ -1,6 +1,7 @@
 """The runs that stay faintly in the graph, named by what sets each apart."""
 
 import json
+import math
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -56,7 +57,12 @@ def set_apart(
     looks = option_series(projects[-1].parameter(choice).options, theme) if choice else {}
     names = []
     for project, own in zip(projects, settings, strict=True):
-        words = [setting_words(project, *each) for each in _telling(project, own, varied).items()]
+        told = _telling(project, own, varied)
+        for path, value in told.items():
+            # A layer's shape is given as its count of units, if another run has it so.
+            if isinstance(value, tuple) and any(type(each.get(path)) is int for each in settings):
+                told[path] = math.prod(value)
+        words = [setting_words(project, *each) for each in told.items()]
         color = looks[own[choice]].color if own.get(choice) in looks else None
         names.append((words or ["defaults"] * bool(varied), color))
     return names

@@ -33,6 +33,8 @@ from plusphase_app.views.canvas_view import CanvasView
 from plusphase_app.views.graph.figure import epoch_axis
 
 MOST_STRIPS = 4
+PALETTE = 8
+"""How many of the series' colours a strip tries."""
 STRIP = 0.08
 """A strip's height, as a share of the statistic's range."""
 FIRST_FEW = 10
@@ -205,11 +207,16 @@ class TicksView(CanvasView[PlotCanvas]):
             for s in snapshot.project.spec.statistics.values()
             for word in (*s.where, *getattr(s, "of", {}).values())
         }
+        # Any other avoids the curves' colours, or the legend would seem to name a curve.
+        shown = (trials.statistic, *self.options.above)
+        own = (s.color for name, s in snapshot.project.spec.statistics.items() if name in shown)
+        taken = list(map(self.theme.color, own))
+        spare = (c for n in range(PALETTE) if (c := self.theme.series(n).color) not in taken)
         strips: list[Mark] = []
         for place, word in enumerate(known if len(known) <= MOST_STRIPS else ()):
             edges = np.flatnonzero(np.diff([0, *(word in each for each in words), 0])) - 0.5
             y = top - height * (place + 0.7)
-            color = self.theme.series(place, colors.get(word, "")).color
+            color = self.theme.color(colors[word]) if colors.get(word) else next(spare, None)
             strips.append(Strip(edges, y - 0.8 * height, y, color=color, name=word, strength=1))
         return strips
 

@@ -80,3 +80,14 @@ def test_a_stored_heat_map_opens_by_its_old_kind_and_is_saved_in_the_new(open_wi
     path.write_text(old + "# An edit from outside, which the save must merge.\n", "utf-8")
     saved = save_project(project.edit({"views.History.heat_map": None}), path)
     assert "heat_map" not in saved.text
+
+
+def test_a_strip_does_not_take_a_curves_colour(open_window, settle):
+    window = open_window("sir")
+    view = window.show_view("Dopamine")
+    window.session.step("epoch")
+    settle(window)
+    marks = [mark for plot in view.canvas.plots for mark in plot.marks]
+    strips, curves = ({m.color.name() for m in marks if isinstance(m, k)} for k in (Band, Line))
+    assert len(strips) == 3
+    assert not strips & curves

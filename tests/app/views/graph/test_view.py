@@ -7,7 +7,9 @@ from PySide6.QtTest import QTest
 
 import plusphase
 from plusphase_app.plotting.marks import Band, Line, Milestones, Points, Rule
+from plusphase_app.theme import Theme
 from plusphase_app.views.graph.dots import DotCanvas
+from plusphase_app.views.graph.earlier import set_apart
 
 SAMPLE = Path(__file__).parents[5] / "shared/samples/tables/emergent8_epoch_log.dat"
 
@@ -214,3 +216,18 @@ def test_a_row_of_many_runs_takes_the_height_that_its_dots_need(qapp):
         canvas.grab()
         heights.append(canvas.paper.rect.height())
     assert heights[1] > 1.5 * heights[0]
+
+
+def test_the_tally_names_its_criterion_beside_another_measure(qapp):
+    batch = plusphase.batch(plusphase.open_project("hebberr_combo").set(runs=1, epochs=1))
+    canvas = DotCanvas()
+    for measure, unit in (("gen_err", "learned (pct_err)"), ("pct_err", "learned")):
+        canvas.show_runs({"Runs": batch}, measure, "")
+        assert canvas.unit == unit
+
+
+def test_a_layers_shape_is_named_by_its_count_beside_another_count(qapp):
+    plain = plusphase.open_project("err_driven_hidden")
+    projects = [plain, plain.set(hidden_units=16)]
+    names = set_apart(projects, [each.settings for each in projects], Theme())
+    assert [words for words, _ in names] == [["hidden_units = 4"], ["hidden_units = 16"]]
