@@ -88,3 +88,12 @@ def test_beside_a_projected_lesson_the_sliders_get_the_whole_width(qapp):
         parts = bench.with_table(200)
     assert parts[1].width() > 550
     assert not any(a.intersects(b) for a, b in combinations(parts, 2))
+
+
+def test_a_threshold_is_drawn_upright_and_in_its_place(window, settle):
+    window.session.set("units", "threshold")
+    window.session.set("threshold", 1.4)
+    settle(window)
+    curve = window.view("vectors").result
+    assert curve.outputs.tolist() == [0, 0, 1, 1]
+    assert curve.sums[1:3] == pytest.approx([1.4, 1.4], abs=0.01)

@@ -11,6 +11,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from plusphase.analysis.activity import answers_to, as_patterns
 from plusphase.analysis.one_unit import length, responses, turned, weights_of
 from plusphase.arrays import Doubles
 from plusphase.errors import PlusphaseError
@@ -40,6 +41,7 @@ from plusphase_app.views.vectors.drawing import (
 )
 
 TURN_HELP = "Point the input along the weights, and keep its length."
+ACROSS_A_JUMP = 32
 
 
 class VectorsOptions(Params):
@@ -56,6 +58,25 @@ class Response:
     output: float
     sums: Doubles
     outputs: Doubles
+
+
+def _upright(
+    sim: Simulation, projection: str, unit: int, sums: Doubles, outputs: Doubles
+) -> tuple[Doubles, Doubles]:
+    """The curve, sampled finely across a jump, which would otherwise slant and start early."""
+    rises = abs(np.diff(outputs))
+    if not len(rises) or not rises.max() > np.ptp(outputs) / 2:
+        return sums, outputs
+    after, ends = int(rises.argmax()) + 1, sim.layout.projections[projection]
+    fine = np.linspace(sums[after - 1], sums[after], ACROSS_A_JUMP)[1:-1]
+    w = weights_of(sim.weights, projection, unit)
+    answers = answers_to(sim, ends.sender, np.outer(fine, w / length(w) ** 2)).act(ends.receiver)
+    sums = np.insert(sums, after, fine)
+    outputs = np.insert(outputs, after, as_patterns(answers)[:, unit])
+    # A line of many points is thinned for drawing, which would slant the jump again.
+    changes = np.diff(outputs) != 0
+    corners = np.append(True, changes) | np.append(changes, True)
+    return sums[corners], outputs[corners]
 
 
 class VectorsView(CanvasView[PlotCanvas]):
@@ -87,7 +108,10 @@ class VectorsView(CanvasView[PlotCanvas]):
         def respond(sim: Simulation) -> Response:
             shown = sim.events().pattern(sender)[0].astype(float) if x is None else x
             reach = 2 * math.ceil(0.55 * max(length(shown) * length(w), 3))
-            return Response(snapshot.run_id, shown, *responses(sim, name, unit, shown, reach))
+            output, sums, outputs = responses(sim, name, unit, shown, reach)
+            return Response(
+                snapshot.run_id, shown, output, *_upright(sim, name, unit, sums, outputs)
+            )
 
         about = snapshot.weights_version, name, unit, None if x is None else x.tobytes()
         self.session.ask(self, respond, about=about, share=0.5)
