@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -190,7 +190,9 @@ def draw_similarity(
 def draw_scatter(
     draw_plot: DrawPlot, rect: QRectF, analysis: LayerAnalysis, palette: GroupColors
 ) -> EventsAt | None:
-    if (paper := draw_plot(rect, scatter(analysis.components, palette))) is None:
+    # Distances are what it is read for, so both axes have one scale.
+    plot = scatter(analysis.components, palette)
+    if (paper := draw_plot(rect, replace(plot, square=not plot.hint))) is None:
         return None
 
     def events_at(point: QPointF) -> list[int]:

@@ -212,3 +212,14 @@ def test_a_tree_has_a_key_if_its_leaves_do_not_name_their_groups(open_window, se
         keys.clear()
         window.view("cluster").canvas.grab()
         assert sum(len(row) for rows in keys[-1:] for row in rows) == entries
+
+
+def test_both_components_are_drawn_to_one_scale(open_window, settle):
+    window = open_window("faces")
+    window.press("method", "pca")
+    window.press("cluster_run", "Input")
+    settle(window)
+    shown = window.view("cluster").canvas
+    shown.grab()
+    step = shown.paper.to_pixel(1, 1) - shown.paper.to_pixel(0, 0)
+    assert step.x() == pytest.approx(-step.y(), rel=0.01)
