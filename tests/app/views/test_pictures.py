@@ -83,11 +83,15 @@ def test_fields_come_a_pool_at_a_time_and_a_click_selects_their_unit(shapes, set
     view = shown(shapes, settle, "fields")
     drag(view.canvas, view.mosaic.tile(8).rect.center())
     assert shapes.session.selection == ("V4", 15 * 35 + 15)
+    usual = view.pages.chosen
     shapes.press("fields_of", "IT")
     shapes.press("fields_in", "Output")
     settle(shapes)
     assert view.result.fields.shape == view.result.tuning.shape == (100, 20)
     assert view.table().rows == 100
+    shapes.press("fields_of", "V4")
+    settle(shapes)
+    assert view.pages.chosen == usual
 
 
 def test_the_pad_filters_a_drawing_where_it_is_or_in_the_middle(shapes, settle, qtbot):

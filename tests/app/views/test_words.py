@@ -95,3 +95,15 @@ def test_the_word_being_typed_is_completed_from_those_known(open_window, settle,
     qtbot.keyClick(popup, Qt.Key.Key_Return)
     settle(window)
     assert list(view.table()["second"]) == ["cat ship"]
+
+
+def test_the_map_of_a_senders_weights_has_a_colour_bar(open_window, settle, monkeypatch):
+    bars = []
+    monkeypatch.setattr(
+        "plusphase_app.views.weights.senders.draw_color_bar", lambda *given: bars.append(given[-1])
+    )
+    window = open_window(themes())
+    view = window.show_view("senders")
+    settle(window)
+    view.canvas.grab()
+    assert set(bars) == {"weight"}

@@ -82,6 +82,7 @@ class FieldsView(CanvasView[Canvas]):
             "Whose fields to show", "The layer that they are measured in", "Which of its units"
         )
         self.mosaic: Mosaic | None = None
+        self._paged_layer = ""
 
     def fields_of(self, name: str = "") -> None:
         self.layers.select(choose("layer", name or self.layers.chosen, self.layers.options))
@@ -100,6 +101,9 @@ class FieldsView(CanvasView[Canvas]):
         pages, pools = pages_of(layout.layers[layer]), len(layout.layers[layer].pool_units)
         word = "pool" if len(pages) == pools else "page"
         names = [f"{word} {place}" for place in range(len(pages))]
+        if layer != self._paged_layer:  # another layer's pool of the same name is no choice here
+            self._paged_layer = layer
+            self.pages.offer(())
         page = names.index(self.pages.offer(names, names[len(names) // 2]))
         self.pages.setVisible(len(names) > 1)
         environment, units = self.options.environment, pages[page]
@@ -137,7 +141,7 @@ class FieldsView(CanvasView[Canvas]):
         shares = shown.fields / abs(shown.fields).max(axis=1, keepdims=True).clip(1e-6)
         columns = layer.size[0] // layer.pools[0] if layer.size[1] > 1 else None
         size = folded(layout.layers[shown.source].size)
-        label = f"{shown.source}, against its mean"
+        label = f"{shown.source}, against its mean (tile’s peak = 1)"
         self.mosaic = draw_unit_pictures(painter, room, shares, size, columns, (), SCALE, label)
         if shown.target:
             outline(painter, self.mosaic.tile(place).rect, theme.selection, theme)

@@ -21,6 +21,7 @@ from plusphase_app.painting.grid import Grid
 from plusphase_app.painting.strokes import outline
 from plusphase_app.painting.text import line_height, two_decimals
 from plusphase_app.painting.titled import draw_list, draw_sheet
+from plusphase_app.plotting.adapter.color_bar import draw_color_bar
 from plusphase_app.session.session import Session
 from plusphase_app.session.snapshot import Snapshot
 from plusphase_app.views.base import Offer
@@ -134,7 +135,10 @@ class SendersView(CanvasView[Canvas]):
             f"Weights from “{self._names[self._sender]}”",
             ColorScale.around(self._sent, high=1),
         )
+        sheet.adjust(0, 0, 0, -1.5 * line)
         self.grid = draw_sheet(painter, sheet, title, self._layer, self._sent, scale)
+        key = QRectF(sheet.left(), self.grid.rect.bottom() + line / 4, sheet.width(), line)
+        draw_color_bar(painter, key, scale, self.theme, "weight")
         outline(painter, self.grid.cell(self.unit), self.theme.selection, self.theme)
         bars = {self._names[sender]: weight for sender, weight in self.listed}
         title = f"Weights to {self._receiver} {self.unit}"
