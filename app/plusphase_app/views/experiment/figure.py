@@ -72,9 +72,10 @@ class Bars(Mark):
         """As many as fit. They go by the axis, so that all bars have their values or none has."""
         room = abs(paper.x.pixel(self.width) - paper.x.pixel(0)) + 2
         reach = max(abs(paper.y.low), abs(paper.y.high)) / 1.3
-        for digits in (3, 2):
+        # A third digit is not worth running into the next bar's value.
+        for digits, gap in ((3, line_height(painter) / 3), (2, 0)):
             decimals = max(digits - math.ceil(math.log10(reach)), 0)
-            if text_width(painter, f"{reach:.{decimals}f}") <= room:
+            if text_width(painter, f"{reach:.{decimals}f}") + gap <= room:
                 return decimals
         return None
 
@@ -90,6 +91,8 @@ def _draw_value(painter: QPainter, paper: Paper, text: str, bar: QRectF, top: fl
     if place.top() < paper.rect.top():
         place.moveBottom(bar.bottom() - 0.1 * line)
         ink = theme.surface
+    elif far and bar.width() / 2 > wide + line / 4:  # beside the interval, which stays whole
+        place.moveLeft(bar.center().x() + line / 4)
     elif far:
         painter.fillRect(place, theme.surface)
     draw_text(painter, place, text, ink, CENTER)
