@@ -1,12 +1,15 @@
 """A table's columns, each of which draws its own cells."""
 
+import math
 from dataclasses import dataclass, field
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QFont, QFontMetricsF, QImage, QPainter
+from PySide6.QtWidgets import QWidget
 
 from plusphase.arrays import Flags, Floats
 from plusphase.project.structure import Layer
@@ -167,14 +170,47 @@ class PatternColumn(UnitNamesColumn):
     def draw(self, painter: QPainter, rect: QRectF, row: int, theme: Theme) -> None:
         across, up = self.picture_size(line := line_height(painter))
         picture = QRectF(round(rect.left()), round(rect.center().y() - up / 2), across, up)
-        grid = Grid(picture, *folded(self.layer.size))
-        pixels = self.scale.pixels(self.values[row], theme)
-        draw_grid(painter, grid, pixels, theme.surface if grid.cell_width >= 8 else None)
-        draw_box(painter, picture, None, theme.border)
+        names = tuple(self.layer.units) if self.has_names and not self._names_beside else ()
+        values = np.asarray(self.values[row], np.float32).tobytes()
+        pattern = _Pattern(values, folded(self.layer.size), names, self.scale, theme)
+        if isinstance(device := painter.device(), QWidget):
+            image = _image_of(pattern, across, up, painter.font(), device.devicePixelRatioF())
+            painter.drawImage(picture.topLeft() - QPointF(1, 1), image)
+        else:  # an export stays sharp at any size
+            pattern.draw(painter, picture)
         if self._names_beside:
             super().draw(painter, rect.adjusted(across + line / 3, 0, 0, 0), row, theme)
-        elif self.has_names:
-            draw_cell_texts(painter, grid, pixels, self.layer.units)
+
+
+class _Pattern(NamedTuple):
+    """The picture in one cell of a `PatternColumn`."""
+
+    values: bytes
+    shape: tuple[int, int]
+    names: tuple[str, ...]
+    scale: ColorScale
+    theme: Theme
+
+    def draw(self, painter: QPainter, rect: QRectF) -> None:
+        grid, theme = Grid(rect, *self.shape), self.theme
+        pixels = self.scale.pixels(np.frombuffer(self.values, np.float32), theme)
+        draw_grid(painter, grid, pixels, theme.surface if grid.cell_width >= 8 else None)
+        draw_box(painter, rect, None, theme.border)
+        if self.names:
+            draw_cell_texts(painter, grid, pixels, self.names)
+
+
+@lru_cache(maxsize=256)
+def _image_of(pattern: _Pattern, across: float, up: float, font: QFont, ratio: float) -> QImage:
+    """With a pixel of margin for its border. Inputs and targets recur from row to row."""
+    wide, high = (math.ceil((side + 2) * ratio) for side in (across, up))
+    image = QImage(wide, high, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setFont(font)
+        pattern.draw(painter, QRectF(1, 1, across, up))
+    return image
 
 
 def columns_of(log: Log) -> list[Column]:

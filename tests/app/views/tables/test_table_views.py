@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
 
 import plusphase
+from plusphase_app.theme import current_theme
 from plusphase_app.views.tables.columns import Column, UnitNamesColumn
 from plusphase_app.views.tables.table_view import Table
 from tests.support.mouse import pick
@@ -44,6 +46,22 @@ def test_events_mark_the_errors_and_a_click_shows_that_test(window, settle, qtbo
     qtbot.keyClick(view.grid, Qt.Key.Key_Up)
     settle(window)
     assert window.session.snapshot.frame.event == wrong[-2]
+
+
+def test_patterns_on_screen_are_those_of_an_export_as_the_answers_change(window, settle):
+    table, seen = window.show_view("events").grid, []
+    for action in ("test", "run"):
+        window.press(action)
+        settle(window)
+        seen.append(screen := table.viewport().grab().toImage())
+        drawn = screen.copy()
+        drawn.fill(current_theme().surface)
+        with QPainter(drawn) as painter:
+            rows = range(len(table.content.rows))
+            chosen = {index.row() for index in table.selectedIndexes()}
+            table._draw_rows(painter, QRectF(drawn.rect()), rows, chosen)
+        assert drawn == screen
+    assert seen[0] != seen[1]
 
 
 def test_events_without_targets_are_not_judged(open_window, settle):
