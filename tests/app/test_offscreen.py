@@ -90,6 +90,7 @@ def test_simulations_and_results_show_as_tables_and_pictures(sim):
     assert "0 of 2" in words_in(runs.picture("runs", press="runs_as with dots"))
 
 
+@pytest.mark.slow
 def test_the_example_notebook_has_no_outputs_and_runs(tmp_path):
     notebook = nbformat.read(ROOT / "docs" / "table_to_figure.ipynb", 4)
     assert not any(cell.get("outputs") for cell in notebook.cells)

@@ -3,7 +3,7 @@
 import pytest
 
 import plusphase
-from tests.support.seeds import quick_and_slow, shown
+from tests.support.seeds import shown
 
 PROJECT = plusphase.open_project("a_not_b")
 
@@ -13,12 +13,12 @@ def last_trial(seed=0, **settings):
     return {name: float(log[name][-1]) for name in PROJECT.spec.statistics}
 
 
+@pytest.mark.slow
 def test_every_seed_gives_the_same_run():
     first = last_trial()
     assert all(last_trial(seed) == first for seed in (*range(1, 20), *range(100, 120)))
 
 
-@quick_and_slow
 @pytest.mark.parametrize(
     ("case", "settings", "errs", "source"),
     [
@@ -37,7 +37,6 @@ def test_the_error_needs_a_habit_a_weak_memory_and_a_delay(case, settings, errs,
     result("a_not_b", f"Reach for A/B with the toy at B, {case}", ours=ours, source=source)
 
 
-@quick_and_slow
 def test_the_gaze_knows_better_than_the_hand(result):
     split, apart = last_trial(recurrence=0.58), last_trial(recurrence=0.6)
     assert abs(split["gaze_a"] - split["gaze_b"]) < 0.05 < 0.4 < split["reach_a"] - split["reach_b"]
@@ -49,7 +48,6 @@ def test_the_gaze_knows_better_than_the_hand(result):
         result("a_not_b", claim, ours=ours, source=source)
 
 
-@quick_and_slow
 def test_the_youngest_errs_less_strongly(result):
     reaches = [last_trial(recurrence=each)["reach_a"] for each in (0.1, 0.4)]
     assert reaches == pytest.approx([0.58, 0.62], abs=0.01)

@@ -13,7 +13,6 @@ from tests.support.seeds import (
     epochs,
     finished,
     in_blocks,
-    in_blocks_and_quickly,
     met,
     runs_of,
     shown,
@@ -39,7 +38,7 @@ def test_at_least_18_of_20_runs_meet_the_criterion(seeds, result):
     result("actor_critic", "Median epochs", ours=shown(np.median(epochs(runs))))
 
 
-@in_blocks_and_quickly(1)
+@in_blocks
 def test_neither_learns_the_way_alone(seeds, result):
     wasted = [
         ends("actor_critic", "wasted", seeds, learners=alone, epochs=60)

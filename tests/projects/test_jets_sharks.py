@@ -7,7 +7,7 @@ import pytest
 
 import plusphase
 from plusphase.formats.from_table import project_from_table
-from tests.support.seeds import quick_and_slow, shown
+from tests.support.seeds import shown
 
 PROJECT = plusphase.open_project("jets_sharks")
 
@@ -31,7 +31,6 @@ def test_the_network_is_what_its_table_makes():
         assert dict(made.layers[name]) == dict(layer) | {"position": None}
 
 
-@quick_and_slow
 def test_a_name_brings_its_features_and_features_their_name(result):
     ken = retrieve("Ken")
     best = [max(units, key=units.get) for units in ken.values()]
@@ -42,7 +41,6 @@ def test_a_name_brings_its_features_and_features_their_name(result):
     result("jets_sharks", "What the name Ken retrieves", ours=", ".join(best[1:-1]))
 
 
-@quick_and_slow
 def test_typicality_is_graded_and_the_prototype_is_nobody(result):
     sharks = retrieve("Sharks")
     assert sharks["Instances"] == {"Phil": 0.63, "Ol": 0.63, "Ned": 0.47, "Don": 0.47}
@@ -56,7 +54,6 @@ def test_typicality_is_graded_and_the_prototype_is_nobody(result):
     result("jets_sharks", "The prototype that the cue Jets retrieves", ours=ours)
 
 
-@quick_and_slow
 def test_a_lost_job_is_filled_in_from_similar_men(result):
     whole = retrieve("Lance")
     assert whole["Job"] == {"Burglar": 0.67}

@@ -20,6 +20,7 @@ def write(pad, strokes, **more):
         drag(pad.canvas, *points, **more)
 
 
+@pytest.mark.slow
 def test_digits_drawn_large_small_and_off_centre_are_mostly_read(window, settle, qtbot):
     pad, rng, right = window.view("pad"), np.random.default_rng(0), []
     for digit, style, _ in np.ndindex(10, 2, 2):

@@ -49,6 +49,7 @@ for name in [name for name in os.environ if name.endswith("HOME")]:
 """
 
 
+@pytest.mark.slow
 @on_linux
 @pytest.mark.parametrize("state", [FULL_DISK_AND_NO_FOLDER, NO_HOME], ids=["full", "homeless"])
 def test_no_state_of_the_disk_blocks_the_start(state, tmp_path):

@@ -7,6 +7,7 @@ from plusphase import PlusphaseError, Simulation
 from tests.engine.algorithms.test_backprop import XOR, activated, assert_descended
 from tests.support.building import project_of, same_weights
 
+pytestmark = pytest.mark.slow  # these compile a kernel of their own
 LAYERS = {
     "In": {"size": 2, "role": "input"},
     "Mid": {"size": 3},

@@ -100,6 +100,7 @@ def test_an_input_layer_can_send_context():
     assert frame.values("Context", "delayed_net") == pytest.approx(sent, abs=1e-3)
 
 
+@slow
 def test_only_a_network_that_uses_context_has_its_variables():
     assert "delayed_net" in Simulation(predictor()).network.variables
     plain = Simulation(predictor(**{"xcal.layers": {}, "xcal.projections": {}})).network

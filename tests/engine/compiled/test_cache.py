@@ -76,6 +76,7 @@ def test_processes_that_compile_at_once_keep_their_kernels_apart(cache):
     assert [start(21), start(0.25)] == [(42, True), (0.5, True)]
 
 
+@pytest.mark.slow
 def test_the_cache_notices_an_edit_to_a_step_in_another_file(tmp_path):
     package = tmp_path / "plug"
     package.mkdir()

@@ -52,6 +52,7 @@ def test_frequencies_shape_training_and_leave_tests_alone():
     assert 2300 < drawn["a"] < 2500
 
 
+@pytest.mark.slow
 def test_a_run_with_drawn_and_timed_events_survives_pickling_in_mid_trial():
     sim = simulation({"draws": 5, "onsets": {"Ink": 4}}, statistics={"rt": RT})
     sim.run_trials(7).step("cycle")

@@ -46,6 +46,7 @@ def test_a_patterns_keys_are_parameters():
         tiled(raech=2)
 
 
+@pytest.mark.slow
 def test_leabra_keeps_each_weight_within_its_scale():
     sim = Simulation(tiled("leabra", falloff=0.25))
     sending, receiving = (each.pool_units for each in sim.layout.ends("Up"))

@@ -115,6 +115,7 @@ input()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("killed", [False, True])
 def test_a_scripts_plug_in_runs_on_a_worker_that_ends_with_the_script(tmp_path, killed):
     (script := tmp_path / "unguarded.py").write_text(SCRIPT)

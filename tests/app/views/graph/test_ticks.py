@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 
 import plusphase
@@ -82,6 +83,7 @@ def test_a_stored_heat_map_opens_by_its_old_kind_and_is_saved_in_the_new(open_wi
     assert "heat_map" not in saved.text
 
 
+@pytest.mark.slow
 def test_a_strip_does_not_take_a_curves_colour(open_window, settle):
     window = open_window("sir")
     view = window.show_view("Dopamine")
