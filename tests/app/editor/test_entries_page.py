@@ -18,6 +18,7 @@ def paired_list(targets):
     return "\r\n".join(rows) + "\r\n"
 
 
+@pytest.mark.slow
 def test_ab_ac_is_built_from_new_and_gives_its_forgetting_curve(student, tmp_path):
     s = student()
     s.press("new")

@@ -33,6 +33,7 @@ def test_a_student_builds_xor_from_nothing_and_it_learns(student):
     assert s.session.snapshot.epoch_log["cnt_err"][-1] == 0
 
 
+@pytest.mark.slow
 def test_every_edit_is_undone_and_redone(student):
     s = student("model_and_task")
     states = [s.session.project]

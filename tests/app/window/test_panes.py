@@ -54,6 +54,7 @@ def test_a_users_view_is_built_lazily_and_offers_a_button(with_views, settle):
     assert len(view.seen) == 1, "a view out of sight costs nothing"
 
 
+@pytest.mark.slow
 def test_a_slow_view_is_refreshed_less_often_but_ends_up_to_date(
     with_views, wait, settle, monkeypatch
 ):

@@ -158,5 +158,6 @@ def test_random_clicks(name, few_seeds, chosen_paces, clicking):
 
 
 @pytest.mark.parametrize("name", HASTY)
+@pytest.mark.slow
 def test_random_clicks_that_seldom_wait_for_the_engine(name, bounded, clicking):
     clicking(name, ACTIONS_EACH, lambda window: True)

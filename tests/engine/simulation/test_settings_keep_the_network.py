@@ -58,6 +58,7 @@ def test_no_unmarked_key_of_any_project_takes_a_new_network(name):
 
 
 @pytest.mark.parametrize("name", ["xor", "genrec", "pattern_associator", "competitive"])
+@pytest.mark.slow
 def test_setting_and_resetting_each_unmarked_key_leaves_the_weights_in_their_places(name):
     sim = plusphase.load(name).run_trials(8)
     project, before = sim.project, sim.fork()
