@@ -28,8 +28,6 @@ class Checkpoint(NamedTuple):
     """Never advanced: replays fork it."""
     is_change: bool
     """The user changed something here, so no replay from further back may pass it."""
-    next_end: int
-    """The first epoch whose end can be replayed from here."""
 
 
 def bytes_of(sim: Simulation) -> int:
@@ -51,7 +49,10 @@ class History(NamedTuple):
     @property
     def first_epoch(self) -> int | None:
         """The earliest epoch whose end can be replayed."""
-        return self.checkpoints[0].next_end if self.checkpoints else None
+        if not self.checkpoints:
+            return None
+        first = self.checkpoints[0].sim
+        return first.epoch + (first.trainer.present_epoch > first.epoch)
 
     def after_change(self, sim: Simulation) -> "History":
         return self._with(sim, is_change=True)
@@ -67,8 +68,7 @@ class History(NamedTuple):
         if 2 * bytes_of(sim) > HISTORY_BYTES:
             return History()
         kept = (each for each in self.checkpoints if each.sim.cycles < sim.cycles)
-        next_end = sim.epoch + (sim.frame().epoch > sim.epoch)
-        return History((*kept, Checkpoint(sim.fork(), is_change, next_end))).within(HISTORY_BYTES)
+        return History((*kept, Checkpoint(sim.fork(), is_change))).within(HISTORY_BYTES)
 
     def within(self, budget: int) -> "History":
         """Thinned where checkpoints are closest, sparing the first and the latest if it can."""

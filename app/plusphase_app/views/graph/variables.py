@@ -90,7 +90,7 @@ class Replay:
         self._readers = [(each.reader(frame), each.variable.casefold() == "act") for each in curves]
 
     def _jump(self, fits: Callable[[Simulation, bool], bool]) -> Simulation:
-        found = (each.sim for each in reversed(self._checkpoints) if fits(each.sim, each.is_change))
+        found = (sim for sim, is_change in reversed(self._checkpoints) if fits(sim, is_change))
         if (base := next(found, self._base)) is not self._base and base.trials >= self._sim.trials:
             self._base, self._sim = base, base.fork()
         return self._sim
