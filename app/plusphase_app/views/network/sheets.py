@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from plusphase.arrays import Doubles, Ints
 from plusphase.network.layout import Layout
 from plusphase_app.painting.grid import Grid, draw_pixels, folded
+from plusphase_app.painting.images import blank_image
 from plusphase_app.painting.strokes import centered, mixed
 from plusphase_app.painting.text import CENTER, LEFT, RIGHT, draw_text, fitting_font, text_width
 from plusphase_app.theme import Theme
@@ -374,9 +375,7 @@ def _block_image(
 ) -> tuple[QImage, int]:
     """A block, and how far above its corner the image starts."""
     wide, high = int((1 + SHEAR) * side) + 2, int(depth + abs(level) * RISE * side / LEVELS) + 2
-    image = QImage(int(wide * ratio), int(high * ratio), QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(ratio)
-    image.fill(0)
+    image = blank_image(wide, high, ratio)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         _draw_block(painter, QPointF(0, high), level, side, depth, theme)

@@ -1,6 +1,5 @@
 """A table's columns, each of which draws its own cells."""
 
-import math
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -16,6 +15,7 @@ from plusphase.project.structure import Layer
 from plusphase.simulation.log import Log
 from plusphase_app.painting.colors import ColorScale
 from plusphase_app.painting.grid import Grid, draw_cell_texts, draw_grid, folded
+from plusphase_app.painting.images import blank_image
 from plusphase_app.painting.strokes import draw_box
 from plusphase_app.painting.text import (
     CENTER,
@@ -203,10 +203,7 @@ class _Pattern(NamedTuple):
 @lru_cache(maxsize=256)
 def _image_of(pattern: _Pattern, across: float, up: float, font: QFont, ratio: float) -> QImage:
     """With a pixel of margin for its border. Inputs and targets recur from row to row."""
-    wide, high = (math.ceil((side + 2) * ratio) for side in (across, up))
-    image = QImage(wide, high, QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(ratio)
-    image.fill(0)
+    image = blank_image(across + 2, up + 2, ratio)
     with QPainter(image) as painter:
         painter.setFont(font)
         pattern.draw(painter, QRectF(1, 1, across, up))
